@@ -1,0 +1,25 @@
+//! Runs work on one rayon pool so that the result never depends on the threads.
+//!
+//! This crate is internal to `pcg-engine` and has no stable API.
+//!
+//! - [`Pool`] is the threads, started on first use.
+//! - [`Workers`] is what a job holds: it splits loops into morsels and sees cancellation.
+//! - [`JobGraph`] runs dependent jobs, best first, and reports the earliest failure.
+//! - [`Queue`] runs detached jobs by priority, for callers that must not wait.
+//!
+//! A job never blocks, and never holds a lock or a once-cell across parallel work: a waiting worker
+//! steals other jobs and would re-enter it. Everything finishes on one thread.
+
+mod cancel;
+mod graph;
+mod panic;
+mod pool;
+mod queue;
+mod workers;
+
+pub use cancel::{Cancel, Cancelled};
+pub use graph::{Failure, Job, JobGraph, Start};
+pub use panic::{Panic, contain};
+pub use pool::Pool;
+pub use queue::Queue;
+pub use workers::Workers;

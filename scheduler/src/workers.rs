@@ -1,0 +1,186 @@
+//! Loops split into morsels.
+
+use std::cmp::Ordering as Order;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use crate::{Cancel, Cancelled, Pool};
+
+/// A sort shorter than this is over before another thread could help.
+const PARALLEL_SORT: usize = 1 << 15;
+
+/// A job's access to the pool and to its cancellation.
+///
+/// Morsel bounds depend on the data's size alone, and results join in morsel order. A loop of one
+/// morsel runs on the caller without waking a thread.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Workers<'a> {
+    pool: Option<&'a Pool>,
+    cancel: Option<&'a Cancel>,
+    standing: Option<&'a Standing<'a>>,
+}
+
+/// Where a job stands against the earliest failure of its graph, and of the graphs around that.
+#[derive(Debug)]
+pub(crate) struct Standing<'a> {
+    pub rank: usize,
+    pub earliest_failure: &'a AtomicUsize,
+    pub outer: Workers<'a>,
+}
+
+impl<'a> Workers<'a> {
+    /// Work on `pool` that stops when `cancel` is thrown.
+    pub fn new(pool: &'a Pool, cancel: &'a Cancel) -> Self {
+        Self { pool: Some(pool), cancel: Some(cancel), standing: None }
+    }
+
+    /// Work on the calling thread that is never cancelled.
+    pub fn inline() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn of(standing: &'a Standing<'a>) -> Self {
+        Self { pool: standing.outer.pool, cancel: None, standing: Some(standing) }
+    }
+
+    /// How many threads may run morsels. It may choose an algorithm, never a result.
+    pub fn threads(&self) -> usize {
+        self.pool.map_or(1, Pool::threads)
+    }
+
+    pub(crate) fn parallel_pool(&self) -> Option<&'a ThreadPool> {
+        self.pool.filter(|pool| pool.threads() > 1)?.start()
+    }
+
+    /// Fails once the result is no longer wanted. Long sequential loops call this now and then.
+    pub fn check(&self) -> Result<(), Cancelled> {
+        match self.standing {
+            Some(job) if job.earliest_failure.load(Ordering::Relaxed) < job.rank => Err(Cancelled),
+            Some(job) => job.outer.check(),
+            None if self.cancel.is_some_and(Cancel::is_cancelled) => Err(Cancelled),
+            None => Ok(()),
+        }
+    }
+
+    /// Runs `task` on every piece and returns the results in order.
+    ///
+    /// If several fail, the error is that of the first piece, at any thread count.
+    pub fn map<P: Send, T: Send, E: Send + From<Cancelled>>(
+        &self,
+        pieces: impl IntoIterator<Item = P>,
+        task: impl Fn(P) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        let pieces: Vec<P> = pieces.into_iter().collect();
+        let run = |piece| {
+            self.check()?;
+            task(piece)
+        };
+        let Some(pool) = (pieces.len() > 1).then(|| self.parallel_pool()).flatten() else {
+            return pieces.into_iter().map(run).collect();
+        };
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let slots: Vec<_> = pieces
+            .into_iter()
+            .map(|piece| parking_lot::Mutex::new((Some(piece), None::<Result<T, E>>)))
+            .collect();
+        spread(pool, slots.len(), &|index| {
+            if index > first_failure.load(Ordering::Relaxed) {
+                return;
+            }
+            let piece = slots[index].lock().0.take();
+            let result = piece.map(run);
+            if matches!(result, Some(Err(_))) {
+                first_failure.fetch_min(index, Ordering::Relaxed);
+            }
+            slots[index].lock().1 = result;
+        });
+        // Only pieces after a failure were skipped, and collecting stops at that failure.
+        slots.into_iter().filter_map(|slot| slot.into_inner().1).collect()
+    }
+
+    /// Runs `task` on consecutive ranges of `size` that cover `0..len`, as [`map`](Self::map) does.
+    pub fn morsels<T: Send, E: Send + From<Cancelled>>(
+        &self,
+        len: usize,
+        size: usize,
+        task: impl Fn(Range<usize>) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        self.map((0..len).step_by(size).map(|start| start..len.min(start + size)), task)
+    }
+
+    /// Runs `task` on consecutive parts of `data`, each with the index of its first element.
+    pub fn chunks<T: Send, E: Send + From<Cancelled>>(
+        &self,
+        data: &mut [T],
+        size: usize,
+        task: impl Fn(usize, &mut [T]) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        self.map(data.chunks_mut(size).enumerate(), |(i, part)| task(i * size, part)).map(drop)
+    }
+
+    /// Sorts by an order that must be total, so that the result cannot depend on the threads.
+    pub fn sort_by<T: Send>(&self, data: &mut [T], order: impl Fn(&T, &T) -> Order + Sync) {
+        match (data.len() >= PARALLEL_SORT).then(|| self.parallel_pool()).flatten() {
+            Some(pool) => pool.install(|| data.par_sort_unstable_by(&order)),
+            None => data.sort_unstable_by(order),
+        }
+    }
+}
+
+/// Calls `task` for every index. Not generic, so rayon's machinery is compiled once.
+fn spread(pool: &ThreadPool, len: usize, task: &(dyn Fn(usize) + Sync)) {
+    pool.install(|| (0..len).into_par_iter().with_max_len(1).for_each(task));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pool(threads: usize) -> Pool {
+        Pool::new(threads.try_into().unwrap())
+    }
+
+    #[test]
+    fn morsels_join_in_order_with_the_same_bounds_on_any_pool() {
+        for threads in [1, 2, 7] {
+            let (pool, cancel) = (pool(threads), Cancel::new());
+            let ranges = Workers::new(&pool, &cancel).morsels(10, 4, Ok::<_, Cancelled>);
+            assert_eq!(ranges, Ok(vec![0..4, 4..8, 8..10]));
+        }
+    }
+
+    #[test]
+    fn one_morsel_starts_no_thread() {
+        let (pool, cancel) = (pool(4), Cancel::new());
+        Workers::new(&pool, &cancel).morsels(4, 4, Ok::<_, Cancelled>).unwrap();
+        assert!(!pool.is_started());
+    }
+
+    #[test]
+    fn the_first_failing_piece_is_reported() {
+        #[derive(Debug, PartialEq)]
+        struct At(usize);
+        impl From<Cancelled> for At {
+            fn from(_: Cancelled) -> Self {
+                At(usize::MAX)
+            }
+        }
+        let (pool, cancel) = (pool(7), Cancel::new());
+        let fail = |i: usize| if i % 100 == 37 { Err(At(i)) } else { Ok(()) };
+        assert_eq!(Workers::new(&pool, &cancel).map(0..1000, fail), Err(At(37)));
+    }
+
+    #[test]
+    fn cancellation_is_seen_between_morsels() {
+        let (pool, cancel, ran) = (pool(1), Cancel::new(), AtomicUsize::new(0));
+        let result = Workers::new(&pool, &cancel).morsels(100, 1, |_| {
+            ran.fetch_add(1, Ordering::Relaxed);
+            cancel.cancel();
+            Ok::<_, Cancelled>(())
+        });
+        assert_eq!((result, ran.into_inner()), (Err(Cancelled), 1));
+    }
+}
