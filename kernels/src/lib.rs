@@ -7,3 +7,5 @@
 
 pub mod hash;
 pub mod isa;
+pub mod math;
+pub mod noise;
