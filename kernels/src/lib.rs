@@ -5,7 +5,17 @@
 //! Arithmetic is f64 in the order written, with no fused multiply-add, so that every machine gives
 //! the same bytes.
 
+mod exec;
+mod fault;
+pub mod geometry;
 pub mod hash;
 pub mod isa;
+mod limits;
 pub mod math;
+pub mod memory;
 pub mod noise;
+pub mod rotation;
+
+pub use exec::{Exec, MORSEL, split_by};
+pub use fault::{Fault, Result, choices};
+pub use limits::Limits;

@@ -1,0 +1,152 @@
+//! What every kernel runs with: threads, limits and an instruction set.
+
+use bytemuck::Pod;
+use pcg_scheduler::Workers;
+
+use crate::geometry::{Plane, Word};
+use crate::isa::Isa;
+use crate::limits::within;
+use crate::memory::Buffer;
+use crate::{Fault, Limits, Result};
+
+/// Elements in a morsel of a loop that does a few nanoseconds of work on each.
+pub const MORSEL: usize = 1 << 14;
+
+/// What every kernel runs with. None of it changes a result, though the limits may refuse one.
+#[derive(Clone, Copy, Debug)]
+pub struct Exec<'a> {
+    /// The threads, and cancellation.
+    pub workers: Workers<'a>,
+    /// The size ceilings.
+    pub limits: Limits,
+    /// The vector instructions to use.
+    pub isa: Isa,
+}
+
+impl Exec<'_> {
+    /// The calling thread, with the default limits.
+    pub fn inline() -> Self {
+        Self { workers: Workers::inline(), limits: Limits::default(), isa: Isa::best() }
+    }
+
+    /// Checks a count of `what` (a plural noun) against the limits, before anything is allocated.
+    /// It is a float so that a product of sizes cannot overflow on its way here.
+    pub fn admit(&self, count: f64, bytes_each: usize, what: &str) -> Result<usize> {
+        within(count, what, self.limits.elements(), "elements")?;
+        self.admit_bytes(count * bytes_each as f64)?;
+        Ok(count as usize)
+    }
+
+    /// Checks a number of steps of `what` (a plural noun) against the limits.
+    pub fn admit_work(&self, steps: f64, what: &str) -> Result<()> {
+        within(steps, what, self.limits.work(), "work")
+    }
+
+    /// Checks the size of a result or a working buffer against the limits.
+    pub fn admit_bytes(&self, bytes: f64) -> Result<()> {
+        within(bytes, "bytes", self.limits.bytes(), "bytes")
+    }
+
+    /// Fails once the result is no longer wanted. Long sequential loops call this now and then.
+    pub fn check(&self) -> Result<()> {
+        Ok(self.workers.check()?)
+    }
+
+    /// A buffer whose contents are arbitrary, to be overwritten whole.
+    pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.admit_bytes(len as f64 * size_of::<T>() as f64)?;
+        Buffer::new(len)
+    }
+
+    /// A buffer of one repeated value.
+    pub fn filled<T: Pod + Send + Sync>(&self, len: usize, value: T) -> Result<Buffer<T>> {
+        self.collect(len, |_| value)
+    }
+
+    /// A buffer of `element(index)`, computed in parallel.
+    pub fn collect<T: Pod + Send>(
+        &self,
+        len: usize,
+        element: impl Fn(usize) -> T + Sync,
+    ) -> Result<Buffer<T>> {
+        let mut buffer = self.buffer(len)?;
+        self.workers.chunks(&mut buffer, MORSEL, |start, part| {
+            part.iter_mut().zip(start..).for_each(|(slot, index)| *slot = element(index));
+            Ok::<_, Fault>(())
+        })?;
+        Ok(buffer)
+    }
+
+    /// One plane for each component of `element(index)`, computed in parallel.
+    pub fn planes<T: Word, const N: usize>(
+        &self,
+        len: usize,
+        element: impl Fn(usize) -> [T; N] + Sync,
+    ) -> Result<[Plane; N]> {
+        let mut buffers: [Buffer<T>; N] = self.buffers(len)?;
+        let mut parts = buffers.each_mut().map(|buffer| buffer.chunks_mut(MORSEL));
+        let starts = (0..len).step_by(MORSEL);
+        let morsels =
+            starts.map(|start| (start, parts.each_mut().map(|p| p.next().unwrap_or(&mut []))));
+        self.workers.map(morsels, |(start, mut parts)| {
+            for offset in 0..MORSEL.min(len - start) {
+                for (part, value) in parts.iter_mut().zip(element(start + offset)) {
+                    part[offset] = value;
+                }
+            }
+            Ok::<_, Fault>(())
+        })?;
+        Ok(buffers.map(Plane::from))
+    }
+
+    /// `N` buffers whose contents are arbitrary, one for each component of a column.
+    pub fn buffers<T: Pod, const N: usize>(&self, len: usize) -> Result<[Buffer<T>; N]> {
+        let mut buffers = std::array::from_fn(|_| Buffer::default());
+        for buffer in &mut buffers {
+            *buffer = self.buffer(len)?;
+        }
+        Ok(buffers)
+    }
+
+    /// The indices below `len` that pass `keep`, ascending.
+    pub fn select(&self, len: usize, keep: impl Fn(usize) -> bool + Sync) -> Result<Buffer<u32>> {
+        let parts = self.workers.morsels(len, MORSEL, |range| {
+            let (mut kept, mut count) = (vec![0; range.len()], 0);
+            for index in range {
+                kept[count] = index as u32;
+                count += usize::from(keep(index));
+            }
+            kept.truncate(count);
+            Ok::<_, Fault>(kept)
+        })?;
+        self.concat(&parts)
+    }
+
+    /// The parts end to end, copied in parallel.
+    pub fn concat<T: Pod + Send + Sync>(
+        &self,
+        parts: &[impl std::ops::Deref<Target = [T]> + Sync],
+    ) -> Result<Buffer<T>> {
+        let mut joined = self.buffer(parts.iter().map(|part| part.len()).sum())?;
+        let workers = if joined.len() > MORSEL { self.workers } else { Workers::inline() };
+        let targets = split_by(&mut joined, parts.iter().map(|part| part.len()));
+        workers.map(targets.zip(parts), |(target, part)| {
+            target.copy_from_slice(part);
+            Ok::<_, Fault>(())
+        })?;
+        Ok(joined)
+    }
+}
+
+/// Splits the front of `data` into consecutive parts of the given lengths, so that each can be
+/// written by another thread.
+pub fn split_by<T>(
+    mut data: &mut [T],
+    lengths: impl IntoIterator<Item = usize>,
+) -> impl Iterator<Item = &mut [T]> {
+    lengths.into_iter().map(move |len| {
+        let (part, rest) = std::mem::take(&mut data).split_at_mut(len);
+        data = rest;
+        part
+    })
+}

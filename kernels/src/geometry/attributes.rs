@@ -1,0 +1,171 @@
+//! The columns of one domain.
+
+use super::{Column, Domain, Shape, Type};
+use crate::{Exec, Fault, Result, choices, ensure};
+
+/// The point attributes that every source emits, in order.
+pub const STANDARD_NAMES: [&str; 8] =
+    ["P", "rot", "scale", "density", "boundsMin", "boundsMax", "color", "seed"];
+
+const STANDARD_DEFAULTS: [&[f64]; 8] =
+    [&[0.0; 3], &[0.0, 0.0, 0.0, 1.0], &[1.0; 3], &[1.0], &[0.0; 3], &[0.0; 3], &[1.0; 4], &[0.0]];
+
+/// An ordered list of columns with distinct names, and their common length.
+#[derive(Clone, Debug)]
+pub struct Attributes {
+    domain: Domain,
+    len: usize,
+    columns: Vec<Column>,
+}
+
+impl Attributes {
+    /// `len` elements with no attributes.
+    pub fn new(domain: Domain, len: usize) -> Self {
+        Self { domain, len, columns: Vec::new() }
+    }
+
+    /// `len` points with the standard attributes at their defaults.
+    pub fn standard(len: usize) -> Self {
+        let column = |(name, default)| {
+            Column::filled(name, if name == "seed" { Type::U32 } else { Type::F32 }, default)
+        };
+        let columns = STANDARD_NAMES.into_iter().zip(STANDARD_DEFAULTS).map(column).collect();
+        Self { domain: Domain::Point, len, columns }
+    }
+
+    /// The domain that these belong to.
+    pub fn domain(&self) -> Domain {
+        self.domain
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The columns, in order.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The columns, to replace some of their planes.
+    pub fn columns_mut(&mut self) -> &mut [Column] {
+        &mut self.columns
+    }
+
+    /// The column of this name.
+    pub fn get(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name() == name)
+    }
+
+    /// The column of this name, to replace some of its planes.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Column> {
+        self.columns.iter_mut().find(|column| column.name() == name)
+    }
+
+    /// The column of this name, if it has this shape.
+    pub fn shaped(&self, name: &str, shape: Shape) -> Option<&Column> {
+        self.get(name).filter(|column| column.shape() == shape)
+    }
+
+    /// The column of this name, or a refusal that lists the names there are.
+    pub fn require(&self, name: &str) -> Result<&Column> {
+        self.get(name).ok_or_else(|| {
+            let (domain, names) = (self.domain, choices(self.columns.iter().map(Column::name)));
+            Fault::Refused(format!("no {domain} attribute {name:?}; there are: {names}"))
+        })
+    }
+
+    /// The column of this name, or a refusal unless its shape `fits` what is `wanted`.
+    pub fn require_where(
+        &self,
+        name: &str,
+        wanted: impl std::fmt::Display,
+        fits: impl FnOnce(Shape) -> bool,
+    ) -> Result<&Column> {
+        let column = self.require(name)?;
+        let (domain, shape) = (self.domain, column.shape());
+        ensure!(fits(shape), "{domain} attribute {name:?} is {shape}, but must be {wanted}");
+        Ok(column)
+    }
+
+    /// The column of this name and exactly this shape.
+    pub fn require_shaped(&self, name: &str, shape: Shape) -> Result<&Column> {
+        self.require_where(name, shape, |found| found == shape)
+    }
+
+    /// The column of this name, which must hold one number for each element.
+    pub fn require_scalar(&self, name: &str) -> Result<&Column> {
+        self.require_where(name, "one number", |s| s.ty != Type::String && s.width == 1)
+    }
+
+    /// The column of this name, which must be numeric and at least 3 wide.
+    pub fn require_vector(&self, name: &str) -> Result<&Column> {
+        self.require_where(name, "3 or more numbers", |s| s.ty != Type::String && s.width >= 3)
+    }
+
+    /// The column of this name, which must be f32 and at least `width` wide.
+    pub fn require_f32(&self, name: &str, width: usize) -> Result<&Column> {
+        let wanted = format_args!("f32 with {width} or more components");
+        self.require_where(name, wanted, |s| s.ty == Type::F32 && s.width >= width)
+    }
+
+    /// Writes a column. One of the same name and shape gives up its place; one of another shape is
+    /// removed, and the new one goes last.
+    pub fn set(&mut self, column: Column) {
+        match self.get_mut(column.name()) {
+            Some(old) if old.shape() == column.shape() => *old = column,
+            _ => {
+                self.remove(column.name());
+                self.columns.push(column);
+            }
+        }
+    }
+
+    /// Refuses if `name` is taken by a column of another shape than the one a node writes there.
+    pub fn check_slot(&self, name: &str, shape: Shape) -> Result<()> {
+        let (domain, found) = (self.domain, self.get(name).map_or(shape, Column::shape));
+        ensure!(
+            found == shape,
+            "cannot write {domain} attribute {name:?} as {shape}: it exists as {found}; \
+             choose another name or remove it first"
+        );
+        Ok(())
+    }
+
+    /// [`set`](Self::set), after [`check_slot`](Self::check_slot).
+    pub fn set_slot(&mut self, column: Column) -> Result<()> {
+        self.check_slot(column.name(), column.shape())?;
+        self.set(column);
+        Ok(())
+    }
+
+    /// Removes a column. The rest keep their order.
+    pub fn remove(&mut self, name: &str) -> Option<Column> {
+        let place = self.columns.iter().position(|column| column.name() == name)?;
+        Some(self.columns.remove(place))
+    }
+
+    /// Other columns, each made from one of these, with `len` elements.
+    pub fn map(&self, len: usize, column: impl FnMut(&Column) -> Result<Column>) -> Result<Self> {
+        let columns = self.columns.iter().map(column).collect::<Result<_>>()?;
+        Ok(Self { domain: self.domain, len, columns })
+    }
+
+    /// The listed elements of every column, in list order.
+    pub fn gather(&self, exec: &Exec, indices: &[u32]) -> Result<Self> {
+        exec.admit_bytes(indices.len() as f64 * self.bytes_each() as f64)?;
+        self.map(indices.len(), |column| column.gather(exec, indices))
+    }
+
+    /// The bytes that one element takes. Uniform planes take none.
+    pub fn bytes_each(&self) -> usize {
+        let planes = self.columns.iter().flat_map(Column::planes);
+        planes.filter(|plane| plane.as_uniform().is_none()).count() * size_of::<u32>()
+    }
+}

@@ -1,0 +1,78 @@
+//! Laying the elements of several domains end to end.
+
+use super::{Attributes, Column, Domain, Plane, Words};
+use crate::exec::split_by;
+use crate::{Exec, Fault, MORSEL, Result, ensure};
+
+/// One part's share of a joined plane.
+struct Run<'a> {
+    len: usize,
+    words: Words<'a>,
+    /// The joined table's number for each of the part's strings.
+    renumbered: Option<&'a [u32]>,
+}
+
+impl Attributes {
+    /// The elements of each part in turn, with the union of their columns in order of first
+    /// appearance. A column takes its default from the first part that has it, and that default
+    /// fills the parts that lack it.
+    pub fn join(exec: &Exec, domain: Domain, parts: &[&Self]) -> Result<Self> {
+        let mut union = Self::new(domain, 0);
+        for column in parts.iter().flat_map(|part| part.columns()) {
+            match union.get(column.name()).map(Column::shape) {
+                None => union.set(column.at_default()),
+                Some(first) => ensure!(
+                    first == column.shape(),
+                    "{domain} attribute {:?} is {first} on one input and {} on another",
+                    column.name(),
+                    column.shape()
+                ),
+            }
+        }
+        let total = parts.iter().map(|part| part.len() as f64).sum();
+        let bytes_each = parts.iter().map(|part| part.bytes_each()).max().unwrap_or(0);
+        let len = exec.admit(total, bytes_each, "merged elements")?;
+        union.map(len, |blank| join_column(exec, blank, parts))
+    }
+}
+
+fn join_column(exec: &Exec, blank: &Column, parts: &[&Attributes]) -> Result<Column> {
+    let filled = parts.iter().filter(|part| !part.is_empty());
+    let sources: Vec<_> =
+        filled.map(|part| (part.len(), part.get(blank.name()).unwrap_or(blank))).collect();
+    let mut table = blank.strings().cloned();
+    let renumber = |(_, column): &(usize, &Column)| Some(table.as_mut()?.absorb(column.strings()?));
+    let renumbered: Vec<_> = sources.iter().map(renumber).collect();
+
+    let plane = |component: usize| {
+        let runs = sources.iter().zip(&renumbered).map(|(&(len, column), renumbered)| Run {
+            len,
+            words: column.planes()[component].words(),
+            renumbered: renumbered.as_deref(),
+        });
+        join_plane(exec, &runs.collect::<Vec<_>>())
+    };
+    let planes = (0..blank.width()).map(plane).collect::<Result<Vec<_>>>()?;
+    let described = table.map(|table| Column::of_strings(blank.name(), table, planes.clone()));
+    Ok(described.as_ref().unwrap_or(blank).with_planes(planes))
+}
+
+fn join_plane(exec: &Exec, runs: &[Run]) -> Result<Plane> {
+    let word = |run: &Run, word: u32| run.renumbered.map_or(word, |numbers| numbers[word as usize]);
+    let uniform = |run: &Run| run.words.dense().is_none().then(|| word(run, run.words.get(0)));
+    let first = runs.first().map_or(Some(0), uniform);
+    if let Some(word) = first.filter(|_| runs.iter().all(|run| uniform(run) == first)) {
+        return Ok(Plane::Uniform(word));
+    }
+    let mut joined = exec.buffer(runs.iter().map(|run| run.len).sum())?;
+    for (target, run) in split_by(&mut joined, runs.iter().map(|run| run.len)).zip(runs) {
+        exec.workers.chunks(target, 4 * MORSEL, |start, part| {
+            run.words.read(start, part);
+            if run.renumbered.is_some() {
+                part.iter_mut().for_each(|slot| *slot = word(run, *slot));
+            }
+            Ok::<_, Fault>(())
+        })?;
+    }
+    Ok(joined.into())
+}

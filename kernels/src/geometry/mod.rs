@@ -1,0 +1,27 @@
+//! Geometry as columns of shared, immutable planes.
+//!
+//! A [`Geometry`] is four sets of [`Attributes`] and a [`Topology`]. Each attribute is a [`Column`]
+//! of one [`Plane`] per component, dense or one repeated value. Copying a geometry copies only
+//! references, so a node shares every plane that it does not write. [`Numbers`] and [`Vectors`]
+//! read any numeric column as f64.
+
+mod attributes;
+mod column;
+pub mod identity;
+mod join;
+mod numbers;
+mod plane;
+mod shape;
+mod strings;
+mod subset;
+mod topology;
+mod whole;
+
+pub use attributes::{Attributes, STANDARD_NAMES};
+pub use column::Column;
+pub use numbers::{Numbers, Vectors};
+pub use plane::{Plane, Word, Words};
+pub use shape::{Domain, Shape, Type};
+pub use strings::Strings;
+pub use topology::{POLY, POLYLINE, PRIMTYPE, Topology};
+pub use whole::Geometry;

@@ -1,0 +1,81 @@
+//! The geometry itself.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use super::{Attributes, Column, Domain, PRIMTYPE, Plane, Strings, Topology};
+
+/// Four domains of attributes, indexed by [`Domain`], and a topology.
+#[derive(Debug)]
+pub struct Geometry {
+    domains: [Attributes; 4],
+    topology: Arc<Topology>,
+}
+
+impl Geometry {
+    /// Points with no topology and nothing on the other domains.
+    pub fn cloud(points: Attributes) -> Self {
+        let empty = Attributes::new;
+        let domains = [
+            points,
+            empty(Domain::Vertex, 0),
+            empty(Domain::Primitive, 0),
+            empty(Domain::Detail, 1),
+        ];
+        Self { domains, topology: Arc::default() }
+    }
+
+    /// The point attributes.
+    pub fn points(&self) -> &Attributes {
+        &self[Domain::Point]
+    }
+
+    /// The point attributes, to write some.
+    pub fn points_mut(&mut self) -> &mut Attributes {
+        &mut self[Domain::Point]
+    }
+
+    /// The vertices and primitives.
+    pub fn topology(&self) -> &Topology {
+        &self.topology
+    }
+
+    /// Replaces the topology, and drops every vertex and primitive attribute.
+    pub fn set_topology(&mut self, topology: Topology) {
+        self[Domain::Vertex] = Attributes::new(Domain::Vertex, topology.vertex_points.len());
+        self[Domain::Primitive] = Attributes::new(Domain::Primitive, topology.starts.len());
+        self.topology = Arc::new(topology);
+    }
+
+    /// [`set_topology`](Self::set_topology), and marks every primitive as of one `kind`.
+    pub fn set_primitives(&mut self, topology: Topology, kind: &str) {
+        self.set_topology(topology);
+        let kinds = Column::of_strings(PRIMTYPE, Strings::new(kind), [Plane::Uniform(0)]);
+        self[Domain::Primitive].set(kinds);
+    }
+}
+
+/// The copy that a node edits. It shares every plane and the topology.
+impl Clone for Geometry {
+    fn clone(&self) -> Self {
+        let mut domains = self.domains.clone();
+        for column in domains.iter_mut().flat_map(Attributes::columns_mut) {
+            column.as_written = false;
+        }
+        Self { domains, topology: Arc::clone(&self.topology) }
+    }
+}
+
+impl Index<Domain> for Geometry {
+    type Output = Attributes;
+
+    fn index(&self, domain: Domain) -> &Attributes {
+        &self.domains[domain as usize]
+    }
+}
+
+impl IndexMut<Domain> for Geometry {
+    fn index_mut(&mut self, domain: Domain) -> &mut Attributes {
+        &mut self.domains[domain as usize]
+    }
+}

@@ -1,0 +1,222 @@
+//! Buffers that fail instead of aborting, and are reused.
+//!
+//! The first touch of fresh pages can cost more than the work done in them, and the system
+//! allocator hands large blocks straight back. So while any [`Recycling`] is alive, large buffers
+//! return to a shelf.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use parking_lot::Mutex;
+
+use crate::{Fault, Result};
+
+/// Allocators reuse smaller blocks well by themselves.
+const LARGE_BYTES: usize = 64 << 10;
+const CACHE_LINE: usize = 64;
+
+/// The widest alignment for which a zeroed allocation leaves its pages untouched.
+type Unit = u128;
+const UNIT: usize = size_of::<Unit>();
+
+/// A fixed-length array of plain data.
+pub struct Buffer<T> {
+    units: Box<[Unit]>,
+    /// Units skipped so that a large buffer starts on a cache line.
+    skip: usize,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Buffer<T> {
+    /// A buffer whose contents are arbitrary, to be overwritten whole. Kernels get one from
+    /// [`Exec::buffer`](crate::Exec::buffer), which applies the limits.
+    pub fn new(len: usize) -> Result<Self> {
+        const { assert!(align_of::<T>() <= align_of::<Unit>()) };
+        let bytes = len.saturating_mul(size_of::<T>());
+        let fresh =
+            |units| bytemuck::try_zeroed_slice_box(units).or(Err(Fault::OutOfMemory(bytes)));
+        if !(LARGE_BYTES..usize::MAX / 4).contains(&bytes) {
+            let units = fresh(bytes.div_ceil(UNIT))?;
+            return Ok(Self { units, skip: 0, len, element: PhantomData });
+        }
+        let class = size_class(bytes + CACHE_LINE);
+        // What the shelf evicts is freed here, after its lock is released.
+        let (shelved, _) = SHELF.lock().take(class);
+        let units = shelved.map_or_else(|| fresh(class / UNIT), Ok)?;
+        SHELF.lock().lend(class);
+        let skip = units.as_ptr().addr().wrapping_neg() % CACHE_LINE / UNIT;
+        Ok(Self { units, skip, len, element: PhantomData })
+    }
+
+    /// A buffer that holds a copy of `values`.
+    pub fn copy_of(values: &[T]) -> Result<Self> {
+        let mut buffer = Self::new(values.len())?;
+        buffer.copy_from_slice(values);
+        Ok(buffer)
+    }
+
+    /// The same bytes as another type whose size divides them.
+    pub fn cast<U: Pod>(mut self) -> Buffer<U> {
+        let len = bytemuck::cast_slice::<T, U>(&self).len();
+        Buffer {
+            units: std::mem::take(&mut self.units),
+            skip: self.skip,
+            len,
+            element: PhantomData,
+        }
+    }
+
+    /// Drops the elements from `len` on. The memory stays.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+}
+
+impl<T> Default for Buffer<T> {
+    fn default() -> Self {
+        Self { units: Box::default(), skip: 0, len: 0, element: PhantomData }
+    }
+}
+
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        let bytes: &[u8] = bytemuck::cast_slice(&self.units[self.skip..]);
+        bytemuck::cast_slice(&bytes[..self.len * size_of::<T>()])
+    }
+}
+
+impl<T: Pod> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.units[self.skip..]);
+        bytemuck::cast_slice_mut(&mut bytes[..self.len * size_of::<T>()])
+    }
+}
+
+impl<T> std::fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Buffer({} elements)", self.len)
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        if size_of_val(&*self.units) > LARGE_BYTES {
+            let _unwanted = SHELF.lock().put(std::mem::take(&mut self.units));
+        }
+    }
+}
+
+/// Rounds up by at most an eighth, so that buffers of nearly equal size can stand in for each other.
+fn size_class(bytes: usize) -> usize {
+    bytes.next_multiple_of(bytes.next_power_of_two() / 16)
+}
+
+static SHELF: Mutex<Shelf> =
+    Mutex::new(Shelf { idle: Vec::new(), idle_bytes: 0, lent: 0, most_lent: 0, holders: 0 });
+
+struct Shelf {
+    /// Oldest first.
+    idle: Vec<Box<[Unit]>>,
+    idle_bytes: usize,
+    lent: usize,
+    most_lent: usize,
+    holders: usize,
+}
+
+impl Shelf {
+    /// An idle buffer of this size, or else the idle ones to free first: with them gone, all buffers
+    /// together stay within a quarter above the most that were ever in use at once.
+    fn take(&mut self, bytes: usize) -> (Option<Box<[Unit]>>, Vec<Box<[Unit]>>) {
+        if let Some(found) = self.idle.iter().rposition(|units| size_of_val(&**units) == bytes) {
+            self.idle_bytes -= bytes;
+            return (Some(self.idle.remove(found)), Vec::new());
+        }
+        let lent = self.lent.saturating_add(bytes);
+        let most = self.most_lent.max(lent);
+        let room = most - lent + most / 4;
+        let mut evicted = 0;
+        while self.idle_bytes > room {
+            self.idle_bytes -= size_of_val(&*self.idle[evicted]);
+            evicted += 1;
+        }
+        (None, self.idle.drain(..evicted).collect())
+    }
+
+    fn lend(&mut self, bytes: usize) {
+        self.lent += bytes;
+        self.most_lent = self.most_lent.max(self.lent);
+    }
+
+    /// Keeps a buffer, or hands it back to be freed.
+    fn put(&mut self, units: Box<[Unit]>) -> Option<Box<[Unit]>> {
+        self.lent -= size_of_val(&*units);
+        if self.holders == 0 {
+            return Some(units);
+        }
+        self.idle_bytes += size_of_val(&*units);
+        self.idle.push(units);
+        None
+    }
+}
+
+/// Keeps large buffers for reuse while it lives.
+#[derive(Debug)]
+pub struct Recycling(());
+
+impl Recycling {
+    /// Starts keeping buffers.
+    pub fn start() -> Self {
+        SHELF.lock().holders += 1;
+        Self(())
+    }
+
+    /// Frees the buffers that are not in use.
+    pub fn release(&self) {
+        let mut shelf = SHELF.lock();
+        (shelf.idle, shelf.idle_bytes, shelf.most_lent) = (Vec::new(), 0, shelf.lent);
+    }
+}
+
+impl Drop for Recycling {
+    fn drop(&mut self) {
+        let mut shelf = SHELF.lock();
+        shelf.holders -= 1;
+        if shelf.holders == 0 {
+            drop(shelf);
+            self.release();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_impossible_allocation_is_an_error() {
+        for len in [1 << 55, usize::MAX] {
+            assert!(matches!(Buffer::<u32>::new(len), Err(Fault::OutOfMemory(_))));
+        }
+    }
+
+    #[test]
+    fn the_shelf_reuses_by_size_and_stays_near_the_peak() {
+        let mut shelf = Shelf { idle: vec![], idle_bytes: 0, lent: 0, most_lent: 0, holders: 1 };
+        let cycle = |shelf: &mut Shelf, units: usize| {
+            let (found, evicted) = shelf.take(units * UNIT);
+            shelf.lend(units * UNIT);
+            shelf.put(vec![0; units].into());
+            (found.is_some(), evicted.len())
+        };
+        assert_eq!(cycle(&mut shelf, 100), (false, 0));
+        assert_eq!(cycle(&mut shelf, 100), (true, 0));
+        assert_eq!(cycle(&mut shelf, 20), (false, 0));
+        assert_eq!(cycle(&mut shelf, 90), (false, 1));
+    }
+}
