@@ -24,9 +24,21 @@ pub const fn absorb(state: u32, scrambled: u32) -> u32 {
 /// Turns the state into the hash.
 #[inline(always)]
 pub const fn finish(state: u32) -> u32 {
-    let state = (state ^ (state >> 16)).wrapping_mul(0x85EB_CA6B);
-    let state = (state ^ (state >> 13)).wrapping_mul(0xC2B2_AE35);
+    let state = avalanche(state, 0);
     state ^ (state >> 16)
+}
+
+/// The hash less 2^31, right in its top 16 bits only, for less work than [`finish`].
+#[inline(always)]
+pub const fn signed_top(state: u32) -> i32 {
+    // Flipping a top bit commutes with an odd multiplier, and is free beside another xor.
+    avalanche(state, 1 << 31) as i32
+}
+
+#[inline(always)]
+const fn avalanche(state: u32, flip: u32) -> u32 {
+    let state = (state ^ (state >> 16)).wrapping_mul(0x85EB_CA6B);
+    (state ^ (state >> 13) ^ flip).wrapping_mul(0xC2B2_AE35)
 }
 
 /// Hashes a list of values. Their number is part of the hash, so `[a]` and `[a, 0]` are unrelated.

@@ -2,9 +2,17 @@
 //!
 //! [`sample`] gives one octave, rounded to f32. Callers build fBm and normalising from it.
 
+mod cubic;
+mod gradient;
+mod points;
 #[doc(hidden)]
 pub mod reference;
+mod simplex;
+#[cfg(test)]
+mod tests;
+mod worley;
 
+use self::points::Points;
 use crate::isa::Isa;
 
 /// One axis of a block's positions.
@@ -34,6 +42,13 @@ pub struct Sampling {
     pub offset: [f64; 3],
     /// The lattice seed: the hash of [`Noise::salt`] and the noise's own seed.
     pub seed: u32,
+}
+
+impl Sampling {
+    #[inline(always)]
+    fn to_lattice(self, position: [f64; 3]) -> [f64; 3] {
+        std::array::from_fn(|axis| position[axis] * self.frequency + self.offset[axis])
+    }
 }
 
 /// What Worley noise reports about the feature points around a sample.
@@ -93,9 +108,14 @@ impl Noise {
 ///
 /// `out` holds a multiple of [`LANES`](crate::isa::LANES) elements, at most
 /// [`BLOCK`](crate::isa::BLOCK), and each varying axis holds as many.
-pub fn sample(_isa: Isa, noise: Noise, position: [Axis; 3], sampling: &Sampling, out: &mut [f32]) {
-    for (index, out) in out.iter_mut().enumerate() {
-        *out = reference::sample(noise, position.map(|axis| axis.at(index)), sampling);
+pub fn sample(isa: Isa, noise: Noise, position: [Axis; 3], sampling: &Sampling, out: &mut [f32]) {
+    let points = Points { position, sampling };
+    match noise {
+        _ if out.is_empty() => {}
+        Noise::Value => cubic::sample::<cubic::Value>(isa, &points, out),
+        Noise::Perlin => cubic::sample::<cubic::Perlin>(isa, &points, out),
+        Noise::Simplex => simplex::sample(isa, &points, out),
+        Noise::Worley { output, exact } => worley::sample(isa, output, exact, &points, out),
     }
 }
 
@@ -103,15 +123,11 @@ pub fn sample(_isa: Isa, noise: Noise, position: [Axis; 3], sampling: &Sampling,
 ///
 /// The lengths are as for [`sample`].
 pub fn worley_feature(
-    _isa: Isa,
+    isa: Isa,
     exact: bool,
     position: [Axis; 3],
     sampling: &Sampling,
     out: [&mut [f32]; 3],
 ) {
-    let [x, y, z] = out;
-    for index in 0..x.len() {
-        [x[index], y[index], z[index]] =
-            reference::worley_feature(exact, position.map(|axis| axis.at(index)), sampling);
-    }
+    worley::feature(isa, exact, &Points { position, sampling }, out);
 }

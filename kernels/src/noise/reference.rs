@@ -24,7 +24,7 @@ const GRADIENTS: [[i8; 3]; 12] = [
 
 /// The raw noise at a position.
 pub fn sample(noise: Noise, position: Point, sampling: &Sampling) -> f32 {
-    let (point, seed) = (sample_point(position, sampling), sampling.seed);
+    let (point, seed) = (sampling.to_lattice(position), sampling.seed);
     let value = match noise {
         Noise::Value => blend(point, |corner, _| unit(corner_hash(seed, corner))),
         Noise::Perlin => {
@@ -46,13 +46,9 @@ pub fn sample(noise: Noise, position: Point, sampling: &Sampling) -> f32 {
 
 /// The nearest Worley feature point to a position.
 pub fn worley_feature(exact: bool, position: Point, sampling: &Sampling) -> [f32; 3] {
-    let found = worley(sampling.seed, sample_point(position, sampling), WorleyOutput::F1, exact);
+    let found = worley(sampling.seed, sampling.to_lattice(position), WorleyOutput::F1, exact);
     let feature = found.winner.map_or([f64::NAN; 3], |cell| feature(sampling.seed, cell));
     from_fn(|axis| ((feature[axis] - sampling.offset[axis]) / sampling.frequency) as f32)
-}
-
-fn sample_point(position: Point, sampling: &Sampling) -> Point {
-    from_fn(|axis| position[axis] * sampling.frequency + sampling.offset[axis])
 }
 
 fn add(a: Point, b: Point) -> Point {

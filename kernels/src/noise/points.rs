@@ -1,0 +1,109 @@
+//! A block's sample points, a group of lanes at a time.
+
+use smallvec::SmallVec;
+
+use super::{Axis, Noise, Sampling, reference};
+use crate::isa::{BLOCK, LANES};
+
+/// A value for each lane of a group.
+pub type Lanes<T> = [T; LANES];
+
+/// What one pass over a block leaves for the next. Unlike an array's, its spare room costs nothing.
+pub type Groups<T> = SmallVec<[T; BLOCK / LANES]>;
+
+/// Positions, and the sampling that takes them to the lattice.
+pub struct Points<'a> {
+    pub position: [Axis<'a>; 3],
+    pub sampling: &'a Sampling,
+}
+
+impl Points<'_> {
+    /// A group's coordinates along one axis of the lattice.
+    #[inline(always)]
+    pub fn coordinates(&self, group: usize, axis: usize) -> Lanes<f64> {
+        let positions = match self.position[axis] {
+            Axis::Uniform(position) => [position; LANES],
+            Axis::Varying(positions) => positions.as_chunks().0[group],
+        };
+        let (frequency, offset) = (self.sampling.frequency, self.sampling.offset[axis]);
+        let mut coordinates = [0.0; LANES];
+        for lane in 0..LANES {
+            coordinates[lane] = positions[lane] * frequency + offset;
+        }
+        coordinates
+    }
+
+    /// A group's coordinates along all three.
+    #[inline(always)]
+    pub fn group(&self, group: usize) -> [Lanes<f64>; 3] {
+        [self.coordinates(group, 0), self.coordinates(group, 1), self.coordinates(group, 2)]
+    }
+
+    /// One point, in the lattice's space.
+    #[inline(always)]
+    pub fn at(&self, index: usize) -> [f64; 3] {
+        self.sampling.to_lattice(self.position.map(|axis| axis.at(index)))
+    }
+
+    /// Whether every point is known to lie in one plane of the lattice across `axis`.
+    pub fn is_flat(&self, axis: usize) -> bool {
+        matches!(self.position[axis], Axis::Uniform(_)) && {
+            let coordinate = self.at(0)[axis];
+            coordinate == coordinate as i32 as f64
+        }
+    }
+
+    /// Works out afresh the points whose cells [`Cell`] may not have reached.
+    #[cold]
+    pub fn redo_remote(&self, noise: Noise, out: &mut [f32]) {
+        for (index, out) in out.iter_mut().enumerate() {
+            // An eighth of the reach leaves room for simplex noise's skew.
+            if !self.at(index).iter().all(|coordinate| coordinate.abs() < REACH / 8.0) {
+                let position = self.position.map(|axis| axis.at(index));
+                *out = reference::sample(noise, position, self.sampling);
+            }
+        }
+    }
+}
+
+const REACH: f64 = (1_u64 << 51) as f64;
+
+/// The cell that holds a coordinate, along one axis.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub floor: f64,
+    /// Within 2^51 of zero, the floor is in the low bits of this sum and the exponent is fixed.
+    biased: u64,
+}
+
+impl Cell {
+    const BIAS: f64 = 3.0 * REACH;
+
+    #[inline(always)]
+    pub fn of(coordinate: f64) -> Self {
+        let floor = coordinate.floor();
+        Self { floor, biased: (floor + Self::BIAS).to_bits() }
+    }
+
+    /// The floor modulo 2^32, as hashes take it, unless the cell is remote.
+    #[inline(always)]
+    pub fn index(self) -> u32 {
+        self.biased as u32
+    }
+}
+
+/// Notes whether any cell was too far out for [`Cell::index`], or not finite.
+#[derive(Default)]
+pub struct Remoteness(Lanes<u64>);
+
+impl Remoteness {
+    #[inline(always)]
+    pub fn note(&mut self, lane: usize, cell: Cell) {
+        self.0[lane] |= cell.biased ^ Cell::BIAS.to_bits();
+    }
+
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        self.0.iter().fold(0, |all, bits| all | bits) >> 52 != 0
+    }
+}
