@@ -1,0 +1,51 @@
+//! The instances of one asset.
+
+use std::sync::Arc;
+
+use glam::Mat4;
+use pcg_kernels::geometry as planar;
+use pcg_kernels::memory::Buffer;
+
+use super::Attributes;
+
+/// The instances of one asset, ready to upload. Cloning shares them.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub(crate) asset_id: String,
+    pub(crate) transforms: Arc<Buffer<Mat4>>,
+    pub(crate) pose: planar::Attributes,
+    pub(crate) channels: planar::Attributes,
+}
+
+impl Batch {
+    /// The asset to draw.
+    pub fn asset_id(&self) -> &str {
+        &self.asset_id
+    }
+
+    /// The number of instances.
+    pub fn len(&self) -> usize {
+        self.pose.len()
+    }
+
+    /// Whether there are no instances.
+    pub fn is_empty(&self) -> bool {
+        self.pose.is_empty()
+    }
+
+    /// Each instance's translation · rotation · scale.
+    pub fn transforms(&self) -> &[Mat4] {
+        &self.transforms
+    }
+
+    /// What the transforms were made from: the attributes `P`, `rot` and `scale`. The rotations are
+    /// as the graph left them, not normalised.
+    pub fn pose(&self) -> Attributes<'_> {
+        Attributes::new(&self.pose)
+    }
+
+    /// The per-instance attributes that the spawner was asked to pass on.
+    pub fn channels(&self) -> Attributes<'_> {
+        Attributes::new(&self.channels)
+    }
+}

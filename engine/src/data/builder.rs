@@ -1,0 +1,139 @@
+//! Making a geometry from the host's own data.
+
+use glam::Vec3;
+use pcg_kernels::geometry::{
+    self as planar, Column, Domain, POLY, POLYLINE, Plane, Strings, Topology,
+};
+use pcg_kernels::memory::Buffer;
+use pcg_kernels::{Exec, Fault, ensure};
+
+use super::{Element, Geometry};
+use crate::{Error, Result};
+
+/// Builds a [`Geometry`] to bind to a `dataInput` node. Start with [`Geometry::builder`].
+///
+/// Set primitives before their attributes, as setting them drops vertex and primitive attributes.
+/// The first fault is reported by [`build`](Self::build).
+#[derive(Debug)]
+#[must_use]
+pub struct GeometryBuilder(Result<planar::Geometry, Fault>);
+
+impl GeometryBuilder {
+    pub(super) fn new(positions: impl IntoIterator<Item = Vec3>) -> Self {
+        let positions: Vec<Vec3> = positions.into_iter().collect();
+        let points = planar::Attributes::new(Domain::Point, positions.len());
+        Self(Ok(planar::Geometry::cloud(points))).attribute(Domain::Point, "P", positions)
+    }
+
+    /// Adds whichever of the standard point attributes are missing, at their defaults, and puts all
+    /// eight first, as a source node has them.
+    pub fn standard_attributes(self) -> Self {
+        self.edit(|geometry| {
+            let mut points = planar::Attributes::standard(geometry.points().len());
+            for column in geometry.points().columns() {
+                let standard = points.shaped(column.name(), column.shape());
+                let kept = standard.map(|standard| standard.with_planes(column.planes().to_vec()));
+                points.set(kept.unwrap_or_else(|| column.clone()));
+            }
+            *geometry.points_mut() = points;
+            Ok(())
+        })
+    }
+
+    /// Sets a numeric attribute, with one value for each element of the domain.
+    pub fn attribute<T: Element>(
+        self,
+        domain: Domain,
+        name: &str,
+        values: impl IntoIterator<Item = T>,
+    ) -> Self {
+        let values: Vec<T> = values.into_iter().collect();
+        let planes = (0..T::SHAPE.width).map(|k| plane(values.iter().map(|value| value.word(k))));
+        let planes: Result<Vec<_>, _> = planes.collect();
+        self.set(domain, values.len(), planes.map(|planes| Column::new(name, T::SHAPE.ty, planes)))
+    }
+
+    /// Sets a string attribute, with one value for each element of the domain.
+    pub fn text_attribute(
+        self,
+        domain: Domain,
+        name: &str,
+        values: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let mut table = Strings::new("");
+        let numbers: Vec<u32> =
+            values.into_iter().map(|text| table.intern(text.as_ref())).collect();
+        let len = numbers.len();
+        let column =
+            plane(numbers.into_iter()).map(|plane| Column::of_strings(name, table, [plane]));
+        self.set(domain, len, column)
+    }
+
+    /// Sets the primitives to polygons, each a list of point indices.
+    pub fn polygons(self, polygons: impl IntoIterator<Item = impl AsRef<[u32]>>) -> Self {
+        self.primitives(polygons, POLY)
+    }
+
+    /// Sets the primitives to polylines, each a list of point indices. To close one, repeat its
+    /// first point.
+    pub fn polylines(self, polylines: impl IntoIterator<Item = impl AsRef<[u32]>>) -> Self {
+        self.primitives(polylines, POLYLINE)
+    }
+
+    /// The geometry, or the first thing that was wrong with it.
+    pub fn build(self) -> Result<Geometry> {
+        match self.0 {
+            Ok(geometry) => Ok(Geometry::new(geometry)),
+            Err(Fault::Refused(message)) => Err(Error::invalid(message)),
+            Err(fault) => Err(fault.into()),
+        }
+    }
+
+    fn primitives(
+        self,
+        primitives: impl IntoIterator<Item = impl AsRef<[u32]>>,
+        kind: &str,
+    ) -> Self {
+        self.edit(|geometry| {
+            let (mut points, mut counts) = (Vec::new(), Vec::new());
+            for (index, primitive) in primitives.into_iter().enumerate() {
+                let count = primitive.as_ref().len();
+                ensure!(
+                    kind != POLYLINE || count >= 2,
+                    "polyline {index} has fewer than 2 vertices"
+                );
+                points.extend_from_slice(primitive.as_ref());
+                counts.push(count as u32);
+            }
+            let (points, counts) = (Buffer::copy_of(&points)?, Buffer::copy_of(&counts)?);
+            let topology = Topology::packed(&Exec::inline(), points, counts)?;
+            topology.validate(geometry.points().len())?;
+            geometry.set_primitives(topology, kind);
+            Ok(())
+        })
+    }
+
+    fn set(self, domain: Domain, len: usize, column: Result<Column, Fault>) -> Self {
+        self.edit(|geometry| {
+            let (column, elements) = (column?, geometry[domain].len());
+            let name = column.name();
+            ensure!(column.width() > 0, "{domain} attribute {name:?} has no components");
+            ensure!(
+                len == elements,
+                "{domain} attribute {name:?} has {len} values, not {elements}"
+            );
+            geometry[domain].set(column);
+            Ok(())
+        })
+    }
+
+    fn edit(self, change: impl FnOnce(&mut planar::Geometry) -> Result<(), Fault>) -> Self {
+        Self(self.0.and_then(|mut geometry| change(&mut geometry).map(|()| geometry)))
+    }
+}
+
+fn plane(words: impl ExactSizeIterator<Item = u32>) -> Result<Plane, Fault> {
+    let mut buffer = Buffer::new(words.len())?;
+    buffer.iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
+    Ok(buffer.into())
+}

@@ -1,0 +1,57 @@
+//! Reading a geometry.
+
+use std::sync::Arc;
+
+use pcg_kernels::geometry::{self as planar, Domain};
+
+use super::{Attributes, GeometryBuilder};
+
+/// Points, the primitives that join them, and attributes on both. Cloning shares it.
+#[derive(Clone, Debug)]
+pub struct Geometry(Arc<planar::Geometry>);
+
+impl Geometry {
+    pub(crate) fn new(geometry: planar::Geometry) -> Self {
+        Self(Arc::new(geometry))
+    }
+
+    pub(crate) fn planar(&self) -> &planar::Geometry {
+        &self.0
+    }
+
+    /// Starts a geometry of the host's own, with these points as its attribute `P`.
+    pub fn builder(positions: impl IntoIterator<Item = glam::Vec3>) -> GeometryBuilder {
+        GeometryBuilder::new(positions)
+    }
+
+    /// The points and their attributes.
+    pub fn points(&self) -> Attributes<'_> {
+        self.attributes(Domain::Point)
+    }
+
+    /// The elements of one domain and their attributes.
+    pub fn attributes(&self, domain: Domain) -> Attributes<'_> {
+        Attributes::new(&self.0[domain])
+    }
+
+    /// For each primitive, the points of its vertices. A closed polyline ends on its first point.
+    pub fn primitives(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+        let topology = self.0.topology();
+        (0..topology.starts.len()).map(|primitive| topology.points(primitive))
+    }
+
+    /// The point that each vertex refers to.
+    pub fn vertex_points(&self) -> &[u32] {
+        &self.0.topology().vertex_points
+    }
+
+    /// The first vertex of each primitive.
+    pub fn primitive_starts(&self) -> &[u32] {
+        &self.0.topology().starts
+    }
+
+    /// How many vertices each primitive has.
+    pub fn primitive_counts(&self) -> &[u32] {
+        &self.0.topology().counts
+    }
+}

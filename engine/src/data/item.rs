@@ -1,0 +1,116 @@
+//! One thing on a pin.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Batch, Geometry};
+
+/// A value item's content.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A number.
+    Number(f64),
+    /// A list of numbers.
+    Numbers(Vec<f64>),
+    /// Text.
+    Text(String),
+    /// True or false.
+    Bool(bool),
+}
+
+/// What an [`Item`] holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum ItemKind {
+    /// Points, and perhaps primitives over them.
+    Geometry(Geometry),
+    /// A plain value.
+    Value(Value),
+    /// Instance transforms, one batch for each asset.
+    Instances(Vec<Batch>),
+}
+
+/// An immutable geometry, value or set of instances, with its tags. Cloning shares it.
+#[derive(Clone, Debug)]
+pub struct Item(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    kind: ItemKind,
+    tags: Vec<String>,
+    revision: u64,
+}
+
+impl Item {
+    /// Repeated tags are dropped.
+    pub(crate) fn new(kind: ItemKind, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        static REVISIONS: AtomicU64 = AtomicU64::new(0);
+        let mut seen = rustc_hash::FxHashSet::default();
+        let tags = tags.into_iter().map(Into::into).filter(|tag: &String| seen.insert(tag.clone()));
+        let revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+        Self(Arc::new(Inner { kind, tags: tags.collect(), revision }))
+    }
+
+    /// A new item with the same content, and these tags after its own.
+    #[must_use]
+    pub fn with_tags(&self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let tags = self.tags().iter().cloned().chain(tags.into_iter().map(Into::into));
+        Self::new(self.kind().clone(), tags)
+    }
+
+    /// What it holds.
+    pub fn kind(&self) -> &ItemKind {
+        &self.0.kind
+    }
+
+    /// Its tags, without repeats, in the order they were added.
+    pub fn tags(&self) -> &[String] {
+        &self.0.tags
+    }
+
+    /// The geometry, if it holds one.
+    pub fn as_geometry(&self) -> Option<&Geometry> {
+        if let ItemKind::Geometry(geometry) = self.kind() { Some(geometry) } else { None }
+    }
+
+    /// The value, if it holds one.
+    pub fn as_value(&self) -> Option<&Value> {
+        if let ItemKind::Value(value) = self.kind() { Some(value) } else { None }
+    }
+
+    /// The batches, if it holds instances.
+    pub fn as_instances(&self) -> Option<&[Batch]> {
+        if let ItemKind::Instances(batches) = self.kind() { Some(batches) } else { None }
+    }
+
+    /// Fresh for each new item and kept when one is passed on. Caches key on it, never on data.
+    pub(crate) fn revision(&self) -> u64 {
+        self.0.revision
+    }
+}
+
+impl From<ItemKind> for Item {
+    fn from(kind: ItemKind) -> Self {
+        Self::new(kind, None::<String>)
+    }
+}
+
+impl From<Geometry> for Item {
+    fn from(geometry: Geometry) -> Self {
+        ItemKind::Geometry(geometry).into()
+    }
+}
+
+#[doc(hidden)]
+impl From<pcg_kernels::geometry::Geometry> for Item {
+    fn from(geometry: pcg_kernels::geometry::Geometry) -> Self {
+        Geometry::new(geometry).into()
+    }
+}
+
+impl From<Value> for Item {
+    fn from(value: Value) -> Self {
+        ItemKind::Value(value).into()
+    }
+}

@@ -1,0 +1,17 @@
+//! What pins carry and cooks return: [`Item`]s of geometry, values and instances.
+//!
+//! These are the public faces of the kernels' planar storage, which they hide.
+
+mod attribute;
+mod batch;
+mod builder;
+mod element;
+mod geometry;
+mod item;
+
+pub use attribute::{Attribute, Attributes};
+pub use batch::Batch;
+pub use builder::GeometryBuilder;
+pub use element::Element;
+pub use geometry::Geometry;
+pub use item::{Item, ItemKind, Value};

@@ -1,0 +1,126 @@
+//! A checked field expression.
+
+use pcg_kernels::noise::Noise;
+
+/// A term's place in its [`Expr`].
+pub(crate) type TermId = usize;
+
+/// An expression as a list in which operands come before their users, and the root is last.
+/// Equal subexpressions are one term.
+#[derive(Debug)]
+pub(crate) struct Expr {
+    pub terms: Vec<Term>,
+}
+
+/// One function applied to earlier terms.
+#[derive(Clone, Debug)]
+pub(crate) enum Term {
+    /// As written; evaluation rounds it.
+    Constant(Vec<f64>),
+    /// A `param` reference, by its slot in the [`Field`](super::Field).
+    Named(usize),
+    Attribute {
+        name: String,
+        width: Option<usize>,
+    },
+    AttributeIs {
+        name: String,
+        value: String,
+    },
+    /// The cases are sorted by key.
+    ByAttribute {
+        name: String,
+        cases: Vec<(String, TermId)>,
+        default: TermId,
+    },
+    Position,
+    Index,
+    Fraction,
+    NodeSeed,
+    /// The key is already hashed or wrapped.
+    RandomField {
+        key: u32,
+    },
+    RandomFrom {
+        key: u32,
+        of: TermId,
+    },
+    Call(Function, Vec<TermId>),
+    Component {
+        of: TermId,
+        index: usize,
+    },
+    Ramp {
+        of: TermId,
+        stops: Vec<[f64; 2]>,
+    },
+    Lookup {
+        of: TermId,
+        table: Vec<f64>,
+    },
+    Noise(Box<NoiseTerm>),
+}
+
+/// A function whose only key is `args`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[rustfmt::skip]
+pub(crate) enum Function {
+    Add, Sub, Mul, Div, Min, Max, Abs, Floor, Trunc, Fract, Sign, Mod, Rem, Sqrt,
+    Pow, Exp, Exp2, Log, Log2, Sin, Cos, Tan, Asin, Acos, Atan, Atan2,
+    Clamp, Lerp, Remap, Smoothstep, Step, Select, Lt, Le, Gt, Ge, Eq, Ne,
+    Dot, Length, Distance, Normalize, Cross, Vec,
+}
+
+/// Any of the six noise functions, with its defaults filled in.
+#[derive(Clone, Debug)]
+pub(crate) struct NoiseTerm {
+    pub kind: NoiseKind,
+    pub seed: NoiseSeed,
+    pub frequency: f64,
+    pub offset: [f64; 3],
+    pub position: TermId,
+    pub normalized: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum NoiseKind {
+    Single(Noise),
+    Fbm(Octaves),
+    WorleyFeature { exact: bool },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum NoiseSeed {
+    /// Already wrapped.
+    Fixed(u32),
+    /// The context's seed, hashed with this variant.
+    Node(u32),
+    /// The same, with the variant taken from the `param` reference in this slot.
+    NodeNamed(usize),
+}
+
+/// The layers of an `fbm`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Octaves {
+    pub base: Noise,
+    pub count: u32,
+    pub lacunarity: f64,
+    pub gain: f64,
+}
+
+impl Octaves {
+    /// Each octave's amplitude, as a running product.
+    pub fn amplitudes(self) -> impl Iterator<Item = f64> {
+        std::iter::successors(Some(1.0), move |amplitude| Some(amplitude * self.gain))
+            .take(self.count as usize)
+    }
+
+    /// The lowest and highest sum that the octaves can give.
+    pub fn range(self) -> [f64; 2] {
+        let [low, high] = self.base.range();
+        self.amplitudes().fold([0.0; 2], |[sum_low, sum_high], amplitude| {
+            let (low, high) = if amplitude >= 0.0 { (low, high) } else { (high, low) };
+            [sum_low + amplitude * low, sum_high + amplitude * high]
+        })
+    }
+}

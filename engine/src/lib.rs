@@ -1,0 +1,22 @@
+//! Cooks seeded node graphs into the same bytes on every machine.
+
+#![allow(dead_code, unused_imports)]
+
+mod data;
+mod error;
+mod field;
+mod graph;
+mod nodes;
+mod param;
+
+pub use data::{
+    Attribute, Attributes, Batch, Element, Geometry, GeometryBuilder, Item, ItemKind, Value,
+};
+pub use error::{Error, ErrorKind, Result};
+pub use field::Field;
+pub use glam;
+pub use graph::Graph;
+pub use nodes::{Category, NodeType, Pin, PinKind};
+pub use param::{Param, ParamSchema, ParamType};
+pub use pcg_kernels::Limits;
+pub use pcg_kernels::geometry::{Domain, Type as AttributeType};

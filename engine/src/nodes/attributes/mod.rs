@@ -1,0 +1,3 @@
+//! Nodes that write, remove and transfer attributes.
+
+pub(super) const TYPES: super::Family = &[];

@@ -1,0 +1,38 @@
+//! The node types.
+//!
+//! A node is one [`declare!`] and one of two traits. A [`Pointwise`] node lowers to the tape, and so
+//! gets vector lanes, fusion and the GPU. A [`Kernel`] node sees whole geometries through a
+//! [`Context`]. Adding one touches its own file and one line of its family's list.
+
+mod attributes;
+mod context;
+mod declare;
+mod filters;
+mod node_type;
+mod paths;
+mod points;
+mod sources;
+mod surfaces;
+mod topology;
+
+pub(crate) use context::{Context, Outputs, one};
+pub(crate) use declare::declare;
+pub use node_type::{Category, NodeType, Pin, PinKind};
+pub(crate) use node_type::{Kernel, Operator};
+
+/// Every built-in node type but the three wrappers.
+pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {
+    let families = [
+        sources::TYPES,
+        points::TYPES,
+        filters::TYPES,
+        attributes::TYPES,
+        paths::TYPES,
+        surfaces::TYPES,
+        topology::TYPES,
+    ];
+    families.into_iter().flatten().map(|node_type| node_type())
+}
+
+/// A family's node types.
+type Family = &'static [fn() -> NodeType];

@@ -1,0 +1,109 @@
+//! What a type of node is made of.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use pcg_kernels::Result;
+
+use super::{Context, Outputs};
+use crate::{Param, ParamSchema};
+
+/// A type of node: its pins, its params and what it does.
+pub struct NodeType {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) category: Category,
+    pub(crate) inputs: Vec<Pin>,
+    pub(crate) outputs: Vec<Pin>,
+    pub(crate) params: Vec<ParamSchema>,
+    pub(crate) build: Box<Build>,
+}
+
+/// Turns checked values, one for each schema, into something that runs.
+type Build = dyn Fn(&[ParamSchema], &[Param]) -> Operator + Send + Sync;
+
+impl NodeType {
+    pub(crate) fn operator(&self, values: &[Param]) -> Operator {
+        (self.build)(&self.params, values)
+    }
+}
+
+impl fmt::Debug for NodeType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("NodeType").field(&self.name).finish()
+    }
+}
+
+/// A node with its params read into their Rust types.
+pub(crate) enum Operator {
+    Kernel(Box<dyn Kernel>),
+}
+
+/// A node that needs whole geometries.
+pub(crate) trait Kernel: Send + Sync {
+    fn cook(&self, cx: &Context) -> Result<Outputs>;
+}
+
+/// The heading that a node type is listed under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Category {
+    /// Writes or removes attributes.
+    Attribute,
+    /// Runs a body of other nodes.
+    Composite,
+    /// Keeps some elements.
+    Filter,
+    /// Brings data in.
+    Io,
+    /// Moves, copies or joins points.
+    PointOp,
+    /// Places points on other geometry.
+    Sampler,
+    /// Makes geometry from params.
+    Source,
+    /// Makes instances.
+    Spawn,
+    /// Makes meshes from paths.
+    Surface,
+    /// Makes a plain value.
+    Value,
+}
+
+/// The kind of item that a pin carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PinKind {
+    /// Geometries.
+    Geometry,
+    /// Plain values.
+    Value,
+    /// Instance batches.
+    Instances,
+    /// Any of those.
+    Any,
+}
+
+/// An input or output of a node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pin {
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) kind: PinKind,
+    pub(crate) multi: bool,
+}
+
+impl Pin {
+    pub(crate) const IN: Self = Self::geometry("in");
+    pub(crate) const OUT: Self = Self::geometry("out");
+    /// An `in` that takes any number of connections.
+    pub(crate) const MULTI_IN: Self =
+        Self { name: Cow::Borrowed("in"), kind: PinKind::Geometry, multi: true };
+
+    pub(crate) const fn geometry(name: &'static str) -> Self {
+        Self::of(name, PinKind::Geometry)
+    }
+
+    pub(crate) const fn of(name: &'static str, kind: PinKind) -> Self {
+        Self { name: Cow::Borrowed(name), kind, multi: false }
+    }
+}

@@ -1,0 +1,3 @@
+//! Nodes that make, measure and sample polylines.
+
+pub(super) const TYPES: super::Family = &[];

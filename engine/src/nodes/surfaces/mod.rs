@@ -1,0 +1,3 @@
+//! Nodes that make and sample meshes and volumes.
+
+pub(super) const TYPES: super::Family = &[];

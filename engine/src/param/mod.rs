@@ -1,0 +1,11 @@
+//! Node params: the values that graphs hold, their schemas, and the types that nodes read them as.
+
+mod schema;
+mod typed;
+mod value;
+mod varying;
+
+pub use schema::{ParamSchema, ParamType};
+pub(crate) use typed::{Seed, Typed, choice};
+pub use value::Param;
+pub(crate) use varying::{Scalar, Source, Varying, Vector};
