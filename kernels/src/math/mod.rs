@@ -14,6 +14,8 @@ mod float;
 mod inverse_trig;
 mod logarithm;
 mod power;
+#[cfg(test)]
+mod tests;
 mod trig;
 
 pub use elementary::{hypot, max, max32, min, min32, round};

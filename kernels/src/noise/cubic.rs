@@ -60,13 +60,10 @@ impl Corners for Perlin {
     }
 }
 
-const NO_AXIS: usize = 3;
-
 pub fn sample<C: Corners>(isa: Isa, points: &Points, out: &mut [f32]) {
-    let remote = if points.is_flat(1) {
-        blend_cubes::<C, 1>(isa, points, out)
-    } else {
-        blend_cubes::<C, NO_AXIS>(isa, points, out)
+    let remote = match points.plane(1) {
+        Some(level) => blend_cubes::<C, true>(isa, points, level, out),
+        None => blend_cubes::<C, false>(isa, points, 0, out),
     };
     if remote {
         points.redo_remote(C::NOISE, out);
@@ -80,14 +77,19 @@ struct Cubes {
     fraction: [Lanes<f64>; 3],
 }
 
-/// By x, y and z step.
+/// By corner: 1 for a step along x, 2 along z and 4 along y.
 #[repr(align(64))]
 #[derive(Default)]
-struct Codes([[[Lanes<u32>; 2]; 2]; 2]);
+struct Codes([Lanes<u32>; 8]);
 
-/// Along the axis `FLAT` every weight is zero, so the four far corners are left out.
+/// If `FLAT`, the points lie in the plane y = `level`, and the upper corners have no weight.
 /// Returns whether any point was remote.
-fn blend_cubes<C: Corners, const FLAT: usize>(isa: Isa, points: &Points, out: &mut [f32]) -> bool {
+fn blend_cubes<C: Corners, const FLAT: bool>(
+    isa: Isa,
+    points: &Points,
+    level: u32,
+    out: &mut [f32],
+) -> bool {
     isa.run(
         #[inline(always)]
         || {
@@ -95,13 +97,13 @@ fn blend_cubes<C: Corners, const FLAT: usize>(isa: Isa, points: &Points, out: &m
             let (mut cubes, mut codes) = (Groups::new(), Groups::new());
             let mut remoteness = Remoteness::default();
             for group in 0..out.len() {
-                cubes.push(locate(points, group, &mut remoteness));
+                cubes.push(locate::<FLAT>(points, group, &mut remoteness));
             }
             for cubes in &cubes {
-                codes.push(hash_corners::<C, FLAT>(points.sampling.seed, cubes));
+                codes.push(hash_corners::<C, FLAT>(points.sampling.seed, level, cubes));
             }
             for ((cubes, codes), out) in cubes.iter().zip(&codes).zip(out) {
-                blend::<C, FLAT>(cubes, codes, out);
+                *out = blend::<C, FLAT>(cubes, codes);
             }
             remoteness.any()
         },
@@ -109,56 +111,81 @@ fn blend_cubes<C: Corners, const FLAT: usize>(isa: Isa, points: &Points, out: &m
 }
 
 #[inline(always)]
-fn locate(points: &Points, group: usize, remoteness: &mut Remoteness) -> Cubes {
-    let mut cubes = Cubes::default();
-    for axis in 0..3 {
-        let coordinates = points.coordinates(group, axis);
-        for (lane, &coordinate) in coordinates.iter().enumerate() {
+fn locate<const FLAT: bool>(points: &Points, group: usize, remoteness: &mut Remoteness) -> Cubes {
+    let (x, z) = (Span::new(points, group, 0, remoteness), Span::new(points, group, 2, remoteness));
+    let y = if FLAT { Span::default() } else { Span::new(points, group, 1, remoteness) };
+    Cubes { cell: [x.cell, y.cell, z.cell], fraction: [x.fraction, y.fraction, z.fraction] }
+}
+
+/// One axis of [`Cubes`].
+#[derive(Default)]
+struct Span {
+    cell: Lanes<u32>,
+    fraction: Lanes<f64>,
+}
+
+impl Span {
+    #[inline(always)]
+    fn new(points: &Points, group: usize, axis: usize, remoteness: &mut Remoteness) -> Self {
+        let mut span = Self::default();
+        for (lane, coordinate) in points.coordinates(group, axis).into_iter().enumerate() {
             let cell = Cell::of(coordinate);
             remoteness.note(lane, cell);
-            cubes.cell[axis][lane] = cell.index();
-            cubes.fraction[axis][lane] = coordinate - cell.floor;
+            span.cell[lane] = cell.index();
+            span.fraction[lane] = coordinate - cell.floor;
         }
+        span
     }
-    cubes
 }
 
 #[inline(always)]
-fn hash_corners<C: Corners, const FLAT: usize>(seed: u32, cubes: &Cubes) -> Codes {
+fn hash_corners<C: Corners, const FLAT: bool>(seed: u32, level: u32, cubes: &Cubes) -> Codes {
     let seeded = absorb(start(4), scramble(seed));
     let mut codes = Codes::default();
     for lane in 0..LANES {
-        let take = |state, axis: usize, step: usize| {
-            absorb(state, scramble(cubes.cell[axis][lane].wrapping_add(step as u32)))
+        let ends = |axis: usize| {
+            let cell = if FLAT && axis == 1 { level } else { cubes.cell[axis][lane] };
+            [scramble(cell), scramble(cell.wrapping_add(1))]
         };
-        for x in 0..2 {
-            for y in 0..if FLAT == 1 { 1 } else { 2 } {
-                for z in 0..2 {
-                    let state = take(take(take(seeded, 0, x), 1, y), 2, z);
-                    codes.0[x][y][z][lane] = C::encode(finish(state));
-                }
-            }
+        let (x, y, z) = (ends(0), ends(1), ends(2));
+        let x = [absorb(seeded, x[0]), absorb(seeded, x[1])];
+        let corners = if FLAT { 4 } else { 8 };
+        // A step at a time for all corners, so that the processor finds work that need not wait.
+        let mut states = [0; 8];
+        for corner in 0..corners {
+            states[corner] = absorb(x[corner & 1], y[corner >> 2]);
+        }
+        for corner in 0..corners {
+            states[corner] = absorb(states[corner], z[corner >> 1 & 1]);
+        }
+        for corner in 0..corners {
+            states[corner] = finish(states[corner]);
+        }
+        for corner in 0..corners {
+            codes.0[corner][lane] = C::encode(states[corner]);
         }
     }
     codes
 }
 
 #[inline(always)]
-fn blend<C: Corners, const FLAT: usize>(cubes: &Cubes, codes: &Codes, out: &mut Lanes<f32>) {
+fn blend<C: Corners, const FLAT: bool>(cubes: &Cubes, codes: &Codes) -> Lanes<f32> {
+    let mut out = [0.0; LANES];
     for (lane, out) in out.iter_mut().enumerate() {
         let [x, y, z] = [cubes.fraction[0][lane], cubes.fraction[1][lane], cubes.fraction[2][lane]];
         let edge = |b: usize, c: usize| {
-            let (y, z) = (y - b as f64, z - c as f64);
-            let low = C::value(codes.0[0][b][c][lane], [x, y, z]);
-            mix(low, C::value(codes.0[1][b][c][lane], [x - 1.0, y, z]), x)
+            let (y, z) = (if FLAT { 0.0 } else { y - b as f64 }, z - c as f64);
+            let low = C::value(codes.0[4 * b + 2 * c][lane], [x, y, z]);
+            mix(low, C::value(codes.0[4 * b + 2 * c + 1][lane], [x - 1.0, y, z]), x)
         };
-        let (near, far) = if FLAT == 1 {
+        let (near, far) = if FLAT {
             (edge(0, 0), edge(0, 1))
         } else {
             (mix(edge(0, 0), edge(1, 0), y), mix(edge(0, 1), edge(1, 1), y))
         };
         *out = C::finish(mix(near, far, z)) as f32;
     }
+    out
 }
 
 #[inline(always)]

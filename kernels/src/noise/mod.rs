@@ -109,14 +109,12 @@ impl Noise {
 /// `out` holds a multiple of [`LANES`](crate::isa::LANES) elements, at most
 /// [`BLOCK`](crate::isa::BLOCK), and each varying axis holds as many.
 pub fn sample(isa: Isa, noise: Noise, position: [Axis; 3], sampling: &Sampling, out: &mut [f32]) {
-    let points = Points { position, sampling };
-    match noise {
-        _ if out.is_empty() => {}
-        Noise::Value => cubic::sample::<cubic::Value>(isa, &points, out),
-        Noise::Perlin => cubic::sample::<cubic::Perlin>(isa, &points, out),
-        Noise::Simplex => simplex::sample(isa, &points, out),
-        Noise::Worley { output, exact } => worley::sample(isa, output, exact, &points, out),
-    }
+    Points::with(position, sampling, out.len(), |points| match noise {
+        Noise::Value => cubic::sample::<cubic::Value>(isa, points, out),
+        Noise::Perlin => cubic::sample::<cubic::Perlin>(isa, points, out),
+        Noise::Simplex => simplex::sample(isa, points, out),
+        Noise::Worley { output, exact } => worley::sample(isa, output, exact, points, out),
+    });
 }
 
 /// Writes the nearest Worley feature point to each position, in the positions' own space.
@@ -129,5 +127,7 @@ pub fn worley_feature(
     sampling: &Sampling,
     out: [&mut [f32]; 3],
 ) {
-    worley::feature(isa, exact, &Points { position, sampling }, out);
+    Points::with(position, sampling, out[0].len(), |points| {
+        worley::feature(isa, exact, points, out)
+    });
 }

@@ -1,6 +1,6 @@
 //! A block's sample points, a group of lanes at a time.
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::{Axis, Noise, Sampling, reference};
 use crate::isa::{BLOCK, LANES};
@@ -9,22 +9,48 @@ use crate::isa::{BLOCK, LANES};
 pub type Lanes<T> = [T; LANES];
 
 /// What one pass over a block leaves for the next. Unlike an array's, its spare room costs nothing.
-pub type Groups<T> = SmallVec<[T; BLOCK / LANES]>;
+pub type Groups<T> = ArrayVec<T, { BLOCK / LANES }>;
 
 /// Positions, and the sampling that takes them to the lattice.
 pub struct Points<'a> {
-    pub position: [Axis<'a>; 3],
-    pub sampling: &'a Sampling,
+    /// An axis of one group stands for all groups.
+    axes: [&'a [Lanes<f64>]; 3],
+    pub sampling: Sampling,
 }
 
 impl Points<'_> {
+    /// Calls `kernel` with the points of a block of `length`, unless there are none.
+    pub fn with(
+        position: [Axis; 3],
+        sampling: &Sampling,
+        length: usize,
+        kernel: impl FnOnce(&Points),
+    ) {
+        debug_assert!(length.is_multiple_of(LANES) && length <= BLOCK);
+        if length == 0 {
+            return;
+        }
+        let repeated = position.map(|axis| [axis.at(0); LANES]);
+        let axes = std::array::from_fn(|axis| match position[axis] {
+            Axis::Uniform(_) => &repeated[axis..=axis],
+            Axis::Varying(positions) => positions[..length].as_chunks().0,
+        });
+        kernel(&Points { axes, sampling: *sampling });
+    }
+
+    #[inline(always)]
+    fn positions(&self, group: usize, axis: usize) -> &Lanes<f64> {
+        self.axes[axis].get(group).unwrap_or(&self.axes[axis][0])
+    }
+
+    fn position(&self, index: usize) -> [f64; 3] {
+        std::array::from_fn(|axis| self.positions(index / LANES, axis)[index % LANES])
+    }
+
     /// A group's coordinates along one axis of the lattice.
     #[inline(always)]
     pub fn coordinates(&self, group: usize, axis: usize) -> Lanes<f64> {
-        let positions = match self.position[axis] {
-            Axis::Uniform(position) => [position; LANES],
-            Axis::Varying(positions) => positions.as_chunks().0[group],
-        };
+        let positions = self.positions(group, axis);
         let (frequency, offset) = (self.sampling.frequency, self.sampling.offset[axis]);
         let mut coordinates = [0.0; LANES];
         for lane in 0..LANES {
@@ -42,15 +68,15 @@ impl Points<'_> {
     /// One point, in the lattice's space.
     #[inline(always)]
     pub fn at(&self, index: usize) -> [f64; 3] {
-        self.sampling.to_lattice(self.position.map(|axis| axis.at(index)))
+        self.sampling.to_lattice(self.position(index))
     }
 
-    /// Whether every point is known to lie in one plane of the lattice across `axis`.
-    pub fn is_flat(&self, axis: usize) -> bool {
-        matches!(self.position[axis], Axis::Uniform(_)) && {
-            let coordinate = self.at(0)[axis];
-            coordinate == coordinate as i32 as f64
-        }
+    /// The cell along `axis`, if every point is known to lie on its lower face.
+    pub fn plane(&self, axis: usize) -> Option<u32> {
+        let [positions] = self.axes[axis] else { return None };
+        let coordinate = positions[0] * self.sampling.frequency + self.sampling.offset[axis];
+        let level = positions.iter().fold(true, |level, &other| level & (other == positions[0]));
+        (level && coordinate == f64::from(coordinate as i32)).then_some(coordinate as i32 as u32)
     }
 
     /// Works out afresh the points whose cells [`Cell`] may not have reached.
@@ -59,8 +85,8 @@ impl Points<'_> {
         for (index, out) in out.iter_mut().enumerate() {
             // An eighth of the reach leaves room for simplex noise's skew.
             if !self.at(index).iter().all(|coordinate| coordinate.abs() < REACH / 8.0) {
-                let position = self.position.map(|axis| axis.at(index));
-                *out = reference::sample(noise, position, self.sampling);
+                let position = self.position(index);
+                *out = reference::sample(noise, position, &self.sampling);
             }
         }
     }

@@ -65,7 +65,7 @@ pub fn sample(isa: Isa, points: &Points, out: &mut [f32]) {
                 gradients.push(hash_corners(points.sampling.seed, simplices));
             }
             for ((simplices, gradients), out) in simplices.iter().zip(&gradients).zip(out) {
-                sum_corners(simplices, gradients, out);
+                *out = sum_corners(simplices, gradients);
             }
             remoteness.any()
         },
@@ -110,17 +110,27 @@ fn hash_corners(seed: u32, simplices: &Simplices) -> Gradients {
         let x = [absorb(seeded, x[0]), absorb(seeded, x[1])];
         let end = |[low, high]: [u32; 2], stepped| if stepped { high } else { low };
         let steps = Order::unpack(simplices.order[lane]).steps();
+        // A step at a time for all corners, so that the processor finds work that need not wait.
+        let mut states = [0; 4];
         for corner in 0..4 {
-            let step = steps[corner];
-            let state = absorb(absorb(end(x, step[0]), end(y, step[1])), end(z, step[2]));
-            gradients.0[corner][lane] = Gradient::pick(finish(state));
+            states[corner] = absorb(end(x, steps[corner][0]), end(y, steps[corner][1]));
+        }
+        for corner in 0..4 {
+            states[corner] = absorb(states[corner], end(z, steps[corner][2]));
+        }
+        for corner in 0..4 {
+            states[corner] = finish(states[corner]);
+        }
+        for corner in 0..4 {
+            gradients.0[corner][lane] = Gradient::pick(states[corner]);
         }
     }
     gradients
 }
 
 #[inline(always)]
-fn sum_corners(simplices: &Simplices, gradients: &Gradients, out: &mut Lanes<f32>) {
+fn sum_corners(simplices: &Simplices, gradients: &Gradients) -> Lanes<f32> {
+    let mut out = [0.0; LANES];
     for (lane, out) in out.iter_mut().enumerate() {
         let [x, y, z] = &simplices.offset;
         let offset = [x[lane], y[lane], z[lane]];
@@ -136,6 +146,7 @@ fn sum_corners(simplices: &Simplices, gradients: &Gradients, out: &mut Lanes<f32
         }
         *out = (72.0 * sum) as f32;
     }
+    out
 }
 
 #[inline(always)]

@@ -9,7 +9,7 @@ mod sieve;
 use super::WorleyOutput;
 use super::points::{Groups, Lanes, Points};
 use crate::hash::{absorb, finish, scramble, start, unit};
-use crate::isa::{BLOCK, Isa, LANES};
+use crate::isa::{Isa, LANES};
 
 /// A group's nearest feature points.
 #[repr(align(64))]
@@ -35,10 +35,10 @@ fn seeded(seed: u32) -> u32 {
     absorb(start(5), scramble(seed))
 }
 
-/// One of a cell's random numbers: channels 0 to 2 place its feature point, and 3 is its value.
+/// One of a cell's hashes: channels 0 to 2 place its feature point, and 3 is its value.
 #[inline(always)]
-fn draw(state: u32, channel: usize) -> f64 {
-    unit(finish(absorb(state, scramble(channel as u32))))
+fn channel_hash(state: u32, channel: usize) -> u32 {
+    finish(absorb(state, scramble(channel as u32)))
 }
 
 pub fn sample(isa: Isa, output: WorleyOutput, exact: bool, points: &Points, out: &mut [f32]) {
@@ -49,13 +49,17 @@ pub fn sample(isa: Isa, output: WorleyOutput, exact: bool, points: &Points, out:
     isa.run(
         #[inline(always)]
         || {
-            for (Nearest { first, second, state, .. }, out) in found.iter().zip(out) {
+            for (&Nearest { first, second, state, .. }, out) in found.iter().zip(out) {
                 match output {
                     WorleyOutput::F1 => store(out, |lane| first[lane]),
                     WorleyOutput::F2 => store(out, |lane| second[lane]),
                     WorleyOutput::Gap => store(out, |lane| second[lane] - first[lane]),
                     WorleyOutput::Cell => store(out, |lane| {
-                        if first[lane].is_finite() { draw(state[lane], 3) } else { f64::NAN }
+                        if first[lane].is_finite() {
+                            unit(channel_hash(state[lane], 3))
+                        } else {
+                            f64::NAN
+                        }
                     }),
                 }
             }
@@ -81,13 +85,15 @@ pub fn feature(isa: Isa, exact: bool, points: &Points, out: [&mut [f32]; 3]) {
 
 #[inline(always)]
 fn store(out: &mut Lanes<f32>, value: impl Fn(usize) -> f64) {
-    for (lane, out) in out.iter_mut().enumerate() {
-        *out = value(lane) as f32;
+    let mut rounded = [0.0; LANES];
+    for (lane, rounded) in rounded.iter_mut().enumerate() {
+        *rounded = value(lane) as f32;
     }
+    *out = rounded;
 }
 
 fn find(isa: Isa, query: Query, points: &Points, groups: usize, found: &mut Groups<Nearest>) {
-    let mut doubtful = sieve::Doubtful::with_capacity(BLOCK);
+    let mut doubtful = sieve::Doubtful::new();
     if query.needs_second {
         sieve::sift::<2>(isa, query.exact, points, groups, found, &mut doubtful);
     } else {

@@ -1,7 +1,7 @@
 //! The full search: every cell in order, in f64, for any point at all.
 
-use super::{Nearest, Query, draw, seeded};
-use crate::hash::{absorb, scramble, wrap};
+use super::{Nearest, Query, channel_hash, seeded};
+use crate::hash::{absorb, scramble, unit, wrap};
 use crate::isa::{Isa, LANES};
 use crate::noise::points::Lanes;
 
@@ -71,7 +71,7 @@ fn visit(seed: u32, cell: [&Slab; 3], points: &[Lanes<f64>; 3], nearest: &mut Ne
         }
         let (mut feature, mut square) = ([0.0; 3], 0.0);
         for axis in 0..3 {
-            feature[axis] = cell[axis].floor[lane] + draw(state, axis);
+            feature[axis] = cell[axis].floor[lane] + unit(channel_hash(state, axis));
             let delta = feature[axis] - points[axis][lane];
             square += delta * delta;
         }

@@ -4,15 +4,15 @@
 //! a point's three slabs of cells are taken as its own, the nearer neighbour and the farther one,
 //! so that all lanes agree on which cells are unlikely, and a group can often skip one.
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
-use super::{Nearest, draw, seeded};
-use crate::hash::{absorb, scramble, signed_top};
+use super::{Nearest, channel_hash, seeded};
+use crate::hash::{absorb, scramble, signed_top, unit};
 use crate::isa::{BLOCK, Isa, LANES};
 use crate::noise::points::{Cell, Groups, Lanes, Points};
 
 /// The indices of the points that need the full search.
-pub type Doubtful = SmallVec<[usize; BLOCK]>;
+pub type Doubtful = ArrayVec<usize, BLOCK>;
 
 /// A cell's side in the estimates' units, which are a hash's.
 const SIDE: f32 = (1_u64 << 32) as f32;
@@ -20,30 +20,16 @@ const SIDE: f32 = (1_u64 << 32) as f32;
 /// Beyond this, feature points are rounded by more than [`with_slack`] allows for.
 const MAX_COORDINATE: f64 = (1_u64 << 31) as f64;
 
+/// Groups that go through each step together: enough to overlap, few enough to stay in cache.
+const TILE: usize = 4;
+
+/// Along one axis: the point's own slab of cells, the nearer neighbour and the farther one.
 const OWN: usize = 0;
 const NEAR: usize = 1;
 const FAR: usize = 2;
 
-/// The cells that lie in no far slab. They are always visited.
-const LIKELY: usize = 8;
-
-/// The slabs of each cell along x, y and z, likeliest first.
-const CELLS: [[usize; 3]; 27] = {
-    let (mut cells, mut count, mut rank) = ([[0; 3]; 27], 0, 0);
-    while count < 27 {
-        let mut index = 0;
-        while index < 27 {
-            let (cell, cost) = ([index % 3, index / 3 % 3, index / 9], [0, 1, 4]);
-            if cost[cell[0]] + cost[cell[1]] + cost[cell[2]] == rank {
-                cells[count] = cell;
-                count += 1;
-            }
-            index += 1;
-        }
-        rank += 1;
-    }
-    cells
-};
+/// A cell's slabs along x, y and z.
+type Place = [usize; 3];
 
 /// An estimate whose lowest six bits have made way for its cell's slabs. It sorts as an integer.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,7 +39,7 @@ impl Candidate {
     const NONE: Self = Self(f32::MAX.to_bits() as i32);
 
     #[inline(always)]
-    fn new(estimate: f32, [x, y, z]: [usize; 3]) -> Self {
+    fn new(estimate: f32, [x, y, z]: Place) -> Self {
         Self(estimate.to_bits() as i32 & !63 | (x | y << 2 | z << 4) as i32)
     }
 
@@ -78,20 +64,18 @@ fn with_slack(estimate: f32) -> f32 {
     estimate * (1.0 + 8e-5) + 6e-5 * SIDE * SIDE
 }
 
-/// One axis of a group. Its arrays go by [`OWN`], [`NEAR`] and [`FAR`].
-#[repr(align(64))]
+/// One axis of a group. Its arrays go by slab.
 #[derive(Default)]
 struct Slabs {
     /// From the point to the middle of the slab.
     middle: [Lanes<f32>; 3],
-    /// The square of the distance to the slab.
-    gap: [Lanes<f32>; 3],
     scrambled: [Lanes<u32>; 3],
     own_cell: Lanes<u32>,
     /// The step to the near slab: ±1.
     toward: Lanes<i32>,
 }
 
+#[repr(align(64))]
 #[derive(Default)]
 struct Group {
     axes: [Slabs; 3],
@@ -113,96 +97,140 @@ pub fn sift<const WANTED: usize>(
         #[inline(always)]
         || {
             let seeded = seeded(points.sampling.seed);
-            let mut groups = Groups::new();
-            for index in 0..count {
-                groups.push(Group::new(seeded, points, index));
-            }
-            let groups = groups.as_mut_slice();
-            for (rank, &cell) in CELLS.iter().enumerate() {
-                // Listing the groups first spares a branch that could not be predicted.
-                let (mut listed, mut length) = ([0; BLOCK / LANES], 0);
-                for (index, group) in groups.iter().enumerate() {
-                    listed[length] = index;
-                    length += usize::from(rank < LIKELY || group.may_reach::<WANTED>(cell));
+            let mut tile: [Group; TILE] = Default::default();
+            for first in (0..count).step_by(TILE) {
+                let groups = &mut tile[..TILE.min(count - first)];
+                for (index, group) in (first..).zip(&mut *groups) {
+                    group.locate(seeded, points, index);
                 }
-                for &index in &listed[..length] {
-                    groups[index].visit::<WANTED>(cell);
-                }
-            }
-            for (index, group) in groups.iter().enumerate() {
-                found.push(group.measure::<WANTED>(seeded, &points.group(index)));
-                let doubts = group.doubts::<WANTED>(exact);
-                if doubts.iter().fold(0, |any, doubt| any | doubt) != 0 {
-                    let lanes = (0..LANES).filter(|&lane| doubts[lane] != 0);
-                    doubtful.extend(lanes.map(|lane| index * LANES + lane));
+                sweep::<WANTED, 4>(
+                    groups,
+                    [[OWN, OWN, OWN], [OWN, OWN, NEAR], [OWN, NEAR, OWN], [OWN, NEAR, NEAR]],
+                );
+                sweep::<WANTED, 4>(
+                    groups,
+                    [[NEAR, OWN, OWN], [NEAR, OWN, NEAR], [NEAR, NEAR, OWN], [NEAR, NEAR, NEAR]],
+                );
+                sweep::<WANTED, 4>(
+                    groups,
+                    [[FAR, OWN, OWN], [FAR, OWN, NEAR], [FAR, NEAR, OWN], [FAR, NEAR, NEAR]],
+                );
+                sweep::<WANTED, 4>(
+                    groups,
+                    [[OWN, FAR, OWN], [OWN, FAR, NEAR], [NEAR, FAR, OWN], [NEAR, FAR, NEAR]],
+                );
+                sweep::<WANTED, 4>(
+                    groups,
+                    [[OWN, OWN, FAR], [OWN, NEAR, FAR], [NEAR, OWN, FAR], [NEAR, NEAR, FAR]],
+                );
+                sweep::<WANTED, 2>(groups, [[FAR, FAR, OWN], [FAR, FAR, NEAR]]);
+                sweep::<WANTED, 2>(groups, [[FAR, OWN, FAR], [FAR, NEAR, FAR]]);
+                sweep::<WANTED, 2>(groups, [[OWN, FAR, FAR], [NEAR, FAR, FAR]]);
+                sweep::<WANTED, 1>(groups, [[FAR; 3]]);
+                for (index, group) in (first..).zip(&*groups) {
+                    found.push(group.measure::<WANTED>(seeded, &points.group(index)));
+                    let doubts = group.doubts::<WANTED>(exact);
+                    if doubts.iter().fold(0, |any, doubt| any | doubt) != 0 {
+                        let lanes = (0..LANES).filter(|&lane| doubts[lane] != 0);
+                        doubtful.extend(lanes.map(|lane| index * LANES + lane));
+                    }
                 }
             }
         },
     );
 }
 
+/// Has a batch of cells visited by the groups that it could matter to. Its first cell is nearest.
+#[inline(always)]
+fn sweep<const WANTED: usize, const N: usize>(groups: &mut [Group], batch: [Place; N]) {
+    for group in groups {
+        if batch[0].iter().all(|&slab| slab != FAR) || group.may_reach::<WANTED>(batch[0]) {
+            group.visit::<WANTED, N>(batch);
+        }
+    }
+}
+
 impl Group {
     #[inline(always)]
-    fn new(seeded: u32, points: &Points, index: usize) -> Self {
-        let mut group = Self { best: [[Candidate::NONE; LANES]; 3], ..Self::default() };
-        for (axis, slabs) in group.axes.iter_mut().enumerate() {
+    fn locate(&mut self, seeded: u32, points: &Points, index: usize) {
+        self.best = [[Candidate::NONE; LANES]; 3];
+        self.remote = [0; LANES];
+        for (axis, slabs) in self.axes.iter_mut().enumerate() {
             let mut to_middle = [0.0; LANES];
             for (lane, coordinate) in points.coordinates(index, axis).into_iter().enumerate() {
                 let cell = Cell::of(coordinate);
                 slabs.own_cell[lane] = cell.index();
                 to_middle[lane] = (0.5 - (coordinate - cell.floor)) as f32 * SIDE;
-                group.remote[lane] |= if coordinate.abs() < MAX_COORDINATE { 0 } else { 1 };
+                self.remote[lane] |= if coordinate.abs() < MAX_COORDINATE { 0 } else { 1 };
             }
             for (lane, to_middle) in to_middle.into_iter().enumerate() {
                 let toward = if to_middle < 0.0 { 1 } else { -1 };
                 slabs.toward[lane] = toward;
                 for (slab, step) in [(OWN, 0), (NEAR, toward), (FAR, -toward)] {
-                    let middle = to_middle + step as f32 * SIDE;
-                    let gap = if slab == OWN { 0.0 } else { middle.abs() - 0.5 * SIDE };
-                    slabs.middle[slab][lane] = middle;
-                    slabs.gap[slab][lane] = gap * gap;
+                    slabs.middle[slab][lane] = to_middle + step as f32 * SIDE;
                     slabs.scrambled[slab][lane] =
                         scramble(slabs.own_cell[lane].wrapping_add_signed(step));
                 }
             }
         }
         // The x slabs go one step further, since the seed is all that comes before them.
-        for scrambled in group.axes[0].scrambled.as_flattened_mut() {
+        for scrambled in self.axes[0].scrambled.as_flattened_mut() {
             *scrambled = absorb(seeded, *scrambled);
         }
-        group
     }
 
     /// Whether the cell could hold one of any lane's nearest feature points.
     #[inline(always)]
-    fn may_reach<const WANTED: usize>(&self, cell: [usize; 3]) -> bool {
-        let [x, y, z] = [0, 1, 2].map(|axis| &self.axes[axis].gap[cell[axis]]);
+    fn may_reach<const WANTED: usize>(&self, cell: Place) -> bool {
         let mut any = false;
         for lane in 0..LANES {
-            any |=
-                x[lane] + y[lane] + z[lane] <= with_slack(self.best[WANTED - 1][lane].estimate());
+            let mut bound = -0.0;
+            for (slabs, slab) in self.axes.iter().zip(cell) {
+                let gap = slabs.middle[slab][lane].abs() - 0.5 * SIDE;
+                bound += if slab == OWN { -0.0 } else { gap * gap };
+            }
+            any |= bound <= with_slack(self.best[WANTED - 1][lane].estimate());
         }
         any
     }
 
+    /// A batch's hashes share prefixes and overlap in the processor, where one cell's would wait.
     #[inline(always)]
-    fn visit<const WANTED: usize>(&mut self, cell: [usize; 3]) {
-        let [x, y, z] = [0, 1, 2].map(|axis| &self.axes[axis].scrambled[cell[axis]]);
-        let middle = [0, 1, 2].map(|axis| &self.axes[axis].middle[cell[axis]]);
+    fn visit<const WANTED: usize, const N: usize>(&mut self, batch: [Place; N]) {
+        let [x, y, z] = &self.axes;
         for lane in 0..LANES {
-            let state = absorb(absorb(x[lane], y[lane]), z[lane]);
-            let square = |axis: usize| {
-                let from_middle = signed_top(absorb(state, scramble(axis as u32)));
-                let delta = middle[axis][lane] + from_middle as f32;
-                delta * delta
-            };
-            let mut candidate = Candidate::new(square(0) + square(1) + square(2), cell);
-            // One more than is wanted is kept, to see how close a thing it was.
-            for best in &mut self.best[..=WANTED] {
-                (best[lane], candidate) = (
-                    Candidate(best[lane].0.min(candidate.0)),
-                    Candidate(best[lane].0.max(candidate.0)),
-                );
+            let mut states = [0; N];
+            for cell in 0..N {
+                let [a, b, c] = batch[cell];
+                let column = absorb(x.scrambled[a][lane], y.scrambled[b][lane]);
+                states[cell] = absorb(column, z.scrambled[c][lane]);
+            }
+            let mut hashes = [states; 3];
+            for channel in 0..3 {
+                for cell in 0..N {
+                    hashes[channel][cell] = absorb(hashes[channel][cell], scramble(channel as u32));
+                }
+            }
+            for channel in 0..3 {
+                for cell in 0..N {
+                    hashes[channel][cell] = signed_top(hashes[channel][cell]) as u32;
+                }
+            }
+            let mut estimates = [-0.0; N];
+            for axis in 0..3 {
+                for cell in 0..N {
+                    let middle = self.axes[axis].middle[batch[cell][axis]][lane];
+                    let delta = middle + hashes[axis][cell] as i32 as f32;
+                    estimates[cell] += delta * delta;
+                }
+            }
+            for cell in 0..N {
+                let mut candidate = Candidate::new(estimates[cell], batch[cell]).0;
+                // One more than is wanted is kept, to see how close a thing it was.
+                for rank in 0..WANTED + 1 {
+                    let best = &mut self.best[rank][lane].0;
+                    (*best, candidate) = (candidate.min(*best), candidate.max(*best));
+                }
             }
         }
     }
@@ -229,7 +257,7 @@ impl Group {
         let mut nearest = Nearest::default();
         let mut distances = [[0.0; LANES]; WANTED];
         for (chosen, distances) in self.best.iter().zip(&mut distances) {
-            let mut steps = [[0; LANES]; 3];
+            let (mut steps, mut hashes) = ([[0; LANES]; 3], [[0; LANES]; 3]);
             for lane in 0..LANES {
                 let mut state = seeded;
                 for (axis, slabs) in self.axes.iter().enumerate() {
@@ -239,12 +267,15 @@ impl Group {
                     state = absorb(state, scramble(slabs.own_cell[lane].wrapping_add_signed(step)));
                 }
                 nearest.state[lane] = state;
+                for (axis, hashes) in hashes.iter_mut().enumerate() {
+                    hashes[lane] = channel_hash(state, axis);
+                }
             }
             for lane in 0..LANES {
                 let mut square = -0.0;
                 for (axis, points) in points.iter().enumerate() {
                     let floor = points[lane].floor() + f64::from(steps[axis][lane]);
-                    let feature = floor + draw(nearest.state[lane], axis);
+                    let feature = floor + unit(hashes[axis][lane]);
                     nearest.feature[axis][lane] = feature;
                     square += (feature - points[lane]) * (feature - points[lane]);
                 }
