@@ -14,6 +14,7 @@ mod limits;
 pub mod math;
 pub mod memory;
 pub mod noise;
+pub mod paths;
 pub mod rotation;
 
 pub use exec::{Exec, MORSEL, split_by};

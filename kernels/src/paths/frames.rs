@@ -1,0 +1,154 @@
+//! Tangents, normals and curvature at the points of polylines.
+
+use glam::DVec3;
+
+use super::{ArcTable, Curve, Polylines, Visits};
+use crate::geometry::{Geometry, Numbers, Plane, Type, Vectors};
+use crate::memory::Buffer;
+use crate::{Exec, MORSEL, Result};
+
+/// The f32 unit direction from each point's previous neighbour to its next, or zero where there is
+/// none. Refuses a geometry with no polyline or no f32 `P`.
+pub fn tangents(exec: &Exec, geometry: &Geometry) -> Result<[Plane; 3]> {
+    let lines = Polylines::required(exec, geometry)?;
+    let positions = geometry.points().require_f32("P", 3)?.vectors();
+    let visits = Visits::new(exec, &lines, geometry.points().len())?;
+    tangents_along(exec, &lines, &visits, &positions)
+}
+
+fn tangents_along(
+    exec: &Exec,
+    lines: &Polylines,
+    visits: &Visits,
+    positions: &Vectors,
+) -> Result<[Plane; 3]> {
+    visits.vectors(exec, lines, |_, line| {
+        move |step| {
+            let position = |step: usize| positions.get(line.points[step] as usize);
+            let (before, after) = line.neighbours(step);
+            let mut span = position(after) - position(before);
+            if span.dot(span) == 0.0 {
+                span = position(after) - position(step);
+            }
+            (span.dot(span) != 0.0).then(|| span * (1.0 / span.length()))
+        }
+    })
+}
+
+/// The f32 axes that travel along polylines. A point that has none holds zero.
+#[derive(Debug)]
+pub struct Frames {
+    /// As [`tangents`] gives them.
+    pub tangents: [Plane; 3],
+    /// Across the tangent, twisting as little as possible.
+    pub normals: [Plane; 3],
+    /// The tangent crossed with the normal.
+    pub binormals: [Plane; 3],
+    /// The tangent's change over the arc, if it was asked for.
+    pub curvatures: Option<[Plane; 3]>,
+}
+
+impl Frames {
+    /// Refuses a geometry with no polyline or no f32 `P`.
+    pub fn of(exec: &Exec, geometry: &Geometry, with_curvature: bool) -> Result<Self> {
+        let lines = Polylines::required(exec, geometry)?;
+        let positions = geometry.points().require_f32("P", 3)?.vectors();
+        let visits = Visits::new(exec, &lines, geometry.points().len())?;
+        let tangents = tangents_along(exec, &lines, &visits, &positions)?;
+        // Everything after this reads the tangents as they are stored.
+        let stored = Vectors(tangents.each_ref().map(|plane| Numbers::new(Type::F32, plane)));
+        let [normals, binormals] = transport(exec, &visits, &positions, &stored)?;
+        let mut curvatures = None;
+        if with_curvature {
+            let (table, stored) = (ArcTable::new(exec, lines, positions)?, &stored);
+            curvatures = Some(visits.vectors(exec, table.lines(), |line, _| {
+                let curve = table.curve(line);
+                move |step| curvature(&curve, stored, step)
+            })?);
+        }
+        Ok(Self { tangents, normals, binormals, curvatures })
+    }
+}
+
+/// Carries a normal along each walk by double reflection, and gives the normals and binormals.
+fn transport(
+    exec: &Exec,
+    visits: &Visits,
+    positions: &Vectors,
+    tangents: &Vectors,
+) -> Result<[[Plane; 3]; 2]> {
+    let (blocks, points) = (visits.blocks(), visits.points());
+    let mut axes: Buffer<[[u32; 3]; 2]> = exec.buffer(points.len())?;
+    blocks.for_each(exec, &mut axes, |line, axes| {
+        let mut previous: Option<[DVec3; 3]> = None;
+        for (step, (slot, &point)) in axes.iter_mut().zip(&points[blocks.range(line)]).enumerate() {
+            if step % MORSEL == MORSEL - 1 {
+                exec.check()?;
+            }
+            let (position, tangent) = (positions.get(point as usize), tangents.get(point as usize));
+            if tangent == DVec3::ZERO {
+                *slot = [visits.encode(None); 2];
+                continue;
+            }
+            let carried = previous.and_then(|[last_position, last_tangent, last_normal]| {
+                let stride = position - last_position;
+                let turn = tangent - mirror(last_tangent, stride);
+                let mirrored = mirror(mirror(last_normal, stride), turn);
+                let across = mirrored - mirrored.dot(tangent) * tangent;
+                let length = across.length();
+                (length > 0.0).then(|| across * (1.0 / length))
+            });
+            let normal = carried.unwrap_or_else(|| first_normal(tangent));
+            *slot = [visits.encode(Some(normal)), visits.encode(Some(tangent.cross(normal)))];
+            previous = Some([position, tangent, normal]);
+        }
+        Ok(())
+    })?;
+    let axes = &*axes;
+    let planes = |axis: usize| {
+        let words = blocks.fill(exec, |line| {
+            let axes = &axes[blocks.range(line)];
+            move |step| axes[step][axis]
+        });
+        visits.write_encoded(exec, words?)
+    };
+    Ok([planes(0)?, planes(1)?])
+}
+
+/// The world axis least along the tangent, made perpendicular to it.
+fn first_normal(tangent: DVec3) -> DVec3 {
+    let size = tangent.abs();
+    let axis = match (size.x <= size.y && size.x <= size.z, size.y <= size.z) {
+        (true, _) => DVec3::X,
+        (_, true) => DVec3::Y,
+        _ => DVec3::Z,
+    };
+    let across = axis - axis.dot(tangent) * tangent;
+    across * (1.0 / across.length())
+}
+
+/// Reflects a vector in the plane that faces `facing`.
+#[inline(always)]
+fn mirror(vector: DVec3, facing: DVec3) -> DVec3 {
+    let squared = facing.dot(facing);
+    if squared > 0.0 { vector - ((2.0 / squared) * facing.dot(vector)) * facing } else { vector }
+}
+
+fn curvature(curve: &Curve, tangents: &Vectors, step: usize) -> Option<DVec3> {
+    let (line, last) = (curve.line, curve.line.segments());
+    let (before, after) = line.neighbours(step);
+    let length = |segment| curve.segment(segment).length();
+    // An end's tangent is that of its one segment, so it counts as standing at that one's middle.
+    let station = |step| match step {
+        0 => length(0) / 2.0,
+        _ if step == last => curve.length() - length(last - 1) / 2.0,
+        _ => curve.arc(step),
+    };
+    let arc = match line.is_closed() {
+        true => length(before) + length(step),
+        false => station(after) - station(before),
+    };
+    let around = [before, step, after].map(|step| tangents.get(line.points[step] as usize));
+    let is_defined = before != after && arc > 0.0 && !around.contains(&DVec3::ZERO);
+    is_defined.then(|| (around[2] - around[0]) * (1.0 / arc))
+}

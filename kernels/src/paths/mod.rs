@@ -1,0 +1,19 @@
+//! Polylines: listing, measuring, walking and sampling them.
+//!
+//! [`Polylines`] lists a geometry's polylines and an [`ArcTable`] measures them, giving a [`Curve`]
+//! for each. [`Blocks`] numbers any ragged output, so that morsels can cut across polylines as well
+//! as between them. [`Visits`] takes values made along the walks back to the points.
+
+mod arc;
+mod blocks;
+mod carry;
+mod frames;
+mod polylines;
+mod visits;
+
+pub use arc::{ArcTable, Curve, Place, Segment};
+pub use blocks::{Blocks, settle};
+pub use carry::carry;
+pub use frames::{Frames, tangents};
+pub use polylines::{Polyline, Polylines};
+pub use visits::{Route, Visits};

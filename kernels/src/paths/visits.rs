@@ -1,0 +1,135 @@
+//! Taking values made along the walks back to the points.
+
+use glam::DVec3;
+use pcg_scheduler::Workers;
+
+use super::{Blocks, Polyline, Polylines, settle};
+use crate::geometry::{Plane, Word};
+use crate::hash::{CANONICAL_NAN, bits};
+use crate::memory::Buffer;
+use crate::{Exec, Fault, MORSEL, Result};
+
+/// The last visit of a point that is on no polyline.
+const NEVER: u32 = u32::MAX;
+/// Marks a visit that writes nothing. No value has these bits once its NaNs are canonical.
+const SKIPPED: u32 = CANONICAL_NAN + 1;
+
+/// The order in which one walk is visited.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Route {
+    /// Whether it goes against the walk.
+    pub backward: bool,
+    /// How many steps, in its own direction, are put off until the end.
+    pub rotation: usize,
+}
+
+/// The walks of some polylines laid end to end. A point may be visited several times, and then the
+/// last visit that writes to it stands.
+#[derive(Debug)]
+pub struct Visits {
+    blocks: Blocks,
+    points: Buffer<u32>,
+    point_count: usize,
+    /// Each point's last visit, unless the visits are simply the points in order.
+    last: Option<Buffer<u32>>,
+}
+
+impl Visits {
+    /// Visits each walk from its start.
+    pub fn new(exec: &Exec, lines: &Polylines, point_count: usize) -> Result<Self> {
+        Self::routed(exec, lines, point_count, |_| Route::default())
+    }
+
+    /// Visits each walk by `route(line)`, which must be quick.
+    pub fn routed(
+        exec: &Exec,
+        lines: &Polylines,
+        point_count: usize,
+        route: impl Fn(usize) -> Route + Sync,
+    ) -> Result<Self> {
+        let steps = |line| Ok(lines.get(line).walk().len() as f64);
+        let blocks = Blocks::new(exec, lines.len(), size_of::<u32>(), "vertices", steps)?;
+        let [points] = blocks.fill(exec, |line| {
+            let (walk, Route { backward, rotation }) = (lines.get(line).walk(), route(line));
+            move |rank| {
+                let step = rank + rotation;
+                let step = if step < walk.len() { step } else { step - walk.len() };
+                [walk[if backward { walk.len() - 1 - step } else { step }]]
+            }
+        })?;
+        let in_order = points.len() == point_count && points.iter().zip(0..).all(|(&p, i)| p == i);
+        let mut last = (!in_order).then(|| exec.filled(point_count, NEVER)).transpose()?;
+        if let Some(last) = last.as_deref_mut() {
+            points.iter().zip(0..).for_each(|(&point, visit)| last[point as usize] = visit);
+        }
+        Ok(Self { blocks, points, point_count, last })
+    }
+
+    /// The visits, in a block for each polyline.
+    pub fn blocks(&self) -> &Blocks {
+        &self.blocks
+    }
+
+    /// The point of each visit.
+    pub fn points(&self) -> &[u32] {
+        &self.points
+    }
+
+    /// Gives each point the value of its last visit, or `default` if it has none.
+    pub fn to_points<T: Word>(
+        &self,
+        exec: &Exec,
+        values: Buffer<T>,
+        default: T,
+    ) -> Result<Buffer<T>> {
+        let Some(last) = self.last.as_deref() else { return Ok(values) };
+        let values = &*values;
+        exec.collect(last.len(), |point| *values.get(last[point] as usize).unwrap_or(&default))
+    }
+
+    /// Gives each point the vector of the last visit that has one, or zero. `along` gives a function
+    /// of the step along a polyline's walk.
+    pub(super) fn vectors<'a, F: FnMut(usize) -> Option<DVec3>>(
+        &self,
+        exec: &Exec,
+        lines: &Polylines<'a>,
+        along: impl Fn(usize, Polyline<'a>) -> F + Sync,
+    ) -> Result<[Plane; 3]> {
+        let planes = self.blocks.fill(exec, |line| {
+            let mut vector = along(line, lines.get(line));
+            move |step| self.encode(vector(step))
+        })?;
+        self.write_encoded(exec, planes)
+    }
+
+    /// The words that store a vector, or that [`write_encoded`](Self::write_encoded) passes over.
+    #[inline(always)]
+    pub(super) fn encode(&self, vector: Option<DVec3>) -> [u32; 3] {
+        let nothing = [if self.last.is_some() { SKIPPED } else { 0 }; 3];
+        vector.map_or(nothing, |v| [bits(v.x as f32), bits(v.y as f32), bits(v.z as f32)])
+    }
+
+    /// Gives each point the last [`encode`](Self::encode)d words that are not skipped, or zero.
+    pub(super) fn write_encoded(
+        &self,
+        exec: &Exec,
+        planes: [Buffer<u32>; 3],
+    ) -> Result<[Plane; 3]> {
+        if self.last.is_none() {
+            return Ok(planes.map(settle));
+        }
+        let mut written: [Buffer<u32>; 3] = exec.buffers(self.point_count)?;
+        let workers = if self.points.len() > MORSEL { exec.workers } else { Workers::inline() };
+        workers.map(written.iter_mut().zip(&planes), |(to, from)| {
+            let to = &mut **to;
+            to.fill(0);
+            for (&point, &word) in self.points.iter().zip(from.iter()) {
+                if word != SKIPPED {
+                    to[point as usize] = word;
+                }
+            }
+            Ok::<_, Fault>(())
+        })?;
+        Ok(written.map(settle))
+    }
+}
