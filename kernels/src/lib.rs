@@ -16,6 +16,7 @@ pub mod memory;
 pub mod noise;
 pub mod paths;
 pub mod rotation;
+pub mod spatial;
 
 pub use exec::{Exec, MORSEL, split_by};
 pub use fault::{Fault, Result, choices};

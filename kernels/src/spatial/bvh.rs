@@ -1,0 +1,242 @@
+//! A bounding-volume hierarchy over boxes.
+
+use std::ops::{ControlFlow, Range};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec3};
+
+use super::Aabb;
+use crate::memory::Buffer;
+use crate::{Exec, Fault, MORSEL, Result, split_by};
+
+/// Items are numbered in 32 bits, so no path down the tree is longer.
+const MAX_DEPTH: usize = 32;
+
+/// A balanced tree over numbered items. It splits at medians, so no spread of positions or sizes
+/// can make it deep.
+///
+/// The root is node 1, and node `k` has the children `2k` and `2k + 1`. The nodes of one level share
+/// the items out evenly, in order, so a node stores no range.
+#[derive(Debug)]
+pub struct Bvh {
+    items: Buffer<u32>,
+    nodes: Buffer<Node>,
+    depth: u32,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct Node {
+    bounds: Aabb,
+    /// The lowest item below, which lets a search pass over any number of ties.
+    lowest: u64,
+}
+
+impl Node {
+    const EMPTY: Self = Self { bounds: Aabb::EMPTY, lowest: u64::MAX };
+
+    fn union(self, other: Self) -> Self {
+        Self { bounds: self.bounds.union(other.bounds), lowest: self.lowest.min(other.lowest) }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Centre {
+    position: Vec3,
+    item: u32,
+}
+
+impl Bvh {
+    /// A tree over the items below `len` that have `bounds`. A NaN side counts as unbounded.
+    pub fn new(
+        exec: &Exec,
+        len: usize,
+        bounds: impl Fn(usize) -> Option<Aabb> + Sync,
+    ) -> Result<Self> {
+        Self::with_leaves_of(exec, 4, len, bounds)
+    }
+
+    pub(super) fn with_leaves_of(
+        exec: &Exec,
+        leaf: usize,
+        len: usize,
+        bounds: impl Fn(usize) -> Option<Aabb> + Sync,
+    ) -> Result<Self> {
+        let mut items = exec.select(len, |item| bounds(item).is_some())?;
+        let bounds = |item: u32| {
+            let Aabb { min, max } = bounds(item as usize).unwrap_or(Aabb::EMPTY);
+            let min = DVec3::select(min.is_nan_mask(), DVec3::NEG_INFINITY, min);
+            Aabb { min, max: DVec3::select(max.is_nan_mask(), DVec3::INFINITY, max) }
+        };
+        let (len, listed) = (items.len(), &*items);
+        let mut centres = exec.collect(len, |place| {
+            let Aabb { min, max } = bounds(listed[place]);
+            let centre = ((min + max) * 0.5).as_vec3();
+            let position = Vec3::select(centre.is_finite_mask(), centre, Vec3::ZERO);
+            Centre { position, item: listed[place] }
+        })?;
+        let depth = len.div_ceil(leaf).next_power_of_two().ilog2();
+        arrange(exec, &mut centres, depth)?;
+        items.iter_mut().zip(centres.iter()).for_each(|(item, centre)| *item = centre.item);
+        drop(centres);
+
+        let (mut nodes, ordered) = (exec.buffer::<Node>(2 << depth)?, &*items);
+        let (inner, leaves) = nodes.split_at_mut(1 << depth);
+        exec.workers.chunks(leaves, MORSEL / leaf, |start, part| {
+            for (slot, node) in part.iter_mut().zip(inner.len() + start..) {
+                let single = |&item: &u32| Node { bounds: bounds(item), lowest: item.into() };
+                *slot = ordered[span(len, node)].iter().map(single).fold(Node::EMPTY, Node::union);
+            }
+            Ok::<_, Fault>(())
+        })?;
+        let tree = &mut *nodes;
+        for node in (1..1 << depth).rev() {
+            tree[node] = tree[2 * node].union(tree[2 * node + 1]);
+        }
+        Ok(Self { items, nodes, depth })
+    }
+
+    /// The items in the tree's order, in which near ones are together.
+    pub fn items(&self) -> &[u32] {
+        &self.items
+    }
+
+    /// Visits, in no stated order, every item whose box passes `enters`, and a few beside them.
+    /// `enters` must pass any box that holds a box that it passes.
+    #[inline]
+    pub fn visit<B>(
+        &self,
+        mut enters: impl FnMut(&Aabb) -> bool,
+        mut visit: impl FnMut(u32) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let items = self.items();
+        let mut walk = self.walk();
+        while let Some(run) = walk.next(&mut enters, |_| false) {
+            items[run].iter().try_for_each(|&item| visit(item))?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub(super) fn walk(&self) -> Walk<'_> {
+        let len = self.items.len();
+        Walk { nodes: &self.nodes, len, node: usize::from(len > 0) }
+    }
+
+    /// The item of least `cost` up to `limit`, the lowest on a tie, with that cost. `floor` gives a
+    /// cost that nothing in a box is below, or `None` to rule the box out.
+    #[inline]
+    pub fn cheapest(
+        &self,
+        limit: f64,
+        floor: impl Fn(&Aabb) -> Option<f64>,
+        mut cost: impl FnMut(u32) -> Option<f64>,
+    ) -> Option<(u32, f64)> {
+        let (nodes, items) = (&*self.nodes, self.items());
+        let rated = |node: usize| Some(((floor(&nodes[node].bounds)?, nodes[node].lowest), node));
+        let mut best = (limit, u64::MAX);
+        let (mut waiting, mut height) = ([((0.0, 0), 0); MAX_DEPTH], 0);
+        let mut next = rated(1);
+        loop {
+            match next.take().filter(|(rating, _)| *rating < best) {
+                Some((_, node)) if node >> self.depth != 0 => {
+                    for &item in &items[span(items.len(), node)] {
+                        let found = cost(item).map(|cost| (cost, u64::from(item)));
+                        best = found.filter(|found| *found < best).unwrap_or(best);
+                    }
+                }
+                Some((_, node)) => match (rated(2 * node), rated(2 * node + 1)) {
+                    (Some(left), Some(right)) => {
+                        let (near, far) =
+                            if right.0 < left.0 { (right, left) } else { (left, right) };
+                        (next, waiting[height]) = (Some(near), far);
+                        height += 1;
+                    }
+                    (left, right) => next = left.or(right),
+                },
+                None if height == 0 => return Some((u32::try_from(best.1).ok()?, best.0)),
+                None => {
+                    height -= 1;
+                    next = Some(waiting[height]);
+                }
+            }
+        }
+    }
+}
+
+/// A depth-first walk. It needs no stack, as a node's number spells out its path.
+pub(super) struct Walk<'a> {
+    nodes: &'a [Node],
+    len: usize,
+    /// 0 once the walk is over.
+    node: usize,
+}
+
+impl Walk<'_> {
+    /// The places of the next leaf that passes `enters`, or of a whole subtree that is `covered`.
+    #[inline]
+    pub fn next(
+        &mut self,
+        mut enters: impl FnMut(&Aabb) -> bool,
+        covered: impl Fn(&Aabb) -> bool,
+    ) -> Option<Range<usize>> {
+        while self.node != 0 {
+            let (node, bounds) = (self.node, &self.nodes[self.node].bounds);
+            let entered = enters(bounds);
+            if entered && 2 * node < self.nodes.len() && !covered(bounds) {
+                self.node = 2 * node;
+                continue;
+            }
+            let left_child = node >> node.trailing_ones();
+            self.node = left_child + usize::from(left_child != 0);
+            if entered {
+                return Some(span(self.len, node));
+            }
+        }
+        None
+    }
+}
+
+/// The places of a node's items among `len`.
+#[inline]
+fn span(len: usize, node: usize) -> Range<usize> {
+    let level = node.ilog2();
+    let edge = |place: usize| ((place as u64 * len as u64) >> level) as usize;
+    let place = node - (1 << level);
+    edge(place)..edge(place + 1)
+}
+
+/// Puts the centres in the tree's order: level by level while nodes are large, then a subtree a task.
+fn arrange(exec: &Exec, centres: &mut [Centre], depth: u32) -> Result<()> {
+    let len = centres.len();
+    for level in 0..depth {
+        let last = if len >> level > MORSEL { level + 1 } else { depth };
+        let nodes = 1 << level..2 << level;
+        let parts = split_by(centres, nodes.clone().map(|node| span(len, node).len()));
+        exec.workers.map(parts.zip(nodes), |(part, node)| {
+            split(part, len, node, last - level);
+            Ok::<_, Fault>(())
+        })?;
+        if last == depth {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Splits a node's centres at the median of their longest side, and so on for `levels` levels.
+fn split(centres: &mut [Centre], len: usize, node: usize, levels: u32) {
+    if levels == 0 || centres.len() < 2 {
+        return;
+    }
+    let (low, high) = centres.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), centre| {
+        (low.min(centre.position), high.max(centre.position))
+    });
+    let (axis, middle) = ((high - low).max_position(), span(len, 2 * node).len());
+    centres.select_nth_unstable_by(middle, |a, b| {
+        a.position.as_ref()[axis].total_cmp(&b.position.as_ref()[axis])
+    });
+    let (left, right) = centres.split_at_mut(middle);
+    split(left, len, 2 * node, levels - 1);
+    split(right, len, 2 * node + 1, levels - 1);
+}

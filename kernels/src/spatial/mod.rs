@@ -1,0 +1,17 @@
+//! Finding what is near.
+//!
+//! A [`PointIndex`] keeps a cloud in an order in which near points form a few runs of *slots*. The
+//! order is that of a sorted grid, or of a tree where the cloud would crowd a grid's cells. Its
+//! [`Search`] tests a run sixteen points at a time in f32 and settles close calls in f64, so answers
+//! are exact. A [`Bvh`] is the same tree over any boxes.
+
+mod bounds;
+mod bvh;
+mod cells;
+mod grid;
+mod points;
+mod sieve;
+
+pub use bounds::Aabb;
+pub use bvh::Bvh;
+pub use points::{PointIndex, Search};

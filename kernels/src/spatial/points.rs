@@ -1,0 +1,236 @@
+//! A cloud sorted for radius searches.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::bvh::Walk;
+use super::grid::{Grid, Rows};
+use super::sieve::{Coordinates, Sieve, set_bits};
+use super::{Aabb, Bvh};
+use crate::geometry::{Numbers, Vectors};
+use crate::isa::LANES;
+use crate::memory::Buffer;
+use crate::{Exec, Fault, MORSEL, Result, hash};
+
+/// With more points than this in the average point's cell, a tree is quicker than a grid.
+const CROWDED: f64 = 48.0;
+/// How many searches are tried to estimate the work of all of them.
+const SAMPLES: usize = 1024;
+
+/// The finite points of a cloud, in an order that keeps near ones together. A point's place in that
+/// order is its *slot*.
+#[derive(Debug)]
+pub struct PointIndex<'a> {
+    layout: Layout,
+    coordinates: [Buffer<f32>; 3],
+    /// The positions as given, if f32 cannot hold them.
+    exact: Option<Vectors<'a>>,
+}
+
+#[derive(Debug)]
+enum Layout {
+    Grid(Grid, Buffer<u32>),
+    Tree(Bvh),
+}
+
+impl<'a> PointIndex<'a> {
+    /// Sorts `len` points for searches of radius `reach` or more. Any radius gives right answers;
+    /// if they vary, pass the least, or 0. To search in a plane, make one axis constant.
+    pub fn new(exec: &Exec, positions: Vectors<'a>, len: usize, reach: f64) -> Result<Self> {
+        let (grid, points) = Grid::sort(exec, positions, len, len, reach)?;
+        if !grid.cells.widened || grid.crowding <= CROWDED {
+            return Self::of_grid(exec, positions, grid, points);
+        }
+        drop((grid, points));
+        Self::of(exec, positions, Layout::Tree(point_tree(exec, positions, len, LANES)?))
+    }
+
+    pub(super) fn of_grid(
+        exec: &Exec,
+        positions: Vectors<'a>,
+        grid: Grid,
+        points: Buffer<u32>,
+    ) -> Result<Self> {
+        Self::of(exec, positions, Layout::Grid(grid, points))
+    }
+
+    fn of(exec: &Exec, positions: Vectors<'a>, layout: Layout) -> Result<Self> {
+        let [x, y, z] = positions.0.map(|numbers| gather(exec, numbers, layout.points()));
+        let exact = (!fits_f32(positions)).then_some(positions);
+        Ok(Self { layout, coordinates: [x?, y?, z?], exact })
+    }
+
+    /// The means of searching, to be made once outside a loop.
+    pub fn search(&self) -> Search<'_> {
+        Search {
+            layout: &self.layout,
+            starts: if let Layout::Grid(grid, _) = &self.layout { &grid.starts } else { &[] },
+            points: self.layout.points(),
+            axes: self.coordinates.each_ref().map(|values| Coordinates::new(values)),
+            exact: self.exact.as_ref(),
+        }
+    }
+}
+
+impl Layout {
+    fn points(&self) -> &[u32] {
+        match self {
+            Self::Grid(_, points) => points,
+            Self::Tree(tree) => tree.items(),
+        }
+    }
+}
+
+/// A tree over the finite points.
+pub(super) fn point_tree(exec: &Exec, positions: Vectors, len: usize, leaf: usize) -> Result<Bvh> {
+    Bvh::with_leaves_of(exec, leaf, len, |point| {
+        Some(positions.get(point)).filter(|position| position.is_finite()).map(Aabb::at)
+    })
+}
+
+/// Whether every coordinate is known to be an f32.
+pub(super) fn fits_f32(positions: Vectors) -> bool {
+    positions.0.iter().all(|numbers| match *numbers {
+        Numbers::Constant(value) => f64::from(value as f32) == value,
+        Numbers::F32(_) => true,
+        Numbers::I32(_) | Numbers::U32(_) => false,
+    })
+}
+
+/// One coordinate of the listed points, laid out as [`Coordinates`] reads it.
+fn gather(exec: &Exec, numbers: Numbers, points: &[u32]) -> Result<Buffer<f32>> {
+    if let Some(value) = numbers.as_constant() {
+        return exec.filled(LANES, value as f32);
+    }
+    let mut values = exec.buffer(points.len() + LANES)?;
+    let (sorted, padding) = values.split_at_mut(points.len());
+    padding.fill(f32::INFINITY);
+    exec.workers.chunks(sorted, MORSEL, |start, part| {
+        let pairs = part.iter_mut().zip(&points[start..]);
+        match numbers {
+            Numbers::F32(given) => pairs.for_each(|(x, &point)| *x = given[point as usize]),
+            _ => pairs.for_each(|(x, &point)| *x = numbers.get(point as usize) as f32),
+        }
+        Ok::<_, Fault>(())
+    })?;
+    Ok(values)
+}
+
+/// Searches a [`PointIndex`]. Searching around each slot in turn is much kinder to the cache than
+/// around each point, and the searches use the vector lanes of the `Isa::run` that they are in.
+#[derive(Clone, Copy, Debug)]
+pub struct Search<'a> {
+    layout: &'a Layout,
+    pub(super) starts: &'a [u32],
+    points: &'a [u32],
+    pub(super) axes: [Coordinates<'a>; 3],
+    exact: Option<&'a Vectors<'a>>,
+}
+
+impl<'a> Search<'a> {
+    /// The point in each slot. Points that are not finite have none.
+    #[inline(always)]
+    pub fn points(&self) -> &'a [u32] {
+        self.points
+    }
+
+    /// The position of the point in a slot.
+    #[inline(always)]
+    pub fn position(&self, slot: usize) -> DVec3 {
+        let [x, y, z] = self.axes;
+        match self.exact {
+            Some(positions) => positions.get(self.points[slot] as usize),
+            None => DVec3::new(x.get(slot).into(), y.get(slot).into(), z.get(slot).into()),
+        }
+    }
+
+    /// Visits the slot and squared distance of every point with `squared <= radius * radius`, by
+    /// ascending slot. A centre that is not finite, or a negative or NaN radius, finds nothing.
+    #[inline(always)]
+    pub fn within(&self, centre: DVec3, radius: f64, mut visit: impl FnMut(usize, f64)) {
+        if !(centre.is_finite() && radius >= 0.0) {
+            return;
+        }
+        let faithful = self.exact.is_none() && centre.as_vec3().as_dvec3() == centre;
+        let sieve = Sieve::new(centre, radius, faithful);
+        for run in self.runs(centre, radius) {
+            for (start, lanes) in windows(run) {
+                for lane in set_bits(sieve.sift(&self.axes, start).1 & lanes) {
+                    let squared = (self.position(start + lane) - centre).length_squared();
+                    if squared <= radius * radius {
+                        visit(start + lane, squared);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Refuses if a search of `radius(slot)` around every slot would compare more pairs of points
+    /// than the limits allow. A large cloud is judged by a fixed sample.
+    pub fn admit_searches(&self, exec: &Exec, mut radius: impl FnMut(usize) -> f64) -> Result<()> {
+        let len = self.points.len();
+        if (len as u64).pow(2) <= exec.limits.work() {
+            return Ok(());
+        }
+        let (stride, mut pairs) = (len.div_ceil(SAMPLES), 0.0);
+        for first in (0..len).step_by(stride) {
+            let share = stride.min(len - first);
+            let slot = first + hash::combine(&[first as u32]) as usize % share;
+            let radius = radius(slot);
+            if radius > 0.0 {
+                let runs = self.runs(self.position(slot), radius);
+                pairs += runs.map(|run| run.len().max(1)).sum::<usize>() as f64 * share as f64;
+                exec.admit_work(pairs, "pairs of points to compare")?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Ascending runs of slots that hold every point within `radius` (not negative) of `centre`.
+    #[inline(always)]
+    pub(super) fn runs(&self, centre: DVec3, radius: f64) -> Runs<'a> {
+        // Enough that rounding a distance cannot bring in a point from outside.
+        let radius = radius * (1.0 + 1e-12) + 1e-150;
+        match self.layout {
+            Layout::Grid(grid, _) => {
+                Runs::Grid(Rows::around(&grid.cells, self.starts, centre, DVec3::splat(radius)))
+            }
+            Layout::Tree(tree) => Runs::Tree(tree.walk(), centre, radius * radius),
+        }
+    }
+}
+
+/// The runs of slots that a search looks through.
+pub(super) enum Runs<'a> {
+    Grid(Rows<'a>),
+    /// With the centre and the squared radius.
+    Tree(Walk<'a>, DVec3, f64),
+}
+
+impl Iterator for Runs<'_> {
+    type Item = Range<usize>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<usize>> {
+        match self {
+            Self::Grid(rows) => rows.next(),
+            Self::Tree(walk, centre, squared) => walk.next(
+                |bounds| bounds.distance_squared(*centre) <= *squared,
+                |bounds| {
+                    (bounds.max - *centre).max(*centre - bounds.min).length_squared() <= *squared
+                },
+            ),
+        }
+    }
+}
+
+/// The first slot of each window over a run, and a bit for each of its lanes that is in the run.
+#[inline(always)]
+pub(super) fn windows(mut run: Range<usize>) -> impl Iterator<Item = (usize, u32)> {
+    std::iter::from_fn(move || {
+        let (start, lanes) = (run.start, run.len().min(LANES));
+        run.start += LANES;
+        (lanes > 0).then_some((start, (1 << lanes) - 1))
+    })
+}
