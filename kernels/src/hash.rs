@@ -59,6 +59,12 @@ pub const fn unit(hash: u32) -> f64 {
     (hash >> 8) as i32 as f64 / (1 << 24) as f64
 }
 
+/// [`unit`], as the f32 that it is exact in.
+#[inline(always)]
+pub const fn unit_f32(hash: u32) -> f32 {
+    (hash >> 8) as i32 as f32 / (1 << 24) as f32
+}
+
 /// Hashes text: FNV-1a over its UTF-16 code units.
 pub fn string(text: &str) -> u32 {
     fnv1a(text.encode_utf16().map(u32::from))

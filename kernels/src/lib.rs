@@ -17,6 +17,7 @@ pub mod noise;
 pub mod paths;
 pub mod rotation;
 pub mod spatial;
+pub mod tape;
 
 pub use exec::{Exec, MORSEL, split_by};
 pub use fault::{Fault, Result, choices};

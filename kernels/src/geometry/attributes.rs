@@ -145,6 +145,11 @@ impl Attributes {
         Ok(())
     }
 
+    /// Notes that a node has copied these columns, which decides how their strings are listed.
+    pub fn mark_copied(&mut self) {
+        self.columns.iter_mut().for_each(|column| column.as_written = false);
+    }
+
     /// Removes a column. The rest keep their order.
     pub fn remove(&mut self, name: &str) -> Option<Column> {
         let place = self.columns.iter().position(|column| column.name() == name)?;

@@ -59,9 +59,7 @@ impl Geometry {
 impl Clone for Geometry {
     fn clone(&self) -> Self {
         let mut domains = self.domains.clone();
-        for column in domains.iter_mut().flat_map(Attributes::columns_mut) {
-            column.as_written = false;
-        }
+        domains.iter_mut().for_each(Attributes::mark_copied);
         Self { domains, topology: Arc::clone(&self.topology) }
     }
 }

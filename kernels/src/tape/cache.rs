@@ -1,0 +1,83 @@
+//! Compiled tapes, kept by their structure.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
+
+use super::alloc::{Step, allocate};
+use super::schedule::schedule;
+use super::{Op, Program, Scheduled};
+
+/// An editor makes a new program for every keystroke. Past this many, the cache starts afresh.
+const MOST_TAPES: usize = 4096;
+
+/// A program that is ready to run.
+#[derive(Debug)]
+pub struct Tape {
+    schedule: Vec<Scheduled>,
+    pub(super) steps: Vec<Step>,
+    /// How many steps at the front are the same for every element.
+    pub(super) prologue: usize,
+    /// How many chunks of words and of f64 the registers take.
+    pub(super) chunks: [usize; 2],
+    /// The stage of each stored plane, or `None` for a uniform one.
+    pub(super) stores: Vec<Option<usize>>,
+    pub(super) stages: usize,
+    pub(super) stores_transforms: bool,
+}
+
+impl Tape {
+    /// Schedules a program and gives out its registers.
+    pub fn compile(program: &Program) -> Self {
+        let schedule = schedule(program);
+        let (steps, chunks) = allocate(&schedule);
+        let mut stores = Vec::new();
+        for Scheduled { instruction, stage } in &schedule {
+            if let Op::Store(plane) = instruction.op {
+                stores.resize(stores.len().max(plane as usize + 1), None);
+                stores[plane as usize] = *stage;
+            }
+        }
+        let count = |op| steps.iter().filter(|step| step.op == op).count();
+        let (stages, stores_transforms) = (count(Op::Keep) + 1, count(Op::StoreTransform) > 0);
+        let prologue = schedule.partition_point(|scheduled| scheduled.stage.is_none());
+        Self { schedule, steps, prologue, chunks, stores, stages, stores_transforms }
+    }
+
+    /// The live instructions, in the order they run.
+    pub fn schedule(&self) -> &[Scheduled] {
+        &self.schedule
+    }
+}
+
+/// Compiles each distinct program once.
+#[derive(Debug, Default)]
+pub struct TapeCache {
+    tapes: RwLock<FxHashMap<Program, Arc<Tape>>>,
+    compiled: AtomicUsize,
+}
+
+impl TapeCache {
+    /// The tape of a program.
+    pub fn get(&self, program: Program) -> Arc<Tape> {
+        if let Some(tape) = self.tapes.read().get(&program) {
+            return Arc::clone(tape);
+        }
+        let tape = Arc::new(Tape::compile(&program));
+        let mut tapes = self.tapes.write();
+        if tapes.len() >= MOST_TAPES {
+            tapes.clear();
+        }
+        Arc::clone(tapes.entry(program).or_insert_with(|| {
+            self.compiled.fetch_add(1, Ordering::Relaxed);
+            tape
+        }))
+    }
+
+    /// How many tapes it has taken in.
+    pub fn compiled(&self) -> usize {
+        self.compiled.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,250 @@
+//! Evaluating one instruction over a block.
+
+use std::hint::select_unpredictable as select;
+
+use glam::DVec3;
+
+use super::alloc::Step;
+use super::registers::{Register, Registers, lanes, lanes_mut};
+use super::{Arithmetic, Bindings, Class, Comparison, Op, Transcendental, table};
+use crate::isa::{BLOCK, Isa, LANES};
+use crate::math::{self, block};
+use crate::noise::{self, Axis, Sampling};
+use crate::{hash, rotation};
+
+#[inline(always)]
+fn mask(set: bool) -> u32 {
+    u32::from(set).wrapping_neg()
+}
+
+#[inline(always)]
+fn single(word: u32) -> f32 {
+    f32::from_bits(word)
+}
+
+#[inline(always)]
+fn widen(word: u32) -> f64 {
+    single(word).into()
+}
+
+#[inline(always)]
+fn narrow(value: f64) -> u32 {
+    (value as f32).to_bits()
+}
+
+/// Runs an instruction that depends on its operands alone.
+pub(super) fn compute(
+    isa: Isa,
+    registers: &mut Registers,
+    step: &Step,
+    chunks: usize,
+    bindings: &Bindings,
+) {
+    macro_rules! each {
+        (|$words:pat_param, $wides:pat_param| $results:expr) => {
+            registers.map(
+                isa,
+                step,
+                chunks,
+                #[inline(always)]
+                |$words: [u32; _], $wides: [f64; _]| $results,
+            )
+        };
+    }
+    // One formula for both classes of float.
+    macro_rules! float {
+        ($class:expr, |$($x:ident),+| $single:expr, $wide:expr) => {
+            match $class {
+                Class::Word => each!(|[$($x),+], []| { $(let $x = single($x);)+ [$single] }),
+                Class::Wide => each!(|[], [$($x),+]| [$wide]),
+            }
+        };
+        ($class:expr, |$($x:ident),+| mask $test:expr) => { float!($class, |$($x),+| mask($test), mask($test)) };
+        ($class:expr, |$($x:ident),+| $value:expr) => { float!($class, |$($x),+| $value.to_bits(), $value) };
+    }
+
+    match step.op {
+        Op::Literal(class, bits) => broadcast(registers, step, class, bits),
+        Op::Uniform(class, slot) => {
+            broadcast(registers, step, class, bindings.uniforms[slot as usize])
+        }
+
+        Op::Arithmetic(class, op) => match op {
+            Arithmetic::Add => float!(class, |a, b| a + b),
+            Arithmetic::Sub => float!(class, |a, b| a - b),
+            Arithmetic::Mul => float!(class, |a, b| a * b),
+            Arithmetic::Div => float!(class, |a, b| a / b),
+            Arithmetic::Min => float!(class, |a, b| math::min32(a, b).to_bits(), math::min(a, b)),
+            Arithmetic::Max => float!(class, |a, b| math::max32(a, b).to_bits(), math::max(a, b)),
+            Arithmetic::Abs => float!(class, |x| x.abs()),
+            Arithmetic::Floor => float!(class, |x| x.floor()),
+            Arithmetic::Trunc => float!(class, |x| x.trunc()),
+            Arithmetic::Sqrt => float!(class, |x| x.sqrt()),
+        },
+        Op::Compare(class, comparison) => match comparison {
+            Comparison::Eq => float!(class, |a, b| mask a == b),
+            Comparison::Ne => float!(class, |a, b| mask a != b),
+            Comparison::Lt => float!(class, |a, b| mask a < b),
+            Comparison::Le => float!(class, |a, b| mask a <= b),
+        },
+        Op::Transcendental(function) => {
+            transcendental(isa, registers.wides, step, chunks, function)
+        }
+        Op::Select(Class::Word) => each!(|[set, a, b], []| [set & a | !set & b]),
+        Op::Select(Class::Wide) => each!(|[set], [a, b]| [select(set != 0, a, b)]),
+        Op::And => each!(|[a, b], []| [a & b]),
+        Op::Or => each!(|[a, b], []| [a | b]),
+        Op::Not => each!(|[a], []| [!a]),
+        Op::SameBits => each!(|[a, b], []| [mask(a == b)]),
+        Op::IsFinite => each!(|[x], []| [mask(single(x).is_finite())]),
+
+        Op::Widen => each!(|[x], []| [widen(x)]),
+        Op::Narrow => each!(|[], [x]| [narrow(x)]),
+        Op::FromU32 => each!(|[x], []| [f64::from(x)]),
+        Op::FromI32 => each!(|[x], []| [f64::from(x.cast_signed())]),
+        Op::Wrap => each!(|[], [x]| [hash::wrap(x)]),
+        Op::Bits => each!(|[x], []| [hash::bits(single(x))]),
+        Op::Unit => each!(|[x], []| [hash::unit_f32(x).to_bits()]),
+        Op::Hash => match step.words.len() {
+            1 => each!(|[a], []| [hash::combine(&[a])]),
+            2 => each!(|[a, b], []| [hash::combine(&[a, b])]),
+            3 => each!(|[a, b, c], []| [hash::combine(&[a, b, c])]),
+            _ => each!(|[a, b, c, d], []| [hash::combine(&[a, b, c, d])]),
+        },
+
+        Op::Ramp(stops) => table::ramp(isa, registers, step, chunks, bindings.table(stops)),
+        Op::Entry(entries) => {
+            let entries = bindings.table(entries);
+            each!(|[], [number]| [entries[(number as usize).min(entries.len() - 1)]]);
+        }
+        Op::Rank(entries) => {
+            let entries = bindings.table(entries);
+            each!(|[], [x]| [entries.partition_point(|&entry| entry <= x) as f64]);
+        }
+
+        Op::Noise(kind) => {
+            let (position, sampling) =
+                noise_operands(registers.words, registers.wides, step, chunks);
+            let out = lanes_mut(registers.words, step.results[0], chunks);
+            noise::sample(isa, kind, position, &sampling, bytemuck::cast_slice_mut(out));
+        }
+        Op::WorleyFeature { exact } => worley_feature(isa, registers, step, chunks, exact),
+
+        Op::Euler => each!(|[], [a, b, c, d, e, f]| rotation::euler(
+            DVec3::new(a, b, c),
+            DVec3::new(d, e, f)
+        )),
+        Op::Rotate => {
+            each!(|[], [x, y, z, w, a, b, c]| rotation::rotate([x, y, z, w], DVec3::new(a, b, c))
+                .to_array());
+        }
+        Op::Product => {
+            each!(|[], [x, y, z, w, a, b, c, d]| rotation::product([x, y, z, w], [a, b, c, d]))
+        }
+        Op::Orient(axis) => each!(|[], [x, y, z, a, b, c]| {
+            rotation::orient(
+                rotation::unit(DVec3::new(x, y, z)),
+                rotation::unit(DVec3::new(a, b, c)),
+                axis,
+            )
+        }),
+        Op::Matrix => each!(|[x, y, z, w, a, b, c], []| {
+            let quaternion = [widen(x), widen(y), widen(z), widen(w)];
+            let basis = rotation::matrix(quaternion, DVec3::new(widen(a), widen(b), widen(c)));
+            let [a, b, c, d, e, f, g, h, i] = basis;
+            [
+                narrow(a),
+                narrow(b),
+                narrow(c),
+                narrow(d),
+                narrow(e),
+                narrow(f),
+                narrow(g),
+                narrow(h),
+                narrow(i),
+            ]
+        }),
+
+        Op::Load(_) | Op::Index | Op::Require | Op::Keep | Op::Store(_) | Op::StoreTransform => {
+            unreachable!("{:?} needs to know its block", step.op)
+        }
+    }
+}
+
+fn broadcast(registers: &mut Registers, step: &Step, class: Class, bits: u64) {
+    let chunk = step.results[0].chunk(0);
+    match class {
+        Class::Word => registers.words[chunk] = [bits as u32; LANES],
+        Class::Wide => registers.wides[chunk] = [f64::from_bits(bits); LANES],
+    }
+}
+
+#[inline(never)]
+fn transcendental(
+    isa: Isa,
+    wides: &mut [[f64; LANES]],
+    step: &Step,
+    chunks: usize,
+    function: Transcendental,
+) {
+    // The operands are copied out because a result may replace one, and one may be uniform.
+    let copy = |register: &Register| -> smallvec::SmallVec<[[f64; LANES]; BLOCK / LANES]> {
+        (0..chunks).map(|chunk| wides[register.chunk(chunk)]).collect()
+    };
+    let first = copy(&step.wides[0]);
+    let x = first.as_flattened();
+    let unary = match function {
+        Transcendental::Sin => block::sin,
+        Transcendental::Cos => block::cos,
+        Transcendental::Tan => block::tan,
+        Transcendental::Asin => block::asin,
+        Transcendental::Acos => block::acos,
+        Transcendental::Atan => block::atan,
+        Transcendental::Exp => block::exp,
+        Transcendental::Exp2 => block::exp2,
+        Transcendental::Log => block::log,
+        Transcendental::Log2 => block::log2,
+        Transcendental::SinCos => {
+            let ranges =
+                [0, 1].map(|k| step.results[k].chunk(0)..step.results[k].chunk(0) + chunks);
+            let [sin, cos] =
+                wides.get_disjoint_mut(ranges).expect("results have registers of their own");
+            return block::sin_cos(isa, x, sin.as_flattened_mut(), cos.as_flattened_mut());
+        }
+        Transcendental::Atan2 | Transcendental::FieldPow => {
+            let binary =
+                if function == Transcendental::Atan2 { block::atan2 } else { block::field_pow };
+            let second = copy(&step.wides[1]);
+            return binary(
+                isa,
+                x,
+                second.as_flattened(),
+                lanes_mut(wides, step.results[0], chunks),
+            );
+        }
+    };
+    unary(isa, x, lanes_mut(wides, step.results[0], chunks));
+}
+
+fn noise_operands<'a>(
+    words: &[[u32; LANES]],
+    wides: &'a [[f64; LANES]],
+    step: &Step,
+    chunks: usize,
+) -> ([Axis<'a>; 3], Sampling) {
+    let uniform = |operand: usize| wides[step.wides[operand].chunk(0)][0];
+    let axis = |axis: usize| match step.wides[axis].is_uniform() {
+        true => Axis::Uniform(uniform(axis)),
+        false => Axis::Varying(lanes(wides, step.wides[axis], chunks)),
+    };
+    let seed = words[step.words[0].chunk(0)][0];
+    ([0, 1, 2].map(axis), Sampling { frequency: uniform(3), offset: [4, 5, 6].map(uniform), seed })
+}
+
+fn worley_feature(isa: Isa, registers: &mut Registers, step: &Step, chunks: usize, exact: bool) {
+    let (position, sampling) = noise_operands(registers.words, registers.wides, step, chunks);
+    let ranges = [0, 1, 2].map(|k| step.results[k].chunk(0)..step.results[k].chunk(0) + chunks);
+    let axes =
+        registers.words.get_disjoint_mut(ranges).expect("results have registers of their own");
+    noise::worley_feature(isa, exact, position, &sampling, axes.map(bytemuck::cast_slice_mut));
+}

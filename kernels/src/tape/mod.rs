@@ -1,0 +1,28 @@
+//! The tape: scalar SSA that runs over blocks of elements.
+//!
+//! Fields and per-point nodes write to a [`Trace`] through typed [values](F64), which shares equal
+//! values as it goes. Finishing it gives a [`Program`], which is only structure, and [`Bindings`],
+//! which are the numbers and planes of this one cook. A [`TapeCache`] turns each distinct program
+//! into a [`Tape`] once: `schedule` drops dead values and moves each live one behind as many
+//! filters as it can, and `alloc` gives out registers. `run` then feeds morsels through it block by
+//! block, with `eval` doing each instruction and `compact` each filter.
+
+mod alloc;
+mod cache;
+mod compact;
+mod eval;
+mod matrices;
+mod op;
+mod registers;
+mod run;
+mod schedule;
+mod table;
+mod trace;
+mod value;
+
+pub use cache::{Tape, TapeCache};
+pub use op::{Arithmetic, Class, Comparison, Instruction, Op, Table, Transcendental, ValueId};
+pub use run::Results;
+pub use schedule::Scheduled;
+pub use trace::{Bindings, Program, Trace};
+pub use value::{F32, F64, Mask, U32};

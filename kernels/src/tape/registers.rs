@@ -1,0 +1,149 @@
+//! Where a block's values live.
+//!
+//! A register is a run of chunks of [`LANES`] values. A uniform register has one chunk, which is
+//! read for every chunk of the block, so one loop serves any mix of uniform and varying operands.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::alloc::Step;
+use crate::isa::{BLOCK, Isa, LANES};
+
+/// Chunks in a block.
+pub(super) const CHUNKS: usize = BLOCK / LANES;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Register {
+    first: u32,
+    /// Applied to a chunk's number: all ones, or 0 for a uniform register.
+    mask: u32,
+}
+
+impl Register {
+    pub fn uniform(chunk: u32) -> Self {
+        Self { first: chunk, mask: 0 }
+    }
+
+    pub fn varying(first: u32) -> Self {
+        Self { first, mask: u32::MAX }
+    }
+
+    pub fn is_uniform(self) -> bool {
+        self.mask == 0
+    }
+
+    #[inline(always)]
+    pub fn chunk(self, chunk: usize) -> usize {
+        self.first as usize + (chunk & self.mask as usize)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
+/// A thread's memory for registers, kept between tapes.
+#[derive(Default)]
+pub(super) struct Arena(Vec<CacheLine>);
+
+impl Arena {
+    /// Room for this many chunks of words and of f64. Their contents are arbitrary.
+    pub fn registers(&mut self, [words, wides]: [usize; 2]) -> Registers<'_> {
+        let word_lines = words * size_of::<[u32; LANES]>() / size_of::<CacheLine>();
+        let lines = word_lines + wides * size_of::<[f64; LANES]>() / size_of::<CacheLine>();
+        self.0.resize(self.0.len().max(lines), CacheLine::zeroed());
+        let (words, wides) = self.0[..lines].split_at_mut(word_lines);
+        Registers { words: bytemuck::cast_slice_mut(words), wides: bytemuck::cast_slice_mut(wides) }
+    }
+}
+
+pub(super) struct Registers<'a> {
+    pub words: &'a mut [[u32; LANES]],
+    pub wides: &'a mut [[f64; LANES]],
+}
+
+/// The first `chunks` chunks of a register that has as many, as one slice.
+#[inline(always)]
+pub(super) fn lanes<T>(file: &[[T; LANES]], register: Register, chunks: usize) -> &[T] {
+    file[register.chunk(0)..][..chunks].as_flattened()
+}
+
+/// [`lanes`], to write.
+#[inline(always)]
+pub(super) fn lanes_mut<T>(file: &mut [[T; LANES]], register: Register, chunks: usize) -> &mut [T] {
+    file[register.chunk(0)..][..chunks].as_flattened_mut()
+}
+
+/// What an instruction's results are made of.
+pub(super) trait Lane: Pod {
+    fn write(
+        words: &mut [[u32; LANES]],
+        wides: &mut [[f64; LANES]],
+        at: usize,
+        chunk: [Self; LANES],
+    );
+}
+
+impl Lane for u32 {
+    #[inline(always)]
+    fn write(words: &mut [[u32; LANES]], _: &mut [[f64; LANES]], at: usize, chunk: [Self; LANES]) {
+        words[at] = chunk;
+    }
+}
+
+impl Lane for f64 {
+    #[inline(always)]
+    fn write(_: &mut [[u32; LANES]], wides: &mut [[f64; LANES]], at: usize, chunk: [Self; LANES]) {
+        wides[at] = chunk;
+    }
+}
+
+impl Registers<'_> {
+    /// Runs a step whose results are `lane` of its word operands and its f64 operands.
+    // Indexed loops, because iterator adapters are not reliably inlined into `isa.run`.
+    #[allow(clippy::needless_range_loop)]
+    #[inline(always)]
+    pub fn map<const WORDS: usize, const WIDES: usize, const RESULTS: usize, T: Lane>(
+        &mut self,
+        isa: Isa,
+        step: &Step,
+        chunks: usize,
+        lane: impl Fn([u32; WORDS], [f64; WIDES]) -> [T; RESULTS],
+    ) {
+        let word_operands: [Register; WORDS] = std::array::from_fn(|k| step.words[k]);
+        let wide_operands: [Register; WIDES] = std::array::from_fn(|k| step.wides[k]);
+        let results: [Register; RESULTS] = std::array::from_fn(|k| step.results[k]);
+        let (words, wides) = (&mut *self.words, &mut *self.wides);
+        isa.run(
+            #[inline(always)]
+            move || {
+                for chunk in 0..chunks {
+                    let (mut word_chunks, mut wide_chunks) =
+                        ([[0; LANES]; WORDS], [[0.0; LANES]; WIDES]);
+                    for k in 0..WORDS {
+                        word_chunks[k] = words[word_operands[k].chunk(chunk)];
+                    }
+                    for k in 0..WIDES {
+                        wide_chunks[k] = wides[wide_operands[k].chunk(chunk)];
+                    }
+                    let mut out = [[T::zeroed(); LANES]; RESULTS];
+                    for i in 0..LANES {
+                        let (mut word_lane, mut wide_lane) = ([0; WORDS], [0.0; WIDES]);
+                        for k in 0..WORDS {
+                            word_lane[k] = word_chunks[k][i];
+                        }
+                        for k in 0..WIDES {
+                            wide_lane[k] = wide_chunks[k][i];
+                        }
+                        let result = lane(word_lane, wide_lane);
+                        for k in 0..RESULTS {
+                            out[k][i] = result[k];
+                        }
+                    }
+                    for k in 0..RESULTS {
+                        T::write(words, wides, results[k].first as usize + chunk, out[k]);
+                    }
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,233 @@
+//! Feeding elements through a tape: morsels across threads, blocks within a morsel.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use glam::Mat4;
+
+use super::registers::{Arena, Register, Registers, lanes, lanes_mut};
+use super::{Bindings, Class, Op, Tape, ValueId, compact, eval, matrices};
+use crate::geometry::Plane;
+use crate::isa::{BLOCK, Isa, LANES};
+use crate::memory::Buffer;
+use crate::{Exec, Fault, MORSEL, Result};
+
+/// What a tape stored.
+#[derive(Debug)]
+pub struct Results {
+    /// How many elements reached each stage. The first is the input's length.
+    pub counts: Vec<usize>,
+    /// The plane of each [`Op::Store`], as long as its stage's count.
+    pub planes: Vec<Plane>,
+    /// The matrices of [`Op::StoreTransform`], if there is one.
+    pub transforms: Buffer<Mat4>,
+}
+
+/// Why a morsel stopped.
+enum Stop {
+    Unmet,
+    Fault(Fault),
+}
+
+impl<T: Into<Fault>> From<T> for Stop {
+    fn from(fault: T) -> Self {
+        Self::Fault(fault.into())
+    }
+}
+
+/// A morsel's elements, and its part of each result whose length is known beforehand.
+struct Morsel<'a> {
+    range: Range<usize>,
+    planes: Vec<&'a mut [u32]>,
+    transforms: &'a mut [Mat4],
+}
+
+/// What a morsel stored that has no place yet: its planes after a filter, and the uniform words.
+struct Survivors {
+    counts: Vec<usize>,
+    words: Buffer<u32>,
+    /// Where each plane starts in `words`, and at last where they end.
+    starts: Vec<usize>,
+}
+
+impl Survivors {
+    fn plane(&self, plane: usize) -> &[u32] {
+        &self.words[self.starts[plane]..self.starts[plane + 1]]
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    arena: Arena,
+    staged: Vec<Vec<u32>>,
+}
+
+thread_local! {
+    /// A morsel starts no parallel work, so nothing can re-enter this while it is borrowed.
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+impl Tape {
+    /// Runs the tape over `len` elements. It is `None` if an [`Op::Require`] was not met.
+    pub fn run(&self, exec: &Exec, len: usize, bindings: &Bindings) -> Result<Option<Results>> {
+        let len_if = |wanted| if wanted { len } else { 0 };
+        let words = self.stores.iter().filter(|&&stage| stage == Some(0)).count();
+        let bytes =
+            len_if(self.stores_transforms) * size_of::<Mat4>() + len * words * size_of::<u32>();
+        exec.admit_bytes(bytes as f64)?;
+        let in_place =
+            self.stores.iter().map(|&stage| Buffer::<u32>::new(len_if(stage == Some(0))));
+        let mut in_place = in_place.collect::<Result<Vec<_>>>()?;
+        let mut transforms = Buffer::new(len_if(self.stores_transforms))?;
+
+        let mut plane_parts: Vec<_> =
+            in_place.iter_mut().map(|plane| plane.chunks_mut(MORSEL)).collect();
+        let mut transform_parts = transforms.chunks_mut(MORSEL);
+        // With no elements there is still one morsel, for the uniform planes.
+        let morsels = (0..len.max(1)).step_by(MORSEL).map(|start| Morsel {
+            range: start..len.min(start + MORSEL),
+            planes: plane_parts.iter_mut().map(|parts| parts.next().unwrap_or_default()).collect(),
+            transforms: transform_parts.next().unwrap_or_default(),
+        });
+        let run = |morsel| {
+            SCRATCH.with_borrow_mut(|scratch| self.morsel(exec.isa, bindings, morsel, scratch))
+        };
+        let parts = match exec.workers.map(morsels, run) {
+            Ok(parts) => parts,
+            Err(Stop::Unmet) => return Ok(None),
+            Err(Stop::Fault(fault)) => return Err(fault),
+        };
+
+        let count = |stage| parts.iter().map(|part| part.counts[stage]).sum();
+        let planes =
+            in_place.into_iter().enumerate().map(|(plane, written)| match self.stores[plane] {
+                None => Ok(Plane::Uniform(parts[0].plane(plane)[0])),
+                Some(0) => Ok(written.into()),
+                Some(_) => Ok(exec
+                    .concat(&parts.iter().map(|part| part.plane(plane)).collect::<Vec<_>>())?
+                    .into()),
+            });
+        let planes = planes.collect::<Result<_>>()?;
+        Ok(Some(Results { counts: (0..self.stages).map(count).collect(), planes, transforms }))
+    }
+
+    /// The bits of values that are the same for every element, for a back end that runs the rest.
+    pub fn uniform_bits(&self, isa: Isa, bindings: &Bindings, values: &[ValueId]) -> Vec<u64> {
+        SCRATCH.with_borrow_mut(|scratch| {
+            let mut registers = scratch.arena.registers(self.chunks);
+            self.run_prologue(isa, bindings, &mut registers, |_, _| ());
+            let bits = |value: &ValueId| {
+                let step = &self.steps[value.instruction()];
+                let chunk = step.results[value.result()].chunk(0);
+                match step.op.results().0 {
+                    Class::Word => registers.words[chunk][0].into(),
+                    Class::Wide => registers.wides[chunk][0].to_bits(),
+                }
+            };
+            values.iter().map(bits).collect()
+        })
+    }
+
+    fn run_prologue(
+        &self,
+        isa: Isa,
+        bindings: &Bindings,
+        registers: &mut Registers,
+        mut store: impl FnMut(usize, u32),
+    ) {
+        for step in &self.steps[..self.prologue] {
+            match step.op {
+                Op::Store(plane) => {
+                    store(plane as usize, registers.words[step.words[0].chunk(0)][0])
+                }
+                _ => eval::compute(isa, registers, step, 1, bindings),
+            }
+        }
+    }
+
+    fn morsel(
+        &self,
+        isa: Isa,
+        bindings: &Bindings,
+        mut morsel: Morsel,
+        scratch: &mut Scratch,
+    ) -> Result<Survivors, Stop> {
+        scratch.staged.resize_with(scratch.staged.len().max(self.stores.len()), Vec::new);
+        let staged = &mut scratch.staged[..self.stores.len()];
+        staged.iter_mut().for_each(Vec::clear);
+        let registers = &mut scratch.arena.registers(self.chunks);
+        self.run_prologue(isa, bindings, registers, |plane, word| staged[plane].push(word));
+
+        let mut counts = vec![0; self.stages];
+        counts[0] = morsel.range.len();
+        for start in morsel.range.clone().step_by(BLOCK) {
+            let (offset, mut stage) = (start - morsel.range.start, 0);
+            let mut len = BLOCK.min(morsel.range.end - start);
+            for step in &self.steps[self.prologue..] {
+                let chunks = len.div_ceil(LANES);
+                match step.op {
+                    Op::Load(plane) => {
+                        let (present, padding) =
+                            lanes_mut(registers.words, step.results[0], chunks).split_at_mut(len);
+                        bindings.planes[plane as usize].words().read(start, present);
+                        // Stale lanes would send whole chunks down the kernels' rare, slow paths.
+                        padding.fill(0);
+                    }
+                    Op::Index => number(
+                        isa,
+                        lanes_mut(registers.words, step.results[0], chunks),
+                        start as u32,
+                    ),
+                    Op::Require if all_set(isa, registers, step.words[0], len) => {}
+                    Op::Require => return Err(Stop::Unmet),
+                    Op::Keep => {
+                        (len, stage) = (compact::keep(isa, registers, step, len), stage + 1);
+                        counts[stage] += len;
+                        if len == 0 {
+                            break;
+                        }
+                    }
+                    Op::Store(plane) => {
+                        let words = &lanes(registers.words, step.words[0], chunks)[..len];
+                        match stage {
+                            0 => morsel.planes[plane as usize][offset..][..len]
+                                .copy_from_slice(words),
+                            _ => staged[plane as usize].extend_from_slice(words),
+                        }
+                    }
+                    Op::StoreTransform => matrices::store(
+                        isa,
+                        registers,
+                        step,
+                        &mut morsel.transforms[offset..][..len],
+                    ),
+                    _ => eval::compute(isa, registers, step, chunks, bindings),
+                }
+            }
+        }
+
+        let mut words = Buffer::new(staged.iter().map(Vec::len).sum())?;
+        let mut starts = vec![0];
+        for (plane, staged) in staged.iter().enumerate() {
+            words[starts[plane]..][..staged.len()].copy_from_slice(staged);
+            starts.push(starts[plane] + staged.len());
+        }
+        Ok(Survivors { counts, words, starts })
+    }
+}
+
+fn number(isa: Isa, lanes: &mut [u32], first: u32) {
+    isa.run(
+        #[inline(always)]
+        || lanes.iter_mut().enumerate().for_each(|(lane, index)| *index = first + lane as u32),
+    );
+}
+
+fn all_set(isa: Isa, registers: &Registers, mask: Register, len: usize) -> bool {
+    let len = if mask.is_uniform() { 1 } else { len };
+    let lanes = &lanes(registers.words, mask, len.div_ceil(LANES))[..len];
+    isa.run(
+        #[inline(always)]
+        || lanes.iter().fold(u32::MAX, |all, &set| all & set) != 0,
+    )
+}
