@@ -3,32 +3,46 @@
 //! Cells, hashes and the blend are separate passes, so that each fills its vectors with one width.
 
 use super::Noise;
-use super::gradient::Gradient;
-use super::points::{Cell, Groups, Lanes, Points, Remoteness};
+use super::gradient::Gradients;
+use super::patch::Patch;
+use super::points::{Cell, Groups, Lanes, Points, Remoteness, one_group_at_a_time, store};
 use crate::hash::{absorb, finish, scramble, start, unit};
-use crate::isa::{Isa, LANES};
+use crate::isa::{BLOCK, Isa, LANES};
 
-/// What a noise keeps at each corner of the lattice.
-pub trait Corners {
+/// What a noise keeps of a group's corners, which count 1 for a step along x, 2 along z, 4 along y.
+pub trait Corners: Default {
     const NOISE: Noise;
-    fn encode(hash: u32) -> u32;
-    fn value(code: u32, offset: [f64; 3]) -> f64;
+
+    fn set(&mut self, lane: usize, hashes: &[u32]);
+
+    fn value<const FLAT: bool>(&self, lane: usize, corner: usize, offset: [f64; 3]) -> f64;
+
     fn finish(blend: f64) -> f64;
+
+    /// Finds every group's corners without hashing each, if that is possible and cheaper.
+    #[inline(always)]
+    fn share<const FLAT: bool>(_: Lattice, _: &[Cubes], _: &mut Groups<Self>) -> bool {
+        false
+    }
 }
 
-pub struct Value;
+#[repr(align(64))]
+#[derive(Default)]
+pub struct Value([Lanes<u32>; 8]);
 
 impl Corners for Value {
     const NOISE: Noise = Noise::Value;
 
     #[inline(always)]
-    fn encode(hash: u32) -> u32 {
-        hash
+    fn set(&mut self, lane: usize, hashes: &[u32]) {
+        for (corner, &hash) in self.0.iter_mut().zip(hashes) {
+            corner[lane] = hash;
+        }
     }
 
     #[inline(always)]
-    fn value(hash: u32, _: [f64; 3]) -> f64 {
-        unit(hash)
+    fn value<const FLAT: bool>(&self, lane: usize, corner: usize, _: [f64; 3]) -> f64 {
+        unit(self.0[corner][lane])
     }
 
     #[inline(always)]
@@ -37,19 +51,22 @@ impl Corners for Value {
     }
 }
 
-pub struct Perlin;
+#[repr(align(64))]
+#[derive(Default)]
+pub struct Perlin(Lanes<u32>);
 
 impl Corners for Perlin {
     const NOISE: Noise = Noise::Perlin;
 
     #[inline(always)]
-    fn encode(hash: u32) -> u32 {
-        Gradient::pick(hash).0
+    fn set(&mut self, lane: usize, hashes: &[u32]) {
+        self.0[lane] = Gradients::of(hashes).0;
     }
 
     #[inline(always)]
-    fn value(code: u32, offset: [f64; 3]) -> f64 {
-        Gradient(code).dot(offset)
+    fn value<const FLAT: bool>(&self, lane: usize, corner: usize, offset: [f64; 3]) -> f64 {
+        let gradients = Gradients(self.0[lane]);
+        if FLAT { gradients.flat_dot(corner, offset) } else { gradients.dot(corner, offset) }
     }
 
     /// A blend is −0 only if its first corner is, which the full dot product never is: its zero
@@ -58,12 +75,45 @@ impl Corners for Perlin {
     fn finish(blend: f64) -> f64 {
         2.0 / 6.0_f64.sqrt() * (blend + 0.0)
     }
+
+    #[inline(always)]
+    fn share<const FLAT: bool>(
+        lattice: Lattice,
+        cubes: &[Cubes],
+        corners: &mut Groups<Self>,
+    ) -> bool {
+        let cells = cubes.iter().map(|cubes| &cubes.cell);
+        let Some(patch) = Patch::around::<FLAT>(cells.clone(), lattice.level) else { return false };
+        let gradients = patch.gradients::<FLAT>(lattice.seeded);
+        for cells in cells {
+            one_group_at_a_time();
+            corners.push(Self(patch.number::<FLAT>(cells)));
+        }
+        for Self(numbers) in corners {
+            one_group_at_a_time();
+            for number in numbers {
+                *number = gradients[*number as usize % BLOCK];
+            }
+        }
+        true
+    }
+}
+
+/// What a block's hashes have in common.
+#[derive(Clone, Copy)]
+pub struct Lattice {
+    /// The state that has taken the seed.
+    seeded: u32,
+    /// The y cell of a flat block.
+    level: u32,
 }
 
 pub fn sample<C: Corners>(isa: Isa, points: &Points, out: &mut [f32]) {
-    let remote = match points.plane(1) {
-        Some(level) => blend_cubes::<C, true>(isa, points, level, out),
-        None => blend_cubes::<C, false>(isa, points, 0, out),
+    let plane = points.plane(1);
+    let seeded = absorb(start(4), scramble(points.sampling.seed));
+    let remote = match plane {
+        Some(level) => blend_cubes::<C, true>(isa, points, Lattice { seeded, level }, out),
+        None => blend_cubes::<C, false>(isa, points, Lattice { seeded, level: 0 }, out),
     };
     if remote {
         points.redo_remote(C::NOISE, out);
@@ -72,38 +122,39 @@ pub fn sample<C: Corners>(isa: Isa, points: &Points, out: &mut [f32]) {
 
 #[repr(align(64))]
 #[derive(Default)]
-struct Cubes {
+pub struct Cubes {
     cell: [Lanes<u32>; 3],
     fraction: [Lanes<f64>; 3],
 }
 
-/// By corner: 1 for a step along x, 2 along z and 4 along y.
-#[repr(align(64))]
-#[derive(Default)]
-struct Codes([Lanes<u32>; 8]);
-
-/// If `FLAT`, the points lie in the plane y = `level`, and the upper corners have no weight.
+/// If `FLAT`, the points lie in a plane of the lattice, and the upper corners have no weight.
 /// Returns whether any point was remote.
 fn blend_cubes<C: Corners, const FLAT: bool>(
     isa: Isa,
     points: &Points,
-    level: u32,
+    lattice: Lattice,
     out: &mut [f32],
 ) -> bool {
     isa.run(
         #[inline(always)]
         || {
             let out = out.as_chunks_mut().0;
-            let (mut cubes, mut codes) = (Groups::new(), Groups::new());
+            let (mut cubes, mut corners) = (Groups::new(), Groups::new());
             let mut remoteness = Remoteness::default();
             for group in 0..out.len() {
                 cubes.push(locate::<FLAT>(points, group, &mut remoteness));
             }
-            for cubes in &cubes {
-                codes.push(hash_corners::<C, FLAT>(points.sampling.seed, level, cubes));
+            if !C::share::<FLAT>(lattice, &cubes, &mut corners) {
+                for cubes in &cubes {
+                    corners.push(hash_corners::<C, FLAT>(lattice, cubes));
+                }
             }
-            for ((cubes, codes), out) in cubes.iter().zip(&codes).zip(out) {
-                *out = blend::<C, FLAT>(cubes, codes);
+            for ((cubes, corners), out) in cubes.iter().zip(&corners).zip(out) {
+                store(
+                    out,
+                    #[inline(always)]
+                    |lane| blend::<C, FLAT>(cubes, corners, lane),
+                );
             }
             remoteness.any()
         },
@@ -139,9 +190,11 @@ impl Span {
 }
 
 #[inline(always)]
-fn hash_corners<C: Corners, const FLAT: bool>(seed: u32, level: u32, cubes: &Cubes) -> Codes {
-    let seeded = absorb(start(4), scramble(seed));
-    let mut codes = Codes::default();
+fn hash_corners<C: Corners, const FLAT: bool>(
+    Lattice { seeded, level }: Lattice,
+    cubes: &Cubes,
+) -> C {
+    let mut found = C::default();
     for lane in 0..LANES {
         let ends = |axis: usize| {
             let cell = if FLAT && axis == 1 { level } else { cubes.cell[axis][lane] };
@@ -161,31 +214,35 @@ fn hash_corners<C: Corners, const FLAT: bool>(seed: u32, level: u32, cubes: &Cub
         for corner in 0..corners {
             states[corner] = finish(states[corner]);
         }
-        for corner in 0..corners {
-            codes.0[corner][lane] = C::encode(states[corner]);
-        }
+        found.set(lane, &states[..corners]);
     }
-    codes
+    found
 }
 
 #[inline(always)]
-fn blend<C: Corners, const FLAT: bool>(cubes: &Cubes, codes: &Codes) -> Lanes<f32> {
-    let mut out = [0.0; LANES];
-    for (lane, out) in out.iter_mut().enumerate() {
-        let [x, y, z] = [cubes.fraction[0][lane], cubes.fraction[1][lane], cubes.fraction[2][lane]];
-        let edge = |b: usize, c: usize| {
-            let (y, z) = (if FLAT { 0.0 } else { y - b as f64 }, z - c as f64);
-            let low = C::value(codes.0[4 * b + 2 * c][lane], [x, y, z]);
-            mix(low, C::value(codes.0[4 * b + 2 * c + 1][lane], [x - 1.0, y, z]), x)
-        };
-        let (near, far) = if FLAT {
-            (edge(0, 0), edge(0, 1))
-        } else {
-            (mix(edge(0, 0), edge(1, 0), y), mix(edge(0, 1), edge(1, 1), y))
-        };
-        *out = C::finish(mix(near, far, z)) as f32;
+fn blend<C: Corners, const FLAT: bool>(cubes: &Cubes, corners: &C, lane: usize) -> f64 {
+    let at @ [_, y, z] =
+        [cubes.fraction[0][lane], cubes.fraction[1][lane], cubes.fraction[2][lane]];
+    let mut near = edge::<C, FLAT>(corners, lane, at, 0);
+    let mut far = edge::<C, FLAT>(corners, lane, at, 2);
+    if !FLAT {
+        near = mix(near, edge::<C, FLAT>(corners, lane, at, 4), y);
+        far = mix(far, edge::<C, FLAT>(corners, lane, at, 6), y);
     }
-    out
+    C::finish(mix(near, far, z))
+}
+
+/// The blend along x, from `corner` to the next.
+#[inline(always)]
+fn edge<C: Corners, const FLAT: bool>(
+    corners: &C,
+    lane: usize,
+    [x, y, z]: [f64; 3],
+    corner: usize,
+) -> f64 {
+    let (y, z) = (y - (corner >> 2) as f64, z - (corner >> 1 & 1) as f64);
+    let low = corners.value::<FLAT>(lane, corner, [x, y, z]);
+    mix(low, corners.value::<FLAT>(lane, corner + 1, [x - 1.0, y, z]), x)
 }
 
 #[inline(always)]

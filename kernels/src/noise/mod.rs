@@ -1,9 +1,16 @@
 //! Three-dimensional noise over blocks of points.
 //!
 //! [`sample`] gives one octave, rounded to f32. Callers build fBm and normalising from it.
+//!
+//! The kernels make several passes over a block, a group of lanes at a time. Each pass is plain
+//! loops over one width of number, which the compiler vectorises for every instruction set.
+
+// A lane or a corner indexes many arrays at once, and plain indexed loops vectorise most surely.
+#![allow(clippy::needless_range_loop)]
 
 mod cubic;
 mod gradient;
+mod patch;
 mod points;
 #[doc(hidden)]
 pub mod reference;

@@ -11,6 +11,25 @@ pub type Lanes<T> = [T; LANES];
 /// What one pass over a block leaves for the next. Unlike an array's, its spare room costs nothing.
 pub type Groups<T> = ArrayVec<T, { BLOCK / LANES }>;
 
+/// Keeps the compiler from vectorising the enclosing loop over groups. Given a short body, it would
+/// put a group in each lane, at the price of a gather for every value.
+#[inline(always)]
+pub fn one_group_at_a_time() {
+    std::hint::black_box(());
+}
+
+/// Rounds a group's results. They are made apart from `out`, which then cannot alias their inputs.
+#[inline(always)]
+pub fn store(out: &mut Lanes<f32>, value: impl Fn(usize) -> f64) {
+    let mut values = [0.0; LANES];
+    for (lane, slot) in values.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    for (out, value) in out.iter_mut().zip(values) {
+        *out = value as f32;
+    }
+}
+
 /// Positions, and the sampling that takes them to the lattice.
 pub struct Points<'a> {
     /// An axis of one group stands for all groups.

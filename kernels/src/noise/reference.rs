@@ -1,4 +1,7 @@
-//! Each noise for one point, written straight from its definition: the oracle for the fast kernels.
+//! Each noise for one point, written straight from its definition.
+//!
+//! This is the tests' oracle. The kernels only fall back on it for points that are not finite, or
+//! so far out that neighbouring cells run together.
 
 use std::array::from_fn;
 

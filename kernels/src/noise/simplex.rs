@@ -1,8 +1,8 @@
 //! Simplex noise, which sums the four corners of a tetrahedron.
 
 use super::Noise;
-use super::gradient::Gradient;
-use super::points::{Cell, Groups, Lanes, Points, Remoteness};
+use super::gradient::Gradients;
+use super::points::{Cell, Groups, Lanes, Points, Remoteness, store};
 use crate::hash::{absorb, finish, scramble, start};
 use crate::isa::{Isa, LANES};
 
@@ -18,10 +18,6 @@ struct Simplices {
     /// The [`Order`] of the offset's components, a bit for each comparison.
     order: Lanes<u32>,
 }
-
-#[repr(align(64))]
-#[derive(Default)]
-struct Gradients([Lanes<Gradient>; 4]);
 
 /// Whether x ≥ y, y ≥ z and x ≥ z, which picks one of a skewed cube's six tetrahedra.
 #[derive(Clone, Copy)]
@@ -65,7 +61,11 @@ pub fn sample(isa: Isa, points: &Points, out: &mut [f32]) {
                 gradients.push(hash_corners(points.sampling.seed, simplices));
             }
             for ((simplices, gradients), out) in simplices.iter().zip(&gradients).zip(out) {
-                *out = sum_corners(simplices, gradients);
+                store(
+                    out,
+                    #[inline(always)]
+                    |lane| sum_corners(simplices, gradients[lane], lane),
+                );
             }
             remoteness.any()
         },
@@ -98,9 +98,9 @@ fn locate(points: &Points, group: usize, remoteness: &mut Remoteness) -> Simplic
 }
 
 #[inline(always)]
-fn hash_corners(seed: u32, simplices: &Simplices) -> Gradients {
+fn hash_corners(seed: u32, simplices: &Simplices) -> Lanes<Gradients> {
     let seeded = absorb(start(4), scramble(seed));
-    let mut gradients = Gradients::default();
+    let mut gradients = [Gradients::default(); LANES];
     for lane in 0..LANES {
         let ends = |axis: usize| {
             let cell = simplices.cell[axis][lane];
@@ -121,37 +121,31 @@ fn hash_corners(seed: u32, simplices: &Simplices) -> Gradients {
         for corner in 0..4 {
             states[corner] = finish(states[corner]);
         }
-        for corner in 0..4 {
-            gradients.0[corner][lane] = Gradient::pick(states[corner]);
-        }
+        gradients[lane] = Gradients::of(&states);
     }
     gradients
 }
 
 #[inline(always)]
-fn sum_corners(simplices: &Simplices, gradients: &Gradients) -> Lanes<f32> {
-    let mut out = [0.0; LANES];
-    for (lane, out) in out.iter_mut().enumerate() {
-        let [x, y, z] = &simplices.offset;
-        let offset = [x[lane], y[lane], z[lane]];
-        let steps = Order::of(offset).steps();
-        // Starting from +0 keeps the sum from being −0, which it never is with the zero terms in.
-        let mut sum = 0.0 + contribution(gradients.0[0][lane], offset);
-        for corner in 1..4 {
-            let along = |axis: usize| {
-                let stepped = if steps[corner][axis] { offset[axis] - 1.0 } else { offset[axis] };
-                stepped + corner as f64 * UNSKEW
-            };
-            sum += contribution(gradients.0[corner][lane], [along(0), along(1), along(2)]);
-        }
-        *out = (72.0 * sum) as f32;
+fn sum_corners(simplices: &Simplices, gradients: Gradients, lane: usize) -> f64 {
+    let [x, y, z] = &simplices.offset;
+    let offset = [x[lane], y[lane], z[lane]];
+    let steps = Order::of(offset).steps();
+    // Starting from +0 keeps the sum from being −0, which it never is with the zero terms in.
+    let mut sum = 0.0 + contribution(gradients, 0, offset);
+    for corner in 1..4 {
+        let along = |axis: usize| {
+            let stepped = if steps[corner][axis] { offset[axis] - 1.0 } else { offset[axis] };
+            stepped + corner as f64 * UNSKEW
+        };
+        sum += contribution(gradients, corner, [along(0), along(1), along(2)]);
     }
-    out
+    72.0 * sum
 }
 
 #[inline(always)]
-fn contribution(gradient: Gradient, offset @ [x, y, z]: [f64; 3]) -> f64 {
+fn contribution(gradients: Gradients, corner: usize, offset @ [x, y, z]: [f64; 3]) -> f64 {
     let reach = 0.5 - x * x - y * y - z * z;
     let reach = if reach > 0.0 { reach } else { 0.0 };
-    (reach * reach) * (reach * reach) * gradient.dot(offset)
+    (reach * reach) * (reach * reach) * gradients.dot(corner, offset)
 }

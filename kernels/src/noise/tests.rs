@@ -118,6 +118,33 @@ fn uniform_axes_match_the_reference() {
 }
 
 #[test]
+fn points_that_share_few_cells_match_the_reference() {
+    // Boxes of cells on both sides of the largest that is hashed whole, where indices wrap too.
+    let sizes = [
+        [1, 1, 1],
+        [15, 1, 15],
+        [16, 1, 15],
+        [127, 1, 1],
+        [1, 1, 127],
+        [1, 63, 1],
+        [3, 7, 7],
+        [6, 5, 6],
+    ];
+    for (round, size) in sizes.into_iter().enumerate() {
+        let mut columns = columns(round as u32, unit);
+        for (column, size) in columns.iter_mut().zip(size) {
+            column.iter_mut().for_each(|coordinate| *coordinate *= f64::from(size));
+        }
+        for offset in [-2.0, 2147483646.0, 4294967294.0] {
+            let sampling = Sampling { offset: [offset, -3.0, offset], ..PLAIN };
+            let [x, y, z] = varying(&columns, BLOCK);
+            assert_matches_reference([x, y, z], &sampling, BLOCK);
+            assert_matches_reference([x, Axis::Uniform(1.0), z], &sampling, BLOCK);
+        }
+    }
+}
+
+#[test]
 fn worley_picks_the_right_cell_a_hair_from_a_border() {
     let cell = Noise::Worley { output: WorleyOutput::Cell, exact: false };
     let mut columns = columns(0, |hash| unit(hash) * 20.0);

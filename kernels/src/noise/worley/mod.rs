@@ -7,7 +7,7 @@ mod search;
 mod sieve;
 
 use super::WorleyOutput;
-use super::points::{Groups, Lanes, Points};
+use super::points::{Groups, Lanes, Points, store};
 use crate::hash::{absorb, finish, scramble, start, unit};
 use crate::isa::{Isa, LANES};
 
@@ -81,15 +81,6 @@ pub fn feature(isa: Isa, exact: bool, points: &Points, out: [&mut [f32]; 3]) {
             }
         },
     );
-}
-
-#[inline(always)]
-fn store(out: &mut Lanes<f32>, value: impl Fn(usize) -> f64) {
-    let mut rounded = [0.0; LANES];
-    for (lane, rounded) in rounded.iter_mut().enumerate() {
-        *rounded = value(lane) as f32;
-    }
-    *out = rounded;
 }
 
 fn find(isa: Isa, query: Query, points: &Points, groups: usize, found: &mut Groups<Nearest>) {

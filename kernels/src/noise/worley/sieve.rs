@@ -140,7 +140,8 @@ pub fn sift<const WANTED: usize>(
     );
 }
 
-/// Has a batch of cells visited by the groups that it could matter to. Its first cell is nearest.
+/// Has a batch of cells visited by the groups that it could matter to, judging by its first cell,
+/// which must be its nearest. A batch in no far slab nearly always matters, and is not tested.
 #[inline(always)]
 fn sweep<const WANTED: usize, const N: usize>(groups: &mut [Group], batch: [Place; N]) {
     for group in groups {
@@ -194,7 +195,8 @@ impl Group {
         any
     }
 
-    /// A batch's hashes share prefixes and overlap in the processor, where one cell's would wait.
+    /// Takes a step at a time for the whole batch, so that the processor always has work that need
+    /// not wait.
     #[inline(always)]
     fn visit<const WANTED: usize, const N: usize>(&mut self, batch: [Place; N]) {
         let [x, y, z] = &self.axes;
