@@ -13,10 +13,14 @@ pub mod isa;
 mod limits;
 pub mod math;
 pub mod memory;
+mod meter;
+pub mod networks;
 pub mod noise;
 pub mod paths;
 pub mod rotation;
+pub mod sight;
 pub mod spatial;
+pub mod surfaces;
 pub mod tape;
 
 pub use exec::{Exec, MORSEL, split_by};

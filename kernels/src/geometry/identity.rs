@@ -115,3 +115,11 @@ pub fn canonical_order(exec: &Exec, cloud: &Attributes) -> Result<Buffer<u32>> {
     let order = &*order;
     exec.collect(order.len(), |rank| order[rank] as u32)
 }
+
+/// Each point's place in `order`, which lists every point once.
+pub fn ranks(exec: &Exec, order: &[u32]) -> Result<Buffer<u32>> {
+    let mut ranks = exec.buffer(order.len())?;
+    let slots = &mut *ranks;
+    order.iter().zip(0..).for_each(|(&point, rank)| slots[point as usize] = rank);
+    Ok(ranks)
+}

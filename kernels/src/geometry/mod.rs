@@ -11,6 +11,7 @@ pub mod identity;
 mod join;
 mod numbers;
 mod plane;
+mod relocate;
 mod shape;
 mod strings;
 mod subset;

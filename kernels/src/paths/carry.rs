@@ -13,8 +13,18 @@ pub fn carry(
     blocks: &Blocks,
     primitive: impl Fn(usize) -> usize + Sync,
 ) -> Result<()> {
+    carry_by(exec, source, target, |column| blocks.spread_column(exec, column, &primitive))
+}
+
+/// [`carry`], with `spread` to give each element of `target` its value from a column.
+pub fn carry_by(
+    exec: &Exec,
+    source: &Geometry,
+    target: &mut Attributes,
+    spread: impl Fn(&Column) -> Result<Column>,
+) -> Result<()> {
     let primitives = &source[Domain::Primitive];
-    exec.admit_bytes(blocks.total() as f64 * primitives.bytes_each() as f64)?;
+    exec.admit_bytes(target.len() as f64 * primitives.bytes_each() as f64)?;
     for column in primitives.columns().iter().filter(|column| column.name() != PRIMTYPE) {
         let (name, domain) = (column.name(), target.domain());
         ensure!(
@@ -22,7 +32,7 @@ pub fn carry(
             "primitive attribute {name:?} cannot be carried over, as the output has a {domain} \
              attribute of that name; rename or remove it first"
         );
-        target.set(blocks.spread_column(exec, column, &primitive)?);
+        target.set(spread(column)?);
     }
     Ok(())
 }

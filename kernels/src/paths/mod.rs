@@ -13,7 +13,7 @@ mod visits;
 
 pub use arc::{ArcTable, Curve, Place, Segment};
 pub use blocks::{Blocks, settle};
-pub use carry::carry;
+pub use carry::{carry, carry_by};
 pub use frames::{Frames, tangents};
 pub use polylines::{Polyline, Polylines};
 pub use visits::{Route, Visits};

@@ -1,3 +1,17 @@
 //! Nodes that make and sample meshes and volumes.
 
-pub(super) const TYPES: super::Family = &[];
+mod contour;
+mod extrude;
+mod primitive;
+mod sample;
+mod sweep;
+mod volume;
+
+pub(super) const TYPES: super::Family = &[
+    primitive::MeshPrimitive::node_type,
+    sample::SurfaceSample::node_type,
+    volume::VolumeSample::node_type,
+    sweep::SweepProfile::node_type,
+    extrude::ExtrudePolygon::node_type,
+    contour::MeshFromField::node_type,
+];

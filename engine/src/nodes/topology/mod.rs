@@ -1,3 +1,16 @@
 //! Nodes that join points into networks and cells, and test lines of sight.
 
-pub(super) const TYPES: super::Family = &[];
+mod by_index;
+mod connect;
+mod coverage;
+mod edges;
+mod occlusion;
+mod voronoi;
+
+pub(super) const TYPES: super::Family = &[
+    connect::ConnectPoints::node_type,
+    by_index::ConnectByIndex::node_type,
+    voronoi::VoronoiCells::node_type,
+    occlusion::OcclusionCull::node_type,
+    coverage::PathCoverage::node_type,
+];

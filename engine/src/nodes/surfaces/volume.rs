@@ -1,0 +1,44 @@
+//! `volumeSample`: a grid of points through a box.
+
+use glam::DVec3;
+use pcg_kernels::geometry::{Domain, Geometry};
+use pcg_kernels::surfaces::{Volume, finite_bounds};
+use pcg_kernels::{Result, ensure};
+
+use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::param::{Scalar, Seed};
+
+declare! {
+    /// Cuts a box into equal cells and puts a point in each. The box is that of the input's
+    /// points, if there is an input.
+    struct VolumeSample("volumeSample", Sampler, [Pin::IN], [Pin::OUT]) as Kernel {
+        /// The box's lowest corner, when there is no input.
+        bounds_min: DVec3 = [0.0; 3];
+        /// The box's highest corner, when there is no input.
+        bounds_max: DVec3 = [1.0; 3];
+        /// The edge of a cell, which grows until a whole number of cells fills the box.
+        cell_size: f64 = 1.0;
+        /// How much of its cell a point may stray over: 0 keeps it at the centre.
+        jitter: Scalar = 0.0, at_least(0), at_most(1);
+        /// Picks other point seeds and another jitter.
+        seed: Seed = 0;
+    }
+}
+
+impl Kernel for VolumeSample {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (cell_size, seed) = (self.cell_size, self.seed.always(cx.seed));
+        ensure!(cell_size > 0.0, "param \"cellSize\" must be above 0, not {cell_size}");
+        let bounds = input_bounds(cx)?.unwrap_or([self.bounds_min, self.bounds_max]);
+        let volume = Volume::fit(cx.exec, bounds, cell_size, seed)?;
+        let mut cloud = Geometry::cloud(volume.centres(cx.exec)?);
+        let jitter = cx.with_seed(seed).scalar(&self.jitter.rounded(), &cloud, Domain::Point)?;
+        volume.jitter(cx.exec, cloud.points_mut(), jitter.numbers())?;
+        one(cloud)
+    }
+}
+
+/// The box around the optional input.
+pub(super) fn input_bounds(cx: &Context) -> Result<Option<[DVec3; 2]>> {
+    cx.optional_geometry("in")?.map(|input| finite_bounds(cx.exec, input.points())).transpose()
+}

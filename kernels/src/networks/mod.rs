@@ -1,0 +1,12 @@
+//! Joining points into edges and cells.
+
+mod edges;
+mod parents;
+mod proximity;
+mod ranks;
+mod voronoi;
+
+pub use edges::{Edge, degrees, lengths};
+pub use parents::Parents;
+pub use proximity::{Proximity, connect};
+pub use voronoi::Voronoi;

@@ -1,0 +1,224 @@
+//! Voronoi cells in XZ, each cut from a square by the neighbours of its site.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Vec3Swizzles};
+
+use super::ranks::RankedCloud;
+use crate::geometry::{Domain, Geometry, Numbers, POLYLINE, Topology, Type, Vectors};
+use crate::memory::Buffer;
+use crate::meter::{Meter, Tab};
+use crate::paths::Blocks;
+use crate::{Exec, Result};
+
+/// The cells that no site beyond their own radius could change.
+#[derive(Debug)]
+pub struct Voronoi {
+    /// A closed polyline for each, over copies of its site, in the sites' canonical order.
+    pub cells: Geometry,
+    /// The area of each.
+    pub areas: Buffer<f32>,
+    /// The first site in that order that has a radius but no cell.
+    pub first_uncertified: Option<usize>,
+}
+
+/// A corner's X and Z, as `P` stores them.
+type Corner = [u32; 2];
+
+/// One site's result. It has no corners unless it is certified.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Cell {
+    task: u32,
+    /// Its place among that task's corners.
+    start: u32,
+    corners: u32,
+    area: f32,
+}
+
+impl Voronoi {
+    /// The cells of the points of `sites`.
+    pub fn new(exec: &Exec, sites: &Geometry, radius: Numbers) -> Result<Self> {
+        let position = sites.points().require_vector("P")?;
+        let Vectors([x, _, z]) = position.vectors();
+        let flat = Vectors([x, Numbers::Constant(0.0), z]);
+        let cloud = RankedCloud::new(exec, sites.points(), flat, radius)?;
+        let (by_rank, corners) = match &cloud {
+            Some(cloud) => cut_all(exec, cloud, position.ty())?,
+            None => Default::default(),
+        };
+        let order = cloud.map(|cloud| cloud.order).unwrap_or_default();
+        let (by_rank, order) = (&*by_rank, &*order);
+        let missing = order.iter().zip(by_rank).filter(|(_, cell)| cell.corners == 0);
+        let first_uncertified =
+            missing.map(|(&site, _)| site as usize).find(|&site| radius.get(site) > 0.0);
+
+        let certified = exec.select(by_rank.len(), |rank| by_rank[rank].corners > 0)?;
+        let (len, certified) = (certified.len(), &*certified);
+        let cell = |cell: usize| by_rank[certified[cell] as usize];
+        let rings = Blocks::new(exec, len, 16, "cell corners", |i| Ok(cell(i).corners.into()))?;
+        let corners: Vec<&[Corner]> = corners.iter().map(Vec::as_slice).collect();
+        let [x, z] = rings.fill(exec, |index| {
+            let Cell { task, start, .. } = cell(index);
+            let corners = &corners[task as usize][start as usize..];
+            move |corner| corners[corner]
+        })?;
+        let sources = rings.repeat(exec, |cell| order[certified[cell] as usize])?;
+        let y = position.planes()[1].gather(exec, &sources)?;
+        let points = sites.points().clone().gather_to(exec, &sources, [x.into(), y, z.into()])?;
+
+        let mut cells = Geometry::cloud(points);
+        cells.set_primitives(closed_rings(exec, &rings)?, POLYLINE);
+        cells[Domain::Detail] = sites[Domain::Detail].gather(exec, &[0])?;
+        Ok(Self { cells, areas: exec.collect(len, |index| cell(index).area)?, first_uncertified })
+    }
+}
+
+/// A closed polyline through each block of points.
+fn closed_rings(exec: &Exec, rings: &Blocks) -> Result<Topology> {
+    let count = |ring: usize| rings.range(ring).len() as u32 + 1;
+    let vertices = Blocks::new(exec, rings.len(), 4, "vertices", |ring| Ok(count(ring).into()))?;
+    let [points] = vertices.fill(exec, |ring| {
+        let ring = rings.range(ring);
+        move |step| [(ring.start + if step == ring.len() { 0 } else { step }) as u32]
+    })?;
+    Topology::packed(exec, points, exec.collect(rings.len(), count)?)
+}
+
+/// The cell of each rank, and the corners that each task made.
+fn cut_all(exec: &Exec, cloud: &RankedCloud, ty: Type) -> Result<(Buffer<Cell>, Vec<Vec<Corner>>)> {
+    let (tests, size) = (Meter::work(exec, "tests of a cell's corners"), cloud.task_size());
+    let made = Meter::elements(exec, size_of::<Corner>(), "cell corners");
+    let parts = exec.workers.morsels(cloud.ranks.len(), size, |slots| {
+        made.run(|made| {
+            tests.run(|tests| {
+                exec.isa.run(
+                    #[inline(always)]
+                    || cut_cells(cloud, slots, ty, made, tests),
+                )
+            })
+        })
+    })?;
+    let mut by_rank = exec.filled(cloud.order.len(), Cell::zeroed())?;
+    let places = &mut *by_rank;
+    for (task, ((cells, _), ranks)) in (0..).zip(parts.iter().zip(cloud.ranks.chunks(size))) {
+        for (&cell, &rank) in cells.iter().zip(ranks) {
+            places[rank as usize] = Cell { task, ..cell };
+        }
+    }
+    Ok((by_rank, parts.into_iter().map(|(_, corners)| corners).collect()))
+}
+
+#[inline(always)]
+fn cut_cells(
+    cloud: &RankedCloud,
+    slots: Range<usize>,
+    ty: Type,
+    made: &mut Tab,
+    tests: &mut Tab,
+) -> Result<(Vec<Cell>, Vec<Corner>)> {
+    let (search, ranks, radii) = (cloud.index.search(), &*cloud.ranks, cloud.radii());
+    let (mut cells, mut corners) = (Vec::with_capacity(slots.len()), Vec::new());
+    let (mut outline, mut neighbours, mut previous) = (Outline::default(), Vec::new(), None);
+    for slot in slots {
+        let (centre, radius) = (search.position(slot), radii(slot));
+        let site = centre.xz();
+        // Sites on one spot do not cut each other, so a pile of them needs one search.
+        let key = Some([site.x, site.y, radius].map(f64::to_bits));
+        if let (true, Some(&same)) = (std::mem::replace(&mut previous, key) == key, cells.last()) {
+            cells.push(same);
+            continue;
+        }
+        neighbours.clear();
+        if radius > 0.0 {
+            search.within(centre, radius, |other, squared| {
+                if 0.0 < squared && squared < radius * radius {
+                    neighbours.push(u64::from(ranks[other]) << 32 | other as u64);
+                }
+            });
+        }
+        // The order of the cuts decides the corners' last bits, and which comes first.
+        neighbours.sort_unstable();
+        outline.start(radius);
+        for &neighbour in &neighbours {
+            if outline.corners.len() < 3 {
+                break;
+            }
+            tests.add(outline.corners.len())?;
+            outline.cut(search.position(neighbour as u32 as usize).xz() - site);
+        }
+        outline.merge(site);
+        let kept = if outline.is_certified(radius) { &outline.corners[..] } else { &[] };
+        made.add(kept.len())?;
+        let (start, area) = (corners.len() as u32, outline.area() as f32);
+        cells.push(Cell { task: 0, start, corners: kept.len() as u32, area });
+        corners.extend(kept.iter().map(|&corner| (site + corner).to_array().map(|x| ty.encode(x))));
+    }
+    Ok((cells, corners))
+}
+
+/// A cell being cut, relative to its site.
+#[derive(Default)]
+struct Outline {
+    corners: Vec<DVec2>,
+    spare: Vec<DVec2>,
+}
+
+impl Outline {
+    #[inline(always)]
+    fn start(&mut self, radius: f64) {
+        let square = [[-radius, -radius], [-radius, radius], [radius, radius], [radius, -radius]];
+        self.corners.clear();
+        self.corners.extend(square.map(DVec2::from));
+    }
+
+    /// Removes what is nearer to the neighbour than to the site.
+    #[inline(always)]
+    fn cut(&mut self, neighbour: DVec2) {
+        let squared = neighbour.length_squared();
+        let excess = |corner: DVec2| 2.0 * corner.dot(neighbour) - squared;
+        if self.corners.iter().fold(true, |all, &corner| all & (excess(corner) <= 0.0)) {
+            return;
+        }
+        // Both candidates are written, and kept or not without a branch to mispredict.
+        self.spare.resize(2 * self.corners.len(), DVec2::ZERO);
+        let (mut kept, mut from) = (0, self.corners[0]);
+        let mut at_from = excess(from);
+        for next in 1..=self.corners.len() {
+            let to = self.corners[if next == self.corners.len() { 0 } else { next }];
+            let at_to = excess(to);
+            self.spare[kept] = from;
+            kept += usize::from(at_from <= 0.0);
+            self.spare[kept] = from + (to - from) * (at_from / (at_from - at_to));
+            kept += usize::from((at_from < 0.0) & (at_to > 0.0) | (at_from > 0.0) & (at_to < 0.0));
+            (from, at_from) = (to, at_to);
+        }
+        self.spare.truncate(kept);
+        std::mem::swap(&mut self.corners, &mut self.spare);
+    }
+
+    /// Drops corners that would be stored on top of the one before.
+    #[inline(always)]
+    fn merge(&mut self, site: DVec2) {
+        let stored = |corner: DVec2| (site + corner).as_vec2();
+        self.corners.dedup_by_key(|corner| stored(*corner));
+        if matches!(self.corners[..], [first, .., last] if stored(first) == stored(last)) {
+            self.corners.pop();
+        }
+    }
+
+    /// A site beyond the radius has its bisector beyond half of it, so could not cut such a cell.
+    #[inline(always)]
+    fn is_certified(&self, radius: f64) -> bool {
+        let is_inside = |corner: &DVec2| corner.length_squared() < radius * radius * 0.25;
+        self.corners.len() >= 3 && self.corners.iter().all(is_inside)
+    }
+
+    #[inline(always)]
+    fn area(&self) -> f64 {
+        let edges =
+            self.corners.iter().zip(self.corners.iter().skip(1).chain(self.corners.first()));
+        edges.map(|(from, to)| from.x * to.y - to.x * from.y).sum::<f64>().abs() * 0.5
+    }
+}

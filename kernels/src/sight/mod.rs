@@ -1,0 +1,14 @@
+//! Lines of sight against clouds of oriented boxes.
+//!
+//! A tree of padded bounds finds the pairs that might meet, and one exact segment test decides. So
+//! the answers are those of testing every pair.
+
+mod coverage;
+mod crowd;
+mod occlusion;
+mod oriented;
+mod view;
+
+pub use coverage::{Across, Fans};
+pub use occlusion::Blockers;
+pub use view::Gaze;

@@ -1,0 +1,233 @@
+//! Pushing aside or removing the boxes that block a view.
+
+use glam::DVec3;
+
+use super::crowd::Crowd;
+use super::oriented::OrientedBox;
+use super::view::{Audience, Gaze, View};
+use crate::geometry::{
+    Attributes, Column, Geometry, Numbers, Plane, Shape, Type, Vectors, identity,
+};
+use crate::meter::{Meter, Tab};
+use crate::rotation::{IDENTITY, matrix};
+use crate::spatial::PointIndex;
+use crate::{Exec, Result, ensure};
+
+/// The most places that one box may try.
+const MAX_STEPS: f64 = 4096.0;
+/// Boxes that one task decides.
+const BOXES_PER_TASK: usize = 512;
+
+/// Points as boxes of their `scale` and `rot`, and how each may get out of the way.
+#[derive(Clone, Copy, Debug)]
+pub struct Blockers<'a> {
+    /// The points.
+    pub points: &'a Attributes,
+    /// Where this is 0, a point stays whatever it blocks.
+    pub include: Numbers<'a>,
+    /// The line that each moves along.
+    pub push_axis: Vectors<'a>,
+    /// How far each may move.
+    pub push_max: Numbers<'a>,
+    /// The distance between the places tried, above 0.
+    pub push_step: f64,
+    /// The room that each needs if it moves.
+    pub push_clearance: Numbers<'a>,
+}
+
+/// A box in the way, and the first step at which it no longer is.
+#[derive(Clone, Copy)]
+struct Move {
+    point: usize,
+    axis: DVec3,
+    /// 1 to go along the axis, or -1 to go against it.
+    side: f64,
+    step: u32,
+}
+
+/// The blockers' columns, and the view that they stand in.
+struct Scene<'a> {
+    blockers: &'a Blockers<'a>,
+    positions: Vectors<'a>,
+    rotations: [Numbers<'a>; 4],
+    scales: Vectors<'a>,
+    view: View,
+}
+
+impl Blockers<'_> {
+    /// The points that do not block the gaze, or that can be moved until they do not.
+    pub fn clear(&self, exec: &Exec, gaze: &Gaze) -> Result<Geometry> {
+        let scene = Scene::new(exec, self, gaze)?;
+        let work = Meter::work(exec, "tests of a sight chord against a box");
+        let mut kept = exec.buffer::<u8>(self.points.len())?;
+        let tasks = kept.chunks_mut(BOXES_PER_TASK).zip((0..).step_by(BOXES_PER_TASK));
+        let moves = exec.workers.map(tasks, |(kept, first)| {
+            work.run(|work| {
+                let mut moves = Vec::new();
+                for (kept, point) in kept.iter_mut().zip(first..) {
+                    let stays = self.include.get(point) == 0.0 || !scene.blocks(point, work)?;
+                    *kept = stays.into();
+                    if !stays {
+                        moves.extend(scene.first_move(point, work)?);
+                    }
+                }
+                Ok(moves)
+            })
+        })?;
+        let mut moves = moves.concat();
+        if moves.iter().any(|moving| self.push_clearance.get(moving.point) > 0.0) {
+            moves = work.run(|work| scene.make_room(exec, moves, &kept, work))?;
+        }
+        let kept = &mut *kept;
+        moves.iter().for_each(|moving| kept[moving.point] = 1);
+        let survivors = exec.select(kept.len(), |point| kept[point] != 0)?;
+        let mut points = self.points.gather(exec, &survivors)?;
+        if let (Some(position), false) = (points.get_mut("P"), moves.is_empty()) {
+            let place = |moving: &Move| survivors.partition_point(|&p| (p as usize) < moving.point);
+            let moved: Vec<_> = moves.iter().map(|m| (place(m), scene.destination(m))).collect();
+            rewrite(exec, position, survivors.len(), &moved)?;
+        }
+        Ok(Geometry::cloud(points))
+    }
+
+    fn reach(&self, point: usize) -> f64 {
+        self.push_max.get(point).max(0.0)
+    }
+
+    fn steps(&self, point: usize) -> f64 {
+        (self.reach(point) / self.push_step).floor()
+    }
+}
+
+/// Gives some elements of a column new vectors.
+fn rewrite(exec: &Exec, column: &mut Column, len: usize, moved: &[(usize, DVec3)]) -> Result<()> {
+    let ty = column.ty();
+    for (axis, plane) in column.planes_mut().iter_mut().enumerate().take(3) {
+        let mut words = exec.buffer::<u32>(len)?;
+        let slots = &mut *words;
+        plane.words().read(0, slots);
+        moved.iter().for_each(|&(element, to)| slots[element] = ty.encode(to[axis]));
+        *plane = Plane::from(words);
+    }
+    Ok(())
+}
+
+impl<'a> Scene<'a> {
+    fn new(exec: &Exec, blockers: &'a Blockers<'a>, gaze: &Gaze) -> Result<Self> {
+        let points = blockers.points;
+        let optional = |name: &str, width: usize| {
+            let fits = |shape: Shape| shape.ty != Type::String && shape.width == width;
+            let require = |_| points.require_where(name, format_args!("{width} numbers"), fits);
+            points.get(name).map(require).transpose()
+        };
+        let positions = points.require_vector("P")?.vectors();
+        let rotations = optional("rot", 4)?
+            .map_or(IDENTITY.map(Numbers::Constant), |rot| [0, 1, 2, 3].map(|k| rot.numbers(k)));
+        let scales = optional("scale", 3)?.map_or(Vectors::constant(DVec3::ZERO), Column::vectors);
+        identity::Keys::new(points)?;
+        let is_shared = blockers.push_max.as_constant().is_some();
+        for point in 0..if is_shared { points.len().min(1) } else { points.len() } {
+            let steps = blockers.steps(point);
+            ensure!(
+                steps <= MAX_STEPS,
+                "point {point} would try {steps} places, but may try {MAX_STEPS}; \
+                 lower \"pushMax\" or raise \"pushStep\""
+            );
+        }
+        Ok(Self { blockers, positions, rotations, scales, view: View::new(exec, gaze)? })
+    }
+
+    #[inline]
+    fn stand(&self, point: usize) -> (OrientedBox, Audience) {
+        let rotation @ [x, y, z, w] = self.rotations.map(|numbers| numbers.get(point));
+        let length = (x * x + y * y + z * z + w * w).sqrt();
+        let rotation = if length > 0.0 { rotation.map(|k| k * (1.0 / length)) } else { IDENTITY };
+        let axes = bytemuck::cast(matrix(rotation, DVec3::ONE));
+        let (centre, half_extents) =
+            (self.positions.get(point), self.scales.get(point).abs() * 0.5);
+        let reach = self.view.longest_chord + half_extents.length() + self.blockers.reach(point);
+        (
+            OrientedBox { centre, axes, half_extents },
+            Audience { centre, squared_reach: reach * reach },
+        )
+    }
+
+    fn blocks(&self, point: usize, work: &mut Tab) -> Result<bool> {
+        let (shape, audience) = self.stand(point);
+        self.view.is_blocked(&shape, &audience, work)
+    }
+
+    fn destination(&self, moving: &Move) -> DVec3 {
+        let distance = f64::from(moving.step) * self.blockers.push_step * moving.side;
+        self.positions.get(moving.point) + moving.axis * distance
+    }
+
+    /// The shortest move away from the nearest eye that clears the view, whatever else is there.
+    fn first_move(&self, point: usize, work: &mut Tab) -> Result<Option<Move>> {
+        let axis = self.blockers.push_axis.get(point);
+        if axis.length() == 0.0 || self.blockers.steps(point) == 0.0 {
+            return Ok(None);
+        }
+        let (axis, (_, audience)) = (axis / axis.length(), self.stand(point));
+        let nearest = self.view.nearest_eye(&audience);
+        let is_behind = nearest.is_some_and(|eye| (audience.centre - eye).dot(axis) < 0.0);
+        self.next_move(
+            Move { point, axis, side: if is_behind { -1.0 } else { 1.0 }, step: 0 },
+            work,
+        )
+    }
+
+    /// The next step after this one that clears the view.
+    fn next_move(&self, from: Move, work: &mut Tab) -> Result<Option<Move>> {
+        let (shape, audience) = self.stand(from.point);
+        for step in from.step + 1..=self.blockers.steps(from.point) as u32 {
+            let further = Move { step, ..from };
+            let moved = OrientedBox { centre: self.destination(&further), ..shape };
+            if !self.view.is_blocked(&moved, &audience, work)? {
+                return Ok(Some(further));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Lengthens or drops moves, in canonical order, until each is clear of the points before it.
+    fn make_room(
+        &self,
+        exec: &Exec,
+        mut moves: Vec<Move>,
+        stays: &[u8],
+        work: &mut Tab,
+    ) -> Result<Vec<Move>> {
+        let ranks = identity::ranks(exec, &identity::canonical_order(exec, self.blockers.points)?)?;
+        let (ranks, clearance) = (&*ranks, |m: &Move| self.blockers.push_clearance.get(m.point));
+        let least = moves.iter().map(clearance).filter(|&room| room > 0.0).fold(f64::MAX, f64::min);
+        let index = PointIndex::new(exec, self.positions, stays.len(), least)?;
+        let search = index.search();
+        let (mut placed, mut settled) = (Crowd::default(), Vec::new());
+        exec.workers.sort_by(&mut moves, |a, b| ranks[a.point].cmp(&ranks[b.point]));
+        for first in moves {
+            let (room, mut trying) = (clearance(&first), Some(first));
+            while let Some(moving) = trying {
+                let (to, mut seen) = (self.destination(&moving), 1);
+                let mut is_crowded = room > 0.0 && placed.is_near(to, room);
+                if room > 0.0 && !is_crowded {
+                    search.within(to, room, |slot, squared| {
+                        let other = search.points()[slot] as usize;
+                        seen += 1;
+                        is_crowded |= squared < room * room
+                            && stays[other] != 0
+                            && ranks[other] < ranks[moving.point];
+                    });
+                }
+                work.add(seen)?;
+                if !is_crowded {
+                    placed.add(exec, to)?;
+                    settled.push(moving);
+                    break;
+                }
+                trying = self.next_move(moving, work)?;
+            }
+        }
+        Ok(settled)
+    }
+}

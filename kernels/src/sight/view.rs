@@ -1,0 +1,150 @@
+//! The chords that must stay clear for a path to be seen ahead.
+
+use std::ops::ControlFlow;
+
+use glam::DVec3;
+
+use super::oriented::{OrientedBox, segment_bounds};
+use crate::geometry::{Geometry, Numbers, Topology, Vectors};
+use crate::memory::Buffer;
+use crate::meter::Tab;
+use crate::paths::{ArcTable, Blocks, Polylines};
+use crate::spatial::{Aabb, Bvh};
+use crate::{Exec, Fault, MORSEL, Result, ensure};
+
+/// An eye over each vertex of a path, looking along it.
+#[derive(Clone, Copy, Debug)]
+pub struct Gaze<'a> {
+    /// Polylines, or a cloud that stands for one open polyline.
+    pub path: &'a Geometry,
+    /// How much arc each point must see.
+    pub look_ahead: Numbers<'a>,
+    /// From each point to its eye.
+    pub eye_offset: Vectors<'a>,
+    /// How many chords each eye has, at least 1.
+    pub samples: usize,
+}
+
+/// Every eye of a [`Gaze`] and its chords.
+pub(super) struct View {
+    /// For each eye, its position and then the vector to each of its targets.
+    fans: Buffer<DVec3>,
+    stride: usize,
+    bounds: Buffer<Aabb>,
+    tree: Bvh,
+    pub longest_chord: f64,
+}
+
+/// The eyes that count for one box: those within a distance of where it first stood.
+#[derive(Clone, Copy)]
+pub(super) struct Audience {
+    pub centre: DVec3,
+    pub squared_reach: f64,
+}
+
+impl Audience {
+    #[inline]
+    fn distance_to(&self, eye: DVec3) -> Option<f64> {
+        Some((eye - self.centre).length_squared()).filter(|&squared| squared <= self.squared_reach)
+    }
+}
+
+impl View {
+    pub fn new(exec: &Exec, gaze: &Gaze) -> Result<Self> {
+        let Gaze { path, look_ahead, eye_offset, samples } = *gaze;
+        let (positions, len) = (path.points().require_vector("P")?.vectors(), path.points().len());
+        let implied;
+        let runs = if path.topology().starts.is_empty() {
+            let points = exec.collect(len, |point| point as u32)?;
+            implied = Topology::packed(exec, points, exec.filled(1, len as u32)?)?;
+            Polylines::untyped(exec, &implied)?
+        } else {
+            let runs = Polylines::of(exec, path)?;
+            ensure!(!runs.is_empty(), "input \"sight\" has primitives, but none is a polyline");
+            runs
+        };
+        let count = |run| Ok(runs.get(run).walk().len() as f64);
+        let eyes = Blocks::new(exec, runs.len(), size_of::<Aabb>(), "eyes", count)?;
+        let table = ArcTable::new(exec, runs, positions)?;
+        let stride = samples + 1;
+        exec.admit(eyes.total() as f64 * samples as f64, size_of::<DVec3>(), "sight chords")?;
+
+        let mut fans = exec.buffer::<DVec3>(eyes.total() * stride)?;
+        let mut bounds = exec.buffer::<Aabb>(eyes.total())?;
+        let task = MORSEL / stride + 1;
+        let tasks = fans.chunks_mut(task * stride).zip(bounds.chunks_mut(task)).enumerate();
+        let longest = exec.workers.map(tasks, |(index, (fans, bounds))| {
+            let spans = eyes.spans(index * task..index * task + bounds.len());
+            let vertices = spans.flat_map(|(run, vertices)| {
+                let curve = table.curve(run);
+                vertices.map(move |vertex| (curve, vertex))
+            });
+            let mut longest = 0.0_f64;
+            for ((fan, bounds), (curve, vertex)) in
+                fans.chunks_mut(stride).zip(bounds).zip(vertices)
+            {
+                let (point, length) = (curve.line.points[vertex] as usize, curve.length());
+                let eye = positions.get(point) + eye_offset.get(point);
+                let ahead = look_ahead.get(point).max(0.0);
+                let wraps = curve.line.is_closed() && length > 0.0;
+                let mut segment = vertex.min(curve.line.segments() - 1);
+                fan[0] = eye;
+                for (target, sample) in fan[1..].iter_mut().zip(1_u32..) {
+                    let arc = curve.arc(vertex) + (ahead * f64::from(sample)) / samples as f64;
+                    let arc = if wraps && arc >= length { arc % length } else { arc };
+                    let place = curve.locate_near(arc, segment);
+                    (*target, segment) = (curve.position(place), place.segment);
+                }
+                *bounds = segment_bounds(fan.iter().copied());
+                for target in &mut fan[1..] {
+                    *target -= eye;
+                    longest = longest.max(target.length_squared());
+                }
+            }
+            Ok::<_, Fault>(longest)
+        })?;
+        let (all_fans, all_bounds) = (&*fans, &*bounds);
+        let seeing = |eye: usize| (!all_fans[eye * stride].is_nan()).then(|| all_bounds[eye]);
+        let tree = Bvh::new(exec, eyes.total(), seeing)?;
+        let longest_chord = longest.into_iter().fold(0.0, f64::max).sqrt();
+        Ok(Self { fans, stride, bounds, tree, longest_chord })
+    }
+
+    /// Whether a chord of one of the audience's eyes hits the box.
+    pub fn is_blocked(
+        &self,
+        by: &OrientedBox,
+        audience: &Audience,
+        work: &mut Tab,
+    ) -> Result<bool> {
+        if audience.centre.is_nan() || audience.squared_reach.is_nan() {
+            return Ok(false);
+        }
+        let (around, fans, bounds, mut tests) = (by.bounds(), &*self.fans, &*self.bounds, 1);
+        let search = self.tree.visit(
+            |node| node.overlaps(&around),
+            |eye| {
+                let fan = &fans[eye as usize * self.stride..][..self.stride];
+                tests += 1;
+                if !bounds[eye as usize].overlaps(&around) || audience.distance_to(fan[0]).is_none()
+                {
+                    return ControlFlow::Continue(());
+                }
+                tests += self.stride;
+                match fan[1..].iter().any(|&chord| by.is_hit(fan[0], chord)) {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                }
+            },
+        );
+        work.add(tests).map(|()| search.is_break())
+    }
+
+    /// The audience's nearest eye, the earliest on a tie.
+    pub fn nearest_eye(&self, audience: &Audience) -> Option<DVec3> {
+        let eye = |eye: u32| self.fans[eye as usize * self.stride];
+        let floor = |bounds: &Aabb| Some(bounds.distance_squared(audience.centre));
+        let cost = |candidate| audience.distance_to(eye(candidate));
+        self.tree.cheapest(audience.squared_reach, floor, cost).map(|(nearest, _)| eye(nearest))
+    }
+}

@@ -1,0 +1,23 @@
+//! Making triangle meshes, and sampling meshes and volumes.
+//!
+//! Each maker works out its size first, has the limits admit it, and then fills its planes in
+//! parallel parts whose places are known in advance.
+
+mod contour;
+mod extrude;
+mod lattice;
+mod mesh;
+mod primitive;
+mod profile;
+mod scatter;
+mod skin;
+mod sweep;
+mod volume;
+
+pub use contour::{ContourLattice, Inside};
+pub use extrude::{Extrusion, Heading};
+pub use primitive::{Orientation, Slab};
+pub use profile::Profile;
+pub use scatter::{Candidates, scatter};
+pub use sweep::{Steering, Sweep};
+pub use volume::{Volume, finite_bounds};

@@ -1,0 +1,201 @@
+//! Points scattered over triangles in proportion to area.
+
+use glam::{DVec3, Vec3};
+
+use super::lattice::standard_cloud;
+use super::mesh::split_planes;
+use crate::geometry::{Column, Domain, Geometry, Numbers, POLY, PRIMTYPE, Plane, Type};
+use crate::hash::{combine, unit};
+use crate::memory::Buffer;
+use crate::paths::carry_by;
+use crate::{Exec, Fault, MORSEL, Result, refuse};
+
+/// Candidates looked up together, so that their cache misses overlap.
+const BATCH: usize = 128;
+
+/// Candidates that one task places.
+const PART: usize = MORSEL / 4;
+
+/// What each hash of a candidate decides.
+#[derive(Clone, Copy)]
+enum Draw {
+    Triangle,
+    AlongFirstEdge,
+    AlongSecondEdge,
+    Seed,
+    Survival,
+}
+
+#[inline(always)]
+fn draw(seed: u32, candidate: usize, purpose: Draw) -> u32 {
+    combine(&[seed, candidate as u32, purpose as u32])
+}
+
+/// Scattered points, before thinning.
+#[derive(Debug)]
+pub struct Candidates<'a> {
+    /// A standard cloud with a `normal`.
+    pub cloud: Geometry,
+    mesh: &'a Geometry,
+    /// The primitive that each point lies on.
+    primitives: Buffer<u32>,
+    seed: u32,
+}
+
+impl Candidates<'_> {
+    /// Keeps each candidate with the chance `density`, and gives it its primitive's attributes.
+    pub fn thin(mut self, exec: &Exec, density: Numbers) -> Result<Geometry> {
+        if !density.as_constant().is_some_and(|density| density >= 1.0) {
+            let survives = |i| unit(draw(self.seed, i, Draw::Survival)) < density.get(i);
+            let survivors = exec.select(self.primitives.len(), survives)?;
+            let (survivors, primitives) = (&*survivors, &*self.primitives);
+            self.primitives =
+                exec.collect(survivors.len(), |i| primitives[survivors[i] as usize])?;
+            self.cloud = self.cloud.keep_points(exec, survivors)?;
+        }
+        let gather = |column: &Column| column.gather(exec, &self.primitives);
+        carry_by(exec, self.mesh, self.cloud.points_mut(), gather)?;
+        Ok(self.cloud)
+    }
+}
+
+/// Places `count` candidates on the triangles of `mesh`.
+pub fn scatter<'a>(
+    exec: &Exec,
+    mesh: &'a Geometry,
+    count: f64,
+    seed: u32,
+) -> Result<Candidates<'a>> {
+    let count = exec.admit(count, 8 * size_of::<u32>(), "surface samples")?;
+    let areas = Areas::measure(exec, mesh, count)?;
+    let corners = &*areas.corners;
+    let mut planes = exec.buffers::<f32, 6>(count)?;
+    let mut primitives = exec.buffer::<u32>(count)?;
+    let lengths: Vec<_> = primitives.chunks(PART).map(<[_]>::len).collect();
+    let parts = split_planes(&mut planes, &lengths).zip(primitives.chunks_mut(PART)).enumerate();
+    exec.workers.map(parts, |(part, (mut planes, primitives))| {
+        let mut fetched = [[Vec3::ZERO; 3]; BATCH];
+        for (primitives, offset) in primitives.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
+            let first = part * PART + offset;
+            areas.pick(|lane| draw(seed, first + lane, Draw::Triangle), primitives);
+            for (triangle, &primitive) in fetched.iter_mut().zip(&*primitives) {
+                *triangle = corners[primitive as usize];
+            }
+            for (lane, &triangle) in fetched[..primitives.len()].iter().enumerate() {
+                for (plane, value) in planes.iter_mut().zip(place(triangle, seed, first + lane)) {
+                    plane[offset + lane] = value as f32;
+                }
+            }
+        }
+        Ok::<_, Fault>(())
+    })?;
+    let [x, y, z, normal @ ..] = planes.map(Plane::from);
+    let seeds = exec.collect(count, |candidate| draw(seed, candidate, Draw::Seed))?;
+    let mut points = standard_cloud(count, [x, y, z], seeds.into());
+    points.set(Column::new("normal", Type::F32, normal).with_default(&[0.0, 1.0, 0.0]));
+    Ok(Candidates { cloud: Geometry::cloud(points), mesh, primitives, seed })
+}
+
+/// A candidate's position and normal.
+#[inline(always)]
+fn place(triangle: [Vec3; 3], seed: u32, candidate: usize) -> [f64; 6] {
+    let [a, b, c] = triangle.map(Vec3::as_dvec3);
+    let u = unit(draw(seed, candidate, Draw::AlongFirstEdge));
+    let w = unit(draw(seed, candidate, Draw::AlongSecondEdge));
+    let (u, w) = std::hint::select_unpredictable(u + w > 1.0, (1.0 - u, 1.0 - w), (u, w));
+    let (at, across) = (a + u * (b - a) + w * (c - a), area_vector([a, b, c]));
+    let normal = across * (1.0 / across.length());
+    [at.x, at.y, at.z, normal.x, normal.y, normal.z]
+}
+
+/// The normal, as long as twice the area.
+#[inline(always)]
+fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+/// The running area of a mesh's primitives. One that is not a triangle adds none, so is never picked.
+struct Areas {
+    corners: Buffer<[Vec3; 3]>,
+    /// It ends at the last triangle that counts.
+    running: Buffer<f64>,
+    total: f64,
+    /// The pick of the lowest hash with each value of the top `guide_bits`, then the last triangle.
+    guide: Buffer<u32>,
+    guide_bits: u32,
+}
+
+impl Areas {
+    fn measure(exec: &Exec, mesh: &Geometry, picks: usize) -> Result<Self> {
+        let corners = corners(exec, mesh)?;
+        let triangles = &*corners;
+        let area = |t: usize| area_vector(triangles[t].map(Vec3::as_dvec3)).length() / 2.0;
+        let mut running = exec.collect(triangles.len(), area)?;
+        let Some(last) = running.iter().rposition(|&area| area != 0.0) else {
+            refuse!("the input has no triangle with an area to sample; connect a triangle mesh")
+        };
+        running.truncate(last + 1);
+        let mut total = 0.0;
+        for area in running.iter_mut() {
+            total += *area;
+            *area = total;
+        }
+
+        // A draw has 24 bits, and a finer guide than the mesh or the picks would not repay itself.
+        let guide_bits = running.len().min(picks).max(1).ilog2().min(24);
+        let mut guide = exec.buffer::<u32>((1 << guide_bits) + 1)?;
+        let (sums, mut triangle) = (&*running, if total.is_finite() { 0 } else { last });
+        for (entry, step) in guide.iter_mut().zip(0_u32..) {
+            let target = f64::from(step) / f64::from(1 << guide_bits) * total;
+            while triangle < last && sums[triangle] <= target {
+                triangle += 1;
+            }
+            *entry = triangle as u32;
+        }
+        Ok(Self { corners, running, total, guide, guide_bits })
+    }
+
+    /// For up to [`BATCH`] hashes, the first triangle whose running area passes that share of the
+    /// total. Each loop's loads are independent, and only the last has branches to mispredict.
+    fn pick(&self, hash: impl Fn(usize) -> u32, picked: &mut [u32]) {
+        let (guide, running) = (&*self.guide, &*self.running);
+        let mut searches = [(0.0, 0); BATCH];
+        for (lane, (low, search)) in picked.iter_mut().zip(&mut searches).enumerate() {
+            let hash = hash(lane);
+            let step = (u64::from(hash) >> (32 - self.guide_bits)) as usize;
+            (*low, *search) = (guide[step], (unit(hash) * self.total, guide[step + 1]));
+        }
+        for (low, &(target, high)) in picked.iter_mut().zip(&searches) {
+            for _ in 0..2 {
+                *low += u32::from((*low < high) & (running[*low as usize] <= target));
+            }
+        }
+        for (low, &(target, high)) in picked.iter_mut().zip(&searches) {
+            let rest = &running[*low as usize..high as usize];
+            *low += rest.partition_point(|&sum| sum <= target) as u32;
+        }
+    }
+}
+
+/// The corners of each primitive, all zero unless it is a triangle.
+fn corners(exec: &Exec, mesh: &Geometry) -> Result<Buffer<[Vec3; 3]>> {
+    let position = mesh.points().require_f32("P", 3)?.planes();
+    let axes = [0, 1, 2].map(|axis| position[axis].words());
+    let primitives = &mesh[Domain::Primitive];
+    let require_kinds = |_| primitives.require_where(PRIMTYPE, "text", |s| s.ty == Type::String);
+    let kinds = primitives.get(PRIMTYPE).map(require_kinds).transpose()?.map(|kinds| {
+        (kinds.planes()[0].words(), kinds.strings().and_then(|table| table.find(POLY)))
+    });
+    let topology = mesh.topology();
+    let (starts, counts, points) = (&*topology.starts, &*topology.counts, &*topology.vertex_points);
+    exec.collect(starts.len(), |primitive| {
+        let is_polygon = kinds.is_none_or(|(kinds, poly)| Some(kinds.get(primitive)) == poly);
+        if counts[primitive] != 3 || !is_polygon {
+            return [Vec3::ZERO; 3];
+        }
+        [0, 1, 2].map(|corner| {
+            let point = points[starts[primitive] as usize + corner] as usize;
+            axes.map(|axis| f32::from_bits(axis.get(point))).into()
+        })
+    })
+}
