@@ -1,8 +1,11 @@
 //! The one error type.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use pcg_kernels::Fault;
+
+use crate::json::Mark;
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,15 +39,80 @@ struct Details {
     kind: ErrorKind,
     message: String,
     node: Option<String>,
+    choices: Vec<String>,
+    suggestion: Option<String>,
+    file: Option<PathBuf>,
+    /// The value at fault, until the reader of its text makes a `position` of it.
+    mark: Mark,
+    position: Option<[usize; 2]>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), node: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            node: None,
+            choices: Vec::new(),
+            suggestion: None,
+            file: None,
+            mark: Mark::default(),
+            position: None,
+        }))
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message)
+    }
+
+    /// A name that is none of the valid choices. The message lists them, and the nearest.
+    pub(crate) fn unknown(
+        what: &str,
+        name: &str,
+        choices: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        const MOST_LISTED: usize = 100;
+        let choices: Vec<String> = choices.into_iter().map(|it| it.as_ref().to_owned()).collect();
+        let name = shortened(name);
+        let suggestion = nearest(&name, &choices).cloned();
+        let hint = suggestion.as_ref().map(|it| format!(" (did you mean {it:?}?)"));
+        let mut listed = pcg_kernels::choices(choices.iter().take(MOST_LISTED));
+        if choices.len() > MOST_LISTED {
+            listed += &format!(" and {} more", choices.len() - MOST_LISTED);
+        }
+        let hint = hint.unwrap_or_default();
+        let mut error = Self::invalid(format!("unknown {what} {name:?}{hint}; valid: {listed}"));
+        (error.0.choices, error.0.suggestion) = (choices, suggestion);
+        error
+    }
+
+    /// Blames a value of a document. The innermost call decides.
+    pub(crate) fn at(mut self, mark: Mark) -> Self {
+        if self.0.mark.index().is_none() && self.0.position.is_none() {
+            self.0.mark = mark;
+        }
+        self
+    }
+
+    /// Turns the blamed value into a position, given the offset of each of the text's tokens.
+    pub(crate) fn located(mut self, text: &str, offset: impl Fn(usize) -> Option<usize>) -> Self {
+        match std::mem::take(&mut self.0.mark).index().and_then(offset) {
+            Some(offset) => self.at_offset(text, offset),
+            None => self,
+        }
+    }
+
+    pub(crate) fn at_offset(mut self, text: &str, offset: usize) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let column = before.chars().rev().take_while(|&letter| letter != '\n').count();
+        self.0.position = Some([before.matches('\n').count() + 1, column + 1]);
+        self
+    }
+
+    /// Names the file at fault. The innermost call decides.
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        self.0.file.get_or_insert_with(|| path.to_owned());
+        self
     }
 
     /// Puts where it happened in front of the message.
@@ -70,10 +138,60 @@ impl Error {
     pub fn node(&self) -> Option<&str> {
         self.0.node.as_deref()
     }
+
+    /// The file at fault.
+    pub fn file(&self) -> Option<&Path> {
+        self.0.file.as_deref()
+    }
+
+    /// The line of the text at fault, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.position.map(|[line, _]| line)
+    }
+
+    /// The column in that line, counted in characters from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.0.position.map(|[_, column]| column)
+    }
+
+    /// The valid names, when the fault is an unknown one.
+    pub fn choices(&self) -> &[String] {
+        &self.0.choices
+    }
+
+    /// The valid name that is spelled most like the unknown one, if any is close.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.0.suggestion.as_deref()
+    }
+}
+
+/// A user's text, cut to a length that a message can hold.
+pub(crate) fn shortened(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+fn nearest<'a>(name: &str, choices: &'a [String]) -> Option<&'a String> {
+    let name = name.to_lowercase();
+    let reach = (name.len() / 3).max(1);
+    let alike = choices.iter().filter(|choice| choice.len().abs_diff(name.len()) <= reach);
+    let edits = alike.map(|choice| (strsim::osa_distance(&name, &choice.to_lowercase()), choice));
+    let close = edits.filter(|&(edits, _)| edits <= reach && edits < name.len());
+    close.min_by_key(|&(edits, _)| edits).map(|(_, choice)| choice).or_else(|| {
+        choices.iter().find(|choice| name.len() > 2 && choice.to_lowercase().contains(&name))
+    })
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.file().map(Path::display), self.0.position) {
+            (Some(file), Some([line, column])) => write!(f, "{file}:{line}:{column}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, Some([line, column])) => write!(f, "line {line}, column {column}: ")?,
+            (None, None) => {}
+        }
         f.write_str(&self.0.message)
     }
 }

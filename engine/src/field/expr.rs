@@ -1,6 +1,10 @@
 //! A checked field expression.
 
 use pcg_kernels::noise::Noise;
+use smol_str::SmolStr;
+
+use crate::json::Json;
+use crate::param::Bounds;
 
 /// A term's place in its [`Expr`].
 pub(crate) type TermId = usize;
@@ -10,6 +14,25 @@ pub(crate) type TermId = usize;
 #[derive(Debug)]
 pub(crate) struct Expr {
     pub terms: Vec<Term>,
+    /// The tree as its author wrote it.
+    pub spec: Json,
+    /// The distinct `param` references, by slot, in the order they are written.
+    pub references: Vec<Reference>,
+    /// How many functions and operand numbers are written.
+    pub size: usize,
+}
+
+/// A `param` reference as written.
+#[derive(Clone, Debug)]
+pub(crate) struct Reference {
+    pub name: SmolStr,
+    pub inline: Option<Vec<f64>>,
+    pub bounds: Bounds,
+    pub description: Option<SmolStr>,
+    /// How often it is written.
+    pub count: usize,
+    /// Whether a noise takes its seed's variant from it.
+    pub is_variant: bool,
 }
 
 /// One function applied to earlier terms.

@@ -1,10 +1,12 @@
 //! Node params: the values that graphs hold, their schemas, and the types that nodes read them as.
 
+mod check;
 mod schema;
 mod typed;
 mod value;
 mod varying;
 
+pub(crate) use check::Bounds;
 pub use schema::{ParamSchema, ParamType};
 pub(crate) use typed::{Seed, Typed, choice};
 pub use value::Param;

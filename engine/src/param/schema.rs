@@ -30,6 +30,35 @@ pub enum ParamType {
     Items,
 }
 
+impl ParamType {
+    /// The type's name, such as `f32` or `stringList`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::F32 => "f32",
+            Self::I32 => "i32",
+            Self::U32 => "u32",
+            Self::Bool => "bool",
+            Self::String => "string",
+            Self::Enum => "enum",
+            Self::Vec3 => "vec3",
+            Self::Vec4 => "vec4",
+            Self::StringList => "stringList",
+            Self::NumberList => "numberList",
+            Self::Items => "items",
+        }
+    }
+
+    /// How many numbers a value has, for the types that an expression can read.
+    pub(crate) fn width(self) -> Option<usize> {
+        match self {
+            Self::F32 | Self::I32 | Self::U32 => Some(1),
+            Self::Vec3 => Some(3),
+            Self::Vec4 => Some(4),
+            _ => None,
+        }
+    }
+}
+
 /// A param's name, type, default and range.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ParamSchema {
@@ -45,6 +74,51 @@ pub struct ParamSchema {
 }
 
 impl ParamSchema {
+    /// The param's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the param does.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The type of its values.
+    pub fn param_type(&self) -> ParamType {
+        self.ty
+    }
+
+    /// Its value where a graph gives none.
+    pub fn default(&self) -> &Param {
+        &self.default
+    }
+
+    /// The values of an enum. Other types have none.
+    pub fn choices(&self) -> &[String] {
+        &self.choices
+    }
+
+    /// The inclusive lower bound of each plain number.
+    pub fn min(&self) -> Option<f64> {
+        self.min
+    }
+
+    /// The inclusive upper bound of each plain number.
+    pub fn max(&self) -> Option<f64> {
+        self.max
+    }
+
+    /// Whether it may hold a [`Field`](crate::Field).
+    pub fn accepts_field(&self) -> bool {
+        self.accepts_field
+    }
+
+    /// Whether the API may set it to an infinity.
+    pub fn accepts_infinite(&self) -> bool {
+        self.accepts_infinite
+    }
+
     /// A nameless param with no bounds.
     pub(crate) fn of(ty: ParamType, default: Param) -> Self {
         Self {

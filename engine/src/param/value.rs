@@ -1,5 +1,6 @@
 //! A param's value.
 
+use crate::json::{Json, Layout};
 use crate::{Field, Item};
 
 /// The value of a node's param.
@@ -41,3 +42,73 @@ impl PartialEq for Param {
         }
     }
 }
+
+impl Param {
+    /// The value as compact JSON. Items are `[]`, and an infinity is `null`.
+    pub fn to_json(&self) -> String {
+        self.json().print(Layout::Compact)
+    }
+
+    pub(crate) fn json(&self) -> Json {
+        match self {
+            Self::Number(x) => (*x).into(),
+            Self::Bool(value) => (*value).into(),
+            Self::Text(text) => text.as_str().into(),
+            Self::Numbers(numbers) => Json::array(numbers.iter().copied()),
+            Self::Texts(texts) => Json::array(texts.iter().map(String::as_str)),
+            Self::Field(field) => field.spec(),
+            Self::Items(_) => Json::array(None::<Json>),
+        }
+    }
+
+    /// The one number, or the list of them.
+    pub(crate) fn numbers(&self) -> Option<&[f64]> {
+        match self {
+            Self::Number(x) => Some(std::slice::from_ref(x)),
+            Self::Numbers(numbers) => Some(numbers),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn field(&self) -> Option<&Field> {
+        if let Self::Field(field) = self { Some(field) } else { None }
+    }
+}
+
+macro_rules! conversions {
+    ($($($source:ty),+ => |$value:ident| $param:expr;)*) => {$($(
+        impl From<$source> for Param {
+            fn from($value: $source) -> Self {
+                $param
+            }
+        }
+    )+)*};
+}
+
+conversions! {
+    f64, f32, i32, u32 => |x| Self::Number(x.into());
+    i64, u64, usize => |x| Self::Number(x as f64);
+    bool => |value| Self::Bool(value);
+    &str, String => |text| Self::Text(text.into());
+    &[f64], Vec<f64> => |numbers| Self::Numbers(numbers.into());
+    &[&str], Vec<&str> => |texts| Self::Texts(texts.iter().map(|&text| text.into()).collect());
+    Vec<String> => |texts| Self::Texts(texts);
+    glam::Vec3, glam::Vec4, glam::Quat, glam::DVec3, glam::DVec4 => |vector| vector.to_array().into();
+    Field => |field| Self::Field(field);
+    Item => |item| Self::Items(vec![item]);
+    &[Item], Vec<Item> => |items| Self::Items(items.into());
+}
+
+macro_rules! array_conversions {
+    ($($element:ty),* => $variant:ident) => {$(
+        impl<const N: usize> From<[$element; N]> for Param {
+            fn from(array: [$element; N]) -> Self {
+                Self::$variant(array.map(Into::into).into())
+            }
+        }
+    )*};
+}
+
+array_conversions!(f64, f32, i32 => Numbers);
+array_conversions!(&str => Texts);
+array_conversions!(Item => Items);

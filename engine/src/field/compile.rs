@@ -1,0 +1,280 @@
+//! From a field's JSON form to its terms, with every check that needs no named value.
+
+use std::fmt::Write;
+
+use pcg_kernels::hash;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::functions::Form;
+use super::intern::{Interner, Key};
+use super::{Expr, FieldFunction, Reference, Term, TermId};
+use crate::ceilings::{EXPRESSION_DEPTH, EXPRESSION_SIZE, deeper};
+use crate::json::{Json, Mark, Object, Shape, utf16_order};
+use crate::param::Bounds;
+use crate::{Error, Result};
+
+const MOST_TABLE_ENTRIES: usize = 32;
+
+pub(super) fn compile(spec: &Json) -> Result<Expr> {
+    let mut compiler = Compiler::default();
+    match compiler.spec(spec) {
+        Ok(_) => {
+            let Compiler { terms, references, size, .. } = compiler;
+            Ok(Expr { terms, spec: spec.clone(), references, size })
+        }
+        Err(error) => Err(error.within(compiler.path())),
+    }
+}
+
+/// The path and mark of the place where a term of a compiled spec is first written.
+pub(super) fn place(spec: &Json, term: TermId) -> (String, Mark) {
+    let mut compiler = Compiler { sought: Some(term), ..Compiler::default() };
+    let _ = compiler.spec(spec);
+    compiler.found.unwrap_or_else(|| ("$".to_owned(), spec.mark))
+}
+
+pub(super) enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+/// A reference's name, and the bits of its inline value and bounds.
+type ReferenceKey = (SmolStr, Vec<u64>, [Option<u64>; 2]);
+
+#[derive(Default)]
+pub(super) struct Compiler<'a> {
+    terms: Vec<Term>,
+    interner: Interner,
+    pub references: Vec<Reference>,
+    slots: FxHashMap<ReferenceKey, usize>,
+    size: usize,
+    depth: usize,
+    /// The way to the value being read. A failure leaves it there.
+    steps: Vec<Step<'a>>,
+    sought: Option<TermId>,
+    found: Option<(String, Mark)>,
+}
+
+impl<'a> Compiler<'a> {
+    fn path(&self) -> String {
+        let mut path = "$".to_owned();
+        for step in &self.steps {
+            let _ = match step {
+                Step::Key(key) => write!(path, ".{key}"),
+                Step::Index(index) => write!(path, "[{index}]"),
+            };
+        }
+        path
+    }
+
+    fn step<T>(
+        &mut self,
+        step: Step<'a>,
+        json: &'a Json,
+        read: impl FnOnce(&mut Self, &'a Json) -> Result<T>,
+    ) -> Result<T> {
+        self.steps.push(step);
+        let value = read(self, json).map_err(|error| error.at(json.mark))?;
+        self.steps.pop();
+        Ok(value)
+    }
+
+    pub fn optional<T>(
+        &mut self,
+        object: &'a Json,
+        key: &'a str,
+        read: impl FnOnce(&mut Self, &'a Json) -> Result<T>,
+    ) -> Result<Option<T>> {
+        object.get(key).map(|json| self.step(Step::Key(key), json, read)).transpose()
+    }
+
+    pub fn required<T>(
+        &mut self,
+        object: &'a Json,
+        key: &'a str,
+        read: impl FnOnce(&mut Self, &'a Json) -> Result<T>,
+    ) -> Result<T> {
+        let value = self.optional(object, key, read)?;
+        value.ok_or_else(|| object.refuse(format!("missing key {key:?}")))
+    }
+
+    pub fn add(&mut self, term: Term, written: &Json) -> Result<TermId> {
+        self.size += if let Term::Constant(numbers) = &term { numbers.len() } else { 1 };
+        EXPRESSION_SIZE.check(self.size)?;
+        let id = self.interner.number(Key::of(&term, |operand| operand));
+        if id == self.terms.len() {
+            self.terms.push(term);
+            if self.sought == Some(id) {
+                self.found = Some((self.path(), written.mark));
+            }
+        }
+        Ok(id)
+    }
+
+    pub fn operand(&mut self, json: &'a Json) -> Result<TermId> {
+        match json.shape {
+            Shape::Object(_) => self.spec(json),
+            Shape::Number(_) | Shape::Array(_) => self.add(Term::Constant(tuple(json)?), json),
+            _ => Err(json.expected("a field, a number or an array of numbers")),
+        }
+    }
+
+    fn spec(&mut self, spec: &'a Json) -> Result<TermId> {
+        self.depth += 1;
+        EXPRESSION_DEPTH.check(self.depth)?;
+        spec.members()?;
+        let function = self.required(spec, "fn", |_, name| FieldFunction::named(name.text()?))?;
+        spec.closed(function.form.keys()).map_err(|error| error.within(function.name))?;
+        let term = deeper(|| self.term(function, spec))?;
+        self.depth -= 1;
+        self.add(term, spec)
+    }
+
+    fn term(&mut self, function: &FieldFunction, spec: &'a Json) -> Result<Term> {
+        let args = match function.args {
+            [] => Vec::new(),
+            _ => self.required(spec, "args", |this, args| this.args(function, args))?,
+        };
+        let name =
+            |this: &mut Self| this.required(spec, "name", |_, it| Ok(it.name()?.to_string()));
+        let key = |this: &mut Self| this.optional(spec, "key", |_, key| random_key(key));
+        let whole = |json: &Json, min| Ok(json.whole(min, f64::INFINITY)? as usize);
+        Ok(match function.form {
+            Form::Call(function) => Term::Call(function, args),
+            Form::Constant => Term::Constant(self.required(spec, "value", |_, it| tuple(it))?),
+            Form::Attribute => Term::Attribute {
+                name: name(self)?,
+                width: self.optional(spec, "tupleSize", |_, width| whole(width, 1.0))?,
+            },
+            Form::AttributeIs => Term::AttributeIs {
+                name: name(self)?,
+                value: self.required(spec, "value", |_, value| value.text())?.to_string(),
+            },
+            Form::ByAttribute => Term::ByAttribute {
+                name: name(self)?,
+                cases: self.required(spec, "cases", Self::cases)?,
+                default: self.required(spec, "default", Self::operand)?,
+            },
+            Form::Position => Term::Position,
+            Form::Index => Term::Index,
+            Form::Fraction => Term::Fraction,
+            Form::NodeSeed => Term::NodeSeed,
+            Form::RandomField => Term::RandomField { key: key(self)?.unwrap_or(0) },
+            Form::RandomFrom => Term::RandomFrom { key: key(self)?.unwrap_or(0), of: args[0] },
+            Form::Param => Term::Named(self.reference(spec)?),
+            Form::Component => Term::Component {
+                of: args[0],
+                index: self.required(spec, "index", |_, index| whole(index, 0.0))?,
+            },
+            Form::Ramp => {
+                Term::Ramp { of: args[0], stops: self.required(spec, "stops", Self::stops)? }
+            }
+            Form::Lookup => Term::Lookup {
+                of: args[0],
+                table: self.required(spec, "table", |_, it| table(it))?,
+            },
+            Form::Noise(_) | Form::WorleyFeature | Form::Fbm => {
+                Term::Noise(Box::new(self.noise(function.form, spec)?))
+            }
+        })
+    }
+
+    fn args(&mut self, function: &FieldFunction, json: &'a Json) -> Result<Vec<TermId>> {
+        let (args, wanted) = (json.items()?, function.args.len());
+        if args.len() < wanted || args.len() > wanted && !function.is_variadic() {
+            let names: Vec<_> = function.args.iter().map(|(name, _)| *name).collect();
+            let (name, names, found) = (function.name, names.join(", "), args.len());
+            let more = if function.is_variadic() { " or more" } else { "" };
+            return Err(
+                json.refuse(format!("{name} takes {wanted}{more} ({names}), found {found}"))
+            );
+        }
+        let operand = |(index, arg)| self.step(Step::Index(index), arg, Self::operand);
+        args.iter().enumerate().map(operand).collect()
+    }
+
+    fn cases(&mut self, json: &'a Json) -> Result<Vec<(String, TermId)>> {
+        let mut cases = Vec::new();
+        for (key, case) in json.members()? {
+            cases.push((key.to_string(), self.step(Step::Key(key), case, Self::operand)?));
+        }
+        cases.sort_by(|a, b| utf16_order(&a.0, &b.0));
+        if cases.is_empty() { Err(json.refuse("expected at least one case")) } else { Ok(cases) }
+    }
+
+    fn stops(&mut self, json: &'a Json) -> Result<Vec<[f64; 2]>> {
+        let mut stops: Vec<[f64; 2]> = Vec::new();
+        for (index, stop) in json.items()?.iter().enumerate() {
+            let stop = self.step(Step::Index(index), stop, |_, stop| match *stop.numbers()? {
+                [position, _] if stops.last().is_some_and(|last| last[0] >= position) => {
+                    Err(stop.refuse("each stop's position must be above the one before"))
+                }
+                [position, value] => Ok([position, value]),
+                _ => Err(stop.expected("[position, value]")),
+            })?;
+            stops.push(stop);
+        }
+        if stops.is_empty() { Err(json.refuse("expected at least one stop")) } else { Ok(stops) }
+    }
+
+    /// The slot of a `param` spec.
+    pub fn reference(&mut self, spec: &'a Json) -> Result<usize> {
+        let name = self.required(spec, "name", |_, name| value_name(name))?.clone();
+        let inline = self.optional(spec, "value", |_, value| tuple(value))?;
+        let bounds = Bounds::read(Object(spec))?;
+        let description = self.optional(spec, "description", |_, text| text.prose())?.cloned();
+        match &inline {
+            Some(inline) => bounds.check(inline)?,
+            None if bounds == Bounds::default() && description.is_none() => {}
+            None => {
+                return Err(Error::invalid("min, max and description need a value beside them"));
+            }
+        }
+        let bits = inline.iter().flatten().map(|x| x.to_bits()).collect();
+        let key = (name.clone(), bits, [bounds.min, bounds.max].map(|end| end.map(f64::to_bits)));
+        let slot = *self.slots.entry(key).or_insert(self.references.len());
+        if slot == self.references.len() {
+            let (count, is_variant) = (0, false);
+            self.references.push(Reference {
+                name,
+                inline,
+                bounds,
+                description,
+                count,
+                is_variant,
+            });
+        }
+        self.references[slot].count += 1;
+        Ok(slot)
+    }
+}
+
+/// The name of a named value. Addresses split at dots, so it has none.
+pub(crate) fn value_name(json: &Json) -> Result<&SmolStr> {
+    let name = json.name()?;
+    if name.contains('.') { Err(json.expected("a name without a \".\"")) } else { Ok(name) }
+}
+
+fn tuple(json: &Json) -> Result<Vec<f64>> {
+    match &json.shape {
+        Shape::Number(_) => Ok(vec![json.number()?]),
+        Shape::Array(items) if !items.is_empty() => json.numbers(),
+        _ => Err(json.expected("a number or an array of one or more numbers")),
+    }
+}
+
+fn random_key(json: &Json) -> Result<u32> {
+    match &json.shape {
+        Shape::Text(text) => Ok(hash::string(text)),
+        Shape::Number(_) => json.number().map(hash::wrap),
+        _ => Err(json.expected("a number or a string")),
+    }
+}
+
+fn table(json: &Json) -> Result<Vec<f64>> {
+    match json.items()?.len() {
+        1..=MOST_TABLE_ENTRIES => json.numbers(),
+        _ => Err(json.expected(&format!("1 to {MOST_TABLE_ENTRIES} numbers"))),
+    }
+}

@@ -1,0 +1,181 @@
+//! From a document to a graph. The first fault stops the load.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use pcg_kernels::hash::wrap;
+
+use super::model::Origin;
+use super::named::Drivers;
+use super::{Graph, Kind, Meta, Node, Payload, Wrapper};
+use crate::ceilings::{WRAPPER_DEPTH, deeper};
+use crate::json::{Json, Object};
+use crate::{Error, Registry, Result};
+
+/// A body may have all but the last two.
+const GRAPH_KEYS: [&str; 8] =
+    ["formatVersion", "seed", "meta", "nodes", "connections", "outputs", "params", "$schema"];
+
+impl Graph {
+    /// Reads a graph file, with the built-in node types and primitives.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Registry::builtin().load(path)
+    }
+
+    /// Reads a graph from the text of a graph file, with the built-in node types and primitives.
+    pub fn from_json(text: &str) -> Result<Self> {
+        Registry::builtin().from_json(text)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Loader<'a> {
+    registry: &'a Registry,
+    /// How many wrappers enclose the graph being read.
+    depth: usize,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(registry: &'a Registry) -> Self {
+        Self { registry, depth: 0 }
+    }
+
+    pub fn graph(self, json: &Json) -> Result<Graph> {
+        let is_body = self.depth > 0;
+        if let Some(params) = json.get("params").filter(|_| is_body) {
+            return Err(params.refuse(r#"a body has no "params"; expose them beside "graph""#));
+        }
+        let document = json.closed(&GRAPH_KEYS[..GRAPH_KEYS.len() - 2 * usize::from(is_body)])?;
+        document.optional("$schema", Json::text)?;
+        document.required("formatVersion", |version| match version.number() {
+            Ok(1.0) => Ok(()),
+            _ => Err(version.expected("1, the only version there is")),
+        })?;
+        let seed = wrap(document.required("seed", Json::number)?);
+        let mut graph = match is_body {
+            true => self.registry.for_body().graph(seed),
+            false => self.registry.graph(seed),
+        };
+        graph.meta = document.optional("meta", Meta::read)?.map(Arc::new);
+        document.each("params", |param| graph.declare_param(param))?;
+
+        let nodes = document.required("nodes", Json::items)?;
+        for (place, node) in nodes.iter().enumerate() {
+            let added = self.node(&graph, place, node).and_then(|node| graph.push_node(node));
+            added.map_err(|error| error.at(node.get("id").unwrap_or(node).mark))?;
+        }
+        let mut drivers = Drivers::default();
+        document.each("params", |param| graph.drive_targets(param, nodes, &mut drivers))?;
+
+        let is_given = |key| json.get(key).is_some_and(|list| !list.is_null());
+        if is_given("connections") {
+            connections(&mut graph, document)?;
+        }
+        if is_given("outputs") {
+            document.each("outputs", |output| {
+                let output = output.closed(&["id", "pin", "name"])?;
+                let text = |key| output.required(key, Json::text);
+                let (id, pin) = (text("id")?, text("pin")?);
+                graph.add_output(text("name")?, (id, pin))
+            })?;
+        }
+        graph.edits = 0;
+        Ok(graph)
+    }
+
+    fn node(self, graph: &Graph, place: usize, json: &Json) -> Result<Node> {
+        let unnamed = |error: Error| match json.get("id").map(Json::name) {
+            Some(Ok(id)) => error.within(format_args!("node {id:?}")),
+            _ => error.within(format_args!("nodes[{place}]")),
+        };
+        let object = json.closed(&["id", "type", "params", "subgraph", "ref"]).map_err(unnamed)?;
+        let id = object.required("id", Json::name).map_err(unnamed)?;
+        let type_name = object.required("type", Json::text).map_err(unnamed)?;
+        let blame = |error: Error| error.in_node(id, type_name);
+        let (kind, origin) = self.kind(type_name, object).map_err(blame)?;
+        let mut node = Node::new(id.clone(), kind, origin);
+        let params = json.get("params").filter(|params| !params.is_null());
+        let params = params.map(Json::members).transpose();
+        for (name, given) in params.map_err(|it| blame(it.within("params")))?.unwrap_or_default() {
+            let param = node.param(name).map_err(|error| blame(error.at(given.mark.key())))?;
+            let mut value = node.schemas()[param].read(given);
+            if self.depth == 0 {
+                value = value.and_then(|value| graph.bound(value));
+            }
+            node.values[param] = value
+                .and_then(|value| node.check_variant(param, &value).map(|()| value))
+                .map_err(|error| node.blame_param(param, error.at(given.mark)))?;
+        }
+        Ok(node)
+    }
+
+    fn kind(self, type_name: &str, node: Object) -> Result<(Kind, Option<Origin>)> {
+        match (Wrapper::named(type_name), node.0.get("subgraph"), node.0.get("ref")) {
+            (None, payload, reference) => {
+                let mark = node.0.get("type").unwrap_or(node.0).mark;
+                let node_type = self.registry.shared_type(type_name).map_err(|it| it.at(mark))?;
+                match payload.or(reference) {
+                    Some(extra) => Err(extra.refuse(
+                        r#"only subgraph, forEach and repeatUntil nodes have a "subgraph" or "ref""#,
+                    )),
+                    None => Ok((Kind::Standard(node_type.clone()), None)),
+                }
+            }
+            (Some(wrapper), Some(payload), None) => {
+                let payload =
+                    self.payload(payload, Some(wrapper)).map_err(|it| it.at(payload.mark))?;
+                Ok((Kind::Wrapper(wrapper, Arc::new(payload)), None))
+            }
+            (Some(wrapper), None, Some(_)) => {
+                node.required("ref", |it| self.reference(it, wrapper))
+            }
+            _ => Err(Error::invalid(r#"a wrapper needs exactly one of "subgraph" and "ref""#)),
+        }
+    }
+
+    pub fn payload(self, json: &Json, wrapper: Option<Wrapper>) -> Result<Payload> {
+        let payload = json.closed(&["graph", "inputs", "outputs", "params"])?;
+        let inner = Self { depth: self.depth + 1, ..self };
+        WRAPPER_DEPTH.check(inner.depth)?;
+        let body = payload.required("graph", Ok)?;
+        Payload::read(payload, deeper(|| inner.graph(body))?, wrapper)
+    }
+
+    fn reference(self, json: &Json, wrapper: Wrapper) -> Result<(Kind, Option<Origin>)> {
+        let reference = json.closed(&["name", "hash"])?;
+        let primitive = reference.required("name", |name| self.registry.primitive(name.name()?))?;
+        let hash = reference.optional("hash", |hash| match hash.text()? {
+            pinned if pinned == primitive.hash() => Ok(pinned.clone()),
+            pinned => Err(Error::invalid(format!(
+                "primitive {:?} has hash {:?}, not {pinned:?}; update the hash or remove it",
+                primitive.name(),
+                primitive.hash(),
+            ))),
+        })?;
+        let payload = &primitive.payload;
+        wrapper.check_pins(&payload.inputs, &payload.outputs)?;
+        let origin = Origin { name: primitive.name().into(), hash };
+        Ok((Kind::Wrapper(wrapper, payload.clone()), Some(origin)))
+    }
+}
+
+fn connections(graph: &mut Graph, document: Object) -> Result<()> {
+    fn end(json: &Json) -> Result<(&str, &str)> {
+        match json.items() {
+            Ok([id, pin]) => Ok((id.text()?, pin.text()?)),
+            _ => Err(json.expected("[node id, pin name]")),
+        }
+    }
+    let added = document.each("connections", |json| {
+        let ends = json.closed(&["from", "to"])?;
+        let connection =
+            graph.connection(ends.required("from", end)?, ends.required("to", end)?)?;
+        graph.push_connection(connection);
+        Ok(())
+    });
+    // A cycle among those that were added comes before whatever stopped the adding.
+    let Some(place) = graph.first_cycle() else { return added.map(drop) };
+    let mark = document.required("connections", Json::items)?[place].mark;
+    let error = graph.refuse_cycle(graph.connections[place]);
+    Err(error.at(mark).within(format_args!("connections[{place}]")))
+}

@@ -1,0 +1,220 @@
+//! A wrapper's payload: reading what it exposes, and putting a wrapper's values into its body.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::named::{Drivers, ExposedParam, write};
+use super::{ExposedPin, Graph, Node, Payload, Port, Slot, Wrapper};
+use crate::ceilings::{EXPOSED, WRAPPER_DEPTH};
+use crate::field::value_name;
+use crate::json::{Json, Object};
+use crate::param::Bounds;
+use crate::{Error, Param, ParamSchema, ParamType, Pin, Result};
+
+impl Payload {
+    /// The body's nodes with a wrapper's `values` written into their targets and bound by name.
+    pub fn bind(&self, values: &[Param]) -> Result<Vec<Arc<Node>>> {
+        let mut nodes = self.body.nodes.clone();
+        for &slot in &self.readers {
+            let Param::Field(field) = self.body.value_at(slot) else { continue };
+            let bound = field.bind(|name| values.get(self.params.get_index_of(name)?));
+            let bound = bound.map_err(|error| nodes[slot.node].blame_param(slot.param, error))?;
+            write(&mut nodes, slot, Param::Field(bound));
+        }
+        // Targets come second: a field that is moved in was bound outside, and is not bound again.
+        for (param, value) in self.params.values().zip(values) {
+            param.targets.iter().for_each(|&slot| write(&mut nodes, slot, value.clone()));
+        }
+        Ok(nodes)
+    }
+
+    /// Reads all of a payload but its body. Without a `wrapper`, the pin names decide.
+    pub(super) fn read(json: Object, body: Graph, wrapper: Option<Wrapper>) -> Result<Self> {
+        let (inputs, outputs) = (exposed_inputs(json, &body)?, exposed_outputs(json, &body)?);
+        let wrapper = wrapper.unwrap_or_else(|| Wrapper::inferred(&inputs, &outputs));
+        wrapper.check_pins(&inputs, &outputs)?;
+        let pin = |exposed: &ExposedPin, inner: &[Pin], multi: fn(&Pin, &str) -> bool| {
+            let inner = &inner[exposed.port.pin];
+            let multi = multi(inner, &exposed.name);
+            Pin { name: exposed.name.to_string().into(), multi, ..inner.clone() }
+        };
+        let input_pins = inputs.iter().map(|it| {
+            pin(it, body.nodes[it.port.node].inputs(), |inner, name| {
+                inner.multi || Wrapper::loops_over(name)
+            })
+        });
+        let output_pins =
+            outputs.iter().map(|it| pin(it, body.nodes[it.port.node].outputs(), |_, _| false));
+        let inner_depth = body.nodes.iter().filter_map(|node| Some(node.payload()?.depth)).max();
+        let mut payload = Self {
+            input_pins: input_pins.collect(),
+            output_pins: output_pins.chain(wrapper.own_outputs()).collect(),
+            depth: inner_depth.unwrap_or(0) + 1,
+            params: IndexMap::new(),
+            readers: Vec::new(),
+            schemas: Vec::new(),
+            body,
+            inputs,
+            outputs,
+            wrapper,
+        };
+        WRAPPER_DEPTH.check(payload.depth)?;
+        let mut drivers = Drivers::default();
+        json.each("params", |param| payload.expose(param, &mut drivers))?;
+        payload.find_readers(json)?;
+        payload.schemas.extend(wrapper.own_params());
+        Ok(payload)
+    }
+
+    fn expose(&mut self, json: &Json, drivers: &mut Drivers) -> Result<()> {
+        let object = json.closed(&["name", "description", "targets", "default", "min", "max"])?;
+        let name = object.required("name", value_name)?;
+        EXPOSED.check(self.params.len() + 1)?;
+        if self.params.contains_key(name) {
+            return Err(Error::invalid(format!("exposed param {name:?} is declared twice")));
+        }
+        if self.wrapper.own_params().iter().any(|own| own.name == *name) {
+            let wrapper = self.wrapper.name();
+            return Err(Error::invalid(format!("a {wrapper} reserves the param name {name:?}")));
+        }
+        let mut read = || {
+            let description = object.required("description", Json::prose)?.to_string();
+            let targets = self.body.targets(name, json, drivers)?;
+            let schema = self.exposed_schema(name, object, &targets)?;
+            self.schemas.push(ParamSchema { description, ..schema });
+            self.params.insert(name.clone(), ExposedParam { targets, is_variant: false });
+            Ok(())
+        };
+        read().map_err(|error: Error| error.within(format_args!("exposed param {name:?}")))
+    }
+
+    fn exposed_schema(&self, name: &str, json: Object, targets: &[Slot]) -> Result<ParamSchema> {
+        let (body, bounds) = (&self.body, Bounds::read(json)?);
+        let Some(schema) = body.merged_schema(name, targets, bounds)? else {
+            let shaped = |default| ParamSchema::shaped_like(name, Param::literal(default)?, bounds);
+            return Ok(ParamSchema { accepts_field: true, ..json.required("default", shaped)? });
+        };
+        let reads = |slot: &&Slot| {
+            body.value_at(**slot).field().is_some_and(|it| !it.references().is_empty())
+        };
+        if let Some(&slot) = targets.iter().find(reads) {
+            let address = body.address_of(slot);
+            return Err(Error::invalid(format!(
+                "it would replace the field in {address:?}, which reads a named value"
+            )));
+        }
+        let given = json.optional("default", |default| match Param::literal(default)? {
+            Param::Numbers(_) if schema.ty == ParamType::F32 => schema.read(default),
+            default => schema.admit(default),
+        })?;
+        let default = match (given, body.value_at(targets[0])) {
+            (Some(default), _) => default,
+            (None, Param::Field(_)) => {
+                return Err(Error::invalid(
+                    "its first target holds a field, so it needs a default",
+                ));
+            }
+            (None, held) => schema
+                .admit(held.clone())
+                .map_err(|error| error.within("its first target's value"))?,
+        };
+        Ok(ParamSchema { default, ..schema })
+    }
+
+    fn find_readers(&mut self, json: Object) -> Result<()> {
+        let mut is_read = vec![false; self.params.len()];
+        for (slot, value) in self.body.slots() {
+            let refuse = |error: Error| {
+                let node = json
+                    .0
+                    .get("graph")
+                    .and_then(|it| it.get("nodes")?.items().ok()?.get(slot.node));
+                let value =
+                    node.and_then(|node| node.get("params")?.get(&self.body.schema_at(slot).name));
+                let error = error.at(value.unwrap_or(json.0).mark);
+                Err(self.body.nodes[slot.node].blame_param(slot.param, error))
+            };
+            for reference in value.field().map_or(&[][..], |field| &field.expr().references) {
+                let name = &reference.name;
+                let Some(place) = self.params.get_index_of(name) else {
+                    match reference.inline {
+                        Some(_) => continue,
+                        None => {
+                            return refuse(Error::unknown(
+                                "exposed param",
+                                name,
+                                self.params.keys(),
+                            ));
+                        }
+                    }
+                };
+                let ty = self.schemas[place].ty;
+                if ty.width().is_none() {
+                    let message = format!("a field cannot read {name:?}, which is {}", ty.name());
+                    return refuse(Error::invalid(message));
+                }
+                is_read[place] = true;
+                self.params[place].is_variant |= reference.is_variant;
+                self.readers.push(slot);
+            }
+        }
+        self.readers.dedup();
+        let mut params = self.params.iter().zip(is_read);
+        json.each("params", |_| match params.next() {
+            Some(((name, param), false)) if param.targets.is_empty() => Err(Error::invalid(
+                format!("exposed param {name:?} has no targets, and no field in the body reads it"),
+            )),
+            _ => Ok(()),
+        })?;
+        Ok(())
+    }
+}
+
+fn exposed_inputs(json: Object, body: &Graph) -> Result<Vec<ExposedPin>> {
+    let mut fed = FxHashSet::default();
+    exposed_pins(json, "inputs", |name, (id, pin)| {
+        let port = body.input_port((id, pin))?;
+        let is_fed = !fed.insert(port) || body.index.wiring.is_fed(port);
+        if is_fed && !body.nodes[port.node].inputs()[port.pin].multi {
+            return Err(Error::invalid(format!("{id}.{pin} is already connected or exposed")));
+        }
+        let reserved = format!("__in_{name}");
+        match body.index.nodes.contains_key(reserved.as_str()) {
+            true => Err(Error::invalid(format!("it reserves the node id {reserved:?}"))),
+            false => Ok(port),
+        }
+    })
+}
+
+fn exposed_outputs(json: Object, body: &Graph) -> Result<Vec<ExposedPin>> {
+    exposed_pins(json, "outputs", |name, pin| {
+        let reserved = format!("__out_{name}");
+        match body.index.outputs.contains(reserved.as_str()) {
+            true => Err(Error::invalid(format!("it reserves the output name {reserved:?}"))),
+            false => body.output_port(pin),
+        }
+    })
+}
+
+fn exposed_pins(
+    json: Object,
+    key: &str,
+    mut resolve: impl FnMut(&str, (&str, &str)) -> Result<Port>,
+) -> Result<Vec<ExposedPin>> {
+    let mut names = FxHashSet::<SmolStr>::default();
+    json.each(key, |pin| {
+        let pin = pin.closed(&["name", "node", "pin"])?;
+        let text = |key| pin.required(key, Json::text);
+        let (name, id, inner) = (text("name")?, text("node")?, text("pin")?);
+        if !names.insert(name.clone()) {
+            return Err(Error::invalid(format!("exposed pin {name:?} is declared twice")));
+        }
+        EXPOSED.check(names.len())?;
+        let port = resolve(name, (id, inner));
+        let port = port.map_err(|error| error.within(format_args!("exposed pin {name:?}")))?;
+        Ok(ExposedPin { name: name.clone(), port })
+    })
+}

@@ -1,0 +1,11 @@
+//! JSON as JavaScript reads and prints it: ordered keys, f64 numbers, and −0 kept.
+
+mod access;
+mod print;
+mod read;
+mod tree;
+
+pub(crate) use access::Object;
+pub(crate) use print::{Layout, number_text, quoted, utf16_order};
+pub(crate) use read::{read, read_file};
+pub(crate) use tree::{Json, Mark, Shape};

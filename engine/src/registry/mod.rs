@@ -1,0 +1,111 @@
+//! The node types and primitives that a graph may name.
+
+mod primitive;
+mod types;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+pub use primitive::Primitive;
+use smol_str::SmolStr;
+
+use crate::graph::Loader;
+use crate::{Error, Graph, NodeType, Result, json};
+
+/// The node types and primitives that graphs may name. Cloning shares them.
+#[derive(Clone)]
+pub struct Registry {
+    types: Arc<BTreeMap<SmolStr, Arc<NodeType>>>,
+    /// The host's primitives. The built-in ones are always there besides.
+    primitives: Option<Arc<BTreeMap<SmolStr, Primitive>>>,
+}
+
+impl Registry {
+    /// The built-in node types and primitives.
+    pub fn builtin() -> Self {
+        static BUILT_IN: LazyLock<Registry> = LazyLock::new(|| {
+            let types = crate::nodes::built_in().chain(types::wrappers());
+            let types =
+                types.map(|node_type| (node_type.name.as_str().into(), Arc::new(node_type)));
+            Registry { types: Arc::new(types.collect()), primitives: None }
+        });
+        BUILT_IN.clone()
+    }
+
+    /// Reads a graph file.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Graph> {
+        json::read_file(path.as_ref(), |json| Loader::new(self).graph(json))
+    }
+
+    /// Reads a graph from the text of a graph file.
+    pub fn from_json(&self, text: &str) -> Result<Graph> {
+        json::read(text, |json| Loader::new(self).graph(json))
+    }
+
+    /// An empty graph.
+    pub fn graph(&self, seed: u32) -> Graph {
+        Graph {
+            seed,
+            nodes: Vec::new(),
+            connections: Vec::new(),
+            outputs: Vec::new(),
+            registry: self.clone(),
+            meta: None,
+            params: Arc::default(),
+            param_values: Arc::default(),
+            index: Arc::default(),
+            edits: 0,
+        }
+    }
+
+    /// Every node type, the three wrappers included, sorted by name.
+    pub fn node_types(&self) -> impl ExactSizeIterator<Item = &NodeType> {
+        self.types.values().map(Arc::as_ref)
+    }
+
+    /// The node type with this name. The error lists the valid ones.
+    pub fn node_type(&self, name: &str) -> Result<&NodeType> {
+        self.shared_type(name).map(Arc::as_ref)
+    }
+
+    pub(crate) fn shared_type(&self, name: &str) -> Result<&Arc<NodeType>> {
+        self.types.get(name).ok_or_else(|| Error::unknown("node type", name, self.types.keys()))
+    }
+
+    /// Adds a host's node type, whose name must be new.
+    pub(crate) fn add_type(&mut self, node_type: NodeType) -> Result<()> {
+        let name = SmolStr::from(&node_type.name);
+        if self.types.contains_key(&name) {
+            return Err(Error::invalid(format!("node type {name:?} is already registered")));
+        }
+        Arc::make_mut(&mut self.types).insert(name, Arc::new(node_type));
+        Ok(())
+    }
+
+    /// What a body remembers. With the host's primitives, each would keep a copy of the earlier ones.
+    pub(crate) fn for_body(&self) -> Self {
+        Self { types: self.types.clone(), primitives: None }
+    }
+
+    /// The primitive with this name. The error lists the valid ones.
+    pub fn primitive(&self, name: &str) -> Result<&Primitive> {
+        let own = self.primitives.as_ref().and_then(|own| own.get(name));
+        own.ok_or_else(|| {
+            Error::unknown("primitive", name, self.primitives.iter().flat_map(|it| it.keys()))
+        })
+    }
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        Self::builtin()
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Registry").finish_non_exhaustive()
+    }
+}
