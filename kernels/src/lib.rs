@@ -8,6 +8,7 @@
 mod exec;
 mod fault;
 pub mod geometry;
+pub mod groups;
 pub mod hash;
 pub mod isa;
 mod limits;
@@ -20,6 +21,7 @@ pub mod paths;
 pub mod rotation;
 pub mod sight;
 pub mod spatial;
+pub mod stamp;
 pub mod surfaces;
 pub mod tape;
 

@@ -9,6 +9,7 @@ mod attributes;
 mod column;
 pub mod identity;
 mod join;
+mod merge;
 mod numbers;
 mod plane;
 mod relocate;

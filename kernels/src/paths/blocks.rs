@@ -54,6 +54,16 @@ impl Blocks {
         Ok(Self { bounds: exec.concat(&[starts, &[total as u32]])? })
     }
 
+    /// The same blocks over a list of their elements, which ascends and may repeat or omit some.
+    pub fn over(&self, exec: &Exec, elements: &[u32]) -> Result<Self> {
+        let (mut bounds, mut before) = (exec.buffer(self.bounds.len())?, 0);
+        for (bound, &old) in bounds.iter_mut().zip(self.bounds.iter()) {
+            before += elements[before..].iter().take_while(|&&element| element < old).count();
+            *bound = before as u32;
+        }
+        Ok(Self { bounds })
+    }
+
     /// The number of blocks.
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
@@ -106,7 +116,7 @@ impl Blocks {
         let morsels = (0..total)
             .step_by(HEAVY_MORSEL)
             .map(|start| (start, parts.each_mut().map(|part| part.next().unwrap_or(&mut []))));
-        exec.workers.map(morsels, |(start, mut parts)| {
+        exec.workers.map(morsels, |(start, parts)| {
             let mut offset = 0;
             for (index, ranks) in self.spans(start..total.min(start + HEAVY_MORSEL)) {
                 let mut element = block(index);
@@ -174,13 +184,7 @@ impl Blocks {
         data: &mut [T],
         task: impl Fn(usize, &mut [T]) -> Result<()> + Sync,
     ) -> Result<()> {
-        let (bounds, mut groups, mut first) = (&*self.bounds, Vec::new(), 0);
-        while first < self.len() {
-            let enough = bounds[first] as usize + HEAVY_MORSEL;
-            let end = first + bounds[first..self.len()].partition_point(|&b| (b as usize) < enough);
-            groups.push(first..end);
-            first = end;
-        }
+        let (bounds, groups) = (&*self.bounds, self.groups());
         let size = |blocks: Range<usize>| (bounds[blocks.end] - bounds[blocks.start]) as usize;
         let parts = split_by(data, groups.iter().cloned().map(size));
         let done = exec.workers.map(groups.iter().cloned().zip(parts), |(group, part)| {
@@ -189,6 +193,32 @@ impl Blocks {
         });
         done.map(drop)
     }
+
+    /// `task(block)` for each block, for work that takes as long as the block is large.
+    pub fn map<T: Pod + Send>(
+        &self,
+        exec: &Exec,
+        task: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Buffer<T>> {
+        let (groups, mut results) = (self.groups(), exec.buffer(self.len())?);
+        let parts = split_by(&mut results, groups.iter().map(Range::len));
+        exec.workers.map(groups.iter().cloned().zip(parts), |(group, part)| {
+            group.zip(part).try_for_each(|(block, slot)| task(block).map(|result| *slot = result))
+        })?;
+        Ok(results)
+    }
+
+    /// Runs of whole blocks that each hold about a morsel of elements, or one larger block.
+    fn groups(&self) -> Vec<Range<usize>> {
+        let (starts, mut groups, mut first) = (&self.bounds[..self.len()], Vec::new(), 0);
+        while first < starts.len() {
+            let enough = starts[first] as usize + HEAVY_MORSEL;
+            let end = first + starts[first..].partition_point(|&start| (start as usize) < enough);
+            groups.push(first..end);
+            first = end;
+        }
+        groups
+    }
 }
 
 /// A plane of these values that is uniform if they all have the same bits, as a flat path's heights
@@ -196,7 +226,8 @@ impl Blocks {
 pub fn settle<T: Word>(values: Buffer<T>) -> Plane {
     let words: &[u32] = bytemuck::cast_slice(&values);
     let first = words.first().copied().unwrap_or(0);
-    let same = |part: &[u32]| part.iter().fold(0, |differing, word| differing | word ^ first) == 0;
+    let same =
+        |part: &[u32]| part.iter().fold(0, |differing, word| differing | (word ^ first)) == 0;
     if words.chunks(256).all(same) { Plane::Uniform(first) } else { values.into() }
 }
 

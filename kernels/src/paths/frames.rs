@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::visits::{ZEROS, encode};
 use super::{ArcTable, Curve, Polylines, Visits};
 use crate::geometry::{Geometry, Numbers, Plane, Type, Vectors};
 use crate::memory::Buffer;
@@ -87,7 +88,7 @@ fn transport(
             }
             let (position, tangent) = (positions.get(point as usize), tangents.get(point as usize));
             if tangent == DVec3::ZERO {
-                *slot = [visits.encode(None); 2];
+                *slot = [encode(None); 2];
                 continue;
             }
             let carried = previous.and_then(|[last_position, last_tangent, last_normal]| {
@@ -99,7 +100,7 @@ fn transport(
                 (length > 0.0).then(|| across * (1.0 / length))
             });
             let normal = carried.unwrap_or_else(|| first_normal(tangent));
-            *slot = [visits.encode(Some(normal)), visits.encode(Some(tangent.cross(normal)))];
+            *slot = [encode(Some(normal)), encode(Some(tangent.cross(normal)))];
             previous = Some([position, tangent, normal]);
         }
         Ok(())
@@ -110,7 +111,7 @@ fn transport(
             let axes = &axes[blocks.range(line)];
             move |step| axes[step][axis]
         });
-        visits.write_encoded(exec, words?)
+        visits.write_vectors(exec, words?, &ZEROS)
     };
     Ok([planes(0)?, planes(1)?])
 }

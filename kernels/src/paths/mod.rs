@@ -2,13 +2,21 @@
 //!
 //! [`Polylines`] lists a geometry's polylines and an [`ArcTable`] measures them, giving a [`Curve`]
 //! for each. [`Blocks`] numbers any ragged output, so that morsels can cut across polylines as well
-//! as between them. [`Visits`] takes values made along the walks back to the points.
+//! as between them. [`Visits`] takes values made along the walks back to the points. The public
+//! modules build the path nodes' algorithms from those.
 
 mod arc;
 mod blocks;
 mod carry;
+pub mod fit;
+pub mod fold;
 mod frames;
+pub mod lookup;
 mod polylines;
+pub mod pose;
+pub mod sample;
+pub mod shift;
+pub mod thread;
 mod visits;
 
 pub use arc::{ArcTable, Curve, Place, Segment};

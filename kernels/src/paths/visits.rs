@@ -1,18 +1,19 @@
 //! Taking values made along the walks back to the points.
 
 use glam::DVec3;
-use pcg_scheduler::Workers;
 
 use super::{Blocks, Polyline, Polylines, settle};
 use crate::geometry::{Plane, Word};
 use crate::hash::{CANONICAL_NAN, bits};
 use crate::memory::Buffer;
-use crate::{Exec, Fault, MORSEL, Result};
+use crate::{Exec, Result};
 
 /// The last visit of a point that is on no polyline.
 const NEVER: u32 = u32::MAX;
 /// Marks a visit that writes nothing. No value has these bits once its NaNs are canonical.
-const SKIPPED: u32 = CANONICAL_NAN + 1;
+pub(super) const SKIPPED: u32 = CANONICAL_NAN + 1;
+/// What lies under a vector that no visit writes.
+pub(super) const ZEROS: [Plane; 3] = [const { Plane::Uniform(0) }; 3];
 
 /// The order in which one walk is visited.
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,41 +96,52 @@ impl Visits {
         lines: &Polylines<'a>,
         along: impl Fn(usize, Polyline<'a>) -> F + Sync,
     ) -> Result<[Plane; 3]> {
-        let planes = self.blocks.fill(exec, |line| {
+        let words = self.blocks.fill(exec, |line| {
             let mut vector = along(line, lines.get(line));
-            move |step| self.encode(vector(step))
+            move |step| encode(vector(step))
         })?;
-        self.write_encoded(exec, planes)
+        self.write_vectors(exec, words, &ZEROS)
     }
 
-    /// The words that store a vector, or that [`write_encoded`](Self::write_encoded) passes over.
-    #[inline(always)]
-    pub(super) fn encode(&self, vector: Option<DVec3>) -> [u32; 3] {
-        let nothing = [if self.last.is_some() { SKIPPED } else { 0 }; 3];
-        vector.map_or(nothing, |v| [bits(v.x as f32), bits(v.y as f32), bits(v.z as f32)])
-    }
-
-    /// Gives each point the last [`encode`](Self::encode)d words that are not skipped, or zero.
-    pub(super) fn write_encoded(
+    /// [`write`](Self::write) for each of three components.
+    pub(super) fn write_vectors(
         &self,
         exec: &Exec,
-        planes: [Buffer<u32>; 3],
+        [x, y, z]: [Buffer<u32>; 3],
+        under: &[Plane],
     ) -> Result<[Plane; 3]> {
-        if self.last.is_none() {
-            return Ok(planes.map(settle));
-        }
-        let mut written: [Buffer<u32>; 3] = exec.buffers(self.point_count)?;
-        let workers = if self.points.len() > MORSEL { exec.workers } else { Workers::inline() };
-        workers.map(written.iter_mut().zip(&planes), |(to, from)| {
-            let to = &mut **to;
-            to.fill(0);
-            for (&point, &word) in self.points.iter().zip(from.iter()) {
-                if word != SKIPPED {
-                    to[point as usize] = word;
-                }
-            }
-            Ok::<_, Fault>(())
-        })?;
-        Ok(written.map(settle))
+        let write = |words, axis: usize| self.write(exec, words, &under[axis]);
+        Ok([write(x, 0)?, write(y, 1)?, write(z, 2)?])
     }
+
+    /// Gives each point the word of its last visit that is not [`SKIPPED`], or else its word in
+    /// `under`.
+    pub(super) fn write(
+        &self,
+        exec: &Exec,
+        mut words: Buffer<u32>,
+        under: &Plane,
+    ) -> Result<Plane> {
+        let under = under.words();
+        if self.last.is_none() {
+            let skipped = words.iter_mut().enumerate().filter(|(_, word)| **word == SKIPPED);
+            skipped.for_each(|(point, word)| *word = under.get(point));
+            return Ok(settle(words));
+        }
+        let mut written = exec.buffer(self.point_count)?;
+        let slots = &mut *written;
+        under.read(0, slots);
+        for (&point, &word) in self.points.iter().zip(words.iter()) {
+            if word != SKIPPED {
+                slots[point as usize] = word;
+            }
+        }
+        Ok(settle(written))
+    }
+}
+
+/// The words that store a vector as f32, or that skip the visit.
+#[inline(always)]
+pub(super) fn encode(vector: Option<DVec3>) -> [u32; 3] {
+    vector.map_or([SKIPPED; 3], |v| [bits(v.x as f32), bits(v.y as f32), bits(v.z as f32)])
 }

@@ -1,7 +1,8 @@
 //! Nodes that keep some elements and drop the rest.
 
+mod partition;
 mod topology;
 
 pub(crate) use topology::PointTopology;
 
-pub(super) const TYPES: super::Family = &[];
+pub(super) const TYPES: super::Family = &[partition::PartitionByAttribute::node_type];

@@ -1,3 +1,32 @@
 //! Nodes that make, measure and sample polylines.
 
-pub(super) const TYPES: super::Family = &[];
+mod arc_tile;
+mod columns;
+mod folds;
+mod frames;
+mod point_at;
+mod points_to_path;
+mod resample;
+mod run_fit;
+mod scatter;
+mod segments;
+mod shift;
+mod spline_sample;
+mod transfer;
+
+pub(super) const TYPES: super::Family = &[
+    points_to_path::PointsToPath::node_type,
+    resample::PathResample::node_type,
+    segments::PathSegments::node_type,
+    point_at::PathPointAt::node_type,
+    folds::PathScan::node_type,
+    folds::PathRuns::node_type,
+    shift::PathShift::node_type,
+    frames::WriteTangents::node_type,
+    frames::WriteCurveFrame::node_type,
+    spline_sample::SplineSample::node_type,
+    scatter::PointScatterOnPath::node_type,
+    transfer::TransferAlongPath::node_type,
+    run_fit::RunFit::node_type,
+    arc_tile::ArcTile::node_type,
+];

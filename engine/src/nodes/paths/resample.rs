@@ -1,0 +1,92 @@
+//! `pathResample`: each polyline again, through evenly spaced points.
+
+use pcg_kernels::Result;
+use pcg_kernels::geometry::{Domain, Geometry, POLYLINE, PRIMTYPE, Type};
+use pcg_kernels::paths::sample::{self, Pitch};
+use pcg_kernels::paths::{ArcTable, carry};
+
+use super::columns::{
+    check_sample_arc, forbid, indexed_seeds, require_distinct, sampled_cloud, write_optional,
+};
+use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::param::{Scalar, choice};
+
+choice!(
+    pub(super) enum Placement {
+        Count = "count",
+        Spacing = "spacing",
+    }
+);
+
+declare! {
+    /// Replaces each polyline by one through evenly spaced samples of it. The new points get
+    /// `tangent`, `curveU` and their polyline's primitive attributes.
+    struct PathResample("pathResample", Sampler, [Pin::IN], [Pin::OUT]) as Kernel {
+        /// Whether `count` or `spacing` places the samples.
+        mode: Placement = Placement::Count;
+        /// The samples on each polyline.
+        count: i64 = 10, at_least(2.0);
+        /// The arc between samples. An open polyline always gets one at its end. A field is read on
+        /// the primitives.
+        spacing: Scalar = 1.0, at_least(0.0);
+        /// If set, a primitive attribute for the length of the input polyline.
+        length_attr: String = "";
+        /// If set, a primitive attribute for the arc between samples.
+        step_attr: String = "";
+        /// If set, a primitive attribute for the length of the new polyline.
+        resampled_length_attr: String = "";
+        /// If set, a point attribute for the distance along the new polyline.
+        sample_arc_attr: String = "";
+    }
+}
+
+impl Kernel for PathResample {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let reports = [
+            ("lengthAttr", self.length_attr.as_str()),
+            ("stepAttr", &self.step_attr),
+            ("resampledLengthAttr", &self.resampled_length_attr),
+        ];
+        require_distinct(&reports)?;
+        forbid(&reports, PRIMTYPE)?;
+        check_sample_arc(input, &self.sample_arc_attr)?;
+
+        let table = ArcTable::of(exec, input)?;
+        let spacing = (self.mode == Placement::Spacing)
+            .then(|| cx.scalar(&self.spacing, input, Domain::Primitive))
+            .transpose()?;
+        let pitch = spacing
+            .as_ref()
+            .map_or(Pitch::Count(self.count as f64), |s| Pitch::Spacing(s.numbers()));
+        let (lines, (samples, blocks)) = (table.lines(), sample::resample(exec, &table, pitch)?);
+        let is_measured =
+            !(self.sample_arc_attr.is_empty() && self.resampled_length_attr.is_empty());
+        let chords = is_measured.then(|| samples.chords(exec, &blocks)).transpose()?;
+
+        let seeds = indexed_seeds(exec, cx.seed, blocks.total())?;
+        let mut points = sampled_cloud(blocks.total(), &samples, seeds)?;
+        if let Some(chords) = &chords {
+            write_optional(&mut points, &self.sample_arc_attr, Type::F32, || chords.arcs(exec))?;
+        }
+        carry(exec, input, &mut points, &blocks, |line| lines.get(line).primitive)?;
+
+        let mut output = Geometry::cloud(points);
+        output.set_primitives(sample::polylines_through(exec, lines, &blocks)?, POLYLINE);
+        let primitives = &mut output[Domain::Primitive];
+        for column in input[Domain::Primitive].columns().iter().filter(|c| c.name() != PRIMTYPE) {
+            primitives.set(column.gather(exec, lines.primitives())?);
+        }
+        let mut report = |name: &str, value: &(dyn Fn(usize) -> f64 + Sync)| {
+            let values = || exec.collect(lines.len(), |line| value(line) as f32);
+            write_optional(primitives, name, Type::F32, values)
+        };
+        report(&self.length_attr, &|line| table.curve(line).length())?;
+        if let Some(chords) = &chords {
+            let length = |line| chords.length(blocks.range(line), lines.get(line).is_closed());
+            report(&self.resampled_length_attr, &length)?;
+        }
+        report(&self.step_attr, &|line| sample::step(&table.curve(line), pitch))?;
+        one(output)
+    }
+}

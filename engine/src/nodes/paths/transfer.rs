@@ -1,0 +1,94 @@
+//! `transferAlongPath`: a path's attributes, read at the arc positions that other points hold.
+
+use pcg_kernels::geometry::{Attributes, Column, STANDARD_NAMES, Type};
+use pcg_kernels::groups::require_all;
+use pcg_kernels::paths::ArcTable;
+use pcg_kernels::paths::lookup::Stations;
+use pcg_kernels::{Result, choices, ensure, refuse};
+
+use super::columns::{forbid, name_set, overwrite, require_names, write};
+use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+
+declare! {
+    /// Gives each point of `at` the attributes that one polyline has at the distance along it that
+    /// the point holds, blended between the polyline's points as f32.
+    struct TransferAlongPath(
+        "transferAlongPath", Attribute, [Pin::geometry("path"), Pin::geometry("at")], [Pin::OUT]
+    ) as Kernel {
+        /// The point attribute of `at` that holds the distance along the path.
+        arc_attr: String = "station";
+        /// The numeric point attributes of `path` to read; `P` moves the points onto it. Leave it
+        /// empty for all but the standard ones.
+        attributes: Vec<String> = [];
+        /// Whether a distance past the end of a closed path goes round again, or stops there.
+        wrap: bool = true;
+        /// Those of the attributes read that are directions, to bring back to unit length.
+        normalize: Vec<String> = [];
+    }
+}
+
+impl TransferAlongPath {
+    /// The columns of the path to read, in order.
+    fn sources<'a>(&self, points: &'a Attributes) -> Result<Vec<&'a Column>> {
+        name_set("attributes", &self.attributes)?;
+        if !self.attributes.is_empty() {
+            let numeric =
+                |name: &String| points.require_where(name, "numeric", |s| s.ty != Type::String);
+            return self.attributes.iter().map(numeric).collect();
+        }
+        let is_extra = |c: &&Column| c.ty() != Type::String && !STANDARD_NAMES.contains(&c.name());
+        let extras: Vec<_> = points.columns().iter().filter(is_extra).collect();
+        ensure!(
+            !extras.is_empty(),
+            "\"path\" has no numeric point attribute but the standard ones; list those to read in \
+             \"attributes\""
+        );
+        Ok(extras)
+    }
+
+    fn check_normalized(&self, sources: &[&Column]) -> Result<()> {
+        for name in &self.normalize {
+            forbid(&[("normalize", name)], "P")?;
+            let Some(column) = sources.iter().find(|column| column.name() == name) else {
+                let read = choices(sources.iter().map(|column| column.name()));
+                refuse!("\"normalize\" lists {name:?}, which is not among those read: {read}")
+            };
+            ensure!(column.width() > 1, "\"normalize\" lists {name:?}, which is a single number");
+        }
+        Ok(())
+    }
+}
+
+impl Kernel for TransferAlongPath {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (exec, path, at) = (cx.exec, cx.geometry("path")?, cx.geometry("at")?);
+        require_names(&[("arcAttr", &self.arc_attr)])?;
+        let table = ArcTable::of(exec, path)?;
+        let (lines, length) = (table.lines().len(), table.curve(0).length());
+        ensure!(
+            lines == 1,
+            "\"path\" has {lines} polylines, but must have one; filter out the rest"
+        );
+        ensure!(length > 0.0, "\"path\" has length {length}, but that must be above 0");
+        let (sources, normalized) =
+            (self.sources(path.points())?, name_set("normalize", &self.normalize)?);
+        self.check_normalized(&sources)?;
+        let (arcs, len) = (at.points().require_scalar(&self.arc_attr)?, at.points().len());
+        require_all(arcs, len, "finite", f64::is_finite)?;
+
+        let stations = Stations::locate(exec, &table, arcs.numbers(0), len, self.wrap)?;
+        let mut output = at.clone();
+        for column in sources {
+            let (name, points) = (column.name(), output.points_mut());
+            if name == "P" {
+                points.require_f32("P", 3)?;
+                overwrite(points, "P", stations.read(exec, column, 3, false)?);
+            } else {
+                let planes =
+                    stations.read(exec, column, column.width(), normalized.contains(name))?;
+                write(points, name, planes)?;
+            }
+        }
+        one(output)
+    }
+}

@@ -1,0 +1,98 @@
+//! `copyToPoints`: a copy of one geometry on each point of another.
+
+use pcg_kernels::geometry::{Attributes, Column, Geometry, Type};
+use pcg_kernels::stamp::Stamp;
+use pcg_kernels::{Result, ensure, refuse};
+
+use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::param::choice;
+
+choice!(
+    enum Primitives {
+        Drop = "drop",
+        Keep = "keep",
+    }
+);
+
+declare! {
+    /// Stamps the source onto every target point, moved, turned and scaled by that point's `P`,
+    /// `rot` and `scale`. With keys, each target gets only the source points that match it.
+    struct CopyToPoints(
+        "copyToPoints", PointOp, [Pin::geometry("source"), Pin::geometry("target")], [Pin::OUT]
+    ) as Kernel {
+        /// The target's point attributes to hand down to its copies.
+        target_names: Vec<String> = [];
+        /// If set, an i32 point attribute for the index of each copy's target.
+        target_index_attr: String = "";
+        /// The source's point attribute that holds each point's key: a string or a whole number.
+        source_group_attr: String = "";
+        /// The target's point attribute that holds the key it wants. Set both or neither.
+        target_group_attr: String = "";
+        /// Whether the source's primitives are stamped too.
+        topology: Primitives = Primitives::Drop;
+    }
+}
+
+impl CopyToPoints {
+    fn keys<'a>(
+        &self,
+        source: &'a Attributes,
+        target: &'a Attributes,
+    ) -> Result<Option<[&'a Column; 2]>> {
+        let key = |points: &'a Attributes, name| {
+            points.require_where(name, "one value", |s| s.width == 1)
+        };
+        match (self.source_group_attr.as_str(), self.target_group_attr.as_str()) {
+            ("", "") => Ok(None),
+            ("", _) | (_, "") => {
+                refuse!("set both \"sourceGroupAttr\" and \"targetGroupAttr\", or neither")
+            }
+            (have, want) => Ok(Some([key(source, have)?, key(target, want)?])),
+        }
+    }
+
+    /// Refuses a new column whose name the copies would have already.
+    fn check_names(&self, source: &Attributes) -> Result<()> {
+        let handed = self.target_names.iter().map(|name| ("targetNames", name));
+        let index =
+            Some(("targetIndexAttr", &self.target_index_attr)).filter(|(_, name)| !name.is_empty());
+        let mut seen = rustc_hash::FxHashSet::default();
+        for (param, name) in handed.chain(index) {
+            ensure!(!Stamp::computes(name), "{param:?} names {name:?}, which each copy computes");
+            ensure!(
+                seen.insert(name),
+                "{param:?} names {name:?}, which \"targetNames\" already lists"
+            );
+            ensure!(
+                source.get(name).is_none(),
+                "{param:?} names {name:?}, which the source has too; rename or remove one of them"
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Kernel for CopyToPoints {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (exec, source, target) = (cx.exec, cx.geometry("source")?, cx.geometry("target")?);
+        self.check_names(source.points())?;
+        let handed = self.target_names.iter().map(|name| target.points().require(name));
+        let handed = handed.collect::<Result<Vec<_>>>()?;
+        let stamp = Stamp::new(exec, source, target, self.keys(source.points(), target.points())?)?;
+
+        let mut points = stamp.points(exec)?;
+        for column in handed {
+            points.set(stamp.handed_down(exec, column)?);
+        }
+        if !self.target_index_attr.is_empty() {
+            let targets = stamp.copies().repeat(exec, |target| target as i32)?;
+            points.set(
+                Column::new(&self.target_index_attr, Type::I32, [targets]).with_default(&[-1.0]),
+            );
+        }
+        match self.topology {
+            Primitives::Drop => one(Geometry::cloud(points)),
+            Primitives::Keep => one(stamp.with_topology(exec, points)?),
+        }
+    }
+}
