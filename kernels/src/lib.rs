@@ -5,6 +5,7 @@
 //! Arithmetic is f64 in the order written, with no fused multiply-add, so that every machine gives
 //! the same bytes.
 
+pub mod attributes;
 mod exec;
 mod fault;
 pub mod geometry;

@@ -165,6 +165,7 @@ impl Bvh {
 }
 
 /// A depth-first walk. It needs no stack, as a node's number spells out its path.
+#[derive(Clone)]
 pub(super) struct Walk<'a> {
     nodes: &'a [Node],
     len: usize,

@@ -47,6 +47,8 @@ pub(super) struct Cells {
     /// The cloud's middle, shortest and longest sides. So a flat cloud has one row a layer, and a
     /// range of cells is a slab across the longest side.
     pub sides: [Side; 3],
+    /// The box around the points.
+    pub bounds: Aabb,
     /// Whether cells are wider than asked for, to keep their number down.
     pub widened: bool,
 }
@@ -76,7 +78,7 @@ impl Cells {
             origin: bounds.min[axis] as f32,
             scale: (1.0 / width) as f32,
         });
-        Self { sides, widened: width > asked }
+        Self { sides, bounds, widened: width > asked }
     }
 
     pub fn len(&self) -> usize {

@@ -70,6 +70,7 @@ impl Grid {
 }
 
 /// The rows of cells that a box meets, each as a run of sorted points.
+#[derive(Clone)]
 pub(super) struct Rows<'a> {
     starts: &'a [u32],
     /// The first cell of the next run.

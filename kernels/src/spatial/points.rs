@@ -14,7 +14,7 @@ use crate::memory::Buffer;
 use crate::{Exec, Fault, MORSEL, Result, hash};
 
 /// With more points than this in the average point's cell, a tree is quicker than a grid.
-const CROWDED: f64 = 48.0;
+pub(super) const CROWDED: f64 = 48.0;
 /// How many searches are tried to estimate the work of all of them.
 const SAMPLES: usize = 1024;
 
@@ -29,7 +29,7 @@ pub struct PointIndex<'a> {
 }
 
 #[derive(Debug)]
-enum Layout {
+pub(super) enum Layout {
     Grid(Grid, Buffer<u32>),
     Tree(Bvh),
 }
@@ -40,22 +40,13 @@ impl<'a> PointIndex<'a> {
     pub fn new(exec: &Exec, positions: Vectors<'a>, len: usize, reach: f64) -> Result<Self> {
         let (grid, points) = Grid::sort(exec, positions, len, len, reach)?;
         if !grid.cells.widened || grid.crowding <= CROWDED {
-            return Self::of_grid(exec, positions, grid, points);
+            return Self::of(exec, positions, Layout::Grid(grid, points));
         }
         drop((grid, points));
         Self::of(exec, positions, Layout::Tree(point_tree(exec, positions, len, LANES)?))
     }
 
-    pub(super) fn of_grid(
-        exec: &Exec,
-        positions: Vectors<'a>,
-        grid: Grid,
-        points: Buffer<u32>,
-    ) -> Result<Self> {
-        Self::of(exec, positions, Layout::Grid(grid, points))
-    }
-
-    fn of(exec: &Exec, positions: Vectors<'a>, layout: Layout) -> Result<Self> {
+    pub(super) fn of(exec: &Exec, positions: Vectors<'a>, layout: Layout) -> Result<Self> {
         let [x, y, z] = positions.0.map(|numbers| gather(exec, numbers, layout.points()));
         let exact = (!fits_f32(positions)).then_some(positions);
         Ok(Self { layout, coordinates: [x?, y?, z?], exact })
@@ -87,6 +78,11 @@ pub(super) fn point_tree(exec: &Exec, positions: Vectors, len: usize, leaf: usiz
     Bvh::with_leaves_of(exec, leaf, len, |point| {
         Some(positions.get(point)).filter(|position| position.is_finite()).map(Aabb::at)
     })
+}
+
+/// The finite points in an order that keeps a series of searches around them within the cache.
+pub fn coherent_order(exec: &Exec, positions: Vectors, len: usize) -> Result<Buffer<u32>> {
+    Ok(Grid::sort(exec, positions, len, len / LANES, 0.0)?.1)
 }
 
 /// Whether every coordinate is known to be an f32.
@@ -187,9 +183,17 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// A search of `radius` (not negative) around the point in a slot.
+    #[inline(always)]
+    pub(super) fn probe(&self, slot: usize, radius: f64) -> Probe<'_, 'a> {
+        let centre = self.position(slot);
+        let sieve = Sieve::new(centre, radius, self.exact.is_none());
+        Probe { search: self, centre, radius, sieve }
+    }
+
     /// Ascending runs of slots that hold every point within `radius` (not negative) of `centre`.
     #[inline(always)]
-    pub(super) fn runs(&self, centre: DVec3, radius: f64) -> Runs<'a> {
+    fn runs(&self, centre: DVec3, radius: f64) -> Runs<'a> {
         // Enough that rounding a distance cannot bring in a point from outside.
         let radius = radius * (1.0 + 1e-12) + 1e-150;
         match self.layout {
@@ -201,7 +205,40 @@ impl<'a> Search<'a> {
     }
 }
 
+/// One search, for kernels that take its results a window at a time.
+pub(super) struct Probe<'s, 'a> {
+    search: &'s Search<'a>,
+    centre: DVec3,
+    radius: f64,
+    sieve: Sieve,
+}
+
+impl<'a> Probe<'_, 'a> {
+    #[inline(always)]
+    pub fn runs(&self) -> Runs<'a> {
+        self.search.runs(self.centre, self.radius)
+    }
+
+    /// Which of a window's `lanes` are inside. `settles` is given the centre and a position that is
+    /// too near the surface for f32 to tell.
+    #[inline(always)]
+    pub fn inside(&self, start: usize, lanes: u32, settles: impl Fn(DVec3, DVec3) -> bool) -> u32 {
+        let (mut inside, possible) = self.sieve.sift(&self.search.axes, start);
+        for lane in set_bits(possible & !inside & lanes) {
+            inside |= u32::from(settles(self.centre, self.search.position(start + lane))) << lane;
+        }
+        inside & lanes
+    }
+
+    /// Which of a window's `lanes` are strictly nearer than the radius.
+    #[inline(always)]
+    pub fn closer(&self, start: usize, lanes: u32) -> u32 {
+        self.inside(start, lanes, |a, b| (b - a).length_squared() < self.radius * self.radius)
+    }
+}
+
 /// The runs of slots that a search looks through.
+#[derive(Clone)]
 pub(super) enum Runs<'a> {
     Grid(Rows<'a>),
     /// With the centre and the squared radius.

@@ -1,0 +1,18 @@
+//! Computing attributes from other attributes: folding, remapping, and carrying them between
+//! domains and between geometries.
+
+mod fold;
+mod overlay;
+mod promote;
+mod quota;
+mod remap;
+mod surface;
+mod triangles;
+
+pub use fold::Totals;
+pub use overlay::{hit_flags, misses, overlay};
+pub use promote::{Combine, promote};
+pub use quota::{Band, Quota, Rebalanced};
+pub use remap::Remap;
+pub use surface::SurfaceHits;
+pub use triangles::Triangles;

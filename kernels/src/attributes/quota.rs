@@ -1,0 +1,173 @@
+//! Choosing the points that must change category to bring each category's share within a band.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::geometry::{Attributes, Numbers, Plane, identity};
+use crate::memory::Buffer;
+use crate::spatial::Meter;
+use crate::{Exec, Result, ensure};
+
+/// The shares of the points that one category may hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Band {
+    /// The lowest.
+    pub min: f64,
+    /// The highest.
+    pub max: f64,
+}
+
+/// The bands, and what each point brings to them.
+#[derive(Clone, Copy, Debug)]
+pub struct Quota<'a> {
+    /// One band for each category.
+    pub bands: &'a [Band],
+    /// Each point's category, once floored.
+    pub categories: Numbers<'a>,
+    /// 0 leaves a point out altogether.
+    pub included: Numbers<'a>,
+    /// 0 counts a point but never moves it.
+    pub eligible: Numbers<'a>,
+    /// Lower values move first.
+    pub priorities: Numbers<'a>,
+}
+
+/// The outcome of a [`Quota`].
+#[derive(Debug)]
+pub struct Rebalanced {
+    /// The category that each point should join, or -1, as i32.
+    pub targets: Plane,
+    /// How many categories are still outside their band.
+    pub unmet: usize,
+}
+
+impl Quota<'_> {
+    /// Moves points one at a time, or returns `None` if no point is included.
+    pub fn rebalance(&self, exec: &Exec, points: &Attributes) -> Result<Option<Rebalanced>> {
+        let census = self.census(points.len())?;
+        let Some(mut census) = Some(census).filter(|census| census.total > 0) else {
+            return Ok(None);
+        };
+        identity::sources(points)?;
+        let mut targets = Plane::uniform(-1);
+        if census.is_feasible() && census.next_move().is_some() {
+            targets = self.play(exec, points, &mut census)?.into();
+        }
+        let is_unmet = |(share, band): &(f64, &Band)| *share > band.max || *share < band.min;
+        Ok(Some(Rebalanced { targets, unmet: census.shares().filter(is_unmet).count() }))
+    }
+
+    fn category(&self, point: usize) -> usize {
+        self.categories.get(point) as usize
+    }
+
+    fn census(&self, len: usize) -> Result<Census<'_>> {
+        let mut counts = vec![0; self.bands.len()];
+        for point in (0..len).filter(|&point| self.included.get(point) != 0.0) {
+            let (category, last) = (self.categories.get(point).floor(), counts.len() - 1);
+            ensure!(
+                (0.0..=last as f64).contains(&category),
+                "point {point} is in category {category}, but \"min\" and \"max\" cover 0 to {last}"
+            );
+            counts[category as usize] += 1;
+        }
+        Ok(Census { bands: self.bands, total: counts.iter().sum(), counts })
+    }
+
+    /// The points that may move, by priority and then in canonical order.
+    fn queue(&self, exec: &Exec, points: &Attributes) -> Result<Buffer<u32>> {
+        let canonical = &*identity::canonical_order(exec, points)?;
+        let mut ranks = exec.select(canonical.len(), |rank| {
+            let point = canonical[rank] as usize;
+            self.included.get(point) != 0.0 && self.eligible.get(point) != 0.0
+        })?;
+        if self.priorities.as_constant().is_none() {
+            // Adding zero makes -0 tie with 0.
+            let priority = |rank: usize| self.priorities.get(canonical[rank] as usize) + 0.0;
+            let priorities = &*exec.collect(canonical.len(), priority)?;
+            exec.workers.sort_by(&mut ranks, |&a, &b| {
+                priorities[a as usize].total_cmp(&priorities[b as usize]).then(a.cmp(&b))
+            });
+        }
+        ranks.iter_mut().for_each(|rank| *rank = canonical[*rank as usize]);
+        Ok(ranks)
+    }
+
+    fn play(&self, exec: &Exec, points: &Attributes, census: &mut Census) -> Result<Buffer<i32>> {
+        let queue = &*self.queue(exec, points)?;
+        let mut members = vec![BinaryHeap::new(); self.bands.len()];
+        for (&point, place) in queue.iter().zip(0_u32..) {
+            members[self.category(point as usize)].push(Reverse(place));
+        }
+        let mut targets = exec.filled(points.len(), -1)?;
+        let meter = Meter::new(exec, "shares to compare");
+        let mut tally = meter.tally();
+        for _ in 0..census.total {
+            let Some((donor, receiver)) = census.next_move() else { break };
+            let Some(first) = members[donor].pop() else { break };
+            members[receiver].push(first);
+            census.counts[donor] -= 1;
+            census.counts[receiver] += 1;
+            let point = queue[first.0 as usize] as usize;
+            targets[point] = if receiver == self.category(point) { -1 } else { receiver as i32 };
+            tally.add(self.bands.len())?;
+        }
+        Ok(targets)
+    }
+}
+
+/// How many points each category holds. Shares are compared in f64, rounding and all, as the graph
+/// format defines them so.
+struct Census<'a> {
+    bands: &'a [Band],
+    counts: Vec<usize>,
+    total: usize,
+}
+
+impl Census<'_> {
+    fn share(&self, count: usize) -> f64 {
+        count as f64 / self.total as f64
+    }
+
+    fn shares(&self) -> impl Iterator<Item = (f64, &Band)> {
+        self.counts.iter().map(|&count| self.share(count)).zip(self.bands)
+    }
+
+    /// Whether some whole counts meet every band.
+    fn is_feasible(&self) -> bool {
+        // A product is at most one off the count that division asks for.
+        let around = |share: f64| {
+            let guess = (share * self.total as f64) as usize;
+            guess.saturating_sub(1)..=self.total.min(guess + 2)
+        };
+        let (mut fewest, mut most) = (0, 0);
+        for band in self.bands {
+            let low = around(band.min).find(|&count| self.share(count) >= band.min);
+            let high = around(band.max).rfind(|&count| self.share(count) <= band.max);
+            let Some((low, high)) = low.zip(high).filter(|(low, high)| low <= high) else {
+                return false;
+            };
+            (fewest, most) = (fewest + low, most + high);
+        }
+        (fewest..=most).contains(&self.total)
+    }
+
+    /// The category that gives a point, and the one that takes it.
+    fn next_move(&self) -> Option<(usize, usize)> {
+        let outside = |(category, gap): (usize, f64)| (gap > 0.0).then_some(category);
+        let has_room = |(category, gap): (usize, f64)| (gap >= self.share(1)).then_some(category);
+        let donor = self.largest(None, |share, band| share - band.max).and_then(outside);
+        let receiver = self.largest(None, |share, band| band.min - share).and_then(outside);
+        donor.or(receiver)?;
+        let spare = || self.largest(receiver, |share, band| share - band.min).and_then(has_room);
+        let roomy = || self.largest(donor, |share, band| band.max - share).and_then(has_room);
+        donor.or_else(spare).zip(receiver.or_else(roomy))
+    }
+
+    /// The first category with the largest `gap`, and that gap.
+    fn largest(&self, except: Option<usize>, gap: fn(f64, &Band) -> f64) -> Option<(usize, f64)> {
+        let gaps = self.shares().map(|(share, band)| gap(share, band)).enumerate();
+        let gaps = gaps.filter(|&(category, _)| Some(category) != except);
+        gaps.reduce(|best, next| if next.1 > best.1 { next } else { best })
+    }
+}
