@@ -1,0 +1,68 @@
+//! `sampleNearestPoint`: what each point can learn from the nearest point of another cloud.
+
+use pcg_kernels::attributes::overlay;
+use pcg_kernels::geometry::{Column, Domain, Shape, Type};
+use pcg_kernels::spatial::{MISS, nearest};
+use pcg_kernels::{Result, ensure};
+
+use super::columns::{check_report, name_or, on_source};
+use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::param::Scalar;
+
+declare! {
+    /// Finds each point's nearest point in `source`, and records how far it is, its index and one of
+    /// its attributes.
+    struct SampleNearestPoint(
+        "sampleNearestPoint", Attribute, [Pin::IN, Pin::geometry("source")], [Pin::OUT]
+    ) as Kernel {
+        /// An f32 attribute for the distance, which is infinite on a miss. Empty writes none.
+        distance_attr: String = "nearDist";
+        /// An i32 attribute for the source point's index, which is -1 on a miss. Empty writes none.
+        index_attr: String = "";
+        /// A point attribute of the source to copy. Empty copies none.
+        attribute: String = "";
+        /// The name of the copy. Empty keeps the name.
+        out_attribute: String = "";
+        /// A point with no source this near misses. 0 is without limit.
+        max_distance: Scalar = 0.0, at_least(0.0);
+    }
+}
+
+impl Kernel for SampleNearestPoint {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (input, sites) = (cx.geometry("in")?, cx.geometry("source")?.points());
+        let (exec, points) = (cx.exec, input.points());
+        ensure!(
+            [&self.distance_attr, &self.index_attr, &self.attribute].iter().any(|n| !n.is_empty()),
+            "nothing to write; set \"distanceAttr\", \"indexAttr\" or \"attribute\""
+        );
+        check_report(points, &self.distance_attr, Shape::f32(1))?;
+        check_report(points, &self.index_attr, Shape::I32)?;
+        let queries = points.require_vector("P")?.vectors();
+        let positions = sites.require_vector("P").map_err(on_source)?.vectors();
+        let copied = (!self.attribute.is_empty()).then(|| sites.require(&self.attribute));
+        let copied = copied.transpose().map_err(on_source)?;
+        let limits = cx.scalar(&self.max_distance, input, Domain::Point)?;
+
+        let picks =
+            nearest(exec, (positions, sites.len()), (queries, points.len()), limits.numbers())?;
+        let (picks, mut output) = (&*picks, input.clone());
+        let written = output.points_mut();
+        if !self.distance_attr.is_empty() {
+            let distance = |point: usize| match picks[point] {
+                MISS => [f32::INFINITY],
+                site => [(positions.get(site as usize) - queries.get(point)).length() as f32],
+            };
+            written.set(Column::from_fn(exec, &self.distance_attr, picks.len(), distance)?);
+        }
+        if !self.index_attr.is_empty() {
+            let indices = exec.collect(picks.len(), |point| picks[point].cast_signed())?;
+            written.set(Column::new(&self.index_attr, Type::I32, [indices]).with_default(&[-1.0]));
+        }
+        if let Some(column) = copied {
+            let name = name_or(&self.out_attribute, &self.attribute);
+            written.set(overlay(exec, written, name, column, picks)?);
+        }
+        one(output)
+    }
+}

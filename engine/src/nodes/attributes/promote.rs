@@ -1,0 +1,42 @@
+//! `promoteAttribute`: an attribute on another domain.
+
+use pcg_kernels::attributes::{Combine, promote};
+use pcg_kernels::geometry::{Domain, Type};
+use pcg_kernels::{Result, ensure};
+
+use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::param::choice;
+
+choice!(impl Combine { First = "first", Average = "average", Sum = "sum", Min = "min", Max = "max" });
+
+declare! {
+    /// Carries an attribute to another domain through the topology, keeping its name and type. The
+    /// original stays.
+    struct PromoteAttribute("promoteAttribute", Attribute, [Pin::IN], [Pin::OUT]) as Kernel {
+        /// The attribute to carry.
+        name: String = "density";
+        /// The domain that holds it.
+        from: Domain = Domain::Point;
+        /// The domain to write it on.
+        to: Domain = Domain::Primitive;
+        /// How several values that reach one element become one. Strings take only `first`.
+        mode: Combine = Combine::Average;
+    }
+}
+
+impl Kernel for PromoteAttribute {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let input = cx.geometry("in")?;
+        let (column, mut output) = (input[self.from].require(&self.name)?, input.clone());
+        if self.from != self.to {
+            ensure!(
+                column.ty() != Type::String || self.mode == Combine::First,
+                "{} attribute {:?} holds strings, so \"mode\" must be \"first\"",
+                self.from,
+                self.name
+            );
+            output[self.to].set(promote(cx.exec, input, column, (self.from, self.to), self.mode)?);
+        }
+        one(output)
+    }
+}

@@ -1,0 +1,112 @@
+//! `transferByIndex`: attributes from the source point with a computed number.
+
+use pcg_kernels::attributes::overlay;
+use pcg_kernels::geometry::{Attributes, Column, Domain, STANDARD_NAMES};
+use pcg_kernels::spatial::MISS;
+use pcg_kernels::{Result, ensure};
+
+use super::columns::{HitReports, on_source};
+use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::param::{Scalar, choice};
+
+choice!(
+    enum OutOfRange {
+        Clamp = "clamp",
+        Wrap = "wrap",
+        Miss = "miss",
+    }
+);
+
+declare! {
+    /// Copies attributes onto each point from the point of `source` with a given number, so that a
+    /// small cloud can serve as a table.
+    struct TransferByIndex(
+        "transferByIndex", Attribute, [Pin::IN, Pin::geometry("source")], [Pin::OUT]
+    ) as Kernel {
+        /// The source point to read, from 0. A fraction is cut off.
+        index: Scalar = 0.0;
+        /// The point attributes to copy. Empty copies all but the eight standard ones.
+        attributes: Vec<String> = [];
+        /// What an index outside the source does. A point that misses keeps its values.
+        out_of_range: OutOfRange = OutOfRange::Clamp;
+        /// A bool point attribute that is true for a hit. Empty writes none.
+        hit_attr: String = "";
+        /// A u32 detail attribute for the number of misses. Empty writes none.
+        miss_count_attr: String = "";
+    }
+}
+
+impl Kernel for TransferByIndex {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (input, table) = (cx.geometry("in")?, cx.geometry("source")?.points());
+        let columns = self.columns(input.points(), table)?;
+        let reports = HitReports { hit: &self.hit_attr, miss_count: &self.miss_count_attr };
+        reports.check(input)?;
+
+        let indices = cx.scalar(&self.index.rounded(), input, Domain::Point)?;
+        let (indices, rows) = (indices.numbers(), table.len() as f64);
+        ensure!(
+            indices.as_constant().is_none_or(f64::is_finite) || input.points().is_empty(),
+            "\"index\" is too large for an f32"
+        );
+        let pick = |point| self.out_of_range.row(indices.get(point).trunc(), rows);
+        let picks = cx.exec.collect(input.points().len(), pick)?;
+
+        let mut output = input.clone();
+        for column in columns {
+            output.points_mut().set(overlay(
+                cx.exec,
+                input.points(),
+                column.name(),
+                column,
+                &picks,
+            )?);
+        }
+        reports.write(cx.exec, &mut output, &picks)?;
+        one(output)
+    }
+}
+
+impl TransferByIndex {
+    fn columns<'a>(&self, points: &Attributes, table: &'a Attributes) -> Result<Vec<&'a Column>> {
+        let mut columns = Vec::new();
+        for (place, name) in self.attributes.iter().enumerate() {
+            ensure!(!name.is_empty(), "entry {place} of \"attributes\" is empty");
+            ensure!(
+                !self.attributes[..place].contains(name),
+                "\"attributes\" lists {name:?} twice"
+            );
+            columns.push(table.require(name).map_err(on_source)?);
+        }
+        if columns.is_empty() {
+            columns.extend(table.columns().iter().filter(|c| !STANDARD_NAMES.contains(&c.name())));
+        }
+        ensure!(
+            !columns.is_empty(),
+            "the source has only standard attributes; name those to copy in \"attributes\""
+        );
+        for column in &columns {
+            let name = column.name();
+            ensure!(
+                name.is_empty() || name != self.hit_attr,
+                "\"hitAttr\" would overwrite the copied attribute {name:?}"
+            );
+            if name == "P" {
+                points.check_slot(name, column.shape())?;
+            }
+        }
+        Ok(columns)
+    }
+}
+
+impl OutOfRange {
+    fn row(self, index: f64, rows: f64) -> u32 {
+        match self {
+            _ if (0.0..rows).contains(&index) => index as u32,
+            _ if rows == 0.0 => MISS,
+            Self::Clamp => index.clamp(0.0, rows - 1.0) as u32,
+            Self::Wrap => index.rem_euclid(rows) as u32,
+            Self::Miss => MISS,
+        }
+    }
+}
