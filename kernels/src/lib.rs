@@ -21,6 +21,7 @@ pub mod noise;
 pub mod paths;
 pub mod rotation;
 pub mod sight;
+mod sort;
 pub mod spatial;
 pub mod stamp;
 pub mod surfaces;

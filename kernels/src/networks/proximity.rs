@@ -9,6 +9,7 @@ use super::ranks::RankedCloud;
 use crate::geometry::{Attributes, Numbers};
 use crate::memory::Buffer;
 use crate::meter::{Meter, Tab};
+use crate::sort::counting_sort;
 use crate::{Exec, Fault, Result, split_by};
 
 /// With more neighbours than this, it pays to try the nearest first and each position once.
@@ -153,7 +154,7 @@ impl Bands {
 
     fn group(self, exec: &Exec, edges: &[Edge]) -> Result<Grouped> {
         let mut grouped = exec.buffer(edges.len())?;
-        let band = |first: u32| (first >> self.bits) as usize;
+        let band = |&[first, _]: &Edge| (first >> self.bits) as usize;
         let bounds = counting_sort([edges].into_iter(), self.count, band, &mut grouped);
         Ok((grouped, bounds))
     }
@@ -166,7 +167,7 @@ impl Bands {
         let sizes: Vec<usize> = (0..self.count).map(|b| groups(b).map(<[_]>::len).sum()).collect();
         let mut sorted = exec.buffer(sizes.iter().sum())?;
         exec.workers.map(split_by(&mut sorted, sizes).enumerate(), |(band, edges)| {
-            let place = |first: u32| first as usize - (band << self.bits);
+            let place = |&[first, _]: &Edge| first as usize - (band << self.bits);
             let bounds = counting_sort(groups(band), self.ranks.min(1 << self.bits), place, edges);
             for run in bounds.windows(2) {
                 edges[run[0]..run[1]].sort_unstable_by_key(|&[_, second]| second);
@@ -176,23 +177,4 @@ impl Bands {
         })?;
         Ok(sorted)
     }
-}
-
-/// Sorts edges by the `bin` of their first end, and returns the bounds of the bins.
-fn counting_sort<'a>(
-    groups: impl Iterator<Item = &'a [Edge]> + Clone,
-    bins: usize,
-    bin: impl Fn(u32) -> usize,
-    sorted: &mut [Edge],
-) -> Vec<usize> {
-    let mut bounds = vec![0; bins + 1];
-    let cursors = &mut bounds[1..];
-    groups.clone().flatten().for_each(|edge| cursors[bin(edge[0])] += 1);
-    cursors.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    groups.flatten().for_each(|&edge| {
-        let cursor = &mut cursors[bin(edge[0])];
-        sorted[*cursor] = edge;
-        *cursor += 1;
-    });
-    bounds
 }

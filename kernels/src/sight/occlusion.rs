@@ -76,8 +76,9 @@ impl Blockers<'_> {
         })?;
         let mut moves = moves.concat();
         if moves.iter().any(|moving| self.push_clearance.get(moving.point) > 0.0) {
-            moves = work.run(|work| scene.make_room(exec, moves, &kept, work))?;
+            moves = scene.make_room(exec, moves, &kept, &work)?;
         }
+        exec.workers.sort_by(&mut moves, |a, b| a.point.cmp(&b.point));
         let kept = &mut *kept;
         moves.iter().for_each(|moving| kept[moving.point] = 1);
         let survivors = exec.select(kept.len(), |point| kept[point] != 0)?;
@@ -190,44 +191,62 @@ impl<'a> Scene<'a> {
         Ok(None)
     }
 
-    /// Lengthens or drops moves, in canonical order, until each is clear of the points before it.
+    /// Lengthens or drops moves until each is clear of the points before it in canonical order.
     fn make_room(
         &self,
         exec: &Exec,
         mut moves: Vec<Move>,
         stays: &[u8],
-        work: &mut Tab,
+        work: &Meter,
     ) -> Result<Vec<Move>> {
         let ranks = identity::ranks(exec, &identity::canonical_order(exec, self.blockers.points)?)?;
         let (ranks, clearance) = (&*ranks, |m: &Move| self.blockers.push_clearance.get(m.point));
         let least = moves.iter().map(clearance).filter(|&room| room > 0.0).fold(f64::MAX, f64::min);
         let index = PointIndex::new(exec, self.positions, stays.len(), least)?;
         let search = index.search();
-        let (mut placed, mut settled) = (Crowd::default(), Vec::new());
-        exec.workers.sort_by(&mut moves, |a, b| ranks[a.point].cmp(&ranks[b.point]));
-        for first in moves {
-            let (room, mut trying) = (clearance(&first), Some(first));
-            while let Some(moving) = trying {
-                let (to, mut seen) = (self.destination(&moving), 1);
-                let mut is_crowded = room > 0.0 && placed.is_near(to, room);
-                if room > 0.0 && !is_crowded {
-                    search.within(to, room, |slot, squared| {
-                        let other = search.points()[slot] as usize;
-                        seen += 1;
-                        is_crowded |= squared < room * room
-                            && stays[other] != 0
-                            && ranks[other] < ranks[moving.point];
-                    });
-                }
+        // The first move from this one on that has room among the points that stay where they are.
+        let among_fixed = |mut trying: Option<Move>, work: &mut Tab| {
+            while let Some(moving) = trying.filter(|moving| clearance(moving) > 0.0) {
+                let (room, mut is_crowded, mut seen) = (clearance(&moving), false, 1);
+                search.within(self.destination(&moving), room, |slot, squared| {
+                    let other = search.points()[slot] as usize;
+                    let is_earlier = stays[other] != 0 && ranks[other] < ranks[moving.point];
+                    is_crowded |= is_earlier && squared < room * room;
+                    seen += 1;
+                });
                 work.add(seen)?;
                 if !is_crowded {
-                    placed.add(exec, to)?;
-                    settled.push(moving);
                     break;
                 }
                 trying = self.next_move(moving, work)?;
             }
-        }
-        Ok(settled)
+            Ok(trying)
+        };
+        // Those points are known already, so only the movers' room among each other is sequential.
+        let parts = exec.workers.map(moves.chunks(BOXES_PER_TASK), |moves| {
+            work.run(|work| {
+                let roomy = moves.iter().filter_map(|&m| among_fixed(Some(m), work).transpose());
+                roomy.collect::<Result<Vec<_>>>()
+            })
+        })?;
+        moves = parts.concat();
+        exec.workers.sort_by(&mut moves, |a, b| ranks[a.point].cmp(&ranks[b.point]));
+        work.run(|work| {
+            let (mut placed, mut settled) = (Crowd::default(), Vec::new());
+            for first in moves {
+                let mut trying = Some(first);
+                while let Some(moving) = trying {
+                    let (to, room) = (self.destination(&moving), clearance(&moving));
+                    work.add(1)?;
+                    if room <= 0.0 || !placed.is_near(to, room) {
+                        placed.add(exec, to)?;
+                        settled.push(moving);
+                        break;
+                    }
+                    trying = among_fixed(self.next_move(moving, work)?, work)?;
+                }
+            }
+            Ok(settled)
+        })
     }
 }

@@ -48,7 +48,7 @@ impl Lattice {
     pub fn plane<T: Word>(
         self,
         exec: &Exec,
-        value: impl Fn(usize, [u32; 3]) -> T + Sync,
+        value: impl Fn(usize, [u32; 3]) -> T + Copy + Sync,
     ) -> Result<Plane> {
         let [columns, rows, _] = self.0;
         let mut plane = exec.buffer(self.len())?;
@@ -56,7 +56,7 @@ impl Lattice {
             let (y, z, start) = ((row % rows) as u32, (row / rows) as u32, row * columns + first);
             exec.isa.run(
                 #[inline(always)]
-                || {
+                move || {
                     for (offset, slot) in run.iter_mut().enumerate() {
                         *slot = value(start + offset, [(first + offset) as u32, y, z]);
                     }

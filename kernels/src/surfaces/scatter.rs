@@ -8,13 +8,16 @@ use crate::geometry::{Column, Domain, Geometry, Numbers, POLY, PRIMTYPE, Plane, 
 use crate::hash::{combine, unit};
 use crate::memory::Buffer;
 use crate::paths::carry_by;
+use crate::sort::counting_sort;
 use crate::{Exec, Fault, MORSEL, Result, refuse};
 
 /// Candidates looked up together, so that their cache misses overlap.
 const BATCH: usize = 128;
 
-/// Candidates that one task places.
-const PART: usize = MORSEL / 4;
+/// With more triangles than this, looking them up at random misses the cache.
+const CACHED_TRIANGLES: usize = 1 << 15;
+/// How many of a draw's top bits the candidates of a larger mesh are grouped by.
+const GROUP_BITS: u32 = 12;
 
 /// What each hash of a candidate decides.
 #[derive(Clone, Copy)]
@@ -68,25 +71,16 @@ pub fn scatter<'a>(
 ) -> Result<Candidates<'a>> {
     let count = exec.admit(count, 8 * size_of::<u32>(), "surface samples")?;
     let areas = Areas::measure(exec, mesh, count)?;
-    let corners = &*areas.corners;
     let mut planes = exec.buffers::<f32, 6>(count)?;
     let mut primitives = exec.buffer::<u32>(count)?;
-    let lengths: Vec<_> = primitives.chunks(PART).map(<[_]>::len).collect();
-    let parts = split_planes(&mut planes, &lengths).zip(primitives.chunks_mut(PART)).enumerate();
-    exec.workers.map(parts, |(part, (mut planes, primitives))| {
-        let mut fetched = [[Vec3::ZERO; 3]; BATCH];
-        for (primitives, offset) in primitives.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
-            let first = part * PART + offset;
-            areas.pick(|lane| draw(seed, first + lane, Draw::Triangle), primitives);
-            for (triangle, &primitive) in fetched.iter_mut().zip(&*primitives) {
-                *triangle = corners[primitive as usize];
-            }
-            for (lane, &triangle) in fetched[..primitives.len()].iter().enumerate() {
-                for (plane, value) in planes.iter_mut().zip(place(triangle, seed, first + lane)) {
-                    plane[offset + lane] = value as f32;
-                }
-            }
-        }
+    let size = (count / 16).clamp(MORSEL / 4, 4 * MORSEL);
+    let lengths: Vec<_> = primitives.chunks(size).map(<[_]>::len).collect();
+    let parts = split_planes(&mut planes, &lengths).zip(primitives.chunks_mut(size)).enumerate();
+    exec.workers.map(parts, |(part, (planes, primitives))| {
+        exec.isa.run(
+            #[inline(always)]
+            || areas.place_all(seed, part * size, planes, primitives),
+        );
         Ok::<_, Fault>(())
     })?;
     let [x, y, z, normal @ ..] = planes.map(Plane::from);
@@ -94,6 +88,14 @@ pub fn scatter<'a>(
     let mut points = standard_cloud(count, [x, y, z], seeds.into());
     points.set(Column::new("normal", Type::F32, normal).with_default(&[0.0, 1.0, 0.0]));
     Ok(Candidates { cloud: Geometry::cloud(points), mesh, primitives, seed })
+}
+
+/// Candidates by the top bits of their draws, so that they pass through the mesh once.
+fn in_mesh_order(draws: &[[u32; 2]]) -> Vec<[u32; 2]> {
+    let mut ordered = vec![[0; 2]; draws.len()];
+    let group = |&[draw, _]: &[u32; 2]| (draw >> (32 - GROUP_BITS)) as usize;
+    counting_sort([draws].into_iter(), 1 << GROUP_BITS, group, &mut ordered);
+    ordered
 }
 
 /// A candidate's position and normal.
@@ -155,8 +157,40 @@ impl Areas {
         Ok(Self { corners, running, total, guide, guide_bits })
     }
 
+    /// Writes the positions, normals and primitives of the candidates from `first` on.
+    #[inline(always)]
+    fn place_all(
+        &self,
+        seed: u32,
+        first: usize,
+        mut planes: [&mut [f32]; 6],
+        primitives: &mut [u32],
+    ) {
+        let corners = &*self.corners;
+        let draws =
+            (0..primitives.len()).map(|i| [draw(seed, first + i, Draw::Triangle), i as u32]);
+        let mut draws: Vec<_> = draws.collect();
+        if corners.len() > CACHED_TRIANGLES {
+            draws = in_mesh_order(&draws);
+        }
+        let (mut picked, mut fetched) = ([0; BATCH], [[Vec3::ZERO; 3]; BATCH]);
+        for batch in draws.chunks(BATCH) {
+            self.pick(|lane| batch[lane][0], &mut picked[..batch.len()]);
+            for (triangle, &primitive) in fetched.iter_mut().zip(&picked[..batch.len()]) {
+                *triangle = corners[primitive as usize];
+            }
+            for (lane, &[_, offset]) in batch.iter().enumerate() {
+                let offset = offset as usize;
+                let values = place(fetched[lane], seed, first + offset);
+                planes.iter_mut().zip(values).for_each(|(plane, x)| plane[offset] = x as f32);
+                primitives[offset] = picked[lane];
+            }
+        }
+    }
+
     /// For up to [`BATCH`] hashes, the first triangle whose running area passes that share of the
     /// total. Each loop's loads are independent, and only the last has branches to mispredict.
+    #[inline(always)]
     fn pick(&self, hash: impl Fn(usize) -> u32, picked: &mut [u32]) {
         let (guide, running) = (&*self.guide, &*self.running);
         let mut searches = [(0.0, 0); BATCH];

@@ -55,7 +55,7 @@ impl Volume {
     pub fn centres(&self, exec: &Exec) -> Result<Attributes> {
         let seed = self.seed;
         let seeds = self.lattice.plane(exec, move |cell, _| combine(&[seed, cell as u32]))?;
-        self.lattice.cloud(exec, |axis, step| self.centre(axis, step), seeds)
+        self.lattice.cloud(exec, |axis, step| centre(self.low[axis], self.cell[axis], step), seeds)
     }
 
     /// Moves each of the [`centres`](Self::centres) at random over its `share` of a cell.
@@ -71,21 +71,37 @@ impl Volume {
         Ok(())
     }
 
-    fn jittered(&self, exec: &Exec, share: impl Fn(usize) -> f64 + Sync) -> Result<[Plane; 3]> {
+    fn jittered(
+        &self,
+        exec: &Exec,
+        share: impl Fn(usize) -> f64 + Copy + Sync,
+    ) -> Result<[Plane; 3]> {
         let along = |axis: usize| {
-            let (volume, share) = (*self, &share);
-            self.lattice.plane(exec, move |cell, steps @ [x, y, z]| {
-                let (centre, share) = (volume.centre(axis, steps[axis]), share(cell).min(1.0));
-                let draw = unit(combine(&[volume.seed, x, y, z, axis as u32]));
-                let moved = f64::from(centre) + (draw - 0.5) * share * volume.cell[axis];
-                if share > 0.0 { moved as f32 } else { centre }
-            })
+            let (seed, low, width) = (self.seed, self.low[axis], self.cell[axis]);
+            self.lattice.plane(
+                exec,
+                #[inline(always)]
+                move |cell, [x, y, z]| {
+                    let step = if axis == 0 {
+                        x
+                    } else if axis == 1 {
+                        y
+                    } else {
+                        z
+                    };
+                    let (centre, share) = (centre(low, width, step), share(cell).min(1.0));
+                    let draw = unit(combine(&[seed, x, y, z, axis as u32]));
+                    let moved = f64::from(centre) + (draw - 0.5) * share * width;
+                    if share > 0.0 { moved as f32 } else { centre }
+                },
+            )
         };
         Ok([along(0)?, along(1)?, along(2)?])
     }
+}
 
-    #[inline(always)]
-    fn centre(&self, axis: usize, step: u32) -> f32 {
-        (self.low[axis] + (f64::from(step) + 0.5) * self.cell[axis]) as f32
-    }
+/// The middle of a cell along one axis.
+#[inline(always)]
+fn centre(low: f64, width: f64, step: u32) -> f32 {
+    (low + (f64::from(step) + 0.5) * width) as f32
 }
