@@ -18,6 +18,8 @@ mod neighbours;
 mod points;
 mod prune;
 mod sieve;
+#[cfg(test)]
+mod tests;
 
 pub use bounds::Aabb;
 pub use bvh::Bvh;

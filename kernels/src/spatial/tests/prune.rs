@@ -1,0 +1,101 @@
+use rustc_hash::FxHashMap;
+
+use super::*;
+use crate::geometry::{Numbers, identity};
+use crate::spatial::{PruneRule, prune};
+
+/// The points from the highest rank down.
+fn ranked(points: &Attributes, priorities: Numbers) -> Vec<usize> {
+    let identities = identity::points(&Exec::inline(), points).unwrap();
+    let priority =
+        |point| Some(priorities.get(point)).filter(|p| !p.is_nan()).unwrap_or(-f64::INFINITY);
+    let mut order: Vec<_> = (0..points.len()).collect();
+    order.sort_by(|&a, &b| {
+        priority(b).partial_cmp(&priority(a)).unwrap().then(identities[a].cmp(&identities[b]))
+    });
+    order
+}
+
+fn brute_force(
+    points: &Attributes,
+    radii: Numbers,
+    priorities: Numbers,
+    rule: PruneRule,
+) -> Vec<u32> {
+    let (places, order) = (positions(points), ranked(points, priorities));
+    let mut kept: Vec<usize> = Vec::new();
+    for (rank, &point) in order.iter().enumerate() {
+        let conflicts = |&other: &usize| {
+            let radius = radii.get(point).max(radii.get(other)).max(0.0);
+            (places[other] - places[point]).length_squared() < radius * radius
+        };
+        let rivals = if rule == PruneRule::Greedy { &kept } else { &order[..rank] };
+        if !rivals.iter().any(conflicts) {
+            kept.push(point);
+        }
+    }
+    kept.sort_unstable();
+    kept.into_iter().map(|point| point as u32).collect()
+}
+
+#[test]
+fn both_rules_match_brute_force() {
+    const LEN: usize = 400;
+    let pick = |choices: &[f32]| -> Vec<f32> {
+        (0..LEN).map(|point| choices[(draw(1, point, 9) * choices.len() as f64) as usize]).collect()
+    };
+    let varied = pick(&[0.0, 0.5, 1.0, 1.0, 2.0, 5.0, -1.0, f32::NAN]);
+    let mut one_huge = vec![1.0; LEN];
+    one_huge[LEN / 2] = f32::INFINITY;
+    let tied = pick(&[0.0, -0.0, 1.0, -2.0, -3.0, f32::NAN, f32::NEG_INFINITY, f32::INFINITY, 0.5]);
+    let radii = [1.0, 2.5, 2e-23, 1e-300, 1e300].map(Numbers::Constant);
+    let radii = radii.into_iter().chain([Numbers::F32(&varied), Numbers::F32(&one_huge)]);
+    for (name, points) in awkward_clouds(1, LEN) {
+        for (case, radii) in radii.clone().enumerate() {
+            for priorities in [Numbers::Constant(0.0), Numbers::F32(&tied)] {
+                for rule in [PruneRule::Greedy, PruneRule::LocalMaximum] {
+                    let found = prune(&Exec::inline(), &points, radii, priorities, rule).unwrap();
+                    let expected = brute_force(&points, radii, priorities, rule);
+                    assert_eq!(*found, expected, "{name}, radii {case}, {rule:?}");
+                }
+            }
+        }
+    }
+}
+
+/// The greedy rule one point at a time, with the survivors in a hash grid.
+fn sequential(points: &Attributes, radius: f64, priorities: Numbers) -> Vec<u32> {
+    let (places, mut kept) = (positions(points), Vec::new());
+    let mut cells: FxHashMap<(i64, i64), Vec<DVec3>> = FxHashMap::default();
+    for point in ranked(points, priorities) {
+        let (place, cell) = (places[point], (places[point] / radius).floor().as_i64vec3());
+        let around = (0..9).filter_map(|k| cells.get(&(cell.x + k % 3 - 1, cell.z + k / 3 - 1)));
+        if around.flatten().all(|&other| (other - place).length_squared() >= radius * radius) {
+            cells.entry((cell.x, cell.z)).or_default().push(place);
+            kept.push(point as u32);
+        }
+    }
+    kept.sort_unstable();
+    kept
+}
+
+#[test]
+fn stripes_give_the_sequential_answer() {
+    const LEN: usize = 100_000;
+    let flat = |point| scatter(2, point) * DVec3::new(300.0, 0.0, 320.0);
+    let outlying = |point| flat(point) * if point == 0 { 1e9 } else { 1.0 };
+    // Rank that falls across the stripes makes every point hang on the one before.
+    let slope: Vec<f32> = (0..LEN).map(|point| flat(point).z as f32).collect();
+    let (level, sloped) = (Numbers::Constant(0.0), Numbers::F32(&slope));
+    let (even, uneven) = (cloud(LEN, flat), cloud(LEN, outlying));
+    let cases =
+        [(&even, 1.5, level), (&even, 1.5, sloped), (&even, 90.0, level), (&uneven, 1.5, level)];
+    for (case, (points, radius, priorities)) in cases.into_iter().enumerate() {
+        let expected = sequential(points, radius, priorities);
+        on_every_machine(|exec| {
+            let found =
+                prune(exec, points, Numbers::Constant(radius), priorities, PruneRule::Greedy);
+            assert!(*found.unwrap() == expected, "case {case}");
+        });
+    }
+}
