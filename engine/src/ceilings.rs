@@ -28,10 +28,11 @@ pub(crate) const JSON_DEPTH: Ceiling = Ceiling {
 
 impl Ceiling {
     pub fn check(self, amount: usize) -> Result<()> {
-        if amount <= self.most {
-            return Ok(());
-        }
-        Err(Error::new(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what)))
+        if amount <= self.most { Ok(()) } else { Err(self.exceeded()) }
+    }
+
+    pub fn exceeded(self) -> Error {
+        Error::new(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
     }
 }
 

@@ -198,6 +198,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<std::convert::Infallible> for Error {
+    fn from(never: std::convert::Infallible) -> Self {
+        match never {}
+    }
+}
+
 #[doc(hidden)]
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {

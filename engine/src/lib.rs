@@ -5,11 +5,12 @@
 mod ceilings;
 mod data;
 mod error;
-mod field;
+pub mod field;
 mod graph;
 mod json;
 mod nodes;
 mod param;
+mod primitives;
 mod registry;
 
 pub use data::{
@@ -18,7 +19,7 @@ pub use data::{
 pub use error::{Error, ErrorKind, Result};
 pub use field::{Field, FieldFunction};
 pub use glam;
-pub use graph::{Graph, Meta};
+pub use graph::{Address, Graph, Meta, NodePin, NodeView, Scope, Stranded};
 pub use nodes::{Category, NodeType, Pin, PinKind};
 pub use param::{Param, ParamSchema, ParamType};
 pub use pcg_kernels::Limits;

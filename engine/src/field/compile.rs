@@ -183,8 +183,7 @@ impl<'a> Compiler<'a> {
     fn args(&mut self, function: &FieldFunction, json: &'a Json) -> Result<Vec<TermId>> {
         let (args, wanted) = (json.items()?, function.args.len());
         if args.len() < wanted || args.len() > wanted && !function.is_variadic() {
-            let names: Vec<_> = function.args.iter().map(|(name, _)| *name).collect();
-            let (name, names, found) = (function.name, names.join(", "), args.len());
+            let (name, names, found) = (function.name, function.arg_names().join(", "), args.len());
             let more = if function.is_variadic() { " or more" } else { "" };
             return Err(
                 json.refuse(format!("{name} takes {wanted}{more} ({names}), found {found}"))

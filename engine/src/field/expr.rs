@@ -132,6 +132,11 @@ pub(crate) struct Octaves {
 }
 
 impl Octaves {
+    /// The defaults.
+    pub fn over(base: Noise) -> Self {
+        Self { base, count: 4, lacunarity: 2.0, gain: 0.5 }
+    }
+
     /// Each octave's amplitude, as a running product.
     pub fn amplitudes(self) -> impl Iterator<Item = f64> {
         std::iter::successors(Some(1.0), move |amplitude| Some(amplitude * self.gain))

@@ -83,11 +83,12 @@ impl<'a> Compiler<'a> {
             }
             Form::Fbm => {
                 let count = self.optional(opts, "octaves", |_, count| count.whole(1.0, 32.0))?;
+                let default = Octaves::over(base);
                 let octaves = Octaves {
                     base,
-                    count: count.unwrap_or(4.0) as u32,
-                    lacunarity: number(self, "lacunarity")?.unwrap_or(2.0),
-                    gain: number(self, "gain")?.unwrap_or(0.5),
+                    count: count.map_or(default.count, |count| count as u32),
+                    lacunarity: number(self, "lacunarity")?.unwrap_or(default.lacunarity),
+                    gain: number(self, "gain")?.unwrap_or(default.gain),
                 };
                 let [low, high] = octaves.range();
                 let has_range = high > low;

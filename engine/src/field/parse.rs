@@ -33,22 +33,24 @@ impl FromStr for Field {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        TEXT_BYTES.check(text.len())?;
-        // Marks here count bytes.
-        let field = parse(text).and_then(|spec| Self::from_spec(&spec));
-        field.map_err(|error| error.located(text, Some))
+        parse(text, |spec| match spec.shape {
+            Shape::Object(_) => Self::from_spec(spec),
+            _ => Err(spec.refuse("a plain value is not a field; write constant(value)")),
+        })
     }
 }
 
-fn parse(text: &str) -> Result<Json> {
+/// Parses `text` and hands the tree to `interpret`. An error from either gets a line and column.
+pub(crate) fn parse<T>(text: &str, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
+    TEXT_BYTES.check(text.len())?;
     let mut parser = Parser { text, token: Token::End, start: 0, end: 0, depth: 0 };
-    parser.advance()?;
-    let spec = parser.expression(0)?;
-    match spec.shape {
-        _ if parser.token != Token::End => Err(parser.expected("an operator or the end")),
-        Shape::Object(_) => Ok(spec),
-        _ => Err(spec.refuse("a plain value is not a field; write constant(value)")),
-    }
+    let tree = parser.advance().and_then(|_| parser.expression(0));
+    let value = tree.and_then(|tree| match parser.token {
+        Token::End => interpret(&tree),
+        _ => Err(parser.expected("an operator or the end")),
+    });
+    // Marks here count bytes.
+    value.map_err(|error| error.located(text, Some))
 }
 
 /// A spec whose only key is `args`.

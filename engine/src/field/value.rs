@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use smol_str::SmolStr;
 
 use super::intern::Interner;
@@ -13,6 +14,9 @@ use crate::json::{self, Json, Layout, Shape};
 use crate::{Error, Param, Result};
 
 /// An expression that gives each element of a domain its own value. Cloning shares it.
+///
+/// Parse one from text, read one [from JSON](Self::from_json), or [build](crate::field) one. It
+/// displays in the text syntax.
 #[derive(Clone)]
 pub struct Field {
     expr: Arc<Expr>,
@@ -82,6 +86,20 @@ impl Field {
         let written = reference.inline.as_deref()?;
         let turned = self.turned.iter().find(|(name, _)| *name == reference.name);
         Some(turned.map_or(written, |(_, value)| value))
+    }
+
+    /// The first reference of each name that has an inline value, and that value as it now is.
+    pub(crate) fn inline_values(&self) -> IndexMap<&str, (&Reference, Param)> {
+        let mut values = IndexMap::new();
+        for reference in &self.expr.references {
+            let value = match self.inline(reference) {
+                None => continue,
+                Some(&[x]) => x.into(),
+                Some(tuple) => tuple.into(),
+            };
+            values.entry(reference.name.as_str()).or_insert((reference, value));
+        }
+        values
     }
 
     /// The same expression with each reference bound to the binder's value, or failing that to its
@@ -223,6 +241,6 @@ impl PartialEq for Field {
 
 impl fmt::Debug for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Field({})", self.to_json())
+        write!(f, "Field({self})")
     }
 }

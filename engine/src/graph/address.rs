@@ -7,7 +7,7 @@ use pcg_kernels::hash::wrap;
 use super::named::write;
 use super::{Graph, Slot};
 use crate::json::{self, Json};
-use crate::{Error, Param, Result};
+use crate::{Error, Field, Param, ParamType, Result};
 
 /// What an address names.
 #[derive(Clone, Copy)]
@@ -27,8 +27,55 @@ impl Graph {
     /// | `$name` | a graph param |
     /// | `node.param` | a node's param |
     /// | `node.param.name` | an inline value of the field in a node's param |
-    pub fn set(&mut self, address: &str, value: impl Into<Param>) -> Result<()> {
-        self.set_at(self.place(address)?, value.into())
+    ///
+    /// The value is anything that converts to a [`Param`], or an
+    /// [`Expression`](crate::field::Expression).
+    pub fn set(
+        &mut self,
+        address: &str,
+        value: impl TryInto<Param, Error: Into<Error>>,
+    ) -> Result<()> {
+        let place = self.place(address)?;
+        self.set_at(place, value.try_into().map_err(|error| self.blame_place(place, error.into()))?)
+    }
+
+    /// The value at an [address](Self::set).
+    pub fn get(&self, address: &str) -> Result<Param> {
+        match self.place(address)? {
+            Place::Seed => Ok(self.seed.into()),
+            Place::GraphParam(param) => Ok(self.param_values[param].clone()),
+            Place::Slot(slot) => Ok(self.value_at(slot).clone()),
+            place @ Place::Inline(slot, name) => {
+                let values =
+                    self.value_at(slot).field().map(Field::inline_values).unwrap_or_default();
+                let unknown =
+                    || self.blame_place(place, Error::unknown("inline value", name, values.keys()));
+                values.get(name).map(|(_, value)| value.clone()).ok_or_else(unknown)
+            }
+        }
+    }
+
+    /// [Sets](Self::set) a value as a person types it: as JSON, as a field in the text syntax, or
+    /// for a string or an enum, as the text itself.
+    pub fn set_text(&mut self, address: &str, text: &str) -> Result<()> {
+        let place = self.place(address)?;
+        let schema = match place {
+            Place::Slot(slot) => Some(self.schema_at(slot)),
+            Place::GraphParam(param) => Some(&self.params[param].schema),
+            Place::Seed | Place::Inline(..) => None,
+        };
+        let is_json =
+            text.trim_start().starts_with(['{', '"']) || json::read(text, |_| Ok(())).is_ok();
+        match schema.filter(|_| !is_json) {
+            Some(schema) if matches!(schema.ty, ParamType::String | ParamType::Enum) => {
+                self.set(address, text)
+            }
+            Some(schema) if schema.accepts_field => {
+                let value = crate::field::parse(text, |json| self.decode(place, json));
+                self.set_at(place, value.map_err(|error| self.blame_place(place, error))?)
+            }
+            _ => self.set_json(address, text),
+        }
     }
 
     /// [Sets](Self::set) a value that is given as JSON. An object is a field.
@@ -130,7 +177,7 @@ impl Graph {
         let mut writes = Vec::new();
         for (slot, held) in self.slots() {
             let Param::Field(field) = held else { continue };
-            if field.references().iter().any(|(name, _)| *name == param.schema.name) {
+            if held.reads(&param.schema.name) {
                 let field =
                     field.bind(binder).map_err(|it| self.blame_place(Place::Slot(slot), it))?;
                 writes.push((slot, Param::Field(field)));

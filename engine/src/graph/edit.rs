@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Graph, Kind, Node, Output, Wrapper};
+use super::model::Origin;
+use super::named::write;
+use super::{Graph, Kind, Loader, Meta, Node, NodePin, Output, Wrapper};
 use crate::ceilings::NODES;
-use crate::{Error, Registry, Result};
+use crate::json::{self, Json};
+use crate::{Error, Param, Registry, Result};
 
 impl Graph {
     /// An empty graph, with the built-in node types and primitives.
@@ -27,11 +30,67 @@ impl Graph {
     pub fn add_node(&mut self, id: &str, type_name: &str) -> Result<()> {
         if Wrapper::named(type_name).is_some() {
             return Err(Error::invalid(format!(
-                "a {type_name} needs a body; add it as a primitive, or with its payload"
+                "a {type_name} needs a body; use add_primitive or add_wrapper"
             )));
         }
         let kind = Kind::Standard(self.registry.shared_type(type_name)?.clone());
         self.push_node(Node::new(id.into(), kind, None))
+    }
+
+    /// Adds a wrapper node that runs a registered primitive.
+    pub fn add_primitive(&mut self, id: &str, primitive: &str) -> Result<()> {
+        let payload = self.registry.primitive(primitive)?.payload.clone();
+        let origin = Origin { name: primitive.into(), hash: None };
+        self.push_node(Node::new(id.into(), Kind::Wrapper(payload.wrapper, payload), Some(origin)))
+    }
+
+    /// Adds a wrapper node, given the JSON of its `subgraph` key. The names of its exposed pins
+    /// decide whether it is a `subgraph`, a `forEach` or a `repeatUntil`.
+    pub fn add_wrapper(&mut self, id: &str, payload: &str) -> Result<()> {
+        let payload = json::read(payload, |json| Loader::new(&self.registry).payload(json, None));
+        let payload = payload.map_err(|error| error.within(format_args!("node {id:?}")))?;
+        self.push_node(Node::new(id.into(), Kind::Wrapper(payload.wrapper, payload.into()), None))
+    }
+
+    /// An id for a new node, `<type>_<n>`, that is not in use and was not given out before.
+    pub fn fresh_id(&mut self, type_name: &str) -> String {
+        let index = Arc::make_mut(&mut self.index);
+        let next = index.next_ids.entry(type_name.into()).or_default();
+        loop {
+            let id = format!("{type_name}_{next}");
+            *next += 1;
+            if !index.nodes.contains_key(id.as_str()) {
+                return id;
+            }
+        }
+    }
+
+    /// Declares a graph param for fields to read by name: a number, or 3 or 4 of them.
+    pub fn add_param(&mut self, name: &str, value: impl Into<Param>) -> Result<()> {
+        let value = value.into().json();
+        if let Some(x) = value.find_number(|x| !x.is_finite()) {
+            return Err(Json::from(x).expected("a finite number"));
+        }
+        let mut edited = self.clone();
+        edited.declare_param(&Json::object([("name", name.into()), ("value", value)]))?;
+        for (slot, held) in self.slots().filter(|(_, held)| held.reads(name)) {
+            let bound = edited.bound(held.clone());
+            let bound =
+                bound.map_err(|error| self.nodes[slot.node].blame_param(slot.param, error))?;
+            write(&mut edited.nodes, slot, bound);
+        }
+        *self = Self { edits: self.edits + 1, ..edited };
+        Ok(())
+    }
+
+    /// Replaces the title, description and tags. It does not count as an edit.
+    pub fn set_meta(&mut self, meta: Option<Meta>) {
+        self.meta = meta.map(Arc::new);
+    }
+
+    /// How many edits have been made since it was loaded or created. A clone starts at the same count.
+    pub fn edits(&self) -> u64 {
+        self.edits
     }
 
     pub(super) fn push_node(&mut self, node: Node) -> Result<()> {
@@ -51,10 +110,10 @@ impl Graph {
         Ok(())
     }
 
-    /// Connects an output to an input, each given as a node's id and a pin's name.
+    /// Connects an output to an input.
     ///
     /// An input with several connections receives their items in the order they were made.
-    pub fn connect(&mut self, from: (&str, &str), to: (&str, &str)) -> Result<()> {
+    pub fn connect(&mut self, from: NodePin, to: NodePin) -> Result<()> {
         let connection = self.connection(from, to)?;
         if self.index.wiring.would_cycle(connection) {
             return Err(self.refuse_cycle(connection));
@@ -64,8 +123,8 @@ impl Graph {
         Ok(())
     }
 
-    /// Declares an output pin, given as a node's id and the pin's name, as one of the graph's results.
-    pub fn add_output(&mut self, name: &str, pin: (&str, &str)) -> Result<()> {
+    /// Declares an output pin as one of the graph's results.
+    pub fn add_output(&mut self, name: &str, pin: NodePin) -> Result<()> {
         let port = self.output_port(pin)?;
         if !Arc::make_mut(&mut self.index).outputs.insert(name.into()) {
             return Err(Error::invalid(format!("output {name:?} is declared twice")));
@@ -78,7 +137,7 @@ impl Graph {
 
 impl Node {
     /// The node itself, and those in its body at any depth.
-    fn expanded(&self) -> usize {
+    pub(super) fn expanded(&self) -> usize {
         1 + self.payload().map_or(0, |payload| payload.body.index.expanded)
     }
 }

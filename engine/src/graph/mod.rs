@@ -2,15 +2,24 @@
 
 mod address;
 mod edit;
+mod listing;
 mod load;
 mod meta;
 mod model;
 mod named;
 mod payload;
+mod remove;
+mod save;
+mod stranded;
+mod view;
 mod wiring;
 mod wrapper;
 
+pub use listing::{Address, Scope};
 pub(crate) use load::Loader;
 pub use meta::Meta;
 pub use model::Graph;
 pub(crate) use model::{Connection, ExposedPin, Kind, Node, Output, Payload, Port, Slot, Wrapper};
+pub(crate) use save::Purpose;
+pub use stranded::Stranded;
+pub use view::{NodePin, NodeView};

@@ -70,6 +70,11 @@ impl Param {
         }
     }
 
+    /// Whether it is a field with a reference to this name.
+    pub(crate) fn reads(&self, name: &str) -> bool {
+        self.field().is_some_and(|field| field.references().iter().any(|(read, _)| read == name))
+    }
+
     pub(crate) fn field(&self) -> Option<&Field> {
         if let Self::Field(field) = self { Some(field) } else { None }
     }

@@ -12,7 +12,7 @@ pub use primitive::Primitive;
 use smol_str::SmolStr;
 
 use crate::graph::Loader;
-use crate::{Error, Graph, NodeType, Result, json};
+use crate::{Error, Graph, NodeType, Result, json, primitives};
 
 /// The node types and primitives that graphs may name. Cloning shares them.
 #[derive(Clone)]
@@ -92,9 +92,33 @@ impl Registry {
     /// The primitive with this name. The error lists the valid ones.
     pub fn primitive(&self, name: &str) -> Result<&Primitive> {
         let own = self.primitives.as_ref().and_then(|own| own.get(name));
-        own.ok_or_else(|| {
-            Error::unknown("primitive", name, self.primitives.iter().flat_map(|it| it.keys()))
-        })
+        let found = own.map(Ok).or_else(|| primitives::named(name));
+        found.unwrap_or_else(|| Err(Error::unknown("primitive", name, self.primitive_names())))
+    }
+
+    /// The name of every primitive, sorted.
+    pub fn primitive_names(&self) -> Vec<&str> {
+        let own = self.primitives.iter().flat_map(|own| own.keys().map(SmolStr::as_str));
+        let mut names: Vec<&str> = primitives::names().chain(own).collect();
+        names.sort_by(|a, b| json::utf16_order(a, b));
+        names
+    }
+
+    /// Registers a primitive under a new name, for the graphs that are made from now on.
+    ///
+    /// `payload` is the JSON that a wrapper's `subgraph` key would hold. Any primitive that it names
+    /// must be registered already.
+    pub fn add_primitive(&mut self, name: &str, payload: &str) -> Result<()> {
+        if name.trim().is_empty() {
+            return Err(Error::invalid("a primitive's name may not be blank"));
+        }
+        let is_own = self.primitives.as_ref().is_some_and(|own| own.contains_key(name));
+        if is_own || primitives::names().any(|built_in| built_in == name) {
+            return Err(Error::invalid(format!("primitive {name:?} is already registered")));
+        }
+        let primitive = Primitive::read(self, name, payload)?;
+        Arc::make_mut(self.primitives.get_or_insert_default()).insert(name.into(), primitive);
+        Ok(())
     }
 }
 

@@ -1,12 +1,15 @@
-//! A payload with a name.
+//! A payload with a name and a content hash.
 
 use std::sync::Arc;
 
+use pcg_kernels::hash::{combine, string};
 use smol_str::SmolStr;
 
-use crate::graph::Payload;
+use crate::graph::{Loader, Payload, Purpose};
+use crate::json::{self, Layout};
+use crate::{Graph, ParamSchema, Pin, Registry, Result};
 
-/// A small graph that a wrapper node can name instead of writing it out.
+/// A small graph that a wrapper node can name instead of writing it out. Cloning shares it.
 #[derive(Clone, Debug)]
 pub struct Primitive {
     name: SmolStr,
@@ -15,6 +18,15 @@ pub struct Primitive {
 }
 
 impl Primitive {
+    pub(crate) fn read(registry: &Registry, name: &str, payload: &str) -> Result<Self> {
+        let read = || {
+            let payload = json::read(payload, |json| Loader::new(registry).payload(json, None))?;
+            let hash = content_hash(&payload.json(Purpose::Hash)?.print(Layout::Sorted)).into();
+            Ok(Self { name: name.into(), hash, payload: Arc::new(payload) })
+        };
+        read().map_err(|error: crate::Error| error.within(format_args!("primitive {name:?}")))
+    }
+
     /// The name that a `ref` gives.
     pub fn name(&self) -> &str {
         &self.name
@@ -24,4 +36,49 @@ impl Primitive {
     pub fn hash(&self) -> &str {
         &self.hash
     }
+
+    /// The description in its body's `meta`, or nothing.
+    pub fn description(&self) -> &str {
+        self.body().meta().and_then(|meta| meta.description.as_deref()).unwrap_or_default()
+    }
+
+    /// The wrapper that runs it: `subgraph`, `forEach` or `repeatUntil`.
+    pub fn type_name(&self) -> &'static str {
+        self.payload.wrapper.name()
+    }
+
+    /// The input pins of a node that names it.
+    pub fn inputs(&self) -> &[Pin] {
+        &self.payload.input_pins
+    }
+
+    /// The output pins of a node that names it. A `repeatUntil`'s own two come last.
+    pub fn outputs(&self) -> &[Pin] {
+        &self.payload.output_pins
+    }
+
+    /// The params of a node that names it. A `repeatUntil`'s own two come last.
+    pub fn params(&self) -> &[ParamSchema] {
+        &self.payload.schemas
+    }
+
+    /// The graph inside it.
+    pub fn body(&self) -> &Graph {
+        &self.payload.body
+    }
+
+    /// Its payload in canonical form, as a wrapper's `subgraph` key would hold it.
+    pub fn to_json(&self) -> Result<String> {
+        Ok(self.payload.json(Purpose::Save)?.print(Layout::Indented) + "\n")
+    }
+}
+
+fn content_hash(text: &str) -> String {
+    let units: Vec<u32> = text.encode_utf16().map(u32::from).collect();
+    let [low, high] = ["pcg-ts/subgraph-hash/lo", "pcg-ts/subgraph-hash/hi"].map(|salt| {
+        let pairs = units.chunks(2).map(|pair| pair[0] << 16 | pair.get(1).unwrap_or(&0));
+        pairs
+            .fold(combine(&[string(salt), units.len() as u32]), |hash, pair| combine(&[hash, pair]))
+    });
+    format!("{low:08x}{high:08x}")
 }

@@ -1,0 +1,81 @@
+//! From a field's JSON form to the text syntax.
+
+use std::fmt::{Display, Formatter, Result};
+
+use smol_str::SmolStr;
+
+use super::functions::Form;
+use super::parse::OPERATORS;
+use super::tokens::is_name;
+use super::{Field, FieldFunction};
+use crate::ceilings::deeper;
+use crate::json::{Json, Layout, Shape, quoted};
+
+/// The text syntax. Parsing it gives the same field.
+impl Display for Field {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        expression(&self.spec(), 0, f)
+    }
+}
+
+/// An operator whose level is not above `floor` gets parentheses.
+fn expression(json: &Json, floor: u8, f: &mut Formatter) -> Result {
+    let function = json.get("fn").and_then(|name| FieldFunction::named(name.text().ok()?).ok());
+    deeper(|| match (&json.shape, function) {
+        (_, Some(function)) => spec(function, json, floor, f),
+        (Shape::Number(x), _) if *x == 0.0 && x.is_sign_negative() => f.write_str("-0"),
+        (Shape::Array(items), _) => list(["[", "]"], items, f, |item, f| expression(item, 0, f)),
+        (Shape::Object(members), _) => object(members, f),
+        _ => f.write_str(&json.print(Layout::Compact)),
+    })
+}
+
+fn spec(function: &FieldFunction, json: &Json, floor: u8, f: &mut Formatter) -> Result {
+    let args = json.get("args").and_then(|args| args.items().ok()).unwrap_or_default();
+    // `||` and `&&`, the two loosest, are only other spellings of `max` and `*`.
+    let operator = OPERATORS[2..].iter().find(|(_, name, _)| *name == function.name);
+    if let (Some(&(symbol, _, level)), [left, right]) = (operator, args) {
+        let [open, close] = if level > floor { ["", ""] } else { ["(", ")"] };
+        f.write_str(open)?;
+        expression(left, level - 1, f)?;
+        write!(f, " {symbol} ")?;
+        expression(right, level, f)?;
+        return f.write_str(close);
+    }
+    let keys = function.form.named_keys().iter();
+    let mut literals: Vec<_> =
+        keys.filter_map(|&key| Some((key, json.get(key)?.clone()))).collect();
+    if function.form == Form::Param && literals.len() > 1 {
+        let options = Json::object(literals.split_off(1));
+        literals.push(("opts", options));
+    }
+    let given =
+        args.iter().map(|arg| ("args", arg)).chain(literals.iter().map(|(key, it)| (*key, it)));
+    f.write_str(function.name)?;
+    list(["(", ")"], &given.collect::<Vec<_>>(), f, |&(key, value), f| match &value.shape {
+        Shape::Text(base) if key == "base" => f.write_str(base),
+        _ => expression(value, 0, f),
+    })
+}
+
+fn object(members: &[(SmolStr, Json)], f: &mut Formatter) -> Result {
+    let braces = if members.is_empty() { ["{", "}"] } else { ["{ ", " }"] };
+    list(braces, members, f, |(key, value), f| {
+        write!(f, "{}: ", if is_name(key) { key.to_string() } else { quoted(key) })?;
+        expression(value, 0, f)
+    })
+}
+
+fn list<T>(
+    [open, close]: [&str; 2],
+    items: &[T],
+    f: &mut Formatter,
+    write: impl Fn(&T, &mut Formatter) -> Result,
+) -> Result {
+    f.write_str(open)?;
+    for (index, item) in items.iter().enumerate() {
+        f.write_str(if index > 0 { ", " } else { "" })?;
+        write(item, f)?;
+    }
+    f.write_str(close)
+}

@@ -1,0 +1,167 @@
+//! The canonical form: every default filled in, and keys in a fixed order.
+
+use std::io::Write;
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::{ExposedPin, Graph, Node, NodePin, Payload, Slot};
+use crate::ceilings::{TEXT_BYTES, deeper};
+use crate::json::{Json, Layout};
+use crate::{Error, ErrorKind, Param, ParamSchema, ParamType, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Save,
+    /// Without what cannot change a result: seeds, `meta` and the descriptions of exposed params.
+    Hash,
+}
+
+impl Graph {
+    /// The text of a graph file, in canonical form. Loading it gives the same results and the same text.
+    ///
+    /// Items that the host has bound are left out. What a file could not hold or load is refused: −0, an
+    /// infinity, a tuple in an `f32` param, or a param that differs from the graph param that drives it.
+    pub fn to_json(&self) -> Result<String> {
+        let text = self.json(Purpose::Save)?.print(Layout::Indented) + "\n";
+        TEXT_BYTES.check(text.len())?;
+        Ok(text)
+    }
+
+    /// Writes [`to_json`](Self::to_json) to a file, which is replaced whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (path, text) = (path.as_ref(), self.to_json()?);
+        // A link stays a link.
+        let written = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))
+            .and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.commit()));
+        written.map_err(|cause| {
+            Error::new(ErrorKind::Io, format!("cannot write the file: {cause}")).in_file(path)
+        })
+    }
+
+    fn json(&self, purpose: Purpose) -> Result<Json> {
+        let is_saved = purpose == Purpose::Save;
+        let params = (0..self.params.len()).map(|param| self.param_json(param));
+        let nodes = self.nodes.iter().map(|node| node.json(purpose));
+        let end = |(id, pin): NodePin| Json::array([id, pin]);
+        let connections = self
+            .connections()
+            .map(|(from, to)| Json::object([("from", end(from)), ("to", end(to))]));
+        let outputs = self
+            .outputs()
+            .map(|(name, (id, pin))| texts([("id", id), ("pin", pin), ("name", name)]));
+        Ok(Json::sparse([
+            ("formatVersion", Some(1.0.into())),
+            ("seed", is_saved.then(|| f64::from(self.seed).into())),
+            ("meta", self.meta.as_ref().filter(|_| is_saved).map(|meta| meta.json())),
+            ("params", unless_empty(params.collect::<Result<_>>()?)),
+            ("nodes", Some(Json::array(nodes.collect::<Result<Vec<_>>>()?))),
+            ("connections", Some(Json::array(connections))),
+            ("outputs", Some(Json::array(outputs))),
+        ]))
+    }
+
+    fn param_json(&self, place: usize) -> Result<Json> {
+        let (param, value) = (&self.params[place], &self.param_values[place]);
+        let (name, driven) =
+            (param.schema.name.as_str(), param.schema.admit(value.clone())?.json());
+        let blame = |error: Error| error.within(format_args!("graph param {name:?}"));
+        let differs =
+            |slot: &&Slot| self.value_at(**slot).to_json() != driven.print(Layout::Compact);
+        if let Some(&slot) = param.targets.iter().find(differs) {
+            let address = self.address_of(slot);
+            let message =
+                format!("its target {address:?} was set to another value; set ${name} instead");
+            return Err(blame(Error::invalid(message)));
+        }
+        Ok(Json::sparse([
+            ("name", Some(name.into())),
+            ("value", Some(saved(&param.schema, value).map_err(blame)?)),
+            ("targets", unless_empty(self.targets_json(&param.targets))),
+            ("min", param.bounds.min.map(Json::from)),
+            ("max", param.bounds.max.map(Json::from)),
+            ("description", param.description.as_deref().map(Json::from)),
+        ]))
+    }
+
+    fn targets_json(&self, targets: &[Slot]) -> Vec<Json> {
+        let target = |&slot: &Slot| {
+            texts([("node", &self.nodes[slot.node].id), ("param", &self.schema_at(slot).name)])
+        };
+        targets.iter().map(target).collect()
+    }
+}
+
+impl Node {
+    fn json(&self, purpose: Purpose) -> Result<Json> {
+        let mut params = Vec::new();
+        for (param, (schema, value)) in self.schemas().iter().zip(&self.values).enumerate() {
+            let value = saved(schema, value).map_err(|error| self.blame_param(param, error))?;
+            params.push((&schema.name, value));
+        }
+        let payload = self.payload().filter(|_| self.origin.is_none());
+        let payload = payload.map(|payload| deeper(|| payload.json(purpose))).transpose();
+        let reference = self.origin.as_ref().map(|origin| {
+            let hash = origin.hash.as_deref().map(Json::from);
+            Json::sparse([("name", Some(origin.name.as_str().into())), ("hash", hash)])
+        });
+        Ok(Json::sparse([
+            ("id", Some(self.id.as_str().into())),
+            ("type", Some(self.type_name().into())),
+            ("params", Some(Json::object(params))),
+            ("subgraph", payload.map_err(|error| self.blame(error))?),
+            ("ref", reference),
+        ]))
+    }
+}
+
+impl Payload {
+    pub fn json(&self, purpose: Purpose) -> Result<Json> {
+        let mut params = Vec::new();
+        for ((name, param), schema) in self.params.iter().zip(&self.schemas) {
+            let default = saved(schema, &schema.default);
+            let default =
+                default.map_err(|it| it.within(format_args!("exposed param {name:?}")))?;
+            params.push(Json::sparse([
+                ("name", Some(name.as_str().into())),
+                ("targets", Some(Json::array(self.body.targets_json(&param.targets)))),
+                ("description", (purpose == Purpose::Save).then(|| schema.description().into())),
+                ("default", Some(default)),
+                ("min", schema.min.map(Json::from)),
+                ("max", schema.max.map(Json::from)),
+            ]));
+        }
+        let pin = |it: &ExposedPin, (node, pin)| {
+            texts([("name", &it.name), ("node", node), ("pin", pin)])
+        };
+        let inputs = self.inputs.iter().map(|it| pin(it, self.body.input_pin(it.port)));
+        let outputs = self.outputs.iter().map(|it| pin(it, self.body.output_pin(it.port)));
+        Ok(Json::sparse([
+            ("graph", Some(self.body.json(purpose)?)),
+            ("inputs", Some(Json::array(inputs))),
+            ("outputs", Some(Json::array(outputs))),
+            ("params", unless_empty(params)),
+        ]))
+    }
+}
+
+fn saved(schema: &ParamSchema, value: &Param) -> Result<Json> {
+    let json = value.json();
+    let what = match json.find_number(|x| x.is_infinite() || x == 0.0 && x.is_sign_negative()) {
+        Some(0.0) => "-0, which would load as 0",
+        Some(_) => "an infinity",
+        None if schema.ty == ParamType::F32 && matches!(value, Param::Numbers(_)) => {
+            "a tuple in an f32 param; use a constant field"
+        }
+        None => return Ok(json),
+    };
+    Err(Error::invalid(format!("cannot save {what}")))
+}
+
+fn texts<const N: usize>(members: [(&str, &str); N]) -> Json {
+    Json::object(members.map(|(key, text)| (key, text.into())))
+}
+
+fn unless_empty(items: Vec<Json>) -> Option<Json> {
+    (!items.is_empty()).then(|| Json::array(items))
+}
