@@ -3,18 +3,23 @@
 #![allow(dead_code, unused_imports)]
 
 mod ceilings;
+mod cook;
 mod data;
+mod dump;
 mod error;
 pub mod field;
 mod graph;
 mod json;
+mod lower;
 mod nodes;
 mod param;
+mod plan;
 mod primitives;
 mod registry;
 
+pub use cook::{CookOptions, Cooked, Engine, EngineBuilder, NodeReport, Session};
 pub use data::{
-    Attribute, Attributes, Batch, Element, Geometry, GeometryBuilder, Item, ItemKind, Value,
+    Attribute, Attributes, Batch, Digest, Element, Geometry, GeometryBuilder, Item, ItemKind, Value,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use field::{Field, FieldFunction};
@@ -24,4 +29,7 @@ pub use nodes::{Category, NodeType, Pin, PinKind};
 pub use param::{Param, ParamSchema, ParamType};
 pub use pcg_kernels::Limits;
 pub use pcg_kernels::geometry::{Domain, Type as AttributeType};
+pub use pcg_scheduler::Cancel;
+pub use plan::{Explanation, PlannedJob};
+pub use rayon;
 pub use registry::{Primitive, Registry};

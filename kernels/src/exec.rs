@@ -37,6 +37,11 @@ impl Exec<'_> {
         Ok(count as usize)
     }
 
+    /// Checks a count of `what` that are numbered but never stored.
+    pub fn admit_indices(&self, count: f64, what: &str) -> Result<usize> {
+        Self { limits: self.limits.with_elements(u64::MAX), ..*self }.admit(count, 0, what)
+    }
+
     /// Checks a number of steps of `what` (a plural noun) against the limits.
     pub fn admit_work(&self, steps: f64, what: &str) -> Result<()> {
         within(steps, what, self.limits.work(), "work")

@@ -5,6 +5,7 @@
 mod attribute;
 mod batch;
 mod builder;
+mod digest;
 mod element;
 mod geometry;
 mod item;
@@ -12,6 +13,8 @@ mod item;
 pub use attribute::{Attribute, Attributes};
 pub use batch::Batch;
 pub use builder::GeometryBuilder;
+pub use digest::Digest;
+pub(crate) use digest::digest;
 pub use element::Element;
 pub use geometry::Geometry;
 pub use item::{Item, ItemKind, Value};

@@ -1,6 +1,8 @@
 //! A checked field expression.
 
 use pcg_kernels::noise::Noise;
+
+use super::Binding;
 use smol_str::SmolStr;
 
 use crate::json::Json;
@@ -33,6 +35,15 @@ pub(crate) struct Reference {
     pub count: usize,
     /// Whether a noise takes its seed's variant from it.
     pub is_variant: bool,
+}
+
+impl super::Field {
+    /// Whether it reads `index` or `fraction`, and so depends on the whole population.
+    pub(crate) fn counts_elements(&self) -> bool {
+        let bound = |(_, binding): &(String, Binding)| matches!(binding, Binding::Field(field) if field.counts_elements());
+        self.expr().terms.iter().any(|term| matches!(term, Term::Index | Term::Fraction))
+            || self.references().iter().any(bound)
+    }
 }
 
 /// One function applied to earlier terms.

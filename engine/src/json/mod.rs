@@ -8,4 +8,4 @@ mod tree;
 pub(crate) use access::Object;
 pub(crate) use print::{Layout, number_text, quoted, utf16_order};
 pub(crate) use read::{read, read_file};
-pub(crate) use tree::{Json, Mark, Shape};
+pub(crate) use tree::{Json, Mark, Shape, array_index};

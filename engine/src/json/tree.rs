@@ -99,7 +99,7 @@ impl Json {
     }
 }
 
-fn array_index(key: &str) -> Option<u32> {
+pub(crate) fn array_index(key: &str) -> Option<u32> {
     let is_canonical = key == "0" || key.starts_with(|first| matches!(first, '1'..='9'));
     is_canonical.then(|| key.parse().ok()).flatten().filter(|&index| index < u32::MAX)
 }

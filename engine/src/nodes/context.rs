@@ -1,12 +1,12 @@
 //! What a kernel node cooks with.
 
-use pcg_kernels::geometry::{Domain, Geometry, Numbers, Plane, Type, Vectors};
-use pcg_kernels::{Exec, Fault, Result, ensure, refuse};
-use smallvec::SmallVec;
+use pcg_kernels::geometry::{Domain, Geometry};
+use pcg_kernels::{Exec, Fault, Result, ensure};
 
 use super::Pin;
 use crate::Item;
-use crate::param::{Scalar, Source, Varying, Vector};
+use crate::lower::{Evaluated, Runner};
+use crate::param::{Scalar, Vector};
 
 /// The items on each output pin, in pin order.
 pub(crate) type Outputs = Vec<Vec<Item>>;
@@ -19,6 +19,8 @@ pub(crate) fn one(item: impl Into<Item>) -> Result<Outputs> {
 /// A kernel node's inputs, seed and means of running.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
+    pub runner: &'a Runner<'a>,
+    /// The runner's.
     pub exec: &'a Exec<'a>,
     /// The node's seed, which is also the one that its fields see.
     pub seed: u32,
@@ -66,55 +68,11 @@ impl<'a> Context<'a> {
 
     /// Evaluates a param to one number for each element of a domain.
     pub fn scalar(&self, param: &Scalar, geometry: &Geometry, domain: Domain) -> Result<Evaluated> {
-        self.evaluate(param, geometry, domain)
+        self.runner.evaluate(param, geometry, domain, self.seed)
     }
 
     /// Evaluates a param to three numbers, or one for all three, for each element of a domain.
     pub fn vector(&self, param: &Vector, geometry: &Geometry, domain: Domain) -> Result<Evaluated> {
-        self.evaluate(param, geometry, domain)
-    }
-
-    fn evaluate<const WIDTH: usize>(
-        &self,
-        param: &Varying<WIDTH>,
-        _geometry: &Geometry,
-        _domain: Domain,
-    ) -> Result<Evaluated> {
-        match &param.source {
-            Source::Plain(numbers) => Ok(Evaluated::Plain(numbers.clone())),
-            Source::Field(_) => refuse!("fields are not evaluated yet"),
-        }
-    }
-}
-
-/// A param's value for every element of a domain.
-pub(crate) enum Evaluated {
-    Plain(SmallVec<[f64; 3]>),
-    Planes(Type, SmallVec<[Plane; 3]>),
-}
-
-impl Evaluated {
-    pub fn width(&self) -> usize {
-        match self {
-            Self::Plain(numbers) => numbers.len(),
-            Self::Planes(_, planes) => planes.len(),
-        }
-    }
-
-    /// Reads a scalar param.
-    pub fn numbers(&self) -> Numbers<'_> {
-        self.component(0)
-    }
-
-    /// Reads a vector param.
-    pub fn vectors(&self) -> Vectors<'_> {
-        Vectors([0, 1, 2].map(|axis| self.component(axis % self.width())))
-    }
-
-    fn component(&self, component: usize) -> Numbers<'_> {
-        match self {
-            Self::Plain(numbers) => Numbers::Constant(numbers[component]),
-            Self::Planes(ty, planes) => Numbers::new(*ty, &planes[component]),
-        }
+        self.runner.evaluate(param, geometry, domain, self.seed)
     }
 }

@@ -9,16 +9,20 @@ mod context;
 mod declare;
 mod filters;
 mod node_type;
+mod operator;
 mod paths;
 mod points;
 mod sources;
 mod surfaces;
 mod topology;
+#[cfg(test)]
+pub(crate) mod trial;
 
 pub(crate) use context::{Context, Outputs, one};
 pub(crate) use declare::declare;
+pub(crate) use filters::PointTopology;
 pub use node_type::{Category, NodeType, Pin, PinKind};
-pub(crate) use node_type::{Kernel, Operator};
+pub(crate) use operator::{Fusion, Kernel, Operator, Pointwise};
 
 /// Every built-in node type but the three wrappers.
 pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use pcg_kernels::Result;
-
-use super::{Context, Outputs};
+use super::Operator;
 use crate::{Param, ParamSchema};
 
 /// A type of node: its pins, its params and what it does.
@@ -32,16 +30,6 @@ impl fmt::Debug for NodeType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("NodeType").field(&self.name).finish()
     }
-}
-
-/// A node with its params read into their Rust types.
-pub(crate) enum Operator {
-    Kernel(Box<dyn Kernel>),
-}
-
-/// A node that needs whole geometries.
-pub(crate) trait Kernel: Send + Sync {
-    fn cook(&self, cx: &Context) -> Result<Outputs>;
 }
 
 /// The heading that a node type is listed under.

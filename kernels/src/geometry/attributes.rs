@@ -48,6 +48,12 @@ impl Attributes {
         self.len == 0
     }
 
+    /// The same columns with another length, which their dense planes must have.
+    #[must_use]
+    pub fn with_len(self, len: usize) -> Self {
+        Self { len, ..self }
+    }
+
     /// The columns, in order.
     pub fn columns(&self) -> &[Column] {
         &self.columns

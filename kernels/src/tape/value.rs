@@ -214,6 +214,11 @@ impl<'t> U32<'t> {
         F32::of(self.trace, Op::Unit, &[self.id])
     }
 
+    /// Its lowest eight bits.
+    pub fn low_byte(self) -> Self {
+        Self::of(self.trace, Op::And, &[self.id, self.trace.literal_word(0xFF).id])
+    }
+
     /// The f32 with these bits.
     pub fn as_f32(self) -> F32<'t> {
         F32::new(self.trace, self.id)

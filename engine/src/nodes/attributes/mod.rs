@@ -7,10 +7,13 @@ mod promote;
 mod quota;
 mod reduce;
 mod remap;
+mod set;
 mod transfer;
 mod transfer_by_index;
 
 pub(super) const TYPES: super::Family = &[
+    set::SetAttribute::node_type,
+    set::RemoveAttribute::node_type,
     reduce::AttributeReduce::node_type,
     remap::AttributeRemap::node_type,
     promote::PromoteAttribute::node_type,

@@ -1,0 +1,27 @@
+//! `pcg hash`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+
+use crate::cooking::{EngineFlags, GraphFlags};
+
+#[derive(Args)]
+pub struct Hash {
+    /// The graph file.
+    graph: PathBuf,
+    #[command(flatten)]
+    edits: GraphFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+impl Hash {
+    pub fn run(&self, json: bool) -> Result<String> {
+        let digest =
+            self.engine.engine().cook(&self.edits.load(&self.graph)?)?.digest().to_string();
+        Ok(if json { format!("{:#}\n", json!({ "digest": digest })) } else { digest + "\n" })
+    }
+}

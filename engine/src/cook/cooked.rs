@@ -1,0 +1,74 @@
+//! What a cook returns.
+
+use std::time::Duration;
+
+use smol_str::SmolStr;
+
+use super::NodeReport;
+use super::options::unknown_output;
+use crate::data::digest;
+use crate::{Batch, Digest, Error, Geometry, Item, Result};
+
+/// The outputs of a cook, and what it took. Cloning shares the data.
+#[derive(Clone, Debug)]
+pub struct Cooked {
+    pub(crate) outputs: Vec<(SmolStr, Vec<Item>)>,
+    pub(crate) nodes: Vec<NodeReport>,
+    pub(crate) elapsed: Duration,
+}
+
+impl Cooked {
+    /// Each output's name and items, in the order they were declared.
+    pub fn outputs(&self) -> impl ExactSizeIterator<Item = (&str, &[Item])> {
+        self.outputs.iter().map(|(name, items)| (name.as_str(), items.as_slice()))
+    }
+
+    /// The items of one output.
+    pub fn output(&self, name: &str) -> Result<&[Item]> {
+        let found = self.outputs().find(|(known, _)| *known == name);
+        found
+            .map(|(_, items)| items)
+            .ok_or_else(|| unknown_output(name, self.outputs().map(|(name, _)| name)))
+    }
+
+    /// The geometry of an output that has exactly one.
+    pub fn geometry(&self, name: &str) -> Result<&Geometry> {
+        match self.output(name)?.iter().filter_map(Item::as_geometry).collect::<Vec<_>>()[..] {
+            [geometry] => Ok(geometry),
+            ref all => Err(Error::invalid(format!(
+                "output {name:?} has {} geometries, not one",
+                all.len()
+            ))),
+        }
+    }
+
+    /// Every instance batch of an output.
+    pub fn instances(&self, name: &str) -> Result<impl Iterator<Item = &Batch> + use<'_>> {
+        Ok(self.output(name)?.iter().filter_map(Item::as_instances).flatten())
+    }
+
+    /// A digest of every byte of every output. It is the same on every machine.
+    pub fn digest(&self) -> Digest {
+        digest(self.outputs())
+    }
+
+    /// The nodes that the outputs needed, in visit order.
+    pub fn nodes(&self) -> &[NodeReport] {
+        &self.nodes
+    }
+
+    /// How many nodes ran.
+    pub fn nodes_cooked(&self) -> usize {
+        self.nodes.len() - self.nodes_cached()
+    }
+
+    /// How many nodes had their last result reused.
+    pub fn nodes_cached(&self) -> usize {
+        self.nodes.iter().filter(|node| node.is_cached()).count()
+    }
+
+    /// How long the cook took, planning included.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+}

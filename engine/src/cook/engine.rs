@@ -1,0 +1,145 @@
+//! The threads and limits that cooks share.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Instant;
+
+use pcg_kernels::isa::Isa;
+use pcg_kernels::memory::Recycling;
+use pcg_kernels::tape::TapeCache;
+use pcg_kernels::{Exec, Limits};
+use pcg_scheduler::{Cancel, Pool, Workers};
+
+use super::memo::Memo;
+use super::tally::Tally;
+use super::{CookOptions, Cooked, Run, Session};
+use crate::lower::Runner;
+use crate::plan::{Explanation, Plan, Request};
+use crate::{Graph, Result};
+
+/// Cooks graphs. Keep one for as long as there is work: it holds the threads, and memory to reuse.
+///
+/// Clones share both, and any number of threads may cook with one at once. No setting changes a
+/// result.
+#[derive(Clone, Debug)]
+pub struct Engine {
+    pub(crate) pool: Arc<Pool>,
+    limits: Limits,
+    recycling: Arc<Recycling>,
+    pub(crate) isa: Isa,
+    pub(crate) unfused: bool,
+}
+
+/// Sets an [`Engine`] up. Start with [`Engine::builder`].
+#[derive(Debug, Default)]
+#[must_use]
+pub struct EngineBuilder {
+    pool: Option<Pool>,
+    limits: Limits,
+}
+
+impl EngineBuilder {
+    /// Uses this many threads. 0, the default, means one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { pool: NonZeroUsize::new(threads).map(Pool::new), ..self }
+    }
+
+    /// Runs on the host's own pool.
+    pub fn thread_pool(self, pool: Arc<rayon::ThreadPool>) -> Self {
+        Self { pool: Some(Pool::shared(pool)), ..self }
+    }
+
+    /// Sets how much one node may make.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The engine. Its threads start when a cook first needs them.
+    pub fn build(self) -> Engine {
+        Engine {
+            pool: Arc::new(self.pool.unwrap_or_default()),
+            limits: self.limits,
+            recycling: Arc::new(Recycling::start()),
+            isa: Isa::best(),
+            unfused: false,
+        }
+    }
+}
+
+impl Engine {
+    /// An engine with a thread for each core and the default limits.
+    pub fn new() -> Self {
+        Self::builder().build()
+    }
+
+    /// Starts an engine with other settings.
+    pub fn builder() -> EngineBuilder {
+        EngineBuilder::default()
+    }
+
+    /// How many threads a cook may use.
+    pub fn threads(&self) -> usize {
+        self.pool.threads()
+    }
+
+    /// How much one node may make.
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// Cooks every declared output.
+    pub fn cook(&self, graph: &Graph) -> Result<Cooked> {
+        self.cook_with(graph, &CookOptions::new())
+    }
+
+    /// Cooks what `options` asks for.
+    pub fn cook_with(&self, graph: &Graph, options: &CookOptions) -> Result<Cooked> {
+        self.cook_cached(graph, options, &TapeCache::default(), None)
+    }
+
+    /// Takes a graph to edit and cook again and again, recooking only what an edit reaches.
+    pub fn session(&self, graph: Graph) -> Session {
+        Session::new(self.clone(), graph)
+    }
+
+    /// The jobs that [`cook`](Self::cook) would run.
+    pub fn explain(&self, graph: &Graph) -> Explanation {
+        let outputs: Vec<_> = graph.outputs.iter().map(|output| output.port).collect();
+        Explanation::of(&Plan::compile(graph, &outputs, &Request::default()))
+    }
+
+    /// Frees the memory that is being kept for the next cook. Dropping the last engine does too.
+    pub fn release_memory(&self) {
+        self.recycling.release();
+    }
+
+    pub(crate) fn runner<'a>(&'a self, cancel: &'a Cancel, tapes: &'a TapeCache) -> Runner<'a> {
+        let workers = Workers::new(&self.pool, cancel);
+        Runner { exec: Exec { workers, limits: self.limits, isa: self.isa }, tapes }
+    }
+
+    pub(super) fn cook_cached(
+        &self,
+        graph: &Graph,
+        options: &CookOptions,
+        tapes: &TapeCache,
+        memo: Option<&Memo>,
+    ) -> Result<Cooked> {
+        let began = Instant::now();
+        let (names, ports) = options.select(graph)?;
+        let request =
+            Request { retain_all: memo.is_some(), unfused: self.unfused, ..Request::default() };
+        let plan = Plan::compile(graph, &ports, &request);
+        let tally = Tally::new(&plan, options.progress.as_deref());
+        let run = Run { memo, tally: Some(&tally), ..Run::new(&plan, graph.seed) };
+        let outputs = run.outputs(&run.execute(&self.runner(&options.cancel, tapes))?);
+        let outputs = names.into_iter().zip(outputs).collect();
+        Ok(Cooked { outputs, nodes: tally.into_reports(), elapsed: began.elapsed() })
+    }
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new()
+    }
+}

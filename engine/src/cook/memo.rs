@@ -1,0 +1,75 @@
+//! Each node's last result, and what it was made from.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use crate::graph::{Kind, Node};
+use crate::nodes::Outputs;
+use crate::plan::Plan;
+use crate::{Graph, Item};
+
+/// One slot for each node, inlined ones included, by the ids that lead to it. Data is never hashed.
+#[derive(Default)]
+pub(super) struct Memo(Mutex<FxHashMap<Vec<SmolStr>, Slot>>);
+
+struct Slot {
+    node: Arc<Node>,
+    seed: u32,
+    revisions: Vec<Vec<u64>>,
+    outputs: Outputs,
+}
+
+impl Memo {
+    /// A step's last outputs, if its type, seed, params and inputs are as they were.
+    pub fn recall(
+        &self,
+        plan: &Plan,
+        step: usize,
+        seed: u32,
+        inputs: &[Vec<Item>],
+    ) -> Option<Outputs> {
+        let slots = self.0.lock();
+        let slot = slots.get(&plan.path(step))?;
+        let fresh = slot.seed == seed
+            && slot.revisions == revisions(inputs)
+            && same(&slot.node, &plan.tasks[step].node);
+        fresh.then(|| slot.outputs.clone())
+    }
+
+    pub fn remember(
+        &self,
+        plan: &Plan,
+        step: usize,
+        seed: u32,
+        inputs: &[Vec<Item>],
+        outputs: &Outputs,
+    ) {
+        let node = Arc::clone(&plan.tasks[step].node);
+        let slot = Slot { node, seed, revisions: revisions(inputs), outputs: outputs.clone() };
+        let _replaced = self.0.lock().insert(plan.path(step), slot);
+    }
+
+    /// Drops the slots of nodes that are no longer in the graph.
+    pub fn forget_removed(&mut self, graph: &Graph) {
+        let present: FxHashSet<_> = graph.nodes.iter().map(|node| &node.id).collect();
+        self.0.get_mut().retain(|path, _| present.contains(&path[0]));
+    }
+}
+
+fn revisions(inputs: &[Vec<Item>]) -> Vec<Vec<u64>> {
+    inputs.iter().map(|items| items.iter().map(Item::revision).collect()).collect()
+}
+
+fn same(a: &Arc<Node>, b: &Arc<Node>) -> bool {
+    let same_kind = match (&a.kind, &b.kind) {
+        (Kind::Standard(a), Kind::Standard(b)) => Arc::ptr_eq(a, b),
+        (Kind::Wrapper(a, a_body), Kind::Wrapper(b, b_body)) => {
+            a == b && Arc::ptr_eq(a_body, b_body)
+        }
+        _ => false,
+    };
+    Arc::ptr_eq(a, b) || (same_kind && a.values == b.values)
+}

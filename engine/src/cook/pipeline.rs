@@ -1,0 +1,49 @@
+//! A chain of per-point nodes, as one pass of a tape.
+
+use pcg_kernels::geometry::{Attributes, Domain, Geometry};
+use pcg_kernels::tape::Trace;
+use pcg_kernels::{Result, refuse};
+
+use crate::lower::Cloud;
+use crate::nodes::{Context, Fusion, Outputs, Pointwise, one};
+
+/// One node of a chain.
+pub(super) struct Stage<'a> {
+    pub node: &'a dyn Pointwise,
+    pub seed: u32,
+    /// Whether its output is wanted. The planes that only unwanted outputs hold are never written.
+    pub stored: bool,
+}
+
+/// The outputs of the stored stages. `cx` is the first node's. Only the failure of a chain of one
+/// node says what is wrong.
+pub(super) fn run(cx: &Context, stages: &[Stage]) -> Result<Vec<Option<Outputs>>> {
+    let nothing = Geometry::cloud(Attributes::new(Domain::Point, 0));
+    let (input, domain) = match stages[0].node.fusion() {
+        Fusion::Source | Fusion::FilteredSource => (&nothing, Domain::Point),
+        Fusion::Filter(_) => (cx.geometry("in")?, Domain::Point),
+        Fusion::Map(domain) => (cx.geometry("in")?, domain),
+    };
+    let trace = Trace::new();
+    let mut cloud = Cloud::new(&trace, cx.runner, input, domain);
+    let mut snapshots = Vec::with_capacity(stages.len());
+    for stage in stages {
+        cloud.begin_node(stage.seed);
+        stage.node.lower(&mut cloud)?;
+        snapshots.push(stage.stored.then(|| cloud.snapshot()).transpose()?);
+    }
+
+    let Some(results) = cx.runner.run(&trace, cloud.attributes().len())? else {
+        if let [Stage { node, seed, .. }] = stages {
+            let mut cloud = Cloud::new(&trace, cx.runner, input, domain);
+            cloud.begin_node(*seed);
+            cloud.diagnose();
+            node.lower(&mut cloud)?;
+        }
+        refuse!("a guard of the pipeline was not met");
+    };
+    let outputs = snapshots
+        .into_iter()
+        .map(|snapshot| snapshot.map(|s| one(s.assemble(cx.exec, &results)?)).transpose());
+    outputs.collect()
+}

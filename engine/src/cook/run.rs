@@ -1,0 +1,262 @@
+//! One run of a plan.
+
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use pcg_kernels::Exec;
+use pcg_scheduler::{Cancelled, Failure, Start};
+
+use super::memo::Memo;
+use super::tally::Tally;
+use super::{for_each, pipeline, repeat_until};
+use crate::graph::Wrapper;
+use crate::lower::Runner;
+use crate::nodes::{Context, Operator, Outputs};
+use crate::plan::{Action, Plan, Wire};
+use crate::{Error, ErrorKind, Item, Result};
+
+/// Which of a plan's jobs to run.
+#[derive(Clone, Copy)]
+pub(crate) enum Pass<'a> {
+    All,
+    /// Only those that no bind or carry reaches. There are no outputs yet.
+    Invariant,
+    /// Only the others, given what an earlier run under the same seed retained.
+    Varying(&'a Retained),
+}
+
+/// The results that a run kept, by step.
+pub(crate) struct Retained(Vec<Option<Outputs>>);
+
+/// A plan, and everything about one run of it that the plan does not hold.
+#[derive(Clone, Copy)]
+pub(crate) struct Run<'a> {
+    pub plan: &'a Plan,
+    /// The graph seed.
+    pub seed: u32,
+    pub pass: Pass<'a>,
+    /// The collection on each exposed input of a loop's body.
+    pub inputs: &'a [&'a [Item]],
+    /// How many times the loops around it run it, to hold nested loops to the work limit.
+    pub repeats: f64,
+    pub(super) memo: Option<&'a Memo>,
+    pub(super) tally: Option<&'a Tally<'a>>,
+}
+
+/// A step's result, until its last reader has taken it.
+struct Slot {
+    outputs: Option<Outputs>,
+    readers: usize,
+}
+
+/// A run under way.
+struct Running<'a> {
+    run: &'a Run<'a>,
+    seeds: Vec<u32>,
+    slots: Vec<Mutex<Slot>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(plan: &'a Plan, seed: u32) -> Self {
+        Self { plan, seed, pass: Pass::All, inputs: &[], repeats: 1.0, memo: None, tally: None }
+    }
+
+    pub fn with_pass(self, pass: Pass<'a>) -> Self {
+        Self { pass, ..self }
+    }
+
+    /// Runs the jobs, and fails as the earliest failing node in visit order does.
+    pub fn execute(&self, runner: &Runner) -> Result<Retained> {
+        let layout = &self.plan.layout;
+        let slots = layout
+            .steps
+            .iter()
+            .map(|step| Mutex::new(Slot { outputs: None, readers: step.readers }));
+        let running =
+            Running { run: self, seeds: self.plan.seeds(self.seed), slots: slots.collect() };
+        let outcome = layout.jobs.run(runner.exec.workers, Start::Inline, |job, workers| {
+            let runner = Runner { exec: Exec { workers, ..runner.exec }, ..*runner };
+            let failed = |(step, error)| (step, self.plan.blame(step, error));
+            running.job(&runner, &layout.groups[job].steps).map_err(failed)
+        });
+        outcome.map_err(|failure| match failure {
+            Failure::Job(error) => error,
+            Failure::Cancelled => Cancelled.into(),
+            Failure::Panic(job, panic) => {
+                let error = Error::new(ErrorKind::Panic, format!("panicked: {}", panic.0));
+                self.plan.blame(layout.groups[job].steps[0], error)
+            }
+        })?;
+        Ok(Retained(running.slots.into_iter().map(|slot| slot.into_inner().outputs).collect()))
+    }
+
+    /// The collection on each of the plan's outputs, from what [`execute`](Self::execute) returned.
+    pub fn outputs(&self, retained: &Retained) -> Outputs {
+        let collection =
+            |&wire: &Wire| self.given(wire).unwrap_or_else(|| retained.get(wire)).to_vec();
+        self.plan.layout.outputs.iter().map(collection).collect()
+    }
+
+    /// The collection on a wire, if it was known before the run began.
+    fn given(&self, wire: Wire) -> Option<&'a [Item]> {
+        match (wire, self.pass) {
+            (Wire::Input(input), _) => Some(self.inputs[input]),
+            (Wire::Step { step, .. }, Pass::Varying(earlier))
+                if !self.plan.layout.steps[step].varying =>
+            {
+                Some(earlier.get(wire))
+            }
+            _ => None,
+        }
+    }
+
+    /// Refuses to run a loop's body `times` times if, with the loops around it, that is too much.
+    pub(super) fn admit_repeats(&self, exec: &Exec, body: &Plan, times: usize) -> Result<f64> {
+        /// The work of running a node at all, in the unit of comparing two points.
+        const STEP_WORK: f64 = 256.0;
+        let repeats = self.repeats * times as f64;
+        exec.admit_work(repeats * (body.tasks.len() + 1) as f64 * STEP_WORK, "steps of loop work")?;
+        Ok(repeats)
+    }
+}
+
+impl Retained {
+    fn get(&self, wire: Wire) -> &[Item] {
+        let Wire::Step { step, pin } = wire else { return &[] };
+        self.0[step].as_ref().map_or(&[], |outputs| &outputs[pin])
+    }
+}
+
+impl Running<'_> {
+    /// Runs one job. An error comes with the step at fault.
+    fn job(&self, runner: &Runner, mut steps: &[usize]) -> Result<(), (usize, Error)> {
+        let Run { plan, pass, memo, .. } = *self.run;
+        let varying = plan.layout.steps[steps[0]].varying;
+        if matches!((pass, varying), (Pass::Invariant, true) | (Pass::Varying(_), false)) {
+            return Ok(());
+        }
+        let mut one_by_one = false;
+        while let Some(&first) = steps.first() {
+            runner.exec.check().map_err(|fault| (first, fault.into()))?;
+            let (began, inputs) = (Instant::now(), self.take_inputs(first));
+            if let Some(outputs) =
+                memo.and_then(|memo| memo.recall(plan, first, self.seeds[first], &inputs))
+            {
+                self.finish(first, Some(outputs), None);
+                steps = &steps[1..];
+                continue;
+            }
+            if !one_by_one && steps.len() > 1 {
+                match self.fused(runner, steps, &inputs) {
+                    Some(made) => {
+                        self.record(steps, inputs, made, began);
+                        return Ok(());
+                    }
+                    // Something in the chain failed. Going node by node finds which, and why.
+                    None => one_by_one = true,
+                }
+            }
+            let outputs = self.step(runner, first, &inputs).map_err(|error| (first, error))?;
+            self.record(&steps[..1], inputs, vec![Some(outputs)], began);
+            steps = &steps[1..];
+        }
+        Ok(())
+    }
+
+    fn take_inputs(&self, step: usize) -> Vec<Vec<Item>> {
+        let steps = &self.run.plan.layout.steps;
+        let join = |wires: &Vec<Wire>| {
+            let mut items = Vec::new();
+            for &wire in wires {
+                match (self.run.given(wire), wire) {
+                    (None, Wire::Step { step, pin }) => {
+                        let mut slot = self.slots[step].lock();
+                        items
+                            .extend(slot.outputs.iter().flat_map(|outputs| &outputs[pin]).cloned());
+                        slot.readers -= 1;
+                        if slot.readers == 0 && !steps[step].retained {
+                            slot.outputs = None;
+                        }
+                    }
+                    (given, _) => items.extend_from_slice(given.unwrap_or_default()),
+                }
+            }
+            items
+        };
+        steps[step].inputs.iter().map(join).collect()
+    }
+
+    /// The outputs of those steps of a chain that anything else will read.
+    fn fused(
+        &self,
+        runner: &Runner,
+        steps: &[usize],
+        inputs: &[Vec<Item>],
+    ) -> Option<Vec<Option<Outputs>>> {
+        let (plan, last) = (self.run.plan, *steps.last()?);
+        let stage = |&index: &usize| {
+            let step = &plan.layout.steps[index];
+            let stored = step.retained || (index == last && step.readers > 0);
+            Some(pipeline::Stage {
+                node: plan.tasks[index].pointwise()?,
+                seed: self.seeds[index],
+                stored,
+            })
+        };
+        let stages: Vec<_> = steps.iter().map(stage).collect::<Option<_>>()?;
+        pipeline::run(&self.context(runner, steps[0], inputs), &stages).ok()
+    }
+
+    fn step(&self, runner: &Runner, step: usize, inputs: &[Vec<Item>]) -> Result<Outputs> {
+        let (task, cx) = (&self.run.plan.tasks[step], self.context(runner, step, inputs));
+        match &task.action {
+            Action::Run(Operator::Kernel(node)) => Ok(node.cook(&cx)?),
+            Action::Run(Operator::Pointwise(node)) => {
+                let stage = pipeline::Stage { node: &**node, seed: cx.seed, stored: true };
+                Ok(pipeline::run(&cx, &[stage])?.into_iter().flatten().flatten().collect())
+            }
+            Action::Loop(repeated) if repeated.wrapper == Wrapper::ForEach => {
+                for_each::run(self.run, &cx, &task.node, repeated)
+            }
+            Action::Loop(repeated) => repeat_until::run(self.run, &cx, &task.node, repeated),
+            Action::Boundary => Ok(Vec::new()),
+            Action::Fail(error) => Err(error.clone()),
+        }
+    }
+
+    fn context<'a>(
+        &'a self,
+        runner: &'a Runner,
+        step: usize,
+        inputs: &'a [Vec<Item>],
+    ) -> Context<'a> {
+        let pins = self.run.plan.tasks[step].node.inputs();
+        Context { runner, exec: &runner.exec, seed: self.seeds[step], pins, inputs }
+    }
+
+    /// Publishes what consecutive steps of one job made, sharing the time out evenly.
+    fn record(
+        &self,
+        steps: &[usize],
+        mut inputs: Vec<Vec<Item>>,
+        made: Vec<Option<Outputs>>,
+        began: Instant,
+    ) {
+        let share = began.elapsed() / steps.len() as u32;
+        for (&step, outputs) in steps.iter().zip(made) {
+            if let (Some(memo), Some(outputs)) = (self.run.memo, &outputs) {
+                memo.remember(self.run.plan, step, self.seeds[step], &inputs, outputs);
+                inputs.clone_from(outputs);
+            }
+            self.finish(step, outputs, Some(share));
+        }
+    }
+
+    /// `spent` is `None` for a result that came from the cache.
+    fn finish(&self, step: usize, outputs: Option<Outputs>, spent: Option<Duration>) {
+        self.slots[step].lock().outputs = outputs;
+        if let Some(tally) = self.run.tally {
+            tally.finish(step, spent);
+        }
+    }
+}

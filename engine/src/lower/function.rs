@@ -1,0 +1,158 @@
+//! The field functions whose only key is `args`.
+//!
+//! Each runs in f64 on exact operands and rounds to f32 once, except where it is built from
+//! [`Number`]'s operations, every one of which rounds.
+
+use pcg_kernels::tape::{Arithmetic, Comparison, F32, F64, Mask, Trace, Transcendental};
+use pcg_kernels::{Result, ensure};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Number, Tuple};
+use crate::field::Function;
+
+/// The common width of operands, among which width 1 repeats.
+pub(super) fn broadcast_width(operands: &[&Tuple]) -> Result<usize> {
+    let mut widths = operands.iter().map(|operand| operand.len()).filter(|&width| width != 1);
+    let width = widths.next().unwrap_or(1);
+    let other = widths.find(|&other| other != width).unwrap_or(width);
+    ensure!(
+        other == width,
+        "operands of widths {width} and {other} do not fit; only width 1 repeats"
+    );
+    Ok(width)
+}
+
+pub(super) fn call<'t>(
+    trace: &'t Trace,
+    function: Function,
+    operands: &[&Tuple<'t>],
+) -> Result<Tuple<'t>> {
+    if function == Function::Vec {
+        return Ok(operands.iter().copied().flatten().map(|x| Number::F32(x.single())).collect());
+    }
+    if function == Function::Cross {
+        return cross(operands[0], operands[1]);
+    }
+    let width = broadcast_width(operands)?;
+    let at = |k: usize| -> SmallVec<[_; 5]> {
+        operands.iter().map(|tuple| tuple[k % tuple.len()]).collect()
+    };
+    let sum = |term: &dyn Fn(&[Number<'t>]) -> F64<'t>| {
+        (0..width).fold(trace.literal(0.0), |sum, k| sum + term(&at(k)))
+    };
+    let square = |x: Number<'t>| x.wide() * x.wide();
+    let scalar = |value: F64<'t>| smallvec![Number::F32(value.narrow())];
+    Ok(match function {
+        Function::Dot => scalar(sum(&|x| x[0].wide() * x[1].wide())),
+        Function::Length => scalar(sum(&|x| square(x[0])).sqrt()),
+        Function::Distance => scalar(sum(&|x| square(x[0].binary(Arithmetic::Sub, x[1]))).sqrt()),
+        Function::Normalize => {
+            let (squared, zero) = (sum(&|x| square(x[0])), trace.literal(0.0));
+            let factor = (trace.literal(1.0) / squared.sqrt()).when(zero.lt(squared), zero);
+            operands[0].iter().map(|x| Number::F32((x.wide() * factor).narrow())).collect()
+        }
+        _ => (0..width).map(|k| Number::F32(elementwise(trace, function, &at(k)))).collect(),
+    })
+}
+
+fn cross<'t>(a: &Tuple<'t>, b: &Tuple<'t>) -> Result<Tuple<'t>> {
+    ensure!(
+        a.len() == 3 && b.len() == 3,
+        "cross takes two operands of width 3, not {} and {}",
+        a.len(),
+        b.len()
+    );
+    let product = |i: usize, j: usize| a[i].binary(Arithmetic::Mul, b[j]);
+    Ok([(1, 2), (2, 0), (0, 1)]
+        .map(|(i, j)| product(i, j).binary(Arithmetic::Sub, product(j, i)))
+        .into_iter()
+        .collect())
+}
+
+fn elementwise<'t>(trace: &'t Trace, function: Function, x: &[Number<'t>]) -> F32<'t> {
+    use Arithmetic as A;
+    let zero = Number::zero(trace);
+    let unary = |op| x[0].unary(op).single();
+    let binary = |op| x[0].binary(op, x[1]).single();
+    let test =
+        |comparison, left: usize, right: usize| x[left].compare(comparison, x[right]).as_number();
+    let transcendental = |function| {
+        let operands: SmallVec<[_; 2]> = x.iter().map(|operand| operand.wide()).collect();
+        F64::transcendental(function, &operands).narrow()
+    };
+    let remainder = |rounding| {
+        let quotient = x[0].binary(A::Div, x[1]).unary(rounding);
+        x[0].binary(A::Sub, x[1].binary(A::Mul, quotient)).single()
+    };
+    match function {
+        Function::Add => binary(A::Add),
+        Function::Sub => binary(A::Sub),
+        Function::Mul => binary(A::Mul),
+        Function::Div => binary(A::Div),
+        Function::Min => binary(A::Min),
+        Function::Max => binary(A::Max),
+        Function::Abs => unary(A::Abs),
+        Function::Floor => unary(A::Floor),
+        Function::Trunc => unary(A::Trunc),
+        Function::Sqrt => unary(A::Sqrt),
+        // An integer's rounding is whole too, so its fraction is 0 either way.
+        Function::Fract => x[0].single() - x[0].single().floor(),
+        Function::Sign => {
+            let below = x[0].compare(Comparison::Lt, zero);
+            trace.literal_f32(-1.0).when(below, zero.compare(Comparison::Lt, x[0]).as_number())
+        }
+        Function::Mod => remainder(A::Floor),
+        Function::Rem => remainder(A::Trunc),
+        Function::Pow => transcendental(Transcendental::FieldPow),
+        Function::Exp => transcendental(Transcendental::Exp),
+        Function::Exp2 => transcendental(Transcendental::Exp2),
+        Function::Log => transcendental(Transcendental::Log),
+        Function::Log2 => transcendental(Transcendental::Log2),
+        Function::Sin => transcendental(Transcendental::Sin),
+        Function::Cos => transcendental(Transcendental::Cos),
+        Function::Tan => transcendental(Transcendental::Tan),
+        Function::Asin => transcendental(Transcendental::Asin),
+        Function::Acos => transcendental(Transcendental::Acos),
+        Function::Atan => transcendental(Transcendental::Atan),
+        Function::Atan2 => transcendental(Transcendental::Atan2),
+        // Rounding keeps order, so it may come before a choice between operands.
+        Function::Clamp => binary(A::Max).binary(A::Min, x[2].single()),
+        Function::Lerp => (x[0].wide() + (x[1].wide() - x[0].wide()) * x[2].wide()).narrow(),
+        Function::Remap => {
+            let [value, from, to, low, high] = [0, 1, 2, 3, 4].map(|k| x[k].wide());
+            let mapped = low + (value - from) / (to - from) * (high - low);
+            low.when((to - from).eq(trace.literal(0.0)), mapped).narrow()
+        }
+        Function::Smoothstep => smoothstep(trace, x[0], x[1], x[2]),
+        Function::Step => test(Comparison::Le, 0, 1),
+        Function::Select => x[1].single().when(is_nonzero(trace, x[0]), x[2].single()),
+        Function::Lt => test(Comparison::Lt, 0, 1),
+        Function::Le => test(Comparison::Le, 0, 1),
+        Function::Gt => test(Comparison::Lt, 1, 0),
+        Function::Ge => test(Comparison::Le, 1, 0),
+        Function::Eq => test(Comparison::Eq, 0, 1),
+        Function::Ne => test(Comparison::Ne, 0, 1),
+        Function::Dot
+        | Function::Length
+        | Function::Distance
+        | Function::Normalize
+        | Function::Cross
+        | Function::Vec => {
+            unreachable!("{function:?} reads whole tuples")
+        }
+    }
+}
+
+fn is_nonzero<'t>(trace: &'t Trace, x: Number<'t>) -> Mask<'t> {
+    x.compare(Comparison::Ne, Number::zero(trace))
+}
+
+fn smoothstep<'t>(trace: &'t Trace, from: Number<'t>, to: Number<'t>, x: Number<'t>) -> F32<'t> {
+    let along =
+        x.binary(Arithmetic::Sub, from).single() / to.binary(Arithmetic::Sub, from).single();
+    let t = along
+        .binary(Arithmetic::Max, trace.literal_f32(0.0))
+        .binary(Arithmetic::Min, trace.literal_f32(1.0));
+    let curve = t * t * (trace.literal_f32(3.0) - t * 2.0);
+    from.compare(Comparison::Le, x).as_number().when(from.compare(Comparison::Eq, to), curve)
+}

@@ -1,0 +1,22 @@
+//! Lowering fields and per-point nodes to the tape.
+//!
+//! A [`Cloud`] is one domain of a geometry as tape values; nodes read and write it, and `field`,
+//! `function` and `noise` turn an expression into values over it. Lowering runs in every cook and
+//! takes microseconds: it is how the tape's uniforms are filled, and it lets a node's refusals be
+//! plain code. The [`Runner`] then finds the compiled tape by its structure and runs it.
+
+mod cloud;
+mod evaluated;
+mod field;
+mod function;
+mod noise;
+mod number;
+mod runner;
+mod snapshot;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use cloud::Cloud;
+pub(crate) use evaluated::Evaluated;
+pub(crate) use number::{Number, Tuple, dot};
+pub(crate) use runner::Runner;

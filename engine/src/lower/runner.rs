@@ -1,0 +1,77 @@
+//! Running what has been traced.
+
+use pcg_kernels::geometry::{Domain, Geometry, Type};
+use pcg_kernels::tape::{Results, TapeCache, Trace};
+use pcg_kernels::{Exec, Fault, Result};
+use smallvec::SmallVec;
+
+use super::cloud::check_width;
+use super::{Cloud, Evaluated, Number};
+use crate::param::{Source, Varying};
+
+/// A job's means of running tapes and kernels.
+#[derive(Clone, Copy)]
+pub(crate) struct Runner<'a> {
+    pub exec: Exec<'a>,
+    pub tapes: &'a TapeCache,
+}
+
+impl Runner<'_> {
+    /// Runs a trace over `len` elements. It is `None` if a guard was not met.
+    pub fn run(&self, trace: &Trace, len: usize) -> Result<Option<Results>> {
+        let (program, bindings) = trace.finish();
+        self.tapes.get(program).run(&self.exec, len, &bindings)
+    }
+
+    /// Runs a trace whose guards have been checked already, or that has none.
+    pub fn run_unguarded(&self, trace: &Trace, len: usize) -> Result<Results> {
+        self.run(trace, len)?.ok_or_else(|| Fault::Refused("a value is not finite".to_owned()))
+    }
+
+    /// A param's value for each element of a domain, at the param's own width or at width 1.
+    pub fn evaluate<const WIDTH: usize>(
+        &self,
+        param: &Varying<WIDTH>,
+        geometry: &Geometry,
+        domain: Domain,
+        seed: u32,
+    ) -> Result<Evaluated> {
+        let evaluated = self.evaluate_any(param, geometry, domain, seed)?;
+        check_width(param, evaluated.width())?;
+        Ok(evaluated)
+    }
+
+    pub(super) fn evaluate_any<const WIDTH: usize>(
+        &self,
+        param: &Varying<WIDTH>,
+        geometry: &Geometry,
+        domain: Domain,
+        seed: u32,
+    ) -> Result<Evaluated> {
+        if let Source::Plain(numbers) = &param.source {
+            return Ok(Evaluated::Plain(numbers.clone()));
+        }
+        let (trace, len) = (Trace::new(), geometry[domain].len());
+        let mut cloud = Cloud::new(&trace, self, geometry, domain);
+        cloud.reseed(seed);
+        let mut ty = Type::F32;
+        let store = |number: Number| {
+            let word;
+            (ty, word) = match number {
+                Number::I32(word) => (Type::I32, word),
+                Number::U32(word) => (Type::U32, word),
+                float => (Type::F32, float.single().as_word()),
+            };
+            trace.store(word)
+        };
+        let stored: SmallVec<[_; 4]> = cloud.tuple(param)?.into_iter().map(store).collect();
+        let Some(results) = self.run(&trace, len)? else {
+            let unguarded = self.evaluate_any(&param.unguarded(), geometry, domain, seed)?;
+            return unguarded.refuse_non_finite(&self.exec, &param.name, len).map(|()| unguarded);
+        };
+        Ok(Evaluated::Planes(
+            ty,
+            stored.into_iter().map(|plane| results.planes[plane].clone()).collect(),
+        ))
+    }
+}

@@ -1,0 +1,1 @@
+//! Fields on the tape against a naive evaluator.

@@ -1,0 +1,206 @@
+//! `setAttribute` and `removeAttribute`.
+
+use pcg_kernels::geometry::{Column, Domain, Plane, Shape, Strings, Type};
+use pcg_kernels::tape::{Arithmetic, Comparison, F64, Trace, U32};
+use pcg_kernels::{Result, ensure};
+
+use crate::lower::{Cloud, Number};
+use crate::nodes::{Fusion, Pin, Pointwise, declare};
+use crate::param::{Scalar, Seed};
+
+/// The largest sum of weights that f64 counts exactly.
+const MOST_WEIGHT: f64 = ((1_u64 << 53) - 1) as f64;
+
+declare! {
+    /// Creates or overwrites one attribute, from a number, a field or a list of strings. Its default
+    /// becomes zero, or the empty string.
+    struct SetAttribute("setAttribute", Attribute, [Pin::IN], [Pin::OUT]) as Pointwise {
+        /// The attribute to write.
+        name: String = "value";
+        /// Its domain.
+        domain: Domain = Domain::Point;
+        /// Its type.
+        r#type: Type = Type::F32;
+        /// How many components it has.
+        tuple_size: i64 = 1, at_least(1), at_most(4);
+        /// The number to store or, for a string, an index into `values`.
+        value: Scalar = 0.0;
+        /// For a string: a number whose fraction picks from `values`, by their `weights`.
+        select: Scalar = 0.0;
+        /// For a string: the strings to pick from.
+        values: Vec<String> = [];
+        /// A whole-number share for each of `values`, used with `select`. Empty gives equal shares.
+        weights: Vec<f64> = [];
+        /// For a string: what to store when `values` is empty.
+        string_value: String = "";
+        /// Mixed into the seed that `value` and `select` see, unless it is 0.
+        seed: Seed = 0;
+    }
+}
+
+/// Anything but the plain number 0.
+fn is_set(param: &Scalar) -> bool {
+    param.plain() != Some(0.0)
+}
+
+impl Pointwise for SetAttribute {
+    fn fusion(&self) -> Fusion {
+        Fusion::Map(self.domain)
+    }
+
+    fn lower(&self, cloud: &mut Cloud) -> Result<()> {
+        self.refuse_unused_params()?;
+        cloud.reseed(self.seed.when_set(cloud.seed_bits()));
+        let shape = Shape { ty: self.r#type, width: self.tuple_size as usize };
+        let (column, words) = match shape.ty {
+            Type::String => self.strings(cloud, shape)?,
+            _ => (Column::zeroed(&self.name, shape), self.numbers(cloud)?),
+        };
+        cloud.set(column);
+        cloud.write_words(&self.name, words);
+        Ok(())
+    }
+}
+
+impl SetAttribute {
+    fn refuse_unused_params(&self) -> Result<()> {
+        let (selects, weighs) = (is_set(&self.select), !self.weights.is_empty());
+        let lists = !self.values.is_empty();
+        if self.r#type != Type::String {
+            let given = [
+                ("values", lists),
+                ("weights", weighs),
+                ("select", selects),
+                ("stringValue", !self.string_value.is_empty()),
+            ];
+            for (name, given) in given {
+                ensure!(
+                    !given,
+                    "param {name:?} is only for type \"string\", but the type is \"{}\"",
+                    self.r#type
+                );
+            }
+        }
+        ensure!(lists || !selects, "param \"select\" needs \"values\" to pick from");
+        ensure!(selects || !weighs, "param \"weights\" needs \"select\" and \"values\"");
+        ensure!(
+            !(selects && is_set(&self.value)),
+            "\"value\" and \"select\" both pick from \"values\"; set only one"
+        );
+        Ok(())
+    }
+
+    /// A param's value for each component of the attribute.
+    fn components<'t>(
+        &self,
+        cloud: &mut Cloud<'t>,
+        param: &Scalar,
+    ) -> Result<impl Iterator<Item = Number<'t>> + use<'t>> {
+        let (tuple, width) = (cloud.tuple(&param.rounded())?, self.tuple_size as usize);
+        let (name, found) = (&param.name, tuple.len());
+        ensure!(
+            found == 1 || found == width,
+            "param {name:?} has tuple size {found}, but \"tupleSize\" is {width}"
+        );
+        Ok((0..width).map(move |component| tuple[component % found]))
+    }
+
+    fn numbers<'t>(&self, cloud: &mut Cloud<'t>) -> Result<Vec<U32<'t>>> {
+        let zero = Number::zero(cloud.trace);
+        let word = |number: Number<'t>| match self.r#type {
+            Type::F32 => number.single().as_word(),
+            Type::Bool => number.compare(Comparison::Ne, zero).gives(1),
+            _ => number.wide().wrap(),
+        };
+        Ok(self.components(cloud, &self.value)?.map(word).collect())
+    }
+
+    fn strings<'t>(&self, cloud: &mut Cloud<'t>, shape: Shape) -> Result<(Column, Vec<U32<'t>>)> {
+        let (trace, mut table) = (cloud.trace, Strings::new(""));
+        if let Some(old) = cloud.attributes().shaped(&self.name, shape).and_then(Column::strings) {
+            table.absorb(old);
+        }
+        let words = if self.values.is_empty() {
+            vec![trace.uniform_word(table.intern(&self.string_value)); shape.width]
+        } else {
+            let numbers: Vec<f64> =
+                self.values.iter().map(|text| table.intern(text).into()).collect();
+            let numbers = trace.table(&numbers);
+            let picks: Vec<_> = if is_set(&self.select) {
+                let ends = self.running_weights()?;
+                let select = self.components(cloud, &self.select.unguarded())?;
+                select.map(|x| pick_by_fraction(trace, x.wide(), &ends)).collect()
+            } else {
+                self.components(cloud, &self.value.unguarded())?.map(|x| x.wide().floor()).collect()
+            };
+            picks.into_iter().map(|pick| pick.entry(numbers).wrap()).collect()
+        };
+        Ok((Column::of_strings(&self.name, table, vec![Plane::Uniform(0); shape.width]), words))
+    }
+
+    /// Where each entry's share ends.
+    fn running_weights(&self) -> Result<Vec<f64>> {
+        let (given, wanted) = (self.weights.len(), self.values.len());
+        ensure!(
+            given == 0 || given == wanted,
+            "there are {given} \"weights\" for {wanted} \"values\""
+        );
+        let (mut ends, mut total) = (Vec::new(), 0.0);
+        for entry in 0..wanted {
+            let weight = self.weights.get(entry).copied().unwrap_or(1.0);
+            ensure!(
+                weight >= 0.0 && weight.fract() == 0.0,
+                "\"weights\" must be whole and not negative, but one is {weight}"
+            );
+            total += weight;
+            ends.push(total);
+        }
+        ensure!(
+            total > 0.0 && total <= MOST_WEIGHT,
+            "\"weights\" must add up to between 1 and {MOST_WEIGHT}, not {total}"
+        );
+        Ok(ends)
+    }
+}
+
+/// The entry whose share the fraction of `x` falls in. NaN and −∞ pick the first that has a share,
+/// and +∞ the last.
+fn pick_by_fraction<'t>(trace: &'t Trace, x: F64<'t>, ends: &[f64]) -> F64<'t> {
+    let (total, zero) = (trace.uniform(ends[ends.len() - 1]), trace.literal(0.0));
+    let fraction = x - x.floor();
+    let fraction = fraction.when(fraction.lt(trace.literal(1.0)), zero);
+    let slot = total.when(x.eq(trace.literal(f64::INFINITY)), (fraction * total).floor());
+    slot.binary(Arithmetic::Min, total - 1.0).rank(trace.table(ends))
+}
+
+declare! {
+    /// Deletes attributes from one domain.
+    struct RemoveAttribute("removeAttribute", Attribute, [Pin::IN], [Pin::OUT]) as Pointwise {
+        /// The attributes to delete. A point's `P` cannot go.
+        names: Vec<String> = [];
+        /// Their domain.
+        domain: Domain = Domain::Point;
+        /// Whether a name that is not there is an error.
+        strict: bool = true;
+    }
+}
+
+impl Pointwise for RemoveAttribute {
+    fn fusion(&self) -> Fusion {
+        Fusion::Map(self.domain)
+    }
+
+    fn lower(&self, cloud: &mut Cloud) -> Result<()> {
+        for name in &self.names {
+            ensure!(
+                name != "P" || self.domain != Domain::Point,
+                "point attribute \"P\" cannot be removed"
+            );
+            if self.strict {
+                cloud.attributes().require(name)?;
+            }
+            cloud.remove(name);
+        }
+        Ok(())
+    }
+}

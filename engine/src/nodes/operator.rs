@@ -1,0 +1,43 @@
+//! What a node does, once its params are known.
+
+use pcg_kernels::Result;
+use pcg_kernels::geometry::Domain;
+
+use super::{Context, Outputs, PointTopology};
+use crate::lower::Cloud;
+
+/// A node with its params read into their Rust types.
+pub(crate) enum Operator {
+    Pointwise(Box<dyn Pointwise>),
+    Kernel(Box<dyn Kernel>),
+}
+
+/// A node that treats each element alone. It has one output, and one input, `in`, unless it is a
+/// source.
+pub(crate) trait Pointwise: Send + Sync {
+    fn fusion(&self) -> Fusion {
+        Fusion::Map(Domain::Point)
+    }
+
+    /// Records the node's work. A number that a knob can turn must enter the tape as a uniform, so
+    /// that turning it compiles nothing.
+    fn lower(&self, cloud: &mut Cloud) -> Result<()>;
+}
+
+/// How a [`Pointwise`] node fits in a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fusion {
+    /// Makes a known number of points.
+    Source,
+    /// Makes candidates and drops some.
+    FilteredSource,
+    /// Rewrites attributes of one domain.
+    Map(Domain),
+    /// Drops some points.
+    Filter(PointTopology),
+}
+
+/// A node that needs whole geometries.
+pub(crate) trait Kernel: Send + Sync {
+    fn cook(&self, cx: &Context) -> Result<Outputs>;
+}

@@ -1,0 +1,144 @@
+//! `spawnInstances`: points to batches of transforms.
+
+use std::sync::Arc;
+
+use glam::Mat4;
+use pcg_kernels::geometry::{Attributes, Column, Domain, Plane, Shape, Type};
+use pcg_kernels::groups::Groups;
+use pcg_kernels::memory::Buffer;
+use pcg_kernels::tape::{F32, Trace};
+use pcg_kernels::{Result, ensure};
+
+use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, declare};
+use crate::{Batch, Item, ItemKind};
+
+/// The channel that `colorAttr` fills.
+const COLOR: &str = "color";
+
+declare! {
+    /// Turns points into instance transforms for a renderer, one batch for each asset. The points
+    /// also pass through unchanged.
+    struct SpawnInstances(
+        "spawnInstances", Spawn, [Pin::IN], [Pin::of("instances", PinKind::Instances), Pin::geometry("points")]
+    ) as Kernel {
+        /// The asset of a point that names none.
+        asset_id: String = "asset";
+        /// A string point attribute that names each point's asset. Empty uses `assetId` for all.
+        asset_attr: String = "";
+        /// A point attribute whose first three components become the channel `color`.
+        color_attr: String = "";
+        /// Numeric point attributes to pass on as channels of the same names.
+        instance_attrs: Vec<String> = [];
+    }
+}
+
+impl Kernel for SpawnInstances {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (item, geometry) = cx.item("in")?;
+        let points = geometry.points();
+        let pose = pose(points)?;
+        cx.exec.admit(points.len() as f64, size_of::<Mat4>(), "instances")?;
+        let is_string = |shape: Shape| shape.ty == Type::String;
+        let assets = named(&self.asset_attr)
+            .map(|name| points.require_where(name, "a string", is_string))
+            .transpose()?;
+        let channels = self.channels(points)?;
+
+        let batch = |first: usize, pose: Attributes, channels| {
+            let asset_id =
+                assets.and_then(|assets| named(assets.text(first, 0))).unwrap_or(&self.asset_id);
+            Ok(Batch {
+                asset_id: asset_id.to_owned(),
+                transforms: transforms(cx, &pose)?,
+                pose,
+                channels,
+            })
+        };
+        let batches = match assets.filter(|assets| assets.planes()[0].as_uniform().is_none()) {
+            _ if points.is_empty() => Vec::new(),
+            None => vec![batch(0, pose, channels)?],
+            Some(assets) => {
+                // A point that names no asset joins those that spell the default out.
+                let number = |text| assets.strings().and_then(|table| table.find(text));
+                let (unnamed, spelt) = (number(""), number(&self.asset_id));
+                let words = assets.planes()[0].words();
+                let key = |point| {
+                    Some(words.get(point))
+                        .filter(|&word| Some(word) != unnamed)
+                        .or(spelt)
+                        .unwrap_or(u32::MAX)
+                };
+                let groups = Groups::by_key(cx.exec, points.len(), key)?;
+                let mut groups: Vec<_> =
+                    (0..groups.len()).map(|group| groups.members(group)).collect();
+                groups.sort_unstable_by_key(|members| members[0]);
+                let gather = |members: &[u32]| {
+                    batch(
+                        members[0] as usize,
+                        pose.gather(cx.exec, members)?,
+                        channels.gather(cx.exec, members)?,
+                    )
+                };
+                groups.into_iter().map(gather).collect::<Result<_>>()?
+            }
+        };
+        Ok(vec![vec![Item::new(ItemKind::Instances(batches), item.tags())], vec![item.clone()]])
+    }
+}
+
+impl SpawnInstances {
+    fn channels(&self, points: &Attributes) -> Result<Attributes> {
+        let color = named(&self.color_attr).map(|name| points.require_f32(name, 3)).transpose()?;
+        let mut listed: Vec<&Column> = Vec::new();
+        for name in &self.instance_attrs {
+            ensure!(!name.is_empty(), "param \"instanceAttrs\" has an empty name");
+            ensure!(
+                listed.iter().all(|column| column.name() != name),
+                "param \"instanceAttrs\" repeats {name:?}"
+            );
+            ensure!(
+                name != COLOR,
+                "the channel {COLOR:?} is reserved; name the attribute in \"colorAttr\" instead"
+            );
+            listed.push(points.require_where(name, "numeric to be a channel", |shape| {
+                shape.ty != Type::String
+            })?);
+        }
+        // Channels are ordered as the keys of a JavaScript object are.
+        listed.sort_by_key(|column| crate::json::array_index(column.name()).unwrap_or(u32::MAX));
+
+        let mut channels = Attributes::new(Domain::Point, points.len());
+        listed.into_iter().for_each(|column| channels.set(column.clone()));
+        if let Some(color) = color {
+            channels.set(Column::new(COLOR, Type::F32, color.planes()[..3].to_vec()));
+        }
+        Ok(channels)
+    }
+}
+
+fn named(name: &str) -> Option<&str> {
+    Some(name).filter(|name| !name.is_empty())
+}
+
+/// `P`, `rot` and `scale`, with the standard default for either of the last two that will not do.
+fn pose(points: &Attributes) -> Result<Attributes> {
+    points.require_shaped("P", Shape::f32(3))?;
+    let mut pose = Attributes::new(Domain::Point, points.len());
+    for standard in &Attributes::standard(0).columns()[..3] {
+        pose.set(points.shaped(standard.name(), standard.shape()).unwrap_or(standard).clone());
+    }
+    Ok(pose)
+}
+
+fn transforms(cx: &Context, pose: &Attributes) -> Result<Arc<Buffer<Mat4>>> {
+    fn load<'t, const N: usize>(trace: &'t Trace, planes: &[Plane]) -> [F32<'t>; N] {
+        std::array::from_fn(|component| trace.load(&planes[component]).as_f32())
+    }
+    let (trace, planes) = (Trace::new(), |place: usize| pose.columns()[place].planes());
+    trace.store_transform(
+        load(&trace, planes(0)),
+        load(&trace, planes(1)),
+        load(&trace, planes(2)),
+    );
+    Ok(Arc::new(cx.runner.run_unguarded(&trace, pose.len())?.transforms))
+}

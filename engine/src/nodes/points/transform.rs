@@ -1,0 +1,104 @@
+//! `transformPoints`, `jitterPoints` and `projectToPlane`: moving points.
+
+use pcg_kernels::geometry::{Column, Shape};
+use pcg_kernels::tape::{F32, F64, U32};
+use pcg_kernels::{Result, ensure};
+
+use crate::lower::{Cloud, Number, dot};
+use crate::nodes::{Pin, Pointwise, declare};
+use crate::param::{Seed, Vector};
+
+declare! {
+    /// Scales, rotates and then moves each point about the world origin, and updates its `rot` and
+    /// `scale` to match.
+    struct TransformPoints("transformPoints", PointOp, [Pin::IN], [Pin::OUT]) as Pointwise {
+        /// The offset, applied last.
+        translate: Vector = [0.0, 0.0, 0.0];
+        /// Degrees about world X, then Y, then Z.
+        rotate_euler: Vector = [0.0, 0.0, 0.0];
+        /// The factor on each axis, applied first.
+        scale: Vector = [1.0, 1.0, 1.0];
+    }
+}
+
+impl Pointwise for TransformPoints {
+    fn lower(&self, cloud: &mut Cloud) -> Result<()> {
+        let offset = cloud.param(&self.translate.rounded())?.map(Number::wide);
+        let turn = F64::euler(cloud.param(&self.rotate_euler.rounded())?.map(Number::wide));
+        let factor = cloud.param(&self.scale.rounded())?.map(Number::wide);
+
+        let position = cloud.position()?;
+        let turned = F64::rotate(turn, [0, 1, 2].map(|k| position[k].wide() * factor[k]));
+        cloud.write("P", [0, 1, 2].map(|k| turned[k] + offset[k]));
+        if let Some(rotation) = cloud.floats::<4>("rot") {
+            cloud.write("rot", F64::product(turn, rotation.map(F32::widen)));
+        }
+        if let Some(scale) = cloud.floats::<3>("scale") {
+            cloud.write("scale", [0, 1, 2].map(|k| scale[k].widen() * factor[k]));
+        }
+        Ok(())
+    }
+}
+
+declare! {
+    /// Moves each point by a random offset that is its own, whatever its place in the list.
+    struct JitterPoints("jitterPoints", PointOp, [Pin::IN], [Pin::OUT]) as Pointwise {
+        /// The largest offset on each axis.
+        amount: Vector = [0.1, 0.1, 0.1];
+        /// Mixed into the node's seed.
+        seed: Seed = 0, at_least(0);
+    }
+}
+
+impl Pointwise for JitterPoints {
+    fn lower(&self, cloud: &mut Cloud) -> Result<()> {
+        cloud.reseed(self.seed.always(cloud.seed_bits()));
+        let amount = cloud.param(&self.amount.rounded())?;
+        let (position, identity) = (cloud.position()?, cloud.identity()?);
+        let moved = [0, 1, 2].map(|k| {
+            let draw =
+                U32::hash([cloud.seed(), identity, cloud.trace.literal_word(k as u32)]).unit();
+            position[k].wide() + (draw.widen() * 2.0 - 1.0) * amount[k].wide()
+        });
+        cloud.write("P", moved);
+        Ok(())
+    }
+}
+
+const PLANE_OFFSET: &str = "planeOffset";
+
+declare! {
+    /// Drops each point straight onto a plane.
+    struct ProjectToPlane("projectToPlane", Filter, [Pin::IN], [Pin::OUT]) as Pointwise {
+        /// A point of the plane.
+        origin: Vector = [0.0, 0.0, 0.0];
+        /// The plane's normal, of any length. Where a field gives zero, the point stays.
+        normal: Vector = [0.0, 1.0, 0.0];
+        /// Whether to record each point's signed distance in `planeOffset`.
+        keep_offset: bool = false;
+    }
+}
+
+impl Pointwise for ProjectToPlane {
+    fn lower(&self, cloud: &mut Cloud) -> Result<()> {
+        let has_length = self.normal.plain().is_none_or(|normal| normal.length() != 0.0);
+        ensure!(has_length, "param \"normal\" has no length, so it gives no plane");
+        let origin = cloud.param(&self.origin)?.map(Number::wide);
+        let normal = cloud.param(&self.normal)?.map(Number::wide);
+        let position = cloud.position()?.map(Number::wide);
+
+        let (length, zero) = (dot(normal, normal).sqrt(), cloud.trace.literal(0.0));
+        let (normal, stays) = (normal.map(|axis| axis / length), length.eq(zero));
+        let distance = dot([0, 1, 2].map(|k| position[k] - origin[k]), normal);
+        cloud.write(
+            "P",
+            [0, 1, 2].map(|k| position[k].when(stays, position[k] - distance * normal[k])),
+        );
+        if self.keep_offset {
+            cloud.remove(PLANE_OFFSET);
+            cloud.set(Column::zeroed(PLANE_OFFSET, Shape::f32(1)));
+            cloud.write(PLANE_OFFSET, [zero.when(stays, distance)]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! The plan.
+
+use std::sync::Arc;
+
+use pcg_kernels::hash::{self, combine};
+use pcg_scheduler::{Job, JobGraph};
+use smol_str::SmolStr;
+
+use super::flatten::{Flattener, Level};
+use super::fuse::{Group, fuse};
+use super::step::{Action, Role, Scope, Step, Task, Wire};
+use crate::graph::{Kind, Node, Payload, Port};
+use crate::{Error, Graph};
+
+/// A guess at how many per-point nodes take as long as one kernel node, to find the critical path.
+const KERNEL_COST: u64 = 4;
+
+/// What a plan is for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Request<'a> {
+    /// Keep every node's result, for a cache. Otherwise pipelines store only what is read later.
+    pub retain_all: bool,
+    /// Top-level nodes whose params differ from run to run, as a World's binds make them.
+    pub varying_nodes: &'a [usize],
+    /// The exposed input that differs from run to run, in a loop's body.
+    pub varying_input: Option<usize>,
+    /// Give every node a job of its own. Tests compare this with the fused plan.
+    pub unfused: bool,
+}
+
+/// The jobs that cook some outputs of a graph. Cloning shares them.
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub layout: Arc<Layout>,
+    /// What each step does.
+    pub tasks: Vec<Arc<Task>>,
+}
+
+/// The part of a plan that stays when params change.
+pub(crate) struct Layout {
+    pub steps: Vec<Step>,
+    pub groups: Vec<Group>,
+    pub jobs: JobGraph,
+    pub outputs: Vec<Wire>,
+    /// The top-level nodes in visit order, each with its index in the graph.
+    pub visited: Vec<(usize, Arc<Node>)>,
+    scopes: Vec<Scope>,
+    roles: Vec<Option<Role>>,
+}
+
+impl Plan {
+    /// Plans the collections on `outputs`.
+    pub fn compile(graph: &Graph, outputs: &[Port], request: &Request) -> Self {
+        let mut flat = Flattener::new(request);
+        let outputs =
+            flat.flatten(Level { graph, nodes: &graph.nodes, exposed: &[] }, outputs, None);
+        Self::link(flat, &graph.nodes, outputs, request)
+    }
+
+    /// Plans a loop's body, whose outputs are the exposed ones.
+    pub(super) fn of_body(payload: &Payload, nodes: &[Arc<Node>], request: &Request) -> Self {
+        let mut flat = Flattener::new(request);
+        let inputs = (0..payload.inputs.len()).map(|input| vec![Wire::Input(input)]).collect();
+        let outputs = flat.body(payload, nodes, inputs, None);
+        Self::link(flat, nodes, outputs, request)
+    }
+
+    fn link(flat: Flattener, nodes: &[Arc<Node>], outputs: Vec<Wire>, request: &Request) -> Self {
+        let Flattener { mut steps, tasks, scopes, visited, .. } = flat;
+        outputs.iter().filter_map(|wire| wire.step()).for_each(|step| steps[step].retained = true);
+        let roles: Vec<_> = tasks.iter().map(|task| task.role()).collect();
+        let (groups, group_of) = fuse(&steps, &roles, request.unfused);
+        let job = |group: &Group| {
+            let first = group.steps[0];
+            let cost = if roles[first].is_some() { group.steps.len() as u64 } else { KERNEL_COST };
+            Job {
+                after: steps[first].sources().map(|source| group_of[source]).collect(),
+                rank: first,
+                cost,
+            }
+        };
+        let jobs = JobGraph::new(groups.iter().map(job).collect());
+        let visited = visited.into_iter().map(|index| (index, Arc::clone(&nodes[index]))).collect();
+        Self {
+            layout: Arc::new(Layout { steps, groups, jobs, outputs, visited, scopes, roles }),
+            tasks,
+        }
+    }
+
+    /// The same jobs with the params of `graph`, which must differ from the planned graph in params
+    /// alone. It is `None` if they need other jobs, as when a wrapper's values have changed.
+    pub fn rebind(&self, graph: &Graph) -> Option<Self> {
+        let Layout { steps, visited, roles, .. } = &*self.layout;
+        let changed = |(index, node): &(usize, Arc<Node>)| !Arc::ptr_eq(node, &graph.nodes[*index]);
+        if visited.iter().any(|entry| changed(entry) && matches!(entry.1.kind, Kind::Wrapper(..))) {
+            return None;
+        }
+        let task = |((step, task), role): ((&Step, &Arc<Task>), &Option<Role>)| {
+            let node = &graph.nodes[visited[step.owner].0];
+            match &node.kind {
+                Kind::Standard(node_type) if !Arc::ptr_eq(node, &task.node) => {
+                    let task = Task {
+                        node: Arc::clone(node),
+                        action: Action::Run(node_type.operator(&node.values)),
+                    };
+                    (task.role() == *role).then(|| Arc::new(task))
+                }
+                _ => Some(Arc::clone(task)),
+            }
+        };
+        let tasks = steps.iter().zip(&self.tasks).zip(roles).map(task).collect::<Option<_>>()?;
+        Some(Self { layout: Arc::clone(&self.layout), tasks })
+    }
+
+    /// Each step's node seed, under this graph seed.
+    pub fn seeds(&self, graph_seed: u32) -> Vec<u32> {
+        let mut bodies: Vec<u32> = Vec::with_capacity(self.layout.scopes.len());
+        let seed_of =
+            |bodies: &[u32], scope: Option<usize>| scope.map_or(graph_seed, |scope| bodies[scope]);
+        for Scope { outer, wrapper } in &self.layout.scopes {
+            let wrapper_seed = combine(&[seed_of(&bodies, *outer), hash::string(&wrapper.id)]);
+            bodies.push(combine(&[wrapper_seed, hash::string("subgraph")]));
+        }
+        self.layout
+            .steps
+            .iter()
+            .map(|step| combine(&[seed_of(&bodies, step.scope), step.id_hash]))
+            .collect()
+    }
+
+    /// A step's node, then the inlined wrappers around it from the inside out.
+    fn ancestry(&self, step: usize) -> impl Iterator<Item = &Node> {
+        let scopes = &self.layout.scopes;
+        let around =
+            std::iter::successors(self.layout.steps[step].scope, |&scope| scopes[scope].outer);
+        std::iter::once(&*self.tasks[step].node).chain(around.map(|scope| &*scopes[scope].wrapper))
+    }
+
+    /// The ids that lead to a step, from the top level in.
+    pub fn path(&self, step: usize) -> Vec<SmolStr> {
+        let mut path: Vec<_> = self.ancestry(step).map(|node| node.id.clone()).collect();
+        path.reverse();
+        path
+    }
+
+    /// Names a step's node, and the wrappers around it, in an error of its own.
+    pub fn blame(&self, step: usize, error: Error) -> Error {
+        self.ancestry(step).fold(error, |error, node| error.in_node(&node.id, node.type_name()))
+    }
+}
