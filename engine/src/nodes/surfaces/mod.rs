@@ -5,6 +5,8 @@ mod extrude;
 mod primitive;
 mod sample;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod volume;
 
 pub(super) const TYPES: super::Family = &[

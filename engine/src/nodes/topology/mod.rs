@@ -5,6 +5,8 @@ mod connect;
 mod coverage;
 mod edges;
 mod occlusion;
+#[cfg(test)]
+mod tests;
 mod voronoi;
 
 pub(super) const TYPES: super::Family = &[
