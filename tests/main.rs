@@ -1,0 +1,3 @@
+//! End-to-end tests, in one binary: the public API and the `pcg` command, as users see them.
+
+mod command;
