@@ -3,82 +3,16 @@
 use glam::DVec3;
 
 use super::lattice::Lattice;
-use super::mesh::{self, careful_length, split_planes};
+use super::mesh::{self, split_planes};
+use super::tetrahedra::{CASES, CUBE_EDGES, Case};
 use crate::geometry::{Attributes, Column, Domain, Geometry, Numbers, Plane, Type};
 use crate::hash::{combine, wrap};
+use crate::math::hypot;
 use crate::memory::Buffer;
 use crate::{Exec, Fault, MORSEL, Result};
 
-/// A cube's corners are numbered `dx + 2 dy + 4 dz`, and its tetrahedra share the diagonal 0–7.
-const TETRAHEDRA: [[u8; 4]; 6] =
-    [[0, 1, 3, 7], [0, 3, 2, 7], [0, 2, 6, 7], [0, 6, 4, 7], [0, 4, 5, 7], [0, 5, 1, 7]];
-
 /// Crossed cubes that one task triangulates.
 const CUBES_PER_TASK: usize = 512;
-
-/// Two corners of a tetrahedron.
-type Edge = [usize; 2];
-
-/// The triangles of a tetrahedron, given a bit for each solid corner.
-const fn cuts(solid: u8) -> &'static [[Edge; 3]] {
-    const AB: Edge = [0, 1];
-    const AC: Edge = [0, 2];
-    const AD: Edge = [0, 3];
-    const BC: Edge = [1, 2];
-    const BD: Edge = [1, 3];
-    const CD: Edge = [2, 3];
-    match solid {
-        0b0001 | 0b1110 => &[[AB, AC, AD]],
-        0b0010 | 0b1101 => &[[AB, BC, BD]],
-        0b0100 | 0b1011 => &[[AC, BC, CD]],
-        0b1000 | 0b0111 => &[[AD, BD, CD]],
-        0b0011 | 0b1100 => &[[AC, AD, BD], [AC, BD, BC]],
-        0b0101 | 0b1010 => &[[AB, AD, CD], [AB, CD, BC]],
-        0b1001 | 0b0110 => &[[AB, AC, CD], [AB, CD, BD]],
-        _ => &[],
-    }
-}
-
-/// What one pattern of solid corners gives in a whole cube.
-#[derive(Clone, Copy)]
-struct Case {
-    /// The crossed edges, each once, lower corner first.
-    edges: [[u8; 2]; 19],
-    edge_count: u8,
-    /// Places in `edges`.
-    triangles: [[u8; 3]; 12],
-    triangle_count: u8,
-}
-
-impl Case {
-    const EMPTY: Self =
-        Self { edges: [[0; 2]; 19], edge_count: 0, triangles: [[0; 3]; 12], triangle_count: 0 };
-
-    fn new(solid: u8) -> Self {
-        let mut case = Self::EMPTY;
-        for corners in TETRAHEDRA {
-            let pattern = (0..4).map(|k| (solid >> corners[k] & 1) << k).sum();
-            for cut in cuts(pattern) {
-                let triangle = cut.map(|[from, to]| case.edge(corners[from], corners[to]));
-                case.triangles[usize::from(case.triangle_count)] = triangle;
-                case.triangle_count += 1;
-            }
-        }
-        case
-    }
-
-    fn edge(&mut self, from: u8, to: u8) -> u8 {
-        let (edge, count) = ([from.min(to), from.max(to)], usize::from(self.edge_count));
-        self.edges[..count].iter().position(|&known| known == edge).unwrap_or_else(|| {
-            self.edges[count] = edge;
-            self.edge_count += 1;
-            count
-        }) as u8
-    }
-}
-
-static CASES: std::sync::LazyLock<[Case; 256]> =
-    std::sync::LazyLock::new(|| std::array::from_fn(|solid| Case::new(solid as u8)));
 
 /// Which side of the level is solid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,7 +81,7 @@ impl ContourLattice {
     ) -> Result<Geometry> {
         let cubes = self.crossed_cubes(exec, values, level, inside)?;
         let cases = &*CASES;
-        let points = |&[_, solid]: &Cube| 3 * usize::from(cases[solid as usize].triangle_count);
+        let points = |&[_, solid]: &Cube| 3 * cases[solid as usize].triangles().len();
         let room: Vec<usize> =
             cubes.chunks(CUBES_PER_TASK).map(|cubes| cubes.iter().map(points).sum()).collect();
         let most = room.iter().sum::<usize>() as f64;
@@ -156,11 +90,11 @@ impl ContourLattice {
         let mut planes = exec.buffers::<f32, 6>(most)?;
         let parts = split_planes(&mut planes, &room).zip(cubes.chunks(CUBES_PER_TASK));
         let written = exec.workers.map(parts, |(planes, cubes)| {
-            let (mut next, mut crossings) = (0, [Crossing::default(); 19]);
+            let (mut next, mut crossings) = (0, [Crossing::default(); CUBE_EDGES]);
             for &[node, solid] in cubes {
                 let case = &cases[solid as usize];
                 self.cross(node, case, values, (level, inside), &mut crossings);
-                for edges in &case.triangles[..case.triangle_count.into()] {
+                for edges in case.triangles() {
                     let Some(corners) = wind(edges.map(|edge| crossings[usize::from(edge)])) else {
                         continue;
                     };
@@ -240,7 +174,7 @@ impl ContourLattice {
         case: &Case,
         values: Numbers,
         (level, inside): (f64, Inside),
-        crossings: &mut [Crossing; 19],
+        crossings: &mut [Crossing; CUBE_EDGES],
     ) {
         let (steps, strides, offsets) =
             (self.lattice.steps(node), self.strides(), self.corner_offsets());
@@ -254,12 +188,12 @@ impl ContourLattice {
             (position, values.get(node), gradient)
         });
         let outward = if inside == Inside::Below { 1.0 } else { -1.0 };
-        for (crossing, edge) in crossings.iter_mut().zip(&case.edges[..case.edge_count.into()]) {
+        for (crossing, edge) in crossings.iter_mut().zip(case.edges()) {
             let [(from, from_value, from_gradient), (to, to_value, to_gradient)] =
                 edge.map(|corner| corners[usize::from(corner)]);
             let t = (level - from_value) / (to_value - from_value);
             let gradient = from_gradient + (to_gradient - from_gradient) * t;
-            let length = careful_length(gradient);
+            let length = hypot(&gradient.to_array());
             let normal = gradient * if length > 0.0 { outward / length } else { 0.0 };
             *crossing = Crossing { position: from + (to - from) * t, normal };
         }
@@ -274,8 +208,8 @@ fn wind([a, b, c]: [Crossing; 3]) -> Option<[Crossing; 3]> {
     }
     let face = (b.position - a.position).cross(c.position - a.position);
     let normals = a.normal + b.normal + c.normal;
-    if normals == DVec3::ZERO && careful_length(face) > 0.0 {
-        let normal = face / careful_length(face);
+    if normals == DVec3::ZERO && hypot(&face.to_array()) > 0.0 {
+        let normal = face / hypot(&face.to_array());
         return Some([a, b, c].map(|corner| Crossing { normal, ..corner }));
     }
     Some(if face.dot(normals) < 0.0 { [a, c, b] } else { [a, b, c] })

@@ -1,7 +1,5 @@
 //! The pieces that every mesh maker assembles its output from.
 
-use glam::DVec3;
-
 use crate::geometry::{Attributes, Geometry, POLY, Topology};
 use crate::memory::Buffer;
 use crate::{Exec, Result, split_by};
@@ -26,12 +24,6 @@ pub(super) fn assemble(exec: &Exec, points: Attributes, vertices: Buffer<u32>) -
     let mut mesh = Geometry::cloud(points);
     mesh.set_primitives(Topology::regular(exec, vertices, 3)?, POLY);
     Ok(mesh)
-}
-
-/// The length that [`hypot`](crate::math::hypot) gives, which neither overflows nor underflows.
-#[inline]
-pub(crate) fn careful_length(vector: DVec3) -> f64 {
-    crate::math::hypot(&vector.to_array())
 }
 
 /// Splits the planes of a column alike into consecutive parts, one for each task.

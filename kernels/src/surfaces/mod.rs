@@ -12,6 +12,7 @@ mod profile;
 mod scatter;
 mod skin;
 mod sweep;
+mod tetrahedra;
 mod volume;
 
 pub use contour::{ContourLattice, Inside};

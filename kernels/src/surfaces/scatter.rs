@@ -69,7 +69,7 @@ pub fn scatter<'a>(
     count: f64,
     seed: u32,
 ) -> Result<Candidates<'a>> {
-    let count = exec.admit(count, 8 * size_of::<u32>(), "surface samples")?;
+    let count = exec.admit(count, size_of::<[u32; 8]>(), "surface samples")?;
     let areas = Areas::measure(exec, mesh, count)?;
     let mut planes = exec.buffers::<f32, 6>(count)?;
     let mut primitives = exec.buffer::<u32>(count)?;
