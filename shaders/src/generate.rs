@@ -1,0 +1,310 @@
+//! Writing a tape's entry point.
+//!
+//! One invocation takes one element through every stage, and returns at the filter that drops it.
+//! Whatever is the same for every element, literals included, is worked out by the host and read
+//! from a buffer. So the text depends on the tape's structure alone.
+
+use pcg_kernels::noise::{Noise, WorleyOutput};
+use pcg_kernels::rotation::LocalAxis;
+use pcg_kernels::tape::{
+    Arithmetic, Class, Comparison, Op, Scheduled, Table, Tape, Transcendental, ValueId,
+};
+use rustc_hash::FxHashMap;
+
+use crate::library;
+
+/// The rows of the scratch slab that come before its planes. See `job.wgsl`.
+pub(crate) const SCRATCH_HEADER: usize = 2;
+
+/// A tape as WGSL, and where its operands and results lie.
+#[derive(Debug)]
+pub struct Shader {
+    pub(crate) entry_point: String,
+    files: Vec<&'static str>,
+    /// The values at the front of the `numbers` buffer.
+    pub(crate) uniforms: Vec<ValueId>,
+    /// The plane of the bindings that fills each row of the input slab.
+    pub(crate) inputs: Vec<usize>,
+    /// The stage of each row of the output slab, ascending.
+    pub(crate) rows: Vec<usize>,
+    /// Where each stored plane comes from.
+    pub(crate) stores: Vec<Source>,
+    pub(crate) stages: usize,
+    pub(crate) stores_transforms: bool,
+    pub(crate) cpu_nanoseconds: f64,
+}
+
+/// Where a stored plane comes from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Source {
+    /// This one of the uniforms.
+    Uniform(usize),
+    /// This row of the output slab.
+    Row(usize),
+}
+
+impl Shader {
+    /// Writes the shader of a tape.
+    pub fn new(tape: &Tape) -> Self {
+        let schedule = tape.schedule();
+        let mut shader = Self {
+            entry_point: String::new(),
+            files: library::CORE.to_vec(),
+            uniforms: Vec::new(),
+            inputs: Vec::new(),
+            rows: Vec::new(),
+            stores: Vec::new(),
+            stages: 1 + schedule.iter().filter(|s| s.instruction.op == Op::Keep).count(),
+            stores_transforms: false,
+            cpu_nanoseconds: crate::cpu_nanoseconds(tape),
+        };
+        let prologue = schedule.partition_point(|scheduled| scheduled.stage.is_none());
+        let mut writer = Writer { schedule, prologue, slots: FxHashMap::default() };
+        let mut lines = Vec::new();
+        for (place, Scheduled { instruction, stage }) in schedule.iter().enumerate() {
+            match (stage, instruction.op) {
+                (Some(stage), _) => lines.push(writer.statement(&mut shader, place, *stage)),
+                (None, Op::Store(plane)) => {
+                    let slot = writer.slot(&mut shader, instruction.operands[0]);
+                    shader.store(plane, Source::Uniform(slot));
+                }
+                (None, _) => {}
+            }
+        }
+        if shader.stages > 1 {
+            lines.push(format!("scratch[element] = {}u;", shader.stages - 1));
+        }
+        shader.entry_point = format!(
+            "const TABLES = {}u;\n\n\
+             @compute @workgroup_size(WORKGROUP)\n\
+             fn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n    \
+             let element = id.x;\n    \
+             if element >= job.len {{ return; }}\n    \
+             {}\n}}\n",
+            shader.uniforms.len(),
+            lines.join("\n    ")
+        );
+        shader
+    }
+
+    /// The whole shader: the library files that it needs, then its entry point.
+    pub fn source(&self) -> String {
+        format!("{}\n{}", self.files.join("\n"), self.entry_point)
+    }
+
+    /// How many bytes it writes for each element, if every filter keeps half.
+    pub fn bytes_stored(&self) -> f64 {
+        let planes: f64 = self.rows.iter().map(|&stage| 4.0 / f64::from(1 << stage.min(3))).sum();
+        planes + if self.stores_transforms { 64.0 } else { 0.0 }
+    }
+
+    /// The planes of the bindings that it reads.
+    pub fn inputs(&self) -> &[usize] {
+        &self.inputs
+    }
+
+    /// How many rows of the output slab are written before any filter.
+    pub(crate) fn unfiltered_rows(&self) -> usize {
+        self.rows.partition_point(|&stage| stage == 0)
+    }
+
+    fn store(&mut self, plane: u32, source: Source) {
+        let plane = plane as usize;
+        self.stores.resize(self.stores.len().max(plane + 1), source);
+        self.stores[plane] = source;
+    }
+}
+
+struct Writer<'a> {
+    schedule: &'a [Scheduled],
+    /// How many instructions at the front are the same for every element.
+    prologue: usize,
+    slots: FxHashMap<ValueId, usize>,
+}
+
+impl Writer<'_> {
+    fn slot(&mut self, shader: &mut Shader, value: ValueId) -> usize {
+        *self.slots.entry(value).or_insert_with(|| {
+            shader.uniforms.push(value);
+            shader.uniforms.len() - 1
+        })
+    }
+
+    fn name(&mut self, shader: &mut Shader, value: ValueId) -> String {
+        let results = self.schedule[value.instruction()].instruction.op.results();
+        match (value.instruction().checked_sub(self.prologue), results) {
+            (None, (Class::Word, _)) => format!("u32(numbers[{}])", self.slot(shader, value)),
+            (None, (Class::Wide, _)) => format!("number({}u)", self.slot(shader, value)),
+            (Some(place), (_, 1)) => format!("v{place}"),
+            (Some(place), _) => format!("v{place}[{}]", value.result()),
+        }
+    }
+
+    fn statement(&mut self, shader: &mut Shader, place: usize, stage: usize) -> String {
+        let instruction = &self.schedule[place].instruction;
+        let (op, name) = (instruction.op, place - self.prologue);
+        let operands: Vec<_> = instruction.operands.iter().map(|&v| self.name(shader, v)).collect();
+        for file in library::files(op) {
+            if !shader.files.contains(file) {
+                shader.files.push(file);
+            }
+        }
+        match op {
+            Op::Load(plane) => {
+                let row = shader.inputs.len();
+                shader.inputs.push(plane as usize);
+                format!("let v{name} = inputs[{row}u * job.stride + element];")
+            }
+            Op::Require => format!("if {} == 0u {{ flag(UNMET); }}", operands[0]),
+            Op::Keep => {
+                format!("if {} == 0u {{ scratch[element] = {stage}u; return; }}", operands[0])
+            }
+            Op::Store(plane) => {
+                let row = shader.rows.len();
+                shader.store(plane, Source::Row(row));
+                shader.rows.push(stage);
+                let (slab, row) = match stage {
+                    0 => ("outputs", row),
+                    _ => ("scratch", SCRATCH_HEADER + row - shader.unfiltered_rows()),
+                };
+                format!("{slab}[{row}u * job.stride + element] = {};", operands[0])
+            }
+            Op::StoreTransform => {
+                shader.stores_transforms = true;
+                let columns = operands.chunks(3).enumerate().map(|(column, entries)| {
+                    let (entries, last) = (entries.join(", "), f32::from(column == 3).to_bits());
+                    format!("transforms[4u * element + {column}u] = vec4({entries}, {last:#X}u);")
+                });
+                columns.collect::<Vec<_>>().join("\n    ")
+            }
+            _ => format!("let v{name} = {};", expression(op, &operands)),
+        }
+    }
+}
+
+/// An instruction that depends on its operands alone.
+fn expression(op: Op, operands: &[String]) -> String {
+    let operand = |place: usize| operands.get(place).map_or("", String::as_str);
+    let (a, b, c) = (operand(0), operand(1), operand(2));
+    let widened = || operands.iter().map(|word| format!("widen({word})")).collect::<Vec<_>>();
+    let vector = |from: usize| format!("Vector({})", operands[from..from + 3].join(", "));
+    let quaternion = |from: usize| format!("Quaternion({})", operands[from..from + 4].join(", "));
+    let table = |Table { start, len }| format!("{a}, TABLES + {start}u, {len}u");
+    let shells = |exact| if exact { 3 } else { 1 };
+    match op {
+        Op::Arithmetic(Class::Word, Arithmetic::Abs) => format!("{a} & ~SIGN"),
+        Op::Arithmetic(Class::Word, op) => {
+            format!("narrow({})", expression(Op::Arithmetic(Class::Wide, op), &widened()))
+        }
+        Op::Arithmetic(Class::Wide, op) => match op {
+            Arithmetic::Add => format!("{a} + {b}"),
+            Arithmetic::Sub => format!("{a} - {b}"),
+            Arithmetic::Mul => format!("{a} * {b}"),
+            Arithmetic::Div => format!("{a} / {b}"),
+            Arithmetic::Min => format!("least({a}, {b})"),
+            Arithmetic::Max => format!("greatest({a}, {b})"),
+            Arithmetic::Abs => format!("magnitude({a})"),
+            Arithmetic::Floor => format!("round_down({a})"),
+            Arithmetic::Trunc => format!("round_in({a})"),
+            Arithmetic::Sqrt => format!("sqrt({a})"),
+        },
+        Op::Compare(Class::Word, test) => expression(Op::Compare(Class::Wide, test), &widened()),
+        Op::Compare(Class::Wide, test) => {
+            let (not, sign) = match test {
+                Comparison::Eq => ("", "=="),
+                Comparison::Ne => ("~", "=="),
+                Comparison::Lt => ("", "<"),
+                Comparison::Le => ("", "<="),
+            };
+            format!("{not}mask(ordered({a}, {b}) & ({a} {sign} {b}))")
+        }
+        Op::Transcendental(function) => {
+            format!("math_{}({})", transcendental(function), operands.join(", "))
+        }
+        Op::Select(Class::Word) => format!("({a} & {b}) | (~{a} & {c})"),
+        Op::Select(Class::Wide) => format!("pick({a} != 0u, {b}, {c})"),
+        Op::And => format!("{a} & {b}"),
+        Op::Or => format!("{a} | {b}"),
+        Op::Not => format!("~{a}"),
+        Op::SameBits => format!("mask({a} == {b})"),
+        Op::IsFinite => format!("mask(word_is_finite({a}))"),
+
+        Op::Widen => format!("widen({a})"),
+        Op::Narrow => format!("narrow({a})"),
+        Op::FromU32 => format!("f64({a})"),
+        Op::FromI32 => format!("f64(bitcast<i32>({a}))"),
+        Op::Wrap => format!("wrap({a})"),
+        Op::Bits => format!("canonical({a})"),
+        Op::Hash => {
+            let start = format!("hash_start({}u)", operands.len());
+            let state = operands.iter().fold(start, |state, v| format!("hash_in({state}, {v})"));
+            format!("hash_finish({state})")
+        }
+        Op::Unit => format!("unit_word({a})"),
+        Op::Index => "job.first + element".to_owned(),
+
+        Op::Ramp(stops) => format!("ramp({})", table(stops)),
+        Op::Entry(entries) => format!("table_entry({})", table(entries)),
+        Op::Rank(entries) => format!("rank({})", table(entries)),
+
+        Op::Noise(noise) => {
+            let point = format!("{} * {} + {}", vector(1), operand(4), vector(5));
+            let reach = match noise {
+                Noise::Worley { exact, .. } => format!(", {}", shells(exact)),
+                _ => String::new(),
+            };
+            format!("narrow({}({a}, {point}{reach}))", noise_function(noise))
+        }
+        Op::WorleyFeature { exact } => {
+            let (position, frequency, offset) = (vector(1), operand(4), vector(5));
+            format!("worley_feature({a}, {position}, {frequency}, {offset}, {})", shells(exact))
+        }
+
+        Op::Euler => format!("euler({}, {})", vector(0), vector(3)),
+        Op::Rotate => format!("rotate({}, {})", quaternion(0), vector(4)),
+        Op::Product => format!("quaternion_product({}, {})", quaternion(0), quaternion(4)),
+        Op::Orient(axis) => {
+            let backward = matches!(axis, LocalAxis::NegX | LocalAxis::NegY | LocalAxis::NegZ);
+            format!("orient({}, {}, {}u, {backward})", vector(0), vector(3), axis.component())
+        }
+        Op::Matrix => {
+            let wide = widened();
+            format!("basis(Quaternion({}), Vector({}))", wide[..4].join(", "), wide[4..].join(", "))
+        }
+
+        Op::Literal(..) | Op::Uniform(..) => unreachable!("the host works out {op:?}"),
+        Op::Load(_) | Op::Require | Op::Keep | Op::Store(_) | Op::StoreTransform => {
+            unreachable!("{op:?} is a statement")
+        }
+    }
+}
+
+fn transcendental(function: Transcendental) -> &'static str {
+    match function {
+        Transcendental::Sin => "sin",
+        Transcendental::Cos => "cos",
+        Transcendental::Tan => "tan",
+        Transcendental::Asin => "asin",
+        Transcendental::Acos => "acos",
+        Transcendental::Atan => "atan",
+        Transcendental::Exp => "exp",
+        Transcendental::Exp2 => "exp2",
+        Transcendental::Log => "log",
+        Transcendental::Log2 => "log2",
+        Transcendental::SinCos => "sin_cos",
+        Transcendental::Atan2 => "atan2",
+        Transcendental::FieldPow => "field_pow",
+    }
+}
+
+fn noise_function(noise: Noise) -> &'static str {
+    match noise {
+        Noise::Value => "value_noise",
+        Noise::Perlin => "perlin_noise",
+        Noise::Simplex => "simplex_noise",
+        Noise::Worley { output: WorleyOutput::F1, .. } => "worley_f1",
+        Noise::Worley { output: WorleyOutput::F2, .. } => "worley_f2",
+        Noise::Worley { output: WorleyOutput::Gap, .. } => "worley_gap",
+        Noise::Worley { output: WorleyOutput::Cell, .. } => "worley_cell",
+    }
+}

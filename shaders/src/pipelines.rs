@@ -1,0 +1,103 @@
+//! Compiled shaders, kept by their text.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wgpu::{BufferBindingType, ComputePipeline, Device, ShaderModule, ShaderSource};
+
+use crate::device::guarded;
+use crate::{Result, Shader, fence, library};
+
+/// An editor makes new tapes all day. Past this many, the cache starts afresh.
+const MOST_PIPELINES: usize = 512;
+
+/// The bindings of `job.wgsl`, in order.
+const BINDINGS: [BufferBindingType; 7] = {
+    let (read, write) = (
+        BufferBindingType::Storage { read_only: true },
+        BufferBindingType::Storage { read_only: false },
+    );
+    [BufferBindingType::Uniform, read, read, write, write, write, write]
+};
+
+#[derive(Debug)]
+pub struct Pipelines {
+    pub bindings: wgpu::BindGroupLayout,
+    layout: wgpu::PipelineLayout,
+    /// `count`, `scan` and `gather`.
+    pub compaction: [ComputePipeline; 3],
+    /// Compiling starts no parallel work, so a thread that waits in one of these cannot deadlock.
+    tapes: Mutex<FxHashMap<String, Arc<OnceLock<Result<ComputePipeline>>>>>,
+}
+
+impl Pipelines {
+    pub fn new(device: &Device) -> Self {
+        let entries = (0..).zip(BINDINGS).map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty,
+                has_dynamic_offset: ty == BufferBindingType::Uniform,
+                min_binding_size: None,
+            },
+            count: None,
+        });
+        let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some("pcg"),
+            entries: &entries.collect::<Vec<_>>(),
+        });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some("pcg"),
+            bind_group_layouts: &[Some(&bindings)],
+            immediate_size: 0,
+        });
+        let module = module(device, ShaderSource::Wgsl(library::COMPACTION.concat().into()));
+        let compaction =
+            ["count", "scan", "gather"].map(|entry| compile(device, &layout, &module, entry));
+        Self { bindings, layout, compaction, tapes: Mutex::default() }
+    }
+
+    pub fn contains(&self, shader: &Shader) -> bool {
+        self.tapes.lock().contains_key(&shader.entry_point)
+    }
+
+    pub fn get(&self, device: &Device, shader: &Shader) -> Result<ComputePipeline> {
+        let mut tapes = self.tapes.lock();
+        if tapes.len() >= MOST_PIPELINES && !tapes.contains_key(&shader.entry_point) {
+            tapes.clear();
+        }
+        let slot = Arc::clone(tapes.entry(shader.entry_point.clone()).or_default());
+        drop(tapes);
+        let compiled = slot.get_or_init(|| {
+            let source = ShaderSource::Naga(Cow::Owned(fence::parse(&shader.source())?));
+            guarded(device, || Ok(compile(device, &self.layout, &module(device, source), "main")))
+        });
+        // The cause may pass, as a lack of memory does.
+        compiled.clone().inspect_err(|_| _ = self.tapes.lock().remove(&shader.entry_point))
+    }
+}
+
+fn module(device: &Device, source: ShaderSource) -> ShaderModule {
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("pcg"), source })
+}
+
+fn compile(
+    device: &Device,
+    layout: &wgpu::PipelineLayout,
+    module: &ShaderModule,
+    entry: &str,
+) -> ComputePipeline {
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(entry),
+        layout: Some(layout),
+        module,
+        entry_point: Some(entry),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        },
+        cache: None,
+    })
+}

@@ -1,0 +1,126 @@
+//! Deciding whether a device's arithmetic can be trusted.
+//!
+//! A small tape of the operations that drivers are known to get wrong runs on both back ends. It
+//! shows every bit of its f64 results, since rounding them to f32 would hide nearly every fault.
+
+use pcg_kernels::geometry::Plane;
+use pcg_kernels::tape::{Arithmetic, Bindings, F32, F64, Results, Tape, Trace};
+use pcg_kernels::{Exec, hash};
+
+use crate::{Error, Gpu, Input, Outcome, Result, Shader, Stored, Traffic};
+
+/// Numbers at the edges of f64 and f32.
+pub(crate) const AWKWARD: [f64; 20] = [
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    0.5,
+    -0.3,
+    3.0,
+    5e-324,
+    -3e-310,
+    f64::MIN_POSITIVE,
+    1e-45,
+    -7e-46,
+    3e-39,
+    f32::MIN_POSITIVE as f64,
+    16777217.0,
+    3.5e38,
+    f64::MAX,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+    f64::NAN,
+];
+
+/// A number of about this size with a random sign and 53 random bits.
+pub(crate) fn random(key: &[u32], size: f64) -> f64 {
+    let [upper, lower] = [0, 1].map(|half| hash::combine(&[hash::combine(key), half]));
+    (f64::from(upper.cast_signed()) + f64::from(lower) / 4294967296.0) / 2147483648.0 * size
+}
+
+/// An f64 for each element, from a list.
+pub(crate) fn column<'t>(trace: &'t Trace, values: &[f64]) -> F64<'t> {
+    trace.index().unsigned().entry(trace.table(values))
+}
+
+/// Three f32 that together hold every bit of a number within f32's range.
+pub(crate) fn digits(value: F64) -> [F32; 3] {
+    let rest = value - value.narrow().widen();
+    [value.narrow(), rest.narrow(), (rest - rest.narrow().widen()).narrow()]
+}
+
+/// The results of a tape on the device, read back. It is `None` unless the run got to its end.
+pub(crate) fn results(
+    gpu: &Gpu,
+    tape: &Tape,
+    len: usize,
+    bindings: &Bindings,
+    traffic: &mut Traffic,
+) -> Result<Option<Results>> {
+    let (exec, shader) = (Exec::inline(), Shader::new(tape));
+    let input = |plane: usize| Input::Host(bindings.planes[plane].words().dense().unwrap_or(&[]));
+    let Outcome::Done(output) = gpu.run(&exec, (tape, &shader), len, bindings, input, traffic)?
+    else {
+        return Ok(None);
+    };
+    let mut dense = vec![&output.transforms];
+    dense.extend(output.planes.iter().filter_map(|plane| match plane {
+        Stored::Uniform(_) => None,
+        Stored::Dense(words) => Some(words),
+    }));
+    let mut buffers = gpu.download(&exec, &dense, traffic)?.into_iter();
+    let transforms = buffers.next().unwrap_or_default().cast();
+    let planes = output.planes.iter().map(|plane| match plane {
+        Stored::Uniform(word) => Plane::Uniform(*word),
+        Stored::Dense(_) => buffers.next().unwrap_or_default().into(),
+    });
+    Ok(Some(Results { planes: planes.collect(), counts: output.counts, transforms }))
+}
+
+/// Fails, naming the kinds of operation, unless the device gives what the CPU gives.
+pub(crate) fn run(gpu: &Gpu) -> Result<()> {
+    const PAIRS: usize = AWKWARD.len() * AWKWARD.len();
+    const LEN: usize = 4096;
+    let trace = Trace::new();
+    let [a, b] = [1, AWKWARD.len()].map(|period| {
+        let value = |index: usize| match index < PAIRS {
+            true => AWKWARD[index / period % AWKWARD.len()],
+            false => random(&[period as u32, index as u32], 4.0),
+        };
+        column(&trace, &(0..LEN).map(value).collect::<Vec<_>>())
+    });
+    let (x, y, huge) = (a.narrow(), b.narrow(), f64::from_bits(0x7FE << 52));
+    let checks: [(&str, &[F32]); _] = [
+        ("fuses products into sums", &digits(a * b + a)),
+        ("reorders sums", &digits((a + b) - a)),
+        ("divides loosely", &[digits(a / b), digits(a / 3.0)].concat()),
+        ("takes square roots loosely", &digits(a.sqrt())),
+        ("flushes f64 subnormals", &digits(a * b * huge)),
+        ("flushes or misrounds f32", &[x, x * y, x / y]),
+        ("loses signed zeros", &[(a + 0.0).narrow(), (a * 0.0).narrow(), a.floor().narrow()]),
+        ("miscompares", &[a.le(b).as_number(), a.binary(Arithmetic::Min, b).narrow()]),
+    ];
+    let mut stored = Vec::new();
+    for (fault, values) in checks {
+        stored.extend(values.iter().map(|value| (fault, 0, trace.store(value.bits()))));
+    }
+    trace.keep(a.lt(b));
+    stored.push(("misplaces filtered elements", 1, trace.store(trace.index())));
+
+    let (program, bindings) = trace.finish();
+    let tape = Tape::compile(&program);
+    let expected = tape.run(&Exec::inline(), LEN, &bindings)?;
+    let found = results(gpu, &tape, LEN, &bindings, &mut Traffic::default())?;
+    let plane = |results: &Option<Results>, stage: usize, plane: usize| {
+        let Results { counts, planes, .. } = results.as_ref()?;
+        Some((counts[stage], planes[plane].words().dense()?.to_vec()))
+    };
+    stored.retain(|&(_, stage, at)| plane(&expected, stage, at) != plane(&found, stage, at));
+    let mut faults: Vec<_> = stored.iter().map(|check| check.0).collect();
+    faults.dedup();
+    match faults.is_empty() {
+        true => Ok(()),
+        false => Err(Error::Unfit(format!("it failed the self-test: it {}", faults.join(", ")))),
+    }
+}

@@ -1,0 +1,118 @@
+//! Moving words between the host and the device, through reused staging that all threads copy.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use pcg_kernels::memory::Buffer;
+use pcg_kernels::{Exec, Fault};
+use wgpu::{MapMode, SubmissionIndex};
+
+use crate::device::{Mapping, guarded};
+use crate::pool::{Lease, Purpose};
+use crate::resident::WORD;
+use crate::{Error, Gpu, Resident, Result, Traffic};
+
+/// The words of one download: enough to keep every thread copying, and a short submission.
+const BATCH: usize = 8 << 20;
+/// The device fills the next batches while the host empties one.
+const BATCHES_IN_FLIGHT: usize = 3;
+/// The words that one thread copies at a time.
+const SHARE: usize = 64 << 10;
+
+/// A download on its way, and the places that its words go to.
+struct Batch<'a> {
+    submission: SubmissionIndex,
+    staging: Mapping,
+    targets: Vec<&'a mut [u32]>,
+}
+
+impl Gpu {
+    /// Reads words back.
+    pub fn download(
+        &self,
+        exec: &Exec,
+        sources: &[&Resident],
+        traffic: &mut Traffic,
+    ) -> Result<Vec<Buffer<u32>>> {
+        let buffers = sources.iter().map(|source| Buffer::new(source.words()));
+        let mut buffers = buffers.collect::<Result<Vec<Buffer<u32>>, _>>()?;
+        let capacity = BATCH.min((self.limits.max_buffer_size / WORD) as usize);
+        let mut parts = Vec::new();
+        for (&source, buffer) in sources.iter().zip(&mut buffers) {
+            traffic.downloaded += buffer.len() as u64 * WORD;
+            let starts = (0..).step_by(capacity);
+            parts.extend(buffer.chunks_mut(capacity).zip(starts).map(|(to, at)| (source, at, to)));
+        }
+        guarded(&self.device, || {
+            let (mut parts, mut flying) = (parts.into_iter().peekable(), VecDeque::new());
+            while parts.peek().is_some() {
+                let (mut batch, mut words) = (Vec::new(), 0);
+                while let Some(part) = parts.next_if(|part| words + part.2.len() <= capacity) {
+                    words += part.2.len();
+                    batch.push(part);
+                }
+                flying.push_back(self.request(batch, words)?);
+                if let Some(oldest) = pop_beyond(&mut flying, BATCHES_IN_FLIGHT - 1) {
+                    self.receive(exec, oldest)?;
+                }
+            }
+            flying.into_iter().try_for_each(|batch| self.receive(exec, batch))
+        })?;
+        Ok(buffers)
+    }
+
+    fn request<'a>(
+        &self,
+        parts: Vec<(&Resident, usize, &'a mut [u32])>,
+        words: usize,
+    ) -> Result<Batch<'a>> {
+        let bytes = words as u64 * WORD;
+        let staging = self.pool.take(Purpose::Download, bytes)?;
+        let (mut encoder, mut filled, mut targets) = (self.encoder(), 0, Vec::new());
+        for (source, start, target) in parts {
+            source.copy(&mut encoder, start..start + target.len(), &staging, filled);
+            filled += target.len();
+            targets.push(target);
+        }
+        let submission = self.submit(encoder)?;
+        Ok(Batch { submission, staging: Mapping::start(staging, MapMode::Read, bytes), targets })
+    }
+
+    fn receive(&self, exec: &Exec, Batch { submission, staging, targets }: Batch) -> Result<()> {
+        self.wait(&submission)?;
+        let view = staging.finish(self)?.get_mapped_range().map_err(Error::device)?;
+        let mut bytes: &[u8] = &view;
+        let shares = targets.into_iter().flat_map(|target| target.chunks_mut(SHARE)).map(|share| {
+            let (source, rest) = bytes.split_at(size_of_val(share));
+            bytes = rest;
+            (source, share)
+        });
+        exec.workers.map(shares, |(source, share)| {
+            bytemuck::cast_slice_mut(share).copy_from_slice(source);
+            Ok::<_, Fault>(())
+        })?;
+        Ok(())
+    }
+
+    /// A staging buffer that holds these words end to end.
+    pub(crate) fn stage(&self, exec: &Exec, sources: &[&[u32]]) -> Result<Arc<Lease>> {
+        let bytes = sources.iter().map(|source| size_of_val(*source) as u64).sum();
+        let staging = self.pool.take(Purpose::Upload, bytes)?;
+        let mapping = Mapping::start(Arc::clone(&staging), MapMode::Write, bytes);
+        let mut view = mapping.finish(self)?.get_mapped_range_mut().map_err(Error::device)?;
+        let mut rest = view.slice(..);
+        let shares = sources.iter().flat_map(|source| source.chunks(SHARE));
+        let shares =
+            shares.filter_map(|share| Some((share, rest.split_off(..size_of_val(share))?)));
+        exec.workers.map(shares, |(share, mut target)| {
+            target.copy_from_slice(bytemuck::cast_slice(share));
+            Ok::<_, Fault>(())
+        })?;
+        Ok(staging)
+    }
+}
+
+/// The oldest entry, if there are more than `most`.
+pub(crate) fn pop_beyond<T>(queue: &mut VecDeque<T>, most: usize) -> Option<T> {
+    if queue.len() > most { queue.pop_front() } else { None }
+}

@@ -1,0 +1,13 @@
+// The numbers that several transcendentals share.
+
+const PI = 3.14159265358979323846;
+const FRAC_PI_2 = 1.57079632679489661923;
+const FRAC_PI_4 = 0.785398163397448309616;
+const FRAC_2_PI = 0.636619772367581343076;
+const E = 2.71828182845904523536;
+const LN_2 = 0.693147180559945309417;
+const LOG2_E = 1.44269504088896340736;
+const SQRT_2 = 1.41421356237309504880;
+// ln 2, split so that a multiple of the head by an exponent is exact.
+const LN_2_HEAD = 6.93147180369123816490e-01;
+const LN_2_TAIL = 1.90821492927058770002e-10;
