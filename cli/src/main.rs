@@ -1,37 +1,23 @@
 //! The `pcg` command. It parses arguments and prints reports, and leaves cooking to `pcg-engine`.
+//!
+//! `line` reads the command line into one of the `commands`, which returns its whole report, put
+//! together from the pieces in `report`. `exit` turns that, or the error, into output and a code.
 
 mod commands;
 mod cooking;
+mod exit;
+mod files;
+mod line;
+mod number;
+mod report;
 
 use std::process::ExitCode;
-
-use clap::Parser;
 
 /// First-touch page faults can cost more than a cook, and this allocator has far fewer.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Cooks seeded node graphs into the same bytes on every machine.
-#[derive(Parser)]
-#[command(name = "pcg", version)]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-    /// Print the report as JSON.
-    #[arg(long, global = true)]
-    json: bool,
-}
-
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    match cli.command.run(cli.json) {
-        Ok(report) => {
-            print!("{report}");
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    let cli = line::read(std::env::args_os()).unwrap_or_else(|stop| stop.exit());
+    exit::with(cli.command.run(cli.json))
 }

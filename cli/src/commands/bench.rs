@@ -25,7 +25,7 @@ pub struct Bench {
 impl Bench {
     /// Each run compiles the plan and cooks with an empty cache. Parsing is not timed.
     pub fn run(&self, json: bool) -> Result<String> {
-        let (graph, engine) = (self.edits.load(&self.graph)?, self.engine.engine());
+        let (graph, engine) = (self.edits.load(&self.graph)?, self.engine.engine()?);
         engine.cook(&graph)?;
         let time = |_| {
             let began = Instant::now();

@@ -23,7 +23,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(&self, json: bool) -> Result<String> {
-        let cooked = self.engine.engine().cook(&self.edits.load(&self.graph)?)?;
+        let cooked = self.engine.engine()?.cook(&self.edits.load(&self.graph)?)?;
         let write = || {
             let file =
                 tempfile::NamedTempFile::new_in(self.out.parent().unwrap_or(Path::new(".")))?;

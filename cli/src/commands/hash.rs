@@ -7,6 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::cooking::{EngineFlags, GraphFlags};
+use crate::report;
 
 #[derive(Args)]
 pub struct Hash {
@@ -20,8 +21,8 @@ pub struct Hash {
 
 impl Hash {
     pub fn run(&self, json: bool) -> Result<String> {
-        let digest =
-            self.engine.engine().cook(&self.edits.load(&self.graph)?)?.digest().to_string();
-        Ok(if json { format!("{:#}\n", json!({ "digest": digest })) } else { digest + "\n" })
+        let graph = self.edits.load(&self.graph)?;
+        let digest = self.engine.engine()?.cook(&graph)?.digest().to_string();
+        Ok(if json { report::pretty(&json!({ "digest": digest })) } else { digest + "\n" })
     }
 }

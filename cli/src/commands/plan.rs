@@ -21,7 +21,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn run(&self, json: bool) -> Result<String> {
-        let plan = self.engine.engine().explain(&self.edits.load(&self.graph)?);
+        let plan = self.engine.engine()?.explain(&self.edits.load(&self.graph)?);
         Ok(if json { format!("{:#}\n", as_json(&plan)) } else { as_text(&plan, "") })
     }
 }

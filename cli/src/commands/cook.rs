@@ -1,0 +1,130 @@
+//! `pcg cook`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use pcg_engine::{Cooked, Graph, Item, NodeReport};
+use serde_json::{Value, json};
+
+use crate::cooking::{EngineFlags, GraphFlags};
+use crate::files;
+use crate::report::{self, count, item, milliseconds, table, time};
+
+#[derive(Args)]
+pub struct Cook {
+    /// The graph file.
+    graph: PathBuf,
+    #[command(flatten)]
+    flags: CookFlags,
+}
+
+/// The flags that `cook` and `run` share.
+#[derive(Args)]
+pub struct CookFlags {
+    /// Also list each node and the time it took.
+    #[arg(long)]
+    stats: bool,
+    /// Also write the JSON report to this file. For the geometry itself, see `pcg export`.
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub edits: GraphFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+/// What a report says before it comes to the cook.
+pub struct Heading {
+    /// The first line, up to the seed.
+    pub title: String,
+    /// Text for just above the outputs.
+    pub details: String,
+    /// The first members of the JSON report.
+    pub json: Value,
+}
+
+impl Cook {
+    pub fn run(&self, json: bool) -> Result<String> {
+        let graph = self.flags.edits.load(&self.graph)?;
+        self.flags.out.iter().try_for_each(|out| files::spare(&self.graph, out))?;
+        let path = self.graph.to_string_lossy();
+        let heading = Heading {
+            title: format!("cooked {path}"),
+            details: String::new(),
+            json: json!({ "path": path, "seed": graph.seed() }),
+        };
+        self.flags.cook(&graph, heading, json)
+    }
+}
+
+impl CookFlags {
+    /// Cooks every declared output, and reports on it.
+    pub fn cook(&self, graph: &Graph, heading: Heading, json: bool) -> Result<String> {
+        let engine = self.engine.engine()?;
+        require_outputs(graph)?;
+        let cooked = engine.cook(graph)?;
+        if json || self.out.is_some() {
+            let report = report::pretty(&self.json(heading.json, &cooked));
+            self.out.iter().try_for_each(|out| files::write(out, report.as_bytes()))?;
+            if json {
+                return Ok(report);
+            }
+        }
+        Ok(format!(
+            "{} (seed {}{})\n{} cooked, {} cached, {}\n{}{}",
+            heading.title,
+            if self.edits.seed()?.is_some() { "override " } else { "" },
+            graph.seed(),
+            cooked.nodes_cooked(),
+            cooked.nodes_cached(),
+            time(cooked.elapsed()),
+            heading.details,
+            self.text(&cooked),
+        ))
+    }
+
+    fn json(&self, mut report: Value, cooked: &Cooked) -> Value {
+        let node = |it: &NodeReport| json!({ "id": it.id(), "type": it.type_name(), "cached": it.is_cached(), "elapsedMs": milliseconds(it.elapsed()) });
+        let summaries = |items: &[Item]| Value::from_iter(items.iter().map(item::summary));
+        report["out"] = json!(self.out.as_ref().map(|out| out.to_string_lossy()));
+        report["stats"] = stats(cooked);
+        report["nodes"] = cooked.nodes().iter().map(node).collect();
+        report["outputs"] =
+            cooked.outputs().map(|(name, items)| (name, summaries(items))).collect();
+        report
+    }
+
+    fn text(&self, cooked: &Cooked) -> String {
+        let mut text = "\noutputs:\n".to_owned();
+        for (name, items) in cooked.outputs() {
+            text += &format!("  {name} ({})\n", count(items.len(), "item"));
+            for (place, it) in items.iter().enumerate() {
+                text += &format!("    [{place}] {}\n", item::line(it));
+            }
+        }
+        if self.stats {
+            let header = ["id", "type", "state", "elapsed"].map(String::from);
+            let rows = cooked.nodes().iter().map(|node| {
+                let state = if node.is_cached() { "cached" } else { "cooked" };
+                [node.id(), node.type_name(), state, &time(node.elapsed())].map(String::from)
+            });
+            text += &format!("\nper-node:\n{}", table(2, [header].into_iter().chain(rows)));
+        }
+        text.extend(self.out.as_ref().map(|out| format!("\nwrote {}\n", out.display())));
+        text
+    }
+}
+
+pub fn require_outputs(graph: &Graph) -> Result<()> {
+    ensure!(
+        graph.outputs().len() > 0,
+        "the graph declares no outputs; add one to \"outputs\", or read a node with `pcg inspect --node`"
+    );
+    Ok(())
+}
+
+/// The `stats` member of a JSON report.
+pub fn stats(cooked: &Cooked) -> Value {
+    json!({ "cooked": cooked.nodes_cooked(), "cached": cooked.nodes_cached(), "elapsedMs": milliseconds(cooked.elapsed()) })
+}

@@ -1,0 +1,92 @@
+//! `pcg validate`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use pcg_engine::{Graph, Meta, NodeView, Stranded};
+use serde_json::{Value, json};
+
+use crate::report::{self, addresses, count, param, sparse, table};
+
+#[derive(Args)]
+pub struct Validate {
+    /// The graph file.
+    graph: PathBuf,
+    /// Also list every address that `--set` can name.
+    #[arg(long)]
+    params: bool,
+}
+
+impl Validate {
+    pub fn run(&self, json: bool) -> Result<String> {
+        let graph = Graph::load(&self.graph)?;
+        Ok(if json { report::pretty(&self.json(&graph)) } else { self.text(&graph) })
+    }
+
+    fn json(&self, graph: &Graph) -> Value {
+        let finding = |it: &Stranded| json!({ "name": it.name, "slot": it.wrapper, "innerSlot": it.slot, "value": param::value(&it.value) });
+        let meta = |it: &Meta| {
+            sparse(json!({ "title": it.title, "description": it.description, "tags": it.tags }))
+        };
+        let node =
+            |it: NodeView| json!({ "id": it.id(), "type": it.type_name(), "seed": it.seed() });
+        let connection = |(from, to)| json!({ "from": from, "to": to });
+        let output = |(name, (node, pin))| json!({ "name": name, "node": node, "pin": pin });
+        let stranded: Vec<_> = graph.stranded().iter().map(finding).collect();
+        sparse(json!({
+            "ok": true,
+            "path": self.graph.to_string_lossy(),
+            "seed": graph.seed(),
+            "stranded": (!stranded.is_empty()).then_some(stranded),
+            "meta": graph.meta().map(meta),
+            "nodes": Value::from_iter(graph.nodes().map(node)),
+            "connections": Value::from_iter(graph.connections().map(connection)),
+            "outputs": Value::from_iter(graph.outputs().map(output)),
+            "params": self.params.then(|| addresses::json(graph)),
+        }))
+    }
+
+    fn text(&self, graph: &Graph) -> String {
+        let mut text = format!(
+            "ok  {}\nseed {}  {}  {}  {}\n",
+            self.graph.display(),
+            graph.seed(),
+            count(graph.nodes().len(), "node"),
+            count(graph.connections().len(), "connection"),
+            count(graph.outputs().len(), "output"),
+        );
+        if let Some(meta) = graph.meta() {
+            text.extend(meta.title.as_ref().map(|it| format!("title:        {it}\n")));
+            text.extend(meta.description.as_ref().map(|it| format!("description:  {it}\n")));
+            text.extend(meta.tags.as_ref().map(|it| format!("tags:         {}\n", it.join(", "))));
+        }
+        text += "\nnodes:\n";
+        text += &table(2, graph.nodes().map(|node| [node.id(), node.type_name()]));
+        text += "\noutputs:\n";
+        let output = |(name, (node, pin)): (&str, _)| [name.into(), format!("<- {node}.{pin}")];
+        text += &match graph.outputs().len() {
+            0 => "  (none declared, so there is nothing to cook)\n".to_owned(),
+            _ => table(2, graph.outputs().map(output)),
+        };
+        if self.params {
+            text += &format!("\n{}", addresses::text(graph));
+        }
+        text + &stranded_text(&graph.stranded())
+    }
+}
+
+fn stranded_text(findings: &[Stranded]) -> String {
+    if findings.is_empty() {
+        return String::new();
+    }
+    let row = |it: &Stranded| {
+        [format!("${}", it.name), it.wrapper.clone(), it.slot.clone(), it.value.to_json()]
+    };
+    format!(
+        "\nstranded:  {} that a graph param cannot reach, and that may be meant to follow it\n{}\
+         to make one follow, expose it on its wrapper and drive that\n",
+        count(findings.len(), "value"),
+        table(2, findings.iter().map(row)),
+    )
+}

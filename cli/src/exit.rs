@@ -1,0 +1,61 @@
+//! How a command ends: 0 for success, 1 for a failure, 2 for a wrong command line.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Error, Result};
+
+#[derive(Debug)]
+struct Misuse(String);
+
+#[derive(Debug)]
+struct FailedCheck(String);
+
+/// An error in the command line that shows only once the command runs. It exits 2.
+pub fn misuse(message: impl fmt::Display) -> Error {
+    Error::msg(Misuse(format!("{message:#}")))
+}
+
+/// A report that is printed like any other, but exits 1.
+#[allow(dead_code)]
+pub fn failed_check(report: String) -> Error {
+    Error::msg(FailedCheck(report))
+}
+
+/// Prints a command's report or its error.
+pub fn with(outcome: Result<String>) -> ExitCode {
+    let printed = match outcome {
+        Ok(report) => print(&report).map(|()| ExitCode::SUCCESS),
+        Err(error) => error.downcast().and_then(|FailedCheck(report)| {
+            print(&report)?;
+            Ok(ExitCode::FAILURE)
+        }),
+    };
+    printed.unwrap_or_else(|error| {
+        // If stderr is closed too, the code is all that is left to say.
+        _ = writeln!(io::stderr(), "error: {error:#}");
+        ExitCode::from(if error.is::<Misuse>() { 2 } else { 1 })
+    })
+}
+
+/// A reader that has seen enough, as `head` has, is not a failure.
+fn print(report: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(report.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the report"),
+    }
+}
+
+impl fmt::Display for Misuse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Display for FailedCheck {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,11 @@
+//! The pieces that reports are made of, as JSON and as text.
+
+pub mod addresses;
+pub mod item;
+mod json;
+pub mod param;
+pub mod statistics;
+mod text;
+
+pub use json::{compact, milliseconds, pretty, sparse};
+pub use text::{count, fixed, number_text, statistic, table, time};
