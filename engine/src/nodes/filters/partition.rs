@@ -1,6 +1,6 @@
 //! `partitionByAttribute`: one cloud for each value of an attribute.
 
-use pcg_kernels::geometry::{Column, Shape};
+use pcg_kernels::geometry::Shape;
 use pcg_kernels::groups::Groups;
 use pcg_kernels::{Fault, MORSEL, Result};
 
@@ -25,7 +25,7 @@ impl Kernel for PartitionByAttribute {
         let words = key.planes()[0].words();
         let groups = Groups::by_key(exec, points.len(), |point| words.get(point))?;
         // An item has a cost of its own, however few points it holds.
-        exec.admit(groups.len() as f64, points.columns().len() * size_of::<Column>(), "groups")?;
+        exec.admit(groups.len() as f64, size_of_val(points.columns()), "groups")?;
         let mut parts: Vec<&[u32]> = (0..groups.len()).map(|group| groups.members(group)).collect();
         parts.sort_unstable_by_key(|members| members[0]);
 
@@ -43,5 +43,57 @@ impl Kernel for PartitionByAttribute {
             parts.iter().map(part).collect::<Result<Vec<_>>>()
         })?;
         Ok(vec![made.into_iter().flatten().collect()])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use crate::nodes::trial::Trial;
+    use crate::{Domain, Geometry, GeometryBuilder, Item};
+
+    fn row(len: u16) -> GeometryBuilder {
+        Geometry::builder((0..len).map(|x| Vec3::splat(x.into())))
+    }
+
+    fn partition(input: GeometryBuilder) -> Trial {
+        let item = Item::from(input.build().unwrap()).with_tags(["name=oak"]);
+        Trial::of("partitionByAttribute").input("in", item)
+    }
+
+    /// The tags and the input indices of each item.
+    fn parts(input: GeometryBuilder) -> Vec<(String, Vec<u16>)> {
+        let describe = |item: &Item| {
+            let positions = item.as_geometry().unwrap().points().iter::<Vec3>("P").unwrap();
+            (item.tags().join(" "), positions.map(|position| position.x as u16).collect())
+        };
+        partition(input).outputs()[0].iter().map(describe).collect()
+    }
+
+    #[test]
+    fn groups_come_in_order_of_first_appearance_and_are_tagged_once() {
+        let species = row(4).text_attribute(Domain::Point, "name", ["pine", "", "oak", "pine"]);
+        let expected = [
+            ("name=oak name=pine", vec![0, 3]),
+            ("name=oak name=", vec![1]),
+            ("name=oak", vec![2]),
+        ];
+        assert_eq!(parts(species), expected.map(|(tags, points)| (tags.to_owned(), points)));
+    }
+
+    #[test]
+    fn many_points_keep_their_order_within_integer_groups() {
+        let lanes = (0..40_000).map(|point| -(point % 7));
+        let parts = parts(row(40_000).attribute(Domain::Point, "name", lanes));
+        assert_eq!(parts.len(), 7);
+        assert_eq!(parts[3], ("name=oak name=-3".to_owned(), (3..40_000).step_by(7).collect()));
+    }
+
+    #[test]
+    fn no_points_give_no_items_and_a_float_key_is_refused() {
+        assert_eq!(parts(row(0).attribute(Domain::Point, "name", [0; 0])), []);
+        let refusal = partition(row(0).attribute(Domain::Point, "name", [0.0_f32; 0])).refusal();
+        assert!(refusal.contains("must be one i32, u32 or string"), "{refusal}");
     }
 }

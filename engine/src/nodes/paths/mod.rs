@@ -12,6 +12,8 @@ mod scatter;
 mod segments;
 mod shift;
 mod spline_sample;
+#[cfg(test)]
+mod tests;
 mod transfer;
 
 pub(super) const TYPES: super::Family = &[
