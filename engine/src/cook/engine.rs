@@ -26,8 +26,8 @@ pub struct Engine {
     pub(crate) pool: Arc<Pool>,
     limits: Limits,
     recycling: Arc<Recycling>,
-    pub(crate) isa: Isa,
-    pub(crate) unfused: bool,
+    isa: Isa,
+    unfused: bool,
 }
 
 /// Sets an [`Engine`] up. Start with [`Engine::builder`].
@@ -135,6 +135,17 @@ impl Engine {
         let outputs = run.outputs(&run.execute(&self.runner(&options.cancel, tapes))?);
         let outputs = names.into_iter().zip(outputs).collect();
         Ok(Cooked { outputs, nodes: tally.into_reports(), elapsed: began.elapsed() })
+    }
+}
+
+#[cfg(test)]
+impl Engine {
+    pub(crate) fn with_isa(self, isa: Isa) -> Self {
+        Self { isa, ..self }
+    }
+
+    pub(crate) fn unfused(self) -> Self {
+        Self { unfused: true, ..self }
     }
 }
 

@@ -15,6 +15,8 @@ mod repeat_until;
 mod run;
 mod session;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 pub use cooked::Cooked;
 pub use engine::{Engine, EngineBuilder};

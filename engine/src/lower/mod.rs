@@ -14,7 +14,7 @@ mod number;
 mod runner;
 mod snapshot;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub(crate) use cloud::Cloud;
 pub(crate) use evaluated::Evaluated;

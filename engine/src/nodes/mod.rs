@@ -14,6 +14,8 @@ mod paths;
 mod points;
 mod sources;
 mod surfaces;
+#[cfg(test)]
+mod tests;
 mod topology;
 #[cfg(test)]
 pub(crate) mod trial;
