@@ -8,7 +8,10 @@ mod data;
 mod dump;
 mod error;
 pub mod field;
+mod file;
 mod graph;
+#[cfg(feature = "io")]
+pub mod io;
 mod json;
 mod lower;
 mod nodes;

@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
-
 use super::{ExposedPin, Graph, Node, NodePin, Payload, Slot};
 use crate::ceilings::{TEXT_BYTES, deeper};
+use crate::file::{Worth, cannot_write, write_whole};
 use crate::json::{Json, Layout};
-use crate::{Error, ErrorKind, Param, ParamSchema, ParamType, Result};
+use crate::{Error, Param, ParamSchema, ParamType, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -31,11 +30,8 @@ impl Graph {
     /// Writes [`to_json`](Self::to_json) to a file, which is replaced whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let (path, text) = (path.as_ref(), self.to_json()?);
-        // A link stays a link.
-        let written = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))
-            .and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.commit()));
-        written.map_err(|cause| {
-            Error::new(ErrorKind::Io, format!("cannot write the file: {cause}")).in_file(path)
+        write_whole(path, Worth::Document, |out| {
+            out.write_all(text.as_bytes()).map_err(cannot_write)
         })
     }
 

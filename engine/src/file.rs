@@ -1,0 +1,77 @@
+//! Reading a file, and writing one whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::{Error, ErrorKind, Result};
+
+/// How the name of a file starts while it is being written. A killed process leaves one behind.
+pub(crate) const PARTIAL_PREFIX: &str = ".pcg-partial-";
+
+/// How much a file's loss would cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Worth {
+    /// A file that the user named: it is synced, keeps its permissions, and a link stays a link.
+    Document,
+    /// A file that a checksum vouches for and a rerun can make again: it is only renamed into place.
+    Derived,
+}
+
+/// Replaces the file at `path` with what `fill` writes. If anything fails, it is left as it was.
+pub(crate) fn write_whole(
+    path: &Path,
+    worth: Worth,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
+) -> Result<()> {
+    replace(path, worth, fill).map_err(|error| error.in_file(path))
+}
+
+fn replace(
+    path: &Path,
+    worth: Worth,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
+) -> Result<()> {
+    let write = |file: &File| {
+        let mut out = BufWriter::with_capacity(64 << 10, file);
+        fill(&mut out)?;
+        out.flush().map_err(cannot_write)
+    };
+    let old = (worth == Worth::Document).then(|| fs::metadata(path).ok()).flatten();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A pipe or a device cannot be replaced, only written to.
+        return write(&File::options().write(true).open(path).map_err(cannot_write)?);
+    }
+    let target = old.as_ref().and_then(|_| path.canonicalize().ok());
+    let target = target.as_deref().unwrap_or(path);
+    let partial = tempfile::Builder::new()
+        .prefix(PARTIAL_PREFIX)
+        .make_in(folder_of(target), |partial| File::create_new(partial))
+        .map_err(cannot_write)?;
+    if let Some(old) = old {
+        partial.as_file().set_permissions(old.permissions()).map_err(cannot_write)?;
+    }
+    write(partial.as_file())?;
+    if worth == Worth::Document {
+        partial.as_file().sync_all().map_err(cannot_write)?;
+    }
+    partial.persist(target).map(drop).map_err(|failure| cannot_write(failure.error))
+}
+
+/// The folder that a file is in.
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+/// The bytes of a file.
+pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|cause| cannot_read(cause).in_file(path))
+}
+
+pub(crate) fn cannot_read(cause: io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot read the file: {cause}"))
+}
+
+pub(crate) fn cannot_write(cause: io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot write the file: {cause}"))
+}

@@ -1,0 +1,86 @@
+//! Writing a cook's outputs.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Format, Model, Table, glb, obj, usda};
+use crate::file::{Worth, cannot_write, write_whole};
+use crate::{Cooked, Error, Result};
+
+/// Writes cooked outputs to files. Cloning shares its models, so one can serve many cells.
+///
+/// ```no_run
+/// # use pcg_engine::{Engine, Graph, io::Exporter};
+/// let cooked = Engine::new().cook(&Graph::load("forest.json")?)?;
+/// Exporter::new().plain_nodes(true).save(&cooked, "forest.glb")?;
+/// # Ok::<(), pcg_engine::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Exporter {
+    pub(super) origin: Vec3,
+    pub(super) plain_nodes: bool,
+    pub(super) assets: Arc<BTreeMap<String, Model>>,
+    table: Option<String>,
+}
+
+impl Exporter {
+    /// An exporter with a placeholder for every asset.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// In GLB and USD, writes instances relative to this point, under a node that moves them back.
+    #[must_use]
+    pub fn origin(self, origin: Vec3) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// In GLB, writes a node for each instance, for readers that lack `EXT_mesh_gpu_instancing`.
+    #[must_use]
+    pub fn plain_nodes(self, plain_nodes: bool) -> Self {
+        Self { plain_nodes, ..self }
+    }
+
+    /// In GLB and USD, draws the instances of this asset id with this model.
+    #[must_use]
+    pub fn asset(mut self, id: impl Into<String>, model: Model) -> Self {
+        Arc::make_mut(&mut self.assets).insert(id.into(), model);
+        self
+    }
+
+    /// In Parquet and CSV, writes the table of this [name](Table::name), or this output's main one.
+    /// It is needed only when there are several to choose from.
+    #[must_use]
+    pub fn table(self, name: impl Into<String>) -> Self {
+        Self { table: Some(name.into()), ..self }
+    }
+
+    /// Writes a file in the format that its extension names. It is replaced whole or not at all.
+    pub fn save(&self, cooked: &Cooked, path: impl AsRef<Path>) -> Result<()> {
+        let (path, format) = (path.as_ref(), Format::of_path(&path)?);
+        write_whole(path, Worth::Document, |out| self.write(cooked, format, out))
+    }
+
+    /// Writes the bytes of a file. They depend on the outputs and these options alone.
+    pub fn write(&self, cooked: &Cooked, format: Format, out: impl Write + Send) -> Result<()> {
+        self.encode(cooked, format, &mut { out })
+    }
+
+    fn encode(&self, cooked: &Cooked, format: Format, out: &mut (dyn Write + Send)) -> Result<()> {
+        if !self.origin.is_finite() {
+            return Err(Error::invalid(format!("the origin {} is not finite", self.origin)));
+        }
+        match format {
+            Format::Glb => glb::write(cooked, self, out),
+            Format::Usda => usda::write(cooked, self, out),
+            Format::Obj => obj::write(cooked, out),
+            Format::Json => cooked.write_json(out).map_err(cannot_write),
+            Format::Csv => Table::choose(cooked, self.table.as_deref())?.write_csv(out),
+            Format::Parquet => Table::choose(cooked, self.table.as_deref())?.write_parquet(out),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The formats that can be written.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+/// A file format that an [`Exporter`](super::Exporter) writes. It parses from its extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Binary glTF: meshes, lines, points and instances.
+    Glb,
+    /// USD as text: meshes, curves, points and point instancers.
+    Usda,
+    /// Parquet: one [`Table`](super::Table).
+    Parquet,
+    /// Comma-separated text: one [`Table`](super::Table).
+    Csv,
+    /// Wavefront OBJ: meshes, lines and points, but no instances.
+    Obj,
+    /// The JSON dump: everything, losslessly.
+    Json,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] =
+        &[Self::Glb, Self::Usda, Self::Parquet, Self::Csv, Self::Obj, Self::Json];
+
+    /// The format that a file's extension names, in any case.
+    pub fn of_path(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        extension_of(path).parse().map_err(|error: Error| error.in_file(path))
+    }
+
+    /// Its extension, without the dot.
+    pub fn extension(self) -> &'static str {
+        ["glb", "usda", "parquet", "csv", "obj", "json"][self as usize]
+    }
+
+    /// Whether a file holds one table, and not all of a cook's outputs.
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Parquet | Self::Csv)
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(extension: &str) -> Result<Self> {
+        let mut all = Self::ALL.iter().copied();
+        all.find(|format| format.extension().eq_ignore_ascii_case(extension)).ok_or_else(|| {
+            Error::unknown("file extension", extension, Self::ALL.iter().map(|it| it.extension()))
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.extension())
+    }
+}
+
+/// A file's extension in lower case, or nothing.
+pub(super) fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,253 @@
+//! The container: glTF's arrays as JSON text that only grows, and one binary chunk.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::file::cannot_write;
+use crate::{Error, ErrorKind, Result};
+
+/// The header holds a file's length in 32 bits.
+const MOST_BYTES: usize = u32::MAX as usize;
+
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+
+/// The kind of GPU buffer that some data is for.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Vertices = 34962,
+    Indices = 34963,
+}
+
+/// One of the document's arrays, without its brackets.
+#[derive(Default)]
+pub(super) struct Array {
+    text: Vec<u8>,
+    len: usize,
+}
+
+impl Array {
+    /// Appends an entry and returns its index.
+    pub fn push(&mut self, entry: &impl Serialize) -> usize {
+        self.text.extend((self.len > 0).then_some(b','));
+        serde_json::to_writer(&mut self.text, entry).expect("entries have only string keys");
+        self.len += 1;
+        self.len - 1
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Node<'a> {
+    pub name: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub children: &'a [usize],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mesh: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub translation: Option<[f32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<[f32; 4]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<[f32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extensions: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extras: Option<Value>,
+}
+
+impl<'a> Node<'a> {
+    pub fn named(name: &'a str) -> Self {
+        Self { name, ..Self::default() }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct View {
+    buffer: u8,
+    byte_offset: usize,
+    byte_length: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<u32>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Accessor {
+    buffer_view: usize,
+    component_type: u32,
+    count: usize,
+    #[serde(rename = "type")]
+    shape: &'static str,
+    #[serde(flatten)]
+    bounds: Option<Bounds>,
+}
+
+/// Widened, so that a reader which parses doubles finds the very same numbers.
+#[derive(Serialize)]
+pub(super) struct Bounds {
+    pub min: [f64; 3],
+    pub max: [f64; 3],
+}
+
+#[derive(Default)]
+pub(super) struct Document {
+    nodes: Array,
+    accessors: Array,
+    views: Array,
+    pub meshes: Array,
+    pub materials: Array,
+    pub textures: Array,
+    pub samplers: Array,
+    pub images: Array,
+    pub extensions_used: BTreeSet<String>,
+    pub extensions_required: BTreeSet<String>,
+    binary: Vec<u32>,
+}
+
+impl Document {
+    /// Refuses at once if the file is known to need more than the format can hold.
+    pub fn with_room(least_bytes: usize) -> Result<Self> {
+        check_size(least_bytes)?;
+        let mut document = Self::default();
+        document.binary.reserve(least_bytes / 4 + 1024);
+        Ok(document)
+    }
+
+    pub fn node(&mut self, node: &Node) -> Result<usize> {
+        check_size(self.size())?;
+        Ok(self.nodes.push(node))
+    }
+
+    /// An accessor of `count` tuples of floats, which `fill` writes in place. They must be finite.
+    pub fn floats(
+        &mut self,
+        what: &str,
+        (count, width): (usize, usize),
+        target: Option<Target>,
+        bounds: Option<Bounds>,
+        fill: impl FnOnce(&mut [f32]),
+    ) -> Result<usize> {
+        let (buffer_view, words) = self.view(count * width * 4, target)?;
+        let floats: &mut [f32] = bytemuck::cast_slice_mut(words);
+        fill(floats);
+        // No early exit, so that the loop runs on SIMD lanes.
+        if !floats.iter().fold(true, |all, float| all & float.is_finite()) {
+            return Err(not_finite(what));
+        }
+        let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
+        let accessor = Accessor { buffer_view, component_type: FLOAT, count, shape, bounds };
+        Ok(self.accessors.push(&accessor))
+    }
+
+    pub fn indices(&mut self, indices: &[u32]) -> Result<usize> {
+        let buffer_view = self.bytes(bytemuck::cast_slice(indices), Some(Target::Indices))?;
+        let (component_type, count) = (UNSIGNED_INT, indices.len());
+        let accessor =
+            Accessor { buffer_view, component_type, count, shape: "SCALAR", bounds: None };
+        Ok(self.accessors.push(&accessor))
+    }
+
+    /// A buffer view of these bytes.
+    pub fn bytes(&mut self, bytes: &[u8], target: Option<Target>) -> Result<usize> {
+        let (view, words) = self.view(bytes.len(), target)?;
+        bytemuck::cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
+        Ok(view)
+    }
+
+    fn view(&mut self, byte_length: usize, target: Option<Target>) -> Result<(usize, &mut [u32])> {
+        check_size(self.size() + byte_length)?;
+        let start = self.binary.len();
+        self.binary.resize(start + byte_length.div_ceil(4), 0);
+        let target = target.map(|target| target as u32);
+        let view = View { buffer: 0, byte_offset: start * 4, byte_length, target };
+        Ok((self.views.push(&view), &mut self.binary[start..]))
+    }
+
+    /// Not quite all of the file's bytes so far.
+    fn size(&self) -> usize {
+        self.binary.len() * 4 + self.nodes.text.len()
+    }
+
+    pub fn write(self, roots: &[usize], out: &mut dyn Write) -> Result<()> {
+        const { assert!(cfg!(target_endian = "little"), "glTF's numbers are little-endian") };
+        let binary: &[u8] = bytemuck::cast_slice(&self.binary);
+        let [mut scenes, mut buffers, mut used, mut required] = Default::default();
+        Array::push(
+            &mut scenes,
+            &if roots.is_empty() { json!({}) } else { json!({ "nodes": roots }) },
+        );
+        if !binary.is_empty() {
+            buffers.push(&json!({ "byteLength": binary.len() }));
+        }
+        self.extensions_used.iter().for_each(|name| _ = used.push(name));
+        self.extensions_required.iter().for_each(|name| _ = required.push(name));
+        let arrays = [
+            ("extensionsUsed", &used),
+            ("extensionsRequired", &required),
+            ("scenes", &scenes),
+            ("nodes", &self.nodes),
+            ("meshes", &self.meshes),
+            ("materials", &self.materials),
+            ("textures", &self.textures),
+            ("samplers", &self.samplers),
+            ("images", &self.images),
+            ("accessors", &self.accessors),
+            ("bufferViews", &self.views),
+            ("buffers", &buffers),
+        ];
+        let mut json: Vec<&[u8]> =
+            vec![br#"{"asset":{"version":"2.0","generator":"pcg"},"scene":0"#];
+        for (key, array) in arrays.into_iter().filter(|(_, array)| array.len > 0) {
+            json.extend([&b",\""[..], key.as_bytes(), b"\":[", &array.text, b"]"]);
+        }
+        let unpadded = json.iter().map(|piece| piece.len()).sum::<usize>() + 1;
+        let json_len = unpadded.next_multiple_of(4);
+        json.push(&b"}   "[..1 + json_len - unpadded]);
+
+        let total = 20 + json_len + if binary.is_empty() { 0 } else { 8 + binary.len() };
+        check_size(total)?;
+        let word = |number: usize| (number as u32).to_le_bytes();
+        let header = [*b"glTF", word(2), word(total), word(json_len), *b"JSON"];
+        let binary_header = [word(binary.len()), *b"BIN\0"];
+        let chunk = (!binary.is_empty()).then_some([binary_header.as_flattened(), binary]);
+        let mut pieces =
+            [header.as_flattened()].into_iter().chain(json).chain(chunk.into_iter().flatten());
+        pieces.try_for_each(|piece| out.write_all(piece)).map_err(cannot_write)
+    }
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= MOST_BYTES {
+        return Ok(());
+    }
+    let message = format!(
+        "a GLB file holds at most 4 GiB, and this one needs {bytes} bytes or more; \
+         bake it in cells, or write .usda or .parquet"
+    );
+    Err(Error::new(ErrorKind::Limit, message))
+}
+
+pub(super) fn not_finite(what: &str) -> Error {
+    Error::invalid(format!("{what:?} holds a NaN or an infinity, which glTF does not allow"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_past_four_gibibytes_is_refused_before_it_is_built() {
+        let error = Document::with_room(4 << 30).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::Limit);
+        let grown = Document::default().floats("P", (1 << 29, 3), None, None, |_| unreachable!());
+        assert!(grown.unwrap_err().to_string().contains("4 GiB"));
+    }
+}

@@ -1,0 +1,121 @@
+//! Models as glTF meshes and materials.
+
+use std::collections::BTreeMap;
+
+use bytemuck::Pod;
+use glam::Vec3;
+use serde::Serialize;
+use serde_json::json;
+
+use super::document::{Bounds, Document, Target};
+use crate::Result;
+use crate::io::materials::{Materials, moved_material, moved_texture};
+use crate::io::{Mode, Model, Part};
+
+#[derive(Serialize)]
+struct Mesh<'a> {
+    name: &'a str,
+    primitives: Vec<Primitive>,
+}
+
+#[derive(Serialize)]
+struct Primitive {
+    attributes: BTreeMap<String, usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    indices: Option<usize>,
+    mode: u8,
+    material: usize,
+}
+
+impl Document {
+    /// The model's mesh, unless it is empty. Parts without a material get a matte one of `color`.
+    pub fn model(
+        &mut self,
+        name: &str,
+        model: &Model,
+        color: Option<Vec3>,
+    ) -> Result<Option<usize>> {
+        if model.parts().is_empty() {
+            return Ok(None);
+        }
+        let (first_material, mut matte) = (self.copy_materials(model.materials())?, None);
+        let mut primitives = Vec::new();
+        for part in model.parts() {
+            let material = match part.material {
+                Some(own) => first_material + own,
+                None => *matte.get_or_insert_with(|| self.matte(name, color)),
+            };
+            primitives.push(self.primitive(part, material)?);
+        }
+        Ok(Some(self.meshes.push(&Mesh { name, primitives })))
+    }
+
+    /// glTF's own default is a metal. Only a placeholder has a colour, and only it is known to be closed.
+    fn matte(&mut self, name: &str, color: Option<Vec3>) -> usize {
+        let base = color.unwrap_or(Vec3::ONE).extend(1.0).to_array();
+        self.materials.push(&json!({
+            "doubleSided": color.is_none(),
+            "name": name,
+            "pbrMetallicRoughness": { "baseColorFactor": base, "metallicFactor": 0 },
+        }))
+    }
+
+    /// Returns the index of the first.
+    fn copy_materials(&mut self, from: &Materials) -> Result<usize> {
+        let [material, texture, sampler, image] =
+            [&self.materials, &self.textures, &self.samplers, &self.images].map(|it| it.len());
+        from.materials.iter().for_each(|it| _ = self.materials.push(&moved_material(it, texture)));
+        from.textures
+            .iter()
+            .for_each(|it| _ = self.textures.push(&moved_texture(it, sampler, image)));
+        from.samplers.iter().for_each(|it| _ = self.samplers.push(it));
+        for image in &from.images {
+            let view = self.bytes(&image.bytes, None)?;
+            self.images.push(&json!({ "bufferView": view, "mimeType": image.media_type }));
+        }
+        self.extensions_used.extend(from.extensions_used.iter().cloned());
+        self.extensions_required.extend(from.extensions_required.iter().cloned());
+        Ok(material)
+    }
+
+    fn primitive(&mut self, part: &Part, material: usize) -> Result<Primitive> {
+        let (min, max) = part.bounds();
+        let bounds = Bounds { min: min.as_dvec3().into(), max: max.as_dvec3().into() };
+        let colors: Vec<_> =
+            part.colors.iter().map(|it| it.to_array().map(|it| it.clamp(0.0, 1.0))).collect();
+        let mut attributes = vec![
+            ("POSITION".to_owned(), self.vertices("P", &part.positions, Some(bounds))?),
+            ("NORMAL".to_owned(), self.vertices("normal", &part.normals, None)?),
+            ("TANGENT".to_owned(), self.vertices("tangent", &part.tangents, None)?),
+            ("COLOR_0".to_owned(), self.vertices("color", &colors, None)?),
+        ];
+        for (set, uvs) in part.uv_sets.iter().enumerate() {
+            attributes.push((format!("TEXCOORD_{set}"), self.vertices("uv", uvs, None)?));
+        }
+        let is_in_order = part.indices.iter().copied().eq(0..part.positions.len() as u32);
+        Ok(Primitive {
+            attributes: attributes.into_iter().filter_map(|(key, it)| Some((key, it?))).collect(),
+            indices: (!is_in_order).then(|| self.indices(&part.indices)).transpose()?,
+            mode: match part.mode {
+                Mode::Points => 0,
+                Mode::Lines => 1,
+                Mode::Triangles => 4,
+            },
+            material,
+        })
+    }
+
+    /// An accessor of tuples of floats, unless there are none.
+    fn vertices<T: Pod>(
+        &mut self,
+        what: &str,
+        values: &[T],
+        bounds: Option<Bounds>,
+    ) -> Result<Option<usize>> {
+        let size = (values.len(), size_of::<T>() / size_of::<f32>());
+        let fill = |floats: &mut [f32]| floats.copy_from_slice(bytemuck::cast_slice(values));
+        (!values.is_empty())
+            .then(|| self.floats(what, size, Some(Target::Vertices), bounds, fill))
+            .transpose()
+    }
+}

@@ -1,0 +1,81 @@
+//! Binary glTF. Each output is a node, whose children are its geometries and batches.
+
+mod document;
+mod instances;
+mod meshes;
+
+use std::io::Write;
+
+use rustc_hash::FxHashMap;
+
+use self::document::{Document, Node};
+use super::{Exporter, Model};
+use crate::{Batch, Cooked, Item, ItemKind, Result};
+
+pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) -> Result<()> {
+    let items = cooked.outputs().flat_map(|(_, items)| items);
+    let instances = items.filter_map(Item::as_instances).flatten().map(Batch::len).sum::<usize>();
+    let document = Document::with_room(instances.saturating_mul(instances::LEAST_BYTES))?;
+    let mut scene = Scene { document, options, assets: FxHashMap::default() };
+    let outputs = cooked.outputs().map(|(name, items)| {
+        scene.output(name, items).map_err(|error| error.within(format_args!("output {name:?}")))
+    });
+    let roots = outputs.collect::<Result<Vec<_>>>()?;
+    scene.document.write(&roots, out)
+}
+
+struct Scene<'a> {
+    document: Document,
+    options: &'a Exporter,
+    /// The mesh of each asset that has been written.
+    assets: FxHashMap<&'a str, Option<usize>>,
+}
+
+impl<'a> Scene<'a> {
+    fn output(&mut self, name: &str, items: &'a [Item]) -> Result<usize> {
+        let mut children = Vec::new();
+        for item in items {
+            match item.kind() {
+                ItemKind::Geometry(geometry) => {
+                    let mesh = self.document.model(name, &Model::from_geometry(geometry)?, None)?;
+                    if mesh.is_some() {
+                        children.push(self.document.node(&Node { mesh, ..Node::named(name) })?);
+                    }
+                }
+                ItemKind::Instances(batches) => {
+                    for batch in batches {
+                        let id = batch.asset_id();
+                        let nodes = self.batch(batch);
+                        children
+                            .extend(nodes.map_err(|it| it.within(format_args!("asset {id:?}")))?);
+                    }
+                }
+                ItemKind::Value(_) => {}
+            }
+        }
+        self.document.node(&Node { children: &children, ..Node::named(name) })
+    }
+
+    fn batch(&mut self, batch: &'a Batch) -> Result<Vec<usize>> {
+        let (mesh, origin) = (self.asset(batch.asset_id())?, self.options.origin);
+        match mesh {
+            Some(mesh) if !self.options.plain_nodes => self.document.instanced(batch, mesh, origin),
+            _ => Ok(vec![self.document.plain_nodes(batch, mesh, origin)?]),
+        }
+    }
+
+    fn asset(&mut self, id: &'a str) -> Result<Option<usize>> {
+        if let Some(&mesh) = self.assets.get(id) {
+            return Ok(mesh);
+        }
+        let mesh = match self.options.assets.get(id) {
+            Some(model) => self.document.model(id, model, None)?,
+            None => {
+                let color = super::model::placeholder_color(id);
+                self.document.model(id, Model::placeholder(), Some(color))?
+            }
+        };
+        self.assets.insert(id, mesh);
+        Ok(mesh)
+    }
+}

@@ -1,0 +1,22 @@
+//! Real files in and out. This module needs the cargo feature `io`.
+//!
+//! An [`Exporter`] writes what a cook returned in any [`Format`], always as the same bytes. A
+//! [`Model`] is something to draw: the triangles behind an asset id, or those of a geometry.
+//! `docs/files.md` says how each format is laid out.
+
+mod exporter;
+mod format;
+mod glb;
+mod materials;
+mod model;
+mod names;
+mod obj;
+mod pose;
+mod surface;
+mod table;
+mod usda;
+
+pub use exporter::Exporter;
+pub use format::Format;
+pub use model::{Mode, Model, Part};
+pub use table::Table;

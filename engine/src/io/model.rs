@@ -1,0 +1,214 @@
+//! Something to draw: indexed triangles, lines and points.
+
+use std::sync::{Arc, LazyLock};
+
+use glam::{DVec3, Vec2, Vec3, Vec4};
+
+use super::materials::Materials;
+use super::surface::{Corner, Source, Surface, triangulate};
+use crate::{Geometry, Result};
+
+/// What a [`Part`]'s indices join.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Each index is a point.
+    Points,
+    /// Each two are a segment.
+    Lines,
+    /// Each three are a triangle, anticlockwise from the front.
+    Triangles,
+}
+
+/// The pieces of a [`Model`] that one draw call can take.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub(super) mode: Mode,
+    pub(super) positions: Vec<Vec3>,
+    pub(super) normals: Vec<Vec3>,
+    pub(super) tangents: Vec<Vec4>,
+    pub(super) uv_sets: Vec<Vec<Vec2>>,
+    pub(super) colors: Vec<Vec4>,
+    pub(super) indices: Vec<u32>,
+    /// Its place in the model's materials.
+    pub(super) material: Option<usize>,
+    pub(super) base_color: Vec4,
+}
+
+impl Part {
+    pub(super) fn new(mode: Mode, positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+        Self {
+            mode,
+            positions,
+            normals: Vec::new(),
+            tangents: Vec::new(),
+            uv_sets: Vec::new(),
+            colors: Vec::new(),
+            indices,
+            material: None,
+            base_color: Vec4::ONE,
+        }
+    }
+
+    /// What its indices join.
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// Places in the lists below.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// The position of each vertex, in the model's own space.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// A unit normal for each vertex, or none.
+    pub fn normals(&self) -> &[Vec3] {
+        &self.normals
+    }
+
+    /// A texture coordinate for each vertex, or none.
+    pub fn uvs(&self) -> &[Vec2] {
+        self.uv_sets.first().map_or(&[], Vec::as_slice)
+    }
+
+    /// A linear RGBA colour for each vertex, or none.
+    pub fn colors(&self) -> &[Vec4] {
+        &self.colors
+    }
+
+    /// The linear RGBA colour of its material, before any texture. White if it has none.
+    pub fn base_color(&self) -> Vec4 {
+        self.base_color
+    }
+
+    /// The lowest and the highest corner of its box.
+    pub(super) fn bounds(&self) -> (Vec3, Vec3) {
+        bounds(self.positions.iter().copied())
+    }
+
+    /// Some of a surface's primitives. Points stay shared unless an attribute tells corners apart.
+    fn of(surface: &Surface, mode: Mode, primitives: &[usize]) -> Self {
+        let is_lit = mode != Mode::Lines;
+        let (normals, uvs) = (surface.normals.filter(|_| is_lit), surface.uvs.filter(|_| is_lit));
+        let is_split =
+            [normals, uvs, surface.colors].into_iter().flatten().any(Source::splits_points);
+        let vertices: Vec<Corner> = match is_split {
+            true => primitives.iter().flat_map(|&primitive| surface.corners(primitive)).collect(),
+            false => surface.points().collect(),
+        };
+        let positions: Vec<Vec3> = vertices.iter().map(|&it| surface.positions.vec3(it)).collect();
+
+        let (mut indices, mut ring, mut next) = (Vec::new(), Vec::new(), 0..);
+        for &primitive in primitives {
+            let place =
+                |(corner, own): (Corner, u32)| if is_split { own } else { corner.point as u32 };
+            ring.clear();
+            ring.extend(surface.corners(primitive).zip(&mut next).map(place));
+            match (mode, ring.len()) {
+                (Mode::Lines, _) => indices.extend(ring.windows(2).flatten()),
+                (_, 3) => indices.extend(&ring),
+                _ => {
+                    let outline: Vec<_> = ring.iter().map(|&it| positions[it as usize]).collect();
+                    indices.extend(triangulate(&outline).into_iter().map(|it| ring[it as usize]));
+                }
+            }
+        }
+        if mode == Mode::Points {
+            indices.extend(0..positions.len() as u32);
+        }
+
+        let mut part = Self::new(mode, positions, indices);
+        let each = || vertices.iter().copied();
+        part.normals = match normals {
+            Some(normals) => each().map(|it| unit(normals.vec3(it).as_dvec3())).collect(),
+            None if mode == Mode::Triangles => part.smooth_normals(surface, &vertices),
+            None => Vec::new(),
+        };
+        part.uv_sets.extend(uvs.map(|uvs| each().map(|it| uvs.vec2(it)).collect()));
+        part.colors.extend(surface.colors.iter().flat_map(|it| each().map(|at| it.vec4(at))));
+        part
+    }
+
+    /// For each vertex, the mean of the faces round its point, by area.
+    fn smooth_normals(&self, surface: &Surface, vertices: &[Corner]) -> Vec<Vec3> {
+        let mut sums = vec![DVec3::ZERO; surface.points().len()];
+        for triangle in self.indices.as_chunks::<3>().0 {
+            let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize].as_dvec3());
+            let face = (b - a).cross(c - a);
+            triangle.iter().for_each(|&vertex| sums[vertices[vertex as usize].point] += face);
+        }
+        vertices.iter().map(|vertex| unit(sums[vertex.point])).collect()
+    }
+}
+
+/// The lowest and the highest corner of the box round some points.
+pub(super) fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
+    let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+    let (min, max) = points.fold(empty, |(min, max), point| (point.min(min), point.max(max)));
+    // Which of two zeros is the lesser varies by platform, and adding zero drops the sign.
+    (min + Vec3::ZERO, max + Vec3::ZERO)
+}
+
+/// A direction at unit length, or up if it has none. One that is unit already keeps its bits.
+pub(super) fn unit(direction: DVec3) -> Vec3 {
+    let is_unit = (direction.length_squared() - 1.0).abs() < 1e-6;
+    if is_unit { direction } else { direction.normalize_or(DVec3::Y) }.as_vec3()
+}
+
+/// The triangles behind an asset id, with their materials. Cloning shares it.
+#[derive(Clone, Debug)]
+pub struct Model(Arc<(Vec<Part>, Materials)>);
+
+impl Model {
+    pub(super) fn new(parts: Vec<Part>, materials: Materials) -> Self {
+        Self(Arc::new((parts, materials)))
+    }
+
+    /// A geometry's polygons as triangles and its polylines as segments, or else its points.
+    ///
+    /// The attributes `normal`, `uv` and `color` shade it. Triangles without normals are given some.
+    pub fn from_geometry(geometry: &Geometry) -> Result<Self> {
+        let mut parts = Vec::new();
+        if let Some(surface) = Surface::of(geometry)? {
+            let kinds = [(Mode::Triangles, &surface.polygons), (Mode::Lines, &surface.polylines)];
+            let present = kinds.into_iter().filter(|(_, primitives)| !primitives.is_empty());
+            parts.extend(present.map(|(mode, primitives)| Part::of(&surface, mode, primitives)));
+            parts.extend(surface.is_cloud().then(|| Part::of(&surface, Mode::Points, &[])));
+        }
+        Ok(Self::new(parts, Materials::default()))
+    }
+
+    /// Its parts. None of them is empty.
+    pub fn parts(&self) -> &[Part] {
+        &self.0.0
+    }
+
+    pub(super) fn materials(&self) -> &Materials {
+        &self.0.1
+    }
+
+    /// What stands in for an asset without a model: a pyramid, one unit high and wide, on the origin.
+    pub(super) fn placeholder() -> &'static Self {
+        static PYRAMID: LazyLock<Model> = LazyLock::new(|| {
+            let [a, b, c, d] = [(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)]
+                .map(|(x, z)| Vec3::new(x, 0.0, z));
+            let top = Vec3::Y;
+            let faces = [[a, b, top], [b, c, top], [c, d, top], [d, a, top], [a, c, b], [a, d, c]];
+            let mut part = Part::new(Mode::Triangles, faces.concat(), (0..18).collect());
+            let normals = faces.map(|[a, b, c]| [unit((b - a).cross(c - a).as_dvec3()); 3]);
+            part.normals = normals.concat();
+            Model::new(vec![part], Materials::default())
+        });
+        &PYRAMID
+    }
+}
+
+/// A colour that tells one asset's placeholder from another's.
+pub(super) fn placeholder_color(asset_id: &str) -> Vec3 {
+    let [red, green, blue, ..] = xxhash_rust::xxh3::xxh3_64(asset_id.as_bytes()).to_le_bytes();
+    Vec3::from([red, green, blue].map(|byte| f32::from(32 + byte / 2) / 256.0))
+}

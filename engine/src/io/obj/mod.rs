@@ -1,0 +1,5 @@
+//! Wavefront OBJ.
+
+mod write;
+
+pub(super) use write::write;

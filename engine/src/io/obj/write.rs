@@ -1,0 +1,113 @@
+//! Geometries as OBJ objects.
+
+use std::io::{self, BufWriter, Write};
+
+use pcg_kernels::geometry::Domain;
+
+use crate::file::cannot_write;
+use crate::io::names::{Names, identifier};
+use crate::io::surface::{Corner, Source, Surface};
+use crate::{Cooked, Error, Item, Result};
+
+pub(in crate::io) fn write(cooked: &Cooked, out: &mut dyn Write) -> Result<()> {
+    let items = || cooked.outputs().flat_map(|(_, items)| items);
+    let has_instances = items().filter_map(Item::as_instances).any(|batches| !batches.is_empty());
+    if has_instances && items().all(|item| item.as_geometry().is_none()) {
+        let message = "OBJ cannot hold instances, and there is no geometry; write .glb or .usda";
+        return Err(Error::invalid(message));
+    }
+    let mut file = File { out: BufWriter::new(out), positions: 0, uvs: 0, normals: 0 };
+    writeln!(file.out, "# pcg").map_err(cannot_write)?;
+    let mut names = Names::default();
+    for (name, items) in cooked.outputs() {
+        for geometry in items.iter().filter_map(Item::as_geometry) {
+            let surface = Surface::of(geometry).and_then(refuse_non_finite);
+            if let Some(surface) =
+                surface.map_err(|it| it.within(format_args!("output {name:?}")))?
+            {
+                file.object(&names.unique(identifier(name)), &surface).map_err(cannot_write)?;
+            }
+        }
+    }
+    file.out.flush().map_err(cannot_write)
+}
+
+fn refuse_non_finite(surface: Option<Surface>) -> Result<Option<Surface>> {
+    match &surface {
+        Some(it) if !it.points().all(|point| it.positions.vec3(point).is_finite()) => {
+            Err(Error::invalid(r#""P" holds a NaN or an infinity, which OBJ does not allow"#))
+        }
+        _ => Ok(surface),
+    }
+}
+
+/// With how many of each record have been written, since indices count through the whole file.
+struct File<'a> {
+    out: BufWriter<&'a mut dyn Write>,
+    positions: usize,
+    uvs: usize,
+    normals: usize,
+}
+
+impl File<'_> {
+    fn object(&mut self, name: &str, surface: &Surface) -> io::Result<()> {
+        writeln!(self.out, "o {name}")?;
+        let colors = surface.colors.filter(|colors| !colors.splits_points());
+        for point in surface.points() {
+            let [x, y, z] = surface.positions.vec3(point).to_array();
+            write!(self.out, "v {x:?} {y:?} {z:?}")?;
+            if let Some([red, green, blue]) = colors.map(|it| it.vec3(point).to_array()) {
+                write!(self.out, " {red:?} {green:?} {blue:?}")?;
+            }
+            writeln!(self.out)?;
+        }
+        // Only faces refer to these, and only a corner's own element of each.
+        let has_faces = !surface.polygons.is_empty();
+        let (uvs, normals) =
+            (surface.uvs.filter(|_| has_faces), surface.normals.filter(|_| has_faces));
+        let count = |it: Option<Source>| it.map_or(0, |it| surface.geometry[it.domain].len());
+        let each = |it: Option<Source>| (0..count(it)).map(Corner::loose);
+        for [u, v] in each(uvs).filter_map(|at| Some(uvs?.vec2(at).to_array())) {
+            writeln!(self.out, "vt {u:?} {v:?}")?;
+        }
+        for [x, y, z] in each(normals).filter_map(|at| Some(normals?.vec3(at).to_array())) {
+            writeln!(self.out, "vn {x:?} {y:?} {z:?}")?;
+        }
+
+        let domain = |source: Option<Source>| source.map(|source| source.domain);
+        for &polygon in &surface.polygons {
+            self.element('f', surface.corners(polygon), domain(uvs), domain(normals))?;
+        }
+        for &polyline in &surface.polylines {
+            self.element('l', surface.corners(polyline), None, None)?;
+        }
+        if surface.is_cloud() {
+            surface.points().try_for_each(|it| self.element('p', [it].into_iter(), None, None))?;
+        }
+        self.positions += surface.points().len();
+        self.uvs += count(uvs);
+        self.normals += count(normals);
+        Ok(())
+    }
+
+    fn element(
+        &mut self,
+        keyword: char,
+        corners: impl Iterator<Item = Corner>,
+        uvs: Option<Domain>,
+        normals: Option<Domain>,
+    ) -> io::Result<()> {
+        write!(self.out, "{keyword}")?;
+        for corner in corners {
+            write!(self.out, " {}", self.positions + corner.point + 1)?;
+            let uv = uvs.map(|domain| self.uvs + corner.element(domain) + 1);
+            match (uv, normals.map(|domain| self.normals + corner.element(domain) + 1)) {
+                (Some(uv), Some(normal)) => write!(self.out, "/{uv}/{normal}")?,
+                (Some(uv), None) => write!(self.out, "/{uv}")?,
+                (None, Some(normal)) => write!(self.out, "//{normal}")?,
+                (None, None) => {}
+            }
+        }
+        writeln!(self.out)
+    }
+}

@@ -1,0 +1,75 @@
+//! Instances as scene formats want them: a translation, a unit quaternion and a scale.
+
+use glam::{DVec4, Vec3, Vec4};
+use pcg_kernels::geometry::{Column, Words};
+
+use crate::Batch;
+
+/// Reads the first `N` components of an f32 column.
+#[derive(Clone, Copy)]
+struct Floats<'a, const N: usize>([Words<'a>; N]);
+
+impl<'a, const N: usize> Floats<'a, N> {
+    fn new(column: &'a Column) -> Self {
+        Self(std::array::from_fn(|component| column.planes()[component].words()))
+    }
+
+    #[inline(always)]
+    fn get(&self, element: usize) -> [f32; N] {
+        std::array::from_fn(|component| f32::from_bits(self.0[component].get(element)))
+    }
+}
+
+/// The poses of a batch, relative to an origin.
+#[derive(Clone, Copy)]
+pub(super) struct Poses<'a> {
+    positions: Floats<'a, 3>,
+    rotations: Floats<'a, 4>,
+    scales: Floats<'a, 3>,
+    origin: Vec3,
+}
+
+impl<'a> Poses<'a> {
+    pub fn new(batch: &'a Batch, origin: Vec3) -> Self {
+        let columns = batch.pose.columns();
+        Self {
+            positions: Floats::new(&columns[0]),
+            rotations: Floats::new(&columns[1]),
+            scales: Floats::new(&columns[2]),
+            origin,
+        }
+    }
+
+    #[inline(always)]
+    pub fn translation(&self, instance: usize) -> [f32; 3] {
+        (Vec3::from(self.positions.get(instance)) - self.origin).into()
+    }
+
+    /// x, y, z, w, of unit length. A zero quaternion turns nothing, as in the batch's matrices.
+    #[inline(always)]
+    pub fn rotation(&self, instance: usize) -> [f32; 4] {
+        let stored @ [x, y, z, w] = self.rotations.get(instance);
+        if (x * x + y * y + z * z + w * w - 1.0).abs() <= 4.0 * f32::EPSILON {
+            return stored;
+        }
+        normalised(stored)
+    }
+
+    #[inline(always)]
+    pub fn scale(&self, instance: usize) -> [f32; 3] {
+        self.scales.get(instance)
+    }
+
+    /// Whether the instance turns its triangles inside out.
+    #[inline(always)]
+    pub fn is_mirrored(&self, instance: usize) -> bool {
+        let [x, y, z] = self.scale(instance);
+        (x < 0.0) ^ (y < 0.0) ^ (z < 0.0)
+    }
+}
+
+#[cold]
+fn normalised(quaternion: [f32; 4]) -> [f32; 4] {
+    let wide = Vec4::from(quaternion).as_dvec4();
+    if wide == DVec4::ZERO { Vec4::W } else { (wide / wide.length()).as_vec4() }.into()
+}
