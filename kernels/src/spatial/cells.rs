@@ -1,5 +1,7 @@
 //! How a grid divides space.
 
+use glam::DVec3;
+
 use super::Aabb;
 
 /// Adding this to a small number leaves its nearest integer in the low bits of the sum.
@@ -83,6 +85,13 @@ impl Cells {
 
     pub fn len(&self) -> usize {
         self.sides.iter().map(|side| side.cells).product()
+    }
+
+    /// Where a position's cell is along each of the three sides.
+    #[inline(always)]
+    pub fn places(&self, position: DVec3) -> [u32; 3] {
+        let (position, [a, b, c]) = (position.as_vec3().to_array(), &self.sides);
+        [a.cell(position[a.axis]), b.cell(position[b.axis]), c.cell(position[c.axis])]
     }
 
     /// The number of the cell at these places along the three sides.

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::Aabb;
 use super::cells::Cells;
+use super::sieve::ordered;
 use crate::geometry::{Numbers, Vectors};
 use crate::isa::BLOCK;
 use crate::memory::Buffer;
@@ -87,7 +88,7 @@ pub(super) struct Rows<'a> {
 impl<'a> Rows<'a> {
     /// The rows from the cell at `low` to the one at `high`, both in the order of the sides.
     #[inline(always)]
-    pub fn between(cells: &Cells, starts: &'a [u32], low: [u32; 3], high: [u32; 3]) -> Self {
+    fn between(cells: &Cells, starts: &'a [u32], low: [u32; 3], high: [u32; 3]) -> Self {
         let (rows, layers) = (high[1] + 1 - low[1], high[2] + 1 - low[2]);
         let row_stride = cells.sides[0].cells;
         Self {
@@ -102,13 +103,10 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// The rows that hold everything within `reach` (not negative) of `centre` on each axis.
+    /// The rows that hold everything in a box, which must not be empty.
     #[inline(always)]
-    pub fn around(cells: &Cells, starts: &'a [u32], centre: DVec3, reach: DVec3) -> Self {
-        let (low, high) = ((centre - reach).as_vec3(), (centre + reach).as_vec3());
-        let (low, high, [a, b, c]) = (low.to_array(), high.to_array(), &cells.sides);
-        let low = [a.cell(low[a.axis]), b.cell(low[b.axis]), c.cell(low[c.axis])];
-        let high = [a.cell(high[a.axis]), b.cell(high[b.axis]), c.cell(high[c.axis])];
+    pub fn over(cells: &Cells, starts: &'a [u32], bounds: Aabb) -> Self {
+        let (low, high) = (cells.places(bounds.min), cells.places(bounds.max));
         Self::between(cells, starts, low, high)
     }
 }
@@ -156,8 +154,6 @@ fn finite_bounds(exec: &Exec, positions: Vectors, len: usize) -> Result<Aabb> {
 
 #[inline(always)]
 fn finite_range(numbers: Numbers, range: Range<usize>) -> [f32; 2] {
-    // Floats compare as these integers do, and integer folds vectorise. It is its own inverse.
-    let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
     let (mut low, mut high) = (f32::MAX.to_bits() as i32, ordered(f32::MIN.to_bits() as i32));
     let mut spare = [0.0; BLOCK];
     for start in range.clone().step_by(BLOCK) {

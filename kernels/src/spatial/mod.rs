@@ -18,6 +18,7 @@ mod neighbours;
 mod points;
 mod prune;
 mod sieve;
+mod stencil;
 #[cfg(test)]
 mod tests;
 

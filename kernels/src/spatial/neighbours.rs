@@ -111,23 +111,31 @@ impl Finder<'_> {
     fn counts(&self, exec: &Exec, len: usize) -> Result<Plane> {
         let points = self.search.points();
         let mut by_slot = exec.buffer::<u32>(points.len())?;
+        let alone = |slot| {
+            exec.isa.run(
+                #[inline(always)]
+                || self.count(slot),
+            )
+        };
         exec.workers.chunks(&mut by_slot, SEARCHES, |start, part| {
             exec.isa.run(
                 #[inline(always)]
-                || {
-                    for (count, slot) in part.iter_mut().zip(start..) {
-                        *count = self.count(slot);
-                    }
+                || match self.rule.radii.as_constant().filter(|&radius| radius > 0.0) {
+                    Some(radius) => self.search.count_each(start, radius, part, alone),
+                    None => part.iter_mut().zip(start..).for_each(|(n, slot)| *n = alone(slot)),
                 },
             );
             Ok::<_, Fault>(())
         })?;
         let mut counts = exec.filled(len, 0_u32)?;
         let by_point = &mut *counts;
-        points.iter().zip(by_slot.iter()).for_each(|(&point, &n)| by_point[point as usize] = n);
+        for (&point, &count) in points.iter().zip(by_slot.iter()) {
+            by_point[point as usize] = count.saturating_sub((!self.rule.include_self).into());
+        }
         Ok(counts.into())
     }
 
+    /// The neighbours of a slot, and the slot itself if it has a radius.
     #[inline(always)]
     fn count(&self, slot: usize) -> u32 {
         let radius = self.radius(slot);
@@ -140,7 +148,7 @@ impl Finder<'_> {
                 count += probe.inside(start, lanes, |a, b| self.reaches(a, radius, b)).count_ones();
             }
         }
-        count - u32::from(!self.rule.include_self)
+        count
     }
 
     /// Lists neighbours among which are all that the rule keeps, and returns the radius that took.

@@ -191,18 +191,54 @@ impl<'a> Search<'a> {
         Probe { search: self, centre, radius, sieve }
     }
 
+    /// Counts the points within one `radius` of each slot from `first` on, itself included, or leaves
+    /// that to `alone`. Sixteen slots of a grid's row share one search, a slot to a lane.
+    #[inline(always)]
+    pub(super) fn count_each(
+        &self,
+        first: usize,
+        radius: f64,
+        counts: &mut [u32],
+        alone: impl Fn(usize) -> u32,
+    ) {
+        let (Layout::Grid(Grid { cells, .. }, _), None) = (self.layout, self.exact) else {
+            return counts.iter_mut().zip(first..).for_each(|(count, slot)| *count = alone(slot));
+        };
+        let (sieve, mut done) = (Sieve::new(DVec3::ZERO, radius, true), 0);
+        while done < counts.len() {
+            let start = first + done;
+            let [_, row, layer] = cells.places(self.position(start));
+            let row_end = self.starts[cells.number([0, row + 1, layer]) as usize] as usize;
+            let len = LANES.min(row_end - start).min(counts.len() - done);
+            let [x, y, z] = self.axes;
+            let [x, y, z] = [x.extent(start, len), y.extent(start, len), z.extent(start, len)];
+            let bounds = Aabb { min: DVec3::new(x.0, y.0, z.0), max: DVec3::new(x.1, y.1, z.1) };
+            let runs = Rows::over(cells, self.starts, bounds.grown(with_slack(radius)));
+            let found = sieve.count_around(&self.axes, start, runs).zip(start..);
+            for (count, (found, slot)) in counts[done..done + len].iter_mut().zip(found) {
+                *count = found.unwrap_or_else(|| alone(slot));
+            }
+            done += len;
+        }
+    }
+
     /// Ascending runs of slots that hold every point within `radius` (not negative) of `centre`.
     #[inline(always)]
     fn runs(&self, centre: DVec3, radius: f64) -> Runs<'a> {
-        // Enough that rounding a distance cannot bring in a point from outside.
-        let radius = radius * (1.0 + 1e-12) + 1e-150;
+        let radius = with_slack(radius);
         match self.layout {
             Layout::Grid(grid, _) => {
-                Runs::Grid(Rows::around(&grid.cells, self.starts, centre, DVec3::splat(radius)))
+                Runs::Grid(Rows::over(&grid.cells, self.starts, Aabb::at(centre).grown(radius)))
             }
             Layout::Tree(tree) => Runs::Tree(tree.walk(), centre, radius * radius),
         }
     }
+}
+
+/// A radius so much larger that rounding a distance cannot bring in a point from outside it.
+#[inline(always)]
+fn with_slack(radius: f64) -> f64 {
+    radius * (1.0 + 1e-12) + 1e-150
 }
 
 /// One search, for kernels that take its results a window at a time.

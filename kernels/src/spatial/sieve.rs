@@ -1,5 +1,7 @@
 //! Testing sixteen points against a sphere at once, in f32.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use crate::isa::LANES;
@@ -26,10 +28,29 @@ impl<'a> Coordinates<'a> {
         self.values[slot & self.mask]
     }
 
+    /// The least and greatest of the first `len` values of a window.
+    #[inline(always)]
+    pub fn extent(self, start: usize, len: usize) -> (f64, f64) {
+        let (window, mut low, mut high) = (self.window(start), i32::MAX, i32::MIN);
+        for (lane, x) in window.iter().enumerate() {
+            let key = ordered(x.to_bits() as i32);
+            low = low.min(if lane < len { key } else { i32::MAX });
+            high = high.max(if lane < len { key } else { i32::MIN });
+        }
+        let value = |key| f64::from(f32::from_bits(ordered(key) as u32));
+        (value(low), value(high))
+    }
+
     #[inline(always)]
     pub fn window(self, start: usize) -> &'a [f32; LANES] {
         self.values[start & self.mask..].first_chunk().expect("coordinates are padded")
     }
+}
+
+/// Turns a float's bits into an integer that compares as it does, and back. Integer folds vectorise.
+#[inline(always)]
+pub(super) fn ordered(bits: i32) -> i32 {
+    bits ^ ((bits >> 31) & i32::MAX)
 }
 
 /// A sphere as f32 sees it.
@@ -52,6 +73,32 @@ impl Sieve {
         Self { centre: centre.as_vec3().to_array(), inner, outer }
     }
 
+    /// Moves the sphere to each of sixteen centres, and counts the points of `runs` that are surely
+    /// inside it there. A count is `None` if any point was in doubt.
+    #[inline(always)]
+    pub fn count_around(
+        &self,
+        axes: &[Coordinates; 3],
+        centres: usize,
+        runs: impl Iterator<Item = Range<usize>>,
+    ) -> impl Iterator<Item = Option<u32>> {
+        let (xs, ys, zs) =
+            (*axes[0].window(centres), *axes[1].window(centres), *axes[2].window(centres));
+        let (mut sure, mut possible) = ([0; LANES], [0; LANES]);
+        for run in runs {
+            for slot in run {
+                let (x, y, z) = (axes[0].get(slot), axes[1].get(slot), axes[2].get(slot));
+                for lane in 0..LANES {
+                    let (dx, dy, dz) = (xs[lane] - x, ys[lane] - y, zs[lane] - z);
+                    let squared = dx * dx + dy * dy + dz * dz;
+                    sure[lane] += u32::from(squared < self.inner);
+                    possible[lane] += u32::from(squared <= self.outer);
+                }
+            }
+        }
+        sure.into_iter().zip(possible).map(|(sure, possible)| (sure == possible).then_some(sure))
+    }
+
     /// A bit for each point from `start` on that is surely inside, and one for each that may be.
     #[inline(always)]
     pub fn sift(&self, axes: &[Coordinates; 3], start: usize) -> (u32, u32) {
@@ -71,7 +118,7 @@ impl Sieve {
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 #[allow(unsafe_code)]
-fn signs(lanes: [i8; LANES]) -> u32 {
+pub(super) fn signs(lanes: [i8; LANES]) -> u32 {
     // SAFETY: every x86-64 machine has SSE2.
     unsafe { std::arch::x86_64::_mm_movemask_epi8(bytemuck::cast(lanes)) as u32 }
 }
@@ -79,7 +126,7 @@ fn signs(lanes: [i8; LANES]) -> u32 {
 /// A bit for each negative lane.
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-fn signs(lanes: [i8; LANES]) -> u32 {
+pub(super) fn signs(lanes: [i8; LANES]) -> u32 {
     (0..LANES).fold(0, |bits, lane| bits | u32::from(lanes[lane] < 0) << lane)
 }
 

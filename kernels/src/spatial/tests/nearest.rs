@@ -59,9 +59,9 @@ fn the_nearest_is_the_same_on_every_machine() {
 #[test]
 fn large_clouds_agree_with_the_tree() {
     let place = |seed| move |point| scatter(seed, point) * DVec3::new(9000.0, 0.0, 40.0);
-    let (sources, queries) = (cloud(50_000, place(5)), cloud(100_000, place(6)));
-    let far = |point| if point < 50_000 { place(5)(point) } else { DVec3::splat(1e12) };
-    let by_tree = run(&Exec::inline(), &cloud(50_001, far), &queries, Numbers::Constant(0.0));
+    let (sources, queries) = (cloud(140_000, place(5)), cloud(40_000, place(6)));
+    let far = |point| if point < 140_000 { place(5)(point) } else { DVec3::splat(1e12) };
+    let by_tree = run(&Exec::inline(), &cloud(140_001, far), &queries, Numbers::Constant(0.0));
     on_every_machine(|exec| {
         assert!(run(exec, &sources, &queries, Numbers::Constant(0.0)) == by_tree)
     });
