@@ -8,6 +8,8 @@ mod quota;
 mod reduce;
 mod remap;
 mod set;
+#[cfg(test)]
+mod tests;
 mod transfer;
 mod transfer_by_index;
 

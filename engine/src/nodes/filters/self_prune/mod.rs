@@ -60,3 +60,6 @@ impl SelfPrune {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
