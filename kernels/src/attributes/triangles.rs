@@ -90,7 +90,7 @@ pub(super) fn ray_hit(
     let determinant = first_edge.dot(across);
     let (scale, offset) = (1.0 / determinant, origin - a);
     let u = offset.dot(across) * scale;
-    if determinant.abs() < DEGENERATE || u < -EDGE_TOLERANCE || u > 1.0 + EDGE_TOLERANCE {
+    if determinant.abs() < DEGENERATE || !(-EDGE_TOLERANCE..=1.0 + EDGE_TOLERANCE).contains(&u) {
         return None;
     }
     let normal = offset.cross(first_edge);

@@ -66,7 +66,7 @@ impl Cells {
         let count = |width: f64| axes.iter().map(|&axis| along(axis, width)).product::<f64>();
 
         // A little over the reach, so that a search seldom meets a fourth row.
-        let asked = (reach * 1.001).max(1e-37).min(1e39);
+        let asked = if reach > 1e-37 { (reach * 1.001).min(1e39) } else { 1e-37 };
         let mut width = asked.max(extents[axes[2]] / budget.min(MAX_SIDE));
         while count(width) > budget {
             width *= (count(width) / budget).sqrt().sqrt().max(1.02);

@@ -24,6 +24,8 @@ const STRIPE: usize = 1 << 15;
 const BATCH: usize = 64;
 /// A stripe gives up once it has scanned this many windows a slot around points set aside.
 const PATIENCE: usize = 8;
+/// Radii within this factor of each other are cheap enough to search all at the widest.
+const SIMILAR: f64 = 5.0;
 
 /// Which of the points in conflict survive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +58,7 @@ pub fn prune(
 
     let contest = Contest { exec, search, keys: &by_slot };
     let winners = match (radii.as_constant(), rule) {
-        (Some(radius), PruneRule::Greedy) => contest.greedy(radius)?,
+        (Some(radius), PruneRule::Greedy) => contest.greedy(radius, None)?,
         (Some(radius), PruneRule::LocalMaximum) => contest.maxima(radius)?,
         (None, PruneRule::Greedy) => contest.greedy_with(radii)?,
         (None, PruneRule::LocalMaximum) => contest.maxima_with(radii)?,
@@ -109,7 +111,8 @@ impl Contest<'_> {
         (self.keys[slot], self.search.points()[slot])
     }
 
-    fn greedy(&self, radius: f64) -> Result<Buffer<u32>> {
+    /// `radius` is every slot's, or the widest of their own `radii`.
+    fn greedy(&self, radius: f64, radii: Option<&[f64]>) -> Result<Buffer<u32>> {
         let (exec, len) = (self.exec, self.keys.len());
         let width = STRIPE.max(len.isqrt() * 48);
         let (mut kept, mut pending) = (Vec::new(), exec.collect(len, |slot| slot as u32)?);
@@ -121,7 +124,7 @@ impl Contest<'_> {
                 let place = |edge| waiting.partition_point(|&slot| (slot as usize) < edge);
                 exec.isa.run(
                     #[inline(always)]
-                    || self.play(&waiting[place(start)..place(end)], start..end, radius),
+                    || self.play(&waiting[place(start)..place(end)], start..end, radius, radii),
                 )
             })?;
             let undecided: Vec<_> = outcomes.iter().map(|outcome| &outcome.undecided[..]).collect();
@@ -137,7 +140,13 @@ impl Contest<'_> {
     /// Plays out the `entrants` of a stripe. One that nothing has eliminated by its turn is kept,
     /// unless it reaches outside the stripe or a point that was set aside has reached it.
     #[inline(always)]
-    fn play(&self, entrants: &[u32], stripe: Range<usize>, radius: f64) -> Result<Outcome> {
+    fn play(
+        &self,
+        entrants: &[u32],
+        stripe: Range<usize>,
+        radius: f64,
+        radii: Option<&[f64]>,
+    ) -> Result<Outcome> {
         let (exec, first) = (self.exec, stripe.start);
         let (queue, ends) = self.batches(entrants)?;
         let mut eliminated = Flags::new(exec, stripe.len())?;
@@ -170,7 +179,16 @@ impl Contest<'_> {
                     let run = run.start.max(first)..run.end.min(stripe.end);
                     scanned += if is_sure { 0 } else { 1 + run.len() / LANES };
                     for (start, lanes) in windows(run) {
-                        marks.set(start - first, probe.closer(start, lanes));
+                        let mut near = probe.closer(start, lanes);
+                        if let Some(radii) = radii {
+                            near = self.conflicts(
+                                slot,
+                                radii,
+                                start,
+                                near & !marks.window(start - first),
+                            );
+                        }
+                        marks.set(start - first, near);
                     }
                 }
                 if is_sure {
@@ -181,6 +199,17 @@ impl Contest<'_> {
         // A kept point is its own neighbour, and so is flagged as eliminated too.
         let undecided = entrants.iter().filter(|&&slot| !eliminated.get(slot as usize - first));
         Ok(Outcome { kept, undecided: undecided.copied().collect() })
+    }
+
+    /// Which of a window's `lanes` are closer to a slot than the larger of their two radii.
+    #[inline(always)]
+    fn conflicts(&self, slot: usize, radii: &[f64], start: usize, lanes: u32) -> u32 {
+        let centre = self.search.position(slot);
+        set_bits(lanes).fold(0, |found, lane| {
+            let radius = radii[slot].max(radii[start + lane]);
+            let squared = (self.search.position(start + lane) - centre).length_squared();
+            found | u32::from(squared < radius * radius) << lane
+        })
     }
 
     /// Each entrant's key and slot, grouped into batches of ascending keys, and where each batch ends.
@@ -219,7 +248,7 @@ impl Contest<'_> {
     /// Every local maximum survives the greedy rule, and those survivors are far enough apart that
     /// looking around all of them is cheap however dense the cloud.
     fn maxima(&self, radius: f64) -> Result<Buffer<u32>> {
-        let candidates = &*self.greedy(radius)?;
+        let candidates = &*self.greedy(radius, None)?;
         let places = self.exec.select(candidates.len(), |place| {
             let (slot, mut is_best) = (candidates[place] as usize, true);
             self.each_conflict(slot, radius, |other| {
@@ -242,12 +271,17 @@ impl Contest<'_> {
         }
     }
 
-    /// Each point searches its own radius alone: for a survivor, and then to eliminate the rest.
+    /// Similar radii are all searched at the widest, in stripes. Otherwise each point in turn searches
+    /// its own radius alone: for a survivor, and then to eliminate the rest.
     fn greedy_with(&self, radii: Numbers) -> Result<Buffer<u32>> {
         let (exec, len) = (self.exec, self.keys.len());
-        let (queue, ends) = self.batches(&exec.collect(len, |slot| slot as u32)?)?;
         let points = self.search.points();
         let radii = &*exec.collect(len, |slot| radii.get(points[slot] as usize))?;
+        let widest = radii.iter().fold(0.0, |widest, &radius| radius.max(widest));
+        if widest > 0.0 && radii.iter().all(|&radius| radius * SIMILAR >= widest) {
+            return self.greedy(widest, Some(radii));
+        }
+        let (queue, ends) = self.batches(&exec.collect(len, |slot| slot as u32)?)?;
         let (mut kept, mut eliminated) = (Flags::new(exec, len)?, Flags::new(exec, len)?);
         let meter = Meter::new(exec, "pairs of points to compare");
         let (mut tally, mut turns, mut batch_start) = (meter.tally(), Vec::new(), 0);

@@ -45,11 +45,13 @@ fn both_rules_match_brute_force() {
         (0..LEN).map(|point| choices[(draw(1, point, 9) * choices.len() as f64) as usize]).collect()
     };
     let varied = pick(&[0.0, 0.5, 1.0, 1.0, 2.0, 5.0, -1.0, f32::NAN]);
+    let similar = pick(&[0.5, 1.0, 1.5, 2.0]);
     let mut one_huge = vec![1.0; LEN];
     one_huge[LEN / 2] = f32::INFINITY;
     let tied = pick(&[0.0, -0.0, 1.0, -2.0, -3.0, f32::NAN, f32::NEG_INFINITY, f32::INFINITY, 0.5]);
     let radii = [1.0, 2.5, 2e-23, 1e-300, 1e300].map(Numbers::Constant);
-    let radii = radii.into_iter().chain([Numbers::F32(&varied), Numbers::F32(&one_huge)]);
+    let radii =
+        radii.into_iter().chain([&varied, &similar, &one_huge].map(|radii| Numbers::F32(radii)));
     for (name, points) in awkward_clouds(1, LEN) {
         for (case, radii) in radii.clone().enumerate() {
             for priorities in [Numbers::Constant(0.0), Numbers::F32(&tied)] {
@@ -98,4 +100,21 @@ fn stripes_give_the_sequential_answer() {
             assert!(*found.unwrap() == expected, "case {case}");
         });
     }
+}
+
+#[test]
+fn stripes_of_similar_radii_agree_with_the_pass_for_any_radii() {
+    const LEN: usize = 70_000;
+    let flat = |point| scatter(3, point) * DVec3::new(250.0, 0.0, 280.0);
+    let points = cloud(LEN, |point| if point == 0 { DVec3::NEG_X * 9.0 } else { flat(point) });
+    let mut radii: Vec<f32> = (0..LEN).map(|point| 0.5 + 1.5 * draw(4, point, 0) as f32).collect();
+    let run = |exec: &Exec, radii: &[f32]| {
+        let (radii, level) = (Numbers::F32(radii), Numbers::Constant(0.0));
+        prune(exec, &points, radii, level, PruneRule::Greedy).unwrap().to_vec()
+    };
+    // The first point is far from the rest, so its radius picks the algorithm and nothing else.
+    radii[0] = 0.0;
+    let expected = run(&Exec::inline(), &radii);
+    radii[0] = 1.0;
+    on_every_machine(|exec| assert!(run(exec, &radii) == expected));
 }
