@@ -23,6 +23,8 @@ mod intern;
 mod noise_options;
 mod parse;
 mod print;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod value;
 mod widths;

@@ -11,6 +11,8 @@ mod payload;
 mod remove;
 mod save;
 mod stranded;
+#[cfg(test)]
+mod tests;
 mod view;
 mod wiring;
 mod wrapper;

@@ -3,6 +3,8 @@
 mod access;
 mod print;
 mod read;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub(crate) use access::Object;
