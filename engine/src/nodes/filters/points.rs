@@ -25,7 +25,7 @@ declare! {
         /// The lowest density that stays in `threshold` mode.
         threshold: Scalar = 0.5;
         /// Mixed into the node's seed in `probabilistic` mode.
-        seed: Seed = 0, at_least(0);
+        seed: Seed = 0;
         /// Whether the result is a bare cloud, or keeps the primitives whose points all stay.
         topology: PointTopology = PointTopology::Drop;
     }
@@ -126,7 +126,7 @@ declare! {
         /// The test.
         predicate: Scalar = 1.0;
         /// Mixed into the seed that `predicate` sees, unless it is 0.
-        seed: Seed = 0, at_least(0);
+        seed: Seed = 0;
         /// Whether the result is a bare cloud, or keeps the primitives whose points all stay.
         topology: PointTopology = PointTopology::Drop;
     }

@@ -46,7 +46,7 @@ declare! {
         /// The largest offset on each axis.
         amount: Vector = [0.1, 0.1, 0.1];
         /// Mixed into the node's seed.
-        seed: Seed = 0, at_least(0);
+        seed: Seed = 0;
     }
 }
 

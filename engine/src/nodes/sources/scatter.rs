@@ -24,7 +24,7 @@ declare! {
         /// The box's high corner.
         bounds_max: DVec3 = [1.0, 1.0, 1.0];
         /// Mixed into the node's seed.
-        seed: Seed = 0, at_least(0);
+        seed: Seed = 0;
     }
 }
 
@@ -76,7 +76,7 @@ declare! {
         /// The window's high corner, which is outside it.
         bounds_max: DVec3 = [100.0, 100.0, 100.0], or_infinite();
         /// The only seed that this node uses. Give each layer its own.
-        seed: Seed = 0, at_least(0);
+        seed: Seed = 0;
     }
 }
 
