@@ -214,8 +214,10 @@ fn fields_that_double_at_every_binding_are_refused() {
 
 #[test]
 fn mangled_text_is_refused_or_prints_back_to_itself() {
-    let texts: Vec<Vec<char>> =
-        every_function().iter().map(|it| it.build().unwrap().to_string().chars().collect()).collect();
+    let texts: Vec<Vec<char>> = every_function()
+        .iter()
+        .map(|it| it.build().unwrap().to_string().chars().collect())
+        .collect();
     let mut accepted = 0;
     for round in 0..6000 {
         let draw = |salt, bound: usize| pcg_kernels::hash::combine(&[round, salt]) as usize % bound;

@@ -24,12 +24,18 @@ fn numbers_print_as_in_javascript() {
 
 #[test]
 fn keys_sort_by_utf16_unit() {
-    assert_eq!(reprinted(r#"{"～":1,"🌲":2,"a":"\u0001"}"#, Layout::Sorted), r#"{"a":"\u0001","🌲":2,"～":1}"#);
+    assert_eq!(
+        reprinted(r#"{"～":1,"🌲":2,"a":"\u0001"}"#, Layout::Sorted),
+        r#"{"a":"\u0001","🌲":2,"～":1}"#
+    );
 }
 
 #[test]
 fn indenting_keeps_empty_containers_on_one_line() {
-    assert_eq!(reprinted(r#"{"a":[],"b":[{}]}"#, Layout::Indented), "{\n  \"a\": [],\n  \"b\": [\n    {}\n  ]\n}");
+    assert_eq!(
+        reprinted(r#"{"a":[],"b":[{}]}"#, Layout::Indented),
+        "{\n  \"a\": [],\n  \"b\": [\n    {}\n  ]\n}"
+    );
 }
 
 #[test]

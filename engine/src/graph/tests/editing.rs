@@ -21,13 +21,20 @@ fn seeds_wrap_and_node_seeds_follow_ids() {
 #[test]
 fn setting_a_graph_param_replaces_only_the_nodes_that_it_reaches() {
     let (loaded, mut edited) = (graph(), graph());
-    assert_eq!((loaded.get("a.count").unwrap(), loaded.get("a.size").unwrap()), (5.into(), field("2 * 0.5")));
+    assert_eq!(
+        (loaded.get("a.count").unwrap(), loaded.get("a.size").unwrap()),
+        (5.into(), field("2 * 0.5"))
+    );
     edited.clone_from(&loaded);
     edited.set("$scale", 3).unwrap();
     edited.set("$n", 8).unwrap();
     edited.set("w.many", 9).unwrap();
-    assert_eq!((edited.get("a.count").unwrap(), edited.get("a.size").unwrap()), (8.into(), field("3 * 0.5")));
-    let kept: Vec<_> = loaded.nodes.iter().zip(&edited.nodes).map(|(a, b)| Arc::ptr_eq(a, b)).collect();
+    assert_eq!(
+        (edited.get("a.count").unwrap(), edited.get("a.size").unwrap()),
+        (8.into(), field("3 * 0.5"))
+    );
+    let kept: Vec<_> =
+        loaded.nodes.iter().zip(&edited.nodes).map(|(a, b)| Arc::ptr_eq(a, b)).collect();
     assert_eq!((kept, edited.edits()), (vec![false, true, true, true], 3));
 }
 
@@ -40,7 +47,10 @@ fn an_inline_value_is_rewritten_without_a_new_expression() {
     let [before, after] = [&loaded, &edited].map(|it| it.nodes[0].values[2].field().unwrap());
     assert!(std::ptr::eq(before.expr(), after.expr()));
     assert_eq!(after.to_string(), r#"param("scale") * param("gain", { value: 0.25, max: 1 })"#);
-    assert_eq!((edited.get("a.size").unwrap(), edited.get("a.size.gain").unwrap()), (field("4 * 0.25"), 0.25.into()));
+    assert_eq!(
+        (edited.get("a.size").unwrap(), edited.get("a.size.gain").unwrap()),
+        (field("4 * 0.25"), 0.25.into())
+    );
 }
 
 #[test]
@@ -96,7 +106,10 @@ fn a_wrappers_values_reach_targets_and_readers_and_are_not_bound_again() {
     graph.add_param("many", 4).unwrap();
     graph.set("w.amount", param("many") + 1).unwrap();
     let body = graph.node("w").unwrap().bound_body().unwrap().unwrap();
-    assert_eq!((body.get("p.size").unwrap(), body.get("q.count").unwrap()), (field("4 + 1"), 9.into()));
+    assert_eq!(
+        (body.get("p.size").unwrap(), body.get("q.count").unwrap()),
+        (field("4 + 1"), 9.into())
+    );
     assert_eq!(graph.node("w").unwrap().body().unwrap().get("q.count").unwrap(), 7.into());
     assert_eq!(graph.get("r.many").unwrap(), 7.into());
 }
@@ -110,7 +123,12 @@ fn a_loop_has_its_own_pins_and_params_after_the_exposed_ones() {
     let node = graph.node("loop").unwrap();
     assert!(node.type_name() == "repeatUntil" && node.inputs()[0].is_multi());
     assert!(node.outputs().iter().map(Pin::name).eq(["carry", "rounds", "converged"]));
-    assert!(node.params().map(|(it, _)| it.name()).eq(["amount", "many", "maxRounds", "settleAttr"]));
+    assert!(node.params().map(|(it, _)| it.name()).eq([
+        "amount",
+        "many",
+        "maxRounds",
+        "settleAttr"
+    ]));
     assert!(node.exposed_inputs().eq([("carry", ("p", "in"))]));
 }
 
@@ -140,11 +158,32 @@ fn fresh_ids_skip_those_in_use_and_never_go_back() {
 fn the_listing_has_graph_params_then_slots_with_their_inline_values() {
     let addresses = graph().addresses();
     let keys = |all| addresses.iter().filter(move |it| all || it.exposed).map(|it| it.key.as_str());
-    assert!(keys(true).take(7).eq(["$scale", "$n", "a.count", "a.seed", "a.size", "a.size.gain", "a.shift"]));
-    assert!(keys(false).eq(["$scale", "$n", "a.size.gain", "w.amount", "w.many", "r.amount", "r.many"]));
-    assert!(matches!(&addresses[0].scope, Scope::Graph { readers, readings: 1, .. } if readers == &["a.size"]));
+    assert!(keys(true).take(7).eq([
+        "$scale",
+        "$n",
+        "a.count",
+        "a.seed",
+        "a.size",
+        "a.size.gain",
+        "a.shift"
+    ]));
+    assert!(keys(false).eq([
+        "$scale",
+        "$n",
+        "a.size.gain",
+        "w.amount",
+        "w.many",
+        "r.amount",
+        "r.many"
+    ]));
+    assert!(
+        matches!(&addresses[0].scope, Scope::Graph { readers, readings: 1, .. } if readers == &["a.size"])
+    );
     assert!(matches!(&addresses[2].scope, Scope::Node { driver: Some(name), .. } if name == "n"));
-    assert_eq!((addresses[1].schema.param_type(), addresses[1].schema.max()), (ParamType::I32, Some(100.0)));
+    assert_eq!(
+        (addresses[1].schema.param_type(), addresses[1].schema.max()),
+        (ParamType::I32, Some(100.0))
+    );
 }
 
 #[test]
@@ -154,7 +193,10 @@ fn only_long_uncommon_copies_of_a_graph_param_are_stranded() {
         document["params"][0]["value"] = value.into();
         put(&mut document, "/nodes/1/subgraph/graph/nodes/1/params/shift", json!([0, copy, 0]));
         let stranded = load(&document).unwrap().stranded();
-        stranded.iter().map(|it| format!("{} {} {}", it.name, it.wrapper, it.slot)).collect::<String>()
+        stranded
+            .iter()
+            .map(|it| format!("{} {} {}", it.name, it.wrapper, it.slot))
+            .collect::<String>()
     };
     assert_eq!(found(0.1234567891, 0.1234567891), "scale w q.shift");
     assert_eq!(found(0.7, 0.7 * std::f64::consts::SQRT_2), "scale w q.shift");

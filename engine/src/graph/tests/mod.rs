@@ -10,7 +10,10 @@ use serde_json::{Value, json};
 use crate::{Category, Graph, NodeType, Param, ParamSchema, ParamType, Pin, Registry, Result};
 
 fn registry() -> Registry {
-    let of = |name: &str, ty, default: Param| ParamSchema { name: name.into(), ..ParamSchema::of(ty, default) };
+    let of = |name: &str, ty, default: Param| ParamSchema {
+        name: name.into(),
+        ..ParamSchema::of(ty, default)
+    };
     let varying = |schema| ParamSchema { accepts_field: true, ..schema };
     let choices = vec!["low".into(), "high".into()];
     let mut registry = Registry::builtin();

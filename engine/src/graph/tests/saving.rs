@@ -5,10 +5,16 @@ use super::*;
 #[test]
 fn saving_fills_in_defaults_and_fixes_the_order_of_keys() {
     let text = r#"{"nodes":[{"type":"probe","id":"a","params":{"on":true,"size":{"args":[1.0],"fn":"abs"}}}],"seed":-1,"formatVersion":1}"#;
-    let saved: String = registry().from_json(text).unwrap().to_json().unwrap().split_whitespace().collect();
+    let saved: String =
+        registry().from_json(text).unwrap().to_json().unwrap().split_whitespace().collect();
     let params = r#"{"count":1,"seed":0,"size":{"args":[1],"fn":"abs"},"shift":[0,0,0],"mode":"low","on":true,"names":[]}"#;
     let nodes = format!(r#"[{{"id":"a","type":"probe","params":{params}}}]"#);
-    assert_eq!(saved, format!(r#"{{"formatVersion":1,"seed":4294967295,"nodes":{nodes},"connections":[],"outputs":[]}}"#));
+    assert_eq!(
+        saved,
+        format!(
+            r#"{{"formatVersion":1,"seed":4294967295,"nodes":{nodes},"connections":[],"outputs":[]}}"#
+        )
+    );
 }
 
 #[test]
@@ -78,7 +84,15 @@ fn a_mangled_document_is_refused_with_a_position_or_saves_stably() {
     }
     let (original, registry, mut all) = (document(), registry(), Vec::new());
     pointers(&original, String::new(), &mut all);
-    let odd = [json!([]), json!({}), json!(""), json!(-1), json!(1e300), json!("carry"), json!([1, 2, 3])];
+    let odd = [
+        json!([]),
+        json!({}),
+        json!(""),
+        json!(-1),
+        json!(1e300),
+        json!("carry"),
+        json!([1, 2, 3]),
+    ];
     let mut accepted = 0;
     for round in 0..1500 {
         let draw = |salt, bound: usize| pcg_kernels::hash::combine(&[round, salt]) as usize % bound;

@@ -24,7 +24,9 @@ fn wrappers_nest_256_deep_around_the_deepest_expression() {
         let graph = r#"{"formatVersion":1,"seed":0,"nodes":[{"id":"n","#;
         let open = format!(r#"{graph}"type":"subgraph","subgraph":{{"graph":"#).repeat(levels);
         let close = "}}]}".repeat(levels);
-        registry().from_json(&format!(r#"{open}{graph}"type":"probe","params":{{"size":{deepest}}}}}]}}{close}"#))
+        registry().from_json(&format!(
+            r#"{open}{graph}"type":"probe","params":{{"size":{deepest}}}}}]}}{close}"#
+        ))
     };
     let saved = nested(256).unwrap().to_json().unwrap();
     assert!(registry().from_json(&saved).is_ok());
@@ -35,7 +37,8 @@ fn wrappers_nest_256_deep_around_the_deepest_expression() {
 fn primitives_that_double_at_every_level_are_refused() {
     let mut registry = registry();
     let outcome = (0..40).try_fold("test/grow".to_owned(), |name, level| {
-        let nodes = ["a", "b"].map(|id| json!({ "id": id, "type": "subgraph", "ref": { "name": name } }));
+        let nodes =
+            ["a", "b"].map(|id| json!({ "id": id, "type": "subgraph", "ref": { "name": name } }));
         let payload = json!({ "graph": { "formatVersion": 1, "seed": 0, "nodes": nodes } });
         registry.add_primitive(&level.to_string(), &payload.to_string()).map(|()| level.to_string())
     });
