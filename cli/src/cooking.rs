@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use pcg_engine::{Engine, Graph, Limits};
 
@@ -74,4 +74,12 @@ impl EngineFlags {
             .with_work(self.max_work);
         Ok(Engine::builder().threads(self.threads.map_or(0, usize::from)).limits(limits).build())
     }
+}
+
+pub fn require_outputs(graph: &Graph) -> Result<()> {
+    ensure!(
+        graph.outputs().len() > 0,
+        "the graph declares no outputs; add one to \"outputs\", or read a node with `pcg inspect --node`"
+    );
+    Ok(())
 }

@@ -5,11 +5,13 @@
 
 mod commands;
 mod cooking;
+mod drawing;
 mod exit;
 mod files;
 mod line;
 mod number;
 mod report;
+mod target;
 
 use std::process::ExitCode;
 

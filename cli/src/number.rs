@@ -12,7 +12,7 @@ use crate::report::number_text;
 pub const UNBOUNDED: u64 = (1 << 53) - 1;
 
 /// A flag's number, whose range is checked only once the graph has loaded.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number(pub f64);
 
 impl FromStr for Number {

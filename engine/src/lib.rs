@@ -17,6 +17,7 @@ mod lower;
 mod nodes;
 mod param;
 mod plan;
+pub mod preview;
 mod primitives;
 mod registry;
 
@@ -36,3 +37,8 @@ pub use pcg_scheduler::Cancel;
 pub use plan::{Explanation, PlannedJob};
 pub use rayon;
 pub use registry::{Primitive, Registry};
+
+/// The hashes that seeds are made with. They give the same results on every machine.
+pub mod hash {
+    pub use pcg_kernels::hash::{combine, string};
+}

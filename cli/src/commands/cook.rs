@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use pcg_engine::{Cooked, Graph, Item, NodeReport};
 use serde_json::{Value, json};
 
-use crate::cooking::{EngineFlags, GraphFlags};
+use crate::cooking::{EngineFlags, GraphFlags, require_outputs};
 use crate::files;
 use crate::report::{self, count, item, milliseconds, table, time};
 
@@ -114,14 +114,6 @@ impl CookFlags {
         text.extend(self.out.as_ref().map(|out| format!("\nwrote {}\n", out.display())));
         text
     }
-}
-
-pub fn require_outputs(graph: &Graph) -> Result<()> {
-    ensure!(
-        graph.outputs().len() > 0,
-        "the graph declares no outputs; add one to \"outputs\", or read a node with `pcg inspect --node`"
-    );
-    Ok(())
 }
 
 /// The `stats` member of a JSON report.

@@ -5,6 +5,7 @@ mod cook;
 mod export;
 mod hash;
 mod plan;
+mod render;
 mod validate;
 
 use anyhow::Result;
@@ -16,6 +17,8 @@ pub enum Command {
     Validate(validate::Validate),
     /// Cook a graph and summarise its outputs.
     Cook(cook::Cook),
+    /// Cook a graph and draw it: from above as SVG, or shaded in 3D as PNG.
+    Render(render::Render),
     /// Cook a graph and write its outputs to a file.
     Export(export::Export),
     /// Cook a graph and print a digest of every byte of its outputs.
@@ -30,6 +33,7 @@ impl Command {
     pub fn run(&self, json: bool) -> Result<String> {
         match self {
             Self::Validate(command) => command.run(json),
+            Self::Render(command) => command.run(json),
             Self::Cook(command) => command.run(json),
             Self::Export(command) => command.run(json),
             Self::Hash(command) => command.run(json),

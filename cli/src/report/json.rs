@@ -20,6 +20,11 @@ pub fn compact(value: &Value) -> String {
     text
 }
 
+/// Text as a JSON string.
+pub fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
+}
+
 /// An object without its `null` members, for keys that are left out when they do not apply.
 pub fn sparse(mut object: Value) -> Value {
     if let Value::Object(members) = &mut object {
@@ -52,7 +57,7 @@ fn write(value: &Value, level: Option<usize>, text: &mut String) {
         text.extend((place > 0).then_some(','));
         text.extend(new_line(inner));
         if let Some(key) = key {
-            text.push_str(&Value::from(key).to_string());
+            text.push_str(&quoted(key));
             text.push_str(if level.is_some() { ": " } else { ":" });
         }
         write(value, inner, text);

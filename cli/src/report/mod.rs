@@ -7,5 +7,5 @@ pub mod param;
 pub mod statistics;
 mod text;
 
-pub use json::{compact, milliseconds, pretty, sparse};
+pub use json::{compact, milliseconds, pretty, quoted, sparse};
 pub use text::{count, fixed, number_text, statistic, table, time};

@@ -25,6 +25,10 @@ impl GeometryBuilder {
         Self(Ok(planar::Geometry::cloud(points))).attribute(Domain::Point, "P", positions)
     }
 
+    pub(super) fn of(geometry: planar::Geometry) -> Self {
+        Self(Ok(geometry))
+    }
+
     /// Adds whichever of the standard point attributes are missing, at their defaults, and puts all
     /// eight first, as a source node has them.
     pub fn standard_attributes(self) -> Self {

@@ -24,6 +24,11 @@ impl Geometry {
         GeometryBuilder::new(positions)
     }
 
+    /// Starts a changed copy of this geometry, which shares whatever is not changed.
+    pub fn to_builder(&self) -> GeometryBuilder {
+        GeometryBuilder::of(self.planar().clone())
+    }
+
     /// The points and their attributes.
     pub fn points(&self) -> Attributes<'_> {
         self.attributes(Domain::Point)

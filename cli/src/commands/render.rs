@@ -1,0 +1,253 @@
+//! `pcg render`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use pcg_engine::glam::Vec3;
+use pcg_engine::preview::{Canvas, View};
+use pcg_engine::{Domain, Item};
+use serde_json::json;
+
+use crate::cooking::{EngineFlags, GraphFlags};
+use crate::drawing::coloring::Coloring;
+use crate::drawing::svg::Sheet;
+use crate::drawing::{Counts, png};
+use crate::exit::misuse;
+use crate::files;
+use crate::number::{Number, UNBOUNDED};
+use crate::report::{self, count, number_text, quoted, sparse, statistic};
+use crate::target::{Target, TargetFlags};
+
+#[derive(Args)]
+pub struct Render {
+    /// The graph file.
+    graph: PathBuf,
+    /// The file to write: a shaded view if it ends in .png, and otherwise SVG [default: SVG on stdout].
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// The picture's width [default: 800, or 1280 for PNG].
+    #[arg(long, value_name = "PX")]
+    width: Option<Number>,
+    /// A point's radius [default: 1.5, or for PNG what suits their number].
+    #[arg(long, value_name = "PX")]
+    radius: Option<Number>,
+    /// Colour points and primitives by this attribute.
+    #[arg(long, value_name = "NAME")]
+    attr: Option<String>,
+    /// Read --attr on this domain alone.
+    #[arg(long, value_name = "DOMAIN", requires = "attr", value_parser = ["point", "primitive"])]
+    attr_domain: Option<String>,
+    #[command(flatten)]
+    target: TargetFlags,
+    #[command(flatten)]
+    edits: GraphFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
+    caps: Caps,
+    #[command(flatten)]
+    camera: Camera,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "SVG")]
+struct Caps {
+    /// Thin points and instances to at most this many [default: 50000].
+    #[arg(long, value_name = "N")]
+    max_points: Option<Number>,
+    /// Thin primitives to at most this many [default: 20000].
+    #[arg(long, value_name = "N")]
+    max_primitives: Option<Number>,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "PNG")]
+struct Camera {
+    /// The picture's height [default: 5/8 of its width].
+    #[arg(long, value_name = "PX")]
+    height: Option<Number>,
+    /// Degrees around Y: 0 looks from +Z, and 90 from +X [default: 35].
+    #[arg(long, value_name = "DEGREES")]
+    yaw: Option<Number>,
+    /// Degrees above the horizon, from -90 to 90 [default: 30].
+    #[arg(long, value_name = "DEGREES")]
+    pitch: Option<Number>,
+    /// Magnification; at 1 everything just fits [default: 1].
+    #[arg(long, value_name = "FACTOR")]
+    zoom: Option<Number>,
+    /// The place to put in the middle of the picture.
+    #[arg(long, value_name = "X,Y,Z", value_parser = place)]
+    focus: Option<Vec3>,
+}
+
+fn place(text: &str) -> Result<Vec3> {
+    let parts = text.split(',').map(|part| part.parse().map(|Number(x)| x as f32));
+    let place = parts.collect::<Result<Vec<_>>>()?.try_into().ok().map(Vec3::from_array);
+    place.filter(|place| place.is_finite()).ok_or_else(|| anyhow!("expected three numbers"))
+}
+
+impl Render {
+    pub fn run(&self, json: bool) -> Result<String> {
+        let is_png = |out: &&Path| out.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
+        match self.out.as_deref().filter(is_png) {
+            Some(_) if self.caps != Caps::default() => {
+                Err(misuse("--max-points and --max-primitives are for SVG; a PNG shows everything"))
+            }
+            Some(out) => self.shaded(out, json),
+            None if self.camera != Camera::default() => {
+                Err(misuse("--height, --yaw, --pitch, --zoom and --focus need --out FILE.png"))
+            }
+            None if json && self.out.is_none() => {
+                Err(misuse("--json needs --out, as the SVG would go to stdout too"))
+            }
+            None => self.top_down(json),
+        }
+    }
+
+    fn radius(&self) -> Result<Option<f64>> {
+        self.radius.map(|it| it.such_that("--radius", "above 0", |px| px > 0.0)).transpose()
+    }
+
+    fn coloring(&self, items: &[Item]) -> Result<Option<Coloring>> {
+        let is_read = |it: &Domain| self.attr_domain.as_ref().is_none_or(|name| name == it.name());
+        let domains: Vec<_> =
+            [Domain::Point, Domain::Primitive].into_iter().filter(is_read).collect();
+        let coloring = self.attr.as_ref().map(|name| Coloring::new(items, name, &domains));
+        Ok(coloring.transpose()?.filter(|coloring| !coloring.domains.is_empty()))
+    }
+
+    fn top_down(&self, json: bool) -> Result<String> {
+        let graph = self.edits.load(&self.graph)?;
+        let positive = |flag, given: Option<Number>, default| {
+            given.map_or(Ok(default), |number| number.whole::<usize>(flag, 1..=UNBOUNDED))
+        };
+        let width = positive("--width", self.width, 800)? as f64;
+        let max_points = positive("--max-points", self.caps.max_points, 50_000)?;
+        let max_primitives = positive("--max-primitives", self.caps.max_primitives, 20_000)?;
+        let radius = self.radius()?.unwrap_or(1.5);
+        let Target { label, items, .. } = self.target.cook(&self.engine.engine()?, &graph)?;
+        let coloring = self.coloring(&items)?;
+        let sheet = Sheet::new(&items, coloring.as_ref(), max_points, max_primitives);
+        let (svg, height) = sheet.svg(width, radius);
+        let Some(out) = &self.out else { return Ok(svg) };
+        files::spare(&self.graph, out)?;
+        files::write(out, svg.as_bytes())?;
+
+        let (drawn, total) = (sheet.drawn, Counts::of(&items));
+        if json {
+            return Ok(report::pretty(&sparse(json!({
+                "path": self.graph.to_string_lossy(), "target": label, "out": out.to_string_lossy(),
+                "width": width, "height": height,
+                "points": drawn.points, "pointsTotal": total.points,
+                "primitives": drawn.primitives, "primitivesTotal": total.primitives,
+                "instances": drawn.instances, "instancesTotal": total.instances,
+                "deviceInstances": 0, "skipped": sheet.skipped,
+                "colorAttr": coloring.as_ref().map(|it| &it.name),
+                "colorDomains": coloring.as_ref().map(domain_names),
+                "bounds": sheet.bounds.map(|[min, max]| json!({ "min": min, "max": max })),
+            }))));
+        }
+        let size = [width, height].map(number_text).join("x");
+        let heading =
+            format!("wrote {}  {size}\n{} — {label}\n", out.display(), self.graph.display());
+        Ok(heading + &sheet_text(&sheet, total, coloring.as_ref()))
+    }
+
+    fn shaded(&self, out: &Path, json: bool) -> Result<String> {
+        let graph = self.edits.load(&self.graph)?;
+        let side = |flag, given: Option<Number>, default| {
+            given.map_or(Ok(default), |it| it.whole::<u32>(flag, 1..=View::MAX_SIDE.into()))
+        };
+        let width = side("--width", self.width, 1280)?;
+        let height = side("--height", self.camera.height, (width * 5).div_ceil(8))?;
+        let mut view = self.camera.aim(View::new(width, height))?;
+        if let Some(radius) = self.radius()? {
+            view = view.with_point_radius(radius.clamp(1e-30, 1e30) as f32);
+        }
+        let engine = self.engine.engine()?;
+        let Target { label, mut items, .. } = self.target.cook(&engine, &graph)?;
+        let coloring = self.coloring(&items)?;
+        if let Some(coloring) = &coloring {
+            items = items.iter().map(|item| png::painted(item, coloring)).collect::<Result<_>>()?;
+        }
+        let canvas = Canvas::framing(&engine, &view, &items)?;
+        canvas.draw(&items)?;
+        files::spare(&self.graph, out)?;
+        files::write(out, &png::encode(width, height, &canvas.to_rgba()?)?)?;
+
+        let Counts { points, primitives, instances } = Counts::of(&items);
+        Ok(match json {
+            true => report::pretty(&sparse(json!({
+                "path": self.graph.to_string_lossy(), "target": label, "out": out.to_string_lossy(),
+                "width": width, "height": height,
+                "points": points, "primitives": primitives, "instances": instances,
+                "colorAttr": coloring.as_ref().map(|it| &it.name),
+                "colorDomains": coloring.as_ref().map(domain_names),
+            }))),
+            false => format!(
+                "wrote {}  {width}x{height}\n{} — {label}\n{}, {}, {}\n",
+                out.display(),
+                self.graph.display(),
+                count(points, "point"),
+                count(primitives, "primitive"),
+                count(instances, "instance"),
+            ),
+        })
+    }
+}
+
+impl Camera {
+    fn aim(&self, mut view: View) -> Result<View> {
+        if let Some(Number(yaw)) = self.yaw {
+            view = view.with_yaw((yaw % 360.0) as f32);
+        }
+        if let Some(pitch) = self.pitch {
+            let pitch = pitch.such_that("--pitch", "from -90 to 90", |it| it.abs() <= 90.0)?;
+            view = view.with_pitch(pitch as f32);
+        }
+        if let Some(zoom) = self.zoom {
+            let allowed = |zoom| (0.01..=1000.0).contains(&zoom);
+            view = view.with_zoom(zoom.such_that("--zoom", "from 0.01 to 1000", allowed)? as f32);
+        }
+        Ok(self.focus.into_iter().fold(view, View::with_focus))
+    }
+}
+
+fn domain_names(coloring: &Coloring) -> Vec<&str> {
+    coloring.domains.iter().map(|domain| domain.name()).collect()
+}
+
+fn sheet_text(sheet: &Sheet, total: Counts, coloring: Option<&Coloring>) -> String {
+    let drawn = sheet.drawn;
+    let mut text = format!(
+        "{} of {}, {} of {}, {} of {}",
+        drawn.points,
+        count(total.points, "point"),
+        drawn.primitives,
+        count(total.primitives, "primitive"),
+        drawn.instances,
+        count(total.instances, "instance"),
+    );
+    if sheet.skipped > 0 {
+        text += &format!(", {} skipped (not finite)", sheet.skipped);
+    }
+    if drawn != total {
+        text += "  (--max-points and --max-primitives set how many are drawn)";
+    }
+    if let Some(coloring) = coloring {
+        let uses = coloring.domains.iter().map(|domain| match domain {
+            Domain::Point => "point values on the circles",
+            _ => "primitive values on the paths",
+        });
+        let uses = uses.collect::<Vec<_>>().join(", ");
+        text += &format!("\ncolored by {} — {uses}", quoted(&coloring.name));
+    }
+    let span = |min: f64, max: f64| format!("{}..{}", statistic(min), statistic(max));
+    text + &match sheet.bounds {
+        Some([min, max]) => {
+            format!("\nbounds (world) x {}  z {}\n", span(min[0], max[0]), span(min[1], max[1]))
+        }
+        None => "\nnothing was drawn\n".to_owned(),
+    }
+}

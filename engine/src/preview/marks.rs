@@ -1,0 +1,244 @@
+//! Items as triangles, wires and beads.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3A, vec3a};
+use pcg_scheduler::Workers;
+
+use super::Placeholder;
+use super::film::{Corner, Film, Surface};
+use super::stage::corners;
+use crate::{Attribute, AttributeType, Attributes, Batch, Domain, Geometry, Item, Result};
+
+const MORSEL: usize = 1024;
+const CLAY: Vec3A = vec3a(0.46, 0.4, 0.31);
+const WIRE: Vec3A = vec3a(0.05, 0.17, 0.42);
+const BEAD: Vec3A = vec3a(0.8, 0.24, 0.07);
+/// An instance whose radius is fewer samples than this is drawn as a bead.
+const SPECK: f32 = 2.5;
+
+/// Draws items on a film. The radii are in stage space.
+pub(super) struct Pen<'a> {
+    pub film: &'a Film,
+    pub workers: Workers<'a>,
+    pub bead_radius: f32,
+    pub wire_radius: f32,
+}
+
+/// Visits places that enclose the items.
+pub(super) fn outline(items: &[Item], visit: &mut dyn FnMut(Vec3A)) {
+    for places in items.iter().filter_map(Item::as_geometry).filter_map(positions) {
+        (0..places.len()).for_each(|point| visit(position(places, point)));
+    }
+    for batch in items.iter().filter_map(Item::as_instances).flatten() {
+        let hull = corners(Placeholder::of(batch.asset_id()).bounds());
+        for transform in batch.transforms() {
+            hull.iter().for_each(|&corner| visit(transform.transform_point3a(corner)));
+        }
+    }
+}
+
+impl Pen<'_> {
+    pub fn item(&self, item: &Item) -> Result<()> {
+        item.as_geometry().map_or(Ok(()), |geometry| self.geometry(geometry))?;
+        item.as_instances().unwrap_or_default().iter().try_for_each(|batch| self.batch(batch))
+    }
+
+    fn each(&self, len: usize, draw: impl Fn(usize) + Sync) -> Result<()> {
+        let morsel = |range: Range<usize>| {
+            range.for_each(&draw);
+            Ok(())
+        };
+        self.workers.morsels(len, MORSEL, morsel).map(drop)
+    }
+
+    fn geometry(&self, geometry: &Geometry) -> Result<()> {
+        let Some(places) = positions(geometry) else { return Ok(()) };
+        let place = |point| self.film.stage.from_world.transform_point3a(position(places, point));
+        let paint = Paint::of(geometry);
+        let mut loose = vec![true; places.len()];
+        if !geometry.vertex_points().is_empty() {
+            geometry.vertex_points().iter().for_each(|&point| loose[point as usize] = false);
+            let mesh = Mesh::new(geometry, (0..places.len()).map(place).collect(), paint);
+            self.each(geometry.primitives().len(), |primitive| self.primitive(&mesh, primitive))?;
+        }
+        let size = relative_sizes(geometry);
+        let crowded = !geometry.vertex_points().is_empty();
+        let radius = if crowded { self.wire_radius * 1.5 } else { self.bead_radius };
+        let colors = colors(geometry.points());
+        self.each(places.len(), |point| {
+            if loose[point] {
+                let color = colors.map_or(BEAD, |colors| triple(colors, point));
+                self.film.bead(place(point), radius * size(point), color);
+            }
+        })
+    }
+
+    fn primitive(&self, mesh: &Mesh, primitive: usize) {
+        let vertices = mesh.vertices(primitive);
+        let color = |vertex, plain| mesh.color(primitive, vertex).unwrap_or(plain);
+        if mesh.is_line(primitive) {
+            for vertex in vertices.clone() {
+                self.film.bead(mesh.place(vertex), self.wire_radius, color(vertex, WIRE));
+                if vertex > vertices.start {
+                    let ends = [vertex - 1, vertex];
+                    let colors = ends.map(|end| color(end, WIRE));
+                    self.film.wire(ends.map(|end| mesh.place(end)), self.wire_radius, colors);
+                }
+            }
+            return;
+        }
+        for triangle in fan(vertices) {
+            let places = triangle.map(|vertex| mesh.place(vertex));
+            let face = area_normal(places).normalize_or_zero();
+            let face = face * face.dot(self.film.stage.camera.eye - places[0]).signum();
+            self.film.smooth(triangle.map(|vertex| Corner {
+                place: mesh.place(vertex),
+                normal: mesh.normal(vertex, face),
+                color: color(vertex, CLAY),
+            }));
+            self.film.shadow(places);
+        }
+    }
+
+    fn batch(&self, batch: &Batch) -> Result<()> {
+        let (shape, stage) = (Placeholder::of(batch.asset_id()), &self.film.stage);
+        let (tints, [min, max]) = (colors(batch.channels()), shape.bounds());
+        self.each(batch.len(), |instance| {
+            let transform = stage.from_world * Affine3A::from_mat4(batch.transforms()[instance]);
+            let tint = tints.map_or(shape.color().into(), |tints| triple(tints, instance));
+            let middle = transform.transform_point3a((min + max) * 0.5);
+            let radius = transform.transform_vector3a(max - min).length() * 0.5;
+            if radius < SPECK * stage.camera.sample_length() {
+                return self.film.bead(middle, radius * 0.6, tint);
+            }
+            let outward = if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+            for face in shape.faces() {
+                let places = face.corners.map(|corner| transform.transform_point3a(corner));
+                let normal = area_normal(places) * outward;
+                // The shapes are closed, so the faces that look away are hidden.
+                if normal.dot(stage.camera.eye - places[0]) > 0.0 {
+                    let surface = Surface::new(normal, face.trim.unwrap_or(tint));
+                    self.film.triangle(places, |_| surface);
+                }
+                if normal.dot(stage.sun.toward) > 0.0 {
+                    self.film.shadow(places);
+                }
+            }
+        })
+    }
+}
+
+/// The colour attribute of a geometry's primitives, on the finest domain that has one.
+#[derive(Clone, Copy)]
+struct Paint<'a>(Option<(Domain, Attribute<'a>)>);
+
+impl<'a> Paint<'a> {
+    fn of(geometry: &'a Geometry) -> Self {
+        let domains = [Domain::Vertex, Domain::Point, Domain::Primitive, Domain::Detail];
+        Self(domains.into_iter().find_map(|it| Some((it, colors(geometry.attributes(it))?))))
+    }
+}
+
+/// A geometry's primitives in stage space.
+struct Mesh<'a> {
+    geometry: &'a Geometry,
+    places: Vec<Vec3A>,
+    normals: Vec<Vec3A>,
+    /// A corner is sharp if the cosine between its point's normal and its face's is below this.
+    crease: f32,
+    types: Option<Attribute<'a>>,
+    paint: Paint<'a>,
+}
+
+impl<'a> Mesh<'a> {
+    fn new(geometry: &'a Geometry, places: Vec<Vec3A>, paint: Paint<'a>) -> Self {
+        let types = geometry.attributes(Domain::Primitive).get("primtype").ok();
+        let mut mesh = Self { geometry, places, normals: Vec::new(), crease: 0.85, types, paint };
+        let mut normals = vec![Vec3A::ZERO; mesh.places.len()];
+        if let Some(given) = numeric(geometry.points(), "normal", 3) {
+            normals.iter_mut().enumerate().for_each(|(point, it)| *it = triple(given, point));
+            mesh.crease = 0.6;
+        } else {
+            let polygons = (0..geometry.primitives().len()).filter(|&it| !mesh.is_line(it));
+            for triangle in polygons.flat_map(|polygon| fan(mesh.vertices(polygon))) {
+                let normal = area_normal(triangle.map(|vertex| mesh.place(vertex)));
+                triangle.iter().for_each(|&vertex| normals[mesh.point(vertex)] += normal);
+            }
+        }
+        normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        Self { normals, ..mesh }
+    }
+
+    fn vertices(&self, primitive: usize) -> Range<usize> {
+        let start = self.geometry.primitive_starts()[primitive] as usize;
+        start..start + self.geometry.primitive_counts()[primitive] as usize
+    }
+
+    fn is_line(&self, primitive: usize) -> bool {
+        self.vertices(primitive).len() < 3
+            || self.types.and_then(|types| types.text(primitive, 0)) == Some("polyline")
+    }
+
+    fn point(&self, vertex: usize) -> usize {
+        self.geometry.vertex_points()[vertex] as usize
+    }
+
+    fn place(&self, vertex: usize) -> Vec3A {
+        self.places[self.point(vertex)]
+    }
+
+    /// On the side that `face` points to.
+    fn normal(&self, vertex: usize, face: Vec3A) -> Vec3A {
+        let smooth = self.normals[self.point(vertex)];
+        let cosine = smooth.dot(face);
+        if cosine.abs() > self.crease { smooth * cosine.signum() } else { face }
+    }
+
+    fn color(&self, primitive: usize, vertex: usize) -> Option<Vec3A> {
+        let (domain, colors) = self.paint.0?;
+        Some(triple(colors, [self.point(vertex), vertex, primitive, 0][domain as usize]))
+    }
+}
+
+fn fan(vertices: Range<usize>) -> impl Iterator<Item = [usize; 3]> {
+    (vertices.start + 2..vertices.end).map(move |last| [vertices.start, last - 1, last])
+}
+
+fn area_normal([a, b, c]: [Vec3A; 3]) -> Vec3A {
+    (b - a).cross(c - a)
+}
+
+fn numeric<'a>(attributes: Attributes<'a>, name: &str, width: usize) -> Option<Attribute<'a>> {
+    let suits = |it: &Attribute| it.ty() != AttributeType::String && it.tuple_size() >= width;
+    attributes.all().find(|it| it.name() == name).filter(suits)
+}
+
+fn triple(attribute: Attribute, element: usize) -> Vec3A {
+    Vec3A::from_array([0, 1, 2].map(|axis| attribute.number(element, axis).unwrap_or(0.0) as f32))
+}
+
+fn positions(geometry: &Geometry) -> Option<Attribute<'_>> {
+    numeric(geometry.points(), "P", 2)
+}
+
+/// Two components lie on the ground.
+fn position(places: Attribute, point: usize) -> Vec3A {
+    let place = triple(places, point);
+    if places.tuple_size() == 2 { vec3a(place.x, 0.0, place.y) } else { place }
+}
+
+/// Points start out white, so a `color` that is white throughout is one that nobody chose.
+fn colors(attributes: Attributes<'_>) -> Option<Attribute<'_>> {
+    let is_chosen = |it: &Attribute| (0..3).any(|channel| it.numbers(channel).any(|x| x != 1.0));
+    numeric(attributes, "color", 3).filter(is_chosen)
+}
+
+/// Each point's `scale` against the mean, within limits that keep every point in sight.
+fn relative_sizes(geometry: &Geometry) -> impl Fn(usize) -> f32 {
+    let scales = numeric(geometry.points(), "scale", 1);
+    let size = move |point| scales.and_then(|it| it.number(point, 0)).map_or(1.0, f64::abs);
+    let points = geometry.points().len();
+    let mean = (0..points).map(size).sum::<f64>() / points as f64;
+    move |point| if mean.is_normal() { (size(point) / mean).clamp(0.35, 2.5) as f32 } else { 1.0 }
+}
