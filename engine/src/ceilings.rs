@@ -20,6 +20,10 @@ pub(crate) const NODES: Ceiling =
     Ceiling { most: 1 << 18, what: "nodes, counting those in every wrapper's body" };
 pub(crate) const EXPOSED: Ceiling =
     Ceiling { most: 1024, what: "exposed inputs, outputs or params on one wrapper" };
+pub(crate) const WINDOW_CELLS: Ceiling = Ceiling {
+    most: 1 << 22,
+    what: "cells in the box around a level's window; lower its radius or raise its cellSize",
+};
 /// A wrapper takes four levels and an expression two, so the deepest of both still fit.
 pub(crate) const JSON_DEPTH: Ceiling = Ceiling {
     most: 4 * WRAPPER_DEPTH.most + 2 * EXPRESSION_DEPTH.most + 32,

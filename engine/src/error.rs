@@ -28,6 +28,8 @@ pub enum ErrorKind {
     Cancelled,
     /// A job panicked. The engine is still usable.
     Panic,
+    /// A world refused its levels, its binds or a call's arguments.
+    World,
 }
 
 /// What went wrong, and where. Its text names the cause and lists the valid choices.
@@ -119,6 +121,14 @@ impl Error {
     pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
         if self.0.kind != ErrorKind::Cancelled {
             self.0.message = format!("{place}: {}", self.0.message);
+        }
+        self
+    }
+
+    /// Makes an invalid value one of a world's refusals.
+    pub(crate) fn in_world(mut self) -> Self {
+        if self.0.kind == ErrorKind::Invalid {
+            self.0.kind = ErrorKind::World;
         }
         self
     }
@@ -221,5 +231,12 @@ impl From<Fault> for Error {
 impl From<pcg_scheduler::Cancelled> for Error {
     fn from(cancelled: pcg_scheduler::Cancelled) -> Self {
         Fault::from(cancelled).into()
+    }
+}
+
+#[doc(hidden)]
+impl From<pcg_scheduler::Panic> for Error {
+    fn from(panic: pcg_scheduler::Panic) -> Self {
+        Self::new(ErrorKind::Panic, format!("panicked: {}", panic.0))
     }
 }

@@ -20,6 +20,7 @@ mod plan;
 pub mod preview;
 mod primitives;
 mod registry;
+pub mod world;
 
 pub use cook::{CookOptions, Cooked, Engine, EngineBuilder, NodeReport, Session};
 pub use data::{

@@ -13,7 +13,7 @@ use crate::graph::Wrapper;
 use crate::lower::Runner;
 use crate::nodes::{Context, Operator, Outputs};
 use crate::plan::{Action, Plan, Wire};
-use crate::{Error, ErrorKind, Item, Result};
+use crate::{Error, Item, Result};
 
 /// Which of a plan's jobs to run.
 #[derive(Clone, Copy)]
@@ -83,8 +83,7 @@ impl<'a> Run<'a> {
             Failure::Job(error) => error,
             Failure::Cancelled => Cancelled.into(),
             Failure::Panic(job, panic) => {
-                let error = Error::new(ErrorKind::Panic, format!("panicked: {}", panic.0));
-                self.plan.blame(layout.groups[job].steps[0], error)
+                self.plan.blame(layout.groups[job].steps[0], panic.into())
             }
         })?;
         Ok(Retained(running.slots.into_iter().map(|slot| slot.into_inner().outputs).collect()))

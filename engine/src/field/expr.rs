@@ -38,6 +38,11 @@ pub(crate) struct Reference {
 }
 
 impl super::Field {
+    /// Its numbers as written, if it is nothing but a `constant`.
+    pub(crate) fn as_constant(&self) -> Option<&[f64]> {
+        if let [Term::Constant(numbers)] = &self.expr().terms[..] { Some(numbers) } else { None }
+    }
+
     /// Whether it reads `index` or `fraction`, and so depends on the whole population.
     pub(crate) fn counts_elements(&self) -> bool {
         let bound = |(_, binding): &(String, Binding)| matches!(binding, Binding::Field(field) if field.counts_elements());

@@ -92,6 +92,20 @@ impl Graph {
         self.set_at(place, value).map_err(|error| error.at(json.mark))
     }
 
+    /// The nodes whose results setting an address can change directly.
+    pub(crate) fn nodes_reached(&self, address: &str) -> Result<Vec<usize>> {
+        Ok(match self.place(address)? {
+            Place::Seed => (0..self.nodes.len()).collect(),
+            Place::Slot(slot) | Place::Inline(slot, _) => vec![slot.node],
+            Place::GraphParam(param) => {
+                let param = &self.params[param];
+                let readers = self.slots().filter(|(_, held)| held.reads(&param.schema.name));
+                let slots = readers.map(|(slot, _)| slot).chain(param.targets.iter().copied());
+                slots.map(|slot| slot.node).collect()
+            }
+        })
+    }
+
     fn decode(&self, place: Place, json: &Json) -> Result<Param> {
         match place {
             Place::Slot(slot) => self.schema_at(slot).decode(json),

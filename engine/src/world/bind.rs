@@ -1,0 +1,225 @@
+//! How a cell gets into its level's graph.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::DVec3;
+use pcg_kernels::hash::combine;
+use smol_str::SmolStr;
+
+use super::{CellContext, CellMode, Level, refusal};
+use crate::{Error, Graph, Item, Param, ParamType, Result};
+
+/// A value that a level writes to one address of its graph, as a pure function of the cell.
+///
+/// A corner or a coordinate fills a vector of three. On an `xz` level it replaces X and Z, and Y
+/// keeps the graph's own value.
+#[derive(Clone, Debug)]
+pub struct Bind(pub(super) Source);
+
+#[derive(Clone, Debug)]
+pub(super) enum Source {
+    Key(Key),
+    Seed(SeedScope, Option<u32>),
+    Parent(SmolStr),
+    Host(HostBind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Key {
+    Min,
+    Max,
+    HaloMin,
+    HaloMax,
+    Coord,
+    ArcMin,
+    ArcMax,
+    PathLength,
+    Closed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum SeedScope {
+    Cell,
+    Level,
+    World,
+}
+
+type HostFn = dyn Fn(&CellContext) -> Result<Param> + Send + Sync;
+
+#[derive(Clone)]
+pub(super) struct HostBind(Arc<HostFn>);
+
+impl fmt::Debug for HostBind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("HostBind")
+    }
+}
+
+macro_rules! keys {
+    ($($(#[$doc:meta])+ $name:ident = $key:ident;)*) => {$(
+        $(#[$doc])+
+        pub fn $name() -> Self {
+            Self(Source::Key(Key::$key))
+        }
+    )*};
+}
+
+impl Bind {
+    keys! {
+        /// The cell's low corner.
+        min = Min;
+        /// The cell's high corner.
+        max = Max;
+        /// The cell's low corner, less the halo.
+        halo_min = HaloMin;
+        /// The cell's high corner, plus the halo.
+        halo_max = HaloMax;
+        /// The cell's coordinate. On a path level it is one number.
+        coord = Coord;
+        /// Where a path level's sector starts.
+        arc_min = ArcMin;
+        /// Where a path level's sector ends.
+        arc_max = ArcMax;
+        /// The length of a path level's path.
+        path_length = PathLength;
+        /// Whether a path level's path is closed. A number gets 1 or 0.
+        closed = Closed;
+    }
+
+    /// The cell's own seed, hashed with the salt if there is one. It is for content that never
+    /// looks across a border.
+    pub fn cell_seed(salt: impl Into<Option<u32>>) -> Self {
+        Self(Source::Seed(SeedScope::Cell, salt.into()))
+    }
+
+    /// The seed that the level's cells share, hashed with the salt if there is one.
+    pub fn level_seed(salt: impl Into<Option<u32>>) -> Self {
+        Self(Source::Seed(SeedScope::Level, salt.into()))
+    }
+
+    /// The seed that all levels share, hashed with the salt if there is one.
+    pub fn world_seed(salt: impl Into<Option<u32>>) -> Self {
+        Self(Source::Seed(SeedScope::World, salt.into()))
+    }
+
+    /// An output of the parent cell, for the `items` of a `dataInput`. They are shared, not copied.
+    pub fn parent(output: &str) -> Self {
+        Self(Source::Parent(output.into()))
+    }
+
+    /// Whatever `value` returns. It runs on any thread, and must depend on nothing but the cell.
+    pub fn with<T: Into<Param>>(
+        value: impl Fn(&CellContext) -> Result<T> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Source::Host(HostBind(Arc::new(move |cell| value(cell).map(Into::into)))))
+    }
+
+    /// Whether two cells of a level can get different values.
+    pub(super) fn varies(&self) -> bool {
+        !matches!(
+            self.0,
+            Source::Seed(SeedScope::Level | SeedScope::World, _)
+                | Source::Key(Key::PathLength | Key::Closed)
+        )
+    }
+
+    /// Sets `address` for a cell.
+    pub(super) fn apply(&self, graph: &mut Graph, address: &str, cell: &CellContext) -> Result<()> {
+        let value = match &self.0 {
+            Source::Key(key) => key.value(graph, address, cell),
+            Source::Seed(scope, salt) => {
+                let seed = match scope {
+                    SeedScope::Cell => cell.seed(),
+                    SeedScope::Level => cell.level_seed(),
+                    SeedScope::World => cell.world_seed(),
+                };
+                Ok(salt.map_or(seed, |salt| combine(&[seed, salt])).into())
+            }
+            Source::Parent(output) => {
+                let parent = cell.parent().ok_or_else(no_parent);
+                parent.and_then(|(_, cooked)| cooked.output(output)).map(Param::from)
+            }
+            Source::Host(bind) => bind.0(cell),
+        };
+        value.and_then(|value| graph.set(address, value)).map_err(|error| blame(address, error))
+    }
+
+    /// Refuses now what would fail in every cell, by binding `graph` to one that has no parent yet.
+    pub(super) fn rehearse(
+        &self,
+        graph: &mut Graph,
+        address: &str,
+        cell: &CellContext,
+        above: Option<&Level>,
+    ) -> Result<()> {
+        let outcome = match (&self.0, above) {
+            (Source::Key(_) | Source::Seed(..), _) => return self.apply(graph, address, cell),
+            (Source::Host(_), _) => graph.get(address).map(drop),
+            (Source::Parent(_), None) => Err(no_parent()),
+            (Source::Parent(output), Some(above)) if !above.outputs().any(|it| it == output) => {
+                let what = format!("output of level {:?}:", above.name());
+                Err(Error::unknown(&what, output, above.outputs()))
+            }
+            (Source::Parent(_), Some(_)) => match graph.get(address) {
+                Ok(Param::Items(_)) => graph.set(address, Vec::<Item>::new()),
+                Ok(_) => Err(refusal("a parent's output goes to the \"items\" of a dataInput")),
+                Err(error) => Err(error),
+            },
+        };
+        outcome.map_err(|error| blame(address, error))
+    }
+}
+
+impl Key {
+    fn value(self, graph: &Graph, address: &str, cell: &CellContext) -> Result<Param> {
+        let (own, level, coord) = (graph.get(address)?, cell.level(), cell.coord());
+        let vector = match (self, cell.arc()) {
+            (Self::Min, None) => cell.min(),
+            (Self::Max, None) => cell.max(),
+            (Self::HaloMin, None) => cell.halo_min(),
+            (Self::HaloMax, None) => cell.halo_max(),
+            (Self::Coord, None) => [0, 1, coord.len() - 1].map(|k| coord[k] as f64).into(),
+            (Self::Coord, Some(_)) if is_list(graph, address) => {
+                return Ok([coord[0] as f64].into());
+            }
+            (Self::Coord, Some(_)) => return Ok(coord[0].into()),
+            (Self::ArcMin, Some(arc)) => return Ok(arc.start.into()),
+            (Self::ArcMax, Some(arc)) => return Ok(arc.end.into()),
+            (Self::PathLength, Some(_)) => return Ok(level.path_length().unwrap_or(0.0).into()),
+            (Self::Closed, Some(_)) if matches!(own, Param::Bool(_)) => {
+                return Ok(level.is_closed().into());
+            }
+            (Self::Closed, Some(_)) => return Ok(u32::from(level.is_closed()).into()),
+            (_, Some(_)) => {
+                return Err(refusal("a path level's cell has no box; bind sMin and sMax"));
+            }
+            (_, None) => return Err(refusal("only a path level has this key; bind min and max")),
+        };
+        let DVec3 { x, z, .. } = vector;
+        let own_numbers = own.numbers().or_else(|| own.field()?.as_constant());
+        match own_numbers {
+            _ if level.mode() == CellMode::Xyz => Ok(vector.into()),
+            _ if is_list(graph, address) => Ok([x, z].into()),
+            Some(&[_, y, _]) => Ok([x, y, z].into()),
+            Some([_, _]) => Ok([x, z].into()),
+            _ => Err(refusal(format!(
+                "it replaces X and Z and keeps Y, so the graph must hold three plain numbers here, not {}",
+                crate::error::shortened(&own.to_json())
+            ))),
+        }
+    }
+}
+
+fn is_list(graph: &Graph, address: &str) -> bool {
+    let slot = address.rsplit_once('.').and_then(|(node, param)| graph.slot(node, param).ok());
+    slot.is_some_and(|slot| graph.schema_at(slot).ty == ParamType::NumberList)
+}
+
+fn no_parent() -> Error {
+    refusal("the first level has no parent; add a level above it")
+}
+
+fn blame(address: &str, error: Error) -> Error {
+    error.within(format_args!("bind {address:?}"))
+}

@@ -1,0 +1,100 @@
+//! Cooking any one cell of a level.
+
+use std::time::Instant;
+
+use pcg_kernels::tape::TapeCache;
+use pcg_scheduler::{Cancel, contain};
+
+use super::{Blueprint, CellContext, Coord, Level};
+use crate::cook::{Pass, Retained, Run};
+use crate::plan::{Plan, Request};
+use crate::{Cooked, Engine, Graph, Result};
+
+/// What all the cells of a level share: one plan, its tapes, and the results that no bind reaches.
+/// Any number of threads may cook cells with one at once.
+pub(crate) struct CellCooker {
+    engine: Engine,
+    world_seed: u32,
+    level: Level,
+    above: Option<Level>,
+    /// With the binds that are the same in every cell.
+    graph: Graph,
+    varying_nodes: Vec<usize>,
+    plan: Plan,
+    pub(super) tapes: TapeCache,
+    invariant: Retained,
+}
+
+impl CellCooker {
+    /// Plans the level at `index`, and cooks its branches that no bind reaches.
+    pub fn prepare(
+        engine: &Engine,
+        blueprint: &Blueprint,
+        index: usize,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        let level = &blueprint.levels()[index];
+        let graph = blueprint.rehearse(level).map_err(|error| level.blame(error))?;
+        let mut varying_nodes = Vec::new();
+        for (address, _) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
+            varying_nodes.extend(graph.nodes_reached(address)?);
+        }
+        let (plan, tapes) = (plan(engine, level, &graph, &varying_nodes), TapeCache::default());
+        let run = Run::new(&plan, graph.seed).with_pass(Pass::Invariant);
+        let invariant = run.execute(&engine.runner(cancel, &tapes));
+        Ok(Self {
+            invariant: invariant.map_err(|error| level.blame(error))?,
+            engine: engine.clone(),
+            world_seed: blueprint.seed(),
+            level: level.clone(),
+            above: blueprint.above(index).cloned(),
+            graph,
+            varying_nodes,
+            plan,
+            tapes,
+        })
+    }
+
+    /// Cooks a cell. `parent` is the outputs of the cell that [`Level::parent_of`] names, on every
+    /// level but the first. An error names the level and the cell, and a panic becomes one.
+    pub fn cook(&self, coord: Coord, parent: Option<&Cooked>, cancel: &Cancel) -> Result<Cooked> {
+        self.cook_in(&self.context(coord, parent), cancel)
+    }
+
+    pub(super) fn context<'a>(
+        &'a self,
+        coord: Coord,
+        parent: Option<&'a Cooked>,
+    ) -> CellContext<'a> {
+        let parent_coord = self.above.as_ref().map(|above| self.level.parent_of(coord, above));
+        CellContext::new(self.world_seed, &self.level, coord, parent_coord.zip(parent))
+    }
+
+    pub(super) fn cook_in(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
+        let outcome =
+            contain(|| self.bind_and_run(cell, cancel)).unwrap_or_else(|panic| Err(panic.into()));
+        outcome
+            .map_err(|error| self.level.blame(error.within(format_args!("cell {}", cell.coord()))))
+    }
+
+    fn bind_and_run(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
+        let (began, mut graph) = (Instant::now(), self.graph.clone());
+        for (address, bind) in self.level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
+            bind.apply(&mut graph, address, cell)?;
+        }
+        let replan = || plan(&self.engine, &self.level, &graph, &self.varying_nodes);
+        let plan = self.plan.rebind(&graph).unwrap_or_else(replan);
+        // A body that refuses its values is not inlined, which renumbers the steps after it.
+        let same_steps = plan.tasks.len() == self.plan.tasks.len();
+        let pass = if same_steps { Pass::Varying(&self.invariant) } else { Pass::All };
+        let run = Run::new(&plan, graph.seed).with_pass(pass);
+        let outputs = run.outputs(&run.execute(&self.engine.runner(cancel, &self.tapes))?);
+        let outputs = self.level.outputs.0.iter().cloned().zip(outputs).collect();
+        Ok(Cooked { outputs, nodes: Vec::new(), elapsed: began.elapsed() })
+    }
+}
+
+fn plan(engine: &Engine, level: &Level, graph: &Graph, varying_nodes: &[usize]) -> Plan {
+    let request = Request { varying_nodes, unfused: engine.unfused, ..Request::default() };
+    Plan::compile(graph, &level.outputs.1, &request)
+}

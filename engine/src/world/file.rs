@@ -1,0 +1,173 @@
+//! The world file. The format is closed: an unknown key is refused.
+
+use std::path::Path;
+
+use pcg_kernels::hash::wrap;
+
+use super::bind::{Key, SeedScope, Source};
+use super::{Bind, Blueprint, CellMode, LevelBuilder};
+use crate::json::{self, Json, Object, Shape};
+use crate::{Error, Graph, Meta, Registry, Result};
+
+const WORLD_KEYS: &[&str] =
+    &["$schema", "formatVersion", "meta", "seed", "maxCellsPerLevel", "levels"];
+const LEVEL_KEYS: &[&str] = &[
+    "name",
+    "graph",
+    "cellSize",
+    "cellMode",
+    "generationRadius",
+    "retainRadius",
+    "path",
+    "aheadArc",
+    "behindArc",
+    "retainAheadArc",
+    "retainBehindArc",
+    "halo",
+    "cookOutputs",
+    "bind",
+];
+const MODES: [(&str, CellMode); 3] =
+    [("xz", CellMode::Xz), ("xyz", CellMode::Xyz), ("path", CellMode::Path)];
+
+/// What a bind's `from` can name.
+#[derive(Clone, Copy)]
+enum Origin {
+    Key(Key),
+    Seed(SeedScope),
+    Parent,
+}
+
+const ORIGINS: [(&str, Origin); 13] = [
+    ("min", Origin::Key(Key::Min)),
+    ("max", Origin::Key(Key::Max)),
+    ("haloMin", Origin::Key(Key::HaloMin)),
+    ("haloMax", Origin::Key(Key::HaloMax)),
+    ("seed", Origin::Seed(SeedScope::Cell)),
+    ("levelSeed", Origin::Seed(SeedScope::Level)),
+    ("worldSeed", Origin::Seed(SeedScope::World)),
+    ("coord", Origin::Key(Key::Coord)),
+    ("sMin", Origin::Key(Key::ArcMin)),
+    ("sMax", Origin::Key(Key::ArcMax)),
+    ("pathLength", Origin::Key(Key::PathLength)),
+    ("closed", Origin::Key(Key::Closed)),
+    ("parent", Origin::Parent),
+];
+
+impl Blueprint {
+    /// Reads a world file and the graph files that it names, which are relative to it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Registry::builtin().load_world(path)
+    }
+
+    /// Whether a file is meant as a world rather than a graph: it is an object with `levels`.
+    pub fn is_world_file(path: impl AsRef<Path>) -> bool {
+        json::read_file(path.as_ref(), |json| Ok(json.get("levels").is_some())).unwrap_or(false)
+    }
+}
+
+impl Registry {
+    /// [`Blueprint::load`], with this registry's primitives.
+    pub fn load_world(&self, path: impl AsRef<Path>) -> Result<Blueprint> {
+        let path = path.as_ref();
+        let reader = Reader { registry: self, folder: path.parent().unwrap_or(path) };
+        json::read_file(path, |json| reader.world(json)).map_err(Error::in_world)
+    }
+}
+
+struct Reader<'a> {
+    registry: &'a Registry,
+    /// What paths in the file are relative to.
+    folder: &'a Path,
+}
+
+impl Reader<'_> {
+    fn world(&self, json: &Json) -> Result<Blueprint> {
+        if json.get("nodes").is_some() && json.get("levels").is_none() {
+            return Err(
+                json.refuse(r#"this is a graph; a world file has "levels" that name graphs"#)
+            );
+        }
+        let document = json.closed(WORLD_KEYS)?;
+        document.optional("$schema", Json::text)?;
+        document.required("formatVersion", |version| match version.number() {
+            Ok(1.0) => Ok(()),
+            _ => Err(version.expected("1, the only version there is")),
+        })?;
+        let mut blueprint = Blueprint::empty(wrap(document.required("seed", Json::number)?));
+        blueprint.meta = document.optional("meta", Meta::read)?;
+        if let Some(most) =
+            document.optional("maxCellsPerLevel", |it| it.whole(1.0, f64::INFINITY))?
+        {
+            blueprint = blueprint.with_max_cells_per_level(most as usize)?;
+        }
+        for (index, level) in document.required("levels", Json::items)?.iter().enumerate() {
+            let options =
+                self.level(level).map_err(|error| match level.get("name").map(Json::name) {
+                    Some(Ok(name)) => error.within(format_args!("level {name:?}")),
+                    _ => error.within(format_args!("levels[{index}]")),
+                });
+            options.and_then(|it| blueprint.push(it)).map_err(|error| error.at(level.mark))?;
+        }
+        blueprint.finished()
+    }
+
+    fn level(&self, json: &Json) -> Result<LevelBuilder> {
+        let level = json.closed(LEVEL_KEYS)?;
+        let number = |key| level.optional(key, Json::number);
+        let mode = level.optional("cellMode", |mode| mode.choice("cell mode", &MODES))?;
+        let (mode, cell_size) = level.required("cellSize", |size| match &size.shape {
+            Shape::Text(text) if text == "unbounded" => Ok((CellMode::Unbounded, f64::INFINITY)),
+            Shape::Number(size) => Ok((mode.unwrap_or(CellMode::Xz), *size)),
+            _ => Err(size.expected(r#"a length or "unbounded""#)),
+        })?;
+        let name = level.required("name", Json::name)?;
+        let graph = level.required("graph", |path| self.graph(path))?;
+        Ok(LevelBuilder {
+            path: level.optional("path", |path| {
+                let path = path.closed(&["length", "closed"])?;
+                Ok((path.required("length", Json::number)?, path.required("closed", Json::bool)?))
+            })?,
+            generation_radius: number("generationRadius")?,
+            retain_radius: number("retainRadius")?,
+            arcs: [number("aheadArc")?, number("behindArc")?],
+            retain_arcs: [number("retainAheadArc")?, number("retainBehindArc")?],
+            halo: number("halo")?,
+            cook_outputs: level.optional("cookOutputs", Json::texts)?,
+            binds: binds(level, &graph)?.into_iter().collect(),
+            ..LevelBuilder::new(name, graph, mode, cell_size)
+        })
+    }
+
+    fn graph(&self, path: &Json) -> Result<Graph> {
+        self.registry.load(self.folder.join(path.name()?)).map_err(|error| match error.line() {
+            Some(_) => error,
+            // It has no place in its own file, so it gets the place that named the file.
+            None => Error::new(error.kind(), error.to_string()),
+        })
+    }
+}
+
+fn binds(level: Object, graph: &Graph) -> Result<Vec<(String, Bind)>> {
+    let entry = |(address, json): &(smol_str::SmolStr, Json)| {
+        let known = graph.get(address).map_err(|error| error.at(json.mark.key()));
+        let bind = known.and_then(|_| bind(json));
+        let bind = bind.map_err(|error| error.within(format_args!("bind {address:?}")))?;
+        Ok((address.to_string(), bind))
+    };
+    level.optional("bind", Json::members)?.unwrap_or_default().iter().map(entry).collect()
+}
+
+fn bind(json: &Json) -> Result<Bind> {
+    let any = json.closed(&["from", "salt", "output"])?;
+    Ok(Bind(match any.required("from", |from| from.choice("key", &ORIGINS))? {
+        Origin::Key(key) => json.closed(&["from"]).map(|_| Source::Key(key))?,
+        Origin::Seed(scope) => {
+            let whole = |salt: &Json| salt.whole(f64::NEG_INFINITY, f64::INFINITY);
+            Source::Seed(scope, json.closed(&["from", "salt"])?.optional("salt", whole)?.map(wrap))
+        }
+        Origin::Parent => Source::Parent(
+            json.closed(&["from", "output"])?.required("output", Json::text)?.clone(),
+        ),
+    }))
+}

@@ -1,0 +1,71 @@
+//! Endless content, cooked in cells around a moving viewpoint.
+//!
+//! A [`Blueprint`] is a seed and some [`Level`]s, coarse to fine. Each level has a graph, a way to
+//! cut space into cells, and [`Bind`]s that put a cell into the graph. A [`World`] keeps the cells
+//! near a [`View`] cooked, each as an entity with a [`Cell`] and a [`Cooked`](crate::Cooked).
+//!
+//! A cell's bytes depend only on the seed, its level, its coordinate and its parent cell. The route,
+//! budgets, threads, cancellation and eviction never change them.
+//!
+//! ```
+//! use pcg_engine::world::{Bind, Blueprint, Cell, Level, View, World};
+//! use pcg_engine::{Cooked, Engine, Graph};
+//!
+//! let graph = Graph::from_json(
+//!     r#"{"formatVersion": 1, "seed": 0,
+//!         "nodes": [{"id": "scatter", "type": "pointScatterInWorld"}],
+//!         "outputs": [{"id": "scatter", "pin": "out", "name": "trees"}]}"#,
+//! )?;
+//! let trees = Level::xz("trees", graph, 64.0)
+//!     .generation_radius(100.0)
+//!     .bind("scatter.boundsMin", Bind::min())
+//!     .bind("scatter.boundsMax", Bind::max());
+//! let mut world = World::new(&Engine::new(), Blueprint::new(7, [trees])?);
+//! world.update(&View::at([0.0, 0.0, 0.0]))?;
+//! for (cell, cooked) in world.entities().query::<(&Cell, &Cooked)>().iter() {
+//!     println!("{}: {} trees", cell.coord(), cooked.geometry("trees")?.points().len());
+//! }
+//! # Ok::<(), pcg_engine::Error>(())
+//! ```
+
+// `grid` and `sectors` are the arithmetic of cells, and `cooker` cooks any one of them; neither knows
+// a viewpoint. `store` holds the entities, which `blocking` and `polling` fill.
+mod bind;
+mod blocking;
+mod blueprint;
+mod builder;
+mod context;
+mod cooker;
+mod coord;
+mod file;
+mod flight;
+mod grid;
+mod level;
+mod polling;
+mod report;
+mod runtime;
+mod sectors;
+mod store;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use bind::Bind;
+pub use blueprint::Blueprint;
+pub use builder::LevelBuilder;
+pub use context::CellContext;
+pub(crate) use cooker::CellCooker;
+pub use coord::Coord;
+pub use hecs;
+pub use level::{CellMode, Level};
+pub use report::{Event, Update};
+pub use runtime::World;
+pub use store::Cell;
+pub use view::View;
+
+use crate::{Error, ErrorKind};
+
+/// A world's own refusal.
+fn refusal(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::World, message)
+}

@@ -1,0 +1,116 @@
+//! The update that never waits.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::flight::Flight;
+use super::store::nearest_first;
+use super::{CellCooker, Update, View, World};
+use crate::{Error, Result};
+
+/// One poll under way.
+struct Poll<'a> {
+    view: &'a View,
+    began: Instant,
+    started: usize,
+    progress: Update,
+    failure: Option<Error>,
+}
+
+impl World {
+    /// Stores the cells that have finished, starts the wanted ones on the engine's threads, evicts,
+    /// and returns. It cooks nothing itself.
+    ///
+    /// Cells get the same bytes as from [`update`](Self::update), and parents are ready before their
+    /// children. A cell that is no longer wanted, or goes stale while it cooks, is cancelled. If a
+    /// level wants more cells than the cap, only the nearest are cooked.
+    ///
+    /// A cell's failure is returned once, by a poll that has still done all the above. That cell is
+    /// tried again only after it has been invalidated or unwanted, or its parent has recooked.
+    pub fn poll(&mut self, view: &View) -> Result<Update> {
+        let began = self.begin(view)?;
+        let progress = Update { settled: true, ..Update::default() };
+        let mut poll = Poll { view, began, started: 0, progress, failure: None };
+        (0..self.work.len()).for_each(|index| self.poll_level(index, &mut poll));
+        let update = self.finish(view, began, poll.progress);
+        poll.failure.map_or(Ok(update), Err)
+    }
+
+    fn poll_level(&mut self, index: usize, poll: &mut Poll) {
+        let blueprint = Arc::clone(&self.blueprint);
+        let (level, above) = (&blueprint.levels()[index], blueprint.above(index));
+        let (mut wanted, cap) = (level.wanted(poll.view), blueprint.max_cells_per_level());
+        if wanted.len() > cap {
+            // Cooking the rest would evict these, and the world would never settle.
+            poll.progress.pending += wanted.len() - cap;
+            wanted.select_nth_unstable_by(cap, nearest_first);
+            wanted.truncate(cap);
+        }
+        let queued = self.store.queue(index, wanted);
+        let cooker = if queued.is_empty() { None } else { self.poll_cooker(index, poll) };
+
+        // Flights that are not carried over are dropped with this map, which cancels them.
+        let mut earlier = std::mem::take(&mut self.work[index].flights);
+        let mut landed = Vec::new();
+        for &(rank, coord) in &queued {
+            let Some(cooker) = &cooker else { break };
+            let (parent_cook, parent) = match above {
+                None => (0, None),
+                Some(above) => match self.store.fresh(above.index, level.parent_of(coord, above)) {
+                    Some((cooked_at, parent)) => (cooked_at, Some(parent)),
+                    None => continue,
+                },
+            };
+            let flight = match earlier.remove(&coord).filter(|(cook, _)| *cook == parent_cook) {
+                Some((_, mut flight)) => match flight.land(&mut poll.failure) {
+                    Some(cooked) => {
+                        landed.push((coord, cooked));
+                        continue;
+                    }
+                    None => flight,
+                },
+                None if poll.may_start() => {
+                    poll.started += 1;
+                    let (cooker, parent) = (Arc::clone(cooker), parent.cloned());
+                    Flight::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
+                        cooker.cook(coord, parent.as_ref(), cancel)
+                    })
+                }
+                None => {
+                    poll.progress.settled = false;
+                    continue;
+                }
+            };
+            poll.progress.settled &= flight.has_failed();
+            self.work[index].flights.insert(coord, (parent_cook, flight));
+        }
+        poll.progress.pending += queued.len() - landed.len();
+        self.store.put(level, above, landed);
+    }
+
+    /// A level's cooker, if it is ready. Preparing one is a job of its own, which its cells wait for.
+    fn poll_cooker(&mut self, index: usize, poll: &mut Poll) -> Option<Arc<CellCooker>> {
+        let work = &mut self.work[index];
+        match &mut work.preparing {
+            _ if work.cooker.is_some() => {}
+            Some(flight) => {
+                work.cooker = flight.land(&mut poll.failure).map(Arc::new);
+                poll.progress.settled &= work.cooker.is_some() || flight.has_failed();
+            }
+            None => {
+                let (engine, blueprint) = (self.engine.clone(), Arc::clone(&self.blueprint));
+                poll.progress.settled = false;
+                work.preparing = Some(Flight::start(&mut self.queue, (index, 0), move |cancel| {
+                    CellCooker::prepare(&engine, &blueprint, index, cancel)
+                }));
+            }
+        }
+        work.cooker.clone()
+    }
+}
+
+impl Poll<'_> {
+    fn may_start(&self) -> bool {
+        self.view.max_cooks.is_none_or(|most| self.started < most) && self.view.has_time(self.began)
+    }
+}

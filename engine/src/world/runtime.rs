@@ -1,0 +1,183 @@
+//! The world itself: reading it, and changing it between updates.
+
+use std::any::TypeId;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Instant;
+
+use hecs::{Component, Entity};
+use pcg_scheduler::Queue;
+use rustc_hash::FxHashMap;
+
+use super::flight::{Flight, Priority};
+use super::store::Store;
+use super::{Blueprint, Cell, CellCooker, Coord, Event, Update, View, refusal};
+use crate::{Cooked, Engine, Graph, Result};
+
+/// The cells of a [`Blueprint`] that are near a viewer.
+///
+/// [`update`](Self::update) cooks them and returns when they are ready. [`poll`](Self::poll) never
+/// waits, and is for a frame loop. Dropping the world cancels what it has started.
+pub struct World {
+    pub(super) engine: Engine,
+    pub(super) blueprint: Arc<Blueprint>,
+    pub(super) store: Store,
+    pub(super) work: Vec<LevelWork>,
+    pub(super) queue: Queue<Priority>,
+}
+
+/// What is prepared or under way for one level.
+#[derive(Default)]
+pub(super) struct LevelWork {
+    pub cooker: Option<Arc<CellCooker>>,
+    pub preparing: Option<Flight<CellCooker>>,
+    /// Each with the `cooked_at` of the parent that it was started from.
+    pub flights: FxHashMap<Coord, (u64, Flight<Cooked>)>,
+}
+
+impl World {
+    /// A world with no cells yet, which cooks on the engine's threads.
+    pub fn new(engine: &Engine, blueprint: Blueprint) -> Self {
+        Self {
+            engine: engine.clone(),
+            store: Store::new(blueprint.levels().len()),
+            work: blueprint.levels().iter().map(|_| LevelWork::default()).collect(),
+            blueprint: Arc::new(blueprint),
+            queue: Queue::new(Arc::clone(&engine.pool)),
+        }
+    }
+
+    /// Its seed and levels, with any edits.
+    pub fn blueprint(&self) -> &Blueprint {
+        &self.blueprint
+    }
+
+    /// What the last update or poll did, in order, even if it failed. The next one discards events
+    /// that were not taken.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.store.events)
+    }
+
+    /// The cells, to query. Each has a [`Cell`], a [`Cooked`] and whatever has been attached.
+    pub fn entities(&self) -> &hecs::World {
+        &self.store.entities
+    }
+
+    /// Gives a cell a component of the host's, in place of any of that type. It stays through
+    /// recooks, and is dropped when the cell is evicted.
+    pub fn attach<T: Component>(&mut self, entity: Entity, component: T) -> Result<()> {
+        if is_the_worlds::<T>() {
+            return Err(refusal("Cell and Cooked are the world's own; wrap it in a type of yours"));
+        }
+        let attached = self.store.entities.insert_one(entity, component);
+        attached.map_err(|_| refusal("the cell has been evicted"))
+    }
+
+    /// Takes a component of the host's off a cell, if it has one.
+    pub fn detach<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        if is_the_worlds::<T>() { None } else { self.store.entities.remove_one(entity).ok() }
+    }
+
+    /// A stored cell and its outputs, even if it is stale.
+    pub fn cell(&self, level: &str, coord: impl Into<Coord>) -> Result<Option<(Cell, Cooked)>> {
+        let level = self.blueprint.level(level)?;
+        let entity = self.store.entity(level.index, level.check_coord(coord.into())?);
+        Ok(entity.map(|entity| self.store.read(entity)))
+    }
+
+    /// A level's cells and their outputs, in the order they were first stored.
+    pub fn cells(
+        &self,
+        level: &str,
+    ) -> Result<impl ExactSizeIterator<Item = (Cell, Cooked)> + use<'_>> {
+        let entities = self.store.entities_of(self.blueprint.level(level)?.index);
+        Ok(entities.map(|entity| self.store.read(entity)))
+    }
+
+    /// How many cells it has ever cooked, recooks included.
+    pub fn total_cooked(&self) -> u64 {
+        self.store.total_cooked
+    }
+
+    /// How many cells it has ever evicted.
+    pub fn total_evicted(&self) -> u64 {
+        self.store.total_evicted
+    }
+
+    /// Edits a level's graph, which makes its cells stale. If `edit` fails, or leaves a graph that
+    /// the level cannot use, nothing changes.
+    pub fn edit<T>(
+        &mut self,
+        level: &str,
+        edit: impl FnOnce(&mut Graph) -> Result<T>,
+    ) -> Result<T> {
+        let level = self.blueprint.level(level)?;
+        let (index, mut graph) = (level.index, level.graph().clone());
+        let outcome = edit(&mut graph)?;
+        self.blueprint = Arc::new(self.blueprint.with_graph(index, graph)?);
+        self.work[index].cooker = None;
+        self.make_stale(index);
+        Ok(outcome)
+    }
+
+    /// Makes every cell stale, so that it is cooked again when it is next wanted.
+    pub fn invalidate(&mut self) {
+        (0..self.work.len()).for_each(|level| self.make_stale(level));
+    }
+
+    /// Makes a level's cells stale.
+    pub fn invalidate_level(&mut self, level: &str) -> Result<()> {
+        self.make_stale(self.blueprint.level(level)?.index);
+        Ok(())
+    }
+
+    /// Makes one cell stale, if it is stored or being cooked.
+    pub fn invalidate_cell(&mut self, level: &str, coord: impl Into<Coord>) -> Result<()> {
+        let level = self.blueprint.level(level)?;
+        let coord = level.check_coord(coord.into())?;
+        self.store.mark_stale(level.index, |cell| cell.coord() == coord);
+        self.work[level.index].flights.remove(&coord);
+        Ok(())
+    }
+
+    fn make_stale(&mut self, level: usize) {
+        self.store.mark_stale(level, |_| true);
+        self.work[level].ground();
+    }
+
+    /// Starts an update of either kind.
+    pub(super) fn begin(&mut self, view: &View) -> Result<Instant> {
+        let began = Instant::now();
+        self.store.events.clear();
+        view.check(&self.blueprint)?;
+        Ok(began)
+    }
+
+    /// Evicts, and counts up an update of either kind.
+    pub(super) fn finish(&mut self, view: &View, began: Instant, progress: Update) -> Update {
+        let cooked = self.store.events.len();
+        for level in self.blueprint.levels() {
+            self.store.evict(level, view, self.blueprint.max_cells_per_level());
+        }
+        let evicted = self.store.events.len() - cooked;
+        Update { cooked, evicted, elapsed: began.elapsed(), ..progress }
+    }
+}
+
+impl LevelWork {
+    /// Cancels all that is under way, and forgets what has failed.
+    pub fn ground(&mut self) {
+        self.preparing = None;
+        self.flights.clear();
+    }
+}
+
+fn is_the_worlds<T: 'static>() -> bool {
+    [TypeId::of::<Cell>(), TypeId::of::<Cooked>()].contains(&TypeId::of::<T>())
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("cells", &self.store.entities.len()).finish_non_exhaustive()
+    }
+}

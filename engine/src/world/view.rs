@@ -1,0 +1,97 @@
+//! What one update is asked for.
+
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+use pcg_scheduler::{Cancel, Cancelled};
+use smol_str::SmolStr;
+
+use super::level::Layout;
+use super::{Blueprint, CellMode, refusal};
+use crate::Result;
+
+/// Where the viewer is, and how much work an update may start.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct View {
+    pub(super) viewpoint: DVec3,
+    anchors: Vec<(SmolStr, f64)>,
+    shared_anchor: Option<f64>,
+    budget: Option<Duration>,
+    pub(super) max_cooks: Option<usize>,
+    pub(super) cancel: Cancel,
+}
+
+impl View {
+    /// A viewer at this position. Path levels ignore it.
+    pub fn at(viewpoint: impl Into<DVec3>) -> Self {
+        Self { viewpoint: viewpoint.into(), ..Self::default() }
+    }
+
+    /// A viewer at this arc position on every path level that has no [anchor](Self::anchor).
+    pub fn along(self, arc: f64) -> Self {
+        Self { shared_anchor: Some(arc), ..self }
+    }
+
+    /// Gives one path level an arc position of its own.
+    pub fn anchor(mut self, level: &str, arc: f64) -> Self {
+        self.anchors.retain(|(name, _)| name != level);
+        self.anchors.push((level.into(), arc));
+        self
+    }
+
+    /// Starts no further cell once this much time has passed. A running cell finishes.
+    pub fn budget(self, budget: Duration) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
+
+    /// Starts at most this many cells, over all levels.
+    pub fn max_cooks(self, cells: usize) -> Self {
+        Self { max_cooks: Some(cells), ..self }
+    }
+
+    /// Ends the update with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) once `cancel` is
+    /// thrown.
+    pub fn cancel(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
+    }
+
+    pub(super) fn anchor_of(&self, level: &str) -> Option<f64> {
+        let own = self.anchors.iter().find(|(name, _)| name == level);
+        own.map(|&(_, arc)| arc).or(self.shared_anchor)
+    }
+
+    pub(super) fn has_time(&self, began: Instant) -> bool {
+        self.budget.is_none_or(|budget| began.elapsed() < budget)
+    }
+
+    pub(super) fn check_not_cancelled(&self) -> Result<()> {
+        if self.cancel.is_cancelled() { Err(Cancelled.into()) } else { Ok(()) }
+    }
+
+    pub(super) fn check(&self, blueprint: &Blueprint) -> Result<()> {
+        if !self.viewpoint.is_finite() {
+            return Err(refusal(format!("the viewpoint must be finite, not {}", self.viewpoint)));
+        }
+        for (name, _) in &self.anchors {
+            let level = blueprint.level(name)?;
+            if level.mode() != CellMode::Path {
+                return Err(level.blame(refusal("only a path level takes an anchor; remove it")));
+            }
+        }
+        for level in blueprint.levels() {
+            let checked = match (level.layout, self.anchor_of(level.name())) {
+                (Layout::Grid(grid), _) => grid.check_within_reach(self.viewpoint),
+                (Layout::Sectors(_), None) => {
+                    Err(refusal("a path level needs an anchor, the viewer's arc position"))
+                }
+                (Layout::Sectors(_), Some(arc)) if !arc.is_finite() => {
+                    Err(refusal(format!("its anchor must be finite, not {arc}")))
+                }
+                _ => Ok(()),
+            };
+            checked.map_err(|error| level.blame(error))?;
+        }
+        self.check_not_cancelled()
+    }
+}
