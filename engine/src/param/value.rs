@@ -91,17 +91,21 @@ macro_rules! conversions {
 }
 
 conversions! {
-    f64, f32, i32, u32 => |x| Self::Number(x.into());
+    f64 => |x| Self::Number(x);
+    f32, i32, u32 => |x| Self::Number(x.into());
     i64, u64, usize => |x| Self::Number(x as f64);
     bool => |value| Self::Bool(value);
-    &str, String => |text| Self::Text(text.into());
-    &[f64], Vec<f64> => |numbers| Self::Numbers(numbers.into());
+    String => |text| Self::Text(text);
+    &str => |text| Self::Text(text.into());
+    Vec<f64> => |numbers| Self::Numbers(numbers);
+    &[f64] => |numbers| Self::Numbers(numbers.into());
     &[&str], Vec<&str> => |texts| Self::Texts(texts.iter().map(|&text| text.into()).collect());
     Vec<String> => |texts| Self::Texts(texts);
     glam::Vec3, glam::Vec4, glam::Quat, glam::DVec3, glam::DVec4 => |vector| vector.to_array().into();
     Field => |field| Self::Field(field);
     Item => |item| Self::Items(vec![item]);
-    &[Item], Vec<Item> => |items| Self::Items(items.into());
+    Vec<Item> => |items| Self::Items(items);
+    &[Item] => |items| Self::Items(items.into());
 }
 
 macro_rules! array_conversions {
