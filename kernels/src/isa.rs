@@ -47,11 +47,11 @@ impl Isa {
     /// Runs `kernel` compiled for this instruction set.
     ///
     /// Only what is inlined gets the wider instructions, so mark the closure and everything it
-    /// calls `#[inline(always)]`.
+    /// calls `#[inline(always)]`. A debug build vectorises nothing, so it compiles only one copy.
     #[inline(always)]
     #[allow(unsafe_code)]
     pub fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
         // SAFETY: an `Isa` is only made by `available`, which has detected the level's features.
         unsafe {
             match self.0 {
@@ -79,6 +79,7 @@ fn supported(level: Level) -> bool {
 use x86::supported;
 
 #[cfg(target_arch = "x86_64")]
+#[cfg_attr(debug_assertions, allow(dead_code))]
 mod x86 {
     use std::arch::is_x86_feature_detected as has;
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering as Order;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use parking_lot::Mutex;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -73,32 +74,37 @@ impl<'a> Workers<'a> {
         pieces: impl IntoIterator<Item = P>,
         task: impl Fn(P) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        let pieces: Vec<P> = pieces.into_iter().collect();
-        let run = |piece| {
-            self.check()?;
-            task(piece)
-        };
-        let Some(pool) = (pieces.len() > 1).then(|| self.parallel_pool()).flatten() else {
-            return pieces.into_iter().map(run).collect();
-        };
-        let first_failure = AtomicUsize::new(usize::MAX);
-        let slots: Vec<_> = pieces
-            .into_iter()
-            .map(|piece| parking_lot::Mutex::new((Some(piece), None::<Result<T, E>>)))
-            .collect();
-        spread(pool, slots.len(), &|index| {
-            if index > first_failure.load(Ordering::Relaxed) {
-                return;
-            }
+        let slots: Vec<_> =
+            pieces.into_iter().map(|piece| Mutex::new((Some(piece), None))).collect();
+        self.spread(slots.len(), &|index| {
             let piece = slots[index].lock().0.take();
-            let result = piece.map(run);
-            if matches!(result, Some(Err(_))) {
+            let result = piece.map(&task);
+            let succeeded = matches!(result, Some(Ok(_)));
+            slots[index].lock().1 = result;
+            succeeded
+        });
+        let mut results = Vec::with_capacity(slots.len());
+        for slot in slots {
+            // A piece was skipped either after a failure, which is met first, or on cancellation.
+            results.push(slot.into_inner().1.ok_or(Cancelled)??);
+        }
+        Ok(results)
+    }
+
+    /// Calls `task` for every index, but for those after one where it returns false. It is not
+    /// generic, so neither rayon's machinery nor a task is compiled more than once.
+    fn spread(&self, len: usize, task: &(dyn Fn(usize) -> bool + Sync)) {
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let run = |index| {
+            let wanted = index < first_failure.load(Ordering::Relaxed) && self.check().is_ok();
+            if wanted && !task(index) {
                 first_failure.fetch_min(index, Ordering::Relaxed);
             }
-            slots[index].lock().1 = result;
-        });
-        // Only pieces after a failure were skipped, and collecting stops at that failure.
-        slots.into_iter().filter_map(|slot| slot.into_inner().1).collect()
+        };
+        match (len > 1).then(|| self.parallel_pool()).flatten() {
+            Some(pool) => pool.install(|| (0..len).into_par_iter().with_max_len(1).for_each(run)),
+            None => (0..len).for_each(run),
+        }
     }
 
     /// Runs `task` on consecutive ranges of `size` that cover `0..len`, as [`map`](Self::map) does.
@@ -128,11 +134,6 @@ impl<'a> Workers<'a> {
             None => data.sort_unstable_by(order),
         }
     }
-}
-
-/// Calls `task` for every index. Not generic, so rayon's machinery is compiled once.
-fn spread(pool: &ThreadPool, len: usize, task: &(dyn Fn(usize) + Sync)) {
-    pool.install(|| (0..len).into_par_iter().with_max_len(1).for_each(task));
 }
 
 #[cfg(test)]
