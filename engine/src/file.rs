@@ -18,6 +18,12 @@ pub(crate) enum Worth {
     Derived,
 }
 
+/// Replaces a file whole or not at all, as the engine does its own. A link is followed, and a pipe
+/// or a device is written to.
+pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+    write_whole(path.as_ref(), Worth::Document, |out| out.write_all(bytes).map_err(cannot_write))
+}
+
 /// Replaces the file at `path` with what `fill` writes. If anything fails, it is left as it was.
 pub(crate) fn write_whole(
     path: &Path,
@@ -63,9 +69,20 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
-/// The bytes of a file.
+/// Opens a file to read, but not a pipe or a device, which might never end.
+pub(crate) fn open_regular(path: &Path) -> Result<File> {
+    if !fs::metadata(path).map_err(cannot_read)?.is_file() {
+        return Err(cannot_read(io::Error::other("it is not a regular file")));
+    }
+    File::open(path).map_err(cannot_read)
+}
+
+/// The bytes of a regular file.
+#[cfg(feature = "io")]
 pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|cause| cannot_read(cause).in_file(path))
+    let mut bytes = Vec::new();
+    io::Read::read_to_end(&mut open_regular(path)?, &mut bytes).map_err(cannot_read)?;
+    Ok(bytes)
 }
 
 pub(crate) fn cannot_read(cause: io::Error) -> Error {

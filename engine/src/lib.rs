@@ -10,6 +10,7 @@ mod error;
 pub mod field;
 mod file;
 mod graph;
+mod image;
 #[cfg(feature = "io")]
 pub mod io;
 mod json;
@@ -28,8 +29,10 @@ pub use data::{
 };
 pub use error::{Error, ErrorKind, Result};
 pub use field::{Field, FieldFunction};
+pub use file::write_file;
 pub use glam;
 pub use graph::{Address, Graph, Meta, NodePin, NodeView, Scope, Stranded};
+pub use image::Image;
 pub use nodes::{Category, NodeType, Pin, PinKind};
 pub use param::{Param, ParamSchema, ParamType};
 pub use pcg_kernels::Limits;

@@ -19,6 +19,7 @@ mod meter;
 pub mod networks;
 pub mod noise;
 pub mod paths;
+pub mod raster;
 pub mod rotation;
 pub mod sight;
 mod sort;

@@ -126,6 +126,7 @@ impl Engine {
         memo: Option<&Memo>,
     ) -> Result<Cooked> {
         let began = Instant::now();
+        graph.images.refresh();
         let (names, ports) = options.select(graph)?;
         let request =
             Request { retain_all: memo.is_some(), unfused: self.unfused, ..Request::default() };

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use crate::graph::{Kind, Node};
 use crate::nodes::Outputs;
 use crate::plan::Plan;
-use crate::{Graph, Item};
+use crate::{Digest, Graph, Item};
 
 /// One slot for each node, inlined ones included, by the ids that lead to it. Data is never hashed.
 #[derive(Default)]
@@ -19,11 +19,12 @@ struct Slot {
     node: Arc<Node>,
     seed: u32,
     revisions: Vec<Vec<u64>>,
+    images: Vec<Option<Digest>>,
     outputs: Outputs,
 }
 
 impl Memo {
-    /// A step's last outputs, if its type, seed, params and inputs are as they were.
+    /// A step's last outputs, if its type, seed, params, images and inputs are as they were.
     pub fn recall(
         &self,
         plan: &Plan,
@@ -31,9 +32,11 @@ impl Memo {
         seed: u32,
         inputs: &[Vec<Item>],
     ) -> Option<Outputs> {
+        let images = plan.images.digests(&plan.tasks[step].node);
         let slots = self.0.lock();
         let slot = slots.get(&plan.path(step))?;
         let fresh = slot.seed == seed
+            && slot.images == images
             && slot.revisions == revisions(inputs)
             && same(&slot.node, &plan.tasks[step].node);
         fresh.then(|| slot.outputs.clone())
@@ -48,7 +51,9 @@ impl Memo {
         outputs: &Outputs,
     ) {
         let node = Arc::clone(&plan.tasks[step].node);
-        let slot = Slot { node, seed, revisions: revisions(inputs), outputs: outputs.clone() };
+        let images = plan.images.digests(&node);
+        let slot =
+            Slot { node, seed, revisions: revisions(inputs), images, outputs: outputs.clone() };
         let _replaced = self.0.lock().insert(plan.path(step), slot);
     }
 

@@ -10,6 +10,7 @@ use super::memo::Memo;
 use super::tally::Tally;
 use super::{for_each, pipeline, repeat_until};
 use crate::graph::Wrapper;
+use crate::image::Images;
 use crate::lower::Runner;
 use crate::nodes::{Context, Operator, Outputs};
 use crate::plan::{Action, Plan, Wire};
@@ -39,6 +40,7 @@ pub(crate) struct Run<'a> {
     pub inputs: &'a [&'a [Item]],
     /// How many times the loops around it run it, to hold nested loops to the work limit.
     pub repeats: f64,
+    pub(super) images: &'a Images,
     pub(super) memo: Option<&'a Memo>,
     pub(super) tally: Option<&'a Tally<'a>>,
 }
@@ -58,7 +60,16 @@ struct Running<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(plan: &'a Plan, seed: u32) -> Self {
-        Self { plan, seed, pass: Pass::All, inputs: &[], repeats: 1.0, memo: None, tally: None }
+        Self {
+            plan,
+            seed,
+            pass: Pass::All,
+            inputs: &[],
+            repeats: 1.0,
+            images: &plan.images,
+            memo: None,
+            tally: None,
+        }
     }
 
     pub fn with_pass(self, pass: Pass<'a>) -> Self {
@@ -230,7 +241,14 @@ impl Running<'_> {
         inputs: &'a [Vec<Item>],
     ) -> Context<'a> {
         let pins = self.run.plan.tasks[step].node.inputs();
-        Context { runner, exec: &runner.exec, seed: self.seeds[step], pins, inputs }
+        Context {
+            runner,
+            exec: &runner.exec,
+            seed: self.seeds[step],
+            images: self.run.images,
+            pins,
+            inputs,
+        }
     }
 
     /// Publishes what consecutive steps of one job made, sharing the time out evenly.

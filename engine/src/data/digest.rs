@@ -13,7 +13,7 @@ use super::{Item, ItemKind, Value};
 /// It covers names, tags, shapes, values and topology, but not how they are stored, and all NaNs
 /// count as one. It detects accidents, not forgery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Digest(u128);
+pub struct Digest(pub(crate) u128);
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

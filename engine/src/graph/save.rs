@@ -1,11 +1,9 @@
 //! The canonical form: every default filled in, and keys in a fixed order.
 
-use std::io::Write;
 use std::path::Path;
 
 use super::{ExposedPin, Graph, Node, NodePin, Payload, Slot};
 use crate::ceilings::{TEXT_BYTES, deeper};
-use crate::file::{Worth, cannot_write, write_whole};
 use crate::json::{Json, Layout};
 use crate::{Error, Param, ParamSchema, ParamType, Result};
 
@@ -29,10 +27,7 @@ impl Graph {
 
     /// Writes [`to_json`](Self::to_json) to a file, which is replaced whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, text) = (path.as_ref(), self.to_json()?);
-        write_whole(path, Worth::Document, |out| {
-            out.write_all(text.as_bytes()).map_err(cannot_write)
-        })
+        crate::write_file(path, self.to_json()?.as_bytes())
     }
 
     fn json(&self, purpose: Purpose) -> Result<Json> {

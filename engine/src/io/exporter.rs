@@ -6,10 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Format, Model, Table, glb, obj, usda};
 use crate::file::{Worth, cannot_write, write_whole};
-use crate::{Cooked, Error, Result};
+use crate::{Cooked, Digest, Error, Result};
 
 /// Writes cooked outputs to files. Cloning shares its models, so one can serve many cells.
 ///
@@ -68,6 +69,15 @@ impl Exporter {
     /// Writes the bytes of a file. They depend on the outputs and these options alone.
     pub fn write(&self, cooked: &Cooked, format: Format, out: impl Write + Send) -> Result<()> {
         self.encode(cooked, format, &mut { out })
+    }
+
+    /// Covers every option and the content of every model, for a key.
+    pub(crate) fn digest(&self) -> Result<Digest> {
+        let mut hasher = Xxh3Default::new();
+        let Self { origin, plain_nodes, assets, table } = self;
+        hasher.update(format!("{origin} {plain_nodes} {table:?} {:?}", assets.keys()).as_bytes());
+        assets.values().try_for_each(|model| glb::write_model(model, &mut hasher))?;
+        Ok(Digest(hasher.digest128()))
     }
 
     fn encode(&self, cooked: &Cooked, format: Format, out: &mut (dyn Write + Send)) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Real files in and out. This module needs the cargo feature `io`.
 //!
+//! [`Graph::bind_file`](crate::Graph::bind_file) brings a mesh or a table of points into a graph.
 //! An [`Exporter`] writes what a cook returned in any [`Format`], always as the same bytes. A
 //! [`Model`] is something to draw: the triangles behind an asset id, or those of a geometry.
 //! `docs/files.md` says how each format is laid out.
@@ -7,6 +8,9 @@
 mod exporter;
 mod format;
 mod glb;
+mod gltf;
+mod image;
+mod import;
 mod materials;
 mod model;
 mod names;
@@ -14,9 +18,11 @@ mod obj;
 mod pose;
 mod surface;
 mod table;
+mod text;
 mod usda;
 
 pub use exporter::Exporter;
 pub use format::Format;
+pub(crate) use image::decode_image;
 pub use model::{Mode, Model, Part};
 pub use table::Table;

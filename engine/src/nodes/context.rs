@@ -5,6 +5,7 @@ use pcg_kernels::{Exec, Fault, Result, ensure};
 
 use super::Pin;
 use crate::Item;
+use crate::image::Images;
 use crate::lower::{Evaluated, Runner};
 use crate::param::{Scalar, Vector};
 
@@ -24,6 +25,7 @@ pub(crate) struct Context<'a> {
     pub exec: &'a Exec<'a>,
     /// The node's seed, which is also the one that its fields see.
     pub seed: u32,
+    pub images: &'a Images,
     pub pins: &'a [Pin],
     pub inputs: &'a [Vec<Item>],
 }

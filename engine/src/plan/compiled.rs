@@ -10,6 +10,7 @@ use super::flatten::{Flattener, Level};
 use super::fuse::{Group, fuse};
 use super::step::{Action, Role, Scope, Step, Task, Wire};
 use crate::graph::{Kind, Node, Payload, Port};
+use crate::image::Images;
 use crate::{Error, Graph};
 
 /// A guess at how many per-point nodes take as long as one kernel node, to find the critical path.
@@ -34,6 +35,8 @@ pub(crate) struct Plan {
     pub layout: Arc<Layout>,
     /// What each step does.
     pub tasks: Vec<Arc<Task>>,
+    /// The graph's. A loop's body reads those of the run around it instead.
+    pub images: Arc<Images>,
 }
 
 /// The part of a plan that stays when params change.
@@ -54,7 +57,10 @@ impl Plan {
         let mut flat = Flattener::new(request);
         let outputs =
             flat.flatten(Level { graph, nodes: &graph.nodes, exposed: &[] }, outputs, None);
-        Self::link(flat, &graph.nodes, outputs, request)
+        Self {
+            images: Arc::clone(&graph.images),
+            ..Self::link(flat, &graph.nodes, outputs, request)
+        }
     }
 
     /// Plans a loop's body, whose outputs are the exposed ones.
@@ -84,6 +90,7 @@ impl Plan {
         Self {
             layout: Arc::new(Layout { steps, groups, jobs, outputs, visited, scopes, roles }),
             tasks,
+            images: Arc::default(),
         }
     }
 
@@ -109,7 +116,7 @@ impl Plan {
             }
         };
         let tasks = steps.iter().zip(&self.tasks).zip(roles).map(task).collect::<Option<_>>()?;
-        Some(Self { layout: Arc::clone(&self.layout), tasks })
+        Some(Self { layout: Arc::clone(&self.layout), tasks, images: Arc::clone(&graph.images) })
     }
 
     /// Each step's node seed, under this graph seed.

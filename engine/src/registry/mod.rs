@@ -12,6 +12,7 @@ pub use primitive::Primitive;
 use smol_str::SmolStr;
 
 use crate::graph::Loader;
+use crate::image::Images;
 use crate::{Error, Graph, NodeType, Result, json, primitives};
 
 /// The node types and primitives that graphs may name. Cloning shares them.
@@ -36,7 +37,12 @@ impl Registry {
 
     /// Reads a graph file.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Graph> {
-        json::read_file(path.as_ref(), |json| Loader::new(self).graph(json))
+        let path = path.as_ref();
+        let mut graph = json::read_file(path, |json| Loader::new(self).graph(json))?;
+        // Absolute, so that it still holds if the working directory changes.
+        let absolute = std::path::absolute(path);
+        graph.images = Arc::new(Images::beside(absolute.as_deref().unwrap_or(path)));
+        Ok(graph)
     }
 
     /// Reads a graph from the text of a graph file.
@@ -56,6 +62,7 @@ impl Registry {
             params: Arc::default(),
             param_values: Arc::default(),
             index: Arc::default(),
+            images: Arc::default(),
             edits: 0,
         }
     }

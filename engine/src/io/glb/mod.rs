@@ -24,6 +24,13 @@ pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) ->
     scene.document.write(&roots, out)
 }
 
+/// A file of one mesh and no nodes.
+pub(super) fn write_model(model: &Model, out: &mut dyn Write) -> Result<()> {
+    let mut document = Document::default();
+    document.model("", model, None)?;
+    document.write(&[], out)
+}
+
 struct Scene<'a> {
     document: Document,
     options: &'a Exporter,

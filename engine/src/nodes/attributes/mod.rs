@@ -7,6 +7,7 @@ mod promote;
 mod quota;
 mod reduce;
 mod remap;
+mod sample_image;
 mod set;
 #[cfg(test)]
 mod tests;
@@ -23,5 +24,6 @@ pub(super) const TYPES: super::Family = &[
     transfer_by_index::TransferByIndex::node_type,
     nearest_point::SampleNearestPoint::node_type,
     neighbourhood::PointNeighborhood::node_type,
+    sample_image::SampleImage::node_type,
     quota::QuotaRebalance::node_type,
 ];

@@ -1,0 +1,107 @@
+//! Image files: each is hashed when first named, and decoded when first sampled.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Weak};
+use std::time::{Duration, SystemTime};
+
+use parking_lot::Mutex;
+use pcg_kernels::raster::Raster;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::file::{cannot_read, open_regular};
+use crate::{Digest, Result};
+
+/// The coarsest clock that a file system stamps files with.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+/// The width and height that a graph states for a raw file, or zeros.
+pub(crate) type RawSize = [u64; 2];
+
+/// Decoding is serial, so a thread that waits on this lock never keeps the decoder from finishing.
+type Decoded = Mutex<Option<Arc<Raster>>>;
+
+/// The files that one graph and its clones have read.
+#[derive(Default)]
+pub(super) struct Files(Mutex<FxHashMap<(PathBuf, RawSize), Entry>>);
+
+#[derive(Clone)]
+struct Entry {
+    /// Its length and time, unless it was so new that another write could leave both the same.
+    stamp: Option<(u64, SystemTime)>,
+    digest: Digest,
+    decoded: Arc<Decoded>,
+}
+
+impl Files {
+    pub fn digest(&self, path: PathBuf, size: RawSize) -> Result<Digest> {
+        Ok(self.entry(path, size)?.digest)
+    }
+
+    pub fn raster(&self, path: PathBuf, size: RawSize) -> Result<Arc<Raster>> {
+        let entry = self.entry(path.clone(), size)?;
+        let mut decoded = entry.decoded.lock();
+        Ok(Arc::clone(match &mut *decoded {
+            Some(raster) => raster,
+            None => decoded.insert(Arc::new(decode(&path, size).map_err(|it| it.in_file(&path))?)),
+        }))
+    }
+
+    /// Looks again at files that may have changed. Those whose bytes have not keep their pixels.
+    pub fn refresh(&self) {
+        self.0.lock().retain(|(path, size), entry| {
+            let now = path.metadata().ok().and_then(|metadata| stamp(&metadata));
+            (now.is_some() && now == entry.stamp)
+                || Entry::read(path, *size).map(|fresh| *entry = fresh).is_ok()
+        });
+    }
+
+    fn entry(&self, path: PathBuf, size: RawSize) -> Result<Entry> {
+        let (mut entries, key) = (self.0.lock(), (path, size));
+        if let Some(entry) = entries.get(&key) {
+            return Ok(entry.clone());
+        }
+        let entry = Entry::read(&key.0, size).map_err(|error| error.in_file(&key.0))?;
+        entries.insert(key, entry.clone());
+        Ok(entry)
+    }
+}
+
+impl Entry {
+    fn read(path: &Path, size: RawSize) -> Result<Self> {
+        let (mut file, mut hasher) = (open_regular(path)?, Xxh3Default::new());
+        let stamp = stamp(&file.metadata().map_err(cannot_read)?);
+        hasher.update(size.map(u64::to_le_bytes).as_flattened());
+        std::io::copy(&mut file, &mut hasher).map_err(cannot_read)?;
+        let digest = Digest(hasher.digest128());
+        Ok(Self { stamp, digest, decoded: shared(digest) })
+    }
+}
+
+fn stamp(metadata: &Metadata) -> Option<(u64, SystemTime)> {
+    let written = metadata.modified().ok()?;
+    (written.elapsed().ok()? > CLOCK_TICK).then_some((metadata.len(), written))
+}
+
+/// Graphs that read the same bytes, as the levels of a world do, share one set of pixels.
+fn shared(digest: Digest) -> Arc<Decoded> {
+    static IN_USE: LazyLock<Mutex<FxHashMap<Digest, Weak<Decoded>>>> =
+        LazyLock::new(Mutex::default);
+    let mut in_use = IN_USE.lock();
+    in_use.retain(|_, decoded| decoded.strong_count() > 0);
+    let slot = in_use.entry(digest).or_default();
+    let decoded = slot.upgrade().unwrap_or_default();
+    *slot = Arc::downgrade(&decoded);
+    decoded
+}
+
+#[cfg(feature = "io")]
+use crate::io::decode_image as decode;
+
+#[cfg(not(feature = "io"))]
+fn decode(_: &Path, _: RawSize) -> Result<Raster> {
+    Err(crate::Error::invalid(
+        "reading images needs the cargo feature \"io\"; or supply the pixels with Graph::set_image",
+    ))
+}
