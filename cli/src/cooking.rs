@@ -1,11 +1,12 @@
 //! The flags of every command that cooks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use pcg_engine::{Engine, Graph, Limits};
 
+use crate::exit::misuse;
 use crate::number::{Number, UNBOUNDED, whole};
 
 /// What to change in a graph before it cooks.
@@ -17,6 +18,16 @@ pub struct GraphFlags {
     /// Set `node.param`, `$name` or `node.param.name` to JSON or to field text. May be repeated.
     #[arg(long = "set", value_name = "ADDRESS=VALUE", value_parser = assignment)]
     settings: Vec<(String, String)>,
+    #[command(flatten)]
+    pub inputs: InputFlags,
+}
+
+/// The files to bring into a graph or a world.
+#[derive(Args)]
+pub struct InputFlags {
+    /// Bind a .glb, .gltf, .obj, .csv or .parquet file to a dataInput node. May be repeated.
+    #[arg(long = "input", value_name = "NODE=FILE", value_parser = named_file)]
+    pub files: Vec<(String, PathBuf)>,
 }
 
 /// What to cook with. None of it changes a result.
@@ -44,6 +55,25 @@ fn assignment(text: &str) -> Result<(String, String)> {
     Ok((address.to_owned(), value.to_owned()))
 }
 
+/// `NAME=FILE`.
+pub fn named_file(text: &str) -> Result<(String, PathBuf)> {
+    let parts = text.split_once('=').filter(|(_, file)| !file.is_empty());
+    let (name, file) = parts.context("expected a name, an equals sign and a file")?;
+    Ok((name.to_owned(), file.into()))
+}
+
+impl InputFlags {
+    /// Refuses a node that is named twice, as one of its files would be lost.
+    pub fn checked(&self) -> Result<&[(String, PathBuf)]> {
+        for (place, (node, _)) in self.files.iter().enumerate() {
+            if self.files[..place].iter().any(|(earlier, _)| earlier == node) {
+                return Err(misuse(format!("--input names {node:?} twice; a node takes one file")));
+            }
+        }
+        Ok(&self.files)
+    }
+}
+
 impl GraphFlags {
     pub fn load(&self, path: &Path) -> Result<Graph> {
         self.apply(Graph::load(path)?)
@@ -53,6 +83,9 @@ impl GraphFlags {
         let seed = self.seed()?;
         for (address, value) in &self.settings {
             graph.set_text(address, value).with_context(|| format!("--set {address}"))?;
+        }
+        for (node, file) in self.inputs.checked()? {
+            graph.bind_file(node, file).with_context(|| format!("--input {node}"))?;
         }
         graph.set_seed(seed.unwrap_or(graph.seed()));
         Ok(graph)

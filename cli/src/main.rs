@@ -7,6 +7,8 @@ mod commands;
 mod cooking;
 mod drawing;
 mod exit;
+#[cfg(feature = "io")]
+mod exporting;
 mod files;
 mod line;
 mod number;

@@ -1,20 +1,33 @@
 //! `pcg export`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
+use pcg_engine::{CookOptions, Cooked};
 use serde_json::json;
 
 use crate::cooking::{EngineFlags, GraphFlags};
+use crate::exit::misuse;
+use crate::files;
 
 #[derive(Args)]
 pub struct Export {
     /// The graph file.
     graph: PathBuf,
-    /// The file to write.
-    #[arg(long, value_name = "FILE.json")]
+    /// The file to write: .glb, .usda, .parquet, .csv, .obj or .json.
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Write only this output. May be repeated.
+    #[arg(long = "output", value_name = "NAME")]
+    outputs: Vec<String>,
+    /// In Parquet and CSV, write this table, such as `trees.instances` or `ground.vertices`.
+    #[cfg(feature = "io")]
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    #[cfg(feature = "io")]
+    #[command(flatten)]
+    scene: crate::exporting::SceneFlags,
     #[command(flatten)]
     edits: GraphFlags,
     #[command(flatten)]
@@ -23,19 +36,73 @@ pub struct Export {
 
 impl Export {
     pub fn run(&self, json: bool) -> Result<String> {
-        let cooked = self.engine.engine()?.cook(&self.edits.load(&self.graph)?)?;
-        let write = || {
-            let file =
-                tempfile::NamedTempFile::new_in(self.out.parent().unwrap_or(Path::new(".")))?;
-            cooked.write_json(&file)?;
-            anyhow::Ok(file.persist(&self.out)?)
-        };
-        let out = self.out.display();
-        write().with_context(|| format!("cannot write {out}"))?;
-        Ok(if json {
-            format!("{:#}\n", json!({ "out": self.out }))
-        } else {
-            format!("wrote {out}\n")
+        let inputs = self.edits.inputs.files.iter().map(|(_, file)| file);
+        inputs.chain([&self.graph]).try_for_each(|source| files::spare(source, &self.out))?;
+        let notes = self.write()?;
+        Ok(match json {
+            true => format!("{:#}\n", json!({ "out": self.out.to_string_lossy(), "notes": notes })),
+            false => {
+                let notes: String = notes.iter().map(|note| format!("note: {note}\n")).collect();
+                format!("wrote {}\n{notes}", self.out.display())
+            }
         })
+    }
+
+    fn cook(&self) -> Result<Cooked> {
+        let options = match &self.outputs[..] {
+            [] => CookOptions::new(),
+            names => CookOptions::new().outputs(names),
+        };
+        Ok(self.engine.engine()?.cook_with(&self.edits.load(&self.graph)?, &options)?)
+    }
+
+    /// Returns what the user should know about the file.
+    #[cfg(feature = "io")]
+    fn write(&self) -> Result<Vec<String>> {
+        use pcg_engine::io::{Format, Table};
+
+        let format = Format::of_path(&self.out).map_err(misuse)?;
+        let applies = [
+            (
+                "--asset",
+                self.scene.assets.is_empty() || matches!(format, Format::Glb | Format::Usda),
+            ),
+            ("--plain-nodes", !self.scene.plain_nodes || format == Format::Glb),
+            ("--table", self.table.is_none() || format.is_table()),
+        ];
+        if let Some((flag, _)) = applies.iter().find(|(_, applies)| !applies) {
+            return Err(misuse(format!("{flag} does not apply to a .{format} file")));
+        }
+        self.scene.assets.iter().try_for_each(|(_, model)| files::spare(model, &self.out))?;
+        let exporter = self.table.iter().fold(self.scene.exporter()?, |it, name| it.table(name));
+        let cooked = self.cook()?;
+        if format.is_table() && self.table.is_none() && cooked.outputs().len() > 1 {
+            let names: Vec<_> = Table::all(&cooked).map(|table| table.name()).collect();
+            let names = names.join(", ");
+            return Err(misuse(format!(
+                "a .{format} file holds one table; add --table with one of: {names}"
+            )));
+        }
+        exporter.save(&cooked, &self.out)?;
+
+        let items = cooked.outputs().flat_map(|(_, items)| items);
+        let batches: Vec<_> = items.filter_map(|item| item.as_instances()).flatten().collect();
+        let assets = self.scene.assets.iter().map(|(id, _)| id);
+        let unused = assets.filter(|&id| batches.iter().all(|batch| batch.asset_id() != id));
+        let mut notes: Vec<_> = unused.map(|id| format!("no instance uses asset {id:?}")).collect();
+        if format == Format::Obj && !batches.is_empty() {
+            notes.push("OBJ cannot hold instances, so they were left out".to_owned());
+        }
+        Ok(notes)
+    }
+
+    #[cfg(not(feature = "io"))]
+    fn write(&self) -> Result<Vec<String>> {
+        if !self.out.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
+            return Err(misuse("this build lacks the cargo feature \"io\", and writes only .json"));
+        }
+        let mut dump = Vec::new();
+        self.cook()?.write_json(&mut dump)?;
+        files::write(&self.out, &dump).map(|()| Vec::new())
     }
 }

@@ -27,7 +27,7 @@ pub struct Engine {
     limits: Limits,
     recycling: Arc<Recycling>,
     isa: Isa,
-    unfused: bool,
+    pub(crate) unfused: bool,
 }
 
 /// Sets an [`Engine`] up. Start with [`Engine::builder`].

@@ -2,6 +2,7 @@
 
 mod address;
 mod edit;
+mod inputs;
 mod listing;
 mod load;
 mod meta;
@@ -17,6 +18,7 @@ mod view;
 mod wiring;
 mod wrapper;
 
+pub(crate) use inputs::load_input;
 pub use listing::{Address, Scope};
 pub(crate) use load::Loader;
 pub use meta::Meta;

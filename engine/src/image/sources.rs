@@ -110,11 +110,6 @@ impl Graph {
         Arc::make_mut(&mut self.images).supplied.insert(path.into(), image);
         self.edits += 1;
     }
-
-    /// The content of every image that it reads, in node order, for a key. Nothing is decoded.
-    pub(crate) fn image_digests(&self) -> Vec<Option<Digest>> {
-        self.nodes.iter().flat_map(|node| self.images.digests(node)).collect()
-    }
 }
 
 impl fmt::Debug for Images {

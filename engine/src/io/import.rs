@@ -9,7 +9,7 @@ use super::format::extension_of;
 use super::gltf::{self, Wanted};
 use super::{Mode, Model, Part, obj, table, text};
 use crate::file::read_whole;
-use crate::{Error, Geometry, GeometryBuilder, Graph, Item, Result};
+use crate::{Error, Geometry, GeometryBuilder, Result};
 
 impl Geometry {
     /// Reads a file by its extension: a mesh or lines from `.glb`, `.gltf` or `.obj`, or points from
@@ -45,19 +45,6 @@ impl Model {
             _ => Ok(model),
         });
         model.map_err(|error| error.in_file(path))
-    }
-}
-
-impl Graph {
-    /// [Loads](Geometry::load) a file as the one item of a `dataInput` node. It needs the cargo
-    /// feature `io`.
-    pub fn bind_file(&mut self, node: &str, path: impl AsRef<Path>) -> Result<()> {
-        let inputs = self.nodes.iter().filter(|node| node.type_name() == "dataInput");
-        let ids = inputs.map(|node| node.id.as_str());
-        if !ids.clone().any(|id| id == node) {
-            return Err(Error::unknown("dataInput node", node, ids));
-        }
-        self.set(&format!("{node}.items"), Item::from(Geometry::load(path)?))
     }
 }
 

@@ -1,6 +1,9 @@
 //! A world's description, apart from any viewpoint.
 
+use std::path::Path;
+
 use super::{CellContext, Level, LevelBuilder, refusal};
+use crate::graph::load_input;
 use crate::{Error, Graph, Meta, Result};
 
 /// A checked seed and stack of levels: everything that decides what a world's cells hold.
@@ -32,6 +35,31 @@ impl Blueprint {
             0 => Err(refusal("maxCellsPerLevel must be at least 1")),
             _ => Ok(Self { max_cells_per_level: most, ..self }),
         }
+    }
+
+    /// The same world with a file [bound](Graph::bind_file) in every level that has a `dataInput`
+    /// node of this id, unless the level's own binds fill that node.
+    pub fn with_input(mut self, node: &str, path: impl AsRef<Path>) -> Result<Self> {
+        let is_free = |level: &Level, id: &str| {
+            let address = format!("{id}.items");
+            level.options.binds.iter().all(|(bound, _)| *bound != address)
+        };
+        let inputs = self.levels.iter().flat_map(|level| {
+            let free = level.graph().data_inputs().filter(|id| is_free(level, id));
+            free.map(|id| (level.index, id.to_owned()))
+        });
+        let inputs: Vec<_> = inputs.collect();
+        if inputs.iter().all(|(_, id)| id != node) {
+            let ids = inputs.iter().map(|(_, id)| id);
+            return Err(Error::unknown("dataInput node", node, ids).in_world());
+        }
+        let item = load_input(path.as_ref())?;
+        for &(index, _) in inputs.iter().filter(|(_, id)| id == node) {
+            let mut graph = self.levels[index].graph().clone();
+            graph.set(&format!("{node}.items"), item.clone())?;
+            self = self.with_graph(index, graph)?;
+        }
+        Ok(self)
     }
 
     /// The world's seed.

@@ -25,6 +25,7 @@ const LEVEL_KEYS: &[&str] = &[
     "retainBehindArc",
     "halo",
     "cookOutputs",
+    "inputs",
     "bind",
 ];
 const MODES: [(&str, CellMode); 3] =
@@ -122,7 +123,13 @@ impl Reader<'_> {
             _ => Err(size.expected(r#"a length or "unbounded""#)),
         })?;
         let name = level.required("name", Json::name)?;
-        let graph = level.required("graph", |path| self.graph(path))?;
+        let mut graph = level.required("graph", |path| self.graph(path))?;
+        for (node, path) in level.optional("inputs", Json::members)?.unwrap_or_default() {
+            let bound = path.name().and_then(|path| graph.bind_file(node, self.folder.join(path)));
+            bound.map_err(|error| {
+                named_here(error).at(path.mark).within(format_args!("input {node:?}"))
+            })?;
+        }
         Ok(LevelBuilder {
             path: level.optional("path", |path| {
                 let path = path.closed(&["length", "closed"])?;
@@ -140,11 +147,15 @@ impl Reader<'_> {
     }
 
     fn graph(&self, path: &Json) -> Result<Graph> {
-        self.registry.load(self.folder.join(path.name()?)).map_err(|error| match error.line() {
-            Some(_) => error,
-            // It has no place in its own file, so it gets the place that named the file.
-            None => Error::new(error.kind(), error.to_string()),
-        })
+        self.registry.load(self.folder.join(path.name()?)).map_err(named_here)
+    }
+}
+
+/// An error that has no place in its own file gets the place that named the file.
+fn named_here(error: Error) -> Error {
+    match (error.file(), error.line()) {
+        (Some(_), None) => Error::new(error.kind(), error.to_string()),
+        _ => error,
     }
 }
 
