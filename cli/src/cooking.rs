@@ -45,6 +45,9 @@ pub struct EngineFlags {
     /// The most steps, such as pairs of points compared, that one node may take.
     #[arg(long, value_name = "N", value_parser = whole::<u64>(0..=UNBOUNDED), default_value_t = Limits::default().work())]
     max_work: u64,
+    /// Write a timeline of each thread's jobs, for Perfetto to open.
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
     /// Accepted for scripts written for pcg-ts. It has no effect.
     #[arg(long, value_name = "MS")]
     budget: Option<Number>,
@@ -101,6 +104,7 @@ impl EngineFlags {
         if let Some(budget) = self.budget {
             budget.such_that("--budget", "at least 0", |ms| ms >= 0.0)?;
         }
+        self.trace.as_deref().inspect(|path| crate::trace::start(path));
         let limits = Limits::default()
             .with_elements(self.max_elements)
             .with_bytes(self.max_bytes)

@@ -13,7 +13,10 @@ mod files;
 mod line;
 mod number;
 mod report;
+mod schema;
+mod spawners;
 mod target;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -23,5 +26,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let cli = line::read(std::env::args_os()).unwrap_or_else(|stop| stop.exit());
-    exit::with(cli.command.run(cli.json))
+    let (outcome, traced) = (cli.command.run(cli.json), trace::finish());
+    exit::with(outcome.and_then(|report| traced.map(|()| report)))
 }

@@ -96,6 +96,7 @@ impl<'a> Workers<'a> {
     fn spread(&self, len: usize, task: &(dyn Fn(usize) -> bool + Sync)) {
         let first_failure = AtomicUsize::new(usize::MAX);
         let run = |index| {
+            let _span = (len > 1).then(|| tracing::trace_span!("morsel").entered());
             let wanted = index < first_failure.load(Ordering::Relaxed) && self.check().is_ok();
             if wanted && !task(index) {
                 first_failure.fetch_min(index, Ordering::Relaxed);

@@ -1,11 +1,20 @@
 //! One module for each subcommand. Each returns its whole report, so a failure prints none of it.
 
+mod assets;
 mod bench;
+mod completions;
 mod cook;
+mod examples;
 mod export;
+mod fields;
 mod hash;
+mod inspect;
+mod nodes;
 mod plan;
+mod primitives;
 mod render;
+mod run;
+mod schema;
 mod validate;
 
 use anyhow::Result;
@@ -13,10 +22,24 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// List the node types, or describe one.
+    Nodes(nodes::Nodes),
+    /// List the field functions, or describe one.
+    Fields(fields::Fields),
+    /// List the primitives, or describe one.
+    Primitives(primitives::Primitives),
+    /// List the shipped graphs and worlds, or write one out.
+    Examples(examples::Examples),
     /// Load and check a graph without cooking it.
     Validate(validate::Validate),
+    /// List the asset ids that a graph could spawn, without cooking it.
+    Assets(assets::Assets),
     /// Cook a graph and summarise its outputs.
     Cook(cook::Cook),
+    /// Cook one primitive, with no graph file.
+    Run(run::Run),
+    /// Cook a graph and show its attributes and first rows.
+    Inspect(inspect::Inspect),
     /// Cook a graph and draw it: from above as SVG, or shaded in 3D as PNG.
     Render(render::Render),
     /// Cook a graph and write its outputs to a file.
@@ -27,11 +50,24 @@ pub enum Command {
     Plan(plan::Plan),
     /// Time a graph's cook.
     Bench(bench::Bench),
+    /// Print a JSON Schema of graph and world files, for editors.
+    Schema(schema::Schema),
+    /// Print a script that completes this command in a shell.
+    Completions(completions::Completions),
 }
 
 impl Command {
     pub fn run(&self, json: bool) -> Result<String> {
         match self {
+            Self::Nodes(command) => command.run(json),
+            Self::Fields(command) => command.run(json),
+            Self::Primitives(command) => command.run(json),
+            Self::Examples(command) => command.run(json),
+            Self::Assets(command) => command.run(json),
+            Self::Run(command) => command.run(json),
+            Self::Inspect(command) => command.run(json),
+            Self::Schema(command) => command.run(),
+            Self::Completions(command) => command.run(json),
             Self::Validate(command) => command.run(json),
             Self::Render(command) => command.run(json),
             Self::Cook(command) => command.run(json),

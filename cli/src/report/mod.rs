@@ -1,6 +1,7 @@
 //! The pieces that reports are made of, as JSON and as text.
 
 pub mod addresses;
+pub mod catalogue;
 pub mod item;
 mod json;
 pub mod param;

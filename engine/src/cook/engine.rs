@@ -125,6 +125,7 @@ impl Engine {
         tapes: &TapeCache,
         memo: Option<&Memo>,
     ) -> Result<Cooked> {
+        let _span = tracing::debug_span!("cook").entered();
         let began = Instant::now();
         graph.images.refresh();
         let (names, ports) = options.select(graph)?;

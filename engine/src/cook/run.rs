@@ -145,6 +145,9 @@ impl Running<'_> {
         if matches!((pass, varying), (Pass::Invariant, true) | (Pass::Varying(_), false)) {
             return Ok(());
         }
+        let path = |&step: &usize| plan.path(step).join("/");
+        let name = || steps.iter().map(path).collect::<Vec<_>>().join(" -> ");
+        let _span = tracing::debug_span!("job", name = %name()).entered();
         let mut one_by_one = false;
         while let Some(&first) = steps.first() {
             runner.exec.check().map_err(|fault| (first, fault.into()))?;

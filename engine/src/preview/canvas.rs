@@ -39,7 +39,7 @@ impl Canvas {
     fn around(engine: &Engine, view: &View, outline: Outline, points: usize) -> Result<Self> {
         view.check()?;
         let side = view.size[0].min(view.size[1]) as f32 * view.zoom;
-        let spread = (0.17 / (points as f32).sqrt()).clamp(0.0012, 0.011);
+        let spread = (0.3 / (points as f32).sqrt()).clamp(0.0012, 0.013);
         Ok(Self {
             engine: engine.clone(),
             view: view.clone(),

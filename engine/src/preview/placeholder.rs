@@ -41,7 +41,10 @@ const KINDS: &[(&str, Shape, Option<[f32; 3]>)] = &[
     ("house hut cottage cabin barn", house, Some(PLASTER)),
     ("lamp lantern", lamp, Some([1.0, 0.8, 0.35])),
     ("post pole pillar column", post, Some([0.3, 0.19, 0.1])),
-    ("tube pipe rod cylinder strut cable", tube, None),
+    ("tube pipe cylinder strut cable", tube, None),
+    ("rod bar stick", rod, None),
+    ("panel sign board", panel, None),
+    ("clamp bolt knob", knob, None),
     ("star crystal gem", star, Some([0.95, 0.68, 0.15])),
     ("sphere ball bead orb", sphere, None),
     ("cone spike marker arrow", cone, None),
@@ -51,8 +54,8 @@ const KINDS: &[(&str, Shape, Option<[f32; 3]>)] = &[
 ///
 /// Plants, rocks and buildings (`pine`, `tree`, `birch`, `bush`, `grass`, `flower`, `rock`, `house`,
 /// `tower`, `lamp`, `post`, `cone` and their like) stand on the origin, with Y up. A `tube` is centred
-/// on it, with a radius of 1 and a length of 1 along Y, so that it fits a path segment. A `star` and
-/// a `sphere` are centred and 1 across. Any other id gets a centred unit box.
+/// on it, with a radius of 1 and a length of 1 along Y, so that it fits a path segment. A `star`, a
+/// `sphere`, a thin `rod` and a `panel` are centred and at most 1 across. Any other id gets a centred unit box.
 #[derive(Clone, Debug)]
 pub struct Placeholder {
     faces: Vec<Face>,
@@ -196,6 +199,18 @@ fn post() -> Parts {
 
 fn tube() -> Parts {
     vec![(lathe(10, &[[1.0, -0.5], [1.0, 0.5]]), None)]
+}
+
+fn rod() -> Parts {
+    vec![(lathe(6, &[[0.04, -0.5], [0.04, 0.5]]), None)]
+}
+
+fn panel() -> Parts {
+    vec![(block(&[[0.6, 0.04, -0.3], [0.6, 0.04, 0.3]]), None)]
+}
+
+fn knob() -> Parts {
+    vec![(lathe(6, &[[0.12, -0.08], [0.12, 0.08]]), None)]
 }
 
 fn star() -> Parts {

@@ -9,6 +9,8 @@ use super::View;
 const DISTANCE: f32 = 3.6;
 /// The sun's degrees to the left of the camera and above the horizon, so that shadows are in view.
 const SUN_ANGLES: [f32; 2] = [62.0, 41.0];
+/// A flat scene hovers this far above the floor, so that its shadow shows.
+const LEAST_DROP: f32 = 0.012;
 /// The share of the picture that the scene spans.
 const FILL: f32 = 0.92;
 
@@ -56,7 +58,7 @@ impl Stage {
             from_world,
             camera: Camera::new(view, staged, focus),
             sun: Sun::new(view, staged),
-            floor: from_world.transform_point3a(min).y,
+            floor: from_world.transform_point3a(min).y.min(-LEAST_DROP),
         }
     }
 }

@@ -1,0 +1,117 @@
+//! The schema of a graph, with each node type's and each primitive's params.
+
+use anyhow::Result;
+use pcg_engine::{Category, NodeType, ParamSchema, ParamType, Registry};
+use serde_json::{Value, json};
+
+use super::{
+    Definitions, choice, closed, described, document, has, list, name, refer, sized, typed, when,
+};
+use crate::report::{param, sparse};
+
+pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
+    let (text, number) = (typed("string"), typed("number"));
+    let end = described("A node's id and a pin's name.", sized(text.clone(), 2, 2));
+    let connection = closed(&["from", "to"], json!({ "from": end, "to": end }));
+    let output = closed(&["id", "pin", "name"], json!({ "id": text, "pin": text, "name": text }));
+    let body = document(json!({
+        "nodes": list(refer("node")),
+        "connections": { "type": ["array", "null"], "items": connection },
+        "outputs": { "type": ["array", "null"], "items": output },
+    }));
+    let targets = list(closed(&["node", "param"], json!({ "node": text, "param": text })));
+    let named_value = |required, value_key: &str| {
+        let properties = json!({
+            "name": refer("valueName"), value_key: refer("plain"), "targets": targets,
+            "min": number, "max": number, "description": text,
+        });
+        list(closed(required, properties))
+    };
+    let mut graph = body.clone();
+    graph["$schema"] = text.clone();
+    graph["params"] = described(
+        "Values that fields read by name, or that drive params.",
+        named_value(&["name", "value"], "value"),
+    );
+    let pins =
+        list(closed(&["name", "node", "pin"], json!({ "name": text, "node": text, "pin": text })));
+    let payload = json!({
+        "graph": closed(&["formatVersion", "seed", "nodes"], body),
+        "inputs": pins, "outputs": pins, "params": named_value(&["name", "description"], "default"),
+    });
+    let scalars = json!({ "type": ["number", "boolean", "string"] });
+    Ok(vec![
+        ("graph", closed(&["formatVersion", "seed", "nodes"], graph)),
+        (
+            "meta",
+            closed(&[], json!({ "title": text, "description": text, "tags": list(text.clone()) })),
+        ),
+        ("node", node(registry)?),
+        ("payload", closed(&["graph"], payload)),
+        ("plain", json!({ "anyOf": [scalars, list(number.clone()), list(text.clone())] })),
+        ("valueName", json!({ "type": "string", "pattern": "^[^.]+$" })),
+    ])
+}
+
+fn node(registry: &Registry) -> Result<Value> {
+    let primitives = registry.primitive_names().into_iter().map(|name| registry.primitive(name));
+    let primitives = primitives.collect::<Result<Vec<_>, _>>()?;
+    let names = choice(primitives.iter().map(|it| (it.name(), it.description())));
+    let mut node = closed(
+        &["id", "type"],
+        json!({
+            "id": described("Unique in its graph. The node's seed derives from it.", name()),
+            "type": choice(registry.node_types().map(|it| (it.name(), it.description()))),
+            "params": { "type": ["object", "null"] },
+            "subgraph": refer("payload"),
+            "ref": closed(&["name"], json!({ "name": names, "hash": typed("string") })),
+        }),
+    );
+    let by_primitive = primitives.iter().map(|it| {
+        let then = json!({ "properties": { "params": params(it.params(), false.into()) } });
+        json!({ "if": has("ref", has("name", json!({ "const": it.name() }))), "then": then })
+    });
+    let by_type = registry.node_types().map(|it| when("type", it.name(), of_type(it)));
+    node["allOf"] = by_type.chain(by_primitive).collect();
+    Ok(node)
+}
+
+fn of_type(node: &NodeType) -> Value {
+    if node.category() == Category::Composite {
+        let exposed = json!({ "anyOf": [refer("plain"), refer("field")] });
+        return json!({
+            "oneOf": [{ "required": ["subgraph"] }, { "required": ["ref"] }],
+            "properties": { "params": params(node.params(), exposed) },
+        });
+    }
+    json!({ "properties": { "params": params(node.params(), false.into()), "subgraph": false, "ref": false } })
+}
+
+fn params(schemas: &[ParamSchema], others: Value) -> Value {
+    let properties: Value = schemas.iter().map(|it| (it.name(), one_param(it))).collect();
+    json!({ "properties": properties, "additionalProperties": others })
+}
+
+fn one_param(schema: &ParamSchema) -> Value {
+    let bounded = |ty, min: Option<f64>| {
+        sparse(json!({ "type": ty, "minimum": min, "maximum": schema.max() }))
+    };
+    let plain = match schema.param_type() {
+        ParamType::F32 => bounded("number", schema.min()),
+        ParamType::I32 => bounded("integer", schema.min()),
+        ParamType::U32 => bounded("integer", schema.min().or(Some(0.0))),
+        ParamType::Bool => typed("boolean"),
+        ParamType::String => typed("string"),
+        ParamType::Enum => json!({ "enum": schema.choices() }),
+        ParamType::Vec3 => sized(bounded("number", schema.min()), 3, 3),
+        ParamType::Vec4 => sized(bounded("number", schema.min()), 4, 4),
+        ParamType::StringList => list(typed("string")),
+        ParamType::NumberList => list(typed("number")),
+        ParamType::Items => json!({ "type": "array", "maxItems": 0 }),
+        _ => json!({}),
+    };
+    let mut param =
+        if schema.accepts_field() { json!({ "anyOf": [plain, refer("field")] }) } else { plain };
+    param["default"] = param::value(schema.default());
+    described(schema.description(), param)
+}

@@ -1,0 +1,183 @@
+//! The asset ids that a graph could spawn on any seed, found without cooking it.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use pcg_engine::{Graph, NodeView, Param};
+
+use crate::report::quoted;
+
+const SPAWNER: &str = "spawnInstances";
+
+pub struct Spawner {
+    /// Its id, after those of the wrappers around it.
+    pub node: String,
+    pub asset_id: String,
+    /// Empty if every point takes `asset_id`.
+    pub asset_attr: String,
+    /// Each id, and the node that writes it unless it is `asset_id`.
+    pub ids: IndexMap<String, Option<String>>,
+    /// If there are any, there may be more ids.
+    pub openings: Vec<Opening>,
+}
+
+/// A node that may bring ids which cannot be named.
+pub struct Opening {
+    pub node: String,
+    pub type_name: String,
+    pub reason: String,
+}
+
+/// Every spawner in node order, with bodies visited in place.
+pub fn spawners(graph: &Graph) -> Result<Vec<Spawner>> {
+    let mut found = Vec::new();
+    Scope::new(graph, None).collect(&mut found)?;
+    Ok(found)
+}
+
+/// The whole graph, or one wrapper's body.
+struct Scope<'a> {
+    graph: &'a Graph,
+    /// Its path and its type.
+    wrapper: Option<(&'a str, &'a str)>,
+    feeds: HashMap<&'a str, Vec<Feed<'a>>>,
+}
+
+/// What leads into a node.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Feed<'a> {
+    Node(&'a str),
+    ExposedInput(&'a str),
+}
+
+impl<'a> Scope<'a> {
+    fn new(graph: &'a Graph, wrapper: Option<(&'a str, NodeView<'a>)>) -> Self {
+        let mut feeds = HashMap::<_, Vec<_>>::new();
+        for ((from, _), (to, _)) in graph.connections() {
+            feeds.entry(to).or_default().push(Feed::Node(from));
+        }
+        for (name, (to, _)) in wrapper.iter().flat_map(|(_, node)| node.exposed_inputs()) {
+            feeds.entry(to).or_default().push(Feed::ExposedInput(name));
+        }
+        Self { graph, wrapper: wrapper.map(|(path, node)| (path, node.type_name())), feeds }
+    }
+
+    fn path(&self, node: NodeView) -> String {
+        self.wrapper.map_or(node.id().to_owned(), |(outer, _)| format!("{outer} > {}", node.id()))
+    }
+
+    fn collect(&self, found: &mut Vec<Spawner>) -> Result<()> {
+        for node in self.graph.nodes() {
+            if node.type_name() == SPAWNER {
+                found.push(self.spawner(node)?);
+            } else if let Some(body) = node.bound_body()? {
+                Scope::new(&body, Some((&self.path(node), node))).collect(found)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn spawner(&self, node: NodeView<'a>) -> Result<Spawner> {
+        let mut spawner = Spawner {
+            node: self.path(node),
+            asset_id: text(node, "assetId").to_owned(),
+            asset_attr: text(node, "assetAttr").to_owned(),
+            ids: IndexMap::new(),
+            openings: Vec::new(),
+        };
+        if !spawner.asset_attr.is_empty() {
+            self.search_above(node, &mut spawner)?;
+            if spawner.ids.is_empty() && spawner.openings.is_empty() {
+                let reason = format!("nothing before it writes {}", quoted(&spawner.asset_attr));
+                spawner.open(&self.path(node), SPAWNER, reason);
+            }
+        }
+        if spawner.asset_attr.is_empty() || !spawner.openings.is_empty() {
+            spawner.add("", None);
+        }
+        Ok(spawner)
+    }
+
+    /// Depth first in connection order, with a stack of its own, as a chain may be very long.
+    fn search_above(&self, start: NodeView<'a>, spawner: &mut Spawner) -> Result<()> {
+        let above = |id| self.feeds.get(id).into_iter().flatten().rev().copied();
+        let (mut waiting, mut seen) = (Vec::from_iter(above(start.id())), HashSet::new());
+        while let Some(feed) = waiting.pop() {
+            match (feed, self.wrapper) {
+                _ if !seen.insert(feed) => {}
+                (Feed::ExposedInput(pin), Some((path, type_name))) => {
+                    let reason =
+                        format!("the points come from outside, by its input {}", quoted(pin));
+                    spawner.open(path, type_name, reason);
+                }
+                (Feed::ExposedInput(_), None) => {}
+                (Feed::Node(id), _) => {
+                    let node = self.graph.node(id)?;
+                    if is_writer(node, &spawner.asset_attr) {
+                        spawner.read_writer(node, &self.path(node));
+                        continue;
+                    }
+                    if let Some(reason) = obscures(node, &spawner.asset_attr) {
+                        spawner.open(&self.path(node), node.type_name(), reason);
+                    }
+                    waiting.extend(above(id));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Spawner {
+    /// An empty id stands for the spawner's own.
+    fn add(&mut self, id: &str, writer: Option<&str>) {
+        let (id, writer) = if id.is_empty() { (&*self.asset_id, None) } else { (id, writer) };
+        self.ids.entry(id.to_owned()).or_insert(writer.map(String::from));
+    }
+
+    fn open(&mut self, node: &str, type_name: &str, reason: String) {
+        self.openings.push(Opening { node: node.into(), type_name: type_name.into(), reason });
+    }
+
+    fn read_writer(&mut self, node: NodeView, path: &str) {
+        match (text(node, "type"), node.param("values")) {
+            ("string", Ok(Param::Texts(ids))) if !ids.is_empty() => {
+                ids.iter().for_each(|id| self.add(id, Some(path)));
+            }
+            ("string", _) => self.add(text(node, "stringValue"), Some(path)),
+            (other, _) => {
+                let reason =
+                    format!("it writes {} as {other}, not as a string", quoted(&self.asset_attr));
+                self.open(path, node.type_name(), reason);
+            }
+        }
+    }
+}
+
+fn text<'a>(node: NodeView<'a>, param: &str) -> &'a str {
+    if let Ok(Param::Text(text)) = node.param(param) { text } else { "" }
+}
+
+fn is_writer(node: NodeView, attribute: &str) -> bool {
+    node.type_name() == "setAttribute"
+        && text(node, "name") == attribute
+        && text(node, "domain") == "point"
+}
+
+/// Why the attribute's values cannot be followed through a node, if they cannot.
+fn obscures(node: NodeView, attribute: &str) -> Option<String> {
+    let is = |param, value| text(node, param) == value;
+    let (applies, how) = match node.type_name() {
+        "promoteAttribute" => (is("name", attribute) && is("to", "point"), "from another domain"),
+        "transferAttribute" => (is("name", attribute), "from another geometry"),
+        "attributeRemap" => {
+            let named = is("outName", attribute) || is("outName", "") && is("name", attribute);
+            (named && is("domain", "point"), "by a calculation")
+        }
+        "partitionByAttribute" => (true, "in groups that only a cook can tell"),
+        "copyToPoints" => (true, "from either of its inputs"),
+        _ => (node.body().is_some(), "from its body"),
+    };
+    applies.then(|| format!("it may supply {} {how}", quoted(attribute)))
+}
