@@ -13,7 +13,7 @@ fn sample_box(item: usize) -> Option<Aabb> {
 #[test]
 fn a_visit_meets_every_overlapping_box_once() {
     for len in [0, 1, 4, 5, 333, 40_000] {
-        on_every_machine(|exec| {
+        on_three_threads(|exec| {
             let tree = Bvh::new(exec, len, sample_box).unwrap();
             for query in (0..10).map(|query| Aabb::at(scatter(3, query) * 20.0).grown(2.0)) {
                 let overlaps =

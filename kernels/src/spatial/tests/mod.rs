@@ -71,6 +71,10 @@ fn positions(points: &Attributes) -> Vec<DVec3> {
 /// Runs a check inline with each instruction set, and on three threads.
 fn on_every_machine(mut check: impl FnMut(&Exec)) {
     Isa::available().for_each(|isa| check(&Exec { isa, ..Exec::inline() }));
+    on_three_threads(check);
+}
+
+fn on_three_threads(mut check: impl FnMut(&Exec)) {
     let (pool, cancel) = (Pool::new(3.try_into().unwrap()), Cancel::default());
     check(&Exec { workers: Workers::new(&pool, &cancel), ..Exec::inline() });
 }

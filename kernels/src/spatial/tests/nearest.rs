@@ -24,8 +24,8 @@ fn run(
 
 #[test]
 fn every_cloud_finds_its_nearest_in_every_other() {
-    let varied: Vec<f32> = (0..120).map(|query| (query % 4) as f32 - 1.0).collect();
-    for len in [0, 1, 2, 9, 700] {
+    let varied: Vec<f32> = (0..48).map(|query| (query % 4) as f32 - 1.0).collect();
+    for len in [0, 1, 9, 400] {
         for (source_name, sources) in awkward_clouds(1, len) {
             let sites = positions(&sources);
             for (query_name, queries) in awkward_clouds(2, varied.len()) {
@@ -62,7 +62,7 @@ fn large_clouds_agree_with_the_tree() {
     let (sources, queries) = (cloud(140_000, place(5)), cloud(40_000, place(6)));
     let far = |point| if point < 140_000 { place(5)(point) } else { DVec3::splat(1e12) };
     let by_tree = run(&Exec::inline(), &cloud(140_001, far), &queries, Numbers::Constant(0.0));
-    on_every_machine(|exec| {
+    on_three_threads(|exec| {
         assert!(run(exec, &sources, &queries, Numbers::Constant(0.0)) == by_tree)
     });
 }

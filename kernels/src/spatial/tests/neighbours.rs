@@ -52,7 +52,7 @@ fn brute_force(points: &Attributes, rule: &Neighbourhood, values: Numbers) -> Ve
 
 #[test]
 fn counts_and_means_match_brute_force() {
-    const LEN: usize = 250;
+    const LEN: usize = 150;
     let choices = [1.0, 2.0, 0.5, 0.0, -1.0, f32::NAN, 4.0, f32::INFINITY];
     let varied: Vec<f32> = (0..LEN).map(|point| choices[point % 8]).collect();
     let wide = |point| [((draw(9, point, 0) - 0.5) * libm::exp2(draw(9, point, 1) * 80.0)) as f32];

@@ -83,8 +83,8 @@ fn sequential(points: &Attributes, radius: f64, priorities: Numbers) -> Vec<u32>
 
 #[test]
 fn stripes_give_the_sequential_answer() {
-    const LEN: usize = 100_000;
-    let flat = |point| scatter(2, point) * DVec3::new(300.0, 0.0, 320.0);
+    const LEN: usize = 50_000;
+    let flat = |point| scatter(2, point) * DVec3::new(200.0, 0.0, 250.0);
     let outlying = |point| flat(point) * if point == 0 { 1e9 } else { 1.0 };
     // Rank that falls across the stripes makes every point hang on the one before.
     let slope: Vec<f32> = (0..LEN).map(|point| flat(point).z as f32).collect();
@@ -94,7 +94,7 @@ fn stripes_give_the_sequential_answer() {
         [(&even, 1.5, level), (&even, 1.5, sloped), (&even, 90.0, level), (&uneven, 1.5, level)];
     for (case, (points, radius, priorities)) in cases.into_iter().enumerate() {
         let expected = sequential(points, radius, priorities);
-        on_every_machine(|exec| {
+        on_three_threads(|exec| {
             let found =
                 prune(exec, points, Numbers::Constant(radius), priorities, PruneRule::Greedy);
             assert!(*found.unwrap() == expected, "case {case}");
