@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use pcg_engine::{Engine, Graph, Limits};
+use pcg_engine::{Backend, Engine, EngineBuilder, Graph, Limits};
 
 use crate::exit::misuse;
 use crate::number::{Number, UNBOUNDED, whole};
@@ -36,6 +36,9 @@ pub struct EngineFlags {
     /// How many threads to use [default: one for each core].
     #[arg(long, value_name = "N", value_parser = whole::<u16>(1..=1024))]
     threads: Option<u16>,
+    /// Where fields and per-point nodes run: cpu, gpu, or auto for the GPU only where it pays.
+    #[arg(long, value_name = "NAME", default_value_t)]
+    pub backend: Backend,
     /// The most points, instances or iterations that one node may make.
     #[arg(long, value_name = "N", value_parser = whole::<u64>(0..=UNBOUNDED), default_value_t = Limits::default().elements())]
     max_elements: u64,
@@ -101,6 +104,10 @@ impl GraphFlags {
 
 impl EngineFlags {
     pub fn engine(&self) -> Result<Engine> {
+        Ok(self.builder()?.build())
+    }
+
+    pub fn builder(&self) -> Result<EngineBuilder> {
         if let Some(budget) = self.budget {
             budget.such_that("--budget", "at least 0", |ms| ms >= 0.0)?;
         }
@@ -109,7 +116,7 @@ impl EngineFlags {
             .with_elements(self.max_elements)
             .with_bytes(self.max_bytes)
             .with_work(self.max_work);
-        Ok(Engine::builder().threads(self.threads.map_or(0, usize::from)).limits(limits).build())
+        Ok(Engine::builder().threads(self.threads.map_or(0, usize::from)).limits(limits).backend(self.backend))
     }
 }
 

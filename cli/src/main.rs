@@ -10,6 +10,7 @@ mod exit;
 #[cfg(feature = "io")]
 mod exporting;
 mod files;
+mod gpu;
 mod line;
 mod number;
 mod report;

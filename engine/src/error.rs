@@ -24,6 +24,8 @@ pub enum ErrorKind {
     Limit,
     /// The system gave no memory.
     OutOfMemory,
+    /// [`Backend::Gpu`](crate::Backend::Gpu) was chosen, and no adapter is fit or the device failed.
+    Gpu,
     /// The work was cancelled.
     Cancelled,
     /// A job panicked. The engine is still usable.
@@ -221,6 +223,7 @@ impl From<Fault> for Error {
             Fault::Refused(_) => ErrorKind::Refused,
             Fault::OverLimit(_) => ErrorKind::Limit,
             Fault::OutOfMemory(_) => ErrorKind::OutOfMemory,
+            Fault::Gpu(_) => ErrorKind::Gpu,
             Fault::Cancelled => ErrorKind::Cancelled,
         };
         Self::new(kind, fault.to_string())

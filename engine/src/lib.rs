@@ -9,6 +9,7 @@ mod dump;
 mod error;
 pub mod field;
 mod file;
+mod gpu;
 mod graph;
 mod image;
 #[cfg(feature = "io")]
@@ -31,6 +32,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use field::{Field, FieldFunction};
 pub use file::write_file;
 pub use glam;
+pub use gpu::{Backend, GpuJob, GpuReport};
+#[cfg(feature = "gpu")]
+pub use gpu::{GPU_FEATURES, GpuAdapter, GpuShader, InstanceBuffer};
 pub use graph::{Address, Graph, Meta, NodePin, NodeView, Scope, Stranded};
 pub use image::Image;
 pub use nodes::{Category, NodeType, Pin, PinKind};
@@ -38,6 +42,8 @@ pub use param::{Param, ParamSchema, ParamType};
 pub use pcg_kernels::Limits;
 pub use pcg_kernels::geometry::{Domain, Type as AttributeType};
 pub use pcg_scheduler::Cancel;
+#[cfg(feature = "gpu")]
+pub use pcg_shaders::wgpu;
 pub use plan::{Explanation, PlannedJob};
 pub use rayon;
 pub use registry::{Primitive, Registry};

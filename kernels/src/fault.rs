@@ -14,6 +14,9 @@ pub enum Fault {
     /// The allocator gave no memory.
     #[error("out of memory: could not allocate {0} bytes")]
     OutOfMemory(usize),
+    /// A GPU was asked for, and there is none or it failed.
+    #[error("{0}")]
+    Gpu(String),
     /// The result is no longer wanted.
     #[error("cancelled")]
     Cancelled,

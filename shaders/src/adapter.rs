@@ -16,6 +16,16 @@ pub enum Software {
     Refused,
 }
 
+impl Software {
+    /// Fails for an adapter that will not do.
+    pub fn admit(self, adapter: &AdapterInfo) -> Result<()> {
+        match self == Self::Refused && adapter.device_type == DeviceType::Cpu {
+            true => Err(Error::Unfit("it is a software adapter".to_owned())),
+            false => Ok(()),
+        }
+    }
+}
+
 /// Every adapter, the likeliest to be fast first.
 pub(crate) fn adapters() -> Vec<Adapter> {
     // Of wgpu's back ends only Vulkan has f64, and Apple's platforms do not have Vulkan.
@@ -37,11 +47,11 @@ pub(crate) fn adapters() -> Vec<Adapter> {
     adapters
 }
 
-pub(crate) fn open(adapter: &Adapter, limits: wgpu::Limits) -> Result<Gpu> {
+fn open(adapter: &Adapter) -> Result<Gpu> {
     let request = adapter.request_device(&wgpu::DeviceDescriptor {
         label: Some("pcg"),
         required_features: adapter.features() & FEATURES,
-        required_limits: limits,
+        required_limits: adapter.limits(),
         ..Default::default()
     });
     let (device, queue) = block_on(request).map_err(Error::device)?;
@@ -50,7 +60,7 @@ pub(crate) fn open(adapter: &Adapter, limits: wgpu::Limits) -> Result<Gpu> {
 
 /// Every adapter, and why it cannot be used if it cannot.
 pub fn survey() -> Vec<(AdapterInfo, Result<()>)> {
-    let test = |adapter: &Adapter| (adapter.get_info(), open(adapter, adapter.limits()).map(drop));
+    let test = |adapter: &Adapter| (adapter.get_info(), open(adapter).map(drop));
     adapters().iter().map(test).collect()
 }
 
@@ -60,11 +70,7 @@ impl Gpu {
         let mut reasons = Vec::new();
         for adapter in adapters() {
             let info = adapter.get_info();
-            if software == Software::Refused && info.device_type == DeviceType::Cpu {
-                reasons.push(format!("{}: it is a software adapter", info.name));
-                continue;
-            }
-            match open(&adapter, adapter.limits()) {
+            match software.admit(&info).and_then(|()| open(&adapter)) {
                 Ok(gpu) => return Ok(gpu),
                 Err(error) => reasons.push(format!("{}: {error}", info.name)),
             }

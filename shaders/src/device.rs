@@ -15,6 +15,7 @@ use crate::{Error, FEATURES, Result, Shader, self_test};
 /// A device that gives the CPU's results, with its pipelines and buffers.
 #[derive(Debug)]
 pub struct Gpu {
+    name: String,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(crate) limits: wgpu::Limits,
@@ -43,14 +44,15 @@ impl Gpu {
         }
         let pipelines = guarded(&device, || Ok(Pipelines::new(&device)))?;
         let pool = Arc::new(Pool::new(device.clone()));
-        let gpu = Self { limits: device.limits(), device, queue, pipelines, pool };
+        let (name, limits) = (device.adapter_info().name, device.limits());
+        let gpu = Self { name, limits, device, queue, pipelines, pool };
         self_test::run(&gpu)?;
         Ok(gpu)
     }
 
-    /// The device that results live on.
-    pub fn device(&self) -> &wgpu::Device {
-        &self.device
+    /// The adapter's name.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// Whether a shader can run without being compiled first.

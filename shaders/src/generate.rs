@@ -11,7 +11,7 @@ use pcg_kernels::tape::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::library;
+use crate::{cost, library};
 
 /// The rows of the scratch slab that come before its planes. See `job.wgsl`.
 pub(crate) const SCRATCH_HEADER: usize = 2;
@@ -56,7 +56,7 @@ impl Shader {
             stores: Vec::new(),
             stages: 1 + schedule.iter().filter(|s| s.instruction.op == Op::Keep).count(),
             stores_transforms: false,
-            cpu_nanoseconds: crate::cpu_nanoseconds(tape),
+            cpu_nanoseconds: cost::cpu_nanoseconds(tape),
         };
         let prologue = schedule.partition_point(|scheduled| scheduled.stage.is_none());
         let mut writer = Writer { schedule, prologue, slots: FxHashMap::default() };
@@ -90,6 +90,11 @@ impl Shader {
     /// The whole shader: the library files that it needs, then its entry point.
     pub fn source(&self) -> String {
         format!("{}\n{}", self.files.join("\n"), self.entry_point)
+    }
+
+    /// About how long one CPU thread would take over an element.
+    pub fn cpu_nanoseconds(&self) -> f64 {
+        self.cpu_nanoseconds
     }
 
     /// How many bytes it writes for each element, if every filter keeps half.

@@ -25,7 +25,6 @@ mod tests;
 mod transfer;
 
 pub use adapter::{FEATURES, Software, survey};
-pub use cost::cpu_nanoseconds;
 pub use device::{Gpu, Traffic};
 pub use dispatch::{Input, Outcome, Output, Stored};
 pub use error::{Error, Result};

@@ -32,7 +32,12 @@ impl Resident {
         self.pieces.iter().map(|piece| piece.words.len()).sum()
     }
 
-    /// The pieces, in order. None is empty.
+    /// Each piece by itself, in order. None is empty.
+    pub fn pieces(&self) -> impl Iterator<Item = Self> {
+        self.pieces.iter().map(|piece| Self { pieces: vec![piece.clone()] })
+    }
+
+    /// Where each piece is.
     pub fn slices(&self) -> impl ExactSizeIterator<Item = wgpu::BufferSlice<'_>> {
         self.pieces.iter().map(|Piece { buffer, words }| {
             buffer.slice(words.start as u64 * WORD..words.end as u64 * WORD)

@@ -70,7 +70,7 @@ pub(crate) fn results(
         Stored::Dense(words) => Some(words),
     }));
     let mut buffers = gpu.download(&exec, &dense, traffic)?.into_iter();
-    let transforms = buffers.next().unwrap_or_default().cast();
+    let transforms = buffers.next().unwrap_or_default().into();
     let planes = output.planes.iter().map(|plane| match plane {
         Stored::Uniform(word) => Plane::Uniform(*word),
         Stored::Dense(_) => buffers.next().unwrap_or_default().into(),

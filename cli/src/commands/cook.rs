@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags, require_outputs};
 use crate::files;
-use crate::report::{self, count, item, milliseconds, table, time};
+use crate::report::{self, count, gpu, item, milliseconds, table, time};
 
 #[derive(Args)]
 pub struct Cook {
@@ -90,6 +90,9 @@ impl CookFlags {
         report["out"] = json!(self.out.as_ref().map(|out| out.to_string_lossy()));
         report["stats"] = stats(cooked);
         report["nodes"] = cooked.nodes().iter().map(node).collect();
+        if let Some(gpu) = gpu::json(cooked.gpu_report()) {
+            report["gpu"] = gpu;
+        }
         report["outputs"] =
             cooked.outputs().map(|(name, items)| (name, summaries(items))).collect();
         report
@@ -111,6 +114,7 @@ impl CookFlags {
             });
             text += &format!("\nper-node:\n{}", table(2, [header].into_iter().chain(rows)));
         }
+        text += &gpu::text(cooked.gpu_report(), self.stats);
         text.extend(self.out.as_ref().map(|out| format!("\nwrote {}\n", out.display())));
         text
     }

@@ -5,6 +5,7 @@ mod bench;
 mod completions;
 mod cook;
 mod examples;
+mod devices;
 mod export;
 mod fields;
 mod hash;
@@ -54,6 +55,8 @@ pub enum Command {
     Schema(schema::Schema),
     /// Print a script that completes this command in a shell.
     Completions(completions::Completions),
+    /// List the GPU adapters, and whether each passes the self-test.
+    Devices(devices::Devices),
 }
 
 impl Command {
@@ -75,6 +78,7 @@ impl Command {
             Self::Hash(command) => command.run(json),
             Self::Plan(command) => command.run(json),
             Self::Bench(command) => command.run(json),
+            Self::Devices(command) => command.run(json),
         }
     }
 }

@@ -8,11 +8,15 @@ use pcg_engine::{Explanation, PlannedJob};
 use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags};
+use crate::gpu;
 
 #[derive(Args)]
 pub struct Plan {
     /// The graph file.
     graph: PathBuf,
+    /// Print each job's shader instead. This cooks the graph, on the CPU.
+    #[arg(long)]
+    wgsl: bool,
     #[command(flatten)]
     edits: GraphFlags,
     #[command(flatten)]
@@ -21,7 +25,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn run(&self, json: bool) -> Result<String> {
-        let plan = self.engine.engine()?.explain(&self.edits.load(&self.graph)?);
+        let (engine, graph) = (self.engine.engine()?, self.edits.load(&self.graph)?);
+        if self.wgsl {
+            return gpu::shaders(&engine, &graph, json);
+        }
+        let plan = engine.explain(&graph);
         Ok(if json { format!("{:#}\n", as_json(&plan)) } else { as_text(&plan, "") })
     }
 }

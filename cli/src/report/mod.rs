@@ -2,6 +2,7 @@
 
 pub mod addresses;
 pub mod catalogue;
+pub mod gpu;
 pub mod item;
 mod json;
 pub mod param;

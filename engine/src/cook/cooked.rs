@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::NodeReport;
 use super::options::unknown_output;
 use crate::data::digest;
-use crate::{Batch, Digest, Error, Geometry, Item, Result};
+use crate::{Batch, Digest, Error, Geometry, GpuReport, Item, Result};
 
 /// The outputs of a cook, and what it took. Cloning shares the data.
 #[derive(Clone, Debug)]
@@ -15,6 +15,7 @@ pub struct Cooked {
     pub(crate) outputs: Vec<(SmolStr, Vec<Item>)>,
     pub(crate) nodes: Vec<NodeReport>,
     pub(crate) elapsed: Duration,
+    pub(crate) gpu: GpuReport,
 }
 
 impl Cooked {
@@ -65,6 +66,11 @@ impl Cooked {
     /// How many nodes had their last result reused.
     pub fn nodes_cached(&self) -> usize {
         self.nodes.iter().filter(|node| node.is_cached()).count()
+    }
+
+    /// What ran on the GPU, and what fell back on the CPU.
+    pub fn gpu_report(&self) -> &GpuReport {
+        &self.gpu
     }
 
     /// How long the cook took, planning included.

@@ -13,9 +13,10 @@ use pcg_scheduler::{Cancel, Pool, Workers};
 use super::memo::Memo;
 use super::tally::Tally;
 use super::{CookOptions, Cooked, Run, Session};
+use crate::gpu::{self, Accelerator, Log, Offload};
 use crate::lower::Runner;
 use crate::plan::{Explanation, Plan, Request};
-use crate::{Graph, Result};
+use crate::{Backend, GpuReport, Graph, Result};
 
 /// Cooks graphs. Keep one for as long as there is work: it holds the threads, and memory to reuse.
 ///
@@ -35,6 +36,7 @@ pub struct Engine {
 #[must_use]
 pub struct EngineBuilder {
     pool: Option<Pool>,
+    pub(crate) gpu: gpu::Settings,
     limits: Limits,
 }
 
@@ -54,12 +56,19 @@ impl EngineBuilder {
         Self { limits, ..self }
     }
 
-    /// The engine. Its threads start when a cook first needs them.
+    /// Chooses where fields and per-point nodes run. The default is [`Backend::Auto`].
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.gpu.backend = backend;
+        self
+    }
+
+    /// The engine. Its threads start, and its device opens, when a cook first needs them.
     pub fn build(self) -> Engine {
         Engine {
             pool: Arc::new(self.pool.unwrap_or_default()),
             limits: self.limits,
             recycling: Arc::new(Recycling::start()),
+            accelerator: Arc::new(Accelerator::new(self.gpu)),
             isa: Isa::best(),
             unfused: false,
         }
@@ -94,7 +103,7 @@ impl Engine {
 
     /// Cooks what `options` asks for.
     pub fn cook_with(&self, graph: &Graph, options: &CookOptions) -> Result<Cooked> {
-        self.cook_cached(graph, options, &TapeCache::default(), None)
+        self.cook_cached(graph, options, &TapeCache::default(), None, &Log::default())
     }
 
     /// Takes a graph to edit and cook again and again, recooking only what an edit reaches.
@@ -111,19 +120,27 @@ impl Engine {
     /// Frees the memory that is being kept for the next cook. Dropping the last engine does too.
     pub fn release_memory(&self) {
         self.recycling.release();
+        self.accelerator.release_memory();
+    }
+
+    /// Everything that this engine and its clones have asked of the GPU so far.
+    pub fn gpu_report(&self) -> GpuReport {
+        self.accelerator.report()
     }
 
     pub(crate) fn runner<'a>(&'a self, cancel: &'a Cancel, tapes: &'a TapeCache) -> Runner<'a> {
         let workers = Workers::new(&self.pool, cancel);
-        Runner { exec: Exec { workers, limits: self.limits, isa: self.isa }, tapes }
+        let gpu = Offload { accelerator: &self.accelerator, log: None, steps: None };
+        Runner { exec: Exec { workers, limits: self.limits, isa: self.isa }, tapes, gpu }
     }
 
-    pub(super) fn cook_cached(
+    pub(crate) fn cook_cached(
         &self,
         graph: &Graph,
         options: &CookOptions,
         tapes: &TapeCache,
         memo: Option<&Memo>,
+        log: &Log,
     ) -> Result<Cooked> {
         let _span = tracing::debug_span!("cook").entered();
         let began = Instant::now();
@@ -134,9 +151,11 @@ impl Engine {
         let plan = Plan::compile(graph, &ports, &request);
         let tally = Tally::new(&plan, options.progress.as_deref());
         let run = Run { memo, tally: Some(&tally), ..Run::new(&plan, graph.seed) };
-        let outputs = run.outputs(&run.execute(&self.runner(&options.cancel, tapes))?);
+        let mut runner = self.runner(&options.cancel, tapes);
+        runner.gpu.log = Some(log);
+        let outputs = run.outputs(&run.execute(&runner)?);
         let outputs = names.into_iter().zip(outputs).collect();
-        Ok(Cooked { outputs, nodes: tally.into_reports(), elapsed: began.elapsed() })
+        Ok(Cooked { outputs, nodes: tally.into_reports(), elapsed: began.elapsed(), gpu: log.report() })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{Digest, Graph, Item};
 
 /// One slot for each node, inlined ones included, by the ids that lead to it. Data is never hashed.
 #[derive(Default)]
-pub(super) struct Memo(Mutex<FxHashMap<Vec<SmolStr>, Slot>>);
+pub(crate) struct Memo(Mutex<FxHashMap<Vec<SmolStr>, Slot>>);
 
 struct Slot {
     node: Arc<Node>,

@@ -4,8 +4,9 @@ use pcg_kernels::geometry::{Attributes, Domain, Geometry};
 use pcg_kernels::tape::Trace;
 use pcg_kernels::{Result, refuse};
 
+use crate::gpu::Reader;
 use crate::lower::Cloud;
-use crate::nodes::{Context, Fusion, Outputs, Pointwise, one};
+use crate::nodes::{Context, Fusion, Outputs, PointTopology, Pointwise, one};
 
 /// One node of a chain.
 pub(super) struct Stage<'a> {
@@ -24,6 +25,14 @@ pub(super) fn run(cx: &Context, stages: &[Stage]) -> Result<Vec<Option<Outputs>>
         Fusion::Filter(_) => (cx.geometry("in")?, Domain::Point),
         Fusion::Map(domain) => (cx.geometry("in")?, domain),
     };
+    // The CPU cuts topology down to the survivors, and works out a primitive's identity.
+    let reader = match stages[0].node.fusion() {
+        Fusion::Filter(PointTopology::Keep) | Fusion::Map(Domain::Primitive) => {
+            cx.runner.fetch(cx.inputs)?;
+            Reader::ThisJob
+        }
+        _ => Reader::Later,
+    };
     let trace = Trace::new();
     let mut cloud = Cloud::new(&trace, cx.runner, input, domain);
     let mut snapshots = Vec::with_capacity(stages.len());
@@ -33,7 +42,7 @@ pub(super) fn run(cx: &Context, stages: &[Stage]) -> Result<Vec<Option<Outputs>>
         snapshots.push(stage.stored.then(|| cloud.snapshot()).transpose()?);
     }
 
-    let Some(results) = cx.runner.run(&trace, cloud.attributes().len())? else {
+    let Some(results) = cx.runner.run_for(reader, &trace, cloud.attributes().len())? else {
         if let [Stage { node, seed, .. }] = stages {
             let mut cloud = Cloud::new(&trace, cx.runner, input, domain);
             cloud.begin_node(*seed);

@@ -9,6 +9,7 @@ use pcg_scheduler::{Cancelled, Failure, Start};
 use super::memo::Memo;
 use super::tally::Tally;
 use super::{for_each, pipeline, repeat_until};
+use crate::gpu::Offload;
 use crate::graph::Wrapper;
 use crate::image::Images;
 use crate::lower::Runner;
@@ -78,6 +79,7 @@ impl<'a> Run<'a> {
 
     /// Runs the jobs, and fails as the earliest failing node in visit order does.
     pub fn execute(&self, runner: &Runner) -> Result<Retained> {
+        runner.gpu.check()?;
         let layout = &self.plan.layout;
         let slots = layout
             .steps
@@ -97,14 +99,20 @@ impl<'a> Run<'a> {
                 self.plan.blame(layout.groups[job].steps[0], panic.into())
             }
         })?;
-        Ok(Retained(running.slots.into_iter().map(|slot| slot.into_inner().outputs).collect()))
+        let retained = Retained(running.slots.into_iter().map(|slot| slot.into_inner().outputs).collect());
+        let outputs = layout.outputs.iter().flat_map(|&wire| self.collection(&retained, wire));
+        runner.gpu.deliver(&runner.exec, outputs.flat_map(Item::planes))?;
+        Ok(retained)
     }
 
     /// The collection on each of the plan's outputs, from what [`execute`](Self::execute) returned.
     pub fn outputs(&self, retained: &Retained) -> Outputs {
-        let collection =
-            |&wire: &Wire| self.given(wire).unwrap_or_else(|| retained.get(wire)).to_vec();
-        self.plan.layout.outputs.iter().map(collection).collect()
+        let outputs = self.plan.layout.outputs.iter();
+        outputs.map(|&wire| self.collection(retained, wire).to_vec()).collect()
+    }
+
+    fn collection<'r>(&'r self, retained: &'r Retained, wire: Wire) -> &'r [Item] {
+        self.given(wire).unwrap_or_else(|| retained.get(wire))
     }
 
     /// The collection on a wire, if it was known before the run began.
@@ -160,7 +168,7 @@ impl Running<'_> {
                 continue;
             }
             if !one_by_one && steps.len() > 1 {
-                match self.fused(runner, steps, &inputs) {
+                match self.fused(&self.runner_of(runner, steps), steps, &inputs) {
                     Some(made) => {
                         self.record(steps, inputs, made, began);
                         return Ok(());
@@ -169,11 +177,17 @@ impl Running<'_> {
                     None => one_by_one = true,
                 }
             }
-            let outputs = self.step(runner, first, &inputs).map_err(|error| (first, error))?;
+            let outputs = self.step(&self.runner_of(runner, &steps[..1]), first, &inputs);
+            let outputs = outputs.map_err(|error| (first, error))?;
             self.record(&steps[..1], inputs, vec![Some(outputs)], began);
             steps = &steps[1..];
         }
         Ok(())
+    }
+
+    /// A runner whose reports name these steps.
+    fn runner_of<'r>(&'r self, runner: &Runner<'r>, steps: &'r [usize]) -> Runner<'r> {
+        Runner { gpu: Offload { steps: Some((self.run.plan, steps)), ..runner.gpu }, ..*runner }
     }
 
     fn take_inputs(&self, step: usize) -> Vec<Vec<Item>> {
@@ -222,6 +236,9 @@ impl Running<'_> {
 
     fn step(&self, runner: &Runner, step: usize, inputs: &[Vec<Item>]) -> Result<Outputs> {
         let (task, cx) = (&self.run.plan.tasks[step], self.context(runner, step, inputs));
+        if task.reads_planes() {
+            runner.fetch(inputs)?;
+        }
         match &task.action {
             Action::Run(Operator::Kernel(node)) => Ok(node.cook(&cx)?),
             Action::Run(Operator::Pointwise(node)) => {

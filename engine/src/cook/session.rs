@@ -6,6 +6,7 @@ use pcg_kernels::tape::TapeCache;
 
 use super::memo::Memo;
 use super::{CookOptions, Cooked, Engine};
+use crate::gpu::Log;
 use crate::{Graph, Result};
 
 /// A graph with every node's last result, so that a cook redoes only what an edit has reached.
@@ -48,7 +49,7 @@ impl Session {
     /// Cooks what `options` asks for. Nodes that it does not need keep their results.
     pub fn cook_with(&mut self, options: &CookOptions) -> Result<Cooked> {
         self.memo.forget_removed(&self.graph);
-        self.engine.cook_cached(&self.graph, options, &self.tapes, Some(&self.memo))
+        self.engine.cook_cached(&self.graph, options, &self.tapes, Some(&self.memo), &Log::default())
     }
 }
 

@@ -1,10 +1,7 @@
 //! The instances of one asset.
 
-use std::sync::Arc;
-
 use glam::Mat4;
 use pcg_kernels::geometry as planar;
-use pcg_kernels::memory::Buffer;
 
 use super::Attributes;
 
@@ -12,7 +9,8 @@ use super::Attributes;
 #[derive(Clone, Debug)]
 pub struct Batch {
     pub(crate) asset_id: String,
-    pub(crate) transforms: Arc<Buffer<Mat4>>,
+    /// 16 words for each instance.
+    pub(crate) transforms: planar::Plane,
     pub(crate) pose: planar::Attributes,
     pub(crate) channels: planar::Attributes,
 }
@@ -35,7 +33,7 @@ impl Batch {
 
     /// Each instance's translation · rotation · scale.
     pub fn transforms(&self) -> &[Mat4] {
-        &self.transforms
+        bytemuck::cast_slice(self.transforms.words().dense().unwrap_or_default())
     }
 
     /// What the transforms were made from: the attributes `P`, `rot` and `scale`. The rotations are

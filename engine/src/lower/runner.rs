@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 
 use super::cloud::check_width;
 use super::{Cloud, Evaluated, Number};
+use crate::Item;
+use crate::gpu::{Offload, Reader};
 use crate::param::{Source, Varying};
 
 /// A job's means of running tapes and kernels.
@@ -14,13 +16,24 @@ use crate::param::{Source, Varying};
 pub(crate) struct Runner<'a> {
     pub exec: Exec<'a>,
     pub tapes: &'a TapeCache,
+    pub gpu: Offload<'a>,
 }
 
 impl Runner<'_> {
     /// Runs a trace over `len` elements. It is `None` if a guard was not met.
     pub fn run(&self, trace: &Trace, len: usize) -> Result<Option<Results>> {
+        self.run_for(Reader::ThisJob, trace, len)
+    }
+
+    /// [`run`](Self::run), for planes that the job itself may not need on the host.
+    pub fn run_for(&self, reader: Reader, trace: &Trace, len: usize) -> Result<Option<Results>> {
         let (program, bindings) = trace.finish();
-        self.tapes.get(program).run(&self.exec, len, &bindings)
+        self.gpu.run(&self.exec, self.tapes.get(program), len, bindings, reader)
+    }
+
+    /// Brings to the host whatever part of a node's inputs is only on a GPU.
+    pub fn fetch(&self, inputs: &[Vec<Item>]) -> Result<()> {
+        self.gpu.fetch(&self.exec, inputs.iter().flatten().flat_map(Item::planes))
     }
 
     /// Runs a trace whose guards have been checked already, or that has none.

@@ -40,4 +40,10 @@ pub(crate) enum Fusion {
 /// A node that needs whole geometries.
 pub(crate) trait Kernel: Send + Sync {
     fn cook(&self, cx: &Context) -> Result<Outputs>;
+
+    /// Whether it reads its input's planes other than through tapes, so that any on a GPU must be
+    /// read back first.
+    fn reads_planes(&self) -> bool {
+        true
+    }
 }

@@ -90,6 +90,15 @@ impl Task {
         if let Action::Run(Operator::Pointwise(node)) = &self.action { Some(&**node) } else { None }
     }
 
+    /// Whether the CPU reads its input's planes other than through tapes.
+    pub fn reads_planes(&self) -> bool {
+        match &self.action {
+            Action::Run(Operator::Kernel(node)) => node.reads_planes(),
+            Action::Loop(_) => true,
+            Action::Run(Operator::Pointwise(_)) | Action::Boundary | Action::Fail(_) => false,
+        }
+    }
+
     pub(super) fn role(&self) -> Option<Role> {
         let fusion = self.pointwise()?.fusion();
         let counts =

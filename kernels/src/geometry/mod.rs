@@ -22,7 +22,7 @@ mod whole;
 pub use attributes::{Attributes, STANDARD_NAMES};
 pub use column::Column;
 pub use numbers::{Numbers, Vectors};
-pub use plane::{Plane, Word, Words};
+pub use plane::{Plane, Remote, Word, Words};
 pub use shape::{Domain, Shape, Type};
 pub use strings::Strings;
 pub use topology::{POLY, POLYLINE, PRIMTYPE, Topology};

@@ -1,5 +1,7 @@
 //! One component of a column.
 
+use std::any::Any;
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use bytemuck::Pod;
@@ -34,6 +36,14 @@ pub enum Plane {
     Uniform(u32),
     /// A word for each element.
     Dense(Arc<Buffer<u32>>),
+    /// A word for each element, kept by another processor.
+    Remote(Arc<dyn Remote>),
+}
+
+/// Words that another processor made and still holds.
+pub trait Remote: Any + Debug + Send + Sync {
+    /// The words, brought to the host on first use.
+    fn words(&self) -> &[u32];
 }
 
 impl Plane {
@@ -46,7 +56,7 @@ impl Plane {
     pub fn as_uniform(&self) -> Option<u32> {
         match *self {
             Self::Uniform(word) => Some(word),
-            Self::Dense(_) => None,
+            Self::Dense(_) | Self::Remote(_) => None,
         }
     }
 
@@ -56,6 +66,7 @@ impl Plane {
         match self {
             Self::Uniform(word) => Words { data: std::slice::from_ref(word), mask: 0 },
             Self::Dense(buffer) => Words { data: buffer, mask: usize::MAX },
+            Self::Remote(remote) => Words { data: remote.words(), mask: usize::MAX },
         }
     }
 

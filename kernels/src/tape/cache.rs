@@ -50,6 +50,16 @@ impl Tape {
     pub fn schedule(&self) -> &[Scheduled] {
         &self.schedule
     }
+
+    /// Whether it has an [`Op::StoreTransform`].
+    pub fn stores_transforms(&self) -> bool {
+        self.stores_transforms
+    }
+
+    /// Whether it does nothing that differs between elements.
+    pub fn is_uniform(&self) -> bool {
+        self.prologue == self.schedule.len()
+    }
 }
 
 /// Compiles each distinct program once.

@@ -19,8 +19,8 @@ pub struct Results {
     pub counts: Vec<usize>,
     /// The plane of each [`Op::Store`], as long as its stage's count.
     pub planes: Vec<Plane>,
-    /// The matrices of [`Op::StoreTransform`], if there is one.
-    pub transforms: Buffer<Mat4>,
+    /// The matrices of [`Op::StoreTransform`], if there is one, as 16 words each.
+    pub transforms: Plane,
 }
 
 /// Why a morsel stopped.
@@ -78,7 +78,7 @@ impl Tape {
         let in_place =
             self.stores.iter().map(|&stage| Buffer::<u32>::new(len_if(stage == Some(0))));
         let mut in_place = in_place.collect::<Result<Vec<_>>>()?;
-        let mut transforms = Buffer::new(len_if(self.stores_transforms))?;
+        let mut transforms = Buffer::<Mat4>::new(len_if(self.stores_transforms))?;
 
         let mut plane_parts: Vec<_> =
             in_place.iter_mut().map(|plane| plane.chunks_mut(MORSEL)).collect();
@@ -108,6 +108,7 @@ impl Tape {
                     .into()),
             });
         let planes = planes.collect::<Result<_>>()?;
+        let transforms = transforms.cast::<u32>().into();
         Ok(Some(Results { counts: (0..self.stages).map(count).collect(), planes, transforms }))
     }
 

@@ -44,7 +44,7 @@ fn assert_same(
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
     let [found, expected] = [&found, &expected].map(|results| {
-        let entries: &[f32] = bytemuck::cast_slice(&results.transforms);
+        let entries: &[f32] = bytemuck::cast_slice(results.transforms.words().dense().unwrap());
         entries.iter().map(|&entry| pcg_kernels::hash::bits(entry)).collect::<Vec<_>>()
     });
     assert!(found == expected, "the transforms differ");

@@ -1,11 +1,8 @@
 //! `spawnInstances`: points to batches of transforms.
 
-use std::sync::Arc;
-
 use glam::Mat4;
 use pcg_kernels::geometry::{Attributes, Column, Domain, Plane, Shape, Type};
 use pcg_kernels::groups::Groups;
-use pcg_kernels::memory::Buffer;
 use pcg_kernels::tape::{F32, Trace};
 use pcg_kernels::{Result, ensure};
 
@@ -33,6 +30,10 @@ declare! {
 }
 
 impl Kernel for SpawnInstances {
+    fn reads_planes(&self) -> bool {
+        named(&self.asset_attr).is_some()
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (item, geometry) = cx.item("in")?;
         let points = geometry.points();
@@ -130,7 +131,7 @@ fn pose(points: &Attributes) -> Result<Attributes> {
     Ok(pose)
 }
 
-fn transforms(cx: &Context, pose: &Attributes) -> Result<Arc<Buffer<Mat4>>> {
+fn transforms(cx: &Context, pose: &Attributes) -> Result<Plane> {
     fn load<'t, const N: usize>(trace: &'t Trace, planes: &[Plane]) -> [F32<'t>; N] {
         std::array::from_fn(|component| trace.load(&planes[component]).as_f32())
     }
@@ -140,5 +141,5 @@ fn transforms(cx: &Context, pose: &Attributes) -> Result<Arc<Buffer<Mat4>>> {
         load(&trace, planes(1)),
         load(&trace, planes(2)),
     );
-    Ok(Arc::new(cx.runner.run_unguarded(&trace, pose.len())?.transforms))
+    Ok(cx.runner.run_unguarded(&trace, pose.len())?.transforms)
 }

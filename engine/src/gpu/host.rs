@@ -1,0 +1,134 @@
+//! What the feature `gpu` adds to the public API.
+
+use std::sync::Arc;
+
+use glam::Mat4;
+use pcg_kernels::tape::TapeCache;
+use pcg_shaders::{Resident, wgpu};
+
+use super::remote::DevicePlane;
+use super::{Accelerator, Backend, Log, Settings};
+use crate::{Batch, CookOptions, Engine, EngineBuilder, Graph, Result};
+
+/// The features that a device passed to [`EngineBuilder::device`] must have been requested with.
+pub const GPU_FEATURES: wgpu::Features = pcg_shaders::FEATURES;
+
+impl EngineBuilder {
+    /// Cooks on the host's own device instead of opening one. It needs [`GPU_FEATURES`], and is
+    /// self-tested on first use.
+    pub fn device(mut self, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        self.gpu.device = Some((device, queue));
+        self
+    }
+
+    /// Leaves outputs on the device, for [`Batch::buffers`]. The other accessors still work: they
+    /// read back what they are asked for, once.
+    pub fn resident(mut self, resident: bool) -> Self {
+        self.gpu.resident = resident;
+        self
+    }
+}
+
+/// Instance transforms on the device: column-major 4×4 matrices of f32, tightly packed.
+///
+/// Keep it, or its batch, until the last draw that reads it has been submitted. Then its memory is
+/// reused by later cooks, or freed by [`Engine::release_memory`]. Cloning shares it.
+#[derive(Clone, Debug)]
+pub struct InstanceBuffer {
+    transforms: Resident,
+}
+
+impl InstanceBuffer {
+    /// The matrices, to bind as a vertex or storage buffer or to copy from. Do not write to them.
+    pub fn slice(&self) -> wgpu::BufferSlice<'_> {
+        self.transforms.slices().next().expect("an instance buffer is one piece")
+    }
+
+    /// How many instances it holds. It is never 0.
+    pub fn instances(&self) -> u32 {
+        (self.transforms.words() * size_of::<u32>() / size_of::<Mat4>()) as u32
+    }
+}
+
+impl Batch {
+    /// The transforms on the device, in order: one buffer, unless they outgrow the device's largest.
+    ///
+    /// It is `None` if the engine is not [`resident`](EngineBuilder::resident), or if the CPU made
+    /// them, as [`Backend::Auto`] does without a fit device. Upload
+    /// [`transforms`](Self::transforms) then.
+    pub fn buffers(&self) -> Option<Vec<InstanceBuffer>> {
+        let (words, _) = DevicePlane::of(&self.transforms)?.resident()?;
+        Some(words.pieces().map(|transforms| InstanceBuffer { transforms }).collect())
+    }
+}
+
+/// An adapter of this machine, and whether the engine can use it.
+#[derive(Clone, Debug)]
+pub struct GpuAdapter {
+    info: wgpu::AdapterInfo,
+    problem: Option<String>,
+}
+
+impl GpuAdapter {
+    /// Opens and self-tests every adapter, which can take seconds. The preferred one comes first.
+    pub fn all() -> Vec<Self> {
+        let adapter = |(info, verdict): (_, pcg_shaders::Result<()>)| Self {
+            info,
+            problem: verdict.err().map(|error| error.to_string()),
+        };
+        pcg_shaders::survey().into_iter().map(adapter).collect()
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.info.name
+    }
+
+    /// Its driver's name and version.
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.info.driver, self.info.driver_info)
+    }
+
+    /// Whether it only imitates a GPU, so that [`Backend::Auto`] leaves it alone.
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Why it cannot be used, or `None` if it passed the self-test.
+    pub fn problem(&self) -> Option<&str> {
+        self.problem.as_deref()
+    }
+}
+
+/// The shader of one job, to read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct GpuShader {
+    pub(super) nodes: Vec<Vec<String>>,
+    pub(super) source: String,
+}
+
+impl GpuShader {
+    /// The fused nodes, as [`GpuJob::nodes`](crate::GpuJob::nodes) gives them.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = &[String]> {
+        self.nodes.iter().map(Vec::as_slice)
+    }
+
+    /// The WGSL. Its text and its bindings may change in any release.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+}
+
+impl Engine {
+    /// The shaders that a cook of this graph on the GPU would run, sorted by their nodes. They depend
+    /// on the shapes of the data, so it cooks the graph on the CPU to find them.
+    pub fn shaders(&self, graph: &Graph) -> Result<Vec<GpuShader>> {
+        let (mut engine, log) = (self.clone(), Log::listing_shaders());
+        let settings = Settings { backend: Backend::Cpu, ..Settings::default() };
+        engine.accelerator = Arc::new(Accelerator::new(settings));
+        engine.cook_cached(graph, &CookOptions::new(), &TapeCache::default(), None, &log)?;
+        let mut shaders = log.shaders.unwrap_or_default().into_inner();
+        shaders.sort();
+        Ok(shaders)
+    }
+}
