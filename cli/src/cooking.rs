@@ -116,7 +116,10 @@ impl EngineFlags {
             .with_elements(self.max_elements)
             .with_bytes(self.max_bytes)
             .with_work(self.max_work);
-        Ok(Engine::builder().threads(self.threads.map_or(0, usize::from)).limits(limits).backend(self.backend))
+        Ok(Engine::builder()
+            .threads(self.threads.map_or(0, usize::from))
+            .limits(limits)
+            .backend(self.backend))
     }
 }
 

@@ -25,7 +25,8 @@ mod present {
             return Ok(pretty(&json!({ "shaders": Value::from_iter(shaders.iter().map(entry)) })));
         }
         // Quoting keeps an id with a line break inside the comment.
-        let listing = |it: &GpuShader| format!("// nodes {:?}\n{}\n", names(it.nodes()), it.source());
+        let listing =
+            |it: &GpuShader| format!("// nodes {:?}\n{}\n", names(it.nodes()), it.source());
         Ok(shaders.iter().map(listing).collect())
     }
 

@@ -13,6 +13,18 @@ const REQUIRED: &str = "PCG_REQUIRE_GPU";
 /// A new device with f64, with the adapter's limits as `limit` leaves them. If there is none, it
 /// says that the calling test is skipped.
 pub fn device(limit: impl FnOnce(&mut wgpu::Limits)) -> Option<(wgpu::Device, wgpu::Queue)> {
+    request(FEATURES, limit)
+}
+
+/// A new device that was not asked for f64.
+pub fn device_without_f64() -> Option<(wgpu::Device, wgpu::Queue)> {
+    request(wgpu::Features::empty(), |_| ())
+}
+
+fn request(
+    required_features: wgpu::Features,
+    limit: impl FnOnce(&mut wgpu::Limits),
+) -> Option<(wgpu::Device, wgpu::Queue)> {
     static ADAPTER: LazyLock<Option<wgpu::Adapter>> = LazyLock::new(|| {
         adapter::adapters().into_iter().find(|adapter| adapter.features().contains(FEATURES))
     });
@@ -20,11 +32,8 @@ pub fn device(limit: impl FnOnce(&mut wgpu::Limits)) -> Option<(wgpu::Device, wg
     let opened = opened.and_then(|adapter| {
         let mut required_limits = adapter.limits();
         limit(&mut required_limits);
-        let descriptor = wgpu::DeviceDescriptor {
-            required_features: FEATURES,
-            required_limits,
-            ..Default::default()
-        };
+        let descriptor =
+            wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
         block_on(adapter.request_device(&descriptor)).map_err(Error::device)
     });
     let skip = |reason: &Error| {

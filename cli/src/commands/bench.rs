@@ -35,7 +35,10 @@ impl Bench {
         if !self.resident {
             return self.engine.engine();
         }
-        ensure!(self.engine.backend != Backend::Cpu, "--resident cannot be used with --backend cpu");
+        ensure!(
+            self.engine.backend != Backend::Cpu,
+            "--resident cannot be used with --backend cpu"
+        );
         Ok(gpu::resident(self.engine.builder()?.backend(Backend::Gpu))?.build())
     }
 
@@ -61,10 +64,13 @@ impl Bench {
         Ok(match json {
             true => format!(
                 "{:#}\n",
-                report::sparse(json!({ "medianMs": median, "minMs": min, "runs": runs, "threads": threads, "gpu": report::gpu::json(&last) }))
+                report::sparse(
+                    json!({ "medianMs": median, "minMs": min, "runs": runs, "threads": threads, "gpu": report::gpu::json(&last) })
+                )
             ),
             false => {
-                format!("median {median:.3} ms  min {min:.3} ms  {runs} runs  {threads} threads\n") + &report::gpu::text(&last, false)
+                format!("median {median:.3} ms  min {min:.3} ms  {runs} runs  {threads} threads\n")
+                    + &report::gpu::text(&last, false)
             }
         })
     }

@@ -27,6 +27,7 @@ pub struct Engine {
     pub(crate) pool: Arc<Pool>,
     limits: Limits,
     recycling: Arc<Recycling>,
+    pub(crate) accelerator: Arc<Accelerator>,
     isa: Isa,
     pub(crate) unfused: bool,
 }
@@ -155,7 +156,12 @@ impl Engine {
         runner.gpu.log = Some(log);
         let outputs = run.outputs(&run.execute(&runner)?);
         let outputs = names.into_iter().zip(outputs).collect();
-        Ok(Cooked { outputs, nodes: tally.into_reports(), elapsed: began.elapsed(), gpu: log.report() })
+        Ok(Cooked {
+            outputs,
+            nodes: tally.into_reports(),
+            elapsed: began.elapsed(),
+            gpu: log.report(),
+        })
     }
 }
 

@@ -99,7 +99,8 @@ impl<'a> Run<'a> {
                 self.plan.blame(layout.groups[job].steps[0], panic.into())
             }
         })?;
-        let retained = Retained(running.slots.into_iter().map(|slot| slot.into_inner().outputs).collect());
+        let retained =
+            Retained(running.slots.into_iter().map(|slot| slot.into_inner().outputs).collect());
         let outputs = layout.outputs.iter().flat_map(|&wire| self.collection(&retained, wire));
         runner.gpu.deliver(&runner.exec, outputs.flat_map(Item::planes))?;
         Ok(retained)

@@ -49,7 +49,13 @@ impl Session {
     /// Cooks what `options` asks for. Nodes that it does not need keep their results.
     pub fn cook_with(&mut self, options: &CookOptions) -> Result<Cooked> {
         self.memo.forget_removed(&self.graph);
-        self.engine.cook_cached(&self.graph, options, &self.tapes, Some(&self.memo), &Log::default())
+        self.engine.cook_cached(
+            &self.graph,
+            options,
+            &self.tapes,
+            Some(&self.memo),
+            &Log::default(),
+        )
     }
 }
 

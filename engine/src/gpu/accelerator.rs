@@ -32,7 +32,13 @@ pub(crate) struct Accelerator {
 impl Accelerator {
     pub fn new(settings: Settings) -> Self {
         let takes_all = settings.backend == Backend::Gpu;
-        Self { settings, gpu: OnceLock::new(), takes_all, policy: Mutex::default(), log: Log::default() }
+        Self {
+            settings,
+            gpu: OnceLock::new(),
+            takes_all,
+            policy: Mutex::default(),
+            log: Log::default(),
+        }
     }
 
     /// `auto`, if it had chosen this device for every job.
@@ -181,7 +187,11 @@ impl Offload<'_> {
     }
 
     /// Brings to the host whichever of these planes are only on the device.
-    pub fn fetch<'p>(&self, exec: &Exec, planes: impl IntoIterator<Item = &'p Plane>) -> Result<()> {
+    pub fn fetch<'p>(
+        &self,
+        exec: &Exec,
+        planes: impl IntoIterator<Item = &'p Plane>,
+    ) -> Result<()> {
         self.read(exec, planes).map(drop)
     }
 

@@ -42,7 +42,13 @@ struct Backing {
 }
 
 impl Origin {
-    pub fn new(gpu: &Arc<Gpu>, exec: &Exec, tape: Arc<Tape>, len: usize, bindings: Bindings) -> Self {
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        exec: &Exec,
+        tape: Arc<Tape>,
+        len: usize,
+        bindings: Bindings,
+    ) -> Self {
         let inputs = bindings.planes.iter().filter_map(DevicePlane::of);
         let depths = inputs.filter_map(|input| Some(input.backing()?.origin.depth + 1));
         let (gpu, depth) = (Arc::clone(gpu), depths.max().unwrap_or(0));
