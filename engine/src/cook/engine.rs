@@ -152,8 +152,7 @@ impl Engine {
         let plan = Plan::compile(graph, &ports, &request);
         let tally = Tally::new(&plan, options.progress.as_deref());
         let run = Run { memo, tally: Some(&tally), ..Run::new(&plan, graph.seed) };
-        let mut runner = self.runner(&options.cancel, tapes);
-        runner.gpu.log = Some(log);
+        let runner = self.runner(&options.cancel, tapes).logging(log);
         let outputs = run.outputs(&run.execute(&runner)?);
         let outputs = names.into_iter().zip(outputs).collect();
         Ok(Cooked {

@@ -6,6 +6,7 @@ use pcg_shaders::{Gpu, testing, wgpu};
 
 use super::{Accelerator, Settings};
 use crate::lower::tests::{evaluate, random};
+use crate::world::{Bind, Blueprint, Level, View, World};
 use crate::{Backend, Cooked, Engine, EngineBuilder, ErrorKind, Field, GpuJob, Graph};
 
 const POINTS: u64 = 20_000;
@@ -149,6 +150,27 @@ fn resident_batches_are_buffers_however_large_until_dropped() {
     assert!(in_use() > 0);
     drop(buffers);
     assert_eq!(in_use(), 0);
+}
+
+#[test]
+fn the_cells_of_a_world_can_be_resident() {
+    let Some((builder, _)) = on_device(|_| ()) else { return };
+    let cells = |engine: &Engine| {
+        let level = Level::xz("forest", forest(), 16.0).generation_radius(12.0);
+        let level = level.bind("scatter.seed", Bind::cell_seed(1));
+        let mut world = World::new(engine, Blueprint::new(5, [level]).unwrap());
+        world.update(&View::at([0.0; 3])).unwrap();
+        let mut cells: Vec<_> = world.cells("forest").unwrap().collect();
+        cells.sort_by_key(|(cell, _)| cell.coord());
+        cells.into_iter().map(|(_, cooked)| cooked).collect::<Vec<_>>()
+    };
+    let (found, expected) = (cells(&builder.threads(4).resident(true).build()), cells(&cpu()));
+    assert_eq!(found.len(), 4);
+    for (found, expected) in found.iter().zip(&expected) {
+        assert_eq!(found.gpu_report().dispatches(), 5);
+        assert!(found.instances("trees").unwrap().all(|batch| batch.buffers().is_some()));
+        assert_eq!(found.digest(), expected.digest());
+    }
 }
 
 #[test]

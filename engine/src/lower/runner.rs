@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::cloud::check_width;
 use super::{Cloud, Evaluated, Number};
 use crate::Item;
-use crate::gpu::{Offload, Reader};
+use crate::gpu::{Log, Offload, Reader};
 use crate::param::{Source, Varying};
 
 /// A job's means of running tapes and kernels.
@@ -19,7 +19,12 @@ pub(crate) struct Runner<'a> {
     pub gpu: Offload<'a>,
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    /// Also reports what runs on a GPU to `log`.
+    pub fn logging(self, log: &'a Log) -> Self {
+        Self { gpu: Offload { log: Some(log), ..self.gpu }, ..self }
+    }
+
     /// Runs a trace over `len` elements. It is `None` if a guard was not met.
     pub fn run(&self, trace: &Trace, len: usize) -> Result<Option<Results>> {
         self.run_for(Reader::ThisJob, trace, len)

@@ -7,6 +7,7 @@ use pcg_scheduler::{Cancel, contain};
 
 use super::{Blueprint, CellContext, Coord, Level};
 use crate::cook::{Pass, Retained, Run};
+use crate::gpu::Log;
 use crate::plan::{Plan, Request};
 use crate::{Cooked, Engine, Graph, Result};
 
@@ -88,9 +89,11 @@ impl CellCooker {
         let same_steps = plan.tasks.len() == self.plan.tasks.len();
         let pass = if same_steps { Pass::Varying(&self.invariant) } else { Pass::All };
         let run = Run::new(&plan, graph.seed).with_pass(pass);
-        let outputs = run.outputs(&run.execute(&self.engine.runner(cancel, &self.tapes))?);
+        let log = Log::default();
+        let outputs =
+            run.outputs(&run.execute(&self.engine.runner(cancel, &self.tapes).logging(&log))?);
         let outputs = self.level.outputs.0.iter().cloned().zip(outputs).collect();
-        Ok(Cooked { outputs, nodes: Vec::new(), elapsed: began.elapsed() })
+        Ok(Cooked { outputs, nodes: Vec::new(), elapsed: began.elapsed(), gpu: log.report() })
     }
 }
 
