@@ -60,14 +60,15 @@ fn examples(folder: &'static Dir) -> Vec<Example> {
             Some(_) => "world",
             None => document.get("nodes").filter(|_| folder.path() == "").map(|_| "graph")?,
         };
-        let name = file.path().to_str()?.strip_suffix(".json")?.to_owned();
+        let name =
+            file.path().to_str()?.strip_suffix(".json")?.trim_end_matches(".world").to_owned();
         Some(Example { name, kind, file, meta: document["meta"].clone() })
     };
     folder.files().filter_map(example).chain(folder.dirs().flat_map(examples)).collect()
 }
 
 fn find<'a>(all: &'a [Example], name: &str) -> Result<&'a Example> {
-    let stem = name.strip_suffix(".json").unwrap_or(name);
+    let stem = name.trim_end_matches(".json").trim_end_matches(".world");
     let likeness = |it: &&Example| (strsim::jaro(&it.name, stem) * 1e6) as u32;
     let nearest = all.iter().max_by_key(likeness).context("no examples were built in")?;
     if nearest.name != stem {

@@ -34,6 +34,10 @@ fn level() -> Value {
         "retainBehindArc": length("How far behind along the path sectors are kept."),
         "halo": length("How far haloMin and haloMax reach past the cell."),
         "cookOutputs": described("The outputs to cook, if not all of them.", list(typed("string"))),
+        "inputs": {
+            "description": "For each dataInput node, a file to bind to it, relative to this one.",
+            "type": "object", "additionalProperties": name(),
+        },
         "bind": {
             "description": "For each address of the graph, what a cell writes to it.",
             "type": "object", "additionalProperties": refer("bind"),

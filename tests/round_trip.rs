@@ -1,0 +1,36 @@
+//! A graph that is loaded, saved and loaded again is the same graph.
+
+use std::path::Path;
+
+use pcg_engine::{Engine, Graph};
+
+use crate::command::repository;
+
+fn check(folder: &Path) {
+    let (engine, mut checked) = (Engine::new(), 0);
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if !std::fs::read_to_string(&path).is_ok_and(|text| text.contains("\"nodes\"")) {
+            continue;
+        }
+        let graph = Graph::load(&path).unwrap();
+        let saved = graph.to_json().unwrap();
+        let again = Graph::from_json(&saved).unwrap();
+        assert_eq!(again.to_json().unwrap(), saved, "{path:?}");
+        let [before, after] = [graph, again].map(|it| engine.cook(&it).unwrap().digest());
+        assert_eq!(before, after, "{path:?}");
+        checked += 1;
+    }
+    assert!(checked > 0, "no graphs in {folder:?}");
+    println!("{checked} graphs");
+}
+
+#[test]
+fn shipped_graphs_keep_their_digests_through_a_save() {
+    check(&repository("graphs"));
+}
+
+#[test]
+#[ignore = "needs a folder of graphs in PCG_TEST_GRAPHS"]
+fn other_graphs_keep_their_digests_through_a_save() {
+    check(Path::new(&std::env::var_os("PCG_TEST_GRAPHS").unwrap()));
+}

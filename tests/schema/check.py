@@ -1,0 +1,77 @@
+"""Checks `pcg schema` with an independent validator.
+
+Usage: check.py PCG FOLDER...
+
+Every graph and world under the folders must pass, and each of a set of faulty files must fail.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from jsonschema import Draft7Validator
+from jsonschema.exceptions import best_match
+
+
+def graph(**node: object) -> dict[str, object]:
+    return {"formatVersion": 1, "seed": 1, "nodes": [{"id": "a", "type": "pointGrid", **node}]}
+
+
+def field(spec: object) -> dict[str, object]:
+    return graph(type="setAttribute", params={"value": spec})
+
+
+def world(**level: object) -> dict[str, object]:
+    levels = [{"name": "a", "graph": "a.json", "cellSize": 8, **level}]
+    return {"formatVersion": 1, "seed": 1, "levels": levels}
+
+
+def ring(**params: object) -> dict[str, object]:
+    return graph(type="subgraph", ref={"name": "shape/ring"}, params=params)
+
+
+SOUND = [graph(), field({"fn": "add", "args": [1, [2, 3]]}), world(), ring(count=3)]
+FAULTY = [
+    {**graph(), "formatVersion": 2},
+    {**graph(), "extra": 1},
+    graph(type="pointGird"),
+    graph(type="subgraph"),
+    graph(params={"countW": 1}),
+    graph(params={"countX": 0}),
+    graph(params={"countX": 1.5}),
+    graph(params={"countX": {"fn": "index"}}),
+    graph(params={"origin": [0, 0]}),
+    graph(ref={"name": "shape/ring"}),
+    ring(cuont=3),
+    field({"fn": "nope"}),
+    field({"fn": "add", "args": [1]}),
+    field({"fn": "abs", "args": [{"fn": "fbm", "base": "perlinNoise", "opts": {"octave": 2}}]}),
+    world(cellSize="big"),
+    world(bind={"a.origin": {"from": "min", "salt": 1}}),
+]
+
+
+def main(pcg: str, *folders: str) -> int:
+    sys.setrecursionlimit(20_000)
+    schema = json.loads(subprocess.run([pcg, "schema"], check=True, capture_output=True).stdout)
+    Draft7Validator.check_schema(schema)
+    validator = Draft7Validator(schema)
+
+    faults = [f"admitted {json.dumps(it)}" for it in FAULTY if validator.is_valid(it)]
+    faults += [f"refused {json.dumps(it)}" for it in SOUND if not validator.is_valid(it)]
+    checked = 0
+    for path in sorted(path for folder in folders for path in Path(folder).rglob("*.json")):
+        document = json.loads(path.read_text(encoding="utf-8-sig"))
+        if "formatVersion" not in document:
+            continue
+        checked += 1
+        if error := best_match(validator.iter_errors(document)):
+            faults.append(f"{path}: {error.json_path}: {error.message[:200]}")
+
+    print(*faults, f"{checked} files checked, {len(faults)} faults", sep="\n")
+    return int(bool(faults) or not checked)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
