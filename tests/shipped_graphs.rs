@@ -1,0 +1,73 @@
+//! The example graphs in `graphs/`.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use pcg_engine::{Graph, Registry};
+
+use crate::command::{pcg, repository};
+
+fn file_names() -> BTreeSet<String> {
+    let entries = fs::read_dir(repository("graphs")).unwrap();
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.filter(|name| name.ends_with(".json")).collect()
+}
+
+fn load(name: &str) -> Graph {
+    Graph::load(repository("graphs").join(name)).unwrap()
+}
+
+/// Each pinned digest, with its file's name.
+fn pins() -> Vec<(String, String)> {
+    let table = fs::read_to_string(repository("graphs/digests.txt")).unwrap();
+    let rows = table.lines().map(|line| line.split_once("  ").unwrap());
+    rows.map(|(digest, name)| (digest.to_owned(), name.to_owned())).collect()
+}
+
+#[test]
+fn every_graph_has_a_pinned_digest() {
+    let pinned: BTreeSet<String> = pins().into_iter().map(|(_, name)| name).collect();
+    assert_eq!(pinned, file_names());
+}
+
+#[test]
+fn every_graph_cooks_to_its_pinned_digest() {
+    for (digest, name) in pins() {
+        let output = pcg(&repository("graphs"), &["hash", name.as_str()]);
+        assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), digest, "{name}");
+    }
+}
+
+#[test]
+fn every_graph_has_a_title_a_description_and_a_row_in_the_readme() {
+    let readme = fs::read_to_string(repository("graphs/README.md")).unwrap();
+    for name in file_names() {
+        let meta = load(&name).meta().cloned().unwrap_or_default();
+        assert!(meta.title.is_some_and(|text| !text.is_empty()), "{name} has no title");
+        assert!(meta.description.is_some_and(|text| !text.is_empty()), "{name} has no description");
+        assert!(readme.contains(&format!("[{name}]")), "{name} is not in the README");
+    }
+}
+
+fn collect_types(graph: &Graph, types: &mut BTreeSet<String>) {
+    for node in graph.nodes() {
+        types.insert(node.type_name().to_owned());
+        if let Some(body) = node.body() {
+            collect_types(body, types);
+        }
+    }
+}
+
+#[test]
+fn the_graphs_use_every_node_type_that_needs_no_file() {
+    let mut used = BTreeSet::new();
+    for name in file_names() {
+        collect_types(&load(&name), &mut used);
+    }
+    let registry = Registry::builtin();
+    let all = registry.node_types().map(|node_type| node_type.name());
+    let unused: Vec<&str> =
+        all.filter(|&name| name != "sampleImage" && !used.contains(name)).collect();
+    assert!(unused.is_empty(), "no graph uses {unused:?}");
+}
