@@ -64,14 +64,18 @@ pub(super) fn allocate(schedule: &[Scheduled]) -> (Vec<Step>, [usize; 2]) {
     for (place, Scheduled { instruction, stage }) in schedule.iter().enumerate() {
         let op = instruction.op;
         let mut operands = [SmallVec::new(), SmallVec::new()];
-        // Every instruction reads a chunk before it writes it, so a result may replace an operand.
+        // The rest read a chunk before they write it, so that a result may replace an operand.
+        let needs_own_results = matches!(op, Op::Transcendental(_));
+        let mut spent = SmallVec::<[_; 2]>::new();
         for &value in &instruction.operands {
             let source = &steps[value.instruction()];
             let (class, register) =
                 (source.op.results().0 as usize, source.results[value.result()]);
             operands[class].push(register);
-            if last_use(value) == place {
-                files[class].release(register);
+            match last_use(value) == place {
+                true if needs_own_results => spent.push(register),
+                true => files[class].release(register),
+                false => {}
             }
         }
         if op == Op::Keep {
@@ -82,6 +86,7 @@ pub(super) fn allocate(schedule: &[Scheduled]) -> (Vec<Step>, [usize; 2]) {
         let (class, count) = op.results();
         let file = &mut files[class as usize];
         let results: SmallVec<_> = (0..count).map(|_| file.take(stage.is_none())).collect();
+        spent.into_iter().for_each(|register| file.release(register));
         for (result, &register) in results.iter().enumerate() {
             if last_use(ValueId::new(place, result)) == place {
                 file.release(register);

@@ -1,13 +1,14 @@
 //! Evaluating one instruction over a block.
 
 use std::hint::select_unpredictable as select;
+use std::ops::Range;
 
 use glam::DVec3;
 
 use super::alloc::Step;
-use super::registers::{Register, Registers, lanes, lanes_mut};
+use super::registers::{CHUNKS, Register, Registers, first, lanes, lanes_mut};
 use super::{Arithmetic, Bindings, Class, Comparison, Op, Transcendental, table};
-use crate::isa::{BLOCK, Isa, LANES};
+use crate::isa::{Isa, LANES};
 use crate::math::{self, block};
 use crate::noise::{self, Axis, Sampling};
 use crate::{hash, rotation};
@@ -187,12 +188,7 @@ fn transcendental(
     chunks: usize,
     function: Transcendental,
 ) {
-    // The operands are copied out because a result may replace one, and one may be uniform.
-    let copy = |register: &Register| -> smallvec::SmallVec<[[f64; LANES]; BLOCK / LANES]> {
-        (0..chunks).map(|chunk| wides[register.chunk(chunk)]).collect()
-    };
-    let first = copy(&step.wides[0]);
-    let x = first.as_flattened();
+    let (operand, result) = (step.wides[0].range(chunks), step.results[0].range(chunks));
     let unary = match function {
         Transcendental::Sin => block::sin,
         Transcendental::Cos => block::cos,
@@ -205,25 +201,33 @@ fn transcendental(
         Transcendental::Log => block::log,
         Transcendental::Log2 => block::log2,
         Transcendental::SinCos => {
-            let ranges =
-                [0, 1].map(|k| step.results[k].chunk(0)..step.results[k].chunk(0) + chunks);
-            let [sin, cos] =
-                wides.get_disjoint_mut(ranges).expect("results have registers of their own");
-            return block::sin_cos(isa, x, sin.as_flattened_mut(), cos.as_flattened_mut());
+            let [x, sin, cos] = disjoint(wides, [operand, result, step.results[1].range(chunks)]);
+            return block::sin_cos(isa, x, sin, cos);
         }
         Transcendental::Atan2 | Transcendental::FieldPow => {
+            // The operands are copied out, as one may be uniform or both the same.
+            let mut operands = [[[0.0; LANES]; CHUNKS]; 2];
+            for (copy, register) in operands.iter_mut().zip(&step.wides) {
+                (0..chunks).for_each(|chunk| copy[chunk] = wides[register.chunk(chunk)]);
+            }
+            let (a, b) =
+                (operands[0][..chunks].as_flattened(), operands[1][..chunks].as_flattened());
             let binary =
                 if function == Transcendental::Atan2 { block::atan2 } else { block::field_pow };
-            let second = copy(&step.wides[1]);
-            return binary(
-                isa,
-                x,
-                second.as_flattened(),
-                lanes_mut(wides, step.results[0], chunks),
-            );
+            return binary(isa, a, b, wides[result].as_flattened_mut());
         }
     };
-    unary(isa, x, lanes_mut(wides, step.results[0], chunks));
+    let [x, out] = disjoint(wides, [operand, result]);
+    unary(isa, x, out);
+}
+
+#[inline(always)]
+fn disjoint<T, const N: usize>(
+    file: &mut [[T; LANES]],
+    registers: [Range<usize>; N],
+) -> [&mut [T]; N] {
+    let registers = file.get_disjoint_mut(registers).expect("results have registers of their own");
+    registers.map(<[[T; LANES]]>::as_flattened_mut)
 }
 
 fn noise_operands<'a>(
@@ -232,19 +236,19 @@ fn noise_operands<'a>(
     step: &Step,
     chunks: usize,
 ) -> ([Axis<'a>; 3], Sampling) {
-    let uniform = |operand: usize| wides[step.wides[operand].chunk(0)][0];
-    let axis = |axis: usize| match step.wides[axis].is_uniform() {
+    let [x, y, z, frequency, dx, dy, dz] = first(&step.wides);
+    let uniform = |operand: Register| wides[operand.chunk(0)][0];
+    let axis = |axis: Register| match axis.is_uniform() {
         true => Axis::Uniform(uniform(axis)),
-        false => Axis::Varying(lanes(wides, step.wides[axis], chunks)),
+        false => Axis::Varying(lanes(wides, axis, chunks)),
     };
-    let seed = words[step.words[0].chunk(0)][0];
-    ([0, 1, 2].map(axis), Sampling { frequency: uniform(3), offset: [4, 5, 6].map(uniform), seed })
+    let (seed, offset) =
+        (words[step.words[0].chunk(0)][0], [uniform(dx), uniform(dy), uniform(dz)]);
+    ([axis(x), axis(y), axis(z)], Sampling { frequency: uniform(frequency), offset, seed })
 }
 
 fn worley_feature(isa: Isa, registers: &mut Registers, step: &Step, chunks: usize, exact: bool) {
     let (position, sampling) = noise_operands(registers.words, registers.wides, step, chunks);
-    let ranges = [0, 1, 2].map(|k| step.results[k].chunk(0)..step.results[k].chunk(0) + chunks);
-    let axes =
-        registers.words.get_disjoint_mut(ranges).expect("results have registers of their own");
+    let axes = disjoint(registers.words, first::<3>(&step.results).map(|axis| axis.range(chunks)));
     noise::worley_feature(isa, exact, position, &sampling, axes.map(bytemuck::cast_slice_mut));
 }

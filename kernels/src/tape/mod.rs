@@ -16,6 +16,7 @@ mod op;
 mod registers;
 mod run;
 mod schedule;
+mod sink;
 mod table;
 mod trace;
 mod value;

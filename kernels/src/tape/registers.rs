@@ -3,6 +3,8 @@
 //! A register is a run of chunks of [`LANES`] values. A uniform register has one chunk, which is
 //! read for every chunk of the block, so one loop serves any mix of uniform and varying operands.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::alloc::Step;
@@ -29,6 +31,12 @@ impl Register {
 
     pub fn is_uniform(self) -> bool {
         self.mask == 0
+    }
+
+    /// Where its first `chunks` chunks are, if it has as many.
+    #[inline(always)]
+    pub fn range(self, chunks: usize) -> Range<usize> {
+        self.first as usize..self.first as usize + chunks
     }
 
     #[inline(always)]
@@ -64,13 +72,19 @@ pub(super) struct Registers<'a> {
 /// The first `chunks` chunks of a register that has as many, as one slice.
 #[inline(always)]
 pub(super) fn lanes<T>(file: &[[T; LANES]], register: Register, chunks: usize) -> &[T] {
-    file[register.chunk(0)..][..chunks].as_flattened()
+    file[register.range(chunks)].as_flattened()
 }
 
 /// [`lanes`], to write.
 #[inline(always)]
 pub(super) fn lanes_mut<T>(file: &mut [[T; LANES]], register: Register, chunks: usize) -> &mut [T] {
-    file[register.chunk(0)..][..chunks].as_flattened_mut()
+    file[register.range(chunks)].as_flattened_mut()
+}
+
+/// The registers that a step is known to have.
+#[inline(always)]
+pub(super) fn first<const N: usize>(registers: &[Register]) -> [Register; N] {
+    *registers.first_chunk().expect("a step has its operation's operands and results")
 }
 
 /// What an instruction's results are made of.
@@ -109,9 +123,9 @@ impl Registers<'_> {
         chunks: usize,
         lane: impl Fn([u32; WORDS], [f64; WIDES]) -> [T; RESULTS],
     ) {
-        let word_operands: [Register; WORDS] = std::array::from_fn(|k| step.words[k]);
-        let wide_operands: [Register; WIDES] = std::array::from_fn(|k| step.wides[k]);
-        let results: [Register; RESULTS] = std::array::from_fn(|k| step.results[k]);
+        let (word_operands, wide_operands) =
+            (first::<WORDS>(&step.words), first::<WIDES>(&step.wides));
+        let results = first::<RESULTS>(&step.results);
         let (words, wides) = (&mut *self.words, &mut *self.wides);
         isa.run(
             #[inline(always)]

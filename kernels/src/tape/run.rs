@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::Mat4;
 
 use super::registers::{Arena, Register, Registers, lanes, lanes_mut};
+use super::sink::Sink;
 use super::{Bindings, Class, Op, Tape, ValueId, compact, eval, matrices};
 use crate::geometry::Plane;
 use crate::isa::{BLOCK, Isa, LANES};
@@ -40,6 +41,7 @@ struct Morsel<'a> {
     range: Range<usize>,
     planes: Vec<&'a mut [u32]>,
     transforms: &'a mut [Mat4],
+    sink: Sink,
 }
 
 /// What a morsel stored that has no place yet: its planes after a filter, and the uniform words.
@@ -88,6 +90,7 @@ impl Tape {
             range: start..len.min(start + MORSEL),
             planes: plane_parts.iter_mut().map(|parts| parts.next().unwrap_or_default()).collect(),
             transforms: transform_parts.next().unwrap_or_default(),
+            sink: Sink::new(bytes),
         });
         let run = |morsel| {
             SCRATCH.with_borrow_mut(|scratch| self.morsel(exec.isa, bindings, morsel, scratch))
@@ -191,8 +194,9 @@ impl Tape {
                     Op::Store(plane) => {
                         let words = &lanes(registers.words, step.words[0], chunks)[..len];
                         match stage {
-                            0 => morsel.planes[plane as usize][offset..][..len]
-                                .copy_from_slice(words),
+                            0 => morsel
+                                .sink
+                                .copy(&mut morsel.planes[plane as usize][offset..][..len], words),
                             _ => staged[plane as usize].extend_from_slice(words),
                         }
                     }
@@ -200,6 +204,7 @@ impl Tape {
                         isa,
                         registers,
                         step,
+                        &morsel.sink,
                         &mut morsel.transforms[offset..][..len],
                     ),
                     _ => eval::compute(isa, registers, step, chunks, bindings),
