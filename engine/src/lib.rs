@@ -4,6 +4,7 @@
 
 mod ceilings;
 mod cook;
+mod custom;
 mod data;
 mod dump;
 mod error;
@@ -25,6 +26,7 @@ mod registry;
 pub mod world;
 
 pub use cook::{CookOptions, Cooked, Engine, EngineBuilder, NodeReport, Session};
+pub use custom::{NodeContext, NodeResult, NodeTypeBuilder};
 pub use data::{
     Attribute, Attributes, Batch, Digest, Element, Geometry, GeometryBuilder, Item, ItemKind, Value,
 };
@@ -50,5 +52,5 @@ pub use registry::{Primitive, Registry};
 
 /// The hashes that seeds are made with. They give the same results on every machine.
 pub mod hash {
-    pub use pcg_kernels::hash::{combine, string};
+    pub use pcg_kernels::hash::{combine, string, unit};
 }

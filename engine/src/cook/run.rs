@@ -9,6 +9,7 @@ use pcg_scheduler::{Cancelled, Failure, Start};
 use super::memo::Memo;
 use super::tally::Tally;
 use super::{for_each, pipeline, repeat_until};
+use crate::ceilings::deeper;
 use crate::gpu::Offload;
 use crate::graph::Wrapper;
 use crate::image::Images;
@@ -90,7 +91,7 @@ impl<'a> Run<'a> {
         let outcome = layout.jobs.run(runner.exec.workers, Start::Inline, |job, workers| {
             let runner = Runner { exec: Exec { workers, ..runner.exec }, ..*runner };
             let failed = |(step, error)| (step, self.plan.blame(step, error));
-            running.job(&runner, &layout.groups[job].steps).map_err(failed)
+            deeper(|| running.job(&runner, &layout.groups[job].steps)).map_err(failed)
         });
         outcome.map_err(|failure| match failure {
             Failure::Job(error) => error,

@@ -266,10 +266,10 @@ impl<'t> Cloud<'t> {
 
 /// Refuses a value that is neither as wide as its param nor one number for every component.
 pub(super) fn check_width<const WIDTH: usize>(param: &Varying<WIDTH>, width: usize) -> Result<()> {
-    let wanted = if WIDTH == 1 { "1" } else { "3, or 1 for all three axes" };
+    let wanted = if WIDTH == 1 { "" } else { ", or 1 for every component" };
     ensure!(
         width == WIDTH || width == 1,
-        "param {:?} has tuple size {width}, but takes {wanted}",
+        "param {:?} has tuple size {width}, but takes {WIDTH}{wanted}",
         param.name
     );
     Ok(())

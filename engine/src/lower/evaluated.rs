@@ -28,7 +28,7 @@ impl Evaluated {
         Vectors([0, 1, 2].map(|axis| self.component(axis % self.width())))
     }
 
-    pub(super) fn component(&self, component: usize) -> Numbers<'_> {
+    pub fn component(&self, component: usize) -> Numbers<'_> {
         match self {
             Self::Plain(numbers) => Numbers::Constant(numbers[component]),
             Self::Planes(ty, planes) => Numbers::new(*ty, &planes[component]),

@@ -10,6 +10,7 @@ use super::function::{broadcast_width, call};
 use super::noise::noise;
 use super::{Cloud, Number, Tuple};
 use crate::Field;
+use crate::ceilings::deeper;
 use crate::field::{Binding, NoiseSeed, Term, TermId};
 
 /// The values of the fields that are bound to names, each lowered once however often it is read.
@@ -121,7 +122,7 @@ impl<'t> Cloud<'t> {
                     |&x: &f64| Number::F32(self.trace.uniform_word((x as f32).to_bits()).as_f32());
                 numbers.iter().map(uniform).collect()
             }
-            (_, Binding::Field(field)) => self.terms(field, bound)?,
+            (_, Binding::Field(field)) => deeper(|| self.terms(field, bound))?,
         };
         bound.insert(reference, value.clone());
         Ok(value)

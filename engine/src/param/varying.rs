@@ -49,7 +49,7 @@ impl<const WIDTH: usize> Varying<WIDTH> {
         if let Source::Field(field) = &self.source { Some(field) } else { None }
     }
 
-    fn new(schema: &ParamSchema, value: &Param) -> Self {
+    pub fn new(schema: &ParamSchema, value: &Param) -> Self {
         let source = match value {
             Param::Number(x) => Source::Plain(smallvec![*x; WIDTH]),
             // A tuple on an `f32` param stands for a constant field, and is rounded like one.

@@ -39,7 +39,7 @@ impl Explanation {
                 after,
                 is_pipeline: first.pointwise().is_some(),
                 cut: group.cut.map(|cut| cut.to_string()),
-                body: body.map(Self::of),
+                body: body.map(|body| crate::ceilings::deeper(|| Self::of(body))),
             }
         });
         Self { jobs: jobs.collect() }

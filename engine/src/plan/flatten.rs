@@ -8,6 +8,7 @@ use super::Plan;
 use super::compiled::Request;
 use super::step::{Action, Loop, Scope, Step, Task, Wire};
 use crate::Graph;
+use crate::ceilings::deeper;
 use crate::graph::{Kind, Node, Payload, Port, Wrapper};
 
 /// A graph's structure with the nodes that fill it, which in a body have the wrapper's values.
@@ -70,7 +71,7 @@ impl<'a> Flattener<'a> {
             if scope.is_none() {
                 self.visited.push(index);
             }
-            outputs[index] = Some(self.add(node, inputs, scope));
+            outputs[index] = Some(deeper(|| self.add(node, inputs, scope)));
         }
         roots.iter().map(|&root| wire(&outputs, root)).collect()
     }

@@ -81,8 +81,9 @@ impl Registry {
         self.types.get(name).ok_or_else(|| Error::unknown("node type", name, self.types.keys()))
     }
 
-    /// Adds a host's node type, whose name must be new.
-    pub(crate) fn add_type(&mut self, node_type: NodeType) -> Result<()> {
+    /// Registers one of the host's own node types, whose name must be new, for the graphs that are
+    /// made from now on.
+    pub fn add_node_type(&mut self, node_type: NodeType) -> Result<()> {
         let name = SmolStr::from(&node_type.name);
         if self.types.contains_key(&name) {
             return Err(Error::invalid(format!("node type {name:?} is already registered")));
