@@ -1,13 +1,18 @@
 //! The host's own node types.
 
 use pcg_engine::{
-    Category, Domain, Engine, ErrorKind, Field, Graph, NodeContext, NodeResult, NodeType, NodeTypeBuilder, ParamSchema,
-    ParamType, PinKind, Registry, Value,
+    Category, Domain, Engine, ErrorKind, Field, Graph, NodeContext, NodeResult, NodeType,
+    NodeTypeBuilder, ParamSchema, ParamType, PinKind, Registry, Value,
 };
 
 fn declaration() -> NodeTypeBuilder {
-    let weight = ParamSchema::new("weight", ParamType::F32, 2.0, "Each point's.").with_min(0.0).with_fields();
-    NodeType::builder("weigh", Category::Value, "Sums a weight.").input("in", PinKind::Geometry).output("out", PinKind::Value).param(weight)
+    let weight = ParamSchema::new("weight", ParamType::F32, 2.0, "Each point's.")
+        .with_min(0.0)
+        .with_fields();
+    NodeType::builder("weigh", Category::Value, "Sums a weight.")
+        .input("in", PinKind::Geometry)
+        .output("out", PinKind::Value)
+        .param(weight)
 }
 
 fn weigh(node: &NodeContext) -> NodeResult {
@@ -29,7 +34,9 @@ fn graph_with(cook: fn(&NodeContext) -> NodeResult) -> Graph {
 #[test]
 fn a_hosts_node_reads_fields_and_is_cached_checked_and_saved_like_any_other() {
     let mut session = Engine::new().session(graph_with(weigh));
-    let total = |cooked: pcg_engine::Cooked| (cooked.output("total").unwrap()[0].as_value().cloned(), cooked.nodes_cooked());
+    let total = |cooked: pcg_engine::Cooked| {
+        (cooked.output("total").unwrap()[0].as_value().cloned(), cooked.nodes_cooked())
+    };
     assert_eq!(total(session.cook().unwrap()), (Some(Value::Number(20.0)), 2));
     session.graph_mut().set("total.weight", "index()".parse::<Field>().unwrap()).unwrap();
     assert_eq!(total(session.cook().unwrap()), (Some(Value::Number(45.0)), 1));
@@ -37,7 +44,9 @@ fn a_hosts_node_reads_fields_and_is_cached_checked_and_saved_like_any_other() {
 
     let saved = session.graph().to_json().unwrap();
     assert_eq!(session.graph().registry().from_json(&saved).unwrap().to_json().unwrap(), saved);
-    assert!(Graph::from_json(&saved).unwrap_err().to_string().contains("unknown node type \"weigh\""));
+    assert!(
+        Graph::from_json(&saved).unwrap_err().to_string().contains("unknown node type \"weigh\"")
+    );
 }
 
 #[test]
@@ -46,7 +55,11 @@ fn a_hosts_faults_become_errors_that_name_the_node() {
     let cases: [Case; 4] = [
         (|_| Err("too heavy".into()), ErrorKind::Refused, "too heavy"),
         (|_| Ok(Vec::new()), ErrorKind::Refused, "declares 1"),
-        (|node| node.number("wieght").map(|_| Vec::new()).map_err(Into::into), ErrorKind::Refused, "\"weight\""),
+        (
+            |node| node.number("wieght").map(|_| Vec::new()).map_err(Into::into),
+            ErrorKind::Refused,
+            "\"weight\"",
+        ),
         (|_| panic!("dropped it"), ErrorKind::Panic, "dropped it"),
     ];
     for (cook, kind, message) in cases {
@@ -63,7 +76,10 @@ fn a_faulty_declaration_is_refused() {
         (declaration().input("in", PinKind::Any), "repeated"),
         (with(ParamSchema::new("count", ParamType::I32, 0.5, "")), "param \"count\""),
         (with(ParamSchema::new("label", ParamType::String, "", "").with_fields()), "accept fields"),
-        (with(ParamSchema::new("mode", ParamType::Enum, "c", "").with_choices(["a", "b"])), "\"a\""),
+        (
+            with(ParamSchema::new("mode", ParamType::Enum, "c", "").with_choices(["a", "b"])),
+            "\"a\"",
+        ),
     ];
     for (declaration, message) in cases {
         let error = declaration.build(weigh).unwrap_err().to_string();

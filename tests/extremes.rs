@@ -1,7 +1,10 @@
 //! Valid graphs that are as awkward as they may be. Each cooks or is refused, and never panics.
 
 use pcg_engine::hash::combine;
-use pcg_engine::{Category, Engine, ErrorKind, Field, Graph, Item, Limits, NodeType, Param, ParamSchema, ParamType, Registry};
+use pcg_engine::{
+    Category, Engine, ErrorKind, Field, Graph, Item, Limits, NodeType, Param, ParamSchema,
+    ParamType, Registry,
+};
 use serde_json::{Value, json};
 
 #[rustfmt::skip]
@@ -88,7 +91,8 @@ fn random_nodes_with_extreme_params_cook_or_are_refused() {
     let rounds = std::env::var("PCG_FUZZ_ROUNDS").map_or(3, |rounds| rounds.parse().unwrap());
     let limits = Limits::default().with_elements(3000).with_work(300_000);
     let (engine, registry) = (Engine::builder().limits(limits).build(), Registry::builtin());
-    let types: Vec<_> = registry.node_types().filter(|each| each.category() != Category::Composite).collect();
+    let types: Vec<_> =
+        registry.node_types().filter(|each| each.category() != Category::Composite).collect();
     let (mut cooked, mut panics) = (0, Vec::new());
     for round in 0..rounds {
         let (mut dice, mut made) = (Dice(round << 16), Vec::new());
@@ -104,7 +108,8 @@ fn random_nodes_with_extreme_params_cook_or_are_refused() {
                     outputs.digest();
                 }
                 Err(error) if error.kind() == ErrorKind::Panic => {
-                    let params: Vec<_> = graph.node("node").unwrap().params().map(|(_, value)| value).collect();
+                    let params: Vec<_> =
+                        graph.node("node").unwrap().params().map(|(_, value)| value).collect();
                     panics.push(format!("round {round}: {error}, with {params:?}"));
                 }
                 Err(_) => {}
@@ -117,7 +122,8 @@ fn random_nodes_with_extreme_params_cook_or_are_refused() {
 
 /// A wrapper `depth` deep around one `transformPoints`, as text: a JSON tree so deep would not drop.
 fn nested(kind: &str, pin: &str, depth: usize) -> String {
-    let innermost = json!({ "id": "n", "type": "transformPoints", "params": { "translate": [1, 0, 0] } });
+    let innermost =
+        json!({ "id": "n", "type": "transformPoints", "params": { "translate": [1, 0, 0] } });
     (0..depth).fold(innermost.to_string(), |inner, level| {
         let body = json!({ "formatVersion": 1, "seed": 0, "nodes": ["INNER"] });
         let inputs = json!([{ "name": pin, "node": "n", "pin": if level == 0 { "in" } else { pin } }]);
@@ -146,7 +152,9 @@ fn the_deepest_wrappers_and_expressions_cook() {
     assert_eq!(cook_after_a_line(&nested("subgraph", "in", 256), "in"), moved);
     assert_eq!(cook_after_a_line(&nested("forEach", "eachPoint", 256), "eachPoint"), moved);
 
-    let sum = (0..256).fold("[0,0,0]".to_owned(), |inner, _| format!(r#"{{"fn":"add","args":[{inner},[0.00390625,0,0]]}}"#));
+    let sum = (0..256).fold("[0,0,0]".to_owned(), |inner, _| {
+        format!(r#"{{"fn":"add","args":[{inner},[0.00390625,0,0]]}}"#)
+    });
     let node = format!(r#"{{"id":"n","type":"transformPoints","params":{{"translate":{sum}}}}}"#);
     assert_eq!(cook_after_a_line(&node, "in"), moved);
 }

@@ -2,5 +2,7 @@
 
 mod cli;
 mod command;
+mod custom_nodes;
+mod extremes;
 mod reference;
 mod round_trip;

@@ -1,4 +1,31 @@
-//! Cooks seeded node graphs into the same bytes on every machine.
+//! Cooks seeded node graphs (scatter, noise, filters, paths, meshes, instances) into geometry.
+//!
+//! - **The same bytes** on every machine, thread count and GPU.
+//! - **Fast**: chains of per-point nodes fuse into one pass over vector lanes, on every core.
+//! - **A library, not a framework**: load a [`Graph`], cook it, read plain slices and glam types.
+//! - **Compatible**: it reads the graph format of pcg-ts, and gives its results.
+//!
+//! ```
+//! use pcg_engine::glam::Vec3;
+//! use pcg_engine::{Engine, Graph};
+//!
+//! let graph = Graph::load("graphs/forest.json")?;
+//! let cooked = Engine::new().cook(&graph)?;
+//! for batch in cooked.instances("trees")? {
+//!     println!("{} of {}", batch.transforms().len(), batch.asset_id());
+//! }
+//! let top = cooked.geometry("ground")?.points().iter::<Vec3>("P")?.map(|p| p.y).reduce(f32::max);
+//! # assert!(top.is_some());
+//! # Ok::<(), pcg_engine::Error>(())
+//! ```
+//!
+//! A [`Graph`] is a checked, editable document, whose params may hold [`field`] expressions. An
+//! [`Engine`] compiles it to a plan of jobs and runs them, giving [`Cooked`] outputs; a [`Session`]
+//! keeps results between edits. A [`world`] cooks one plan for many cells around a viewpoint.
+//! A [`Registry`] takes the host's own node types and primitives, and [`preview`] draws results.
+//!
+//! Two cargo features are on by default: `gpu` (the GPU back end, on wgpu) and `io` (reading and
+//! writing meshes, tables and images, and baking).
 
 #![allow(dead_code, unused_imports)]
 
@@ -54,3 +81,9 @@ pub use registry::{Primitive, Registry};
 pub mod hash {
     pub use pcg_kernels::hash::{combine, string, unit};
 }
+
+/// The Rust examples in the README and the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Manual;

@@ -29,10 +29,6 @@ impl GeometryBuilder {
         Self(Ok(geometry))
     }
 
-    pub(super) fn from_planar(geometry: planar::Geometry) -> Self {
-        Self(Ok(geometry))
-    }
-
     /// Adds whichever of the standard point attributes are missing, at their defaults, and puts all
     /// eight first, as a source node has them.
     pub fn standard_attributes(self) -> Self {

@@ -29,11 +29,6 @@ impl Geometry {
         GeometryBuilder::of(self.planar().clone())
     }
 
-    /// Starts a changed copy, which shares whatever is not changed.
-    pub fn to_builder(&self) -> GeometryBuilder {
-        GeometryBuilder::from_planar(self.planar().clone())
-    }
-
     /// The points and their attributes.
     pub fn points(&self) -> Attributes<'_> {
         self.attributes(Domain::Point)

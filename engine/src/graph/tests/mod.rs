@@ -34,7 +34,7 @@ fn registry() -> Registry {
         ],
         build: Box::new(|_, _| unreachable!("these tests cook nothing")),
     };
-    registry.add_type(probe).unwrap();
+    registry.add_node_type(probe).unwrap();
     registry.add_primitive("test/grow", &payload().to_string()).unwrap();
     registry
 }
