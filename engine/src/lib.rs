@@ -50,6 +50,7 @@ mod plan;
 pub mod preview;
 mod primitives;
 mod registry;
+pub mod verify;
 pub mod world;
 
 pub use cook::{CookOptions, Cooked, Engine, EngineBuilder, NodeReport, Session};

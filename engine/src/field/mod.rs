@@ -23,6 +23,7 @@ mod intern;
 mod noise_options;
 mod parse;
 mod print;
+mod span;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -38,5 +39,6 @@ pub(crate) use expr::{
 pub use functions::FieldFunction;
 pub use functions::calls::*;
 pub(crate) use parse::parse;
+pub(crate) use span::Span;
 pub(crate) use value::Binding;
 pub use value::Field;

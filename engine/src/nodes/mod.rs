@@ -12,6 +12,7 @@ mod node_type;
 mod operator;
 mod paths;
 mod points;
+mod reach;
 mod sources;
 mod surfaces;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub(crate) use declare::declare;
 pub(crate) use filters::PointTopology;
 pub use node_type::{Category, NodeType, Pin, PinKind};
 pub(crate) use operator::{Fusion, Kernel, Operator, Pointwise};
+pub(crate) use reach::{Reach, Sight, Width};
 
 /// Every built-in node type but the three wrappers.
 pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {

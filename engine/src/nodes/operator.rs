@@ -3,7 +3,7 @@
 use pcg_kernels::Result;
 use pcg_kernels::geometry::Domain;
 
-use super::{Context, Outputs, PointTopology};
+use super::{Context, Outputs, PointTopology, Reach};
 use crate::lower::Cloud;
 
 /// A node with its params read into their Rust types.
@@ -12,11 +12,24 @@ pub(crate) enum Operator {
     Kernel(Box<dyn Kernel>),
 }
 
+impl Operator {
+    pub fn reach(&self) -> Reach {
+        match self {
+            Self::Pointwise(node) => node.reach(),
+            Self::Kernel(node) => node.reach(),
+        }
+    }
+}
+
 /// A node that treats each element alone. It has one output, and one input, `in`, unless it is a
 /// source.
 pub(crate) trait Pointwise: Send + Sync {
     fn fusion(&self) -> Fusion {
         Fusion::Map(Domain::Point)
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::OWN
     }
 
     /// Records the node's work. A number that a knob can turn must enter the tape as a uniform, so
@@ -39,6 +52,11 @@ pub(crate) enum Fusion {
 
 /// A node that needs whole geometries.
 pub(crate) trait Kernel: Send + Sync {
+    /// Unless it says otherwise, any of its result may depend on all its input, and on its seed.
+    fn reach(&self) -> Reach {
+        Reach::WHOLE.seeded(true)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs>;
 
     /// Whether it reads its input's planes other than through tapes, so that any on a GPU must be

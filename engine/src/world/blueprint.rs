@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::seams::check_halo;
 use super::{CellContext, Level, LevelBuilder, refusal};
 use crate::graph::load_input;
 use crate::{Error, Graph, Meta, Result};
@@ -106,6 +107,7 @@ impl Blueprint {
             return Err(refusal(format!("two levels are named {:?}; rename one", level.name)));
         }
         let level = self.check(level, self.levels.len())?;
+        check_halo(&level).map_err(|error| level.blame(error))?;
         self.levels.push(level);
         Ok(())
     }

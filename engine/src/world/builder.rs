@@ -82,6 +82,11 @@ impl LevelBuilder {
         }
     }
 
+    /// Changes the size of a bounded level's cells.
+    pub fn cell_size(self, cell_size: f64) -> Self {
+        if self.mode == CellMode::Unbounded { self } else { Self { cell_size, ..self } }
+    }
+
     /// Wants the cells whose centres are this near. A bounded level needs this or an arc window.
     pub fn generation_radius(self, radius: f64) -> Self {
         Self { generation_radius: Some(radius), ..self }

@@ -10,6 +10,14 @@ pub struct Coord {
     len: u8,
 }
 
+impl Coord {
+    /// The cell this many further on every axis.
+    pub(super) fn offset(mut self, cells: i64) -> Self {
+        self.components[..self.len.into()].iter_mut().for_each(|place| *place += cells);
+        self
+    }
+}
+
 impl std::ops::Deref for Coord {
     type Target = [i64];
 

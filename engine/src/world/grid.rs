@@ -99,7 +99,10 @@ impl Grid {
     }
 
     /// Every cell of a block, with Z outermost and X innermost.
-    fn block<F: Fn(usize) -> Range<i64>>(self, range: F) -> impl Iterator<Item = Coord> + use<F> {
+    pub fn block<F: Fn(usize) -> Range<i64>>(
+        self,
+        range: F,
+    ) -> impl Iterator<Item = Coord> + use<F> {
         let [xs, ys, zs] = [0, 1, 2].map(|axis| if self.cuts(axis) { range(axis) } else { 0..1 });
         let zs = if xs.is_empty() || ys.is_empty() { 0..0 } else { zs };
         let rows = zs.flat_map(move |z| ys.clone().map(move |y| (y, z)));

@@ -31,6 +31,7 @@
 // `grid` and `sectors` are the arithmetic of cells, and `cooker` cooks any one of them; neither knows
 // a viewpoint. `store` holds the entities, which `blocking` and `polling` fill.
 mod bind;
+mod block;
 mod blocking;
 mod blueprint;
 mod builder;
@@ -44,6 +45,7 @@ mod level;
 mod polling;
 mod report;
 mod runtime;
+mod seams;
 mod sectors;
 mod store;
 #[cfg(test)]
@@ -51,6 +53,7 @@ mod tests;
 mod view;
 
 pub use bind::Bind;
+pub(crate) use block::Block;
 pub use blueprint::Blueprint;
 pub use builder::LevelBuilder;
 pub use context::CellContext;
@@ -60,6 +63,7 @@ pub use hecs;
 pub use level::{CellMode, Level};
 pub use report::{Event, Update};
 pub use runtime::World;
+pub use seams::{SeamWarning, Seams};
 pub use store::Cell;
 pub use view::View;
 

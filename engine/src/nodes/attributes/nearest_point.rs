@@ -6,7 +6,7 @@ use pcg_kernels::spatial::{MISS, nearest};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{check_report, name_or, on_source};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
 use crate::param::Scalar;
 
 declare! {
@@ -29,6 +29,11 @@ declare! {
 }
 
 impl Kernel for SampleNearestPoint {
+    fn reach(&self) -> Reach {
+        Reach::near("source", "maxDistance", Width::cap(&self.max_distance))
+            .numbering("indexAttr", &self.index_attr)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, sites) = (cx.geometry("in")?, cx.geometry("source")?.points());
         let (exec, points) = (cx.exec, input.points());

@@ -5,7 +5,7 @@ use pcg_kernels::spatial::Neighbourhood;
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{check_report, require_tuple};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
 use crate::param::Scalar;
 
 declare! {
@@ -27,6 +27,10 @@ declare! {
 }
 
 impl Kernel for PointNeighborhood {
+    fn reach(&self) -> Reach {
+        Reach::near("in", "radius", Width::radius(&self.radius))
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry("in")?;
         let (points, averages) = (input.points(), !self.average_attr.is_empty());

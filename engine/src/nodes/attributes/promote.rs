@@ -4,7 +4,7 @@ use pcg_kernels::attributes::{Combine, promote};
 use pcg_kernels::geometry::{Domain, Type};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::choice;
 
 choice!(impl Combine { First = "first", Average = "average", Sum = "sum", Min = "min", Max = "max" });
@@ -25,6 +25,11 @@ declare! {
 }
 
 impl Kernel for PromoteAttribute {
+    fn reach(&self) -> Reach {
+        let picks_one = matches!(self.mode, Combine::First) && self.to != Domain::Detail;
+        if picks_one || self.from == Domain::Detail { Reach::OWN } else { Reach::WHOLE }
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry("in")?;
         let (column, mut output) = (input[self.from].require(&self.name)?, input.clone());

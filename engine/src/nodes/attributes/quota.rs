@@ -5,7 +5,7 @@ use pcg_kernels::geometry::{Column, Domain, Plane, Shape, Type};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::check_report;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::Scalar;
 
 /// How far the sums of shares may pass 1, as thirds and tenths do not add up exactly.
@@ -35,6 +35,10 @@ declare! {
 }
 
 impl Kernel for QuotaRebalance {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, target) = (cx.geometry("in")?, self.target_attr.as_str());
         ensure!(!matches!(target, "" | "P"), "\"targetAttr\" cannot be {target:?}");

@@ -5,7 +5,7 @@ use pcg_kernels::geometry::{Column, Domain, Plane, Type};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{name_or, require_tuple};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::choice;
 
 choice!(
@@ -34,6 +34,10 @@ declare! {
 }
 
 impl Kernel for AttributeReduce {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, name) = (cx.geometry("in")?, name_or(&self.out_name, &self.name));
         ensure!(!name.is_empty(), "\"name\" and \"outName\" are both empty; set one");

@@ -5,7 +5,7 @@ use pcg_kernels::attributes::Remap;
 use pcg_kernels::geometry::{Column, Domain, Shape, Type};
 
 use super::columns::{name_or, require_tuple};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(
@@ -40,6 +40,15 @@ declare! {
 }
 
 impl Kernel for AttributeRemap {
+    fn reach(&self) -> Reach {
+        let writes_position = self.out_name == "P" || self.out_name.is_empty() && self.name == "P";
+        match self.mode {
+            Interval::Measured => Reach::WHOLE,
+            Interval::Given if writes_position => Reach::OWN.moving(Reach::ANYWHERE),
+            Interval::Given => Reach::OWN,
+        }
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, name) = (cx.geometry("in")?, name_or(&self.out_name, &self.name));
         let elements = &input[self.domain];

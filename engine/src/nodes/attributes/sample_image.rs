@@ -7,7 +7,7 @@ use pcg_kernels::{Fault, Result, ensure};
 
 use crate::ErrorKind;
 use crate::image::Reference;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::choice;
 
 choice!(
@@ -69,6 +69,10 @@ impl Channels {
 }
 
 impl Kernel for SampleImage {
+    fn reach(&self) -> Reach {
+        Reach::OWN.moving([0.0, if self.set_height { f64::INFINITY } else { 0.0 }, 0.0])
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, extent) = (cx.geometry("in")?, self.bounds_max - self.bounds_min);
         ensure!(

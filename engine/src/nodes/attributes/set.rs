@@ -5,7 +5,7 @@ use pcg_kernels::tape::{Arithmetic, Comparison, F64, Trace, U32};
 use pcg_kernels::{Result, ensure};
 
 use crate::lower::{Cloud, Number};
-use crate::nodes::{Fusion, Pin, Pointwise, declare};
+use crate::nodes::{Fusion, Pin, Pointwise, Reach, declare};
 use crate::param::{Scalar, Seed};
 
 /// The largest sum of weights that f64 counts exactly.
@@ -44,6 +44,14 @@ fn is_set(param: &Scalar) -> bool {
 }
 
 impl Pointwise for SetAttribute {
+    fn reach(&self) -> Reach {
+        if self.name != "P" || self.domain != Domain::Point {
+            return Reach::OWN;
+        }
+        let spans = self.value.spans();
+        Reach::OWN.moving([0, 1, 2].map(|axis| spans[axis].distance_from(axis)))
+    }
+
     fn fusion(&self) -> Fusion {
         Fusion::Map(self.domain)
     }

@@ -7,7 +7,7 @@ use pcg_kernels::spatial::{MISS, nearest};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{HitReports, on_source};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, Vector, choice};
 
 choice!(
@@ -54,6 +54,29 @@ declare! {
 }
 
 impl Kernel for TransferAttribute {
+    fn reach(&self) -> Reach {
+        let along_ray = match self.direction.plain().filter(|_| self.direction_attr.is_empty()) {
+            Some(direction) => direction.normalize_or_zero().abs().into(),
+            None => [1.0; 3],
+        };
+        let reach = match self.mapping {
+            Mapping::Raycast => Reach::near(
+                "source",
+                "maxDistance",
+                Width::cap(&self.max_distance).scaled(along_ray),
+            ),
+            Mapping::Nearest | Mapping::Uv => Reach::whole("source"),
+        };
+        let moves = if self.name == "P" {
+            along_ray.map(|share| {
+                if share == 0.0 && self.mapping == Mapping::Raycast { 0.0 } else { f64::INFINITY }
+            })
+        } else {
+            [0.0; 3]
+        };
+        reach.moving(moves).numbering("missCountAttr", &self.miss_count_attr)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, source) = (cx.geometry("in")?, cx.geometry("source")?);
         ensure!(

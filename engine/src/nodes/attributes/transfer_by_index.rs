@@ -6,7 +6,7 @@ use pcg_kernels::spatial::MISS;
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{HitReports, on_source};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(
@@ -37,6 +37,10 @@ declare! {
 }
 
 impl Kernel for TransferByIndex {
+    fn reach(&self) -> Reach {
+        Reach::whole("source").numbering("missCountAttr", &self.miss_count_attr)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, table) = (cx.geometry("in")?, cx.geometry("source")?.points());
         let columns = self.columns(input.points(), table)?;

@@ -4,7 +4,7 @@ use pcg_kernels::geometry::Shape;
 use pcg_kernels::groups::Groups;
 use pcg_kernels::{Fault, MORSEL, Result};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare};
 use crate::{Geometry, Item, ItemKind};
 
 declare! {
@@ -17,6 +17,10 @@ declare! {
 }
 
 impl Kernel for PartitionByAttribute {
+    fn reach(&self) -> Reach {
+        Reach::OWN
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, (item, input)) = (cx.exec, cx.item("in")?);
         let is_key = |shape| [Shape::I32, Shape::U32, Shape::STRING].contains(&shape);

@@ -7,7 +7,7 @@ use pcg_kernels::tape::{Comparison, U32};
 use super::PointTopology;
 use super::conditions::{Boundary, Operator, Side, attribute_test, box_test};
 use crate::lower::{Cloud, Number};
-use crate::nodes::{Fusion, Pin, Pointwise, declare};
+use crate::nodes::{Fusion, Pin, Pointwise, Reach, declare};
 use crate::param::{Scalar, Seed, Vector, choice};
 
 choice!(
@@ -32,6 +32,10 @@ declare! {
 }
 
 impl Pointwise for FilterByDensity {
+    fn reach(&self) -> Reach {
+        Reach::OWN.seeded(self.mode == Thinning::Probabilistic)
+    }
+
     fn fusion(&self) -> Fusion {
         Fusion::Filter(self.topology)
     }
@@ -70,6 +74,10 @@ declare! {
 }
 
 impl Pointwise for FilterByBounds {
+    fn reach(&self) -> Reach {
+        Reach::OWN.sharing_faces(self.boundary == Boundary::Inclusive, "set boundary to halfOpen")
+    }
+
     fn fusion(&self) -> Fusion {
         Fusion::Filter(self.topology)
     }

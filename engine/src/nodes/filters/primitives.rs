@@ -7,7 +7,7 @@ use pcg_kernels::tape::Trace;
 
 use super::conditions::{Boundary, Operator, Side, attribute_test};
 use crate::lower::Cloud;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, Vector, choice};
 
 choice!(
@@ -60,6 +60,12 @@ declare! {
 }
 
 impl Kernel for FilterPrimitivesByBounds {
+    fn reach(&self) -> Reach {
+        Reach::OWN
+            .sharing_faces(self.boundary == Boundary::Inclusive, "set boundary to halfOpen")
+            .sharing_faces(matches!(self.vertex, Tested::All | Tested::Any), "set vertex to first")
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry("in")?;
         let positions = input.points().require_vector("P")?.vectors();
@@ -102,6 +108,10 @@ declare! {
 }
 
 impl Kernel for FilterPrimitivesByAttribute {
+    fn reach(&self) -> Reach {
+        Reach::OWN
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, trace) = (cx.geometry("in")?, Trace::new());
         let mut primitives = Cloud::new(&trace, cx.runner, input, Domain::Primitive);

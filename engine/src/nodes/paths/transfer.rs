@@ -7,7 +7,7 @@ use pcg_kernels::paths::lookup::Stations;
 use pcg_kernels::{Result, choices, ensure, refuse};
 
 use super::columns::{forbid, name_set, overwrite, require_names, write};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 
 declare! {
     /// Gives each point of `at` the attributes that one polyline has at the distance along it that
@@ -60,6 +60,11 @@ impl TransferAlongPath {
 }
 
 impl Kernel for TransferAlongPath {
+    fn reach(&self) -> Reach {
+        let writes_position = self.attributes.iter().any(|name| name == "P");
+        Reach::whole("path").moving(if writes_position { Reach::ANYWHERE } else { [0.0; 3] })
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, path, at) = (cx.exec, cx.geometry("path")?, cx.geometry("at")?);
         require_names(&[("arcAttr", &self.arc_attr)])?;

@@ -4,7 +4,7 @@ use pcg_kernels::geometry::{Attributes, Column, Geometry, Type};
 use pcg_kernels::stamp::Stamp;
 use pcg_kernels::{Result, ensure, refuse};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::choice;
 
 choice!(
@@ -73,6 +73,12 @@ impl CopyToPoints {
 }
 
 impl Kernel for CopyToPoints {
+    fn reach(&self) -> Reach {
+        Reach::whole("source")
+            .moving(Reach::ANYWHERE)
+            .numbering("targetIndexAttr", &self.target_index_attr)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, source, target) = (cx.exec, cx.geometry("source")?, cx.geometry("target")?);
         self.check_names(source.points())?;

@@ -4,7 +4,7 @@ use pcg_kernels::Result;
 use pcg_kernels::geometry::{Attributes, Domain, Geometry};
 
 use crate::Item;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 
 declare! {
     /// Joins point clouds end to end. A cloud that lacks an attribute gets its default, and
@@ -13,6 +13,10 @@ declare! {
 }
 
 impl Kernel for MergePoints {
+    fn reach(&self) -> Reach {
+        Reach::OWN
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let parts: Vec<_> = cx.geometries("in").map(|(_, geometry)| geometry.points()).collect();
         let points = match parts.is_empty() {

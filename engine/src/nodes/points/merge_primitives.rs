@@ -4,7 +4,7 @@ use pcg_kernels::Result;
 use pcg_kernels::geometry::{Attributes, Geometry};
 
 use crate::Item;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 
 declare! {
     /// Joins geometries end to end with their vertices and primitives, welding nothing. One that
@@ -13,6 +13,10 @@ declare! {
 }
 
 impl Kernel for MergePrimitives {
+    fn reach(&self) -> Reach {
+        Reach::OWN
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let parts: Vec<_> = cx.geometries("in").map(|(_, geometry)| geometry).collect();
         let merged = match parts.is_empty() {

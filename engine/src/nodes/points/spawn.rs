@@ -6,7 +6,7 @@ use pcg_kernels::groups::Groups;
 use pcg_kernels::tape::{F32, Trace};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, declare};
+use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare};
 use crate::{Batch, Item, ItemKind};
 
 /// The channel that `colorAttr` fills.
@@ -32,6 +32,10 @@ declare! {
 impl Kernel for SpawnInstances {
     fn reads_planes(&self) -> bool {
         named(&self.asset_attr).is_some()
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::OWN
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

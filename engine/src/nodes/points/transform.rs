@@ -5,7 +5,7 @@ use pcg_kernels::tape::{F32, F64, U32};
 use pcg_kernels::{Result, ensure};
 
 use crate::lower::{Cloud, Number, dot};
-use crate::nodes::{Pin, Pointwise, declare};
+use crate::nodes::{Pin, Pointwise, Reach, declare};
 use crate::param::{Seed, Vector};
 
 declare! {
@@ -22,6 +22,15 @@ declare! {
 }
 
 impl Pointwise for TransformPoints {
+    fn reach(&self) -> Reach {
+        let turns = self.rotate_euler.magnitudes() != [0.0; 3];
+        let (scale, translate) = (self.scale.spans(), self.translate.magnitudes());
+        let only_shifts = |axis: usize| !turns && scale[axis].ends() == [1.0; 2];
+        Reach::OWN.moving(
+            [0, 1, 2].map(|axis| if only_shifts(axis) { translate[axis] } else { f64::INFINITY }),
+        )
+    }
+
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
         let offset = cloud.param(&self.translate.rounded())?.map(Number::wide);
         let turn = F64::euler(cloud.param(&self.rotate_euler.rounded())?.map(Number::wide));
@@ -51,6 +60,10 @@ declare! {
 }
 
 impl Pointwise for JitterPoints {
+    fn reach(&self) -> Reach {
+        Reach::OWN.moving(self.amount.magnitudes()).seeded(true)
+    }
+
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
         cloud.reseed(self.seed.always(cloud.seed_bits()));
         let amount = cloud.param(&self.amount.rounded())?;
@@ -80,6 +93,12 @@ declare! {
 }
 
 impl Pointwise for ProjectToPlane {
+    fn reach(&self) -> Reach {
+        Reach::OWN.moving(
+            self.normal.magnitudes().map(|part| if part == 0.0 { 0.0 } else { f64::INFINITY }),
+        )
+    }
+
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
         let has_length = self.normal.plain().is_none_or(|normal| normal.length() != 0.0);
         ensure!(has_length, "param \"normal\" has no length, so it gives no plane");

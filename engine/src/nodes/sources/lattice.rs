@@ -6,7 +6,7 @@ use pcg_kernels::{Result, ensure};
 
 use super::{count_off, emit};
 use crate::lower::Cloud;
-use crate::nodes::{Fusion, Pin, Pointwise, declare};
+use crate::nodes::{Fusion, Pin, Pointwise, Reach, declare};
 use crate::param::choice;
 
 declare! {
@@ -26,6 +26,10 @@ declare! {
 }
 
 impl Pointwise for PointGrid {
+    fn reach(&self) -> Reach {
+        Reach::OWN.seeded(true)
+    }
+
     fn fusion(&self) -> Fusion {
         Fusion::Source
     }
@@ -68,6 +72,10 @@ declare! {
 }
 
 impl Pointwise for PointLine {
+    fn reach(&self) -> Reach {
+        Reach::OWN.seeded(true)
+    }
+
     fn fusion(&self) -> Fusion {
         Fusion::Source
     }

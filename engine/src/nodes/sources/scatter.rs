@@ -7,7 +7,7 @@ use pcg_kernels::{Result, ensure, math};
 
 use super::{SOURCE_BYTES, count_off, emit};
 use crate::lower::Cloud;
-use crate::nodes::{Fusion, Pin, PointTopology, Pointwise, declare};
+use crate::nodes::{Fusion, Pin, PointTopology, Pointwise, Reach, declare};
 use crate::param::{Seed, choice};
 
 /// The salt of a point's `seed` attribute. An axis is salted with its own number.
@@ -29,6 +29,10 @@ declare! {
 }
 
 impl Pointwise for PointScatterInBounds {
+    fn reach(&self) -> Reach {
+        Reach::OWN.seeded(true)
+    }
+
     fn fusion(&self) -> Fusion {
         Fusion::Source
     }
@@ -104,6 +108,10 @@ impl PointScatterInWorld {
 }
 
 impl Pointwise for PointScatterInWorld {
+    fn reach(&self) -> Reach {
+        Reach::WINDOW
+    }
+
     fn fusion(&self) -> Fusion {
         Fusion::FilteredSource
     }

@@ -2,7 +2,7 @@
 
 use pcg_kernels::Result;
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare, one};
 use crate::{Item, Value};
 
 declare! {
@@ -14,6 +14,10 @@ declare! {
 }
 
 impl Kernel for ValueConstant {
+    fn reach(&self) -> Reach {
+        Reach::OWN
+    }
+
     fn cook(&self, _: &Context) -> Result<Outputs> {
         one(Value::Number(self.value))
     }
@@ -28,6 +32,10 @@ declare! {
 }
 
 impl Kernel for DataInput {
+    fn reach(&self) -> Reach {
+        Reach::OWN
+    }
+
     fn cook(&self, _: &Context) -> Result<Outputs> {
         Ok(vec![self.items.clone()])
     }

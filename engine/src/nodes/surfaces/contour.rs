@@ -8,7 +8,7 @@ use pcg_kernels::{Result, ensure, refuse};
 use super::volume::input_bounds;
 use crate::Field;
 use crate::field::{Binding, Term};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl Inside { Below = "below", Above = "above" });
@@ -33,6 +33,10 @@ declare! {
 }
 
 impl Kernel for MeshFromField {
+    fn reach(&self) -> Reach {
+        Reach::WINDOW
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let cell_size = self.cell_size;
         ensure!(cell_size > 0.0, "param \"cellSize\" must be above 0, not {cell_size}");

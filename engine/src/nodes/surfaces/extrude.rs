@@ -5,7 +5,7 @@ use pcg_kernels::geometry::{Domain, Vectors};
 use pcg_kernels::surfaces::{Extrusion, Heading};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, Vector, choice};
 
 choice!(
@@ -42,6 +42,14 @@ declare! {
 }
 
 impl Kernel for ExtrudePolygon {
+    fn reach(&self) -> Reach {
+        Reach::OWN.moving(if self.direction == Direction::Up {
+            [0.0, self.distance.magnitudes()[0], 0.0]
+        } else {
+            [self.distance.magnitudes()[0]; 3]
+        })
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let outlines = cx.geometry("in")?;
         ensure!(

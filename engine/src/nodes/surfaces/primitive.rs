@@ -4,7 +4,7 @@ use glam::DVec3;
 use pcg_kernels::surfaces::{Orientation, Slab};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::choice;
 
 choice!(
@@ -34,6 +34,10 @@ declare! {
 }
 
 impl Kernel for MeshPrimitive {
+    fn reach(&self) -> Reach {
+        Reach::OWN
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let Self { center, size, subdivisions, flip, .. } = *self;
         ensure!(

@@ -4,7 +4,7 @@ use pcg_kernels::geometry::{Domain, Numbers};
 use pcg_kernels::surfaces::{Profile, Steering, Sweep};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, Vector, choice};
 
 choice!(
@@ -56,6 +56,10 @@ declare! {
 }
 
 impl Kernel for SweepProfile {
+    fn reach(&self) -> Reach {
+        Reach::OWN.moving(Reach::ANYWHERE)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let paths = cx.geometry("in")?;
         let (profile, scale) = match self.profile {

@@ -5,7 +5,7 @@ use pcg_kernels::geometry::Domain;
 use pcg_kernels::networks::{Proximity, connect};
 
 use super::edges::network;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl Proximity {
@@ -31,6 +31,10 @@ declare! {
 }
 
 impl Kernel for ConnectPoints {
+    fn reach(&self) -> Reach {
+        Reach::near("in", "radius", Width::radius(&self.radius))
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let cloud = cx.geometry("in")?;
         let radius = cx.scalar(&self.radius, cloud, Domain::Point)?;

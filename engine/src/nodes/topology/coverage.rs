@@ -4,7 +4,7 @@ use pcg_kernels::geometry::{Column, Domain, Shape, Type};
 use pcg_kernels::sight::{Across, Fans};
 use pcg_kernels::{Result, ensure, paths};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, Vector};
 
 const INPUTS: [Pin; 2] = [Pin::geometry("path"), Pin::geometry("boxes")];
@@ -57,6 +57,11 @@ impl PathCoverage {
 }
 
 impl Kernel for PathCoverage {
+    fn reach(&self) -> Reach {
+        // The boxes' own sizes add to the rays' length, and no param bounds them.
+        Reach::near("boxes", "boxSize", Width::UNKNOWN)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (path, boxes) = (cx.geometry("path")?, cx.geometry("boxes")?);
         self.check_params()?;

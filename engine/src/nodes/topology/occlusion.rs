@@ -4,7 +4,7 @@ use pcg_kernels::geometry::Domain;
 use pcg_kernels::sight::{Blockers, Gaze};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Sight, declare, one};
 use crate::param::{Scalar, Vector};
 
 const INPUTS: [Pin; 2] = [Pin::IN, Pin::geometry("sight")];
@@ -33,6 +33,13 @@ declare! {
 }
 
 impl Kernel for OcclusionCull {
+    fn reach(&self) -> Reach {
+        match self.push_clearance.literal() {
+            Some(..=0.0) => Reach::whole("sight").moving([self.push_max.magnitudes()[0]; 3]),
+            _ => Reach::of(Sight::Chained("set pushClearance to 0")),
+        }
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (boxes, sight) = (cx.geometry("in")?, cx.geometry("sight")?);
         let push_step = self.push_step;

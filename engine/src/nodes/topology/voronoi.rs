@@ -5,7 +5,7 @@ use pcg_kernels::networks::Voronoi;
 use pcg_kernels::{Result, refuse};
 
 use super::edges::report_count;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(
@@ -31,6 +31,12 @@ declare! {
 }
 
 impl Kernel for VoronoiCells {
+    fn reach(&self) -> Reach {
+        // A graph can own an outline only by its first corner, up to half a radius from its site.
+        Reach::near("in", "radius", Width::radius(&self.radius).scaled([1.5, 0.0, 1.5]))
+            .numbering("uncertifiedAttr", &self.uncertified_attr)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let sites = cx.geometry("in")?;
         let radius = cx.scalar(&self.radius, sites, Domain::Point)?;

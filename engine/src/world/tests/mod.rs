@@ -5,7 +5,9 @@ mod geometry;
 mod order;
 mod polling;
 mod refusals;
+mod seams;
 mod sharing;
+mod verification;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -6,7 +6,7 @@ use pcg_kernels::spatial::{PruneRule, prune};
 
 use super::PointTopology;
 use crate::field::Term;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Sight, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl PruneRule { Greedy = "greedy", LocalMaximum = "localMaximum" });
@@ -29,6 +29,16 @@ declare! {
 }
 
 impl Kernel for SelfPrune {
+    fn reach(&self) -> Reach {
+        match (self.mode, self.min_distance.literal()) {
+            (PruneRule::LocalMaximum, _) => {
+                Reach::near("in", "minDistance", Width::radius(&self.min_distance))
+            }
+            (PruneRule::Greedy, Some(..=0.0)) => Reach::OWN,
+            (PruneRule::Greedy, _) => Reach::of(Sight::Chained("set mode to localMaximum")),
+        }
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, literal) = (cx.geometry("in")?, self.literal_distance());
         input.points().require("P")?;

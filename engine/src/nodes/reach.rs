@@ -1,0 +1,121 @@
+//! How far a node looks, which decides whether a world's cells can agree on its result.
+
+use crate::field::Span;
+use crate::param::{Scalar, Source, Varying};
+
+/// What one element of a node's result depends on. Its fields are judged apart from this.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reach {
+    pub sight: Sight,
+    /// How far an element can end up from where it began, on each axis.
+    pub moves: [f64; 3],
+    /// Whether it draws from the node's seed.
+    pub seeded: bool,
+    /// A param that asks for a number or a count of this cook's elements.
+    pub numbering: Option<&'static str>,
+    /// What to change so that, as a clip, it gives each element one owner.
+    pub shares_faces: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sight {
+    /// The element alone.
+    Own,
+    /// It makes the part of one endless set that lies in its box.
+    Window,
+    /// The stored values of the elements near it on one input.
+    Near { pin: &'static str, param: &'static str, width: Width },
+    /// All of one input, or of every input.
+    Whole(Option<&'static str>),
+    /// Other elements' answers, which read others' in turn. It holds the fix.
+    Chained(&'static str),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Width {
+    /// The most it can be anywhere, on each axis.
+    pub most: [f64; 3],
+    /// The param's value, if that is a number or a constant. A narrower halo is refused.
+    pub literal: Option<f64>,
+}
+
+impl Reach {
+    pub const OWN: Self = Self::of(Sight::Own);
+    pub const WINDOW: Self = Self::of(Sight::Window);
+    pub const WHOLE: Self = Self::of(Sight::Whole(None));
+    /// For a move that nothing in the node's params bounds.
+    pub const ANYWHERE: [f64; 3] = [f64::INFINITY; 3];
+
+    pub const fn of(sight: Sight) -> Self {
+        Self { sight, moves: [0.0; 3], seeded: false, numbering: None, shares_faces: None }
+    }
+
+    pub fn whole(pin: &'static str) -> Self {
+        Self::of(Sight::Whole(Some(pin)))
+    }
+
+    pub fn near(pin: &'static str, param: &'static str, width: Width) -> Self {
+        Self::of(Sight::Near { pin, param, width })
+    }
+
+    pub fn moving(self, moves: [f64; 3]) -> Self {
+        Self { moves, ..self }
+    }
+
+    pub fn seeded(self, seeded: bool) -> Self {
+        Self { seeded, ..self }
+    }
+
+    /// Notes `param` if its `value` names an attribute to write.
+    pub fn numbering(self, param: &'static str, value: &str) -> Self {
+        Self { numbering: self.numbering.or((!value.is_empty()).then_some(param)), ..self }
+    }
+
+    pub fn sharing_faces(self, does: bool, fix: &'static str) -> Self {
+        Self { shares_faces: self.shares_faces.or(does.then_some(fix)), ..self }
+    }
+}
+
+impl Width {
+    pub const UNKNOWN: Self = Self { most: [f64::INFINITY; 3], literal: None };
+
+    pub fn radius(param: &Scalar) -> Self {
+        Self { most: [param.spans()[0].ends()[1].max(0.0); 3], literal: param.literal() }
+    }
+
+    /// A radius for which 0 means no limit.
+    pub fn cap(param: &Scalar) -> Self {
+        if param.spans()[0].ends()[0] > 0.0 { Self::radius(param) } else { Self::UNKNOWN }
+    }
+
+    pub fn scaled(self, factors: [f64; 3]) -> Self {
+        let scale =
+            |axis: usize| if factors[axis] == 0.0 { 0.0 } else { self.most[axis] * factors[axis] };
+        Self { most: [0, 1, 2].map(scale), ..self }
+    }
+}
+
+impl<const WIDTH: usize> Varying<WIDTH> {
+    /// What each of its first three components can be.
+    pub(super) fn spans(&self) -> [Span; 3] {
+        let spans = match &self.source {
+            Source::Plain(numbers) => numbers.iter().copied().map(Span::exactly).collect(),
+            Source::Field(field) => field.spans(),
+        };
+        [0, 1, 2].map(|index| Span::component(&spans, index))
+    }
+
+    pub(super) fn magnitudes(&self) -> [f64; 3] {
+        self.spans().map(Span::magnitude)
+    }
+}
+
+impl Scalar {
+    /// Its value, if it is a number or a constant.
+    pub(super) fn literal(&self) -> Option<f64> {
+        match self.field().and_then(|field| field.as_constant()) {
+            Some(&[value]) => Some(value),
+            _ => self.plain(),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! What was checked, and how it came out.
+
+use std::fmt;
+
+/// One comparison.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Check {
+    /// The level that it was made on, for a world.
+    pub level: Option<String>,
+    /// What was compared.
+    pub kind: CheckKind,
+    /// How it came out.
+    pub outcome: Outcome,
+}
+
+/// What a [`Check`] compares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CheckKind {
+    /// Two cooks that share no plan, tape or result. A world's cells go in opposite orders.
+    Repeat,
+    /// One thread against many.
+    Threads,
+    /// The CPU against the GPU.
+    Gpu,
+    /// Another seed, which should give something else.
+    Seed,
+    /// A block of cells against one cook of the whole block.
+    Seams,
+}
+
+/// How a [`Check`] came out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It passed. The text says on what.
+    Passed(String),
+    /// It found nothing wrong, but something worth knowing.
+    Noted(String),
+    /// It was not made, for this reason.
+    Skipped(String),
+    /// The results differ.
+    Failed(Mismatch),
+}
+
+/// The first place where two results differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The output's name.
+    pub output: String,
+    /// The attribute's name, unless the difference lies elsewhere.
+    pub attribute: Option<String>,
+    /// What differs, and where.
+    pub detail: String,
+}
+
+impl CheckKind {
+    /// Its name in one word, such as `threads`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Repeat => "repeat",
+            Self::Threads => "threads",
+            Self::Gpu => "gpu",
+            Self::Seed => "seed",
+            Self::Seams => "seams",
+        }
+    }
+}
+
+impl Check {
+    /// Where the results differ, if it failed.
+    pub fn mismatch(&self) -> Option<&Mismatch> {
+        if let Outcome::Failed(mismatch) = &self.outcome { Some(mismatch) } else { None }
+    }
+}
+
+impl Mismatch {
+    pub(super) fn located(self, place: impl fmt::Display) -> Self {
+        Self { detail: format!("{}, in {place}", self.detail), ..self }
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "output {:?}", self.output)?;
+        self.attribute.iter().try_for_each(|name| write!(f, ", attribute {name:?}"))?;
+        write!(f, ": {}", self.detail)
+    }
+}

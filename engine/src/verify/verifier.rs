@@ -1,0 +1,168 @@
+//! Running the checks.
+
+use glam::DVec3;
+
+use super::cells::{CookedLevel, Sample, parent_of};
+use super::compare::{same_bytes, same_content};
+use super::{Check, CheckKind, Outcome};
+use crate::world::{Block, Blueprint, Level};
+use crate::{Engine, Graph, Result};
+
+/// Work is shared out among at least this many threads, however few cores there are.
+const FEWEST_THREADS: usize = 4;
+
+/// Checks that graphs and worlds keep the engine's promises.
+///
+/// A cook that fails is an error. Results that differ are a failed [`Check`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Verifier {
+    /// One thread, on the CPU.
+    reference: Engine,
+    many: Engine,
+    positions: Vec<DVec3>,
+}
+
+impl Verifier {
+    /// A verifier with this engine's limits, and at least as many threads.
+    pub fn new(engine: &Engine) -> Self {
+        let with_threads =
+            |threads| Engine::builder().limits(engine.limits()).threads(threads).build();
+        let many = with_threads(engine.threads().max(FEWEST_THREADS));
+        Self { reference: with_threads(1), many, positions: Vec::new() }
+    }
+
+    /// Checks a world's cells near this position, and any others given, rather than near the origin.
+    /// A path level takes X as an arc position.
+    pub fn at(mut self, position: impl Into<DVec3>) -> Self {
+        self.positions.push(position.into());
+        self
+    }
+
+    /// Cooks a graph twice afresh, on many threads, on the GPU if there is one, and with another seed.
+    pub fn graph(&self, graph: &Graph) -> Result<Vec<Check>> {
+        let (expected, mut checks) = (self.reference.cook(graph)?, Vec::new());
+        for (kind, rival) in self.rivals() {
+            let outcome = match rival {
+                Ok((engine, how)) => same_bytes(&expected, &engine.cook(graph)?)
+                    .map_or_else(Outcome::Failed, |()| Outcome::Passed(how)),
+                Err(reason) => Outcome::Skipped(reason),
+            };
+            checks.push(Check { level: None, kind, outcome });
+        }
+        let mut reseeded = graph.clone();
+        reseeded.set_seed(graph.seed().wrapping_add(1));
+        let changed = self.many.cook(&reseeded).map(|it| it.digest() != expected.digest());
+        let outcome =
+            seed_outcome(reseeded.seed(), changed, "nothing in it draws from the graph's seed");
+        checks.push(Check { level: None, kind: CheckKind::Seed, outcome });
+        Ok(checks)
+    }
+
+    /// Makes the same checks on some cells of each level. A level with a halo claims to be seamless,
+    /// so blocks of its cells, two on each axis, are also compared with one cook of each block.
+    pub fn world(&self, blueprint: &Blueprint) -> Result<Vec<Check>> {
+        let sample = Sample::of(blueprint, &self.positions)?;
+        let expected = sample.cook(&self.reference, blueprint)?;
+        let mut rivals = Vec::new();
+        for (kind, rival) in self.rivals() {
+            let cook =
+                |(engine, how)| sample.reversed().cook(engine, blueprint).map(|it| (it, how));
+            rivals.push((
+                kind,
+                rival.map(cook).map_or_else(|reason| Ok(Err(reason)), |it| it.map(Ok))?,
+            ));
+        }
+        let seed = blueprint.seed().wrapping_add(1);
+        let reseeded = sample.cook(&self.many, &blueprint.clone().with_seed(seed));
+
+        let mut checks = Vec::new();
+        for (index, level) in blueprint.levels().iter().enumerate() {
+            let mut add = |kind, outcome| {
+                checks.push(Check { level: Some(level.name().into()), kind, outcome })
+            };
+            for (kind, rival) in &rivals {
+                add(
+                    *kind,
+                    match rival {
+                        Ok((found, how)) => same_cells(&expected[index], &found[index], how),
+                        Err(reason) => Outcome::Skipped(reason.clone()),
+                    },
+                );
+            }
+            let changed = reseeded.as_ref().map_err(Clone::clone).map(|found| {
+                matches!(same_cells(&expected[index], &found[index], ""), Outcome::Failed(_))
+            });
+            add(CheckKind::Seed, seed_outcome(seed, changed, "no seed that is bound reaches them"));
+            add(CheckKind::Seams, seams(blueprint, level, &sample.blocks[index], &expected)?);
+        }
+        Ok(checks)
+    }
+
+    /// The engines that must agree with the reference, each with how it differs, or why there is none.
+    fn rivals(&self) -> [(CheckKind, Result<(&Engine, String), String>); 3] {
+        [
+            (CheckKind::Repeat, Ok((&self.reference, "two fresh cooks agree".to_owned()))),
+            (
+                CheckKind::Threads,
+                Ok((&self.many, format!("1 and {} threads agree", self.many.threads()))),
+            ),
+            (CheckKind::Gpu, Err("this build has no GPU support".to_owned())),
+        ]
+    }
+}
+
+fn seed_outcome(seed: u32, changed: Result<bool>, why_not: &str) -> Outcome {
+    match changed {
+        Ok(true) => Outcome::Passed(format!("seed {seed} gives other outputs")),
+        Ok(false) => Outcome::Noted(format!("seed {seed} gives the same outputs: {why_not}")),
+        Err(error) => Outcome::Noted(format!("seed {seed} does not cook: {error}")),
+    }
+}
+
+fn same_cells(expected: &CookedLevel, found: &CookedLevel, how: &str) -> Outcome {
+    let compared =
+        expected.cells.iter().zip(found.cells.values()).try_for_each(|((coord, a), b)| {
+            same_bytes(a, b).map_err(|mismatch| mismatch.located(format_args!("cell {coord}")))
+        });
+    let cells = match expected.cells.len() {
+        1 => "1 cell".to_owned(),
+        many => format!("{many} cells"),
+    };
+    compared.map_or_else(Outcome::Failed, |()| Outcome::Passed(format!("{how} on {cells}")))
+}
+
+fn seams(
+    blueprint: &Blueprint,
+    level: &Level,
+    blocks: &[Block],
+    cooked: &[CookedLevel],
+) -> Result<Outcome> {
+    if level.halo().is_none() {
+        return Ok(Outcome::Skipped(
+            "the level has no halo, so it does not claim to be seamless".into(),
+        ));
+    }
+    let (own, mut rows) = (&cooked[level.index()], vec![0; level.outputs().len()]);
+    for block in blocks {
+        let (first, last) = (block.cells[0], block.cells[block.cells.len() - 1]);
+        let parent = parent_of(blueprint, cooked, level.index(), first);
+        let cells: Vec<_> = block.cells.iter().map(|cell| &own.cells[cell]).collect();
+        match same_content(&block.cook_as_one(&own.cooker, parent)?, &cells) {
+            Ok(counts) => rows.iter_mut().zip(counts).for_each(|(total, count)| *total += count),
+            Err(mismatch) => {
+                let place = format_args!("cells {first} to {last} against one cook of them all");
+                return Ok(Outcome::Failed(mismatch.located(place)));
+            }
+        }
+    }
+    Ok(match level.outputs().zip(&rows).find(|(_, rows)| **rows == 0) {
+        Some((name, _)) => Outcome::Noted(format!(
+            "output {name:?} is empty where it was checked, which proves nothing; try another position"
+        )),
+        None => Outcome::Passed(format!(
+            "cells equal one cook of their block on {} elements",
+            rows.iter().sum::<usize>()
+        )),
+    })
+}

@@ -1,0 +1,136 @@
+//! The halo check, and the warnings about seams.
+
+use super::*;
+use crate::world::Seams;
+
+const JITTER: (&str, &str) = ("shake:jitterPoints", r#""amount": [0.5, 40, 1]"#);
+const THIN: (&str, &str) = ("thin:filterByDensity", r#""mode": "probabilistic""#);
+const AGAIN: (&str, &str) = ("again:pointNeighborhood", r#""radius": 1.5"#);
+
+fn analysed(level: LevelBuilder) -> Seams {
+    blueprint([level]).seams().remove(0)
+}
+
+#[track_caller]
+fn assert_warns(level: LevelBuilder, node: &str, words: &str) {
+    let warnings = analysed(level).warnings;
+    let [warning] = &warnings[..] else { panic!("{warnings:#?}") };
+    assert!(warning.node == node && warning.to_string().contains(words), "{warning}");
+}
+
+#[track_caller]
+fn assert_needs(level: LevelBuilder, halo: f64) {
+    let seams = analysed(level);
+    assert_eq!((seams.warnings, seams.reaches), (vec![], vec![("points".to_owned(), Some(halo))]));
+}
+
+/// `CROWD` inside a subgraph, with its radius exposed.
+fn wrapped(radius: f64) -> LevelBuilder {
+    let mut level = haloed(&[SCATTER, OWN], 2.0);
+    level.graph = Graph::from_json(&format!(
+        r#"{{"formatVersion": 1, "seed": 1, "nodes": [
+            {{"id": "scatter", "type": "pointScatterInWorld"}}, {{"id": "own", "type": "filterByBounds"}},
+            {{"id": "wrap", "type": "subgraph", "params": {{"far": {radius}}}, "subgraph": {{
+              "graph": {{"formatVersion": 1, "seed": 0, "nodes": [{{"id": "crowd", "type": "pointNeighborhood"}}]}},
+              "inputs": [{{"name": "in", "node": "crowd", "pin": "in"}}],
+              "outputs": [{{"name": "out", "node": "crowd", "pin": "out"}}],
+              "params": [{{"name": "far", "default": 1, "description": "A radius.",
+                           "targets": [{{"node": "crowd", "param": "radius"}}]}}]}}}}],
+          "connections": [{{"from": ["scatter", "out"], "to": ["wrap", "in"]}},
+                          {{"from": ["wrap", "out"], "to": ["own", "in"]}}],
+          "outputs": [{{"id": "own", "pin": "out", "name": "points"}}]}}"#
+    ))
+    .unwrap();
+    level
+}
+
+#[test]
+fn a_literal_reach_past_the_halo_is_refused_and_an_unknown_one_passes() {
+    let refusal = |level| Blueprint::new(1, [level]).err().map(|error| error.to_string());
+    let with = |node, params| refusal(haloed(&[SCATTER, (node, params), OWN], 2.0));
+    let names = |refusal: Option<String>, words| refusal.is_some_and(|it| it.contains(words));
+    assert!(names(refusal(haloed(&[SCATTER, AGAIN, CROWD, OWN], 0.0)), r#""crowd" looks 2 away"#));
+    assert!(names(refusal(wrapped(2.5)), r#""wrap/crowd" looks 2.5 away"#));
+    assert!(names(
+        with("a:connectPoints", r#""radius": {"fn": "constant", "value": 3}"#),
+        "3 away"
+    ));
+    assert!(names(with("a:sampleNearestPoint", r#""maxDistance": 3"#), "maxDistance"));
+    assert!(names(with("a:selfPrune", r#""minDistance": 0.1"#), "localMaximum"));
+    assert!(names(with("a:occlusionCull", r#""pushClearance": {"fn": "index"}"#), "pushClearance"));
+    for (node, params) in [
+        ("a:selfPrune", r#""minDistance": 0"#),
+        ("a:selfPrune", r#""mode": "localMaximum", "minDistance": 2"#),
+        ("a:pointNeighborhood", r#""radius": {"fn": "add", "args": [5, 5]}"#),
+        ("a:voronoiCells", r#""radius": 2"#),
+        ("a:transferAttribute", r#""maxDistance": 9"#),
+        ("a:sampleNearestPoint", ""),
+    ] {
+        assert_eq!(with(node, params), None);
+    }
+}
+
+#[test]
+fn widths_and_moves_before_the_clip_add_up() {
+    assert_needs(haloed(&[SCATTER, THIN, CROWD, OWN, JITTER], 2.0), 2.0);
+    assert_needs(haloed(&[SCATTER, CROWD, AGAIN, JITTER, OWN], 5.0), 4.5);
+    assert_needs(wrapped(1.5), 1.5);
+    assert_warns(haloed(&[SCATTER, CROWD, AGAIN, OWN], 2.0), "again", "from 2 to 3.5");
+    assert_warns(haloed(&[SCATTER, CROWD, JITTER, OWN], 2.0), "own", "from 2 to 3");
+    assert_warns(haloed(&[SCATTER, OWN, CROWD], 2.0), "crowd", r#""own" keeps only"#);
+    let turned = ("turn:transformPoints", r#""rotateEuler": [0, 5, 0]"#);
+    assert_warns(haloed(&[SCATTER, turned, OWN], 2.0), "own", "does not bound");
+}
+
+#[test]
+fn a_field_radius_is_bounded_where_its_expression_allows() {
+    let with = |radius: &str| {
+        let mut level = haloed(&[SCATTER, CROWD, OWN], 3.0);
+        level.graph.set_text("crowd.radius", radius).unwrap();
+        level
+    };
+    assert_needs(with("1 + 1.5 * randomField()"), 2.5);
+    assert_warns(with("4 * randomField()"), "crowd", "from 3 to 4");
+    assert_warns(with(r#"attribute("density")"#), "crowd", "clamp its field");
+}
+
+#[test]
+fn what_no_halo_repairs_is_named() {
+    let rank = ("rank:setAttribute", r#""value": {"fn": "fraction"}"#);
+    assert_warns(haloed(&[SCATTER, OWN, rank], 2.0), "rank", "index or fraction");
+    assert_warns(haloed(&[SCATTER, ("top:attributeReduce", ""), OWN], 2.0), "top", "coarser");
+    let rocks = || haloed(&[SCATTER, THIN, CROWD, OWN], 2.0);
+    assert_warns(rocks().bind("thin.seed", Bind::cell_seed(1)), "thin", "worldSeed");
+    assert_warns(rocks().bind("seed", Bind::cell_seed(None)), "thin", r#""crowd" then looks"#);
+    let in_box = ("scatter:pointScatterInBounds", "");
+    assert_warns(haloed(&[in_box, CROWD, OWN], 2.0), "scatter", "pointScatterInWorld");
+    let mut greedy = haloed(&[SCATTER, ("prune:selfPrune", ""), OWN], 2.0);
+    greedy.halo = None;
+    assert_eq!(analysed(greedy.clone()).reaches[0].1, None);
+    assert_warns(greedy, "prune", "localMaximum");
+}
+
+#[test]
+fn ownership_must_be_exact() {
+    let mut unclipped = haloed(&[SCATTER, CROWD], 2.0);
+    unclipped.binds.retain(|address, _| address.starts_with("scatter"));
+    assert_warns(unclipped, "crowd", "other cells have too");
+    let inclusive = (OWN.0, r#""boundary": "inclusive""#);
+    assert_warns(haloed(&[SCATTER, inclusive], 2.0), "own", "halfOpen");
+}
+
+#[test]
+fn a_cells_own_content_and_a_whole_parents_may_be_read_whole() {
+    let rank = ("rank:setAttribute", r#""value": {"fn": "index"}"#);
+    let own = Level::xz("own", chain(&[("dots:pointScatterInBounds", ""), rank]), 9.0);
+    assert_needs(own.generation_radius(9.0).bind("dots.seed", Bind::cell_seed(1)), 0.0);
+
+    let mut child = haloed(&[("above:dataInput", ""), rank, CROWD, OWN], 2.0);
+    child.binds.retain(|address, _| address.starts_with("own"));
+    let under = |parent| {
+        let child = child.clone().bind("above.items", Bind::parent("points"));
+        blueprint([parent, child]).seams().remove(1).warnings
+    };
+    assert_eq!(under(Level::unbounded("all", dots())), []);
+    assert!(under(tiles("coarse", 64.0, 99.0))[0].fix.contains("parent cell"));
+}
