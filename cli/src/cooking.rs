@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use pcg_engine::world::Blueprint;
 use pcg_engine::{Backend, Engine, EngineBuilder, Graph, Limits};
 
 use crate::exit::misuse;
@@ -95,6 +96,22 @@ impl GraphFlags {
         }
         graph.set_seed(seed.unwrap_or(graph.seed()));
         Ok(graph)
+    }
+
+    /// Loads a world, with `--seed` as the world's seed.
+    pub fn load_world(&self, path: &Path) -> Result<Blueprint> {
+        let mut blueprint = Blueprint::load(path)?;
+        if !self.settings.is_empty() {
+            return Err(misuse(
+                "--set edits a graph, and this file is a world; edit the level's graph file",
+            ));
+        }
+        for (node, file) in self.inputs.checked()? {
+            blueprint =
+                blueprint.with_input(node, file).with_context(|| format!("--input {node}"))?;
+        }
+        let seed = self.seed()?.unwrap_or(blueprint.seed());
+        Ok(blueprint.with_seed(seed))
     }
 
     pub fn seed(&self) -> Result<Option<u32>> {

@@ -18,7 +18,6 @@ pub fn misuse(message: impl fmt::Display) -> Error {
 }
 
 /// A report that is printed like any other, but exits 1.
-#[allow(dead_code)]
 pub fn failed_check(report: String) -> Error {
     Error::msg(FailedCheck(report))
 }

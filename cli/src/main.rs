@@ -14,6 +14,7 @@ mod gpu;
 mod line;
 mod number;
 mod report;
+mod route;
 mod schema;
 mod spawners;
 mod target;

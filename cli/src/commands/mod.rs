@@ -16,7 +16,9 @@ mod primitives;
 mod render;
 mod run;
 mod schema;
+mod stream;
 mod validate;
+mod verify;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -31,7 +33,7 @@ pub enum Command {
     Primitives(primitives::Primitives),
     /// List the shipped graphs and worlds, or write one out.
     Examples(examples::Examples),
-    /// Load and check a graph without cooking it.
+    /// Load and check a graph or a world without cooking it.
     Validate(validate::Validate),
     /// List the asset ids that a graph could spawn, without cooking it.
     Assets(assets::Assets),
@@ -57,6 +59,10 @@ pub enum Command {
     Completions(completions::Completions),
     /// List the GPU adapters, and whether each passes the self-test.
     Devices(devices::Devices),
+    /// Cook a graph or a world in several ways, and check that the results agree.
+    Verify(verify::Verify),
+    /// Fly through a world, and report cells a second and the time each update takes.
+    Stream(stream::Stream),
 }
 
 impl Command {
@@ -79,6 +85,8 @@ impl Command {
             Self::Plan(command) => command.run(json),
             Self::Bench(command) => command.run(json),
             Self::Devices(command) => command.run(json),
+            Self::Verify(command) => command.run(json),
+            Self::Stream(command) => command.run(json),
         }
     }
 }

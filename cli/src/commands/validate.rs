@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use pcg_engine::world::Blueprint;
 use pcg_engine::{Graph, Meta, NodeView, Stranded};
 use serde_json::{Value, json};
 
+use crate::exit::misuse;
 use crate::report::{self, addresses, count, param, sparse, table};
 
 #[derive(Args)]
 pub struct Validate {
-    /// The graph file.
+    /// A graph file or a world file.
     graph: PathBuf,
     /// Also list every address that `--set` can name.
     #[arg(long)]
@@ -20,8 +22,22 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(&self, json: bool) -> Result<String> {
+        if Blueprint::is_world_file(&self.graph) {
+            return self.world(json);
+        }
         let graph = Graph::load(&self.graph)?;
         Ok(if json { report::pretty(&self.json(&graph)) } else { self.text(&graph) })
+    }
+
+    fn world(&self, json: bool) -> Result<String> {
+        let blueprint = Blueprint::load(&self.graph)?;
+        match (self.params, json) {
+            (true, _) => {
+                Err(misuse("--params lists a graph's addresses; give it a level's graph file"))
+            }
+            (false, true) => Ok(report::pretty(&report::world::json(&self.graph, &blueprint))),
+            (false, false) => Ok(report::world::text(&self.graph, &blueprint)),
+        }
     }
 
     fn json(&self, graph: &Graph) -> Value {

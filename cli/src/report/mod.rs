@@ -8,6 +8,7 @@ mod json;
 pub mod param;
 pub mod statistics;
 mod text;
+pub mod world;
 
 pub use json::{compact, milliseconds, pretty, quoted, sparse};
 pub use text::{count, fixed, number_text, statistic, table, time};

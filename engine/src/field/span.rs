@@ -240,7 +240,8 @@ mod tests {
 
     #[test]
     fn a_new_position_is_measured_from_the_old_one() {
-        let moves = |text| [0, 1, 2].map(|axis| Span::component(&spans(text), axis).distance_from(axis));
+        let moves =
+            |text| [0, 1, 2].map(|axis| Span::component(&spans(text), axis).distance_from(axis));
         assert_eq!(moves("position() - vec(2, 0, randomField())"), [2.0, 0.0, 1.0]);
         assert_eq!(moves("position() * vec(1, 0, 1) + vec(0, 9, 0)"), [0.0, f64::INFINITY, 0.0]);
         assert_eq!(moves("position() + position()"), [f64::INFINITY; 3]);

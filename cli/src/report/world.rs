@@ -1,0 +1,93 @@
+//! A world's levels, and what the seam analysis says of them.
+
+use std::path::Path;
+
+use pcg_engine::world::{Blueprint, CellMode, Level, SeamWarning, Seams};
+use serde_json::{Value, json};
+
+use super::{count, number_text, sparse, statistic, table};
+
+pub fn json(path: &Path, blueprint: &Blueprint) -> Value {
+    let seams = blueprint.seams();
+    let output = |(name, reach): &(String, Option<f64>)| json!({ "name": name, "reach": reach });
+    let level = |(level, seams): (&Level, &Seams)| {
+        let closed = level.is_closed();
+        sparse(json!({
+            "name": level.name(),
+            "cellMode": mode(level),
+            "cellSize": level.cell_size(),
+            "path": level.path_length().map(|length| json!({ "length": length, "closed": closed })),
+            "generationRadius": level.generation_radius(),
+            "halo": level.halo(),
+            "outputs": Value::from_iter(seams.reaches.iter().map(output)),
+        }))
+    };
+    json!({
+        "ok": true,
+        "path": path.to_string_lossy(),
+        "seed": blueprint.seed(),
+        "maxCellsPerLevel": blueprint.max_cells_per_level(),
+        "levels": Value::from_iter(blueprint.levels().iter().zip(&seams).map(level)),
+        "warnings": warnings_json(&seams),
+    })
+}
+
+pub fn text(path: &Path, blueprint: &Blueprint) -> String {
+    let (levels, seams) = (blueprint.levels(), blueprint.seams());
+    let mut text = format!(
+        "ok  {}\nseed {}  {}  at most {} each\n",
+        path.display(),
+        blueprint.seed(),
+        count(levels.len(), "level"),
+        count(blueprint.max_cells_per_level(), "cell"),
+    );
+    if let Some(meta) = blueprint.meta() {
+        text.extend(meta.title.as_ref().map(|it| format!("title:        {it}\n")));
+        text.extend(meta.description.as_ref().map(|it| format!("description:  {it}\n")));
+    }
+    for (level, seams) in levels.iter().zip(&seams) {
+        text += &format!("\nlevel {:?}:  {}", level.name(), mode(level));
+        let sizes = [
+            ("cell size", Some(level.cell_size()).filter(|size| size.is_finite())),
+            (if level.is_closed() { "loop of" } else { "length" }, level.path_length()),
+            ("radius", level.generation_radius()),
+            ("halo", level.halo()),
+        ];
+        text.extend(
+            sizes
+                .map(|(name, size)| size.map(|it| format!("  {name} {}", number_text(it))))
+                .into_iter()
+                .flatten(),
+        );
+        let output = |(name, reach): &(String, Option<f64>)| {
+            [name.clone(), format!("reach {}", reach.map_or("unbounded".to_owned(), statistic))]
+        };
+        text += &format!("\n{}", table(2, seams.reaches.iter().map(output)));
+    }
+    text + &warnings_text(&seams)
+}
+
+pub fn warnings_json(seams: &[Seams]) -> Value {
+    let warning = |(level, it): (&str, &SeamWarning)| json!({ "level": level, "node": it.node, "cause": it.cause, "fix": it.fix });
+    warnings(seams).map(warning).collect()
+}
+
+pub fn warnings_text(seams: &[Seams]) -> String {
+    let lines =
+        warnings(seams).map(|(level, warning)| format!("warning: level {level:?}: {warning}\n"));
+    let lines: String = lines.collect();
+    if lines.is_empty() { lines } else { format!("\n{lines}") }
+}
+
+fn warnings(seams: &[Seams]) -> impl Iterator<Item = (&str, &SeamWarning)> {
+    seams.iter().flat_map(|level| level.warnings.iter().map(|it| (level.level.as_str(), it)))
+}
+
+fn mode(level: &Level) -> &'static str {
+    match level.mode() {
+        CellMode::Xz => "xz",
+        CellMode::Xyz => "xyz",
+        CellMode::Path => "path",
+        _ => "unbounded",
+    }
+}
