@@ -6,3 +6,4 @@ mod custom_nodes;
 mod extremes;
 mod reference;
 mod round_trip;
+mod worlds;

@@ -29,7 +29,7 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(&self, json: bool) -> Result<String> {
-        let verifier = Verifier::new(&self.engine.engine()?);
+        let verifier = Verifier::new(&self.engine.engine()?).backend(self.engine.backend);
         let (checks, seams) = if Blueprint::is_world_file(&self.file) {
             let blueprint = self.edits.load_world(&self.file)?;
             let verifier =

@@ -6,7 +6,7 @@ use super::cells::{CookedLevel, Sample, parent_of};
 use super::compare::{same_bytes, same_content};
 use super::{Check, CheckKind, Outcome};
 use crate::world::{Block, Blueprint, Level};
-use crate::{Engine, Graph, Result};
+use crate::{Backend, Engine, Graph, Result};
 
 /// Work is shared out among at least this many threads, however few cores there are.
 const FEWEST_THREADS: usize = 4;
@@ -20,16 +20,30 @@ pub struct Verifier {
     /// One thread, on the CPU.
     reference: Engine,
     many: Engine,
+    gpu: Engine,
+    backend: Backend,
     positions: Vec<DVec3>,
 }
 
 impl Verifier {
     /// A verifier with this engine's limits, and at least as many threads.
     pub fn new(engine: &Engine) -> Self {
-        let with_threads =
-            |threads| Engine::builder().limits(engine.limits()).threads(threads).build();
-        let many = with_threads(engine.threads().max(FEWEST_THREADS));
-        Self { reference: with_threads(1), many, positions: Vec::new() }
+        let on = |backend, threads| {
+            Engine::builder().limits(engine.limits()).backend(backend).threads(threads).build()
+        };
+        Self {
+            reference: on(Backend::Cpu, 1),
+            many: on(Backend::Cpu, engine.threads().max(FEWEST_THREADS)),
+            gpu: on(Backend::Gpu, engine.threads()),
+            backend: Backend::Auto,
+            positions: Vec::new(),
+        }
+    }
+
+    /// With [`Backend::Cpu`] the GPU is not checked, and with [`Backend::Gpu`] having none is an
+    /// error. By default it is checked if there is one.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
     }
 
     /// Checks a world's cells near this position, and any others given, rather than near the origin.
@@ -42,11 +56,11 @@ impl Verifier {
     /// Cooks a graph twice afresh, on many threads, on the GPU if there is one, and with another seed.
     pub fn graph(&self, graph: &Graph) -> Result<Vec<Check>> {
         let (expected, mut checks) = (self.reference.cook(graph)?, Vec::new());
-        for (kind, rival) in self.rivals() {
+        for (kind, rival) in self.rivals()? {
             let outcome = match rival {
-                Ok((engine, how)) => same_bytes(&expected, &engine.cook(graph)?)
+                Rival::Present(engine, how) => same_bytes(&expected, &engine.cook(graph)?)
                     .map_or_else(Outcome::Failed, |()| Outcome::Passed(how)),
-                Err(reason) => Outcome::Skipped(reason),
+                Rival::Absent(reason) => Outcome::Skipped(reason),
             };
             checks.push(Check { level: None, kind, outcome });
         }
@@ -64,52 +78,75 @@ impl Verifier {
     pub fn world(&self, blueprint: &Blueprint) -> Result<Vec<Check>> {
         let sample = Sample::of(blueprint, &self.positions)?;
         let expected = sample.cook(&self.reference, blueprint)?;
-        let mut rivals = Vec::new();
-        for (kind, rival) in self.rivals() {
-            let cook =
-                |(engine, how)| sample.reversed().cook(engine, blueprint).map(|it| (it, how));
-            rivals.push((
-                kind,
-                rival.map(cook).map_or_else(|reason| Ok(Err(reason)), |it| it.map(Ok))?,
-            ));
+        let mut checks = Vec::new();
+        let mut add = |level: &Level, kind, outcome| {
+            checks.push((level.index(), Check { level: Some(level.name().into()), kind, outcome }));
+        };
+        for (kind, rival) in self.rivals()? {
+            match rival {
+                Rival::Present(engine, how) => {
+                    let found = sample.reversed().cook(engine, blueprint)?;
+                    for ((level, expected), found) in
+                        blueprint.levels().iter().zip(&expected).zip(&found)
+                    {
+                        add(level, kind, same_cells(expected, found, &how));
+                    }
+                }
+                Rival::Absent(reason) => {
+                    let skipped = Outcome::Skipped(reason);
+                    blueprint.levels().iter().for_each(|level| add(level, kind, skipped.clone()));
+                }
+            }
         }
         let seed = blueprint.seed().wrapping_add(1);
         let reseeded = sample.cook(&self.many, &blueprint.clone().with_seed(seed));
-
-        let mut checks = Vec::new();
         for (index, level) in blueprint.levels().iter().enumerate() {
-            let mut add = |kind, outcome| {
-                checks.push(Check { level: Some(level.name().into()), kind, outcome })
-            };
-            for (kind, rival) in &rivals {
-                add(
-                    *kind,
-                    match rival {
-                        Ok((found, how)) => same_cells(&expected[index], &found[index], how),
-                        Err(reason) => Outcome::Skipped(reason.clone()),
-                    },
-                );
-            }
             let changed = reseeded.as_ref().map_err(Clone::clone).map(|found| {
                 matches!(same_cells(&expected[index], &found[index], ""), Outcome::Failed(_))
             });
-            add(CheckKind::Seed, seed_outcome(seed, changed, "no seed that is bound reaches them"));
-            add(CheckKind::Seams, seams(blueprint, level, &sample.blocks[index], &expected)?);
+            add(
+                level,
+                CheckKind::Seed,
+                seed_outcome(seed, changed, "no seed that is bound reaches them"),
+            );
+            add(
+                level,
+                CheckKind::Seams,
+                seams(blueprint, level, &sample.blocks[index], &expected)?,
+            );
         }
-        Ok(checks)
+        checks.sort_by_key(|&(level, _)| level);
+        Ok(checks.into_iter().map(|(_, check)| check).collect())
     }
 
-    /// The engines that must agree with the reference, each with how it differs, or why there is none.
-    fn rivals(&self) -> [(CheckKind, Result<(&Engine, String), String>); 3] {
-        [
-            (CheckKind::Repeat, Ok((&self.reference, "two fresh cooks agree".to_owned()))),
-            (
-                CheckKind::Threads,
-                Ok((&self.many, format!("1 and {} threads agree", self.many.threads()))),
-            ),
-            (CheckKind::Gpu, Err("this build has no GPU support".to_owned())),
-        ]
+    fn rivals(&self) -> Result<[(CheckKind, Rival<'_>); 3]> {
+        let threads = format!("1 and {} threads agree", self.many.threads());
+        Ok([
+            (CheckKind::Repeat, Rival::Present(&self.reference, "two fresh cooks agree".into())),
+            (CheckKind::Threads, Rival::Present(&self.many, threads)),
+            (CheckKind::Gpu, self.gpu_rival()?),
+        ])
     }
+
+    fn gpu_rival(&self) -> Result<Rival<'_>> {
+        if self.backend == Backend::Cpu {
+            return Ok(Rival::Absent("only the CPU was asked for".into()));
+        }
+        // An engine that requires a GPU refuses even an empty graph without one.
+        match self.gpu.cook(&Graph::new(0)) {
+            Ok(_) => Ok(Rival::Present(&self.gpu, "the CPU and the GPU agree".into())),
+            Err(error) if self.backend == Backend::Gpu => Err(error),
+            Err(error) => Ok(Rival::Absent(error.to_string())),
+        }
+    }
+}
+
+/// An engine that must agree with the reference.
+enum Rival<'a> {
+    /// With what it means if it does.
+    Present(&'a Engine, String),
+    /// With the reason.
+    Absent(String),
 }
 
 fn seed_outcome(seed: u32, changed: Result<bool>, why_not: &str) -> Outcome {

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::*;
 use crate::verify::{CheckKind, Outcome, Verifier};
-use crate::{Domain, Geometry, Item};
+use crate::{Backend, Domain, Geometry, Item};
 
 const THIN: (&str, &str) = (
     "thin:filterByExpression",
@@ -12,7 +12,11 @@ const THIN: (&str, &str) = (
 );
 
 fn outcomes(levels: impl IntoIterator<Item = LevelBuilder>, kind: CheckKind) -> Outcome {
-    let mut checks = Verifier::new(&engine(1)).at([0.0; 3]).world(&blueprint(levels)).unwrap();
+    let mut checks = Verifier::new(&engine(1))
+        .backend(Backend::Cpu)
+        .at([0.0; 3])
+        .world(&blueprint(levels))
+        .unwrap();
     assert!(checks.iter().all(|it| it.kind == CheckKind::Seams || it.mismatch().is_none()));
     checks.retain(|check| check.kind == kind);
     checks.pop().unwrap().outcome
@@ -114,7 +118,7 @@ fn a_bind_that_counts_its_calls_fails_the_repeat() {
     let calls = std::sync::atomic::AtomicU32::new(0);
     let impure = Bind::with(move |_| Ok(calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed)));
     let world = blueprint([tiles("tiles", 10.0, 1.0).bind("dots.seed", impure)]);
-    let checks = Verifier::new(&engine(1)).world(&world).unwrap();
+    let checks = Verifier::new(&engine(1)).backend(Backend::Cpu).world(&world).unwrap();
     assert!(checks[0].kind == CheckKind::Repeat && checks[0].mismatch().is_some());
 }
 
