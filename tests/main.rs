@@ -4,6 +4,11 @@ mod cli;
 mod command;
 mod custom_nodes;
 mod extremes;
+#[cfg(feature = "io")]
+mod files;
+mod reference;
 mod reference;
 mod round_trip;
+mod round_trip;
+mod sample_image;
 mod worlds;

@@ -35,6 +35,10 @@ struct Entry {
 }
 
 impl Files {
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().is_empty()
+    }
+
     pub fn digest(&self, path: PathBuf, size: RawSize) -> Result<Digest> {
         Ok(self.entry(path, size)?.digest)
     }
@@ -104,4 +108,20 @@ fn decode(_: &Path, _: RawSize) -> Result<Raster> {
     Err(crate::Error::invalid(
         "reading images needs the cargo feature \"io\"; or supply the pixels with Graph::set_image",
     ))
+}
+
+#[cfg(all(test, feature = "io"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn graphs_that_read_the_same_bytes_share_one_decode() {
+        let folder = tempfile::tempdir().unwrap();
+        let (graphs, names) = ([Files::default(), Files::default()], ["a.r16", "b.r16"]);
+        let [first, second] = [0, 1].map(|it| {
+            std::fs::write(folder.path().join(names[it]), [7, 9]).unwrap();
+            graphs[it].raster(folder.path().join(names[it]), [1, 1]).unwrap()
+        });
+        assert!(Arc::ptr_eq(&first, &second));
+    }
 }

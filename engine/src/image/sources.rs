@@ -43,6 +43,10 @@ impl Images {
         }
     }
 
+    pub fn has_read_files(&self) -> bool {
+        !self.files.is_empty()
+    }
+
     /// Notices files that have changed. Until then, every cook sees them as they first were.
     pub fn refresh(&self) {
         self.files.refresh();

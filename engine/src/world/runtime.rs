@@ -120,7 +120,8 @@ impl World {
         Ok(outcome)
     }
 
-    /// Makes every cell stale, so that it is cooked again when it is next wanted.
+    /// Makes every cell stale, so that it is cooked again when it is next wanted. Image files
+    /// that have changed are read again.
     pub fn invalidate(&mut self) {
         (0..self.work.len()).for_each(|level| self.make_stale(level));
     }
@@ -141,6 +142,12 @@ impl World {
     }
 
     fn make_stale(&mut self, level: usize) {
+        let images = &self.blueprint.levels()[level].graph().images;
+        if images.has_read_files() {
+            images.refresh();
+            // What the cells share may have been sampled from the old pixels.
+            self.work[level].cooker = None;
+        }
         self.store.mark_stale(level, |_| true);
         self.work[level].ground();
     }

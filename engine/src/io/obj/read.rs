@@ -44,9 +44,9 @@ pub(in crate::io) fn read(bytes: &[u8]) -> Result<Geometry> {
         offset += line.len();
     }
     mesh.record(&record)?;
-    if mesh.positions.is_empty()
-        && !text.lines().all(|it| it.trim().is_empty() || it.starts_with('#'))
-    {
+    // An export of nothing has a comment at least. An empty file is what a failed one leaves.
+    let is_comment = |line: &str| line.trim().is_empty() || line.starts_with('#');
+    if mesh.positions.is_empty() && (text.trim().is_empty() || !text.lines().all(is_comment)) {
         return Err(Error::invalid("this is not an OBJ mesh: it has no \"v\" lines"));
     }
     mesh.geometry()

@@ -71,25 +71,26 @@ impl<'a> Sheet<'a> {
 
     /// Where commas do not part cells they may mark decimals, but then no point may.
     fn decimal_mark(&self) -> Result<char> {
-        let first = |mark: char| {
-            let uses = |cell: &&str| cell.contains(mark) && number(cell, mark).is_some();
-            self.rows
-                .iter()
-                .enumerate()
-                .find_map(|(place, row)| Some((place, row.iter().find(uses)?)))
+        let numbers_with = |mark: char| {
+            let rows = self.rows.iter().enumerate();
+            let cells = rows.flat_map(|(place, row)| row.iter().map(move |cell| (place, cell)));
+            cells.filter(move |(_, cell)| cell.contains(mark) && number(cell, mark).is_some())
         };
-        match (self.delimiter != b',').then(|| first(',')).flatten() {
-            None => Ok('.'),
-            Some((row, with_comma)) => first('.').map_or(Ok(','), |(_, with_point)| {
-                Err(self.blame(
-                    row,
-                    Error::invalid(format!(
-                        "{with_comma:?} and {with_point:?} disagree on the decimal mark; \
-                     use one mark, and no thousands separators"
-                    )),
-                ))
-            }),
-        }
+        let first = (self.delimiter != b',').then(|| numbers_with(',').next()).flatten();
+        let Some((row, with_comma)) = first else { return Ok('.') };
+        let could_group = |cell: &str| cell.rsplit(',').next().is_some_and(|it| it.len() == 3);
+        let doubt = match numbers_with('.').next() {
+            Some((_, other)) => {
+                format!("{with_comma:?} and {other:?} disagree on the decimal mark")
+            }
+            // Spreadsheets choose semicolons because commas mark decimals, which settles it.
+            None if self.delimiter != b';' && numbers_with(',').all(|(_, it)| could_group(it)) => {
+                format!("the comma in {with_comma:?} could mark decimals or thousands")
+            }
+            None => return Ok(','),
+        };
+        let message = format!("{doubt}; use decimal points, and no thousands separators");
+        Err(self.blame(row, Error::invalid(message)))
     }
 
     fn coordinates(&self, place: usize, decimal: char) -> Result<Cells> {
