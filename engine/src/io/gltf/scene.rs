@@ -140,7 +140,7 @@ fn unrolled(mode: Stored, mut indices: Vec<u32>) -> (Mode, Vec<u32>) {
     if mode == Stored::LineLoop {
         indices.extend(indices.first().copied());
     }
-    let threes = indices.windows(3).enumerate();
+    let threes = indices.windows(3);
     match mode {
         Stored::Points => (Mode::Points, indices),
         Stored::Lines => (Mode::Lines, indices.as_chunks::<2>().0.concat()),
@@ -150,10 +150,13 @@ fn unrolled(mode: Stored, mut indices: Vec<u32>) -> (Mode, Vec<u32>) {
         Stored::Triangles => (Mode::Triangles, indices.as_chunks::<3>().0.concat()),
         Stored::TriangleStrip => (
             Mode::Triangles,
-            threes.flat_map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]).collect(),
+            threes
+                .enumerate()
+                .flat_map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]])
+                .collect(),
         ),
         Stored::TriangleFan => {
-            (Mode::Triangles, threes.flat_map(|(_, it)| [it[1], it[2], indices[0]]).collect())
+            (Mode::Triangles, threes.flat_map(|it| [it[1], it[2], indices[0]]).collect())
         }
     }
 }
