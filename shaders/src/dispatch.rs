@@ -74,7 +74,7 @@ pub enum Stored {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 struct Job {
-    zero: u32,
+    zeros: [u32; 2],
     first: u32,
     len: u32,
     stride: u32,
@@ -83,7 +83,7 @@ struct Job {
     scratch_row: u32,
     output_row: u32,
     count_slot: u32,
-    padding: [u32; 3],
+    padding: [u32; 2],
 }
 
 /// A run in progress.

@@ -44,7 +44,7 @@ struct Rewrite<'a> {
     types: &'a mut UniqueArena<Type>,
     expressions: Arena<Expression>,
     /// What the bits are xored with.
-    zero: Value,
+    zeros: [Value; 2],
     /// For each old expression: the first new one that it led to, and its own new place.
     moved: Vec<(usize, Value)>,
 }
@@ -58,12 +58,14 @@ fn fence(
     let mut expressions = Arena::new();
     let mut append = |expression| expressions.append(expression, Span::UNDEFINED);
     let base = append(Expression::GlobalVariable(job));
-    let pointer = append(Expression::AccessIndex { base, index: 0 });
-    let lower = append(Expression::Load { pointer });
-    // Hiding the lower half is enough, and costs one 32-bit operation.
-    let zero = append(Expression::As { expr: lower, target: Scalar::U64 });
+    let pointers = [0, 1].map(|index| append(Expression::AccessIndex { base, index }));
+    let zeros = pointers.map(|pointer| {
+        // Hiding the lower half is enough, and costs one 32-bit operation.
+        let lower = append(Expression::Load { pointer });
+        append(Expression::As { expr: lower, target: Scalar::U64 })
+    });
 
-    let mut rewrite = Rewrite { types, expressions, zero, moved: Vec::new() };
+    let mut rewrite = Rewrite { types, expressions, zeros, moved: Vec::new() };
     for (_, expression) in function.expressions.iter() {
         let first = rewrite.expressions.len();
         let expression = rewrite.expression(expression.clone(), info)?;
@@ -74,8 +76,8 @@ fn fence(
     for (_, local) in function.local_variables.iter_mut() {
         rewrite.follow(&mut local.init);
     }
-    let load_zero = Statement::Emit(Range::new_from_bounds(pointer, zero));
-    function.body.splice(0..0, Block::from_vec(vec![load_zero]));
+    let load_zeros = Statement::Emit(Range::new_from_bounds(pointers[0], zeros[1]));
+    function.body.splice(0..0, Block::from_vec(vec![load_zeros]));
     function.named_expressions.clear();
     function.expressions = rewrite.expressions;
     Ok(())
@@ -94,25 +96,25 @@ impl Rewrite<'_> {
         values.into_iter().for_each(|value| *value = self.moved[value.index()].1);
     }
 
-    fn scalar(&mut self, value: Value) -> Value {
+    fn scalar(&mut self, value: Value, zero: Value) -> Value {
         let [ty, float] =
             [Scalar::U64, Scalar::F64].map(|scalar| intern(self.types, TypeInner::Scalar(scalar)));
         let left = self.append(Expression::Bitcast { expr: value, ty });
         let op = BinaryOperator::ExclusiveOr;
-        let hidden = self.append(Expression::Binary { op, left, right: self.zero });
+        let hidden = self.append(Expression::Binary { op, left, right: zero });
         self.append(Expression::Bitcast { expr: hidden, ty: float })
     }
 
     /// Follows an operand, and fences it if it is of f64. Returns whether it is.
-    fn operand(&mut self, value: &mut Value, info: &FunctionInfo) -> bool {
+    fn operand(&mut self, value: &mut Value, zero: Value, info: &FunctionInfo) -> bool {
         let inner = info[*value].ty.inner_with(self.types).clone();
         self.follow([&mut *value]);
         *value = match inner {
-            TypeInner::Scalar(Scalar::F64) => self.scalar(*value),
+            TypeInner::Scalar(Scalar::F64) => self.scalar(*value, zero),
             TypeInner::Vector { size, scalar: Scalar::F64 } => {
                 let components = (0..size as u32).map(|index| {
                     let component = self.append(Expression::AccessIndex { base: *value, index });
-                    self.scalar(component)
+                    self.scalar(component, zero)
                 });
                 let components = components.collect();
                 let ty = intern(self.types, inner);
@@ -134,25 +136,30 @@ impl Rewrite<'_> {
         info: &FunctionInfo,
     ) -> Result<Expression> {
         use Expression as E;
+        let [zero, other_zero] = self.zeros;
         match &mut expression {
             E::Binary { op, left, right } => {
-                // A known divisor would become a rounded reciprocal, and a known zero be folded.
-                for value in [left, right] {
+                // Behind one fence, `x − x`, `x / x` and `x == x` could still be folded.
+                let commutes = matches!(op, BinaryOperator::Add | BinaryOperator::Multiply);
+                for (value, zero) in
+                    [(left, zero), (right, if commutes { zero } else { other_zero })]
+                {
+                    // A known divisor would become a rounded reciprocal, and a known zero be folded.
                     if *op != BinaryOperator::Divide && self.is_nonzero_literal(*value) {
                         self.follow([value]);
                     } else {
-                        self.operand(value, info);
+                        self.operand(value, zero, info);
                     }
                 }
             }
             E::Math { fun, arg, arg1, arg2, arg3 } => {
                 let exact = matches!(fun, MathFunction::Floor | MathFunction::Sqrt);
-                if self.operand(arg, info) && !exact {
+                if self.operand(arg, zero, info) && !exact {
                     return Err(unsupported(fun));
                 }
                 self.follow([arg1, arg2, arg3].into_iter().flatten());
             }
-            E::As { expr, .. } => _ = self.operand(expr, info),
+            E::As { expr, .. } => _ = self.operand(expr, zero, info),
             E::Compose { components, .. } => self.follow(components),
             E::Access { base, index } => self.follow([base, index]),
             E::Select { condition, accept, reject } => self.follow([condition, accept, reject]),

@@ -94,6 +94,7 @@ pub(crate) fn run(gpu: &Gpu) -> Result<()> {
     let checks: [(&str, &[F32]); _] = [
         ("fuses products into sums", &digits(a * b + a)),
         ("reorders sums", &digits((a + b) - a)),
+        ("cancels infinities", &[(a * b - b * a).narrow()]),
         ("divides loosely", &[digits(a / b), digits(a / 3.0)].concat()),
         ("takes square roots loosely", &digits(a.sqrt())),
         ("flushes f64 subnormals", &digits(a * b * huge)),

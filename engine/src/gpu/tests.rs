@@ -88,7 +88,8 @@ fn random_expressions_give_the_bits_of_the_cpu() {
             jobs.map(GpuJob::dispatches).sum::<u64>()
         };
         let (field, before) = (text.parse::<Field>().unwrap(), finished());
-        assert!(evaluate(&engine, &field, &cloud) == evaluate(&cpu(), &field, &cloud), "{text}");
+        let [found, expected] = [&engine, &cpu()].map(|engine| evaluate(engine, &field, &cloud));
+        assert_eq!(found.iter().zip(&expected).find(|(a, b)| a != b), None, "{text}");
         on_the_device += usize::from(finished() > before);
         assert!(on_the_device > 0, "NaN into randomFrom must run on the device");
     }

@@ -129,6 +129,8 @@ fn chains_are_neither_fused_nor_reordered() {
         checks.wide("multiply and add", a * b + c);
         checks.wide("common factor", a * b + a * c);
         checks.wide("cancelling", (a + b) - a);
+        checks.wide("equal terms", a * b - b * a);
+        checks.wide("equal factors", (a * b) / (b * a));
         checks.wide("shared divisor", a / c + b / c);
         checks.wide("literal divisor", a / 3.0 + b / 3.0);
         checks.wide("inverse root", checks.trace.literal(1.0) / a.sqrt());

@@ -1,8 +1,9 @@
 // What one dispatch reads and writes. A slab holds its planes as rows of `job.stride` words.
 
 struct Job {
-    // Always 0, which the driver cannot know. It stays first: `fence.rs` finds it there.
+    // Both always 0, which the driver cannot know. They stay first: `fence.rs` finds them there.
     zero: u32,
+    other_zero: u32,
     // The index of the chunk's first element in the whole input.
     first: u32,
     len: u32,
