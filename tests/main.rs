@@ -1,5 +1,7 @@
 //! End-to-end tests, in one binary: the public API and the `pcg` command, as users see them.
 
+#[cfg(feature = "io")]
+mod bake;
 mod cli;
 mod command;
 mod custom_nodes;

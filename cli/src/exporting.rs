@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use pcg_engine::io::{Exporter, Model};
+use pcg_engine::io::{Exporter, Format, Model};
 
 use crate::cooking::named_file;
+use crate::exit::misuse;
 
 /// How instances are written.
 #[derive(Args)]
@@ -20,6 +21,17 @@ pub struct SceneFlags {
 }
 
 impl SceneFlags {
+    /// Refuses a flag that would have no effect on this format.
+    pub fn check_apply_to(&self, format: Format) -> Result<()> {
+        let flag = match format {
+            Format::Glb => return Ok(()),
+            _ if self.plain_nodes => "--plain-nodes",
+            _ if format != Format::Usda && !self.assets.is_empty() => "--asset",
+            _ => return Ok(()),
+        };
+        Err(misuse(format!("{flag} does not apply to a .{format} file")))
+    }
+
     /// Loads the models.
     pub fn exporter(&self) -> Result<Exporter> {
         let exporter = Exporter::new().plain_nodes(self.plain_nodes);

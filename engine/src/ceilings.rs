@@ -24,6 +24,9 @@ pub(crate) const WINDOW_CELLS: Ceiling = Ceiling {
     most: 1 << 22,
     what: "cells in the box around a level's window; lower its radius or raise its cellSize",
 };
+#[cfg(feature = "io")]
+pub(crate) const BAKED_CELLS: Ceiling =
+    Ceiling { most: 1 << 24, what: "cells in one bake; bake smaller regions into several folders" };
 /// A wrapper takes four levels and an expression two, so the deepest of both still fit.
 pub(crate) const JSON_DEPTH: Ceiling = Ceiling {
     most: 4 * WRAPPER_DEPTH.most + 2 * EXPRESSION_DEPTH.most + 32,

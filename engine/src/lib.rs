@@ -29,6 +29,8 @@
 
 #![allow(dead_code, unused_imports)]
 
+#[cfg(feature = "io")]
+pub mod bake;
 mod ceilings;
 mod cook;
 mod custom;

@@ -62,16 +62,9 @@ impl Export {
         use pcg_engine::io::{Format, Table};
 
         let format = Format::of_path(&self.out).map_err(misuse)?;
-        let applies = [
-            (
-                "--asset",
-                self.scene.assets.is_empty() || matches!(format, Format::Glb | Format::Usda),
-            ),
-            ("--plain-nodes", !self.scene.plain_nodes || format == Format::Glb),
-            ("--table", self.table.is_none() || format.is_table()),
-        ];
-        if let Some((flag, _)) = applies.iter().find(|(_, applies)| !applies) {
-            return Err(misuse(format!("{flag} does not apply to a .{format} file")));
+        self.scene.check_apply_to(format)?;
+        if self.table.is_some() && !format.is_table() {
+            return Err(misuse(format!("--table does not apply to a .{format} file")));
         }
         self.scene.assets.iter().try_for_each(|(_, model)| files::spare(model, &self.out))?;
         let exporter = self.table.iter().fold(self.scene.exporter()?, |it, name| it.table(name));

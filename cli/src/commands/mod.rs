@@ -1,6 +1,8 @@
 //! One module for each subcommand. Each returns its whole report, so a failure prints none of it.
 
 mod assets;
+#[cfg(feature = "io")]
+mod bake;
 mod bench;
 mod completions;
 mod cook;
@@ -47,6 +49,9 @@ pub enum Command {
     Render(render::Render),
     /// Cook a graph and write its outputs to a file.
     Export(export::Export),
+    /// Cook a region of a world into a folder, with a file for each cell.
+    #[cfg(feature = "io")]
+    Bake(bake::Bake),
     /// Cook a graph and print a digest of every byte of its outputs.
     Hash(hash::Hash),
     /// Show a graph's jobs, what fused, and why a chain was cut.
@@ -81,6 +86,8 @@ impl Command {
             Self::Render(command) => command.run(json),
             Self::Cook(command) => command.run(json),
             Self::Export(command) => command.run(json),
+            #[cfg(feature = "io")]
+            Self::Bake(command) => command.run(json),
             Self::Hash(command) => command.run(json),
             Self::Plan(command) => command.run(json),
             Self::Bench(command) => command.run(json),

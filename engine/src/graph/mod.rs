@@ -2,6 +2,8 @@
 
 mod address;
 mod edit;
+#[cfg(feature = "io")]
+mod fingerprint;
 mod inputs;
 mod listing;
 mod load;

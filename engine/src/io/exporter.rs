@@ -23,7 +23,7 @@ use crate::{Cooked, Digest, Error, Result};
 #[derive(Clone, Debug, Default)]
 pub struct Exporter {
     pub(super) origin: Vec3,
-    pub(super) plain_nodes: bool,
+    pub(crate) plain_nodes: bool,
     pub(super) assets: Arc<BTreeMap<String, Model>>,
     table: Option<String>,
 }
@@ -71,13 +71,13 @@ impl Exporter {
         self.encode(cooked, format, &mut { out })
     }
 
-    /// Covers every option and the content of every model, for a key.
-    pub(crate) fn digest(&self) -> Result<Digest> {
-        let mut hasher = Xxh3Default::new();
-        let Self { origin, plain_nodes, assets, table } = self;
-        hasher.update(format!("{origin} {plain_nodes} {table:?} {:?}", assets.keys()).as_bytes());
-        assets.values().try_for_each(|model| glb::write_model(model, &mut hasher))?;
-        Ok(Digest(hasher.digest128()))
+    /// A digest of each asset's model, for a key.
+    pub(crate) fn model_digests(&self) -> impl Iterator<Item = (&str, Result<Digest>)> {
+        self.assets.iter().map(|(id, model)| {
+            let mut hasher = Xxh3Default::new();
+            let written = glb::write_model(model, &mut hasher);
+            (id.as_str(), written.map(|()| Digest(hasher.digest128())))
+        })
     }
 
     fn encode(&self, cooked: &Cooked, format: Format, out: &mut (dyn Write + Send)) -> Result<()> {

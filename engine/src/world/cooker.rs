@@ -62,11 +62,14 @@ impl CellCooker {
         self.cook_in(&self.context(coord, parent), cancel)
     }
 
-    pub(super) fn context<'a>(
-        &'a self,
-        coord: Coord,
-        parent: Option<&'a Cooked>,
-    ) -> CellContext<'a> {
+    /// The same cooker, but each cell stays on the thread that asks for it.
+    #[cfg(feature = "io")]
+    pub fn on_calling_threads(mut self) -> Self {
+        self.engine.pool = pcg_scheduler::Pool::new(std::num::NonZeroUsize::MIN).into();
+        self
+    }
+
+    pub fn context<'a>(&'a self, coord: Coord, parent: Option<&'a Cooked>) -> CellContext<'a> {
         let parent_coord = self.above.as_ref().map(|above| self.level.parent_of(coord, above));
         CellContext::new(self.world_seed, &self.level, coord, parent_coord.zip(parent))
     }

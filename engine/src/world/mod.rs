@@ -39,6 +39,8 @@ mod context;
 mod cooker;
 mod coord;
 mod file;
+#[cfg(feature = "io")]
+mod fingerprint;
 mod flight;
 mod grid;
 mod level;

@@ -1,0 +1,196 @@
+//! `pcg bake`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
+use pcg_engine::bake::{self, Progress, Region, Report, Shard};
+use pcg_engine::io::Format;
+use pcg_engine::preview::{Canvas, View};
+use pcg_engine::{Cancel, Engine, ErrorKind};
+use serde_json::json;
+
+use crate::cooking::{EngineFlags, GraphFlags};
+use crate::drawing::png;
+use crate::exporting::SceneFlags;
+use crate::files;
+use crate::number::{Number, whole};
+use crate::report::{self, count};
+
+/// What a shell reports for a process that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+#[derive(Args)]
+#[command(mut_arg("settings", |set| set.hide(true)), mut_arg("seed", |seed| seed.help("Replace the world's seed")))]
+pub struct Bake {
+    /// The world file.
+    #[arg(required_unless_present = "merge")]
+    world: Option<PathBuf>,
+    /// The half-open region. xyz levels take X0,Y0,Z0,X1,Y1,Z1, and path levels an arc, S0,S1.
+    #[arg(long, value_name = "X0,Z0,X1,Z1", value_parser = region, required_unless_present = "merge")]
+    region: Option<Region>,
+    /// The folder to bring up to date. An earlier bake's cells outside the region are removed.
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["merge", "cook_only"])]
+    out: Option<PathBuf>,
+    /// What to write for each cell.
+    #[arg(long, default_value = "glb", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["glb", "usda", "parquet", "json"]).try_map(|it| it.parse::<Format>()))]
+    format: Format,
+    /// Bake only part I, counted from 0, of N.
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Join the shards' manifests in a folder, and name any missing cell.
+    #[arg(long, value_name = "DIR")]
+    #[arg(conflicts_with_all = ["world", "region", "out", "format", "shard", "picture", "seed", "files", "assets", "plain_nodes"])]
+    merge: Option<PathBuf>,
+    /// Also draw what was baked, as a PNG.
+    #[arg(long, value_name = "FILE.png", value_parser = png_file)]
+    picture: Option<PathBuf>,
+    /// The picture's width.
+    #[arg(long, value_name = "PX", requires = "picture", default_value_t = 1600)]
+    #[arg(value_parser = whole::<u32>(1..=View::MAX_SIDE.into()))]
+    picture_width: u32,
+    /// Cook every cell and write nothing, to check or time a region.
+    #[arg(long, conflicts_with_all = ["out", "merge", "format", "picture", "assets", "plain_nodes"])]
+    cook_only: bool,
+    #[command(flatten)]
+    edits: GraphFlags,
+    #[command(flatten)]
+    scene: SceneFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+fn region(text: &str) -> Result<Region> {
+    let numbers = text.split(',').map(|part| part.trim().parse().map(|Number(it)| it));
+    Ok(match numbers.collect::<Result<Vec<_>>>()?[..] {
+        [start, end] => Region::arc(start, end)?,
+        [x0, z0, x1, z1] => Region::xz([x0, z0], [x1, z1])?,
+        [x0, y0, z0, x1, y1, z1] => Region::xyz([x0, y0, z0], [x1, y1, z1])?,
+        _ => bail!("expected X0,Z0,X1,Z1, or X0,Y0,Z0,X1,Y1,Z1, or S0,S1"),
+    })
+}
+
+fn png_file(text: &str) -> Result<PathBuf> {
+    ensure!(text.to_ascii_lowercase().ends_with(".png"), "expected a file that ends in .png");
+    Ok(text.into())
+}
+
+impl Bake {
+    pub fn run(&self, json: bool) -> Result<String> {
+        let (began, engine) = (Instant::now(), self.engine.engine()?);
+        let describe = |baked: Report| match json {
+            true => self.json(&baked, began.elapsed()),
+            false => self.text(&baked, began.elapsed()),
+        };
+        if let Some(folder) = &self.merge {
+            return Ok(describe(bake::merge(&engine, folder)?));
+        }
+        let (world, region) = self.world.as_ref().zip(self.region).context("no world or region")?;
+        self.scene.check_apply_to(self.format)?;
+        let (blueprint, bar) = (self.edits.load_world(world)?, progress_bar()?);
+        let bake = bake::Bake::new(&blueprint, region)
+            .format(self.format)
+            .exporter(self.scene.exporter()?)
+            .shard(self.shard.unwrap_or(Shard::WHOLE))
+            .cancel(&cancel_on_signal()?)
+            .progress(|progress| show(&bar, progress));
+        let Some(out) = &self.out else {
+            bake.for_each_cell(&engine, |_, _, _| Ok(()))?;
+            let (cells, elapsed) = (bar.position() as usize, began.elapsed());
+            return Ok(match json {
+                true => report::pretty(
+                    &json!({ "cells": cells, "elapsedMs": report::milliseconds(elapsed) }),
+                ),
+                false => format!("cooked {} in {}\n", count(cells, "cell"), report::time(elapsed)),
+            });
+        };
+        let baked = bake.run(&engine, out).map_err(resumable)?;
+        if let Some(file) = &self.picture {
+            bar.reset();
+            bar.set_prefix("drawing");
+            files::write(file, &self.draw(&engine, &bake, &baked)?)?;
+        }
+        Ok(describe(baked))
+    }
+
+    /// The frame is known only once the bake is over, so the cells are cooked again.
+    fn draw(&self, engine: &Engine, bake: &bake::Bake, baked: &Report) -> Result<Vec<u8>> {
+        let [min, max] = baked.extent().unwrap_or_default().map(|corner| corner.as_vec3());
+        let (width, height) = (self.picture_width, (self.picture_width * 5).div_ceil(8));
+        let canvas = Canvas::new(engine, &View::new(width, height), min, max)?;
+        let drawn = bake.for_each_cell(engine, |_, _, cooked| {
+            cooked.outputs().try_for_each(|(_, items)| canvas.draw(items))
+        });
+        drawn.map_err(resumable)?;
+        png::encode(width, height, &canvas.to_rgba()?)
+    }
+
+    fn json(&self, baked: &Report, elapsed: Duration) -> String {
+        report::pretty(&report::sparse(json!({
+            "manifest": baked.manifest.to_string_lossy(),
+            "picture": self.picture.as_ref().map(|file| file.to_string_lossy()),
+            "cells": baked.cooked + baked.reused, "cooked": baked.cooked, "reused": baked.reused,
+            "removedFiles": baked.removed, "bytes": baked.bytes,
+            "points": baked.points, "primitives": baked.primitives, "instances": baked.instances,
+            "elapsedMs": report::milliseconds(elapsed),
+        })))
+    }
+
+    fn text(&self, baked: &Report, elapsed: Duration) -> String {
+        let mut text = format!(
+            "{} in {}: {} cooked, {} up to date\n{}, {}, {}; {}\n",
+            count(baked.cooked + baked.reused, "cell"),
+            report::time(elapsed),
+            baked.cooked,
+            baked.reused,
+            count(baked.points as usize, "point"),
+            count(baked.primitives as usize, "primitive"),
+            count(baked.instances as usize, "instance"),
+            HumanBytes(baked.bytes),
+        );
+        if baked.removed > 0 {
+            text += &format!("removed {} of an earlier bake\n", count(baked.removed, "file"));
+        }
+        let written = [&baked.manifest].into_iter().chain(&self.picture);
+        text + &written.map(|file| format!("wrote {}\n", file.display())).collect::<String>()
+    }
+}
+
+/// The first Ctrl-C lets files that are being written finish, and a second does not.
+fn cancel_on_signal() -> Result<Cancel> {
+    let cancel = Cancel::new();
+    let switch = cancel.clone();
+    ctrlc::set_handler(move || match switch.is_cancelled() {
+        true => std::process::exit(INTERRUPTED),
+        false => switch.cancel(),
+    })?;
+    Ok(cancel)
+}
+
+fn resumable(error: pcg_engine::Error) -> anyhow::Error {
+    match error.kind() {
+        ErrorKind::Cancelled => anyhow!("interrupted; run the same command again to resume"),
+        _ => error.into(),
+    }
+}
+
+/// It is drawn only on a terminal.
+fn progress_bar() -> Result<ProgressBar> {
+    let template = "{prefix} {wide_bar} {human_pos}/{human_len} cells, {per_sec:0}, {eta} left";
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?);
+    Ok(bar.with_prefix("baking").with_finish(ProgressFinish::AndClear))
+}
+
+fn show(bar: &ProgressBar, progress: Progress) {
+    if progress.is_waiting && bar.length().is_none() {
+        eprintln!("waiting for another bake of the same cells in this folder to finish");
+    }
+    if progress.done == 0 {
+        bar.set_length(progress.total as u64);
+    }
+    bar.set_position(progress.done as u64);
+}

@@ -1,0 +1,128 @@
+//! From a cell to the bytes of its files.
+
+use std::sync::OnceLock;
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::manifest::Header;
+use super::names::{cell_prefix, stem};
+use super::record::{Content, Record, Span, Stored};
+use super::walk::{Visit, Walk};
+use crate::io::{Exporter, Format, Table};
+use crate::world::{Blueprint, CellContext, CellCooker, CellMode};
+use crate::{Cancel, Cooked, Engine, Error, Result};
+
+/// With this many cells for each thread, every thread has its own, and splitting one only costs.
+const CELLS_TO_FILL_A_THREAD: usize = 4;
+
+/// A cell's record, and the bytes of each of its files.
+pub(super) struct Encoded {
+    pub record: Record,
+    pub contents: Vec<Vec<u8>>,
+}
+
+/// Cooks cells, and whichever of their ancestors they read.
+///
+/// A thread may wait here for another's cook, so the pool's threads, which steal work, never call it.
+pub(super) struct Kitchen<'a> {
+    engine: &'a Engine,
+    blueprint: &'a Blueprint,
+    walk: &'a Walk<'a>,
+    cancel: &'a Cancel,
+    cookers: Vec<OnceLock<Result<CellCooker>>>,
+}
+
+impl<'a> Kitchen<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        blueprint: &'a Blueprint,
+        walk: &'a Walk,
+        cancel: &'a Cancel,
+    ) -> Self {
+        let cookers = blueprint.levels().iter().map(|_| OnceLock::new()).collect();
+        Self { engine, blueprint, walk, cancel, cookers }
+    }
+
+    pub fn cook<'v>(&self, visit: &'v Visit) -> Result<&'v Cooked> {
+        let cook = || {
+            let reads_parent = self.blueprint.levels()[visit.level].reads_parent();
+            let parent = visit.parent.as_ref().filter(|_| reads_parent).map(|it| self.cook(it));
+            self.cooker(visit.level)?.cook(visit.coord, parent.transpose()?, self.cancel)
+        };
+        visit.cooked.get_or_init(cook).as_ref().map_err(Error::clone)
+    }
+
+    pub fn encode(
+        &self,
+        visit: &Visit,
+        header: &Header,
+        format: Format,
+        exporter: &Exporter,
+    ) -> Result<Encoded> {
+        let (cooked, cell) =
+            (self.cook(visit)?, self.cooker(visit.level)?.context(visit.coord, None));
+        let (level, prefix) = (cell.level(), cell_prefix(cell.level().name(), &visit.coord));
+        let origin = DVec3::select(cell.min().is_finite_mask(), cell.min(), DVec3::ZERO);
+        let exporter = exporter.clone().origin(origin.as_vec3());
+        let (mut files, mut contents) = (Vec::new(), Vec::new());
+        for (name, exporter) in parts(cooked, format, exporter) {
+            let mut bytes = Vec::new();
+            let written = exporter.write(cooked, format, &mut bytes);
+            written.map_err(|it| level.blame(it.within(format_args!("cell {}", visit.coord))))?;
+            files.push(Stored::of(format!("{prefix}{name}{format}"), &bytes));
+            contents.push(bytes);
+        }
+        let mut record = Record {
+            level: level.name().to_owned(),
+            coord: visit.coord.to_vec(),
+            bounds: bounds(&cell),
+            content: Content::of(cooked),
+            files,
+            key: String::new(),
+        };
+        record.key = header.key(&record);
+        Ok(Encoded { record, contents })
+    }
+
+    fn cooker(&self, level: usize) -> Result<&CellCooker> {
+        let prepare = || {
+            let cooker = CellCooker::prepare(self.engine, self.blueprint, level, self.cancel)?;
+            let cells: usize = self.walk.wanted[level].iter().map(|block| block.len()).sum();
+            let is_awaited =
+                self.blueprint.levels().get(level + 1).is_some_and(|it| it.reads_parent());
+            let fills_threads = cells >= CELLS_TO_FILL_A_THREAD * self.engine.threads();
+            Ok(if fills_threads && !is_awaited { cooker.on_calling_threads() } else { cooker })
+        };
+        self.cookers[level].get_or_init(prepare).as_ref().map_err(Error::clone)
+    }
+}
+
+/// For each of a cell's files, what its name has before the extension, and what writes it.
+fn parts(cooked: &Cooked, format: Format, exporter: Exporter) -> Vec<(String, Exporter)> {
+    if !format.is_table() {
+        return vec![(String::new(), exporter)];
+    }
+    let stems: Vec<_> = cooked.outputs().map(|(name, _)| (name, stem(name))).collect();
+    let part = |table: Table| {
+        let own = stem(table.output());
+        let before = stems.iter().take_while(|(name, _)| *name != table.output());
+        let name = match before.filter(|(_, other)| *other == own).count() {
+            0 => format!("{own}.{}.", table.kind()),
+            twins => format!("{own}.{}.{}.", twins + 1, table.kind()),
+        };
+        (name, exporter.clone().table(table.name()))
+    };
+    Table::all(cooked).map(part).collect()
+}
+
+fn bounds(cell: &CellContext) -> Option<Span<Vec<f64>>> {
+    let corners = [cell.min(), cell.max()];
+    let [min, max] = match cell.level().mode() {
+        CellMode::Xz => corners.map(|corner| corner.xz().to_array().to_vec()),
+        CellMode::Xyz => corners.map(|corner| corner.to_array().to_vec()),
+        CellMode::Path | CellMode::Unbounded => {
+            cell.arc().map(|it| [vec![it.start], vec![it.end]])?
+        }
+    };
+    Some(Span { min, max })
+}

@@ -1,0 +1,97 @@
+//! Joining the shards of a bake.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use parking_lot::Mutex;
+
+use super::block::{Place, coord};
+use super::folder::{Folder, file_names};
+use super::manifest::{Header, LevelHeader};
+use super::names::Listing;
+use super::{Report, Shard, lanes};
+use crate::ceilings::BAKED_CELLS;
+use crate::{Cancel, Engine, Error, ErrorKind, Result};
+
+/// More would bury the rest of the message.
+const MOST_NAMED: usize = 1000;
+
+/// Joins the manifests of a folder's shards, and leaves it as one unsharded bake would have.
+///
+/// It checks every file. If any cell is missing or damaged, the error names it, and nothing changes.
+pub fn merge(engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
+    let root = folder.as_ref();
+    let refusal = |fault: String| Error::invalid(fault).in_file(root);
+    if !file_names(root)?.any(|name| matches!(Listing::named(&name), Some(Listing::Manifest(_)))) {
+        return Err(refusal("there is no manifest here, so no shard has finished".into()));
+    }
+    let busy = || Error::new(ErrorKind::Io, "another bake is still writing to this folder");
+    let folder =
+        Folder::open(root, Shard::WHOLE, &|_| true)?.ok_or_else(|| busy().in_file(root))?;
+    let header = shared_header(&folder.headers).map_err(refusal)?;
+    let blocks = header.levels.iter().flat_map(|level| &level.blocks);
+    let total = blocks.map(|block| block.len()).fold(0, usize::saturating_add);
+    BAKED_CELLS.check(total).map_err(|error| error.in_file(root))?;
+
+    let missing = Mutex::new(Missing::default());
+    let check = |(rank, (level, place)): (usize, (&LevelHeader, Place))| {
+        if !folder.reuse(&header, &level.name, place)? {
+            let cell = format!("level {:?}, cell {}", level.name, coord(place, level.coord_len()));
+            missing.lock().add(rank, cell);
+        }
+        Ok(None)
+    };
+    lanes::run(engine.threads(), &Cancel::new(), header.cells().enumerate(), check, Ok)?;
+    match missing.into_inner() {
+        Missing { count: 0, .. } => folder.finish(&header),
+        missing => Err(refusal(missing.describe(total, &folder.headers))),
+    }
+}
+
+/// The header of all the shards' manifests or, if they have been merged, that of the whole.
+fn shared_header(headers: &[(Shard, Header)]) -> Result<Header, String> {
+    let (last, header) = headers.last().ok_or("the manifest is damaged; bake again")?;
+    let name = |shard: &Shard| Listing::Manifest(*shard).file_name();
+    match headers.iter().find(|(shard, other)| *shard != Shard::WHOLE && other != header) {
+        Some((odd, _)) => Err(format!(
+            "{} and {} are of different worlds, regions or options; bake the outdated shard again, \
+             or delete its manifest",
+            name(odd),
+            name(last)
+        )),
+        None => Ok(header.clone()),
+    }
+}
+
+#[derive(Default)]
+struct Missing {
+    count: usize,
+    /// The first few, by their place in the manifest.
+    named: BTreeSet<(usize, String)>,
+}
+
+impl Missing {
+    fn add(&mut self, rank: usize, cell: String) {
+        self.count += 1;
+        self.named.insert((rank, cell));
+        if self.named.len() > MOST_NAMED {
+            self.named.pop_last();
+        }
+    }
+
+    fn describe(&self, total: usize, headers: &[(Shard, Header)]) -> String {
+        let mut text = format!("{} of {total} cells are missing or damaged:", self.count);
+        text.extend(self.named.iter().map(|(_, cell)| format!("\n  {cell}")));
+        if self.count > MOST_NAMED {
+            text += &format!("\n  and {} more", self.count - MOST_NAMED);
+        }
+        let count = headers.last().map_or(0, |(shard, _)| shard.count);
+        let shards = (0..count).map(|index| Shard { count, index });
+        let unfinished = shards.filter(|shard| headers.iter().all(|(done, _)| done != shard));
+        let unfinished: Vec<_> = unfinished.take(MOST_NAMED).map(|it| it.to_string()).collect();
+        match unfinished.is_empty() {
+            true => text + "\nbake again to restore them",
+            false => text + "\nthese shards have not finished: " + &unfinished.join(", "),
+        }
+    }
+}

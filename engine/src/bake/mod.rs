@@ -1,0 +1,39 @@
+//! A fixed region of a world, cooked into a folder of files. This module needs the cargo feature `io`.
+//!
+//! ```no_run
+//! use pcg_engine::bake::{Bake, Region};
+//! use pcg_engine::{Engine, world::Blueprint};
+//!
+//! let world = Blueprint::load("valley.world.json")?;
+//! let report = Bake::new(&world, Region::xz([0.0, 0.0], [512.0, 512.0])?).run(&Engine::new(), "out")?;
+//! println!("{} cells cooked, {} up to date", report.cooked, report.reused);
+//! # Ok::<(), pcg_engine::Error>(())
+//! ```
+//!
+//! The folder's bytes depend on the inputs alone. The same call resumes a bake that was stopped, and
+//! redoes only the cells that are missing, damaged or out of date. `docs/baking.md` has the layout.
+
+// `region` and `walk` say which cells there are, and in what order. `lanes` takes them through
+// `kitchen`, which cooks and encodes, to `folder`, which owns every change on disk. A `record`
+// describes a baked cell; records are kept in a `journal`, a `manifest`, and meanwhile a `spool`.
+mod block;
+mod folder;
+mod journal;
+mod kitchen;
+mod lanes;
+mod manifest;
+mod merge;
+mod names;
+mod record;
+mod region;
+mod report;
+mod run;
+mod shard;
+mod spool;
+mod walk;
+
+pub use merge::merge;
+pub use region::Region;
+pub use report::{Progress, Report};
+pub use run::Bake;
+pub use shard::Shard;

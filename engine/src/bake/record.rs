@@ -1,0 +1,134 @@
+//! What a manifest says of one cell.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use pcg_kernels::geometry::{Attributes, Domain, Type};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+
+use crate::file::open_regular;
+use crate::{Cooked, Digest, ItemKind};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub level: String,
+    pub coord: Vec<i64>,
+    /// On the axes that the level cuts, or along its path.
+    pub bounds: Option<Span<Vec<f64>>>,
+    #[serde(flatten)]
+    pub content: Content,
+    pub files: Vec<Stored>,
+    /// See [`Header::key`](super::manifest::Header::key).
+    pub key: String,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Span<T> {
+    pub min: T,
+    pub max: T,
+}
+
+/// What a cell's outputs hold.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Content {
+    /// Around the finite positions of its points and instances.
+    pub extent: Option<Span<[f64; 3]>>,
+    pub points: u64,
+    pub primitives: u64,
+    pub instances: u64,
+    /// The instances of each asset.
+    pub assets: BTreeMap<String, u64>,
+}
+
+/// One file of a cell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Stored {
+    /// From the bake's folder, with `/`.
+    pub path: String,
+    pub bytes: u64,
+    pub xxh128: String,
+}
+
+impl Record {
+    /// One line of JSON, without its end.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a record's maps have text keys")
+    }
+}
+
+impl Span<[f64; 3]> {
+    /// The least box around both.
+    pub fn union(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.into_iter().chain(b).reduce(|a, b| Self {
+            min: [0, 1, 2].map(|axis| a.min[axis].min(b.min[axis])),
+            max: [0, 1, 2].map(|axis| a.max[axis].max(b.max[axis])),
+        })
+    }
+}
+
+impl Content {
+    pub fn of(cooked: &Cooked) -> Self {
+        let mut content = Self::default();
+        for item in cooked.outputs().flat_map(|(_, items)| items) {
+            match item.kind() {
+                ItemKind::Geometry(geometry) => {
+                    content.points += geometry.points().len() as u64;
+                    content.primitives += geometry.primitives().len() as u64;
+                    let extent = extent(&geometry.planar()[Domain::Point]);
+                    content.extent = Span::union(content.extent, extent);
+                }
+                ItemKind::Instances(batches) => {
+                    for batch in batches {
+                        let len = batch.len() as u64;
+                        content.instances += len;
+                        *content.assets.entry(batch.asset_id().to_owned()).or_default() += len;
+                        content.extent = Span::union(content.extent, extent(&batch.pose));
+                    }
+                }
+                ItemKind::Value(_) => {}
+            }
+        }
+        content
+    }
+}
+
+fn extent(points: &Attributes) -> Option<Span<[f64; 3]>> {
+    let is_position =
+        |it: &&pcg_kernels::geometry::Column| it.name() == "P" && it.ty() == Type::F32;
+    let positions = points.columns().iter().find(is_position).filter(|_| !points.is_empty())?;
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let words = positions.planes().get(axis)?.words();
+        words.dense().map_or_else(|| range(&[words.get(0)]), range)
+    });
+    let ranges = [x?, y?, z?];
+    Some(Span { min: ranges.map(|[min, _]| min), max: ranges.map(|[_, max]| max) })
+}
+
+/// The least and greatest of some floats' bits. As ordered integers, the loop vectorises.
+fn range(floats: &[u32]) -> Option<[f64; 2]> {
+    let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+    let (min, max) = floats.iter().fold((i32::MAX, i32::MIN), |(min, max), &bits| {
+        let (is_finite, rank) = (bits & 0x7F80_0000 != 0x7F80_0000, ordered(bits as i32));
+        let (low, high) = if is_finite { (rank, rank) } else { (i32::MAX, i32::MIN) };
+        (min.min(low), max.max(high))
+    });
+    // Adding zero drops the sign of −0, whose order among floats varies by platform.
+    (min <= max).then(|| [min, max].map(|it| f64::from(f32::from_bits(ordered(it) as u32)) + 0.0))
+}
+
+impl Stored {
+    pub fn of(path: String, bytes: &[u8]) -> Self {
+        Self { path, bytes: bytes.len() as u64, xxh128: Digest(xxh3_128(bytes)).to_string() }
+    }
+
+    /// Whether the file is there, with these very bytes.
+    pub fn is_intact(&self, folder: &Path) -> bool {
+        let (path, mut hasher) = (folder.join(&self.path), Xxh3Default::new());
+        let fits = path.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() == self.bytes);
+        let reader = |file| std::io::BufReader::with_capacity(64 << 10, file);
+        fits && open_regular(&path)
+            .is_ok_and(|it| std::io::copy(&mut reader(it), &mut hasher).is_ok())
+            && Digest(hasher.digest128()).to_string() == self.xxh128
+    }
+}

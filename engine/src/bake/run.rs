@@ -1,0 +1,186 @@
+//! A bake's options, and its course.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use pcg_scheduler::Cancelled;
+use rustc_hash::FxHashMap;
+
+use super::block::{Block, place};
+use super::folder::{self, Folder};
+use super::kitchen::Kitchen;
+use super::manifest::Header;
+use super::names::stem;
+use super::record::Record;
+use super::walk::{Visit, Walk};
+use super::{Progress, Region, Report, Shard, lanes};
+use crate::io::{Exporter, Format};
+use crate::world::{Blueprint, Coord, Level};
+use crate::{Cancel, Cooked, Engine, Result};
+
+/// How often a lock that another process holds is tried.
+const LOCK_RETRY: Duration = Duration::from_millis(100);
+
+/// A region of a world, and how to write it.
+#[must_use]
+pub struct Bake<'a> {
+    blueprint: &'a Blueprint,
+    region: Region,
+    format: Format,
+    exporter: Exporter,
+    shard: Shard,
+    cancel: Cancel,
+    progress: Box<dyn Fn(Progress) + Sync + 'a>,
+}
+
+impl<'a> Bake<'a> {
+    /// All of the region, as GLB, with a placeholder for every asset.
+    pub fn new(blueprint: &'a Blueprint, region: Region) -> Self {
+        Self {
+            blueprint,
+            region,
+            format: Format::Glb,
+            exporter: Exporter::new(),
+            shard: Shard::WHOLE,
+            cancel: Cancel::new(),
+            progress: Box::new(|_| ()),
+        }
+    }
+
+    /// Writes a file of this format for each cell, or for each table of each cell.
+    pub fn format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Takes the models and options of this exporter, all but its origin and table.
+    pub fn exporter(self, exporter: Exporter) -> Self {
+        Self { exporter, ..self }
+    }
+
+    /// Bakes only this shard. [`merge`](super::merge()) finishes the folder once all are done.
+    pub fn shard(self, shard: Shard) -> Self {
+        Self { shard, ..self }
+    }
+
+    /// Stops when this is thrown. The cells that were finished are kept for the next run.
+    pub fn cancel(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
+    }
+
+    /// Calls this at the start and after each cell, from any thread, but one at a time.
+    pub fn progress(self, progress: impl Fn(Progress) + Sync + 'a) -> Self {
+        Self { progress: Box::new(progress), ..self }
+    }
+
+    /// Brings `folder` up to date, and creates it if need be.
+    ///
+    /// It cooks as many cells at once as the engine has threads, on threads of its own. No key can
+    /// cover code, so cells that the host's own binds or node types reach are cooked on every run.
+    pub fn run(&self, engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
+        let levels = self.blueprint.levels();
+        let walk = Walk::new(levels, &self.region)?;
+        let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
+        let folder = self.open(folder.as_ref(), &walk)?;
+        let kitchen = Kitchen::new(engine, self.blueprint, &walk, &self.cancel);
+        let count_cell = self.counter(&walk);
+        let keyed: Vec<_> = (0..levels.len()).map(|level| is_keyed(&levels[..=level])).collect();
+        let make = |visit: Arc<Visit>| {
+            let (level, place) = (levels[visit.level].name(), place(&visit.coord));
+            if keyed[visit.level] && folder.reuse(&header, level, place)? {
+                count_cell();
+                return Ok(None);
+            }
+            kitchen.encode(&visit, &header, self.format, &self.exporter).map(Some)
+        };
+        let write = |encoded| folder.store(&encoded).map(|()| count_cell());
+        lanes::run(engine.threads(), &self.cancel, self.cells(&walk), make, write)?;
+        folder.finish(&header)
+    }
+
+    /// Cooks the same cells, and passes each to `each`, from any thread, instead of writing it.
+    pub fn for_each_cell(
+        &self,
+        engine: &Engine,
+        each: impl Fn(&Level, Coord, &Cooked) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let levels = self.blueprint.levels();
+        let walk = Walk::new(levels, &self.region)?;
+        let kitchen = Kitchen::new(engine, self.blueprint, &walk, &self.cancel);
+        let count_cell = self.counter(&walk);
+        let make = |visit: Arc<Visit>| {
+            each(&levels[visit.level], visit.coord, kitchen.cook(&visit)?)?;
+            count_cell();
+            Ok(None)
+        };
+        lanes::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)
+    }
+
+    fn cells<'w>(&self, walk: &'w Walk<'w>) -> impl Iterator<Item = Arc<Visit>> + Send + use<'w> {
+        let share = self.shard.share(walk.len());
+        walk.cells().skip(share.start).take(share.len())
+    }
+
+    /// Reports the start, and returns what to call after each cell.
+    fn counter(&self, walk: &Walk) -> impl Fn() + Sync + use<'_, 'a> {
+        let start =
+            Progress { done: 0, total: self.shard.share(walk.len()).len(), is_waiting: false };
+        (self.progress)(start);
+        let progress = Mutex::new(start);
+        move || {
+            let mut progress = progress.lock();
+            progress.done += 1;
+            (self.progress)(*progress);
+        }
+    }
+
+    /// A scheduler may start a shard again while its first run lives on, so a taken lock is awaited.
+    fn open(&self, root: &Path, walk: &Walk) -> Result<Folder> {
+        let hulls = (self.shard != Shard::WHOLE).then(|| self.hulls(walk));
+        let concerns = |record: &Record| {
+            hulls.as_ref().is_none_or(|hulls| {
+                hulls.get(&stem(&record.level)).is_some_and(|it| it.contains(place(&record.coord)))
+            })
+        };
+        folder::create(root)?;
+        while !self.cancel.is_cancelled() {
+            if let Some(folder) = Folder::open(root, self.shard, &concerns)? {
+                return Ok(folder);
+            }
+            let total = self.shard.share(walk.len()).len();
+            (self.progress)(Progress { done: 0, total, is_waiting: true });
+            std::thread::sleep(LOCK_RETRY);
+        }
+        Err(Cancelled.into())
+    }
+
+    /// For each level's folder, the block around this shard's cells.
+    fn hulls(&self, walk: &Walk) -> FxHashMap<String, Block> {
+        let mut hulls = FxHashMap::<usize, Block>::default();
+        for visit in self.cells(walk) {
+            let cell = Block::at(place(&visit.coord));
+            hulls.entry(visit.level).and_modify(|hull| *hull = hull.union(cell)).or_insert(cell);
+        }
+        let folder = |level: usize| stem(self.blueprint.levels()[level].name());
+        hulls.into_iter().map(|(level, hull)| (folder(level), hull)).collect()
+    }
+}
+
+/// Whether the key of the last of these levels covers all that its cells depend on.
+fn is_keyed(levels: &[Level]) -> bool {
+    levels.split_last().is_none_or(|(level, above)| {
+        !level.runs_host_code() && (!level.reads_parent() || is_keyed(above))
+    })
+}
+
+impl fmt::Debug for Bake<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut bake = f.debug_struct("Bake");
+        bake.field("region", &self.region)
+            .field("format", &self.format)
+            .field("shard", &self.shard);
+        bake.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,52 @@
+//! A digest of all that a graph's results depend on.
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Graph;
+use crate::ceilings::deeper;
+use crate::{Digest, Param, Registry};
+
+impl Graph {
+    /// Covers its document, the items bound to it and its images, but not `meta` or descriptions.
+    /// Unlike saving, it refuses no value.
+    pub(crate) fn fingerprint(&self) -> Digest {
+        self.images.refresh();
+        let mut hasher = Xxh3Default::new();
+        hasher.update(&self.inputs_digest().0.to_le_bytes());
+        self.describe(&mut |text| hasher.update((text + "\n").as_bytes()));
+        Digest(hasher.digest128())
+    }
+
+    /// Whether it, or a body in it, has a node of a type that the host registered.
+    pub(crate) fn has_host_node(&self) -> bool {
+        let built_in = Registry::builtin();
+        self.nodes.iter().any(|node| match node.payload() {
+            Some(payload) => deeper(|| payload.body.has_host_node()),
+            None => built_in.node_type(node.type_name()).is_err(),
+        })
+    }
+
+    fn describe(&self, line: &mut impl FnMut(String)) {
+        line(format!("graph {} {:?} {:?}", self.seed, self.connections, self.outputs));
+        for ((name, param), value) in self.params.iter().zip(self.param_values.iter()) {
+            line(format!("param {name:?} {:?} {}", param.targets, exactly(value)));
+        }
+        for node in &self.nodes {
+            line(format!("node {:?} {}", node.id, node.type_name()));
+            node.values.iter().for_each(|value| line(exactly(value)));
+            if let Some(payload) = node.payload() {
+                line(format!("pins {:?} {:?}", payload.inputs, payload.outputs));
+                for (name, param) in &payload.params {
+                    line(format!("exposed {name:?} {:?}", param.targets));
+                }
+                deeper(|| payload.body.describe(line));
+            }
+        }
+        line("end".to_owned());
+    }
+}
+
+/// JSON alone would lose −0 and the infinities.
+fn exactly(value: &Param) -> String {
+    format!("{} {:?}", value.to_json(), value.numbers())
+}
