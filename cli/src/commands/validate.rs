@@ -22,7 +22,8 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(&self, json: bool) -> Result<String> {
-        if Blueprint::is_world_file(&self.graph) {
+        // A pipe can be read only once, and has no folder for a world's graphs to be in.
+        if self.graph.is_file() && Blueprint::is_world_file(&self.graph) {
             return self.world(json);
         }
         let graph = Graph::load(&self.graph)?;
