@@ -1,6 +1,6 @@
 //! A chain of per-point nodes, as one pass of a tape.
 
-use pcg_kernels::geometry::{Attributes, Domain, Geometry};
+use pcg_kernels::geometry::{Attributes, Domain, Geometry, Plane};
 use pcg_kernels::tape::Trace;
 use pcg_kernels::{Result, refuse};
 
@@ -16,13 +16,17 @@ pub(super) struct Stage<'a> {
     pub stored: bool,
 }
 
-/// The outputs of the stored stages. `cx` is the first node's. Only the failure of a chain of one
-/// node says what is wrong.
-pub(super) fn run(cx: &Context, stages: &[Stage]) -> Result<Vec<Option<Outputs>>> {
+/// The outputs of the stored stages and, if the chain `spawns`, the last one's transforms. `cx` is
+/// the first node's. Only the failure of a chain of one node says what is wrong.
+pub(super) fn run(
+    cx: &Context,
+    stages: &[Stage],
+    spawns: bool,
+) -> Result<(Vec<Option<Outputs>>, Plane)> {
     let nothing = Geometry::cloud(Attributes::new(Domain::Point, 0));
     let (input, domain) = match stages[0].node.fusion() {
         Fusion::Source | Fusion::FilteredSource => (&nothing, Domain::Point),
-        Fusion::Filter(_) => (cx.geometry("in")?, Domain::Point),
+        Fusion::Filter(_) | Fusion::Spawn => (cx.geometry("in")?, Domain::Point),
         Fusion::Map(domain) => (cx.geometry("in")?, domain),
     };
     // The CPU cuts topology down to the survivors, and works out a primitive's identity.
@@ -41,6 +45,9 @@ pub(super) fn run(cx: &Context, stages: &[Stage]) -> Result<Vec<Option<Outputs>>
         stage.node.lower(&mut cloud)?;
         snapshots.push(stage.stored.then(|| cloud.snapshot()).transpose()?);
     }
+    if spawns {
+        cloud.store_transforms()?;
+    }
 
     let Some(results) = cx.runner.run_for(reader, &trace, cloud.attributes().len())? else {
         if let [Stage { node, seed, .. }] = stages {
@@ -54,5 +61,5 @@ pub(super) fn run(cx: &Context, stages: &[Stage]) -> Result<Vec<Option<Outputs>>
     let outputs = snapshots
         .into_iter()
         .map(|snapshot| snapshot.map(|s| one(s.assemble(cx.exec, &results)?)).transpose());
-    outputs.collect()
+    Ok((outputs.collect::<Result<_>>()?, results.transforms))
 }

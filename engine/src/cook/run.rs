@@ -222,18 +222,30 @@ impl Running<'_> {
         steps: &[usize],
         inputs: &[Vec<Item>],
     ) -> Option<Vec<Option<Outputs>>> {
-        let (plan, last) = (self.run.plan, *steps.last()?);
-        let stage = |&index: &usize| {
-            let step = &plan.layout.steps[index];
-            let stored = step.retained || (index == last && step.readers > 0);
+        let plan = self.run.plan;
+        let (chain, spawner) = match steps.split_last()? {
+            (&last, chain) if plan.tasks[last].pointwise().is_none() => (chain, Some(last)),
+            _ => (steps, None),
+        };
+        let stage = |index: &usize| {
+            let step = &plan.layout.steps[*index];
+            let stored = step.retained || (Some(index) == chain.last() && step.readers > 0);
             Some(pipeline::Stage {
-                node: plan.tasks[index].pointwise()?,
-                seed: self.seeds[index],
+                node: plan.tasks[*index].pointwise()?,
+                seed: self.seeds[*index],
                 stored,
             })
         };
-        let stages: Vec<_> = steps.iter().map(stage).collect::<Option<_>>()?;
-        pipeline::run(&self.context(runner, steps[0], inputs), &stages).ok()
+        let stages: Vec<_> = chain.iter().map(stage).collect::<Option<_>>()?;
+        let cx = self.context(runner, steps[0], inputs);
+        let (mut made, transforms) = pipeline::run(&cx, &stages, spawner.is_some()).ok()?;
+        if let Some(step) = spawner {
+            let Action::Run(Operator::Kernel(node)) = &plan.tasks[step].action else { return None };
+            let cx = self.context(runner, step, made.last()?.as_ref()?);
+            let outputs = node.cook(&Context { transforms: Some(&transforms), ..cx }).ok()?;
+            made.push(Some(outputs));
+        }
+        Some(made)
     }
 
     fn step(&self, runner: &Runner, step: usize, inputs: &[Vec<Item>]) -> Result<Outputs> {
@@ -245,7 +257,7 @@ impl Running<'_> {
             Action::Run(Operator::Kernel(node)) => Ok(node.cook(&cx)?),
             Action::Run(Operator::Pointwise(node)) => {
                 let stage = pipeline::Stage { node: &**node, seed: cx.seed, stored: true };
-                Ok(pipeline::run(&cx, &[stage])?.into_iter().flatten().flatten().collect())
+                Ok(pipeline::run(&cx, &[stage], false)?.0.into_iter().flatten().flatten().collect())
             }
             Action::Loop(repeated) if repeated.wrapper == Wrapper::ForEach => {
                 for_each::run(self.run, &cx, &task.node, repeated)
@@ -270,6 +282,7 @@ impl Running<'_> {
             images: self.run.images,
             pins,
             inputs,
+            transforms: None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! One domain of a geometry, as tape values.
 
 use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Shape, Type, identity};
+use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::tape::{F32, F64, Mask, Trace, U32};
 use pcg_kernels::{Exec, Fault, Result, ensure};
 use rustc_hash::FxHashMap;
@@ -237,6 +238,17 @@ impl<'t> Cloud<'t> {
             }
             PointTopology::Keep => self.survivors = Some(self.trace.store(self.trace.index())),
         }
+    }
+
+    /// Asks the tape for each point's matrix. A `rot` or `scale` of another shape counts as none.
+    pub fn store_transforms(&mut self) -> Result<()> {
+        self.attributes.require_shaped("P", Shape::f32(3))?;
+        let (trace, position) = (self.trace, self.position()?.map(Number::single));
+        let rotation =
+            self.floats("rot").unwrap_or_else(|| IDENTITY.map(|x| trace.literal_f32(x as f32)));
+        let scale = self.floats("scale").unwrap_or_else(|| [trace.literal_f32(1.0); 3]);
+        trace.store_transform(position, rotation, scale);
+        Ok(())
     }
 
     /// Asks the tape for whichever planes the geometry, as it now stands, does not already have.

@@ -1,6 +1,6 @@
 //! What a kernel node cooks with.
 
-use pcg_kernels::geometry::{Domain, Geometry};
+use pcg_kernels::geometry::{Domain, Geometry, Plane};
 use pcg_kernels::{Exec, Fault, Result, ensure};
 
 use super::Pin;
@@ -28,6 +28,8 @@ pub(crate) struct Context<'a> {
     pub images: &'a Images,
     pub pins: &'a [Pin],
     pub inputs: &'a [Vec<Item>],
+    /// The transforms of the points on `in`, if the pipeline that made those has written them.
+    pub transforms: Option<&'a Plane>,
 }
 
 impl<'a> Context<'a> {

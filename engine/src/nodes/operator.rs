@@ -48,6 +48,8 @@ pub(crate) enum Fusion {
     Map(Domain),
     /// Drops some points.
     Filter(PointTopology),
+    /// A [`Kernel`] that ends a pipeline, which writes its [transforms](Kernel::spawns_in_order).
+    Spawn,
 }
 
 /// A node that needs whole geometries.
@@ -58,6 +60,12 @@ pub(crate) trait Kernel: Send + Sync {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs>;
+
+    /// Whether it makes one transform for each point of `in`, in order. The pipeline before it then
+    /// writes them while the points are still in registers, and passes them in its context.
+    fn spawns_in_order(&self) -> bool {
+        false
+    }
 
     /// Whether it reads its input's planes other than through tapes, so that any on a GPU must be
     /// read back first.

@@ -78,7 +78,11 @@ impl Plan {
         let (groups, group_of) = fuse(&steps, &roles, request.unfused);
         let job = |group: &Group| {
             let first = group.steps[0];
-            let cost = if roles[first].is_some() { group.steps.len() as u64 } else { KERNEL_COST };
+            let cost = if tasks[first].pointwise().is_some() {
+                group.steps.len() as u64
+            } else {
+                KERNEL_COST
+            };
             Job {
                 after: steps[first].sources().map(|source| group_of[source]).collect(),
                 rank: first,

@@ -39,7 +39,9 @@ impl fmt::Display for Cut {
             Self::Shared => "its input feeds other nodes too",
             Self::OtherDomain => "it, or the node before it, works on another domain than points",
             Self::KeepsTopology => "it, or the node before it, is a filter that keeps topology",
-            Self::NeedsCount => "it reads index or fraction after a filter",
+            Self::NeedsCount => {
+                "it follows a filter, and needs the count: for index, fraction or instances"
+            }
             Self::Invariant => "its input is the same in every run, and is cooked once",
             Self::TooLong => "the pipeline before it is full",
             Self::Disabled => "fusion is off",
@@ -76,7 +78,10 @@ pub(super) fn fuse(
         let continued = |role: Role, wires: &[Wire]| {
             role.stands_alone()?;
             let &[Wire::Step { step: before, .. }] = wires else { return Err(Cut::WholeInput) };
-            roles[before].ok_or(Cut::WholeInput)?.stands_alone()?;
+            roles[before]
+                .filter(|role| role.fusion != Fusion::Spawn)
+                .ok_or(Cut::WholeInput)?
+                .stands_alone()?;
             let group = &groups[group_of[before]];
             let cuts = [
                 (steps[before].readers > 1, Cut::Shared),

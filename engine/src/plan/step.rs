@@ -81,7 +81,7 @@ pub(crate) struct Loop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Role {
     pub fusion: Fusion,
-    /// One of its fields reads `index` or `fraction`.
+    /// It must know how many points there are: it reads `index` or `fraction`, or writes in place.
     pub counts: bool,
 }
 
@@ -100,6 +100,9 @@ impl Task {
     }
 
     pub(super) fn role(&self) -> Option<Role> {
+        if matches!(&self.action, Action::Run(Operator::Kernel(node)) if node.spawns_in_order()) {
+            return Some(Role { fusion: Fusion::Spawn, counts: true });
+        }
         let fusion = self.pointwise()?.fusion();
         let counts =
             |value: &Param| matches!(value, Param::Field(field) if field.counts_elements());

@@ -17,6 +17,7 @@ mod nearest;
 mod neighbours;
 mod points;
 mod prune;
+mod scan;
 mod sieve;
 mod stencil;
 #[cfg(test)]

@@ -1,13 +1,14 @@
 //! The nearest point of one cloud to each point of another.
 //!
-//! A [`Stencil`] over a grid answers most queries, and a tree those that it leaves open.
+//! A [`Stencil`] over a grid answers most queries, and a tree those that it leaves open, or a plain
+//! scan if the cloud is small.
 
 use super::grid::{Grid, as_f32};
 use super::points::{CROWDED, Layout, fits_f32, point_tree};
 use super::stencil::{OPEN, Stencil};
-use super::{Meter, PointIndex, coherent_order};
+use super::{Meter, PointIndex, coherent_order, scan};
 use crate::geometry::{Numbers, Type, Vectors};
-use crate::isa::BLOCK;
+use crate::isa::{BLOCK, LANES};
 use crate::memory::Buffer;
 use crate::{Exec, Fault, MORSEL, Result};
 
@@ -41,7 +42,7 @@ pub fn nearest(
     if suits_f32 && grid.crowding <= CROWDED {
         let cells = grid.cells;
         let index = PointIndex::of(exec, sources, Layout::Grid(grid, points))?;
-        let stencil = Stencil::new(cells, index.search());
+        let stencil = Stencil::new(cells, index.search(), source_len <= scan::SMALL);
         if source_len <= CACHED {
             problem.ask(exec, &stencil, None, &mut found)?;
         } else {
@@ -57,7 +58,7 @@ pub fn nearest(
     } else {
         found.fill(OPEN);
     }
-    problem.finish_by_tree(exec, source_len, &mut found)?;
+    problem.finish(exec, source_len, &mut found)?;
     Ok(found)
 }
 
@@ -109,7 +110,33 @@ impl Problem<'_> {
         })
     }
 
-    fn finish_by_tree(&self, exec: &Exec, source_len: usize, found: &mut [u32]) -> Result<()> {
+    fn scan(&self, exec: &Exec, source_len: usize, open: &[u32], found: &mut [u32]) -> Result<()> {
+        let sources = (0..source_len).map(|point| (self.sources.get(point), point as u32));
+        let sources: Vec<_> = sources.filter(|(position, _)| position.is_finite()).collect();
+        let mut answers = exec.buffer(open.len())?;
+        exec.workers.chunks(&mut answers, MORSEL / 16, |first, part| {
+            for (answers, open) in part.chunks_mut(LANES).zip(open[first..].chunks(LANES)) {
+                // No distance is within a negative limit.
+                let (mut queries, mut limits) = ([[0.0; LANES]; 3], [-1.0; LANES]);
+                for (lane, &query) in open.iter().enumerate() {
+                    let centre = self.queries.get(query as usize);
+                    (0..3).for_each(|axis| queries[axis][lane] = centre[axis]);
+                    if centre.is_finite() {
+                        limits[lane] = self.squared_limit(query as usize);
+                    }
+                }
+                answers.copy_from_slice(
+                    &scan::nearest(exec.isa, &sources, queries, limits)[..open.len()],
+                );
+            }
+            Ok::<_, Fault>(())
+        })?;
+        open.iter().zip(&*answers).for_each(|(&query, &answer)| found[query as usize] = answer);
+        Ok(())
+    }
+
+    /// Answers the queries that are still open.
+    fn finish(&self, exec: &Exec, source_len: usize, found: &mut [u32]) -> Result<()> {
         let open = exec.workers.morsels(found.len(), 4 * MORSEL, |range| {
             let any = found[range.clone()].contains(&OPEN);
             let open = range.take_while(|_| any).filter(|&query| found[query] == OPEN);
@@ -118,6 +145,9 @@ impl Problem<'_> {
         let open = &*exec.concat(&open)?;
         if open.is_empty() {
             return Ok(());
+        }
+        if source_len <= scan::SMALL {
+            return self.scan(exec, source_len, open, found);
         }
         let leaf = if open.len() <= FEW { source_len } else { 8 };
         let tree = point_tree(exec, self.sources, source_len, leaf)?;

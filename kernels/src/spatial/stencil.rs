@@ -27,10 +27,12 @@ pub(super) struct Stencil<'a> {
     /// All ones for each row that repeats another, which must not count as a rival.
     repeats: [u32; 9],
     columns: usize,
+    /// The cloud is so small that scanning it all beats growing a box.
+    defers: bool,
 }
 
 impl<'a> Stencil<'a> {
-    pub fn new(cells: Cells, search: Search<'a>) -> Self {
+    pub fn new(cells: Cells, search: Search<'a>, defers: bool) -> Self {
         let [columns, rows, layers] = cells.sides.map(|side| side.cells.min(3) as u32);
         let places: [_; 9] = std::array::from_fn(|k| {
             let (row, layer) = (k as u32 / 3, k as u32 % 3);
@@ -42,6 +44,7 @@ impl<'a> Stencil<'a> {
             rows: places.map(|place| place.unwrap_or(0)),
             repeats: places.map(|place| if place.is_some() { 0 } else { u32::MAX }),
             columns: columns as usize,
+            defers,
         }
     }
 
@@ -81,6 +84,7 @@ impl<'a> Stencil<'a> {
             let slot = found[lane] as usize;
             found[lane] = match keys[lane].saturating_add(CLEAR_LEAD) < ceiling {
                 true => points[slot],
+                false if self.defers => OPEN,
                 false => self.exact([xs[lane], ys[lane], zs[lane]], slot, limits[lane]),
             };
         }

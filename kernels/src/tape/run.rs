@@ -173,7 +173,14 @@ impl Tape {
                     Op::Load(plane) => {
                         let (present, padding) =
                             lanes_mut(registers.words, step.results[0], chunks).split_at_mut(len);
-                        bindings.planes[plane as usize].words().read(start, present);
+                        let words = bindings.planes[plane as usize].words();
+                        words.read(start, present);
+                        prefetch(
+                            words
+                                .dense()
+                                .and_then(|words| words.get(start + BLOCK..start + 2 * BLOCK))
+                                .unwrap_or_default(),
+                        );
                         // Stale lanes would send whole chunks down the kernels' rare, slow paths.
                         padding.fill(0);
                     }
@@ -219,6 +226,19 @@ impl Tape {
             starts.push(starts[plane] + staged.len());
         }
         Ok(Survivors { counts, words, starts })
+    }
+}
+
+/// Starts reading the next block. A tape reads too many planes in turn for the hardware to guess it.
+#[allow(unsafe_code)]
+fn prefetch(words: &[u32]) {
+    for _line in words.chunks(64 / size_of::<u32>()) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: SSE is part of x86-64, and a prefetch cannot fault.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(_line.as_ptr().cast());
+        }
     }
 }
 

@@ -52,8 +52,30 @@ fn the_chain_fuses_through_filters_and_is_cut_only_for_the_count() {
     let jobs: Vec<_> = plan.jobs().iter().map(|job| (job.nodes().len(), job.cut())).collect();
     assert_eq!(
         jobs,
-        [(8, None), (6, Some("it reads index or fraction after a filter")), (1, None)]
+        [
+            (8, None),
+            (6, Some("it follows a filter, and needs the count: for index, fraction or instances")),
+            (1, None)
+        ]
     );
+}
+
+#[test]
+fn a_spawner_ends_the_pipeline_when_the_count_is_known() {
+    let nodes = json!([
+        ["grid", "pointGrid", { "countX": 150, "countZ": 120 }],
+        ["turn", "transformPoints", { "rotateEuler": field("position()"), "scale": [1, 2, 3] }],
+        ["spawn", "spawnInstances", { "instanceAttrs": ["seed"] }],
+    ]);
+    let (engine, graph) = (Engine::new(), chain(nodes, &["spawn.instances", "spawn.points"]));
+    assert_eq!(engine.explain(&graph).jobs().len(), 1);
+    let digest = engine.cook(&graph).unwrap().digest();
+    assert_eq!(engine.clone().unfused().cook(&graph).unwrap().digest(), digest);
+
+    let mut session = engine.session(graph);
+    assert_eq!(session.cook().unwrap().digest(), digest);
+    session.graph_mut().set("spawn.assetId", "tree").unwrap();
+    assert_eq!(session.cook().unwrap().nodes_cached(), 2);
 }
 
 #[test]

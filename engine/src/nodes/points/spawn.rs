@@ -1,11 +1,12 @@
 //! `spawnInstances`: points to batches of transforms.
 
 use glam::Mat4;
-use pcg_kernels::geometry::{Attributes, Column, Domain, Plane, Shape, Type};
+use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Plane, Shape, Type};
 use pcg_kernels::groups::Groups;
-use pcg_kernels::tape::{F32, Trace};
+use pcg_kernels::tape::Trace;
 use pcg_kernels::{Result, ensure};
 
+use crate::lower::Cloud;
 use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare};
 use crate::{Batch, Item, ItemKind};
 
@@ -36,6 +37,10 @@ impl Kernel for SpawnInstances {
 
     fn reach(&self) -> Reach {
         Reach::OWN
+    }
+
+    fn spawns_in_order(&self) -> bool {
+        self.asset_attr.is_empty()
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
@@ -136,14 +141,10 @@ fn pose(points: &Attributes) -> Result<Attributes> {
 }
 
 fn transforms(cx: &Context, pose: &Attributes) -> Result<Plane> {
-    fn load<'t, const N: usize>(trace: &'t Trace, planes: &[Plane]) -> [F32<'t>; N] {
-        std::array::from_fn(|component| trace.load(&planes[component]).as_f32())
+    if let Some(written) = cx.transforms {
+        return Ok(written.clone());
     }
-    let (trace, planes) = (Trace::new(), |place: usize| pose.columns()[place].planes());
-    trace.store_transform(
-        load(&trace, planes(0)),
-        load(&trace, planes(1)),
-        load(&trace, planes(2)),
-    );
+    let (trace, points) = (Trace::new(), Geometry::cloud(pose.clone()));
+    Cloud::new(&trace, cx.runner, &points, Domain::Point).store_transforms()?;
     Ok(cx.runner.run_unguarded(&trace, pose.len())?.transforms)
 }
