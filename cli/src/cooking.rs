@@ -51,7 +51,7 @@ pub struct EngineFlags {
     max_work: u64,
     /// Write a timeline of each thread's jobs, for Perfetto to open.
     #[arg(long, value_name = "FILE")]
-    trace: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
     /// Accepted for scripts written for pcg-ts. It has no effect.
     #[arg(long, value_name = "MS")]
     budget: Option<Number>,

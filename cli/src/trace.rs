@@ -25,7 +25,7 @@ const MOST_SPANS: usize = 500_000;
 static RECORDER: OnceLock<Arc<Recorder>> = OnceLock::new();
 
 struct Recorder {
-    path: PathBuf,
+    path: Option<PathBuf>,
     began: Instant,
     timeline: Mutex<Timeline>,
 }
@@ -48,18 +48,37 @@ struct Span {
 
 /// Records from now on. Only the first call has an effect.
 pub fn start(path: &Path) {
+    recorder(Some(path));
+}
+
+fn recorder(path: Option<&Path>) -> &'static Recorder {
     RECORDER.get_or_init(|| {
-        let recorder =
-            Recorder { path: path.into(), began: Instant::now(), timeline: Mutex::default() };
-        let recorder = Arc::new(recorder);
+        let (path, began) = (path.map(Into::into), Instant::now());
+        let recorder = Arc::new(Recorder { path, began, timeline: Mutex::default() });
         _ = tracing::subscriber::set_global_default(recorder.clone());
         recorder
-    });
+    })
+}
+
+/// Does `work`, and gives each of its jobs' number of runs and total time, by name. Recording stays
+/// on afterwards.
+pub fn job_times<T>(work: impl FnOnce() -> T) -> (T, IndexMap<String, (usize, Duration)>) {
+    let timeline = &recorder(None).timeline;
+    let earlier = timeline.lock().spans.len();
+    let (result, mut jobs) = (work(), IndexMap::new());
+    for span in timeline.lock().spans[earlier..].iter().filter(|span| span.kind == "job") {
+        let (runs, time) =
+            jobs.entry(span.name.clone().unwrap_or_default()).or_insert((0, Duration::ZERO));
+        *runs += 1;
+        *time += span.end - span.start;
+    }
+    (result, jobs)
 }
 
 /// Writes what was recorded, if anything was asked for.
 pub fn finish() -> Result<()> {
     let Some(recorder) = RECORDER.get() else { return Ok(()) };
+    let Some(path) = &recorder.path else { return Ok(()) };
     let timeline = recorder.timeline.lock();
     let threads = timeline.threads.values().enumerate().map(|(thread, name)| {
         json!({ "name": "thread_name", "ph": "M", "pid": 1, "tid": thread + 1, "args": { "name": name } })
@@ -77,7 +96,7 @@ pub fn finish() -> Result<()> {
     let text = format!(
         "{{\"traceEvents\":[\n{events}\n],\"otherData\":{{\"droppedSpans\":{dropped}}}}}\n"
     );
-    files::write(&recorder.path, text.as_bytes())
+    files::write(path, text.as_bytes())
 }
 
 /// The engine enters a span as it makes it, so a span's id is just its place, counted from 1.

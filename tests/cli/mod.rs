@@ -1,6 +1,7 @@
 //! The command line: its rules, its reports and its pictures.
 
 mod assets;
+mod bench;
 mod catalogue;
 mod examples;
 mod line;

@@ -56,7 +56,7 @@ pub enum Command {
     Hash(hash::Hash),
     /// Show a graph's jobs, what fused, and why a chain was cut.
     Plan(plan::Plan),
-    /// Time a graph's cook.
+    /// Time graphs and worlds, sweep their settings, and compare with a baseline.
     Bench(bench::Bench),
     /// Print a JSON Schema of graph and world files, for editors.
     Schema(schema::Schema),
