@@ -9,8 +9,8 @@ mod extremes;
 #[cfg(feature = "io")]
 mod files;
 mod reference;
-mod reference;
-mod round_trip;
 mod round_trip;
 mod sample_image;
+mod shipped_graphs;
+mod tutorial;
 mod worlds;

@@ -76,7 +76,7 @@ impl<'a> Polylines<'a> {
         let lines = Self::of(exec, geometry)?;
         ensure!(
             !lines.is_empty(),
-            "the input has no polyline (it has {} points and {} primitives); make one with \
+            "the input has no polyline (points: {}, primitives: {}); make one with \
              pointsToPath, and set topology to \"keep\" on any filter after that",
             geometry.points().len(),
             lines.counts.len()
