@@ -1,11 +1,12 @@
 //! Something to draw: indexed triangles, lines and points.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::materials::Materials;
 use super::surface::{Corner, Source, Surface, triangulate};
+use crate::preview::Placeholder;
 use crate::{Geometry, Result};
 
 /// What a [`Part`]'s indices join.
@@ -33,6 +34,8 @@ pub struct Part {
     /// Its place in the model's materials.
     pub(super) material: Option<usize>,
     pub(super) base_color: Vec4,
+    /// Whether the backs of its triangles are known never to show.
+    pub(super) is_closed: bool,
 }
 
 impl Part {
@@ -47,6 +50,7 @@ impl Part {
             indices,
             material: None,
             base_color: Vec4::ONE,
+            is_closed: false,
         }
     }
 
@@ -191,24 +195,20 @@ impl Model {
         &self.0.1
     }
 
-    /// What stands in for an asset without a model: a pyramid, one unit high and wide, on the origin.
-    pub(super) fn placeholder() -> &'static Self {
-        static PYRAMID: LazyLock<Model> = LazyLock::new(|| {
-            let [a, b, c, d] = [(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)]
-                .map(|(x, z)| Vec3::new(x, 0.0, z));
-            let top = Vec3::Y;
-            let faces = [[a, b, top], [b, c, top], [c, d, top], [d, a, top], [a, c, b], [a, d, c]];
-            let mut part = Part::new(Mode::Triangles, faces.concat(), (0..18).collect());
-            let normals = faces.map(|[a, b, c]| [unit((b - a).cross(c - a).as_dvec3()); 3]);
-            part.normals = normals.concat();
-            Model::new(vec![part], Materials::default())
-        });
-        &PYRAMID
+    /// What stands in for an asset without a model: its [`Placeholder`], with a part for each colour.
+    pub fn placeholder(asset_id: &str) -> Self {
+        let faces: Vec<_> = Placeholder::of(asset_id).triangles().collect();
+        let part = |faces: &[([Vec3; 3], Vec3)]| {
+            let positions: Vec<_> = faces.iter().flat_map(|&(corners, _)| corners).collect();
+            let normal = |&([a, b, c], _): &([Vec3; 3], _)| unit((b - a).cross(c - a).as_dvec3());
+            let indices = (0..positions.len() as u32).collect();
+            Part {
+                normals: faces.iter().flat_map(|face| [normal(face); 3]).collect(),
+                base_color: faces[0].1.extend(1.0),
+                is_closed: true,
+                ..Part::new(Mode::Triangles, positions, indices)
+            }
+        };
+        Self::new(faces.chunk_by(|a, b| a.1 == b.1).map(part).collect(), Materials::default())
     }
-}
-
-/// A colour that tells one asset's placeholder from another's.
-pub(super) fn placeholder_color(asset_id: &str) -> Vec3 {
-    let [red, green, blue, ..] = xxhash_rust::xxh3::xxh3_64(asset_id.as_bytes()).to_le_bytes();
-    Vec3::from([red, green, blue].map(|byte| f32::from(32 + byte / 2) / 256.0))
 }

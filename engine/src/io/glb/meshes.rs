@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use bytemuck::Pod;
-use glam::Vec3;
 use serde::Serialize;
 use serde_json::json;
 
@@ -28,33 +27,28 @@ struct Primitive {
 }
 
 impl Document {
-    /// The model's mesh, unless it is empty. Parts without a material get a matte one of `color`.
-    pub fn model(
-        &mut self,
-        name: &str,
-        model: &Model,
-        color: Option<Vec3>,
-    ) -> Result<Option<usize>> {
+    /// The model's mesh, unless it is empty. Parts without a material get a matte one of their colour.
+    pub fn model(&mut self, name: &str, model: &Model) -> Result<Option<usize>> {
         if model.parts().is_empty() {
             return Ok(None);
         }
-        let (first_material, mut matte) = (self.copy_materials(model.materials())?, None);
+        let first_material = self.copy_materials(model.materials())?;
         let mut primitives = Vec::new();
         for part in model.parts() {
             let material = match part.material {
                 Some(own) => first_material + own,
-                None => *matte.get_or_insert_with(|| self.matte(name, color)),
+                None => self.matte(name, part),
             };
             primitives.push(self.primitive(part, material)?);
         }
         Ok(Some(self.meshes.push(&Mesh { name, primitives })))
     }
 
-    /// glTF's own default is a metal. Only a placeholder has a colour, and only it is known to be closed.
-    fn matte(&mut self, name: &str, color: Option<Vec3>) -> usize {
-        let base = color.unwrap_or(Vec3::ONE).extend(1.0).to_array();
+    /// glTF's own default is a metal.
+    fn matte(&mut self, name: &str, part: &Part) -> usize {
+        let base = part.base_color.to_array();
         self.materials.push(&json!({
-            "doubleSided": color.is_none(),
+            "doubleSided": !part.is_closed,
             "name": name,
             "pbrMetallicRoughness": { "baseColorFactor": base, "metallicFactor": 0 },
         }))

@@ -27,7 +27,7 @@ pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) ->
 /// A file of one mesh and no nodes.
 pub(super) fn write_model(model: &Model, out: &mut dyn Write) -> Result<()> {
     let mut document = Document::default();
-    document.model("", model, None)?;
+    document.model("", model)?;
     document.write(&[], out)
 }
 
@@ -44,7 +44,7 @@ impl<'a> Scene<'a> {
         for item in items {
             match item.kind() {
                 ItemKind::Geometry(geometry) => {
-                    let mesh = self.document.model(name, &Model::from_geometry(geometry)?, None)?;
+                    let mesh = self.document.model(name, &Model::from_geometry(geometry)?)?;
                     if mesh.is_some() {
                         children.push(self.document.node(&Node { mesh, ..Node::named(name) })?);
                     }
@@ -76,11 +76,8 @@ impl<'a> Scene<'a> {
             return Ok(mesh);
         }
         let mesh = match self.options.assets.get(id) {
-            Some(model) => self.document.model(id, model, None)?,
-            None => {
-                let color = super::model::placeholder_color(id);
-                self.document.model(id, Model::placeholder(), Some(color))?
-            }
+            Some(model) => self.document.model(id, model)?,
+            None => self.document.model(id, &Model::placeholder(id))?,
         };
         self.assets.insert(id, mesh);
         Ok(mesh)

@@ -8,7 +8,6 @@ use glam::Vec3;
 use super::geometry::primvar_names;
 use super::text::{Layer, floats};
 use crate::Batch;
-use crate::io::model::placeholder_color;
 use crate::io::names::{Names, identifier};
 use crate::io::pose::Poses;
 use crate::io::{Exporter, Mode, Model, Part};
@@ -84,9 +83,9 @@ impl Layer<'_> {
 
     fn prototype(&mut self, batch: &Batch, model: Option<&Model>) -> io::Result<()> {
         let mut names = Names::default();
-        for part in model.unwrap_or(Model::placeholder()).parts() {
-            let color =
-                model.map_or(placeholder_color(batch.asset_id()), |_| part.base_color.truncate());
+        let model = model.cloned().unwrap_or_else(|| Model::placeholder(batch.asset_id()));
+        for part in model.parts() {
+            let color = part.base_color.truncate();
             // A prototype's own colour would hide the instances'.
             self.part(part, batch.channels.get("color").is_none().then_some(color), &mut names)?;
         }
