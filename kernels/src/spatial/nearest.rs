@@ -3,6 +3,8 @@
 //! A [`Stencil`] over a grid answers most queries, and a tree those that it leaves open, or a plain
 //! scan if the cloud is small.
 
+use pcg_scheduler::Workers;
+
 use super::grid::{Grid, as_f32};
 use super::points::{CROWDED, Layout, fits_f32, point_tree};
 use super::stencil::{OPEN, Stencil};
@@ -17,6 +19,8 @@ pub const MISS: u32 = u32::MAX;
 
 /// A grid of more points outgrows the cache, and sorting the queries then pays.
 const CACHED: usize = 1 << 17;
+/// A batch of sorted queries has one for this many sources: enough that it sweeps the grid in order.
+const SOURCES_A_QUERY: usize = 10;
 /// For so few queries, a tree costs more to sort than it saves.
 const FEW: usize = 16;
 
@@ -46,14 +50,20 @@ pub fn nearest(
         if source_len <= CACHED {
             problem.ask(exec, &stencil, None, &mut found)?;
         } else {
-            let order = coherent_order(exec, queries, len)?;
-            let (mut answers, found) = (exec.buffer(order.len())?, &mut *found);
-            problem.ask(exec, &stencil, Some(&order), &mut answers)?;
-            found.fill(MISS);
-            order
-                .iter()
-                .zip(&*answers)
-                .for_each(|(&query, &answer)| found[query as usize] = answer);
+            // Each task sorts its own batch, whose reads and writes then stay in the cache too.
+            let alone = &Exec { workers: Workers::inline(), ..*exec };
+            exec.workers.chunks(&mut found, source_len / SOURCES_A_QUERY, |start, found| {
+                let batch = problem.skipping(start);
+                let order = coherent_order(alone, batch.queries, found.len())?;
+                let mut answers = alone.buffer(order.len())?;
+                batch.ask(alone, &stencil, Some(&order), &mut answers)?;
+                found.fill(MISS);
+                order
+                    .iter()
+                    .zip(&*answers)
+                    .for_each(|(&query, &best)| found[query as usize] = best);
+                Ok::<_, Fault>(())
+            })?;
         }
     } else {
         found.fill(OPEN);
@@ -68,7 +78,18 @@ struct Problem<'a> {
     limits: Numbers<'a>,
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
+    /// The same problem without its first `count` queries.
+    fn skipping(&self, count: usize) -> Self {
+        let rest = |numbers: Numbers<'a>| match numbers {
+            Numbers::Constant(_) => numbers,
+            Numbers::F32(values) => Numbers::F32(&values[count..]),
+            Numbers::I32(values) => Numbers::I32(&values[count..]),
+            Numbers::U32(values) => Numbers::U32(&values[count..]),
+        };
+        Self { queries: Vectors(self.queries.0.map(rest)), limits: rest(self.limits), ..*self }
+    }
+
     #[inline(always)]
     fn squared_limit(&self, query: usize) -> f64 {
         let limit = self.limits.get(query);

@@ -60,10 +60,11 @@ fn the_nearest_is_the_same_on_every_machine() {
 fn large_clouds_agree_with_the_tree() {
     let place = |seed| move |point| scatter(seed, point) * DVec3::new(9000.0, 0.0, 40.0);
     let (sources, queries) = (cloud(140_000, place(5)), cloud(40_000, place(6)));
+    let limits: Vec<f32> = (0..queries.len()).map(|query| (query % 3) as f32).collect();
     let far = |point| if point < 140_000 { place(5)(point) } else { DVec3::splat(1e12) };
-    let by_tree = run(&Exec::inline(), &cloud(140_001, far), &queries, Numbers::Constant(0.0));
+    let by_tree = run(&Exec::inline(), &cloud(140_001, far), &queries, Numbers::F32(&limits));
     on_three_threads(|exec| {
-        assert!(run(exec, &sources, &queries, Numbers::Constant(0.0)) == by_tree)
+        assert!(run(exec, &sources, &queries, Numbers::F32(&limits)) == by_tree)
     });
 }
 
