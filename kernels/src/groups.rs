@@ -27,22 +27,33 @@ impl Groups {
         group: Option<&Column>,
         order: Option<&Column>,
     ) -> Result<Self> {
-        let mut entries = exec.collect(len, |element| element as u64)?;
-        if let Some(order) = order {
-            require_all(order, len, "finite", f64::is_finite)?;
-            sort_by_column(exec, &mut entries, order)?;
-        }
-        let Some(group) = group else { return Self::of_sorted(exec, &entries, |_| 0) };
+        order.map_or(Ok(()), |order| require_all(order, len, "finite", f64::is_finite))?;
+        let Some(group) = group else {
+            let entries = match order {
+                Some(order) => sorted_by_key(exec, len, ascending_keys(order))?,
+                None => exec.collect(len, |element| element as u64)?,
+            };
+            return Self::of_sorted(exec, &entries, |_| 0);
+        };
         require_whole(group, len)?;
-        sort_by_column(exec, &mut entries, group)?;
-        Self::of_sorted(exec, &entries, |entry| entry >> 32)
+        let mut groups = Self::by_key(exec, len, ascending_keys(group))?;
+        if let Some(order) = order {
+            // Sorting each group alone keeps the work in the cache.
+            let (key, members) = (ascending_keys(order), &*groups.members);
+            let mut entries = exec.collect(len, |i| entry(key(members[i] as usize), members[i]))?;
+            groups.blocks.for_each(exec, &mut entries, |_, entries| {
+                entries.sort_unstable();
+                Ok(())
+            })?;
+            let entries = &*entries;
+            groups.members = exec.collect(len, |i| entries[i] as u32)?;
+        }
+        Ok(groups)
     }
 
     /// Groups `len` elements by any key.
     pub fn by_key(exec: &Exec, len: usize, key: impl Fn(usize) -> u32 + Sync) -> Result<Self> {
-        let mut entries = exec.collect(len, |element| element as u64)?;
-        sort_by_key(exec, &mut entries, key)?;
-        Self::of_sorted(exec, &entries, |entry| entry >> 32)
+        Self::of_sorted(exec, &sorted_by_key(exec, len, key)?, |entry| entry >> 32)
     }
 
     fn of_sorted(exec: &Exec, entries: &[u64], key: impl Fn(u64) -> u64 + Sync) -> Result<Self> {
@@ -109,7 +120,8 @@ pub fn require_all(
     Ok(())
 }
 
-fn sort_by_column(exec: &Exec, entries: &mut Buffer<u64>, column: &Column) -> Result<()> {
+/// Gives unsigned keys in the order of a column's values, with the two zeros as one.
+fn ascending_keys(column: &Column) -> impl Fn(usize) -> u32 + Sync {
     const SIGN: u32 = 1 << 31;
     let (words, ty) = (column.planes()[0].words(), column.ty());
     let texts: Vec<&str> = column.strings().into_iter().flat_map(|table| table.entries()).collect();
@@ -117,32 +129,32 @@ fn sort_by_column(exec: &Exec, entries: &mut Buffer<u64>, column: &Column) -> Re
     sorted.sort_unstable_by(|&a, &b| texts[a].encode_utf16().cmp(texts[b].encode_utf16()));
     let mut ranks = vec![0; texts.len()];
     sorted.into_iter().zip(0..).for_each(|(number, rank)| ranks[number] = rank);
-    // Unsigned keys in the order of the values, with the two zeros as one.
-    sort_by_key(exec, entries, |element| match (ty, words.get(element)) {
+    move |element| match (ty, words.get(element)) {
         (Type::String, number) => ranks[number as usize],
         (Type::I32, word) => word ^ SIGN,
         (Type::F32, word) if word > SIGN => !word,
         (Type::F32, word) => word | SIGN,
         (_, word) => word,
-    })
+    }
 }
 
-/// Stably sorts entries whose low halves are elements, and leaves each one's key in its high half.
-fn sort_by_key(
+/// A number that sorts by key and then by element.
+fn entry(key: u32, element: u32) -> u64 {
+    u64::from(key) << 32 | u64::from(element)
+}
+
+/// The [`entry`] of each of `len` elements, ascending.
+fn sorted_by_key(
     exec: &Exec,
-    entries: &mut Buffer<u64>,
+    len: usize,
     key: impl Fn(usize) -> u32 + Sync,
-) -> Result<()> {
+) -> Result<Buffer<u64>> {
     const DIGIT_BITS: u32 = 11;
     const DIGITS: usize = 1 << DIGIT_BITS;
-    let elements = &**entries;
-    *entries = exec.collect(elements.len(), |i| {
-        let element = elements[i] as u32;
-        u64::from(key(element as usize)) << 32 | u64::from(element)
-    })?;
-    if entries.len() < DIGITS / 4 || entries.is_sorted_by_key(|entry| entry >> 32) {
-        entries.sort_by_key(|entry| entry >> 32);
-        return Ok(());
+    let mut entries = exec.collect(len, |element| entry(key(element), element as u32))?;
+    if len < DIGITS / 4 || entries.is_sorted() {
+        entries.sort_unstable();
+        return Ok(entries);
     }
     // A radix sort, over only the bits that differ.
     let first = entries[0];
@@ -160,10 +172,10 @@ fn sort_by_key(
             sorted[*place as usize] = entry;
             *place += 1;
         }
-        std::mem::swap(entries, &mut spare);
+        std::mem::swap(&mut entries, &mut spare);
         differing &= u64::MAX << (shift + DIGIT_BITS);
     }
-    Ok(())
+    Ok(entries)
 }
 
 #[cfg(test)]

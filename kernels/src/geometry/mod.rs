@@ -11,6 +11,7 @@ pub mod identity;
 mod join;
 mod merge;
 mod numbers;
+mod partition;
 mod plane;
 mod relocate;
 mod shape;

@@ -219,45 +219,6 @@ impl<'a> ArcTable<'a> {
     }
 }
 
-/// Finds segments for arc positions that come in no order. It cuts each curve into as many equal
-/// stretches as it has segments, and notes the segment that each begins on.
-#[derive(Debug)]
-pub(super) struct Guide<'a> {
-    table: &'a ArcTable<'a>,
-    firsts: Option<Buffer<u32>>,
-}
-
-impl<'a> Guide<'a> {
-    /// With fewer lookups than one for this many segments, searching costs less than the notes.
-    const WORTHWHILE: usize = 8;
-
-    pub fn new(exec: &Exec, table: &'a ArcTable<'a>, lookups: usize) -> Result<Self> {
-        if lookups < table.ends.len() / Self::WORTHWHILE {
-            return Ok(Self { table, firsts: None });
-        }
-        let [firsts] = table.segments.fill(exec, |line| {
-            let (curve, mut cursor) = (table.curve(line), 0);
-            let stretch = curve.length() / curve.ends.len() as f64;
-            move |index| [curve.advance(&mut cursor, index as f64 * stretch).segment as u32]
-        })?;
-        Ok(Self { table, firsts: Some(firsts) })
-    }
-
-    /// Gives a segment to start [`Curve::locate_near`] from, which is nearly always the right one.
-    /// It has no branch on the data, so in a pass of its own its cache misses overlap.
-    pub fn hints(&self, line: usize) -> impl Fn(f64) -> u32 + Sync {
-        let curve = self.table.curve(line);
-        let (ends, last) = (curve.ends, curve.ends.len() - 1);
-        let firsts = self.firsts.as_ref().map(|firsts| &firsts[self.table.segments.range(line)]);
-        let per_arc = ends.len() as f64 / curve.length();
-        move |arc| {
-            let stretch = ((arc * per_arc) as usize).min(last);
-            let step = |segment: usize| (segment + usize::from(ends[segment] <= arc)).min(last);
-            step(step(firsts.map_or(stretch, |firsts| firsts[stretch] as usize))) as u32
-        }
-    }
-}
-
 /// The length of every segment, in a block for each polyline.
 pub(super) fn segment_lengths(
     exec: &Exec,

@@ -1,6 +1,6 @@
 //! Reading polylines at arc positions that come in no order: random ones, or ones that points hold.
 
-use super::arc::Guide;
+use super::queries::Queries;
 use super::sample::Samples;
 use super::visits::{SKIPPED, ZEROS, encode};
 use super::{ArcTable, Blocks, Visits, settle};
@@ -38,21 +38,19 @@ pub fn scatter(exec: &Exec, table: &ArcTable, counts: Numbers, seed: u32) -> Res
     let draw = |primitive: usize, rank: usize, stream| {
         combine(&[seed, primitive as u32, rank as u32, stream])
     };
-    let guide = Guide::new(exec, table, blocks.total())?;
-    let [hints, seeds] = blocks.fill(exec, |line| {
-        let (curve, hint) = (table.curve(line), guide.hints(line));
-        let (primitive, length) = (curve.line.primitive, curve.length());
-        move |rank| [hint(unit(draw(primitive, rank, 0)) * length), draw(primitive, rank, 1)]
+    let arc = |line| {
+        let (primitive, length) = (lines.get(line).primitive, table.curve(line).length());
+        move |rank| unit(draw(primitive, rank, 0)) * length
+    };
+    let queries = Queries::new(exec, table, &blocks, arc)?;
+    let [x, y, z] = queries
+        .answer(exec, table, &blocks, |curve, _, place| curve.position(place).as_vec3().to_array())?
+        .map(|axis| queries.restore(exec, axis).map(settle));
+    let [arcs, seeds] = blocks.fill(exec, |line| {
+        let (arc, primitive) = (arc(line), lines.get(line).primitive);
+        move |rank| [(arc(rank) as f32).to_bits(), draw(primitive, rank, 1)]
     })?;
-    let rows = blocks.fill(exec, |line| {
-        let (curve, hints) = (table.curve(line), &hints[blocks.range(line)]);
-        move |rank| {
-            let arc = unit(draw(curve.line.primitive, rank, 0)) * curve.length();
-            let position = curve.position(curve.locate_near(arc, hints[rank] as usize)).as_vec3();
-            [position.x, position.y, position.z, arc as f32]
-        }
-    })?;
-    let [positions @ .., arcs] = rows.map(settle);
+    let (positions, arcs) = ([x?, y?, z?], settle(arcs));
     Ok(Scattered { positions, arcs, seeds: seeds.into(), blocks })
 }
 
@@ -74,30 +72,19 @@ pub fn slide(
             curve.clamp(if as_share { target * curve.length() } else { target })
         }
     };
-    let guide = Guide::new(exec, table, visits.points().len())?;
-    let [hints] = visits.blocks().fill(exec, |line| {
-        let (arc, hint) = (arcs(line), guide.hints(line));
-        move |step| [hint(arc(step))]
+    let queries = Queries::new(exec, table, visits.blocks(), arcs)?;
+    let answers = queries.answer(exec, table, visits.blocks(), |curve, arc, place| {
+        let segment = curve.segment(place.segment);
+        let [px, py, pz] = encode(Some(segment.at(place.fraction)));
+        let [tx, ty, tz] = encode(segment.direction());
+        let words = [px, py, pz, tx, ty, tz, bits((arc / curve.length()) as f32)];
+        if curve.length() > 0.0 { words } else { [SKIPPED; 7] }
     })?;
-    let [px, py, pz, tx, ty, tz, shares] = visits.blocks().fill(exec, |line| {
-        let (curve, arc) = (table.curve(line), arcs(line));
-        let (hints, has_length) = (&hints[visits.blocks().range(line)], curve.length() > 0.0);
-        move |step| {
-            if !has_length {
-                return [SKIPPED; 7];
-            }
-            let arc = arc(step);
-            let place = curve.locate_near(arc, hints[step] as usize);
-            let segment = curve.segment(place.segment);
-            let [px, py, pz] = encode(Some(segment.at(place.fraction)));
-            let [tx, ty, tz] = encode(segment.direction());
-            [px, py, pz, tx, ty, tz, bits((arc / curve.length()) as f32)]
-        }
-    })?;
+    let [px, py, pz, tx, ty, tz, shares] = answers.map(|words| queries.restore(exec, words));
     Ok(Samples {
-        positions: visits.write_vectors(exec, [px, py, pz], positions)?,
-        tangents: visits.write_vectors(exec, [tx, ty, tz], &ZEROS)?,
-        shares: visits.write(exec, shares, &Plane::Uniform(0))?,
+        positions: visits.write_vectors(exec, [px?, py?, pz?], positions)?,
+        tangents: visits.write_vectors(exec, [tx?, ty?, tz?], &ZEROS)?,
+        shares: visits.write(exec, shares?, &Plane::Uniform(0))?,
     })
 }
 
@@ -106,6 +93,7 @@ pub fn slide(
 pub struct Stations {
     /// The bits of the fraction, and then the two points, low half first.
     places: Buffer<[u64; 2]>,
+    queries: Queries,
 }
 
 impl Stations {
@@ -129,16 +117,13 @@ impl Stations {
                 if rest >= lap { 0.0 } else { rest }
             }
         };
-        let guide = Guide::new(exec, table, len)?;
-        let hint = guide.hints(0);
-        let hints = exec.collect(len, |station| hint(arc(station)))?;
-        let hints = &*hints;
-        let places = exec.collect(len, |station| {
-            let place = curve.locate_near(arc(station), hints[station] as usize);
+        let blocks = Blocks::starting_at(exec, &[0], len)?;
+        let queries = Queries::new(exec, table, &blocks, |_| arc)?;
+        let [places] = queries.answer(exec, table, &blocks, |curve, _, place| {
             let point = |step: usize| u64::from(curve.line.points[place.segment + step]);
-            [place.fraction.to_bits(), point(0) | point(1) << 32]
+            [[place.fraction.to_bits(), point(0) | point(1) << 32]]
         })?;
-        Ok(Self { places })
+        Ok(Self { places, queries })
     }
 
     /// The first `width` components of a numeric point attribute at each station, as f32 planes.
@@ -168,6 +153,9 @@ impl Stations {
             Some(lengths) => exec.collect(places.len(), |i| (value(values, i) / lengths[i]) as f32),
             None => exec.collect(places.len(), |i| value(values, i) as f32),
         };
-        components.iter().map(|values| plane(values).map(settle)).collect()
+        components
+            .iter()
+            .map(|values| self.queries.restore(exec, plane(values)?).map(settle))
+            .collect()
     }
 }

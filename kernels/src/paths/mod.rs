@@ -14,6 +14,7 @@ mod frames;
 pub mod lookup;
 mod polylines;
 pub mod pose;
+mod queries;
 pub mod sample;
 pub mod shift;
 pub mod thread;

@@ -80,7 +80,7 @@ fn a_blended_direction_can_be_made_unit_again() {
 
 #[test]
 fn positions_read_from_a_long_path_are_those_of_a_plain_search() {
-    let wander = Wander::new(5000);
+    let wander = Wander::new(30_000);
     for count in [20, 20_000] {
         let station = |index| (unit(combine(&[index])) * wander.length()) as f32;
         let stations: Vec<f32> = (0..count).map(station).collect();
