@@ -128,7 +128,7 @@ impl EngineFlags {
         if let Some(budget) = self.budget {
             budget.such_that("--budget", "at least 0", |ms| ms >= 0.0)?;
         }
-        self.trace.as_deref().inspect(|path| crate::trace::start(path));
+        self.trace.as_deref().map(crate::trace::start).transpose()?;
         let limits = Limits::default()
             .with_elements(self.max_elements)
             .with_bytes(self.max_bytes)

@@ -17,6 +17,7 @@ use tracing::field::Field;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Metadata, Subscriber};
 
+use crate::exit::misuse;
 use crate::files;
 
 /// Later spans are counted but not kept, so that a long bake's trace stays small enough to open.
@@ -47,8 +48,13 @@ struct Span {
 }
 
 /// Records from now on. Only the first call has an effect.
-pub fn start(path: &Path) {
+pub fn start(path: &Path) -> Result<()> {
+    let is_document = |text: String| text.contains("\"formatVersion\"");
+    if path.is_file() && files::read_text(path).is_ok_and(is_document) {
+        return Err(misuse(format!("--trace would replace {}, a graph or world", path.display())));
+    }
     recorder(Some(path));
+    Ok(())
 }
 
 fn recorder(path: Option<&Path>) -> &'static Recorder {

@@ -26,7 +26,7 @@ fn a_wrong_command_line_exits_2() {
         |cook g.json --stats=yes|cook g.json --seed 0x10|cook g.json --seed 1_0|cook g.json --seed inf\
         |cook g.json --seed 1e999|cook g.json --seed 1.5|cook g.json --seed -1\
         |cook g.json --seed 4294967296|cook g.json --budget -1|cook --bogus --help\
-        |cook g.json --out g.json|validate g.json --seed 1|inspect g.json --rows -1\
+        |cook g.json --out g.json|hash g.json --trace g.json|validate g.json --seed 1|inspect g.json --rows -1\
         |inspect g.json --pin out|inspect g.json --node keep --output points\
         |inspect g.json --pin out --output points|inspect g.json --domain face|render g.json --json\
         |render g.json --width 0|render g.json --radius 0|render g.json --max-points 0\

@@ -122,7 +122,9 @@ impl Render {
         let positive = |flag, given: Option<Number>, default| {
             given.map_or(Ok(default), |number| number.whole::<usize>(flag, 1..=UNBOUNDED))
         };
-        let width = positive("--width", self.width, 800)? as f64;
+        let is_width = |px: f64| px >= 1.0 && px.fract() == 0.0;
+        let width = self.width.unwrap_or(Number(800.0));
+        let width = width.such_that("--width", "an integer of at least 1", is_width)?;
         let max_points = positive("--max-points", self.caps.max_points, 50_000)?;
         let max_primitives = positive("--max-primitives", self.caps.max_primitives, 20_000)?;
         let radius = self.radius()?.unwrap_or(1.5);
