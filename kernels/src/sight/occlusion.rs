@@ -11,10 +11,8 @@ use crate::geometry::{
 use crate::meter::{Meter, Tab};
 use crate::rotation::{IDENTITY, matrix};
 use crate::spatial::PointIndex;
-use crate::{Exec, Result, ensure};
+use crate::{Exec, Result};
 
-/// The most places that one box may try.
-const MAX_STEPS: f64 = 4096.0;
 /// Boxes that one task decides.
 const BOXES_PER_TASK: usize = 512;
 
@@ -128,12 +126,7 @@ impl<'a> Scene<'a> {
         identity::Keys::new(points)?;
         let is_shared = blockers.push_max.as_constant().is_some();
         for point in 0..if is_shared { points.len().min(1) } else { points.len() } {
-            let steps = blockers.steps(point);
-            ensure!(
-                steps <= MAX_STEPS,
-                "point {point} would try {steps} places, but may try {MAX_STEPS}; \
-                 lower \"pushMax\" or raise \"pushStep\""
-            );
+            exec.admit(blockers.steps(point), 0, "places to push a box to")?;
         }
         Ok(Self { blockers, positions, rotations, scales, view: View::new(exec, gaze)? })
     }
@@ -182,6 +175,7 @@ impl<'a> Scene<'a> {
     fn next_move(&self, from: Move, work: &mut Tab) -> Result<Option<Move>> {
         let (shape, audience) = self.stand(from.point);
         for step in from.step + 1..=self.blockers.steps(from.point) as u32 {
+            work.add(1)?;
             let further = Move { step, ..from };
             let moved = OrientedBox { centre: self.destination(&further), ..shape };
             if !self.view.is_blocked(&moved, &audience, work)? {

@@ -107,7 +107,7 @@ fn a_box_with_no_finite_place_has_no_eyes_but_one_with_no_finite_turn_is_always_
 fn unusable_steps_boxes_and_sights_are_refused() {
     let cloud = || Geometry::builder(CORNERS);
     assert_refuses(cull(cloud(), cloud()).param("pushStep", 0), "above 0");
-    assert_refuses(cull(cloud(), cloud()).param("pushMax", 2049), "4098 places");
+    assert_refuses(cull(cloud(), cloud()).param("pushMax", 1e8), "200000000 places");
     assert_refuses(cull(cloud(), cloud().polygons([[0, 1, 2]])), "none is a polyline");
     for name in ["rot", "scale"] {
         assert_refuses(cull(cloud().attribute(Domain::Point, name, [1.0_f32; 3]), cloud()), name);
