@@ -106,8 +106,10 @@ def chart(rows: list[Row]) -> str:
     left, span, step = 210, 380, 26
     longest = max(row.ratio for row in rows)
     lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="660" height="{44 + step * len(rows)}" '
-        'font-family="sans-serif" font-size="13" fill="#1f2937">',
+        (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="660" height="{44 + step * len(rows)}" '
+            'font-family="sans-serif" font-size="13" fill="#1f2937">'
+        ),
         '<rect width="100%" height="100%" fill="#fff"/>',
         f'<text x="{left}" y="22" font-weight="bold">Times faster than each peer</text>',
     ]
