@@ -8,6 +8,7 @@ mod custom_nodes;
 mod extremes;
 #[cfg(feature = "io")]
 mod files;
+mod gpu;
 mod reference;
 mod round_trip;
 mod sample_image;

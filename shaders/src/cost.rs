@@ -3,12 +3,31 @@
 use pcg_kernels::noise::Noise;
 use pcg_kernels::tape::{Arithmetic, Class, Op, Tape, Transcendental};
 
-/// About how long one CPU thread takes over an element, if every filter keeps half.
-pub fn cpu_nanoseconds(tape: &Tape) -> f64 {
-    let prices = tape.schedule().iter().filter_map(|scheduled| {
-        Some(price(scheduled.instruction.op) / f64::from(1 << scheduled.stage?.min(3)))
-    });
-    prices.sum()
+/// What a tape costs for each element, if every filter keeps half.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// About how long one CPU thread takes.
+    pub cpu_nanoseconds: f64,
+    /// How much it writes.
+    pub bytes_stored: f64,
+}
+
+impl Cost {
+    /// Prices a tape, which takes far less time than writing its shader.
+    pub fn of(tape: &Tape) -> Self {
+        let mut cost = Self::default();
+        for scheduled in tape.schedule() {
+            let Some(stage) = scheduled.stage else { continue };
+            let (op, share) = (scheduled.instruction.op, 1.0 / f64::from(1 << stage.min(3)));
+            cost.cpu_nanoseconds += share * price(op);
+            cost.bytes_stored += match op {
+                Op::Store(_) => share * 4.0,
+                Op::StoreTransform => 64.0,
+                _ => 0.0,
+            };
+        }
+        cost
+    }
 }
 
 fn price(op: Op) -> f64 {

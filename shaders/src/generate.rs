@@ -11,13 +11,13 @@ use pcg_kernels::tape::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{cost, library};
+use crate::{Cost, library};
 
 /// The rows of the scratch slab that come before its planes. See `job.wgsl`.
 pub(crate) const SCRATCH_HEADER: usize = 2;
 
 /// A tape as WGSL, and where its operands and results lie.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Shader {
     pub(crate) entry_point: String,
     files: Vec<&'static str>,
@@ -56,7 +56,7 @@ impl Shader {
             stores: Vec::new(),
             stages: 1 + schedule.iter().filter(|s| s.instruction.op == Op::Keep).count(),
             stores_transforms: false,
-            cpu_nanoseconds: cost::cpu_nanoseconds(tape),
+            cpu_nanoseconds: Cost::of(tape).cpu_nanoseconds,
         };
         let prologue = schedule.partition_point(|scheduled| scheduled.stage.is_none());
         let mut writer = Writer { schedule, prologue, slots: FxHashMap::default() };
@@ -90,22 +90,6 @@ impl Shader {
     /// The whole shader: the library files that it needs, then its entry point.
     pub fn source(&self) -> String {
         format!("{}\n{}", self.files.join("\n"), self.entry_point)
-    }
-
-    /// About how long one CPU thread would take over an element.
-    pub fn cpu_nanoseconds(&self) -> f64 {
-        self.cpu_nanoseconds
-    }
-
-    /// How many bytes it writes for each element, if every filter keeps half.
-    pub fn bytes_stored(&self) -> f64 {
-        let planes: f64 = self.rows.iter().map(|&stage| 4.0 / f64::from(1 << stage.min(3))).sum();
-        planes + if self.stores_transforms { 64.0 } else { 0.0 }
-    }
-
-    /// The planes of the bindings that it reads.
-    pub fn inputs(&self) -> &[usize] {
-        &self.inputs
     }
 
     /// How many rows of the output slab are written before any filter.

@@ -25,6 +25,7 @@ mod tests;
 mod transfer;
 
 pub use adapter::{FEATURES, Software, survey};
+pub use cost::Cost;
 pub use device::{Gpu, Traffic};
 pub use dispatch::{Input, Outcome, Output, Stored};
 pub use error::{Error, Result};

@@ -28,6 +28,8 @@ pub struct Pipelines {
     layout: wgpu::PipelineLayout,
     /// `count`, `scan` and `gather`.
     pub compaction: [ComputePipeline; 3],
+    /// [`fence::parse`], except in the test of the self-test.
+    pub parse: fn(&str) -> Result<naga::Module>,
     /// Compiling starts no parallel work, so a thread that waits in one of these cannot deadlock.
     tapes: Mutex<FxHashMap<String, Arc<OnceLock<Result<ComputePipeline>>>>>,
 }
@@ -56,7 +58,7 @@ impl Pipelines {
         let module = module(device, ShaderSource::Wgsl(library::COMPACTION.concat().into()));
         let compaction =
             ["count", "scan", "gather"].map(|entry| compile(device, &layout, &module, entry));
-        Self { bindings, layout, compaction, tapes: Mutex::default() }
+        Self { bindings, layout, compaction, parse: fence::parse, tapes: Mutex::default() }
     }
 
     pub fn contains(&self, shader: &Shader) -> bool {
@@ -71,7 +73,7 @@ impl Pipelines {
         let slot = Arc::clone(tapes.entry(shader.entry_point.clone()).or_default());
         drop(tapes);
         let compiled = slot.get_or_init(|| {
-            let source = ShaderSource::Naga(Cow::Owned(fence::parse(&shader.source())?));
+            let source = ShaderSource::Naga(Cow::Owned((self.parse)(&shader.source())?));
             guarded(device, || Ok(compile(device, &self.layout, &module(device, source), "main")))
         });
         // The cause may pass, as a lack of memory does.

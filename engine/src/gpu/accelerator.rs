@@ -1,15 +1,16 @@
 //! An engine's device, and sending tapes to it.
 
+use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use parking_lot::Mutex;
 use pcg_kernels::geometry::Plane;
 use pcg_kernels::tape::{Bindings, Results, Tape};
-use pcg_kernels::{Exec, Fault, Result};
-use pcg_shaders::{Error, Gpu, Input, Outcome, Shader, Software, Traffic};
+use pcg_kernels::{Exec, Fault, MORSEL, Result};
+use pcg_shaders::{Cost, Error, Gpu, Input, Outcome, Shader, Software, Traffic};
 
-use super::policy::{Estimate, FEWEST_ELEMENTS, Policy};
+use super::policy::{Estimate, FEWEST_ELEMENTS, Policy, Readiness};
 use super::remote::{DevicePlane, Origin};
 use super::{Backend, GpuJob, GpuReport, GpuShader, Log, Offload, Reader, Settings};
 
@@ -112,22 +113,31 @@ impl Accelerator {
         if self.settings.backend == Backend::Cpu || len < fewest || tape.is_uniform() {
             return None;
         }
-        let shader = Shader::new(tape);
         let bytes = |counted: fn(Option<&DevicePlane>) -> bool| {
-            let planes = shader.inputs().iter().map(|&it| DevicePlane::of(&bindings.planes[it]));
+            let planes = bindings.planes.iter().map(DevicePlane::of);
             (planes.filter(|&plane| counted(plane)).count() * len * size_of::<u32>()) as f64
         };
+        let cost = Cost::of(tape);
         let stays = self.settings.resident && (reader == Reader::Later || tape.stores_transforms());
-        let read_back = if stays { 0.0 } else { shader.bytes_stored() * len as f64 };
+        let read_back = if stays { 0.0 } else { cost.bytes_stored * len as f64 };
         let estimate = Estimate {
-            work: shader.cpu_nanoseconds() * len as f64 * 1e-9,
-            threads: exec.workers.threads(),
+            work: cost.cpu_nanoseconds * len as f64 * 1e-9,
+            threads: exec.workers.threads().min(len.div_ceil(MORSEL)),
             bytes_if_gpu: read_back + bytes(|it| it.and_then(DevicePlane::resident).is_none()),
             bytes_if_cpu: bytes(|it| it.is_some_and(|plane| !plane.is_on_host())),
-            is_open: self.opened().is_some(),
-            is_compiled: self.opened().is_some_and(|gpu| gpu.has_compiled(&shader)),
         };
-        (wanted || self.policy.lock().chooses_gpu(&estimate)).then_some((shader, estimate))
+        // Most jobs stay on the CPU, and should not pay for their shader to be written.
+        let shader = LazyCell::new(|| Shader::new(tape));
+        if !wanted {
+            let saving = self.policy.lock().saving(&estimate)?;
+            let readiness = match self.opened() {
+                None => Readiness::Closed,
+                Some(gpu) if gpu.has_compiled(&shader) => Readiness::Compiled,
+                Some(_) => Readiness::Open,
+            };
+            self.policy.lock().repays(saving, readiness).then_some(())?;
+        }
+        Some((shader.clone(), estimate))
     }
 }
 

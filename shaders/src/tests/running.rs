@@ -5,7 +5,8 @@ use pcg_kernels::tape::{F64, Tape, Trace, Transcendental, U32};
 use pcg_kernels::{Exec, hash};
 
 use super::{assert_same, gpu, limited};
-use crate::{Error, Gpu, Input, Outcome, Resident, Result, Shader, Stored, Traffic};
+use crate::pipelines::Pipelines;
+use crate::{Error, Gpu, Input, Outcome, Resident, Result, Shader, Stored, Traffic, self_test};
 
 fn place(plane: usize, index: usize) -> String {
     format!("plane {plane} at {index}")
@@ -148,4 +149,15 @@ fn a_refused_allocation_is_an_error_that_leaves_the_device_usable() {
     trace.store(trace.index().unsigned().entry(trace.table(&vec![1.0; 1 << 18])).wrap());
     assert!(matches!(run(&gpu, &trace, 10, &Resident::default()), Err(Error::Device(_))));
     assert_eq!(first_plane(odd_numbers(&gpu, 1000)).words(), 500);
+}
+
+/// Both Mesa's driver and NVIDIA's rewrite arithmetic when nothing stops them.
+#[test]
+fn the_self_test_fails_a_driver_that_is_not_fenced() {
+    let Some(mut gpu) = gpu() else { return };
+    gpu.pipelines = Pipelines::new(&gpu.device);
+    gpu.pipelines.parse = |source| Ok(naga::front::wgsl::parse_str(source).unwrap());
+    let verdict = self_test::run(&gpu);
+    println!("{verdict:?}");
+    assert!(matches!(verdict, Err(Error::Unfit(_))));
 }
