@@ -104,7 +104,7 @@ impl Part {
             true => primitives.iter().flat_map(|&primitive| surface.corners(primitive)).collect(),
             false => surface.points().collect(),
         };
-        let positions: Vec<Vec3> = vertices.iter().map(|&it| surface.positions.vec3(it)).collect();
+        let positions: Vec<Vec3> = bytemuck::cast_vec(surface.positions.at_each::<3>(&vertices));
 
         let (mut indices, mut ring, mut next) = (Vec::new(), Vec::new(), 0..);
         for &primitive in primitives {
@@ -133,7 +133,9 @@ impl Part {
             None => Vec::new(),
         };
         part.uv_sets.extend(uvs.map(|uvs| each().map(|it| uvs.vec2(it)).collect()));
-        part.colors.extend(surface.colors.iter().flat_map(|it| each().map(|at| it.vec4(at))));
+        if let Some(colors) = surface.colors {
+            part.colors = colors.at_each(&vertices).into_iter().map(Vec4::from_array).collect();
+        }
         part
     }
 

@@ -2,7 +2,7 @@
 //! shade them.
 
 use glam::{Vec2, Vec3, Vec4};
-use pcg_kernels::geometry::{self as planar, Column, Domain, POLYLINE, PRIMTYPE, Type};
+use pcg_kernels::geometry::{self as planar, Column, Domain, Numbers, POLYLINE, PRIMTYPE, Type};
 
 use crate::{Geometry, Result};
 
@@ -20,7 +20,12 @@ impl Corner {
     }
 
     pub fn element(self, domain: Domain) -> usize {
-        [self.point, self.vertex, self.primitive, 0][domain as usize]
+        match domain {
+            Domain::Point => self.point,
+            Domain::Vertex => self.vertex,
+            Domain::Primitive => self.primitive,
+            Domain::Detail => 0,
+        }
     }
 }
 
@@ -38,6 +43,21 @@ impl Source<'_> {
             true => self.column.numbers(component).get(corner.element(self.domain)) as f32,
             false => 1.0,
         })
+    }
+
+    /// Its values at many corners, a component at a time so that each loop reads one kind of plane.
+    pub fn at_each<const N: usize>(self, corners: &[Corner]) -> Vec<[f32; N]> {
+        let mut values = vec![[1.0; N]; corners.len()];
+        for component in 0..N.min(self.column.width()) {
+            let slots = values.iter_mut().map(|value| &mut value[component]);
+            let elements = corners.iter().map(|corner| corner.element(self.domain));
+            match self.column.numbers(component) {
+                Numbers::Constant(value) => slots.for_each(|slot| *slot = value as f32),
+                Numbers::F32(all) => slots.zip(elements).for_each(|(slot, it)| *slot = all[it]),
+                all => slots.zip(elements).for_each(|(slot, it)| *slot = all.get(it) as f32),
+            }
+        }
+        values
     }
 
     pub fn vec2(self, corner: Corner) -> Vec2 {
