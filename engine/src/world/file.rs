@@ -63,7 +63,9 @@ impl Blueprint {
 
     /// Whether a file is meant as a world rather than a graph: it is an object with `levels`.
     pub fn is_world_file(path: impl AsRef<Path>) -> bool {
-        json::read_file(path.as_ref(), |json| Ok(json.get("levels").is_some())).unwrap_or(false)
+        // Looking into a pipe would leave nothing for whoever reads it next.
+        let (path, has_levels) = (path.as_ref(), |json: &Json| Ok(json.get("levels").is_some()));
+        path.is_file() && json::read_file(path, has_levels).unwrap_or(false)
     }
 }
 
