@@ -126,7 +126,7 @@ fn latency(level: &Level) -> Result<()> {
     times.sort_unstable();
     let [median, p99, most] = [299, 593, 599].map(|place| times[place]);
     println!(
-        "latency: median {median:.0?}, p99 {p99:.0?} ({:.1}% of a frame), max {most:.0?}; {} cells live, {} cooked",
+        "latency: median {median:.0?}, p99 {p99:.2?} ({:.1}% of a frame), max {most:.0?}; {} cells live, {} cooked",
         100.0 * p99.div_duration_f64(FRAME),
         world.entities().len(),
         world.total_cooked()

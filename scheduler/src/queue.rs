@@ -14,31 +14,43 @@ type Task = Box<dyn FnOnce() + Send>;
 pub struct Queue<K> {
     pool: Arc<Pool>,
     waiting: Arc<Mutex<BTreeMap<(K, u64), Task>>>,
+    held: Vec<((K, u64), Task)>,
     submitted: u64,
 }
 
 impl<K: Ord + Send + 'static> Queue<K> {
     /// An empty queue on `pool`.
     pub fn new(pool: Arc<Pool>) -> Self {
-        Self { pool, waiting: Arc::default(), submitted: 0 }
+        Self { pool, waiting: Arc::default(), held: Vec::new(), submitted: 0 }
     }
 
-    /// Adds a job and returns at once. A job reports its own panic, with [`contain`]; one that
-    /// escapes is dropped here, so that it cannot take the pool with it.
+    /// Adds a job, which waits for [`release`](Self::release). A job reports its own panic, with
+    /// [`contain`]; one that escapes is dropped here, so that it cannot take the pool with it.
     pub fn submit(&mut self, key: K, job: impl FnOnce() + Send + 'static) {
         self.submitted += 1;
-        self.waiting.lock().insert((key, self.submitted), Box::new(job));
-        let waiting = Arc::clone(&self.waiting);
-        let run_best = move || {
-            let best = waiting.lock().pop_first();
-            if let Some((_, job)) = best {
-                drop(contain(job));
-            }
-        };
-        match self.pool.start() {
-            Some(pool) => pool.spawn(run_best),
-            None => run_best(),
+        self.held.push(((key, self.submitted), Box::new(job)));
+    }
+
+    /// Lets the submitted jobs run, and returns at once. The caller wakes one thread, which wakes
+    /// the rest: waking is slow, and a woken thread may take the caller's core.
+    pub fn release(&mut self) {
+        let (held, waiting) = (std::mem::take(&mut self.held), Arc::clone(&self.waiting));
+        if held.is_empty() {
+            return;
         }
+        let Some(pool) = self.pool.start() else {
+            return BTreeMap::from_iter(held).into_values().for_each(|job| drop(contain(job)));
+        };
+        let count = held.len();
+        waiting.lock().extend(held);
+        pool.spawn(move || {
+            for waiting in std::iter::repeat_n(waiting, count) {
+                rayon::spawn(move || {
+                    let best = waiting.lock().pop_first();
+                    best.into_iter().for_each(|(_, job)| drop(contain(job)));
+                });
+            }
+        });
     }
 }
 
@@ -53,9 +65,11 @@ mod tests {
         let mut queue = Queue::new(Arc::new(Pool::new(1.try_into().unwrap())));
         let ((open, gate), (report, order)) = (channel(), channel());
         queue.submit(0, move || gate.recv().unwrap());
+        queue.release();
         for key in [3, 1, 2] {
             let report = report.clone();
             queue.submit(key, move || report.send(key).unwrap());
+            queue.release();
         }
         open.send(()).unwrap();
         assert_eq!(order.iter().take(3).collect::<Vec<_>>(), [1, 2, 3]);

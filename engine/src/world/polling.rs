@@ -33,7 +33,8 @@ impl World {
         let mut poll = Poll { view, began, started: 0, progress, failure: None };
         (0..self.work.len()).for_each(|index| self.poll_level(index, &mut poll));
         let update = self.finish(view, began, poll.progress);
-        poll.failure.map_or(Ok(update), Err)
+        self.queue.release();
+        poll.failure.map_or(Ok(Update { elapsed: began.elapsed(), ..update }), Err)
     }
 
     fn poll_level(&mut self, index: usize, poll: &mut Poll) {
