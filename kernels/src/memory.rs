@@ -18,11 +18,12 @@ const CACHE_LINE: usize = 64;
 
 /// The widest alignment for which a zeroed allocation leaves its pages untouched.
 type Unit = u128;
+type Allocation = Box<[Unit]>;
 const UNIT: usize = size_of::<Unit>();
 
 /// A fixed-length array of plain data.
 pub struct Buffer<T> {
-    units: Box<[Unit]>,
+    units: Allocation,
     /// Units skipped so that a large buffer starts on a cache line.
     skip: usize,
     len: usize,
@@ -41,11 +42,11 @@ impl<T: Pod> Buffer<T> {
             let units = fresh(bytes.div_ceil(UNIT))?;
             return Ok(Self { units, skip: 0, len, element: PhantomData });
         }
-        let class = size_class(bytes + CACHE_LINE);
+        let padded = (bytes + CACHE_LINE).next_multiple_of(UNIT);
         // What the shelf evicts is freed here, after its lock is released.
-        let (shelved, _) = SHELF.lock().take(class);
-        let units = shelved.map_or_else(|| fresh(class / UNIT), Ok)?;
-        SHELF.lock().lend(class);
+        let (shelved, _) = SHELF.lock().take(padded);
+        let units = shelved.map_or_else(|| fresh(padded / UNIT), Ok)?;
+        SHELF.lock().lend(size_of_val(&*units));
         let skip = units.as_ptr().addr().wrapping_neg() % CACHE_LINE / UNIT;
         Ok(Self { units, skip, len, element: PhantomData })
     }
@@ -112,17 +113,12 @@ impl<T> Drop for Buffer<T> {
     }
 }
 
-/// Rounds up by at most an eighth, so that buffers of nearly equal size can stand in for each other.
-fn size_class(bytes: usize) -> usize {
-    bytes.next_multiple_of(bytes.next_power_of_two() / 16)
-}
-
 static SHELF: Mutex<Shelf> =
     Mutex::new(Shelf { idle: Vec::new(), idle_bytes: 0, lent: 0, most_lent: 0, holders: 0 });
 
 struct Shelf {
     /// Oldest first.
-    idle: Vec<Box<[Unit]>>,
+    idle: Vec<Allocation>,
     idle_bytes: usize,
     lent: usize,
     most_lent: usize,
@@ -130,11 +126,14 @@ struct Shelf {
 }
 
 impl Shelf {
-    /// An idle buffer of this size, or else the idle ones to free first: with them gone, all buffers
-    /// together stay within a quarter above the most that were ever in use at once.
-    fn take(&mut self, bytes: usize) -> (Option<Box<[Unit]>>, Vec<Box<[Unit]>>) {
-        if let Some(found) = self.idle.iter().rposition(|units| size_of_val(&**units) == bytes) {
-            self.idle_bytes -= bytes;
+    /// The idle buffer that fits best, if it is at most an eighth too large. Or else the idle ones to
+    /// free first: with them gone, all buffers together stay within a quarter above the most that
+    /// were ever in use at once.
+    fn take(&mut self, bytes: usize) -> (Option<Allocation>, Vec<Allocation>) {
+        let sizes = self.idle.iter().map(|units| size_of_val(&**units)).enumerate().rev();
+        let fitting = sizes.filter(|(_, size)| (bytes..=bytes + bytes / 8).contains(size));
+        if let Some((found, size)) = fitting.min_by_key(|&(_, size)| size) {
+            self.idle_bytes -= size;
             return (Some(self.idle.remove(found)), Vec::new());
         }
         let lent = self.lent.saturating_add(bytes);
@@ -154,7 +153,7 @@ impl Shelf {
     }
 
     /// Keeps a buffer, or hands it back to be freed.
-    fn put(&mut self, units: Box<[Unit]>) -> Option<Box<[Unit]>> {
+    fn put(&mut self, units: Allocation) -> Option<Allocation> {
         self.lent -= size_of_val(&*units);
         if self.holders == 0 {
             return Some(units);
@@ -210,13 +209,15 @@ mod tests {
         let mut shelf = Shelf { idle: vec![], idle_bytes: 0, lent: 0, most_lent: 0, holders: 1 };
         let cycle = |shelf: &mut Shelf, units: usize| {
             let (found, evicted) = shelf.take(units * UNIT);
-            shelf.lend(units * UNIT);
-            shelf.put(vec![0; units].into());
-            (found.is_some(), evicted.len())
+            let reused = found.is_some();
+            let buffer = found.unwrap_or_else(|| vec![0; units].into());
+            shelf.lend(size_of_val(&*buffer));
+            shelf.put(buffer);
+            (reused, evicted.len())
         };
         assert_eq!(cycle(&mut shelf, 100), (false, 0));
-        assert_eq!(cycle(&mut shelf, 100), (true, 0));
+        assert_eq!(cycle(&mut shelf, 95), (true, 0));
         assert_eq!(cycle(&mut shelf, 20), (false, 0));
-        assert_eq!(cycle(&mut shelf, 90), (false, 1));
+        assert_eq!(cycle(&mut shelf, 80), (false, 1));
     }
 }
