@@ -12,7 +12,7 @@ mod surfaces;
 
 use std::process::ExitCode;
 
-use pcg_engine::Engine;
+use pcg_engine::{Backend, Engine};
 use peak_alloc::PeakAlloc;
 
 use setup::Setup;
@@ -21,23 +21,32 @@ use setup::Setup;
 static HEAP: PeakAlloc = PeakAlloc;
 
 const SIZES: [usize; 2] = [100_000, 1_000_000];
-const RUNS: usize = 7;
+const TURNS: usize = 5;
+const COOKS_A_TURN: usize = 3;
 const MOST_TIME_GROWTH: f64 = 15.0;
 const MOST_MEMORY_GROWTH: f64 = 12.0;
 
 /// A name, and the node set up for about this many elements.
 type Case = (&'static str, fn(usize) -> Setup);
 
-/// Milliseconds and MiB.
-fn measure(setup: &Setup) -> [f64; 2] {
-    let engine = Engine::new();
-    engine.release_memory();
-    HEAP.reset_peak_usage();
-    let before = HEAP.current_usage();
-    let cook = || engine.cook(&setup.graph).expect("the case cooks").elapsed().as_secs_f64() * 1e3;
-    cook();
-    let peak = (HEAP.peak_usage() - before) as f64 / f64::from(1 << 20);
-    [(0..RUNS).map(|_| cook()).fold(f64::INFINITY, f64::min), peak]
+/// Milliseconds and MiB at each size. The sizes take turns, so that a busy moment falls on both.
+fn measure(setups: &[Setup; 2]) -> [[f64; 2]; 2] {
+    let engine = Engine::builder().backend(Backend::Cpu).build();
+    let cook = |setup: &Setup| {
+        engine.cook(&setup.graph).expect("the case cooks").elapsed().as_secs_f64() * 1e3
+    };
+    let mut figures = setups.each_ref().map(|setup| {
+        engine.release_memory();
+        HEAP.reset_peak_usage();
+        let before = HEAP.current_usage();
+        [cook(setup), (HEAP.peak_usage() - before) as f64 / f64::from(1 << 20)]
+    });
+    for _ in 0..TURNS {
+        for (setup, [best, _]) in setups.iter().zip(&mut figures) {
+            *best = (0..COOKS_A_TURN).map(|_| cook(setup)).fold(*best, f64::min);
+        }
+    }
+    figures
 }
 
 fn main() -> ExitCode {
@@ -49,8 +58,7 @@ fn main() -> ExitCode {
         if !wanted.is_empty() && !wanted.iter().any(|part| name.contains(part)) {
             continue;
         }
-        let [[small_ms, small_mib], [large_ms, large_mib]] =
-            SIZES.map(|size| measure(&setup(size)));
+        let [[small_ms, small_mib], [large_ms, large_mib]] = measure(&SIZES.map(setup));
         let (time, memory) = (large_ms / small_ms, large_mib / small_mib);
         let within = time <= MOST_TIME_GROWTH && memory <= MOST_MEMORY_GROWTH;
         all_within &= within;

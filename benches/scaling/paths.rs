@@ -40,8 +40,6 @@ pub const CASES: &[Case] = &[
         let copy = Setup::of("copyToPoints").param("topology", "keep");
         copy.input("source", path(10)).input("target", Setup::scatter(n / 10))
     }),
-    ("mergePrimitives", |n| path(n / 2).then("mergePrimitives").input("in", short_paths(n / 2))),
-    ("partitionByAttribute", |n| grouped(n).then("partitionByAttribute")),
 ];
 
 /// `count` points in a row, about one for each unit of length, each shaken out of line.

@@ -10,7 +10,7 @@ use crate::geometry::{
 };
 use crate::meter::{Meter, Tab};
 use crate::rotation::{IDENTITY, matrix};
-use crate::spatial::PointIndex;
+use crate::spatial::{PointIndex, coherent_order};
 use crate::{Exec, Result};
 
 /// Boxes that one task decides.
@@ -57,22 +57,27 @@ impl Blockers<'_> {
     pub fn clear(&self, exec: &Exec, gaze: &Gaze) -> Result<Geometry> {
         let scene = Scene::new(exec, self, gaze)?;
         let work = Meter::work(exec, "tests of a sight chord against a box");
-        let mut kept = exec.buffer::<u8>(self.points.len())?;
-        let tasks = kept.chunks_mut(BOXES_PER_TASK).zip((0..).step_by(BOXES_PER_TASK));
-        let moves = exec.workers.map(tasks, |(kept, first)| {
+        // Neighbours search the same part of the view, which then stays in the cache.
+        let len = self.points.len();
+        let unplaced = exec.select(len, |point| !scene.positions.get(point).is_finite())?;
+        let order = exec.concat(&[coherent_order(exec, scene.positions, len)?, unplaced])?;
+        let verdicts = exec.workers.map(order.chunks(BOXES_PER_TASK), |points| {
             work.run(|work| {
-                let mut moves = Vec::new();
-                for (kept, point) in kept.iter_mut().zip(first..) {
-                    let stays = self.include.get(point) == 0.0 || !scene.blocks(point, work)?;
-                    *kept = stays.into();
-                    if !stays {
+                let (mut blocking, mut moves) = (Vec::new(), Vec::new());
+                for point in points.iter().map(|&point| point as usize) {
+                    if self.include.get(point) != 0.0 && scene.blocks(point, work)? {
+                        blocking.push(point as u32);
                         moves.extend(scene.first_move(point, work)?);
                     }
                 }
-                Ok(moves)
+                Ok((blocking, moves))
             })
         })?;
-        let mut moves = moves.concat();
+        let (mut kept, mut moves) = (exec.filled(len, 1_u8)?, Vec::new());
+        for (blocking, more) in verdicts {
+            blocking.into_iter().for_each(|point| kept[point as usize] = 0);
+            moves.extend(more);
+        }
         if moves.iter().any(|moving| self.push_clearance.get(moving.point) > 0.0) {
             moves = scene.make_room(exec, moves, &kept, &work)?;
         }

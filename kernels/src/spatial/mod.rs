@@ -26,7 +26,7 @@ mod tests;
 pub use bounds::Aabb;
 pub use bvh::Bvh;
 pub use meter::{Meter, Tally};
-pub use nearest::{MISS, nearest};
+pub use nearest::{MISS, distances, nearest};
 pub use neighbours::{Gathered, Neighbourhood};
 pub use points::{PointIndex, Search, coherent_order};
 pub use prune::{PruneRule, prune};

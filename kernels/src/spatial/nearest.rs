@@ -72,6 +72,33 @@ pub fn nearest(
     Ok(found)
 }
 
+/// The distance from each query to the source that it picked, or infinity for a [`MISS`].
+pub fn distances(
+    exec: &Exec,
+    sources: Vectors,
+    queries: Vectors,
+    picks: &[u32],
+) -> Result<Buffer<f32>> {
+    let mut distances = exec.buffer(picks.len())?;
+    exec.workers.chunks(&mut distances, MORSEL, |first, part| {
+        for (block, start) in part.chunks_mut(BLOCK).zip((first..).step_by(BLOCK)) {
+            // Fetching is a loop of its own, so that many cache misses overlap.
+            let (picks, mut picked) = (&picks[start..][..block.len()], [[0.0; BLOCK]; 3]);
+            for (picked, axis) in picked.iter_mut().zip(sources.0) {
+                let hits = picked.iter_mut().zip(picks).filter(|&(_, &pick)| pick != MISS);
+                hits.for_each(|(x, &pick)| *x = axis.get(pick as usize));
+            }
+            for (lane, (distance, &pick)) in block.iter_mut().zip(picks).enumerate() {
+                let source = glam::DVec3::new(picked[0][lane], picked[1][lane], picked[2][lane]);
+                let length = (source - queries.get(start + lane)).length() as f32;
+                *distance = if pick == MISS { f32::INFINITY } else { length };
+            }
+        }
+        Ok::<_, Fault>(())
+    })?;
+    Ok(distances)
+}
+
 struct Problem<'a> {
     sources: Vectors<'a>,
     queries: Vectors<'a>,

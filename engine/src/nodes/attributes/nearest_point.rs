@@ -2,7 +2,7 @@
 
 use pcg_kernels::attributes::overlay;
 use pcg_kernels::geometry::{Column, Domain, Shape, Type};
-use pcg_kernels::spatial::{MISS, nearest};
+use pcg_kernels::spatial::{distances, nearest};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{check_report, name_or, on_source};
@@ -54,11 +54,8 @@ impl Kernel for SampleNearestPoint {
         let (picks, mut output) = (&*picks, input.clone());
         let written = output.points_mut();
         if !self.distance_attr.is_empty() {
-            let distance = |point: usize| match picks[point] {
-                MISS => [f32::INFINITY],
-                site => [(positions.get(site as usize) - queries.get(point)).length() as f32],
-            };
-            written.set(Column::from_fn(exec, &self.distance_attr, picks.len(), distance)?);
+            let distances = distances(exec, positions, queries, picks)?;
+            written.set(Column::new(&self.distance_attr, Type::F32, [distances]));
         }
         if !self.index_attr.is_empty() {
             let indices = exec.collect(picks.len(), |point| picks[point].cast_signed())?;
