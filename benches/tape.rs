@@ -28,7 +28,7 @@ fn compaction(share: Option<f64>) -> (Program, Bindings) {
         Some(share) => trace.keep(draw.widen().lt(trace.uniform(share))),
         None => trace.require(draw.is_finite()),
     }
-    words.into_iter().for_each(|word| drop(trace.store(word)));
+    words.into_iter().for_each(|word| _ = trace.store(word));
     trace.finish()
 }
 

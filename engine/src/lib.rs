@@ -27,8 +27,6 @@
 //! Two cargo features are on by default: `gpu` (the GPU back end, on wgpu) and `io` (reading and
 //! writing meshes, tables and images, and baking).
 
-#![allow(dead_code, unused_imports)]
-
 #[cfg(feature = "io")]
 pub mod bake;
 mod ceilings;

@@ -85,13 +85,6 @@ impl Graph {
         self.set_at(place, value.map_err(|error| self.blame_place(place, error))?)
     }
 
-    /// [`set_json`](Self::set_json) for a value within a larger document.
-    pub(crate) fn set_from(&mut self, address: &str, json: &Json) -> Result<()> {
-        let place = self.place(address)?;
-        let value = self.decode(place, json).map_err(|error| self.blame_place(place, error))?;
-        self.set_at(place, value).map_err(|error| error.at(json.mark))
-    }
-
     /// The nodes whose results setting an address can change directly.
     pub(crate) fn nodes_reached(&self, address: &str) -> Result<Vec<usize>> {
         Ok(match self.place(address)? {

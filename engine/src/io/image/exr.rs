@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek};
 
-use exr::prelude::{AnyChannel, FlatSamples, ReadChannels, ReadImage, ReadLayers, read};
+use exr::prelude::{AnyChannel, FlatSamples, ReadChannels, ReadLayers, read};
 use pcg_kernels::raster::{Raster, Samples};
 
 use super::{admit, damaged};
