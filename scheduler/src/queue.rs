@@ -38,7 +38,7 @@ impl<K: Ord + Send + 'static> Queue<K> {
         if held.is_empty() {
             return;
         }
-        let Some(pool) = self.pool.start() else {
+        let Some(pool) = self.pool.start_in_background() else {
             return BTreeMap::from_iter(held).into_values().for_each(|job| drop(contain(job)));
         };
         let count = held.len();
