@@ -55,8 +55,8 @@ fn a_wrong_backend_lists_the_right_ones() {
 #[test]
 fn shaders_are_printed_without_an_adapter() {
     let listing = report("plan g.json --wgsl", true);
-    assert_eq!(listing["shaders"][1]["nodes"][0], "spawn");
-    assert!(listing["shaders"][1]["wgsl"].as_str().unwrap().contains("fn main("));
+    assert_eq!(listing["shaders"][0]["nodes"], serde_json::json!(["scatter", "spawn"]));
+    assert!(listing["shaders"][0]["wgsl"].as_str().unwrap().contains("fn main("));
 }
 
 #[cfg(feature = "gpu")]
@@ -73,7 +73,7 @@ fn the_gpu_gives_the_digest_of_the_cpu_and_reports_its_work() {
     }
     assert_eq!(report("hash g.json --backend gpu", false), report("hash g.json", true));
     let cooked = report("cook g.json --backend gpu", false);
-    assert_eq!(cooked["gpu"]["dispatches"], 2);
+    assert_eq!(cooked["gpu"]["dispatches"], 1);
     assert_eq!(cooked["gpu"]["jobs"][0]["nodes"][0], "scatter");
     let timed = report("bench g.json --resident --runs 1", false);
     assert_eq!(timed["gpu"]["bytesDownloaded"], 0);
