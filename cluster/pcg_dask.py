@@ -53,7 +53,9 @@ def bake(
     indices = {submit([*command, *flags, f"--shard={i}/{shards}"]): i for i in range(shards)}
     try:
         for future, report in as_completed(indices, with_results=True):
-            on_shard(indices[future], report)
+            on_shard(indices.pop(future), report)
+            # Dask would otherwise run it again if its worker died, perhaps during the merge.
+            future.release()
     finally:
         client.cancel(list(indices))
     merged: Report = client.gather(submit([pcg, "bake", f"--merge={out.absolute()}"]))
