@@ -1,6 +1,6 @@
 //! Cooks a forest on the host's own device and draws it from there, with no readback but the picture.
 //!
-//! `cargo run --release -p pcg-engine --features gpu --example offscreen -- forest.png`
+//! `cargo run --release -p pcg-engine --example offscreen -- forest.png`
 
 use std::error::Error;
 use std::fs::File;
