@@ -27,6 +27,9 @@
 //! Two cargo features are on by default: `gpu` (the GPU back end, on wgpu) and `io` (reading and
 //! writing meshes, tables and images, and baking).
 
+// Fingerprints, regions and derived files have no user without baking.
+#![cfg_attr(not(feature = "io"), allow(dead_code))]
+
 #[cfg(feature = "io")]
 pub mod bake;
 mod ceilings;
