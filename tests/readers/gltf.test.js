@@ -80,8 +80,13 @@ test("instances have the dump's transforms and colours, and none is inside out",
   for (const batch of batches) {
     const nodes = named(trees, batch.assetId);
     assert.equal(nodes.length, 2);
-    for (const [side, members] of sides(batch).entries()) {
-      const [node, matrix, color] = [nodes[side], new THREE.Matrix4(), new THREE.Color()];
+    // A placeholder of several materials loads as a group, with a mesh for each.
+    const parts = sides(batch).flatMap((members, side) => {
+      const meshes = nodes[side].children.length > 0 ? nodes[side].children : [nodes[side]];
+      return meshes.map((node) => ({ node, members }));
+    });
+    for (const { node, members } of parts) {
+      const [matrix, color] = [new THREE.Matrix4(), new THREE.Color()];
       assert.ok(node instanceof THREE.InstancedMesh);
       assert.equal(node.count, members.length);
       for (const [place, instance] of members.entries()) {
