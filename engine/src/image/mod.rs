@@ -5,5 +5,6 @@ mod pixels;
 mod sources;
 
 pub use pixels::Image;
+#[cfg(feature = "io")]
 pub(crate) use pixels::raster;
 pub(crate) use sources::{Images, Reference};
