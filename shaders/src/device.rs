@@ -75,8 +75,7 @@ impl Gpu {
     }
 
     pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<SubmissionIndex> {
-        let submitted = guarded(&self.device, || Ok(self.queue.submit([encoder.finish()])))?;
-        submitted.ok_or_else(lost)
+        guarded(&self.device, || Ok(self.queue.submit([encoder.finish()])))
     }
 
     pub(crate) fn wait(&self, submission: &SubmissionIndex) -> Result<()> {

@@ -8,7 +8,7 @@
 use naga::valid::{Capabilities, FunctionInfo, ValidationFlags, Validator};
 use naga::{
     Arena, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal,
-    MathFunction, Module, Range, Scalar, Span, Statement, Type, TypeInner, UniqueArena,
+    MathFunction, Module, Range, Scalar, ScalarKind, Span, Statement, Type, TypeInner, UniqueArena,
 };
 
 use crate::{Error, Result};
@@ -62,7 +62,7 @@ fn fence(
     let zeros = pointers.map(|pointer| {
         // Hiding the lower half is enough, and costs one 32-bit operation.
         let lower = append(Expression::Load { pointer });
-        append(Expression::As { expr: lower, target: Scalar::U64 })
+        append(Expression::As { expr: lower, kind: ScalarKind::Uint, convert: Some(8) })
     });
 
     let mut rewrite = Rewrite { types, expressions, zeros, moved: Vec::new() };
@@ -97,12 +97,11 @@ impl Rewrite<'_> {
     }
 
     fn scalar(&mut self, value: Value, zero: Value) -> Value {
-        let [ty, float] =
-            [Scalar::U64, Scalar::F64].map(|scalar| intern(self.types, TypeInner::Scalar(scalar)));
-        let left = self.append(Expression::Bitcast { expr: value, ty });
+        let bitcast = |expr, kind| Expression::As { expr, kind, convert: None };
+        let left = self.append(bitcast(value, ScalarKind::Uint));
         let op = BinaryOperator::ExclusiveOr;
         let hidden = self.append(Expression::Binary { op, left, right: zero });
-        self.append(Expression::Bitcast { expr: hidden, ty: float })
+        self.append(bitcast(hidden, ScalarKind::Float))
     }
 
     /// Follows an operand, and fences it if it is of f64. Returns whether it is.
@@ -159,7 +158,7 @@ impl Rewrite<'_> {
                 }
                 self.follow([arg1, arg2, arg3].into_iter().flatten());
             }
-            E::As { expr, .. } => _ = self.operand(expr, zero, info),
+            E::As { expr, convert: Some(_), .. } => _ = self.operand(expr, zero, info),
             E::Compose { components, .. } => self.follow(components),
             E::Access { base, index } => self.follow([base, index]),
             E::Select { condition, accept, reject } => self.follow([condition, accept, reject]),
@@ -168,7 +167,7 @@ impl Rewrite<'_> {
             | E::Swizzle { vector: value, .. }
             | E::Load { pointer: value }
             | E::Unary { expr: value, .. }
-            | E::Bitcast { expr: value, .. } => self.follow([value]),
+            | E::As { expr: value, convert: None, .. } => self.follow([value]),
             E::Literal(_)
             | E::Constant(_)
             | E::ZeroValue(_)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pcg_kernels::memory::Buffer;
 use pcg_kernels::{Exec, Fault};
-use wgpu::{MapMode, SubmissionIndex};
+use wgpu::{MapMode, SubmissionIndex, WriteOnly};
 
 use crate::device::{Mapping, guarded};
 use crate::pool::{Lease, Purpose};
@@ -100,12 +100,18 @@ impl Gpu {
         let staging = self.pool.take(Purpose::Upload, bytes)?;
         let mapping = Mapping::start(Arc::clone(&staging), MapMode::Write, bytes);
         let mut view = mapping.finish(self)?.get_mapped_range_mut().map_err(Error::device)?;
-        let mut rest = view.slice(..);
-        let shares = sources.iter().flat_map(|source| source.chunks(SHARE));
-        let shares =
-            shares.filter_map(|share| Some((share, rest.split_off(..size_of_val(share))?)));
-        exec.workers.map(shares, |(share, mut target)| {
-            target.copy_from_slice(bytemuck::cast_slice(share));
+        let (mut rest, mut shares) = (view.slice(..), Vec::new());
+        for source in sources {
+            let source: &[u8] = bytemuck::cast_slice(source);
+            let target;
+            (target, rest) = rest.split_at(source.len());
+            // wgpu lets only mapped memory of a fixed size go to another thread.
+            let (whole, mut tail) = target.into_chunks::<{ SHARE * WORD as usize }>();
+            tail.copy_from_slice(&source[source.len() - tail.len()..]);
+            shares.extend(source.chunks(SHARE * WORD as usize).zip(whole));
+        }
+        exec.workers.map(shares, |(share, target)| {
+            WriteOnly::<[u8]>::from(target).copy_from_slice(share);
             Ok::<_, Fault>(())
         })?;
         Ok(staging)
