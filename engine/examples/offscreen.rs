@@ -114,7 +114,6 @@ fn draw(
             format,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
-            texture_binding_view_dimension: None,
         })
     });
     let (store, ground) = (wgpu::StoreOp::Store, wgpu::Color { r: 0.75, g: 0.7, b: 0.55, a: 1.0 });
