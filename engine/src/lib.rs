@@ -65,9 +65,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use field::{Field, FieldFunction};
 pub use file::write_file;
 pub use glam;
-pub use gpu::{Backend, GpuJob, GpuReport};
 #[cfg(feature = "gpu")]
-pub use gpu::{GPU_FEATURES, GpuAdapter, GpuShader, InstanceBuffer};
+pub use gpu::{AttributeBuffer, GPU_FEATURES, GpuAdapter, GpuShader, InstanceBuffer};
+pub use gpu::{Backend, GpuJob, GpuReport};
 pub use graph::{Address, Graph, Meta, NodePin, NodeView, Scope, Stranded};
 pub use image::Image;
 pub use nodes::{Category, NodeType, Pin, PinKind};

@@ -47,7 +47,7 @@ impl<'a> Attributes<'a> {
 /// One named value, or tuple of values, for each element.
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute<'a> {
-    column: &'a Column,
+    pub(crate) column: &'a Column,
     len: usize,
 }
 

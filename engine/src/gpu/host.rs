@@ -8,7 +8,7 @@ use pcg_shaders::{Resident, wgpu};
 
 use super::remote::DevicePlane;
 use super::{Accelerator, Backend, Log, Settings};
-use crate::{Batch, CookOptions, Engine, EngineBuilder, Graph, Result};
+use crate::{Attribute, AttributeType, Batch, CookOptions, Engine, EngineBuilder, Graph, Result};
 
 /// The features that a device passed to [`EngineBuilder::device`] must have been requested with.
 pub const GPU_FEATURES: wgpu::Features = pcg_shaders::FEATURES;
@@ -59,6 +59,36 @@ impl Batch {
     pub fn buffers(&self) -> Option<Vec<InstanceBuffer>> {
         let (words, _) = DevicePlane::of(&self.transforms)?.resident()?;
         Some(words.pieces().map(|transforms| InstanceBuffer { transforms }).collect())
+    }
+}
+
+/// One component of an attribute on the device: a 32-bit word for each element, tightly packed.
+///
+/// It lives as an [`InstanceBuffer`] does. Cloning shares it.
+#[derive(Clone, Debug)]
+pub struct AttributeBuffer {
+    words: Resident,
+}
+
+impl AttributeBuffer {
+    /// The words in order, to bind as vertex buffers or to copy from. Do not write to them.
+    ///
+    /// They may be cut at other elements than another component's, or than a batch's transforms.
+    pub fn slices(&self) -> impl ExactSizeIterator<Item = wgpu::BufferSlice<'_>> {
+        self.words.slices()
+    }
+}
+
+impl Attribute<'_> {
+    /// One component of an `f32`, `i32` or `u32` attribute, where it is on the device.
+    ///
+    /// It is `None` for other types. It is also `None` if the host has the values, as when the CPU
+    /// made them or they are all the same: upload [`numbers`](Self::numbers) then.
+    pub fn buffer(self, component: usize) -> Option<AttributeBuffer> {
+        use AttributeType::{F32, I32, U32};
+        let plane = self.column.planes().get(component)?;
+        let (words, _) = DevicePlane::of(plane)?.resident()?;
+        matches!(self.ty(), F32 | I32 | U32).then_some(AttributeBuffer { words })
     }
 }
 

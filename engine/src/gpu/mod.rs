@@ -28,7 +28,7 @@ pub(crate) use accelerator::Accelerator;
 pub use backend::Backend;
 pub(crate) use backend::Settings;
 #[cfg(feature = "gpu")]
-pub use host::{GPU_FEATURES, GpuAdapter, GpuShader, InstanceBuffer};
+pub use host::{AttributeBuffer, GPU_FEATURES, GpuAdapter, GpuShader, InstanceBuffer};
 pub(crate) use offload::{Offload, Reader};
 pub(crate) use report::Log;
 pub use report::{GpuJob, GpuReport};

@@ -154,6 +154,39 @@ fn resident_batches_are_buffers_however_large_until_dropped() {
 }
 
 #[test]
+fn a_resident_channel_is_on_the_device_with_the_words_of_the_cpu() {
+    let Some((device, queue)) = testing::device(|it| it.max_storage_buffer_binding_size = 1 << 17)
+    else {
+        return;
+    };
+    let builder = Engine::builder().backend(Backend::Gpu).device(device.clone(), queue.clone());
+    let mut graph = forest();
+    graph.set_json("spawn.instanceAttrs", r#"["density"]"#).unwrap();
+    let [found, expected] = [builder.resident(true).build(), cpu()].map(|engine| {
+        engine.cook(&graph).unwrap().instances("trees").unwrap().next().unwrap().clone()
+    });
+    let [found, expected] = [&found, &expected].map(|it| it.channels().get("density").unwrap());
+    assert!(expected.buffer(0).is_none() && found.buffer(1).is_none());
+
+    let host = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: found.len() as u64 * 4,
+        usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+        mapped_at_creation: false,
+    });
+    let (mut encoder, mut at) = (device.create_command_encoder(&Default::default()), 0);
+    for slice in found.buffer(0).unwrap().slices() {
+        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), &host, at, slice.size());
+        at += slice.size();
+    }
+    queue.submit([encoder.finish()]);
+    host.map_async(wgpu::MapMode::Read, .., drop);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    let expected: Vec<f32> = expected.iter().unwrap().collect();
+    assert_eq!(host.get_mapped_range(..).unwrap()[..], *bytemuck::cast_slice::<_, u8>(&expected));
+}
+
+#[test]
 fn the_cells_of_a_world_can_be_resident() {
     let Some((builder, _)) = on_device(|_| ()) else { return };
     let cells = |engine: &Engine| {
