@@ -10,8 +10,7 @@ const CONSTANTS: &str = include_str!("wgsl/constants.wgsl");
 pub const COMPACTION: [&str; 2] = [JOB, include_str!("wgsl/compact.wgsl")];
 
 /// What every tape's shader starts with.
-pub const CORE: [&str; 5] = [
-    "enable wgpu_f64;\n",
+pub const CORE: [&str; 4] = [
     JOB,
     include_str!("wgsl/float.wgsl"),
     include_str!("wgsl/operators.wgsl"),
