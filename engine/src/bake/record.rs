@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use pcg_kernels::geometry::{Attributes, Domain, Type};
+use pcg_kernels::isa::Isa;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
@@ -108,11 +109,18 @@ fn extent(points: &Attributes) -> Option<Span<[f64; 3]>> {
 /// The least and greatest of some floats' bits. As ordered integers, the loop vectorises.
 fn range(floats: &[u32]) -> Option<[f64; 2]> {
     let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
-    let (min, max) = floats.iter().fold((i32::MAX, i32::MIN), |(min, max), &bits| {
-        let (is_finite, rank) = (bits & 0x7F80_0000 != 0x7F80_0000, ordered(bits as i32));
-        let (low, high) = if is_finite { (rank, rank) } else { (i32::MAX, i32::MIN) };
-        (min.min(low), max.max(high))
-    });
+    let (min, max) = Isa::best().run(
+        #[inline(always)]
+        || {
+            let (mut min, mut max) = (i32::MAX, i32::MIN);
+            for &bits in floats {
+                let (is_finite, rank) = (bits & 0x7F80_0000 != 0x7F80_0000, ordered(bits as i32));
+                min = min.min(if is_finite { rank } else { i32::MAX });
+                max = max.max(if is_finite { rank } else { i32::MIN });
+            }
+            (min, max)
+        },
+    );
     // Adding zero drops the sign of −0, whose order among floats varies by platform.
     (min <= max).then(|| [min, max].map(|it| f64::from(f32::from_bits(ordered(it) as u32)) + 0.0))
 }

@@ -11,6 +11,7 @@ mod glb;
 mod gltf;
 mod image;
 mod import;
+mod interleave;
 mod materials;
 mod model;
 mod names;

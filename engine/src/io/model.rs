@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::materials::Materials;
-use super::surface::{Corner, Source, Surface, triangulate};
+use super::surface::{Corner, Source, Surface, Vertices, triangulate};
 use crate::preview::Placeholder;
 use crate::{Geometry, Result};
 
@@ -100,9 +100,10 @@ impl Part {
         let (normals, uvs) = (surface.normals.filter(|_| is_lit), surface.uvs.filter(|_| is_lit));
         let is_split =
             [normals, uvs, surface.colors].into_iter().flatten().any(Source::splits_points);
-        let vertices: Vec<Corner> = match is_split {
-            true => primitives.iter().flat_map(|&primitive| surface.corners(primitive)).collect(),
-            false => surface.points().collect(),
+        let corners = primitives.iter().flat_map(|&primitive| surface.corners(primitive));
+        let vertices = match is_split {
+            true => Vertices::Split(corners.collect()),
+            false => Vertices::Points(surface.points().len()),
         };
         let positions: Vec<Vec3> = bytemuck::cast_vec(surface.positions.at_each::<3>(&vertices));
 
@@ -126,7 +127,7 @@ impl Part {
         }
 
         let mut part = Self::new(mode, positions, indices);
-        let each = || vertices.iter().copied();
+        let each = || vertices.iter();
         part.normals = match normals {
             Some(normals) => each().map(|it| unit(normals.vec3(it).as_dvec3())).collect(),
             None if mode == Mode::Triangles => part.smooth_normals(surface, &vertices),
@@ -140,12 +141,12 @@ impl Part {
     }
 
     /// For each vertex, the mean of the faces round its point, by area.
-    fn smooth_normals(&self, surface: &Surface, vertices: &[Corner]) -> Vec<Vec3> {
+    fn smooth_normals(&self, surface: &Surface, vertices: &Vertices) -> Vec<Vec3> {
         let mut sums = vec![DVec3::ZERO; surface.points().len()];
         for triangle in self.indices.as_chunks::<3>().0 {
             let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize].as_dvec3());
             let face = (b - a).cross(c - a);
-            triangle.iter().for_each(|&vertex| sums[vertices[vertex as usize].point] += face);
+            triangle.iter().for_each(|&vertex| sums[vertices.get(vertex as usize).point] += face);
         }
         vertices.iter().map(|vertex| unit(sums[vertex.point])).collect()
     }

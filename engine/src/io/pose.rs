@@ -42,22 +42,31 @@ impl<'a> Poses<'a> {
 
     #[inline(always)]
     pub fn translation(&self, instance: usize) -> [f32; 3] {
-        (Vec3::from(self.positions.get(instance)) - self.origin).into()
+        self.relative(self.positions.get(instance))
     }
 
-    /// x, y, z, w, of unit length. A zero quaternion turns nothing, as in the batch's matrices.
+    #[inline(always)]
+    pub fn relative(&self, position: [f32; 3]) -> [f32; 3] {
+        (Vec3::from(position) - self.origin).into()
+    }
+
     #[inline(always)]
     pub fn rotation(&self, instance: usize) -> [f32; 4] {
-        let stored @ [x, y, z, w] = self.rotations.get(instance);
-        if (x * x + y * y + z * z + w * w - 1.0).abs() <= 4.0 * f32::EPSILON {
-            return stored;
-        }
-        normalised(stored)
+        unit_rotation(self.rotations.get(instance))
     }
 
     #[inline(always)]
     pub fn scale(&self, instance: usize) -> [f32; 3] {
         self.scales.get(instance)
+    }
+
+    /// Whether any scale is negative, without which no instance is mirrored.
+    pub fn may_mirror(&self) -> bool {
+        let signs = |words: Words| match words.dense() {
+            Some(all) => all.iter().fold(0, |signs, word| signs | word),
+            None => words.get(0),
+        };
+        self.scales.0.into_iter().any(|words| signs(words) >> 31 != 0)
     }
 
     /// Whether the instance turns its triangles inside out.
@@ -66,6 +75,15 @@ impl<'a> Poses<'a> {
         let [x, y, z] = self.scale(instance);
         (x < 0.0) ^ (y < 0.0) ^ (z < 0.0)
     }
+}
+
+/// x, y, z, w, of unit length. A zero quaternion turns nothing, as in a batch's matrices.
+#[inline(always)]
+pub(super) fn unit_rotation(stored @ [x, y, z, w]: [f32; 4]) -> [f32; 4] {
+    if (x * x + y * y + z * z + w * w - 1.0).abs() <= 4.0 * f32::EPSILON {
+        return stored;
+    }
+    normalised(stored)
 }
 
 #[cold]

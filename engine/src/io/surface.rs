@@ -2,8 +2,9 @@
 //! shade them.
 
 use glam::{Vec2, Vec3, Vec4};
-use pcg_kernels::geometry::{self as planar, Column, Domain, Numbers, POLYLINE, PRIMTYPE, Type};
+use pcg_kernels::geometry::{self as planar, Column, Domain, POLYLINE, PRIMTYPE, Type};
 
+use super::interleave::interleave;
 use crate::{Geometry, Result};
 
 /// One use of a point. A loose point is its own vertex and primitive.
@@ -29,6 +30,33 @@ impl Corner {
     }
 }
 
+/// The corners that a mesh has vertices for.
+pub(super) enum Vertices {
+    /// So many points, each once.
+    Points(usize),
+    Split(Vec<Corner>),
+}
+
+impl Vertices {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Points(len) => *len,
+            Self::Split(corners) => corners.len(),
+        }
+    }
+
+    pub fn get(&self, vertex: usize) -> Corner {
+        match self {
+            Self::Points(_) => Corner::loose(vertex),
+            Self::Split(corners) => corners[vertex],
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Corner> {
+        (0..self.len()).map(|vertex| self.get(vertex))
+    }
+}
+
 /// A numeric attribute on whichever domain has it.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
@@ -45,19 +73,17 @@ impl Source<'_> {
         })
     }
 
-    /// Its values at many corners, a component at a time so that each loop reads one kind of plane.
-    pub fn at_each<const N: usize>(self, corners: &[Corner]) -> Vec<[f32; N]> {
-        let mut values = vec![[1.0; N]; corners.len()];
-        for component in 0..N.min(self.column.width()) {
-            let slots = values.iter_mut().map(|value| &mut value[component]);
-            let elements = corners.iter().map(|corner| corner.element(self.domain));
-            match self.column.numbers(component) {
-                Numbers::Constant(value) => slots.for_each(|slot| *slot = value as f32),
-                Numbers::F32(all) => slots.zip(elements).for_each(|(slot, it)| *slot = all[it]),
-                all => slots.zip(elements).for_each(|(slot, it)| *slot = all.get(it) as f32),
-            }
-        }
-        values
+    /// Its values at many corners.
+    pub fn at_each<const N: usize>(self, vertices: &Vertices) -> Vec<[f32; N]> {
+        let elements = |corner: Corner| corner.element(self.domain);
+        let is_in_order = matches!((vertices, self.domain), (Vertices::Points(_), Domain::Point));
+        let len = match is_in_order {
+            true => vertices.len(),
+            false => vertices.iter().map(elements).max().map_or(0, |last| last + 1),
+        };
+        let mut values = vec![[0.0; N]; len];
+        interleave(self.column, &mut values, |value| value);
+        if is_in_order { values } else { vertices.iter().map(|it| values[elements(it)]).collect() }
     }
 
     pub fn vec2(self, corner: Corner) -> Vec2 {

@@ -114,10 +114,13 @@ pub(super) struct Document {
 
 impl Document {
     /// Refuses at once if the file is known to need more than the format can hold.
-    pub fn with_room(least_bytes: usize) -> Result<Self> {
+    /// It may well need `likely_bytes` more.
+    pub fn with_room(least_bytes: usize, likely_bytes: usize) -> Result<Self> {
         check_size(least_bytes)?;
         let mut document = Self::default();
-        document.binary.reserve(least_bytes / 4 + 1024);
+        document
+            .binary
+            .reserve(least_bytes.saturating_add(likely_bytes).min(MOST_BYTES) / 4 + 4096);
         Ok(document)
     }
 
@@ -245,7 +248,7 @@ mod tests {
 
     #[test]
     fn a_file_past_four_gibibytes_is_refused_before_it_is_built() {
-        let error = Document::with_room(4 << 30).err().unwrap();
+        let error = Document::with_room(4 << 30, 0).err().unwrap();
         assert_eq!(error.kind(), ErrorKind::Limit);
         let grown = Document::default().floats("P", (1 << 29, 3), None, None, |_| unreachable!());
         assert!(grown.unwrap_err().to_string().contains("4 GiB"));

@@ -5,8 +5,9 @@ use pcg_kernels::geometry::{Column, Type};
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, Node, not_finite};
+use crate::io::interleave::interleave;
 use crate::io::names::{Names, identifier};
-use crate::io::pose::Poses;
+use crate::io::pose::{Poses, unit_rotation};
 use crate::{Batch, Result};
 
 const EXTENSION: &str = "EXT_mesh_gpu_instancing";
@@ -26,7 +27,7 @@ impl Document {
         self.extensions_used.insert(EXTENSION.to_owned());
         let poses = Poses::new(batch, origin);
         let all = 0..batch.len();
-        if !all.clone().any(|instance| poses.is_mirrored(instance)) {
+        if !(poses.may_mirror() && all.clone().any(|instance| poses.is_mirrored(instance))) {
             return Ok(vec![self.instancer(batch, mesh, origin, all, 1.0)?]);
         }
         let (mirrored, upright): (Vec<_>, Vec<_>) = all.partition(|&it| poses.is_mirrored(it));
@@ -51,11 +52,12 @@ impl Document {
         let vector = |[x, y, z]: [f32; 3]| [x * sign, y, z];
         let quaternion = |[x, y, z, w]: [f32; 4]| [x, y * sign, z * sign, w];
         let mut attributes = Map::new();
-        let accessor = self.tuples("P", members.clone(), |it| vector(poses.translation(it)))?;
+        let accessor = self.tuples(batch, 0, members.clone(), |it| vector(poses.relative(it)))?;
         attributes.insert("TRANSLATION".into(), accessor.into());
-        let accessor = self.tuples("rot", members.clone(), |it| quaternion(poses.rotation(it)))?;
+        let accessor =
+            self.tuples(batch, 1, members.clone(), |it| quaternion(unit_rotation(it)))?;
         attributes.insert("ROTATION".into(), accessor.into());
-        let accessor = self.tuples("scale", members.clone(), |it| vector(poses.scale(it)))?;
+        let accessor = self.tuples(batch, 2, members.clone(), vector)?;
         attributes.insert("SCALE".into(), accessor.into());
 
         let mut names = Names::default();
@@ -75,15 +77,23 @@ impl Document {
         })
     }
 
+    /// An accessor of one of the pose's columns, with `finish` applied to each member's tuple.
     fn tuples<const N: usize>(
         &mut self,
-        what: &str,
+        batch: &Batch,
+        column: usize,
         members: impl ExactSizeIterator<Item = usize>,
-        tuple: impl Fn(usize) -> [f32; N],
+        finish: impl Fn([f32; N]) -> [f32; N],
     ) -> Result<usize> {
-        self.floats(what, (members.len(), N), None, None, |floats| {
-            let slots = floats.as_chunks_mut::<N>().0.iter_mut();
-            slots.zip(members).for_each(|(slot, instance)| *slot = tuple(instance));
+        let column = &batch.pose.columns()[column];
+        self.floats(column.name(), (members.len(), N), None, None, |floats| {
+            let slots = floats.as_chunks_mut::<N>().0;
+            if slots.len() == batch.len() {
+                return interleave(column, slots, finish);
+            }
+            let mut all = vec![[0.0; N]; batch.len()];
+            interleave(column, &mut all, finish);
+            slots.iter_mut().zip(members).for_each(|(slot, instance)| *slot = all[instance]);
         })
     }
 

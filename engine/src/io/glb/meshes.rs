@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytemuck::Pod;
+use glam::Vec4;
 use serde::Serialize;
 use serde_json::json;
 
@@ -75,18 +76,21 @@ impl Document {
     fn primitive(&mut self, part: &Part, material: usize) -> Result<Primitive> {
         let (min, max) = part.bounds();
         let bounds = Bounds { min: min.as_dvec3().into(), max: max.as_dvec3().into() };
-        let colors: Vec<_> =
-            part.colors.iter().map(|it| it.to_array().map(|it| it.clamp(0.0, 1.0))).collect();
         let mut attributes = vec![
             ("POSITION".to_owned(), self.vertices("P", &part.positions, Some(bounds))?),
             ("NORMAL".to_owned(), self.vertices("normal", &part.normals, None)?),
             ("TANGENT".to_owned(), self.vertices("tangent", &part.tangents, None)?),
-            ("COLOR_0".to_owned(), self.vertices("color", &colors, None)?),
+            ("COLOR_0".to_owned(), self.colors(&part.colors)?),
         ];
         for (set, uvs) in part.uv_sets.iter().enumerate() {
             attributes.push((format!("TEXCOORD_{set}"), self.vertices("uv", uvs, None)?));
         }
-        let is_in_order = part.indices.iter().copied().eq(0..part.positions.len() as u32);
+        let is_in_order = part.indices.len() == part.positions.len()
+            && part
+                .indices
+                .iter()
+                .zip(0..)
+                .fold(true, |all, (&index, place)| all & (index == place));
         Ok(Primitive {
             attributes: attributes.into_iter().filter_map(|(key, it)| Some((key, it?))).collect(),
             indices: (!is_in_order).then(|| self.indices(&part.indices)).transpose()?,
@@ -97,6 +101,17 @@ impl Document {
             },
             material,
         })
+    }
+
+    /// An accessor of colours, held to the range that glTF allows, unless there are none.
+    fn colors(&mut self, colors: &[Vec4]) -> Result<Option<usize>> {
+        let fill = |floats: &mut [f32]| {
+            let given: &[f32] = bytemuck::cast_slice(colors);
+            floats.iter_mut().zip(given).for_each(|(slot, it)| *slot = it.clamp(0.0, 1.0));
+        };
+        (!colors.is_empty())
+            .then(|| self.floats("color", (colors.len(), 4), Some(Target::Vertices), None, fill))
+            .transpose()
     }
 
     /// An accessor of tuples of floats, unless there are none.

@@ -12,10 +12,17 @@ use self::document::{Document, Node};
 use super::{Exporter, Model};
 use crate::{Batch, Cooked, Item, ItemKind, Result};
 
+/// A position and a colour, which is what a standard point adds to a file.
+const POINT_BYTES: usize = 7 * size_of::<f32>();
+
 pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) -> Result<()> {
-    let items = cooked.outputs().flat_map(|(_, items)| items);
-    let instances = items.filter_map(Item::as_instances).flatten().map(Batch::len).sum::<usize>();
-    let document = Document::with_room(instances.saturating_mul(instances::LEAST_BYTES))?;
+    let items = || cooked.outputs().flat_map(|(_, items)| items);
+    let points = items().filter_map(Item::as_geometry).map(|it| it.points().len()).sum::<usize>();
+    let instances = items().filter_map(Item::as_instances).flatten().map(Batch::len).sum::<usize>();
+    let document = Document::with_room(
+        instances.saturating_mul(instances::LEAST_BYTES),
+        points.saturating_mul(POINT_BYTES),
+    )?;
     let mut scene = Scene { document, options, assets: FxHashMap::default() };
     let outputs = cooked.outputs().map(|(name, items)| {
         scene.output(name, items).map_err(|error| error.within(format_args!("output {name:?}")))
