@@ -3,6 +3,13 @@
 /// The one bit pattern that a NaN has wherever its bits can be seen.
 pub const CANONICAL_NAN: u32 = 0x7FC0_0000;
 
+/// The factors of [`scramble`], for a kernel that spells its steps out.
+pub const SCRAMBLE: [u32; 2] = [0xCC9E_2D51, 0x1B87_3593];
+/// The factor and the term of [`absorb`].
+pub const ABSORB: [u32; 2] = [5, 0xE654_6B64];
+/// The factors of [`finish`].
+pub const AVALANCHE: [u32; 2] = [0x85EB_CA6B, 0xC2B2_AE35];
+
 /// The state before the first of `count` values is mixed in.
 #[inline(always)]
 pub const fn start(count: u32) -> u32 {
@@ -12,13 +19,13 @@ pub const fn start(count: u32) -> u32 {
 /// The half of a round that needs no state, so that kernels can share it between hashes.
 #[inline(always)]
 pub const fn scramble(value: u32) -> u32 {
-    value.wrapping_mul(0xCC9E_2D51).rotate_left(15).wrapping_mul(0x1B87_3593)
+    value.wrapping_mul(SCRAMBLE[0]).rotate_left(15).wrapping_mul(SCRAMBLE[1])
 }
 
 /// The other half of a round: takes a [`scramble`]d value into the state.
 #[inline(always)]
 pub const fn absorb(state: u32, scrambled: u32) -> u32 {
-    (state ^ scrambled).rotate_left(13).wrapping_mul(5).wrapping_add(0xE654_6B64)
+    (state ^ scrambled).rotate_left(13).wrapping_mul(ABSORB[0]).wrapping_add(ABSORB[1])
 }
 
 /// Turns the state into the hash.
@@ -37,8 +44,8 @@ pub const fn signed_top(state: u32) -> i32 {
 
 #[inline(always)]
 const fn avalanche(state: u32, flip: u32) -> u32 {
-    let state = (state ^ (state >> 16)).wrapping_mul(0x85EB_CA6B);
-    (state ^ (state >> 13) ^ flip).wrapping_mul(0xC2B2_AE35)
+    let state = (state ^ (state >> 16)).wrapping_mul(AVALANCHE[0]);
+    (state ^ (state >> 13) ^ flip).wrapping_mul(AVALANCHE[1])
 }
 
 /// Hashes a list of values. Their number is part of the hash, so `[a]` and `[a, 0]` are unrelated.

@@ -16,7 +16,7 @@ pub enum Level {
     Baseline,
     /// SSE4.2.
     Sse42,
-    /// AVX2.
+    /// AVX2 and FMA.
     Avx2,
     /// AVX-512 F, BW, DQ and VL.
     Avx512,
@@ -89,7 +89,7 @@ mod x86 {
         match level {
             Level::Baseline => true,
             Level::Sse42 => has!("sse4.2") && has!("popcnt"),
-            Level::Avx2 => has!("avx2"),
+            Level::Avx2 => has!("avx2") && has!("fma"),
             Level::Avx512 => {
                 has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl")
             }

@@ -9,6 +9,9 @@ use super::points::{Cell, Groups, Lanes, Points, Remoteness, one_group_at_a_time
 use crate::hash::{absorb, finish, scramble, start, unit};
 use crate::isa::{BLOCK, Isa, LANES};
 
+/// 2 / √6, as f64 works it out.
+pub const PERLIN_SCALE: f64 = 0.8164965809277261;
+
 /// What a noise keeps of a group's corners, which count 1 for a step along x, 2 along z, 4 along y.
 pub trait Corners: Default {
     const NOISE: Noise;
@@ -73,7 +76,7 @@ impl Corners for Perlin {
     /// term is +0. So adding +0 makes up for every zero term that was left out.
     #[inline(always)]
     fn finish(blend: f64) -> f64 {
-        2.0 / 6.0_f64.sqrt() * (blend + 0.0)
+        PERLIN_SCALE * (blend + 0.0)
     }
 
     #[inline(always)]
@@ -103,9 +106,9 @@ impl Corners for Perlin {
 #[derive(Clone, Copy)]
 pub struct Lattice {
     /// The state that has taken the seed.
-    seeded: u32,
+    pub seeded: u32,
     /// The y cell of a flat block.
-    level: u32,
+    pub level: u32,
 }
 
 pub fn sample<C: Corners>(isa: Isa, points: &Points, out: &mut [f32]) {
@@ -129,12 +132,18 @@ pub struct Cubes {
 
 /// If `FLAT`, the points lie in a plane of the lattice, and the upper corners have no weight.
 /// Returns whether any point was remote.
+#[allow(unsafe_code)]
 fn blend_cubes<C: Corners, const FLAT: bool>(
     isa: Isa,
     points: &Points,
     lattice: Lattice,
     out: &mut [f32],
 ) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    if C::NOISE == Noise::Perlin && isa.level() == crate::isa::Level::Avx2 {
+        // SAFETY: an `Isa` of this level exists only where its features have been detected.
+        return unsafe { super::perlin_avx2::sample::<FLAT>(points, lattice, out) };
+    }
     isa.run(
         #[inline(always)]
         || {
@@ -170,14 +179,14 @@ fn locate<const FLAT: bool>(points: &Points, group: usize, remoteness: &mut Remo
 
 /// One axis of [`Cubes`].
 #[derive(Default)]
-struct Span {
-    cell: Lanes<u32>,
-    fraction: Lanes<f64>,
+pub struct Span {
+    pub cell: Lanes<u32>,
+    pub fraction: Lanes<f64>,
 }
 
 impl Span {
     #[inline(always)]
-    fn new(points: &Points, group: usize, axis: usize, remoteness: &mut Remoteness) -> Self {
+    pub fn new(points: &Points, group: usize, axis: usize, remoteness: &mut Remoteness) -> Self {
         let mut span = Self::default();
         for (lane, coordinate) in points.coordinates(group, axis).into_iter().enumerate() {
             let cell = Cell::of(coordinate);

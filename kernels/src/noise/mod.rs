@@ -11,6 +11,8 @@
 mod cubic;
 mod gradient;
 mod patch;
+#[cfg(target_arch = "x86_64")]
+mod perlin_avx2;
 mod points;
 #[doc(hidden)]
 pub mod reference;
