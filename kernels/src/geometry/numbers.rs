@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::plane::gather;
 use super::{Plane, Type};
 
 /// One number for each element: a component of a column, a field's result or a plain param.
@@ -37,6 +38,16 @@ impl<'a> Numbers<'a> {
             Self::F32(values) => values[index].into(),
             Self::I32(values) => values[index].into(),
             Self::U32(values) => values[index].into(),
+        }
+    }
+
+    /// The listed elements' values, rounded to f32.
+    #[inline]
+    pub(crate) fn gather(self, indices: &[u32], out: &mut [f32]) {
+        match self {
+            Self::Constant(value) => out.fill(value as f32),
+            Self::F32(values) => gather(values, indices, out),
+            _ => out.iter_mut().zip(indices).for_each(|(x, &i)| *x = self.get(i as usize) as f32),
         }
     }
 

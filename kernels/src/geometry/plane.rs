@@ -8,7 +8,7 @@ use bytemuck::Pod;
 
 use super::Type;
 use crate::memory::Buffer;
-use crate::{Exec, Result};
+use crate::{Exec, Fault, MORSEL, Result};
 
 /// A type that a plane holds bit for bit.
 pub trait Word: Pod + Send + Sync {
@@ -72,12 +72,20 @@ impl Plane {
 
     /// The listed elements, in list order.
     pub fn gather(&self, exec: &Exec, indices: &[u32]) -> Result<Self> {
-        if self.as_uniform().is_some() {
-            return Ok(self.clone());
-        }
-        let words = self.words();
-        Ok(exec.collect(indices.len(), |i| words.get(indices[i] as usize))?.into())
+        let Some(words) = self.words().dense() else { return Ok(self.clone()) };
+        let mut gathered = exec.buffer(indices.len())?;
+        exec.workers.chunks(&mut gathered, MORSEL, |start, part| {
+            gather(words, &indices[start..], part);
+            Ok::<_, Fault>(())
+        })?;
+        Ok(gathered.into())
     }
+}
+
+/// Copies the listed values. The loop is as short as can be, so that many cache misses overlap.
+#[inline]
+pub(crate) fn gather<T: Copy>(values: &[T], indices: &[u32], out: &mut [T]) {
+    out.iter_mut().zip(indices).for_each(|(slot, &index)| *slot = values[index as usize]);
 }
 
 impl<T: Word> From<Buffer<T>> for Plane {

@@ -10,6 +10,7 @@
 mod bounds;
 mod bvh;
 mod cells;
+mod distances;
 mod flags;
 mod grid;
 mod meter;
@@ -25,8 +26,9 @@ mod tests;
 
 pub use bounds::Aabb;
 pub use bvh::Bvh;
+pub use distances::distances;
 pub use meter::{Meter, Tally};
-pub use nearest::{MISS, distances, nearest};
+pub use nearest::{MISS, nearest};
 pub use neighbours::{Gathered, Neighbourhood};
 pub use points::{PointIndex, Search, coherent_order};
 pub use prune::{PruneRule, prune};

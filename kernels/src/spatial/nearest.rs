@@ -21,6 +21,8 @@ pub const MISS: u32 = u32::MAX;
 const CACHED: usize = 1 << 17;
 /// A batch of sorted queries has one for this many sources: enough that it sweeps the grid in order.
 const SOURCES_A_QUERY: usize = 10;
+/// Fewer pairs than this are measured before another thread could wake.
+const SCANNED_PAIRS: usize = 1 << 21;
 /// For so few queries, a tree costs more to sort than it saves.
 const FEW: usize = 16;
 
@@ -72,33 +74,6 @@ pub fn nearest(
     Ok(found)
 }
 
-/// The distance from each query to the source that it picked, or infinity for a [`MISS`].
-pub fn distances(
-    exec: &Exec,
-    sources: Vectors,
-    queries: Vectors,
-    picks: &[u32],
-) -> Result<Buffer<f32>> {
-    let mut distances = exec.buffer(picks.len())?;
-    exec.workers.chunks(&mut distances, MORSEL, |first, part| {
-        for (block, start) in part.chunks_mut(BLOCK).zip((first..).step_by(BLOCK)) {
-            // Fetching is a loop of its own, so that many cache misses overlap.
-            let (picks, mut picked) = (&picks[start..][..block.len()], [[0.0; BLOCK]; 3]);
-            for (picked, axis) in picked.iter_mut().zip(sources.0) {
-                let hits = picked.iter_mut().zip(picks).filter(|&(_, &pick)| pick != MISS);
-                hits.for_each(|(x, &pick)| *x = axis.get(pick as usize));
-            }
-            for (lane, (distance, &pick)) in block.iter_mut().zip(picks).enumerate() {
-                let source = glam::DVec3::new(picked[0][lane], picked[1][lane], picked[2][lane]);
-                let length = (source - queries.get(start + lane)).length() as f32;
-                *distance = if pick == MISS { f32::INFINITY } else { length };
-            }
-        }
-        Ok::<_, Fault>(())
-    })?;
-    Ok(distances)
-}
-
 struct Problem<'a> {
     sources: Vectors<'a>,
     queries: Vectors<'a>,
@@ -142,11 +117,12 @@ impl<'a> Problem<'a> {
                 let mut axes = [&[][..]; 3];
                 for ((axis, spare), numbers) in axes.iter_mut().zip(&mut spare).zip(self.queries.0)
                 {
-                    *axis = if order.is_none() || numbers.as_constant().is_some() {
-                        as_f32(numbers, start, &mut spare[..len])
-                    } else {
-                        (0..len).for_each(|lane| spare[lane] = numbers.get(query(lane)) as f32);
-                        &spare[..len]
+                    *axis = match order {
+                        None => as_f32(numbers, start, &mut spare[..len]),
+                        Some(order) => {
+                            numbers.gather(&order[start..], &mut spare[..len]);
+                            &spare[..len]
+                        }
                     };
                 }
                 exec.isa.run(
@@ -162,7 +138,8 @@ impl<'a> Problem<'a> {
         let sources = (0..source_len).map(|point| (self.sources.get(point), point as u32));
         let sources: Vec<_> = sources.filter(|(position, _)| position.is_finite()).collect();
         let mut answers = exec.buffer(open.len())?;
-        exec.workers.chunks(&mut answers, MORSEL / 16, |first, part| {
+        let morsel = (SCANNED_PAIRS / sources.len().max(1)).next_multiple_of(LANES);
+        exec.workers.chunks(&mut answers, morsel, |first, part| {
             for (answers, open) in part.chunks_mut(LANES).zip(open[first..].chunks(LANES)) {
                 // No distance is within a negative limit.
                 let (mut queries, mut limits) = ([[0.0; LANES]; 3], [-1.0; LANES]);

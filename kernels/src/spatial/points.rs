@@ -103,11 +103,7 @@ fn gather(exec: &Exec, numbers: Numbers, points: &[u32]) -> Result<Buffer<f32>> 
     let (sorted, padding) = values.split_at_mut(points.len());
     padding.fill(f32::INFINITY);
     exec.workers.chunks(sorted, MORSEL, |start, part| {
-        let pairs = part.iter_mut().zip(&points[start..]);
-        match numbers {
-            Numbers::F32(given) => pairs.for_each(|(x, &point)| *x = given[point as usize]),
-            _ => pairs.for_each(|(x, &point)| *x = numbers.get(point as usize) as f32),
-        }
+        numbers.gather(&points[start..], part);
         Ok::<_, Fault>(())
     })?;
     Ok(values)
