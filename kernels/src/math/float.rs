@@ -1,7 +1,7 @@
 //! Taking an f64 apart and putting it together, in steps that every instruction set has.
 
 /// Adding this to an integer below 2^51 leaves its two's complement in the low bits of the sum.
-const LOW_BITS: f64 = (3_u64 << 51) as f64;
+pub const LOW_BITS: f64 = (3_u64 << 51) as f64;
 
 /// The least number with this upper half. fdlibm states its thresholds so.
 #[inline(always)]

@@ -14,6 +14,7 @@ mod float;
 mod inverse_trig;
 mod logarithm;
 mod power;
+pub mod rounded;
 #[cfg(test)]
 mod tests;
 mod trig;

@@ -151,3 +151,36 @@ fn f32_extremes_agree_with_f64() {
         assert_eq!(bits(max32(a32, b32).into()), bits((max(a, b) as f32).into()));
     }
 }
+
+#[test]
+fn sines_and_cosines_wanted_as_f32_are_the_scalar_ones_rounded() {
+    use crate::isa::LANES;
+    let spread = (0..1 << 14).map(|index| f32::from_bits(combine(&[index])).into());
+    // Their sines are as near as can be to halfway between two f32.
+    let halfway = (0..4096).map(|index| asin(0.5 + (f64::from(index) + 0.5) / f64::from(1 << 24)));
+    let angles = arguments(9).into_iter().chain(spread).chain(halfway);
+    // One angle fills the lanes, so that no other can send it to the scalar form.
+    for angle in angles.flat_map(|angle| [angle, FRAC_PI_2 - angle]) {
+        let found = [rounded::sin([angle; LANES])[0], rounded::cos([angle; LANES])[0]];
+        let expected = [sin(angle) as f32, cos(angle) as f32];
+        assert_eq!(found.map(crate::hash::bits), expected.map(crate::hash::bits), "{angle}");
+    }
+}
+
+/// Larger angles go to the scalar form whole.
+#[test]
+#[ignore = "takes a minute in a release build"]
+fn every_f32_angle_below_a_million_has_the_rounded_sine_and_cosine_of_libm() {
+    use crate::isa::LANES;
+    for first in (0..1e6_f32.to_bits()).step_by(LANES) {
+        for sign in [1.0, -1.0] {
+            let angle = |lane| sign * f64::from(f32::from_bits(first + lane as u32));
+            let angles: [f64; LANES] = std::array::from_fn(angle);
+            let found = [rounded::sin(angles), rounded::cos(angles)];
+            let expected =
+                [libm::sin, libm::cos].map(|function| angles.map(|x| function(x) as f32));
+            let same = bytemuck::bytes_of(&found) == bytemuck::bytes_of(&expected);
+            assert!(same, "{angles:?}");
+        }
+    }
+}

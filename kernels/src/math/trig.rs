@@ -8,7 +8,7 @@ use super::float::{flip, from_high, head, horner, low_bits};
 pub const REDUCTION_LIMIT: f64 = from_high(0x4139_21FC);
 
 /// π/2 in pieces of 33 bits, each with all that remains after it.
-const QUARTER_TURN: [(f64, f64); 3] = [
+pub(super) const QUARTER_TURN: [(f64, f64); 3] = [
     (1.57079632673412561417e+00, 6.07710050650619224932e-11),
     (6.07710050630396597660e-11, 2.02226624879595063154e-21),
     (2.02226624871116645580e-21, 8.47842766036889956997e-32),
