@@ -21,12 +21,17 @@ impl Sink {
         Self { streams: bytes >= STREAM_BYTES }
     }
 
-    /// Writes four words.
+    pub fn streams(&self) -> bool {
+        self.streams
+    }
+
+    /// Writes four words past the cache. A loop asks once whether the sink [`streams`](Self::streams).
     #[inline(always)]
     #[allow(unsafe_code)]
-    pub fn put(&self, target: &mut Vec4, value: Vec4) {
+    pub fn stream(&self, target: &mut Vec4, value: Vec4) {
+        debug_assert!(self.streams);
         #[cfg(target_arch = "x86_64")]
-        if self.streams && align_of::<Vec4>() == 16 {
+        if align_of::<Vec4>() == 16 {
             let target = std::ptr::from_mut(target).cast();
             // SAFETY: `target` is 16 writable bytes, aligned to 16. Each is written once, and the
             // fence that must come before any other access is in `drop`.
@@ -40,7 +45,10 @@ impl Sink {
     pub fn copy<T: Pod>(&self, target: &mut [T], values: &[T]) {
         match (bytemuck::try_cast_slice_mut(target), bytemuck::try_cast_slice(values)) {
             (Ok(target), Ok(values)) if self.streams => {
-                target.iter_mut().zip(values).for_each(|(target, &value)| self.put(target, value));
+                target
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(target, &value)| self.stream(target, value));
             }
             _ => target.copy_from_slice(values),
         }
