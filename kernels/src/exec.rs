@@ -133,13 +133,23 @@ impl Exec<'_> {
         parts: &[impl std::ops::Deref<Target = [T]> + Sync],
     ) -> Result<Buffer<T>> {
         let mut joined = self.buffer(parts.iter().map(|part| part.len()).sum())?;
+        self.concat_into(&mut joined, parts)?;
+        Ok(joined)
+    }
+
+    /// [`concat`](Self::concat), into room for all the parts.
+    pub fn concat_into<T: Pod + Send + Sync>(
+        &self,
+        joined: &mut [T],
+        parts: &[impl std::ops::Deref<Target = [T]> + Sync],
+    ) -> Result<()> {
         let workers = if joined.len() > MORSEL { self.workers } else { Workers::inline() };
-        let targets = split_by(&mut joined, parts.iter().map(|part| part.len()));
+        let targets = split_by(joined, parts.iter().map(|part| part.len()));
         workers.map(targets.zip(parts), |(target, part)| {
             target.copy_from_slice(part);
             Ok::<_, Fault>(())
         })?;
-        Ok(joined)
+        Ok(())
     }
 }
 

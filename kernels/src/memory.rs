@@ -113,6 +113,18 @@ impl<T> Drop for Buffer<T> {
     }
 }
 
+/// Starts bringing a value's cache line near.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch<T>(_value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch cannot fault.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(_value).cast());
+    }
+}
+
 static SHELF: Mutex<Shelf> =
     Mutex::new(Shelf { idle: Vec::new(), idle_bytes: 0, lent: 0, most_lent: 0, holders: 0 });
 

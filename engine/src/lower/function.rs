@@ -38,12 +38,16 @@ pub(super) fn call<'t>(
         operands.iter().map(|tuple| tuple[k % tuple.len()]).collect()
     };
     let sum = |term: &dyn Fn(&[Number<'t>]) -> F64<'t>| {
-        (0..width).fold(trace.literal(0.0), |sum, k| sum + term(&at(k)))
+        (0..width)
+            .map(|k| term(&at(k)))
+            .reduce(|sum, term| sum + term)
+            .unwrap_or(trace.literal(0.0))
     };
     let square = |x: Number<'t>| x.wide() * x.wide();
     let scalar = |value: F64<'t>| smallvec![Number::F32(value.narrow())];
     Ok(match function {
-        Function::Dot => scalar(sum(&|x| x[0].wide() * x[1].wide())),
+        // A sum starts from +0, which shows only where every term is −0. No square is.
+        Function::Dot => scalar(sum(&|x| x[0].wide() * x[1].wide()) + 0.0),
         Function::Length => scalar(sum(&|x| square(x[0])).sqrt()),
         Function::Distance => scalar(sum(&|x| square(x[0].binary(Arithmetic::Sub, x[1]))).sqrt()),
         Function::Normalize => {

@@ -6,10 +6,10 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::alloc::Step;
-use super::registers::{CHUNKS, Register, Registers, first, lanes, lanes_mut};
-use super::{Arithmetic, Bindings, Class, Comparison, Op, Transcendental, table};
+use super::registers::{CHUNKS, Lane, Register, Registers, first, lanes, lanes_mut};
+use super::{Arithmetic, Bindings, Class, Comparison, Op, Transcendental, hashing, table};
 use crate::isa::{Isa, LANES};
-use crate::math::{self, block};
+use crate::math::{self, block, rounded};
 use crate::noise::{self, Axis, Sampling};
 use crate::{hash, rotation};
 
@@ -88,6 +88,9 @@ pub(super) fn compute(
             Comparison::Lt => float!(class, |a, b| mask a < b),
             Comparison::Le => float!(class, |a, b| mask a <= b),
         },
+        Op::Transcendental(function) if step.results[0].class() == Class::Word => {
+            rounded_sine(isa, registers.lend(), step, chunks, function == Transcendental::Cos)
+        }
         Op::Transcendental(function) => {
             transcendental(isa, registers.wides, step, chunks, function)
         }
@@ -106,12 +109,7 @@ pub(super) fn compute(
         Op::Wrap => each!(|[], [x]| [hash::wrap(x)]),
         Op::Bits => each!(|[x], []| [hash::bits(single(x))]),
         Op::Unit => each!(|[x], []| [hash::unit_f32(x).to_bits()]),
-        Op::Hash => match step.words.len() {
-            1 => each!(|[a], []| [hash::combine(&[a])]),
-            2 => each!(|[a, b], []| [hash::combine(&[a, b])]),
-            3 => each!(|[a, b, c], []| [hash::combine(&[a, b, c])]),
-            _ => each!(|[a, b, c, d], []| [hash::combine(&[a, b, c, d])]),
-        },
+        Op::Hash => hashing::combine(isa, registers, step, chunks),
 
         Op::Ramp(stops) => table::ramp(isa, registers, step, chunks, bindings.table(stops)),
         Op::Entry(entries) => {
@@ -205,20 +203,51 @@ fn transcendental(
             return block::sin_cos(isa, x, sin, cos);
         }
         Transcendental::Atan2 | Transcendental::FieldPow => {
-            // The operands are copied out, as one may be uniform or both the same.
-            let mut operands = [[[0.0; LANES]; CHUNKS]; 2];
-            for (copy, register) in operands.iter_mut().zip(&step.wides) {
-                (0..chunks).for_each(|chunk| copy[chunk] = wides[register.chunk(chunk)]);
-            }
-            let (a, b) =
-                (operands[0][..chunks].as_flattened(), operands[1][..chunks].as_flattened());
             let binary =
                 if function == Transcendental::Atan2 { block::atan2 } else { block::field_pow };
-            return binary(isa, a, b, wides[result].as_flattened_mut());
+            let [a, b] = first(&step.wides);
+            if a == b || a.is_uniform() || b.is_uniform() {
+                return on_copies(isa, wides, step, chunks, binary);
+            }
+            let [a, b, out] = disjoint(wides, [operand, b.range(chunks), result]);
+            return binary(isa, a, b, out);
         }
     };
     let [x, out] = disjoint(wides, [operand, result]);
     unary(isa, x, out);
+}
+
+/// Runs a function of two operands that do not each have a whole register to themselves.
+#[inline(never)]
+fn on_copies(
+    isa: Isa,
+    wides: &mut [[f64; LANES]],
+    step: &Step,
+    chunks: usize,
+    binary: fn(Isa, &[f64], &[f64], &mut [f64]),
+) {
+    let mut operands = [[[0.0; LANES]; CHUNKS]; 2];
+    for (copy, register) in operands.iter_mut().zip(&step.wides) {
+        (0..chunks).for_each(|chunk| copy[chunk] = wides[register.chunk(chunk)]);
+    }
+    let (a, b) = (operands[0][..chunks].as_flattened(), operands[1][..chunks].as_flattened());
+    binary(isa, a, b, lanes_mut(wides, step.results[0], chunks));
+}
+
+/// A sine or a cosine that has absorbed the narrowing of its result.
+fn rounded_sine(isa: Isa, registers: Registers, step: &Step, chunks: usize, is_cosine: bool) {
+    let (operand, result) = (step.wides[0], step.results[0]);
+    isa.run(
+        #[inline(always)]
+        move || {
+            let registers = &mut { registers };
+            for chunk in 0..chunks {
+                let angles = registers.wides[operand.chunk(chunk)];
+                let sines = if is_cosine { rounded::cos(angles) } else { rounded::sin(angles) };
+                u32::write(registers, result, chunk, bytemuck::cast(sines));
+            }
+        },
+    );
 }
 
 #[inline(always)]

@@ -4,19 +4,23 @@
 //! values as it goes. Finishing it gives a [`Program`], which is only structure, and [`Bindings`],
 //! which are the numbers and planes of this one cook. A [`TapeCache`] turns each distinct program
 //! into a [`Tape`] once: `schedule` drops dead values and moves each live one behind as many
-//! filters as it can, and `alloc` gives out registers. `run` then feeds morsels through it block by
-//! block, with `eval` doing each instruction and `compact` each filter.
+//! filters as it can, and `alloc` gives out registers, with no step for most `conversions`. `run`
+//! then feeds morsels through it block by block, with `eval` doing each instruction and `compact`
+//! each filter, and joins the `survivors`.
 
 mod alloc;
 mod cache;
 mod compact;
+mod conversions;
 mod eval;
+mod hashing;
 mod matrices;
 mod op;
 mod registers;
 mod run;
 mod schedule;
 mod sink;
+mod survivors;
 mod table;
 mod trace;
 mod value;

@@ -44,6 +44,21 @@ pub struct Instruction {
     pub operands: SmallVec<[ValueId; 4]>,
 }
 
+impl Instruction {
+    #[inline]
+    pub(super) fn new(op: Op, operands: &[ValueId]) -> Self {
+        // Most have so few that a call to copy them would cost more than the rest of recording.
+        let operands = match operands.len() {
+            len @ ..=4 => {
+                let at = |place| operands.get(place).copied().unwrap_or(ValueId(0));
+                SmallVec::from_buf_and_len([at(0), at(1), at(2), at(3)], len)
+            }
+            _ => SmallVec::from_slice(operands),
+        };
+        Self { op, operands }
+    }
+}
+
 /// A range of [`Bindings::tables`](super::Bindings::tables).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]

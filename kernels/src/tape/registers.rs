@@ -2,11 +2,13 @@
 //!
 //! A register is a run of chunks of [`LANES`] values. A uniform register has one chunk, which is
 //! read for every chunk of the block, so one loop serves any mix of uniform and varying operands.
+//! An f64 whose register holds words is widened as it is read, and narrowed as it is written.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Class;
 use super::alloc::Step;
 use crate::isa::{BLOCK, Isa, LANES};
 
@@ -17,18 +19,25 @@ pub(super) const CHUNKS: usize = BLOCK / LANES;
 pub(super) struct Register {
     first: u32,
     /// Applied to a chunk's number: all ones, or 0 for a uniform register.
-    mask: u32,
+    mask: u16,
+    class: Class,
 }
 
 impl Register {
-    pub fn uniform(chunk: u32) -> Self {
-        Self { first: chunk, mask: 0 }
+    pub fn uniform(class: Class, chunk: u32) -> Self {
+        Self { first: chunk, mask: 0, class }
     }
 
-    pub fn varying(first: u32) -> Self {
-        Self { first, mask: u32::MAX }
+    pub fn varying(class: Class, first: u32) -> Self {
+        Self { first, mask: u16::MAX, class }
     }
 
+    #[inline(always)]
+    pub fn class(self) -> Class {
+        self.class
+    }
+
+    #[inline(always)]
     pub fn is_uniform(self) -> bool {
         self.mask == 0
     }
@@ -87,31 +96,59 @@ pub(super) fn first<const N: usize>(registers: &[Register]) -> [Register; N] {
     *registers.first_chunk().expect("a step has its operation's operands and results")
 }
 
-/// What an instruction's results are made of.
+/// What an instruction's operands and results are made of.
 pub(super) trait Lane: Pod {
-    fn write(
-        words: &mut [[u32; LANES]],
-        wides: &mut [[f64; LANES]],
-        at: usize,
-        chunk: [Self; LANES],
-    );
+    fn read(registers: &Registers, register: Register, chunk: usize) -> [Self; LANES];
+
+    fn write(registers: &mut Registers, register: Register, chunk: usize, lanes: [Self; LANES]);
 }
 
 impl Lane for u32 {
     #[inline(always)]
-    fn write(words: &mut [[u32; LANES]], _: &mut [[f64; LANES]], at: usize, chunk: [Self; LANES]) {
-        words[at] = chunk;
+    fn read(registers: &Registers, register: Register, chunk: usize) -> [Self; LANES] {
+        registers.words[register.chunk(chunk)]
+    }
+
+    #[inline(always)]
+    fn write(registers: &mut Registers, register: Register, chunk: usize, lanes: [Self; LANES]) {
+        registers.words[register.first as usize + chunk] = lanes;
     }
 }
 
+#[allow(clippy::needless_range_loop)]
 impl Lane for f64 {
     #[inline(always)]
-    fn write(_: &mut [[u32; LANES]], wides: &mut [[f64; LANES]], at: usize, chunk: [Self; LANES]) {
-        wides[at] = chunk;
+    fn read(registers: &Registers, register: Register, chunk: usize) -> [Self; LANES] {
+        if register.class == Class::Wide {
+            return registers.wides[register.chunk(chunk)];
+        }
+        let (words, mut lanes) = (u32::read(registers, register, chunk), [0.0; LANES]);
+        for i in 0..LANES {
+            lanes[i] = f32::from_bits(words[i]).into();
+        }
+        lanes
+    }
+
+    #[inline(always)]
+    fn write(registers: &mut Registers, register: Register, chunk: usize, lanes: [Self; LANES]) {
+        if register.class == Class::Wide {
+            return registers.wides[register.first as usize + chunk] = lanes;
+        }
+        let mut words = [0; LANES];
+        for i in 0..LANES {
+            words[i] = (lanes[i] as f32).to_bits();
+        }
+        u32::write(registers, register, chunk, words);
     }
 }
 
 impl Registers<'_> {
+    /// The same registers as a value, for a kernel to take and keep in the processor's own.
+    #[inline(always)]
+    pub fn lend(&mut self) -> Registers<'_> {
+        Registers { words: self.words, wides: self.wides }
+    }
+
     /// Runs a step whose results are `lane` of its word operands and its f64 operands.
     // Indexed loops, because iterator adapters are not reliably inlined into `isa.run`.
     #[allow(clippy::needless_range_loop)]
@@ -126,18 +163,19 @@ impl Registers<'_> {
         let (word_operands, wide_operands) =
             (first::<WORDS>(&step.words), first::<WIDES>(&step.wides));
         let results = first::<RESULTS>(&step.results);
-        let (words, wides) = (&mut *self.words, &mut *self.wides);
+        let registers = self.lend();
         isa.run(
             #[inline(always)]
             move || {
+                let registers = &mut { registers };
                 for chunk in 0..chunks {
                     let (mut word_chunks, mut wide_chunks) =
                         ([[0; LANES]; WORDS], [[0.0; LANES]; WIDES]);
                     for k in 0..WORDS {
-                        word_chunks[k] = words[word_operands[k].chunk(chunk)];
+                        word_chunks[k] = u32::read(registers, word_operands[k], chunk);
                     }
                     for k in 0..WIDES {
-                        wide_chunks[k] = wides[wide_operands[k].chunk(chunk)];
+                        wide_chunks[k] = f64::read(registers, wide_operands[k], chunk);
                     }
                     let mut out = [[T::zeroed(); LANES]; RESULTS];
                     for i in 0..LANES {
@@ -154,7 +192,7 @@ impl Registers<'_> {
                         }
                     }
                     for k in 0..RESULTS {
-                        T::write(words, wides, results[k].first as usize + chunk, out[k]);
+                        T::write(registers, results[k], chunk, out[k]);
                     }
                 }
             },

@@ -7,10 +7,11 @@ use glam::Mat4;
 
 use super::registers::{Arena, Register, Registers, lanes, lanes_mut};
 use super::sink::Sink;
+use super::survivors::{self, Growing, Survivors};
 use super::{Bindings, Class, Op, Tape, ValueId, compact, eval, matrices};
 use crate::geometry::Plane;
 use crate::isa::{BLOCK, Isa, LANES};
-use crate::memory::Buffer;
+use crate::memory::{Buffer, prefetch};
 use crate::{Exec, Fault, MORSEL, Result};
 
 /// What a tape stored.
@@ -44,20 +45,6 @@ struct Morsel<'a> {
     sink: Sink,
 }
 
-/// What a morsel stored that has no place yet: its planes after a filter, and the uniform words.
-struct Survivors {
-    counts: Vec<usize>,
-    words: Buffer<u32>,
-    /// Where each plane starts in `words`, and at last where they end.
-    starts: Vec<usize>,
-}
-
-impl Survivors {
-    fn plane(&self, plane: usize) -> &[u32] {
-        &self.words[self.starts[plane]..self.starts[plane + 1]]
-    }
-}
-
 #[derive(Default)]
 struct Scratch {
     arena: Arena,
@@ -86,7 +73,7 @@ impl Tape {
             in_place.iter_mut().map(|plane| plane.chunks_mut(MORSEL)).collect();
         let mut transform_parts = transforms.chunks_mut(MORSEL);
         // With no elements there is still one morsel, for the uniform planes.
-        let morsels = (0..len.max(1)).step_by(MORSEL).map(|start| Morsel {
+        let mut morsels = (0..len.max(1)).step_by(MORSEL).map(|start| Morsel {
             range: start..len.min(start + MORSEL),
             planes: plane_parts.iter_mut().map(|parts| parts.next().unwrap_or_default()).collect(),
             transforms: transform_parts.next().unwrap_or_default(),
@@ -95,24 +82,38 @@ impl Tape {
         let run = |morsel| {
             SCRATCH.with_borrow_mut(|scratch| self.morsel(exec.isa, bindings, morsel, scratch))
         };
-        let parts = match exec.workers.map(morsels, run) {
-            Ok(parts) => parts,
-            Err(Stop::Unmet) => return Ok(None),
-            Err(Stop::Fault(fault)) => return Err(fault),
+        let mut counts = vec![0; self.stages];
+        let mut filtered: Vec<Growing> = self.stores.iter().map(|_| Growing::default()).collect();
+        let wave = if self.stages > 1 { survivors::wave(exec) } else { usize::MAX };
+        let last = loop {
+            let mut parts = match exec.workers.map(morsels.by_ref().take(wave), run) {
+                Ok(parts) => parts,
+                Err(Stop::Unmet) => return Ok(None),
+                Err(Stop::Fault(fault)) => return Err(fault),
+            };
+            for part in &parts {
+                counts.iter_mut().zip(&part.counts).for_each(|(count, more)| *count += more);
+            }
+            for (plane, growing) in filtered.iter_mut().enumerate() {
+                if let Some(1..) = self.stores[plane] {
+                    let parts: Vec<_> = parts.iter().map(|part| part.plane(plane)).collect();
+                    growing.extend(exec, &parts, counts[0], len)?;
+                }
+            }
+            if counts[0] == len {
+                break parts.swap_remove(0);
+            }
         };
 
-        let count = |stage| parts.iter().map(|part| part.counts[stage]).sum();
-        let planes =
-            in_place.into_iter().enumerate().map(|(plane, written)| match self.stores[plane] {
-                None => Ok(Plane::Uniform(parts[0].plane(plane)[0])),
-                Some(0) => Ok(written.into()),
-                Some(_) => Ok(exec
-                    .concat(&parts.iter().map(|part| part.plane(plane)).collect::<Vec<_>>())?
-                    .into()),
-            });
+        let planes = in_place.into_iter().zip(filtered).enumerate();
+        let planes = planes.map(|(plane, (written, filtered))| match self.stores[plane] {
+            None => Ok(Plane::Uniform(last.plane(plane)[0])),
+            Some(0) => Ok(written.into()),
+            Some(_) => filtered.finish().map(Plane::from),
+        });
         let planes = planes.collect::<Result<_>>()?;
         let transforms = transforms.cast::<u32>().into();
-        Ok(Some(Results { counts: (0..self.stages).map(count).collect(), planes, transforms }))
+        Ok(Some(Results { counts, planes, transforms }))
     }
 
     /// The bits of values that are the same for every element, for a back end that runs the rest.
@@ -175,12 +176,13 @@ impl Tape {
                             lanes_mut(registers.words, step.results[0], chunks).split_at_mut(len);
                         let words = bindings.planes[plane as usize].words();
                         words.read(start, present);
-                        prefetch(
-                            words
-                                .dense()
-                                .and_then(|words| words.get(start + BLOCK..start + 2 * BLOCK))
-                                .unwrap_or_default(),
-                        );
+                        // A tape reads too many planes in turn for the hardware to guess the next block.
+                        let next = words.dense().and_then(|words| words.get(start + BLOCK..));
+                        next.unwrap_or_default()
+                            .iter()
+                            .take(BLOCK)
+                            .step_by(LANES)
+                            .for_each(prefetch);
                         // Stale lanes would send whole chunks down the kernels' rare, slow paths.
                         padding.fill(0);
                     }
@@ -218,27 +220,7 @@ impl Tape {
                 }
             }
         }
-
-        let mut words = Buffer::new(staged.iter().map(Vec::len).sum())?;
-        let mut starts = vec![0];
-        for (plane, staged) in staged.iter().enumerate() {
-            words[starts[plane]..][..staged.len()].copy_from_slice(staged);
-            starts.push(starts[plane] + staged.len());
-        }
-        Ok(Survivors { counts, words, starts })
-    }
-}
-
-/// Starts reading the next block. A tape reads too many planes in turn for the hardware to guess it.
-#[allow(unsafe_code)]
-fn prefetch(words: &[u32]) {
-    for _line in words.chunks(64 / size_of::<u32>()) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: SSE is part of x86-64, and a prefetch cannot fault.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T1>(_line.as_ptr().cast());
-        }
+        Ok(Survivors::new(counts, staged)?)
     }
 }
 

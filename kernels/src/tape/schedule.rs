@@ -1,6 +1,7 @@
 //! Deciding which instructions run, and when.
 
 use super::{Instruction, Op, Program, ValueId};
+use crate::sort::counting_sort;
 
 /// A live instruction, and when it runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +17,7 @@ pub struct Scheduled {
 /// which only survivors use is only done for them.
 pub(super) fn schedule(program: &Program) -> Vec<Scheduled> {
     const DEAD: usize = usize::MAX;
-    let instructions = &program.0;
+    let instructions = &program.instructions;
     let mut uniform = Vec::with_capacity(instructions.len());
     let mut needed = Vec::with_capacity(instructions.len());
     let mut stage = 0;
@@ -37,14 +38,23 @@ pub(super) fn schedule(program: &Program) -> Vec<Scheduled> {
     }
 
     let stage_of = |place: usize| (!uniform[place]).then_some(needed[place]);
-    let mut order: Vec<usize> = (0..instructions.len()).filter(|&p| needed[p] != DEAD).collect();
-    order.sort_by_key(|&place| (stage_of(place), instructions[place].op == Op::Keep));
+    // The uniform ones, then each stage followed by its filter.
+    let rank = |&place: &usize| match stage_of(place) {
+        None => 0,
+        Some(stage) => 1 + 2 * stage + usize::from(matches!(instructions[place].op, Op::Keep)),
+    };
+    let mut live = Vec::with_capacity(instructions.len());
+    live.extend((0..instructions.len()).filter(|&place| needed[place] != DEAD));
+    let mut order = vec![0; live.len()];
+    counting_sort(std::iter::once(&live[..]), 2 * stage + 2, rank, &mut order);
     let mut moved_to = vec![0; instructions.len()];
     let scheduled = order.iter().enumerate().map(|(new, &old)| {
         moved_to[old] = new;
         let Instruction { op, operands } = &instructions[old];
-        let moved = |value: &ValueId| ValueId::new(moved_to[value.instruction()], value.result());
-        let instruction = Instruction { op: *op, operands: operands.iter().map(moved).collect() };
+        let mut instruction = Instruction::new(*op, operands);
+        for value in &mut instruction.operands {
+            *value = ValueId::new(moved_to[value.instruction()], value.result());
+        }
         Scheduled { instruction, stage: stage_of(old) }
     });
     scheduled.collect()

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable as select;
 
 use super::alloc::Step;
-use super::registers::Registers;
+use super::registers::{Lane, Registers};
 use super::{Bindings, Table};
 use crate::isa::{Isa, LANES};
 
@@ -18,19 +18,32 @@ impl Bindings {
 }
 
 /// Evaluates [`Op::Ramp`](super::Op::Ramp).
-#[allow(clippy::needless_range_loop)]
 pub(super) fn ramp(isa: Isa, registers: &mut Registers, step: &Step, chunks: usize, table: &[f64]) {
     let (stops, _) = table.as_chunks::<2>();
+    // Apart, so that the search's indexing does not push the other's lanes out to memory.
+    let follow = if stops.len() <= FEW_STOPS { follow::<true> } else { follow::<false> };
+    follow(isa, registers.lend(), step, chunks, stops);
+}
+
+#[allow(clippy::needless_range_loop)]
+fn follow<const FEW: bool>(
+    isa: Isa,
+    registers: Registers,
+    step: &Step,
+    chunks: usize,
+    stops: &[[f64; 2]],
+) {
     let (first, second, last) = (stops[0], stops[1.min(stops.len() - 1)], stops[stops.len() - 1]);
-    let (wides, operand, result) = (&mut *registers.wides, step.wides[0], step.results[0]);
+    let (operand, result) = (step.wides[0], step.results[0]);
     isa.run(
         #[inline(always)]
         move || {
+            let registers = &mut { registers };
             for chunk in 0..chunks {
-                let t = wides[operand.chunk(chunk)];
+                let t = f64::read(registers, operand, chunk);
                 let [mut from, mut low] = [[first[0]; LANES], [first[1]; LANES]];
                 let [mut to, mut high] = [[second[0]; LANES], [second[1]; LANES]];
-                if stops.len() <= FEW_STOPS {
+                if FEW {
                     for end in 2..stops.len() {
                         let (start, end) = (stops[end - 1], stops[end]);
                         for i in 0..LANES {
@@ -58,7 +71,7 @@ pub(super) fn ramp(isa: Isa, registers: &mut Registers, step: &Step, chunks: usi
                         select(t[i] >= last[0], last[1], between),
                     );
                 }
-                wides[result.chunk(chunk)] = out;
+                f64::write(registers, result, chunk, out);
             }
         },
     );

@@ -1,15 +1,26 @@
 //! Recording instructions.
 
 use std::cell::RefCell;
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Class, F32, F64, Instruction, Mask, Op, Table, U32, ValueId};
 use crate::geometry::Plane;
 
 /// The structure of a trace. Cooks that differ only in their [`Bindings`] have equal programs.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Program(pub(super) Vec<Instruction>);
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Program {
+    /// Of all the instructions, which are each hashed once, as they are recorded.
+    digest: u64,
+    pub(super) instructions: Vec<Instruction>,
+}
+
+impl Hash for Program {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest.hash(state);
+    }
+}
 
 /// What a program reads in one cook.
 #[derive(Clone, Debug, Default)]
@@ -29,8 +40,9 @@ pub struct Trace(RefCell<State>);
 
 #[derive(Debug, Default)]
 struct State {
-    instructions: Vec<Instruction>,
-    known: FxHashMap<Instruction, usize>,
+    program: Program,
+    /// The first instruction with each hash.
+    known: FxHashMap<u64, usize>,
     bindings: Bindings,
     tables: FxHashMap<Vec<u64>, Table>,
     /// The values stored since the last filter, with their planes.
@@ -44,7 +56,7 @@ impl Trace {
     pub fn new() -> Self {
         let trace = Self::default();
         let mut state = trace.0.borrow_mut();
-        state.instructions.reserve(96);
+        state.program.instructions.reserve(96);
         state.known.reserve(96);
         drop(state);
         trace
@@ -53,21 +65,29 @@ impl Trace {
     /// Records an instruction and returns its results.
     pub(super) fn emit<const N: usize>(&self, op: Op, operands: &[ValueId]) -> [ValueId; N] {
         debug_assert_eq!(op.results().1, N);
-        let instruction = Instruction { op, operands: operands.into() };
-        let State { instructions, known, .. } = &mut *self.0.borrow_mut();
-        let next = instructions.len();
-        let shareable = !matches!(op, Op::Keep | Op::Store(_) | Op::Uniform(..) | Op::Load(_));
-        let place =
-            if shareable { *known.entry(instruction.clone()).or_insert(next) } else { next };
-        if place == next {
-            instructions.push(instruction);
-        }
+        let place = self.record(op, operands);
         std::array::from_fn(|result| ValueId::new(place, result))
+    }
+
+    fn record(&self, op: Op, operands: &[ValueId]) -> usize {
+        let State { program: Program { digest, instructions }, known, .. } =
+            &mut *self.0.borrow_mut();
+        let (hash, next) = (FxBuildHasher.hash_one((op, operands)), instructions.len());
+        if !matches!(op, Op::Keep | Op::Store(_) | Op::Uniform(..) | Op::Load(_)) {
+            // Where two instructions have one hash, the second merely goes unshared.
+            let first = *known.entry(hash).or_insert(next);
+            if instructions.get(first).is_some_and(|it| it.op == op && *it.operands == *operands) {
+                return first;
+            }
+        }
+        *digest = FxBuildHasher.hash_one((*digest, hash));
+        instructions.push(Instruction::new(op, operands));
+        next
     }
 
     /// The operand of the instruction that made `value`, if that was `op`.
     pub(super) fn undo(&self, op: Op, value: ValueId) -> Option<ValueId> {
-        let instruction = &self.0.borrow().instructions[value.instruction()];
+        let instruction = &self.0.borrow().program.instructions[value.instruction()];
         (instruction.op == op).then(|| instruction.operands[0])
     }
 
@@ -181,7 +201,7 @@ impl Trace {
     /// Takes what has been recorded.
     pub fn finish(&self) -> (Program, Bindings) {
         let state = self.0.take();
-        (Program(state.instructions), state.bindings)
+        (state.program, state.bindings)
     }
 }
 
