@@ -1,0 +1,292 @@
+//! The workspace for a world: a fly-through, with its cells streaming in.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use eframe::egui::{
+    Align2, Grid as Table, Id, Key, Modifiers, Response, RichText, Sense, Slider, Ui,
+};
+use pcg_engine::glam::vec3;
+use pcg_engine::world::{Blueprint, CellMode, Level};
+use pcg_engine::{Cooked, Item};
+
+use super::host::Host;
+use crate::flight::{Pilot, Resident, Stream, WorldFile};
+use crate::scene::{Grid, Lens, Look, Shading, Sky, Tally};
+use crate::ui::text::{duration, grouped};
+use crate::ui::viewport::{choose_shading, pixels, vector, wheel_zoom};
+use crate::ui::{card, knobs, minimap, theme, value};
+
+/// The tangent of half the view's height.
+const SPREAD: f32 = 0.5;
+/// A frame that took longer moves the viewer no farther.
+const LONGEST_STEP: f32 = 0.5;
+
+pub struct Flying {
+    file: WorldFile,
+    seed: Option<u32>,
+    stream: Stream,
+    pub pilot: Pilot,
+    cells: Vec<Resident>,
+    poll_time: Duration,
+    shading: Shading,
+    shows_grid: bool,
+    /// Unless the user says, points and lines show only where there is nothing solid, since they
+    /// are mostly what one level hands to the next.
+    shows_strokes: Option<bool>,
+    hidden_levels: Vec<usize>,
+}
+
+impl Flying {
+    pub fn new(file: WorldFile, host: &Host) -> Self {
+        // A world of cubes has no ground for the sun to fall on.
+        let is_space = file.blueprint.levels().iter().any(|level| level.mode() == CellMode::Xyz);
+        Self {
+            stream: start_stream(file.blueprint.clone(), host),
+            pilot: Pilot::new(&file.blueprint),
+            file,
+            seed: None,
+            cells: Vec::new(),
+            poll_time: Duration::ZERO,
+            shading: if is_space { Shading::Glow } else { Shading::Lit },
+            shows_grid: false,
+            shows_strokes: None,
+            hidden_levels: Vec::new(),
+        }
+    }
+
+    pub fn restart(&mut self, host: &Host) {
+        let seed = self.seed.unwrap_or(self.file.blueprint.seed());
+        self.stream = start_stream(self.file.blueprint.clone().with_seed(seed), host);
+        self.cells.clear();
+    }
+
+    pub fn follow_files(&mut self, host: &mut Host) {
+        if host.check(self.file.follow_files()) == Some(true) {
+            self.restart(host);
+            host.tell("Loaded the changes on disk.".to_owned());
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.file.path
+    }
+
+    pub fn title(&self) -> String {
+        let title = self.file.blueprint.meta().and_then(|meta| meta.title.clone());
+        title.unwrap_or_else(|| self.path().file_stem().unwrap_or_default().display().to_string())
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        !self.stream.is_settled()
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.shown().map(|cell| cell.drawing.tally).sum()
+    }
+
+    pub fn items(&self) -> Vec<Item> {
+        let mut cells = self.stream.world().entities().query::<&Cooked>();
+        cells.iter().flat_map(Cooked::outputs).flat_map(|(_, items)| items.to_vec()).collect()
+    }
+
+    fn shown(&self) -> impl Iterator<Item = &Resident> {
+        self.cells.iter().filter(|cell| !self.hidden_levels.contains(&cell.level))
+    }
+
+    fn shows_strokes(&self) -> bool {
+        self.shows_strokes
+            .unwrap_or_else(|| !self.cells.iter().any(|cell| cell.drawing.has_solids()))
+    }
+
+    pub fn toolbar(&mut self, ui: &mut Ui) {
+        choose_shading(ui, &mut self.shading);
+        ui.separator();
+        ui.toggle_value(&mut self.shows_grid, "Cell grid");
+        let mut shows_strokes = self.shows_strokes();
+        if ui.toggle_value(&mut shows_strokes, "Points and lines").changed() {
+            self.shows_strokes = Some(shows_strokes);
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, host: &mut Host, has_keys: bool) {
+        let area = ui.available_rect_before_wrap();
+        let ground = ui.interact(area, Id::unique("ground"), Sense::DRAG);
+        let (before, was_streaming) = (self.pilot.camera, self.is_streaming());
+        let seconds = ui.input(|input| input.stable_dt).min(LONGEST_STEP);
+        self.steer(ui, &ground, seconds, has_keys);
+        self.pilot.advance(&self.file.blueprint, &self.cells, seconds);
+
+        let started = Instant::now();
+        let failures = self.stream.poll(&self.pilot.view());
+        self.cells = self.stream.residents();
+        self.poll_time = started.elapsed();
+        failures.into_iter().for_each(|failure| _ = host.check::<()>(Err(failure)));
+        if was_streaming
+            || self.is_streaming()
+            || self.pilot.is_cruising
+            || self.pilot.camera != before
+        {
+            ui.ctx().request_repaint();
+        }
+
+        let lens = Lens::new(area.aspect_ratio(), SPREAD);
+        if let Some(viewport) = host.viewport.as_mut().filter(|_| area.is_positive()) {
+            let drawings = self.shown().map(|cell| Arc::clone(&cell.drawing)).collect();
+            viewport.paint(ui, area, self.look(ui, area, lens), drawings, 1.0);
+        }
+        if self.shows_grid {
+            let levels = self.file.blueprint.levels();
+            minimap::boxes(&ui.painter_at(area), levels, &self.cells, &self.pilot.camera, lens);
+        }
+        card::show(ui, "world", (Align2::LEFT_TOP, area), |ui| self.card(ui, host));
+    }
+
+    fn steer(&mut self, ui: &Ui, ground: &Response, seconds: f32, has_keys: bool) {
+        if ground.dragged() {
+            self.pilot.camera.turn(vector(ground.drag_delta()) * 0.6);
+            self.pilot.take_over();
+        }
+        if ground.hovered() {
+            self.pilot.speed = (self.pilot.speed * wheel_zoom(ui)).clamp(1e-3, 1e6);
+        }
+        if !has_keys || ui.ctx().text_edit_focused() || ui.input(|input| input.modifiers.command) {
+            return;
+        }
+        let held = |key| f32::from(ui.input(|input| input.key_down(key)));
+        let axis = |forward, back| held(forward) - held(back);
+        let heading = vec3(axis(Key::D, Key::A), axis(Key::E, Key::Q), axis(Key::W, Key::S));
+        if let Some(heading) = heading.try_normalize() {
+            let haste = if ui.input(|input| input.modifiers.shift) { 4.0 } else { 1.0 };
+            self.pilot.fly(heading * haste, seconds);
+        }
+        let is_pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        self.pilot.is_cruising ^= is_pressed(Key::Space);
+        self.shows_grid ^= is_pressed(Key::G);
+        if is_pressed(Key::F) {
+            self.pilot = Pilot::new(&self.file.blueprint);
+        }
+    }
+
+    /// How far the widest of the levels that follow the viewer reaches.
+    fn widest_reach(&self) -> Option<f32> {
+        let levels = self.file.blueprint.levels().iter().filter(|it| it.mode() != CellMode::Path);
+        levels.filter_map(Level::generation_radius).reduce(f64::max).map(|it| it as f32)
+    }
+
+    fn look(&self, ui: &Ui, area: eframe::egui::Rect, lens: Lens) -> Look {
+        let (camera, levels) = (self.pilot.camera, self.file.blueprint.levels());
+        let squares = levels.iter().filter(|level| level.mode() == CellMode::Xz);
+        let grid = |level: &Level| Grid {
+            spacing: level.cell_size() as f32,
+            reach: level.generation_radius().unwrap_or_default() as f32,
+            colour: theme::level(level.index()),
+        };
+        // Haze hides where the outermost cells end, unless a level covers everything.
+        let haze =
+            levels.first().filter(|level| level.mode() == CellMode::Xz).and(self.widest_reach());
+        let radius = self.pilot.reach.max(camera.distance) * 1.1;
+        let is_lit = self.shading != Shading::Glow;
+        Look {
+            size: pixels(ui, area),
+            pixels_per_point: ui.pixels_per_point(),
+            camera,
+            lens,
+            shading: self.shading,
+            sky: if is_lit { Sky::Day } else { Sky::Night },
+            shadows: (camera.eye + camera.axes().z_axis * radius * 0.6, radius),
+            haze: haze.filter(|_| is_lit),
+            grids: squares.filter(|_| self.shows_grid).map(grid).collect(),
+            shows_strokes: self.shows_strokes(),
+        }
+    }
+
+    fn card(&mut self, ui: &mut Ui, host: &Host) {
+        ui.label(RichText::new(self.title()).heading().strong());
+        if let Some(description) = self.file.blueprint.meta().and_then(|it| it.description.as_ref())
+        {
+            ui.weak(description);
+        }
+        ui.separator();
+        if let Some(seed) = knobs::seed(ui, self.stream.world().blueprint().seed()) {
+            self.seed = Some(seed);
+            self.restart(host);
+        }
+        self.travel(ui);
+        ui.separator();
+        Table::new("counters").min_col_width(150.0).show(ui, |ui| self.counters(ui, host));
+        if self.shows_grid {
+            let reach = self.widest_reach().unwrap_or(self.pilot.reach * 2.0) * 1.3;
+            minimap::plan(ui, self.file.blueprint.levels(), &self.cells, &self.pilot.camera, reach);
+        }
+        ui.label(
+            RichText::new("Drag to look. W A S D to fly, Q E to sink and rise.").small().weak(),
+        );
+    }
+
+    fn travel(&mut self, ui: &mut Ui) {
+        let pilot = &mut self.pilot;
+        let length = Pilot::path(&self.file.blueprint).and_then(Level::path_length);
+        if let Some(length) = length {
+            ui.horizontal(|ui| {
+                value::label(ui, "arc", "Where on the path its sectors are wanted.");
+                ui.spacing_mut().slider_width = 120.0;
+                let slider = Slider::new(&mut pilot.arc, 0.0..=length)
+                    .custom_formatter(|it, _| format!("{it:.0}"));
+                ui.add(slider).accessible_name("Arc position");
+            });
+        }
+        ui.horizontal(|ui| {
+            value::label(
+                ui,
+                &format!("speed {:.0}", pilot.speed),
+                "Units a second. The wheel changes it.",
+            );
+            ui.checkbox(&mut pilot.is_cruising, "Cruise");
+            if length.is_some() {
+                ui.checkbox(&mut pilot.rides_path, "Ride the path");
+            }
+        });
+    }
+
+    fn counters(&mut self, ui: &mut Ui, host: &Host) {
+        let world = self.stream.world();
+        for level in world.blueprint().levels() {
+            let (index, mut is_shown) =
+                (level.index(), !self.hidden_levels.contains(&level.index()));
+            let name = RichText::new(level.name()).color(theme::linear(theme::level(index)));
+            if ui.checkbox(&mut is_shown, name).changed() {
+                self.hidden_levels.retain(|&hidden| hidden != index);
+                self.hidden_levels.extend((!is_shown).then_some(index));
+            }
+            ui.label(format!(
+                "{} live",
+                grouped(world.cells(level.name()).map_or(0, |it| it.len()))
+            ));
+            ui.end_row();
+        }
+        let (tally, eye) = (self.tally(), self.pilot.camera.eye);
+        let memory = host.gpu.as_ref().map_or(0, |gpu| gpu.buffer_bytes());
+        let totals = [world.total_cooked(), world.total_evicted()].map(|it| grouped(it as usize));
+        let rows = [
+            ("cells pending", grouped(self.stream.pending())),
+            ("cooked, evicted", totals.join(" / ")),
+            ("instances", grouped(tally.instances)),
+            ("from the engine's buffers", grouped(tally.resident)),
+            ("device buffers", format!("{:.1} MiB", memory as f64 / f64::from(1 << 20))),
+            ("streaming, this frame", duration(self.poll_time)),
+            ("position", format!("{:.0}, {:.0}, {:.0}", eye.x, eye.y, eye.z)),
+        ];
+        for (name, value) in rows {
+            ui.weak(name);
+            ui.label(value);
+            ui.end_row();
+        }
+    }
+}
+
+fn start_stream(blueprint: Blueprint, host: &Host) -> Stream {
+    let (assets, wake) = (Arc::clone(&host.settings.assets), Arc::clone(&host.wake));
+    Stream::new(&host.engine, blueprint, host.gpu.clone(), assets, wake)
+}

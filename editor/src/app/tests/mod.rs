@@ -1,0 +1,176 @@
+mod driver;
+
+use std::fs;
+
+use eframe::egui::{Key, Modifiers, OutputCommand, vec2};
+use egui_kittest::kittest::Queryable;
+use pcg_engine::Graph;
+
+use self::driver::Driver;
+use crate::testing::{GRAPH, digest, digest_of_file, graph_file, until};
+
+const BARE: Modifiers = Modifiers::NONE;
+const CONTROL: Modifiers = Modifiers::COMMAND;
+
+#[test]
+fn a_graph_is_built_edited_undone_saved_and_reopened() {
+    let (folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    editor.press(CONTROL, Key::N);
+    editor.add("scatter in bounds", [420.0, 600.0]);
+    editor.add("spawninst", [760.0, 600.0]);
+    editor.wire("pointScatterInBounds.out", "spawnInstances.in");
+    editor.click("node pointScatterInBounds");
+    for count in ["321", "5"] {
+        editor.click("pointScatterInBounds.count");
+        editor.enter(count);
+        assert!(editor.shows(&format!("{count} instances")));
+    }
+    editor.press(CONTROL, Key::Z);
+    assert!(editor.shows("321 instances"));
+    let shown = editor.digest();
+
+    let saved = folder.path().join("built.json");
+    editor.press(CONTROL, Key::S);
+    editor.enter(saved.to_str().unwrap());
+    assert!(!editor.document().has_unsaved_work());
+    assert_eq!(digest_of_file(&saved), shown);
+
+    let mut again = Driver::open(&saved);
+    assert_eq!(again.digest(), shown);
+    assert_eq!(again.document().positions(), editor.document().positions());
+}
+
+#[test]
+fn a_wrong_wire_is_refused_with_the_engines_message() {
+    let (_folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    let mut graph = editor.document().graph().clone();
+    editor.wire("weigh.out", "weigh.in");
+    assert!(
+        editor.shows(&graph.connect(("weigh", "out"), ("weigh", "in")).unwrap_err().to_string())
+    );
+    assert!(!editor.document().has_unsaved_work());
+}
+
+#[test]
+fn a_click_cuts_a_wire_and_delete_removes_a_node() {
+    let (_folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    let middle = editor.centre("output scatter.out").lerp(editor.centre("input weigh.in"), 0.5);
+    editor.drag(middle, middle);
+    assert_eq!(editor.document().graph().connections().count(), 0);
+    editor.click("node weigh");
+    editor.press(BARE, Key::Delete);
+    assert!(!editor.shows("node weigh") && editor.shows("50 points"));
+}
+
+#[test]
+fn a_dragged_node_follows_the_pointer_and_is_undone_in_one_step() {
+    let (_folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    let start = editor.centre("node weigh");
+    editor.drag(start, start + vec2(120.0, 40.0));
+    assert_eq!(editor.centre("node weigh"), start + vec2(120.0, 40.0));
+    editor.press(CONTROL, Key::Z);
+    assert_eq!(editor.centre("node weigh"), start);
+}
+
+#[test]
+fn a_faulty_expression_shows_its_error_and_a_sound_one_cooks() {
+    let (_folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    let (mut graph, before) = (editor.document().graph().clone(), editor.digest());
+    editor.click("node weigh");
+    editor.click("weigh.value");
+    editor.overtype("indx() * 2");
+    assert!(editor.shows(&graph.set_text("weigh.value", "indx() * 2").unwrap_err().to_string()));
+    assert_eq!(editor.digest(), before);
+    editor.overtype("index() * 2");
+    graph.set_text("weigh.value", "index() * 2").unwrap();
+    assert_eq!(editor.digest(), digest(&graph));
+}
+
+#[test]
+fn a_preview_fills_the_spreadsheet_with_its_own_attributes() {
+    let (_folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    editor.press(BARE, Key::T);
+    assert!(editor.shows("weight"));
+    editor.click("node scatter");
+    editor.press(BARE, Key::P);
+    assert!(editor.shows("previewing scatter.out") && !editor.shows("weight"));
+}
+
+#[test]
+fn the_changed_knobs_are_copied_as_flags() {
+    let (_folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    editor.click("Next");
+    editor.0.get_by_label("Copy --set flags").click_accesskit();
+    editor.0.step();
+    let copied = OutputCommand::CopyText("--set 'seed=4'".to_owned());
+    assert_eq!(editor.0.output().platform_output.commands, [copied]);
+}
+
+#[test]
+fn unsaved_work_is_asked_about_before_it_is_left() {
+    let (_folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    editor.click("Next");
+    for leave in [Key::N, Key::Q] {
+        editor.press(CONTROL, leave);
+        editor.click("Cancel");
+        assert!(editor.document().has_unsaved_work() && !editor.0.state().is_closing);
+    }
+    editor.press(CONTROL, Key::N);
+    editor.click("Save");
+    assert_eq!(Graph::load(&path).unwrap().seed(), 4);
+    assert_eq!(editor.document().graph().nodes().len(), 0);
+}
+
+#[test]
+fn a_change_on_disk_is_cooked_unless_it_clashes_with_an_edit() {
+    let (_folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    fs::write(&path, GRAPH.replace("50", "700")).unwrap();
+    editor.settle();
+    assert!(editor.shows("700 points"));
+    editor.click("Next");
+    fs::write(&path, GRAPH.replace("50", "8")).unwrap();
+    editor.settle();
+    assert!(editor.shows("700 points"));
+    editor.click("Load the file");
+    assert_eq!(editor.digest(), digest_of_file(&path));
+}
+
+#[test]
+fn an_export_is_of_the_graph_as_edited() {
+    let (folder, path) = graph_file();
+    let mut editor = Driver::open(&path);
+    editor.click("node scatter");
+    editor.click("scatter.count");
+    editor.enter("7");
+    editor.click("File");
+    editor.0.get_by_label_contains("Export").click();
+    editor.settle();
+    editor.click(".csv…");
+    editor.press(BARE, Key::Enter);
+    assert_eq!(fs::read_to_string(folder.path().join("graph.csv")).unwrap().lines().count(), 8);
+}
+
+#[test]
+fn a_world_file_opens_as_a_flight_whose_cells_stream_in() {
+    let (folder, path) = graph_file();
+    let world = r#"{ "formatVersion": 1, "seed": 1, "levels": [
+      { "name": "ground", "graph": "graph.json", "cellSize": 10, "generationRadius": 12 }] }"#;
+    fs::write(folder.path().join("small.world.json"), world).unwrap();
+    let mut editor = Driver::open(&path);
+    editor.press(CONTROL, Key::O);
+    editor.enter(folder.path().join("small.world.json").to_str().unwrap());
+    until(|| {
+        editor.0.step();
+        !editor.shows("cooking…")
+    });
+    assert!(editor.shows(" live") && editor.0.query_by_label("0 live").is_none());
+}

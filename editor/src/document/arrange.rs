@@ -1,0 +1,104 @@
+//! The size of a node, and the automatic layout.
+//!
+//! Nodes go in columns, so that wires run to the right. Real graphs are long chains, so the columns
+//! wrap into bands like lines of text.
+
+use std::collections::HashMap;
+
+use pcg_engine::glam::{Vec2, vec2};
+use pcg_engine::{Graph, NodeView};
+
+pub const NODE_WIDTH: f32 = 132.0;
+pub const TITLE_HEIGHT: f32 = 38.0;
+pub const PIN_PITCH: f32 = 16.0;
+pub(super) const ROW_GAP: f32 = 22.0;
+const COLUMN_PITCH: f32 = NODE_WIDTH + 34.0;
+const BAND_GAP: f32 = 30.0;
+/// The width of a layout over its height, which suits the lower part of a window.
+const ASPECT: f32 = 3.4;
+/// Shorter chains are easier to read in one line.
+const LEAST_WRAP: usize = 8;
+
+pub fn node_size(node: NodeView) -> Vec2 {
+    let rows = node.inputs().len().max(node.outputs().len());
+    vec2(NODE_WIDTH, TITLE_HEIGHT + rows as f32 * PIN_PITCH + 6.0)
+}
+
+/// A position for each node, in the graph's order.
+pub(super) fn arrange(graph: &Graph) -> Vec<Vec2> {
+    let places: HashMap<_, _> = graph.nodes().map(NodeView::id).zip(0..).collect();
+    let mut sources = vec![Vec::new(); places.len()];
+    let mut targets = sources.clone();
+    for ((from, _), (to, _)) in graph.connections() {
+        sources[places[to]].push(places[from]);
+        targets[places[from]].push(places[to]);
+    }
+    let heights: Vec<_> = graph.nodes().map(|node| node_size(node).y + ROW_GAP).collect();
+    let columns = columns(&sources, &targets);
+    let size = |wrap| {
+        let positions = stack(&columns, wrap, &sources, &heights);
+        let corners = positions.iter().zip(&heights).map(|(at, &it)| *at + vec2(COLUMN_PITCH, it));
+        let size = corners.fold(Vec2::ZERO, Vec2::max);
+        (size.x.max(size.y * ASPECT), positions)
+    };
+    // Doubling the bands beyond a few keeps huge graphs quick.
+    let bands = (1..8).chain((3..10).map(|power| 1 << power));
+    let wraps = bands.map(|bands| columns.len().div_ceil(bands).max(LEAST_WRAP));
+    wraps.map(size).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
+}
+
+/// The nodes of each column. A side branch is drawn up next to the node that it feeds.
+fn columns(sources: &[Vec<usize>], targets: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut waiting: Vec<_> = sources.iter().map(Vec::len).collect();
+    let mut order: Vec<_> = (0..sources.len()).filter(|&node| waiting[node] == 0).collect();
+    let (mut column, mut next) = (vec![0; sources.len()], 0);
+    while let Some(&node) = order.get(next) {
+        next += 1;
+        for &target in &targets[node] {
+            column[target] = column[target].max(column[node] + 1);
+            waiting[target] -= 1;
+            order.extend((waiting[target] == 0).then_some(target));
+        }
+    }
+    for &node in order.iter().rev() {
+        let latest = targets[node].iter().map(|&target| column[target] - 1).min();
+        column[node] = latest.unwrap_or(column[node]);
+    }
+    let mut columns = vec![Vec::new(); column.iter().max().map_or(0, |last| last + 1)];
+    column.iter().enumerate().for_each(|(node, &column)| columns[column].push(node));
+    columns
+}
+
+/// Places each node as nearly level with its sources in the same band as the others leave room for.
+fn stack(
+    columns: &[Vec<usize>],
+    wrap: usize,
+    sources: &[Vec<usize>],
+    heights: &[f32],
+) -> Vec<Vec2> {
+    let (mut positions, mut top) = (vec![Vec2::ZERO; heights.len()], 0.0);
+    for band in columns.chunks(wrap) {
+        let tallest = band.iter().map(|column| column.iter().map(|&node| heights[node]).sum());
+        let bottom = top + tallest.fold(0.0, f32::max);
+        for (place, column) in band.iter().enumerate() {
+            let level = |node: usize| {
+                let levels = sources[node].iter().map(|&source| positions[source].y);
+                levels.reduce(f32::min).unwrap_or(f32::INFINITY)
+            };
+            let mut column: Vec<_> = column.iter().map(|&node| (level(node), node)).collect();
+            column.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let mut left: f32 = column.iter().map(|&(_, node)| heights[node]).sum();
+            let mut y = top;
+            for (level, node) in column {
+                if level.is_finite() {
+                    y = y.max(level.min(bottom - left));
+                }
+                positions[node] = vec2(place as f32 * COLUMN_PITCH, y);
+                y += heights[node];
+                left -= heights[node];
+            }
+        }
+        top = bottom + BAND_GAP;
+    }
+    positions
+}

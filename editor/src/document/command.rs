@@ -1,0 +1,191 @@
+//! Everything that can be done to a document.
+//!
+//! An output pin that an edit leaves without a wire becomes an output named `node.pin`, and stops
+//! being one when it is wired. An output under any other name was chosen, and stays.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use pcg_engine::glam::Vec2;
+use pcg_engine::{Graph, NodePin, Param};
+
+use super::{Positions, knobs};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pin {
+    pub node: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wire {
+    pub from: Pin,
+    pub to: Pin,
+}
+
+/// What a new node is made from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Template {
+    Type(String),
+    Primitive(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Add {
+        template: Template,
+        at: Vec2,
+    },
+    Remove(Vec<String>),
+    Connect(Wire),
+    Cut(Wire),
+    /// Gives each address the same value.
+    Set {
+        addresses: Vec<String>,
+        value: Param,
+    },
+    /// Sets a value as it was typed.
+    SetText {
+        address: String,
+        text: String,
+    },
+    /// Fills a `dataInput` from a file, for as long as the document is open.
+    Bind {
+        node: String,
+        file: PathBuf,
+    },
+    Declare {
+        pin: Pin,
+        name: String,
+    },
+    Rename {
+        output: String,
+        name: String,
+    },
+    Undeclare(String),
+    Move {
+        nodes: Vec<String>,
+        by: Vec2,
+    },
+    Arrange,
+    ResetKnobs,
+}
+
+impl Command {
+    pub(super) fn apply(
+        &self,
+        graph: &mut Graph,
+        positions: &mut Positions,
+        loaded: &Graph,
+    ) -> Result<()> {
+        match self {
+            Self::Add { template, at } => positions.set(&add(graph, template)?, *at),
+            Self::Remove(nodes) => {
+                remove(graph, nodes)?;
+                positions.fit(graph);
+            }
+            Self::Connect(Wire { from, to }) => {
+                graph.connect(from.as_pair(), to.as_pair())?;
+                let name = from.to_string();
+                if graph.outputs().any(|output| output == (&name, from.as_pair())) {
+                    graph.remove_output(&name)?;
+                }
+            }
+            Self::Cut(Wire { from, to }) => {
+                graph.disconnect(from.as_pair(), to.as_pair())?;
+                declare_if_loose(graph, from)?;
+            }
+            Self::Set { addresses, value } => {
+                for address in addresses {
+                    if graph.get(address)? != *value {
+                        graph.set(address, value.clone())?;
+                    }
+                }
+            }
+            Self::SetText { address, text } => graph.set_text(address, text)?,
+            Self::Bind { node, file } => graph.bind_file(node, file)?,
+            Self::Declare { pin, name } => graph.add_output(name, pin.as_pair())?,
+            Self::Rename { output, name } => rename(graph, output, name)?,
+            Self::Undeclare(output) => graph.remove_output(output)?,
+            Self::Move { nodes, by } => {
+                nodes.iter().for_each(|node| positions.set(node, positions.of(node) + *by));
+            }
+            Self::Arrange => *positions = Positions::arranged(graph),
+            Self::ResetKnobs => knobs::reset(loaded, graph)?,
+        }
+        Ok(())
+    }
+
+    /// Commands in a row that have the same gesture are undone together.
+    pub(super) fn gesture(&self) -> Option<String> {
+        match self {
+            Self::Set { addresses, .. } => Some(format!("set {}", addresses.first()?)),
+            Self::SetText { address, .. } => Some(format!("set {address}")),
+            Self::Move { .. } => Some("move".to_owned()),
+            _ => None,
+        }
+    }
+}
+
+/// Returns the new node's id.
+fn add(graph: &mut Graph, template: &Template) -> Result<String> {
+    let (Template::Type(name) | Template::Primitive(name)) = template;
+    let id = graph.fresh_id(name.rsplit('/').next().unwrap_or(name));
+    match template {
+        Template::Type(name) => graph.add_node(&id, name)?,
+        Template::Primitive(name) => graph.add_primitive(&id, name)?,
+    }
+    let pins: Vec<_> =
+        graph.node(&id)?.outputs().iter().map(|pin| Pin::from((&*id, pin.name()))).collect();
+    pins.iter().try_for_each(|pin| declare_if_loose(graph, pin))?;
+    Ok(id)
+}
+
+fn remove(graph: &mut Graph, nodes: &[String]) -> Result<()> {
+    let goes = |(node, _): NodePin| nodes.iter().any(|it| it == node);
+    let feeds = graph.connections().filter(|&(from, to)| goes(to) && !goes(from));
+    let feeds: Vec<_> = feeds.map(|(from, _)| Pin::from(from)).collect();
+    nodes.iter().try_for_each(|node| graph.remove_node(node))?;
+    feeds.iter().try_for_each(|pin| declare_if_loose(graph, pin))
+}
+
+fn declare_if_loose(graph: &mut Graph, pin: &Pin) -> Result<()> {
+    let name = pin.to_string();
+    let is_used = graph.connections().any(|(from, _)| from == pin.as_pair())
+        || graph.outputs().any(|(known, from)| known == name || from == pin.as_pair());
+    if !is_used {
+        graph.add_output(&name, pin.as_pair())?;
+    }
+    Ok(())
+}
+
+/// Outputs keep their order, since it shows in files and in the digest.
+fn rename(graph: &mut Graph, output: &str, name: &str) -> Result<()> {
+    ensure!(!name.trim().is_empty(), "an output needs a name");
+    let later = graph.outputs().skip_while(|&(known, _)| known != output);
+    let later: Vec<_> = later.map(|(known, pin)| (known.to_owned(), Pin::from(pin))).collect();
+    later.iter().try_for_each(|(known, _)| graph.remove_output(known))?;
+    for (known, pin) in &later {
+        graph.add_output(if known == output { name } else { known }, pin.as_pair())?;
+    }
+    Ok(())
+}
+
+impl Pin {
+    pub fn as_pair(&self) -> NodePin<'_> {
+        (&self.node, &self.name)
+    }
+}
+
+impl From<NodePin<'_>> for Pin {
+    fn from((node, name): NodePin) -> Self {
+        Self { node: node.to_owned(), name: name.to_owned() }
+    }
+}
+
+impl fmt::Display for Pin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.node, self.name)
+    }
+}

@@ -1,0 +1,95 @@
+//! Undo and redo, as whole states. States share their nodes, so each is small.
+
+use std::collections::VecDeque;
+
+use pcg_engine::Graph;
+
+use super::Positions;
+
+const MOST_STEPS: usize = 1000;
+
+/// Tells states apart. A number is never given out twice, so undoing to a saved state is seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Revision {
+    pub graph: u64,
+    whole: u64,
+}
+
+#[derive(Clone)]
+pub struct State {
+    pub graph: Graph,
+    pub positions: Positions,
+    pub revision: Revision,
+}
+
+pub struct History {
+    past: VecDeque<State>,
+    present: State,
+    future: Vec<State>,
+    last_number: u64,
+    gesture: Option<String>,
+}
+
+impl History {
+    pub fn new(graph: Graph, positions: Positions) -> Self {
+        let present = State { graph, positions, revision: Revision::default() };
+        Self { past: VecDeque::new(), present, future: Vec::new(), last_number: 0, gesture: None }
+    }
+
+    pub fn state(&self) -> &State {
+        &self.present
+    }
+
+    /// Moves to a new state, with the same graph if none is given. It takes the place of the
+    /// present one if it continues the same gesture.
+    pub fn record(&mut self, graph: Option<Graph>, positions: Positions, gesture: Option<String>) {
+        self.last_number += 1;
+        let mut revision = Revision { whole: self.last_number, ..self.present.revision };
+        if graph.is_some() {
+            revision.graph = self.last_number;
+        }
+        let graph = graph.unwrap_or_else(|| self.present.graph.clone());
+        let left = std::mem::replace(&mut self.present, State { graph, positions, revision });
+        if gesture.is_none() || gesture != self.gesture {
+            self.past.push_back(left);
+        }
+        if self.past.len() > MOST_STEPS {
+            self.past.pop_front();
+        }
+        self.future.clear();
+        self.gesture = gesture;
+    }
+
+    /// Changes the graph without a step of undo.
+    pub fn replace_graph(&mut self, graph: Graph) {
+        self.last_number += 1;
+        self.present.revision = Revision { graph: self.last_number, whole: self.last_number };
+        self.present.graph = graph;
+    }
+
+    pub fn end_gesture(&mut self) {
+        self.gesture = None;
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.past.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.future.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        self.end_gesture();
+        if let Some(earlier) = self.past.pop_back() {
+            self.future.push(std::mem::replace(&mut self.present, earlier));
+        }
+    }
+
+    pub fn redo(&mut self) {
+        self.end_gesture();
+        if let Some(later) = self.future.pop() {
+            self.past.push_back(std::mem::replace(&mut self.present, later));
+        }
+    }
+}

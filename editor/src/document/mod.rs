@@ -1,0 +1,154 @@
+//! A graph being edited: its commands, history and files. Nothing here knows of a window.
+
+mod arrange;
+mod command;
+mod history;
+mod images;
+mod knobs;
+mod panel;
+mod positions;
+mod storage;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use pcg_engine::{Address, Graph};
+
+pub use arrange::{NODE_WIDTH, PIN_PITCH, TITLE_HEIGHT, node_size};
+pub use command::{Command, Pin, Template, Wire};
+use history::{History, Revision, State};
+pub use knobs::{Card, Knob};
+pub use panel::Panel;
+pub use positions::Positions;
+pub use storage::OnDisk;
+
+use crate::watch::Watch;
+
+pub struct Document {
+    history: History,
+    /// The graph as it was opened, which the knobs are compared with.
+    loaded: Graph,
+    name: String,
+    path: Option<PathBuf>,
+    /// What the files hold. It is `None` for work that no file has.
+    saved: Option<Revision>,
+    watch: Watch,
+    panel: Option<Panel>,
+    addresses: Arc<[Address]>,
+    card: Arc<Card>,
+    /// What was wrong with the files beside the graph, which do not stop it from opening.
+    warnings: Vec<String>,
+}
+
+impl Document {
+    /// A document with no file, and nothing to lose yet.
+    pub fn new(name: &str, graph: Graph) -> Self {
+        let history = History::new(graph.clone(), Positions::arranged(&graph));
+        let mut document = Self {
+            saved: Some(history.state().revision),
+            history,
+            loaded: graph,
+            name: name.to_owned(),
+            path: None,
+            watch: Watch::default(),
+            panel: None,
+            addresses: Arc::default(),
+            card: Arc::default(),
+            warnings: Vec::new(),
+        };
+        document.describe();
+        document
+    }
+
+    /// A document of pasted JSON, which counts as unsaved work.
+    pub fn pasted(text: &str) -> Result<Self> {
+        Ok(Self { saved: None, ..Self::new("pasted", Graph::from_json(text)?) })
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.history.state().graph
+    }
+
+    pub fn positions(&self) -> &Positions {
+        &self.history.state().positions
+    }
+
+    /// It changes whenever the graph does, but not when a node is only moved.
+    pub fn graph_revision(&self) -> u64 {
+        self.history.state().revision.graph
+    }
+
+    pub fn addresses(&self) -> Arc<[Address]> {
+        Arc::clone(&self.addresses)
+    }
+
+    pub fn card(&self) -> Arc<Card> {
+        Arc::clone(&self.card)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        self.saved != Some(self.history.state().revision)
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Carries a command out as one step of undo. One that is refused changes nothing.
+    pub fn apply(&mut self, command: &Command) -> Result<()> {
+        let State { mut graph, mut positions, .. } = self.history.state().clone();
+        command.apply(&mut graph, &mut positions, &self.loaded)?;
+        let is_edited = graph.edits() != self.graph().edits();
+        if is_edited {
+            // The engine holds some values that a file cannot, and those would strand the work.
+            graph.to_json()?;
+        }
+        if is_edited || positions != *self.positions() {
+            self.history.record(is_edited.then_some(graph), positions, command.gesture());
+        }
+        if is_edited {
+            self.describe();
+        }
+        Ok(())
+    }
+
+    /// Until this is called, a drag or some typing keeps adding to one step of undo.
+    pub fn end_gesture(&mut self) {
+        self.history.end_gesture();
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    pub fn undo(&mut self) {
+        self.history.undo();
+        self.describe();
+    }
+
+    pub fn redo(&mut self) {
+        self.history.redo();
+        self.describe();
+    }
+
+    fn describe(&mut self) {
+        self.addresses = self.graph().addresses().into();
+        let changes = knobs::changes(&self.loaded, self.graph());
+        self.card = Arc::new(Card::new(&self.addresses, self.panel.as_ref(), changes));
+    }
+}

@@ -1,0 +1,126 @@
+//! Where the viewer of a world is, and how they move.
+
+use pcg_engine::glam::{Vec3, Vec3Swizzles, vec3};
+use pcg_engine::world::{Blueprint, CellMode, Level, View};
+
+use super::Resident;
+use crate::scene::{Bounds, Camera};
+
+/// For a world whose levels give no sense of its size.
+const USUAL_REACH: f32 = 200.0;
+
+pub struct Pilot {
+    pub camera: Camera,
+    /// Units a second.
+    pub speed: f32,
+    /// Whether it moves ahead by itself, or on along the path.
+    pub is_cruising: bool,
+    /// The anchor of every path level.
+    pub arc: f64,
+    /// Whether the camera rides the path at the anchor.
+    pub rides_path: bool,
+    /// Whether the first view is still to be fitted to the cells as they arrive.
+    is_arriving: bool,
+    /// How far the finest level is cooked.
+    pub reach: f32,
+}
+
+impl Pilot {
+    pub fn new(blueprint: &Blueprint) -> Self {
+        let levels = blueprint.levels();
+        let radii = levels.iter().filter(|it| it.mode() != CellMode::Path);
+        let reach = radii.filter_map(Level::generation_radius).reduce(f64::min);
+        let reach = reach.map_or(USUAL_REACH, |it| it as f32).max(1e-3);
+        let path = Self::path(blueprint);
+        let is_space = levels.iter().any(|level| level.mode() == CellMode::Xyz);
+        let eye = if is_space { vec3(0.0, 1.1, 2.6) } else { vec3(0.25, 0.16, 0.55) };
+        Self {
+            camera: Camera::looking(eye * reach, Vec3::ZERO),
+            speed: path.map_or(reach * 0.25, |level| level.cell_size() as f32 * 0.5),
+            is_cruising: false,
+            arc: 0.0,
+            rides_path: path.is_some(),
+            is_arriving: !is_space,
+            reach,
+        }
+    }
+
+    /// The level that the camera can ride.
+    pub fn path(blueprint: &Blueprint) -> Option<&Level> {
+        blueprint.levels().iter().find(|level| level.mode() == CellMode::Path)
+    }
+
+    pub fn view(&self) -> View {
+        View::at(self.camera.eye.as_dvec3()).along(self.arc)
+    }
+
+    /// The viewer has taken the controls.
+    pub fn take_over(&mut self) {
+        (self.is_arriving, self.rides_path) = (false, false);
+    }
+
+    /// Moves right, up and forward for this many seconds. Up is the world's.
+    pub fn fly(&mut self, heading: Vec3, seconds: f32) {
+        let axes = self.camera.axes();
+        let step = axes.x_axis * heading.x + Vec3::Y * heading.y + axes.z_axis * heading.z;
+        self.camera.eye += step * self.speed * seconds;
+        self.take_over();
+    }
+
+    /// Does what it does by itself in this many seconds.
+    pub fn advance(&mut self, blueprint: &Blueprint, cells: &[Resident], seconds: f32) {
+        let step = if self.is_cruising { self.speed * seconds } else { 0.0 };
+        match Self::path(blueprint).filter(|_| self.rides_path) {
+            Some(level) => self.ride(level, cells, f64::from(step)),
+            None if self.is_cruising => {
+                self.is_arriving = false;
+                self.camera.eye += self.camera.axes().z_axis.with_y(0.0).normalize_or_zero() * step;
+            }
+            None if self.is_arriving => self.arrive(blueprint, cells),
+            None => {}
+        }
+    }
+
+    /// Rises clear of the ground, or takes in the whole of a world that has one cell.
+    fn arrive(&mut self, blueprint: &Blueprint, cells: &[Resident]) {
+        let bounds = cells.iter().map(|cell| cell.drawing.bounds).filter(|it| !it.is_empty());
+        if blueprint.levels().iter().all(|level| level.mode() == CellMode::Unbounded) {
+            self.camera.frame(bounds.fold(Bounds::EMPTY, Bounds::union), [0.5; 2].into());
+            self.speed = self.camera.distance * 0.25;
+            return;
+        }
+        let under = self.camera.eye.xz();
+        let below = bounds.filter(|it| under.clamp(it.min.xz(), it.max.xz()) == under);
+        let clear = below.map(|it| it.max.y + self.reach * 0.06).fold(f32::MIN, f32::max);
+        self.camera.eye.y = self.camera.eye.y.max(clear);
+    }
+
+    /// Looks along a curve through the centres of the sectors, from above and behind the anchor.
+    fn ride(&mut self, level: &Level, cells: &[Resident], step: f64) {
+        let length = level.path_length().unwrap_or(1.0);
+        let arc = self.arc + step;
+        self.arc = if level.is_closed() { arc.rem_euclid(length) } else { arc.clamp(0.0, length) };
+        let sectors = (length / level.cell_size()).round().max(1.0) as i64;
+        let centre = |sector: i64| {
+            let sector = match level.is_closed() {
+                true => sector.rem_euclid(sectors),
+                false => sector.clamp(0, sectors - 1),
+            };
+            cells.iter().find(|it| it.level == level.index() && it.coord[0] == sector)?.centre
+        };
+        // A quadratic B-spline, which turns smoothly.
+        let curve = |along: f64| {
+            let (sector, share) = (along.floor() as i64, (along - along.floor()) as f32);
+            let here = centre(sector)?;
+            let [from, to] =
+                [-1, 1].map(|side| here.midpoint(centre(sector + side).unwrap_or(here)));
+            Some(from.lerp(here, share).lerp(here.lerp(to, share), share))
+        };
+        let along = self.arc / length * sectors as f64;
+        if let (Some(here), Some(ahead)) = (curve(along), curve(along + 1.2)) {
+            let span = here.distance(ahead).max(level.cell_size() as f32 * 0.1);
+            self.camera =
+                Camera::looking(here + (here - ahead) * 0.3 + Vec3::Y * span * 0.3, ahead);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! An eye that orbits a point or flies.
+
+use pcg_engine::glam::{Mat3, Mat4, Vec2, Vec3, vec2, vec3, vec4};
+
+use super::Bounds;
+
+const STEEPEST: f32 = 1.55;
+const RADIANS_PER_PIXEL: f32 = 0.006;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub eye: Vec3,
+    /// Radians round Y, from looking along −Z.
+    pub yaw: f32,
+    /// Radians below the horizon.
+    pub pitch: f32,
+    /// How far ahead the point is that it orbits.
+    pub distance: f32,
+}
+
+/// How a view is cut from what the eye sees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    /// The tangents of half the view's width and height.
+    pub spread: Vec2,
+    /// Where straight ahead is in the view, from −1 to 1 with Y up.
+    pub centre: Vec2,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { eye: Vec3::ZERO, yaw: 0.5, pitch: 0.46, distance: 0.0 }.about(Vec3::ZERO, 30.0)
+    }
+}
+
+impl Camera {
+    pub fn looking(eye: Vec3, target: Vec3) -> Self {
+        let to = target - eye;
+        let (yaw, pitch) = ((-to.x).atan2(-to.z), (-to.y).atan2(to.x.hypot(to.z)));
+        Self { eye, yaw, pitch: pitch.clamp(-STEEPEST, STEEPEST), distance: to.length().max(1e-3) }
+    }
+
+    /// Its columns point right, up and forward.
+    pub fn axes(&self) -> Mat3 {
+        let ((sin_yaw, cos_yaw), (sin, cos)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
+        let (right, forward) =
+            (vec3(cos_yaw, 0.0, -sin_yaw), -vec3(sin_yaw * cos, sin, cos_yaw * cos));
+        Mat3::from_cols(right, right.cross(forward), forward)
+    }
+
+    pub fn target(&self) -> Vec3 {
+        self.eye + self.axes().z_axis * self.distance
+    }
+
+    fn about(self, target: Vec3, distance: f32) -> Self {
+        let distance = distance.clamp(1e-4, 1e12);
+        Self { eye: target - self.axes().z_axis * distance, distance, ..self }
+    }
+
+    pub fn turn(&mut self, pixels: Vec2) {
+        self.yaw -= pixels.x * RADIANS_PER_PIXEL;
+        self.pitch = (self.pitch + pixels.y * RADIANS_PER_PIXEL).clamp(-STEEPEST, STEEPEST);
+    }
+
+    pub fn orbit(&mut self, pixels: Vec2) {
+        let target = self.target();
+        self.turn(pixels);
+        *self = self.about(target, self.distance);
+    }
+
+    /// Drags the target by this share of the view's width and height.
+    pub fn pan(&mut self, share: Vec2, lens: Lens) {
+        let step = share * lens.spread * 2.0 * self.distance;
+        self.eye += self.axes() * vec3(-step.x, step.y, 0.0);
+    }
+
+    pub fn zoom(&mut self, factor: f32) {
+        *self = self.about(self.target(), self.distance / factor);
+    }
+
+    /// Backs away until the box fits within these tangents of straight ahead.
+    pub fn frame(&mut self, bounds: Bounds, room: Vec2) {
+        if bounds.is_empty() {
+            return;
+        }
+        let needed = bounds.corners().map(|corner| {
+            let seen = self.axes().transpose() * (corner - bounds.centre());
+            (seen.truncate().abs() / room).max_element() - seen.z
+        });
+        let distance = needed.into_iter().fold(0.0, f32::max);
+        *self = self.about(bounds.centre(), if distance > 0.0 { distance } else { 10.0 });
+    }
+
+    pub fn near(&self) -> f32 {
+        self.distance * 0.002
+    }
+
+    /// It takes positions relative to the eye, which stay precise far from the origin. Depth runs
+    /// from 1 at the near plane to 0 at infinity, which suits floats.
+    pub fn to_clip(self, lens: Lens) -> Mat4 {
+        let zoom = lens.spread.recip();
+        let projection = Mat4::from_cols(
+            vec4(zoom.x, 0.0, 0.0, 0.0),
+            vec4(0.0, zoom.y, 0.0, 0.0),
+            vec4(lens.centre.x, lens.centre.y, 0.0, 1.0),
+            vec4(0.0, 0.0, self.near(), 0.0),
+        );
+        projection * Mat4::from_mat3(self.axes().transpose())
+    }
+}
+
+impl Lens {
+    /// `spread` is the tangent of half the height.
+    pub fn new(aspect: f32, spread: f32) -> Self {
+        Self { spread: vec2(aspect, 1.0) * spread, centre: Vec2::ZERO }
+    }
+}

@@ -1,0 +1,86 @@
+//! Cooked items on the device, ready to draw.
+
+use std::iter::Sum;
+use std::ops::Range;
+use std::sync::Arc;
+
+use pcg_engine::InstanceBuffer;
+use pcg_engine::glam::Vec3;
+
+use super::Bounds;
+
+/// It keeps what it draws from alive, the engine's buffers included.
+pub struct Drawing {
+    pub(super) solids: Vec<Solid>,
+    /// Each buffer of strokes, and how many it holds.
+    pub(super) strokes: Vec<(wgpu::Buffer, u32)>,
+    /// Round everything but the instances that were never read back.
+    pub bounds: Bounds,
+    /// Whether `bounds` leaves nothing out.
+    pub(super) is_bounded: bool,
+    pub tally: Tally,
+}
+
+/// Copies of a shape. A geometry's own polygons are one copy.
+pub(super) struct Solid {
+    pub shape: Arc<Shape>,
+    pub transforms: Transforms,
+    /// The red, green and blue of each copy's tint.
+    pub tints: [wgpu::Buffer; 3],
+    /// The part of the tints that belongs to these transforms.
+    pub copies: Range<u32>,
+    pub is_instances: bool,
+}
+
+pub(super) enum Transforms {
+    Uploaded(wgpu::Buffer),
+    Resident(InstanceBuffer),
+}
+
+pub(super) struct Shape {
+    pub vertices: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    pub index_count: u32,
+    pub bounds: Bounds,
+    /// The tint of a copy that has none of its own.
+    pub tint: Vec3,
+}
+
+/// What a drawing holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub triangles: usize,
+    pub strokes: usize,
+    pub instances: usize,
+    /// The instances that are drawn from the engine's own buffers.
+    pub resident: usize,
+    /// The points and instances that were too many to draw.
+    pub left_out: usize,
+}
+
+impl Drawing {
+    pub fn has_solids(&self) -> bool {
+        !self.solids.is_empty()
+    }
+}
+
+impl Transforms {
+    pub fn slice(&self) -> wgpu::BufferSlice<'_> {
+        match self {
+            Self::Uploaded(buffer) => buffer.slice(..),
+            Self::Resident(buffer) => buffer.slice(),
+        }
+    }
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), |a, b| Self {
+            triangles: a.triangles + b.triangles,
+            strokes: a.strokes + b.strokes,
+            instances: a.instances + b.instances,
+            resident: a.resident + b.resident,
+            left_out: a.left_out + b.left_out,
+        })
+    }
+}

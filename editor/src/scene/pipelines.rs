@@ -1,0 +1,122 @@
+//! The render pipelines over the shaders in `wgsl/`.
+
+use wgpu::{CompareFunction, TextureFormat, VertexBufferLayout, VertexStepMode, vertex_attr_array};
+
+use super::mesh::{Stroke, Vertex};
+
+/// egui wants gamma-encoded texels in a plain format, so the shader encodes them.
+pub const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
+pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub const SAMPLES: u32 = 4;
+
+const SOURCE: &str = concat!(
+    include_str!("wgsl/frame.wgsl"),
+    include_str!("wgsl/backdrop.wgsl"),
+    include_str!("wgsl/solids.wgsl"),
+    include_str!("wgsl/marks.wgsl"),
+);
+
+pub struct Pipelines {
+    pub shadow: wgpu::RenderPipeline,
+    pub solid: wgpu::RenderPipeline,
+    pub backdrop: wgpu::RenderPipeline,
+    pub stroke: wgpu::RenderPipeline,
+    pub glow: wgpu::RenderPipeline,
+}
+
+const fn buffer(
+    stride: usize,
+    step_mode: VertexStepMode,
+    attributes: &[wgpu::VertexAttribute],
+) -> Option<VertexBufferLayout<'_>> {
+    Some(VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
+}
+
+/// A copy's matrix, the planes of its tint, and then the shape's vertices.
+const SOLID: [Option<VertexBufferLayout>; 5] = [
+    buffer(
+        64,
+        VertexStepMode::Instance,
+        &vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4],
+    ),
+    buffer(4, VertexStepMode::Instance, &vertex_attr_array![4 => Float32]),
+    buffer(4, VertexStepMode::Instance, &vertex_attr_array![5 => Float32]),
+    buffer(4, VertexStepMode::Instance, &vertex_attr_array![6 => Float32]),
+    buffer(
+        size_of::<Vertex>(),
+        VertexStepMode::Vertex,
+        &vertex_attr_array![7 => Float32x3, 8 => Float32x3, 9 => Float32x4],
+    ),
+];
+
+const STROKE: [Option<VertexBufferLayout>; 1] = [buffer(
+    size_of::<Stroke>(),
+    VertexStepMode::Instance,
+    &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4],
+)];
+
+/// Light adds up toward white without clipping.
+const SCREEN: wgpu::BlendState = wgpu::BlendState {
+    color: wgpu::BlendComponent {
+        src_factor: wgpu::BlendFactor::One,
+        dst_factor: wgpu::BlendFactor::OneMinusSrc,
+        operation: wgpu::BlendOperation::Add,
+    },
+    alpha: wgpu::BlendComponent::OVER,
+};
+
+impl Pipelines {
+    /// `layouts` are those of the frame's uniforms and of the shadow map.
+    pub fn new(device: &wgpu::Device, layouts: [&wgpu::BindGroupLayout; 2]) -> Self {
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("scene"),
+            source: wgpu::ShaderSource::Wgsl(SOURCE.into()),
+        });
+        let pipeline = |name: &str, buffers, writes_depth, blend| {
+            let is_shadow = name == "shadow";
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts: &layouts.map(Some)[..if is_shadow { 1 } else { 2 }],
+                ..Default::default()
+            });
+            let [vertex, fragment] = ["vertex", "fragment"].map(|stage| format!("{name}_{stage}"));
+            let targets = [Some(wgpu::ColorTargetState { blend, ..COLOUR.into() })];
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(name),
+                layout: Some(&layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(&vertex),
+                    compilation_options: Default::default(),
+                    buffers,
+                },
+                fragment: (!is_shadow).then(|| wgpu::FragmentState {
+                    module,
+                    entry_point: Some(&fragment),
+                    compilation_options: Default::default(),
+                    targets: &targets,
+                }),
+                depth_stencil: Some(wgpu::DepthStencilState {
+                    format: DEPTH,
+                    depth_write_enabled: Some(writes_depth),
+                    depth_compare: Some(CompareFunction::GreaterEqual),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                primitive: Default::default(),
+                multisample: wgpu::MultisampleState {
+                    count: if is_shadow { 1 } else { SAMPLES },
+                    ..Default::default()
+                },
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        Self {
+            shadow: pipeline("shadow", &SOLID[..], true, None),
+            solid: pipeline("solid", &SOLID, true, None),
+            backdrop: pipeline("backdrop", &[], false, None),
+            stroke: pipeline("stroke", &STROKE, true, Some(wgpu::BlendState::ALPHA_BLENDING)),
+            glow: pipeline("glow", &SOLID[..4], false, Some(SCREEN)),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What the tests share.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use pcg_engine::{Digest, Engine, GPU_FEATURES, Graph};
+use tempfile::TempDir;
+
+use crate::gpu::{self, Gpu};
+
+/// Fifty points, with a weight that a graph param gives.
+pub const GRAPH: &str = r#"{ "formatVersion": 1, "seed": 3,
+  "params": [{ "name": "lift", "value": 2, "min": 0, "max": 10 }],
+  "nodes": [
+    { "id": "scatter", "type": "pointScatterInBounds", "params": { "count": 50 } },
+    { "id": "weigh", "type": "setAttribute", "params": { "name": "weight", "value": { "fn": "param", "name": "lift" } } }
+  ],
+  "connections": [{ "from": ["scatter", "out"], "to": ["weigh", "in"] }],
+  "outputs": [{ "id": "weigh", "pin": "out", "name": "points" }]
+}"#;
+
+/// A folder with [`GRAPH`] in it, and that file.
+pub fn graph_file() -> (TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("graph.json");
+    std::fs::write(&path, GRAPH).unwrap();
+    (folder, path)
+}
+
+pub fn digest(graph: &Graph) -> Digest {
+    Engine::new().cook(graph).unwrap().digest()
+}
+
+/// What `pcg hash` gives.
+pub fn digest_of_file(path: &Path) -> Digest {
+    digest(&Graph::load(path).unwrap())
+}
+
+/// Repeats a step until it says that it is done. The limit only turns a hang into a failure.
+pub fn until(mut is_done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_done() {
+        assert!(started.elapsed() < Duration::from_secs(300), "it never finished");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// A device that the engine can cook on. Without one the test is skipped, unless `PCG_REQUIRE_GPU`
+/// is set.
+pub fn gpu() -> Option<Gpu> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::VULKAN));
+    let Some(adapter) = adapters.iter().find(|it| it.features().contains(GPU_FEATURES)) else {
+        assert!(std::env::var_os("PCG_REQUIRE_GPU").is_none(), "no adapter is fit");
+        // Unlike `eprintln!`, this is not captured by the test harness.
+        let name = std::thread::current().name().unwrap().to_owned();
+        writeln!(std::io::stderr(), "skipped {name}: no adapter is fit").unwrap();
+        return None;
+    };
+    let request = adapter.request_device(&gpu::descriptor(adapter));
+    let (device, queue) = pollster::block_on(request).unwrap();
+    Some(Gpu { device, queue })
+}

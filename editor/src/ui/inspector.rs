@@ -1,0 +1,104 @@
+//! The selected node: its params, from their schemas, and its outputs.
+
+use eframe::egui::{Id, RichText, TextEdit, Ui};
+use pcg_engine::{NodeView, Param, Scope};
+
+use super::value::{Drafts, label};
+use crate::document::{Command, Document, Knob, Pin};
+
+/// What the inspector cannot do by itself.
+pub enum Wish {
+    Apply(Command),
+    Preview(Pin),
+    Diagram(String),
+    BindFile(String),
+}
+
+pub fn show(
+    ui: &mut Ui,
+    document: &mut Document,
+    drafts: &mut Drafts,
+    id: &str,
+    preview: Option<&Pin>,
+) -> Option<Wish> {
+    let graph = document.graph().clone();
+    let (node, registry, mut wish) = (graph.node(id).ok()?, graph.registry(), None);
+    let description = match node.primitive() {
+        Some(name) => registry.primitive(name).map(|it| it.description()),
+        None => registry.node_type(node.type_name()).map(|it| it.description()),
+    };
+    ui.horizontal_wrapped(|ui| {
+        ui.label(RichText::new(id).heading().strong());
+        ui.weak(node.primitive().unwrap_or(node.type_name()));
+    });
+    ui.label(RichText::new(description.unwrap_or_default()).small().weak());
+    ui.separator();
+
+    for address in document.addresses().iter() {
+        match &address.scope {
+            Scope::Node { node, .. } if node == id => {
+                drafts.row(ui, document, &Knob::new(address), true);
+                if matches!(address.value, Param::Field(_))
+                    && ui.link(RichText::new("Show as a diagram").small()).clicked()
+                {
+                    wish = Some(Wish::Diagram(address.key.clone()));
+                }
+            }
+            Scope::Inline { node, .. } if node == id => {
+                ui.indent(&address.key, |ui| drafts.row(ui, document, &Knob::new(address), false));
+            }
+            _ => {}
+        }
+    }
+    if node.type_name() == "dataInput" && ui.button("Bind a file…").clicked() {
+        wish = Some(Wish::BindFile(id.to_owned()));
+    }
+    ui.separator();
+    outputs(ui, document, node, preview).or(wish)
+}
+
+fn outputs(
+    ui: &mut Ui,
+    document: &Document,
+    node: NodeView,
+    preview: Option<&Pin>,
+) -> Option<Wish> {
+    let mut wish = None;
+    for pin in node.outputs().iter().map(|pin| Pin::from((node.id(), pin.name()))) {
+        let declared = document.graph().outputs().find(|&(_, from)| from == pin.as_pair());
+        let declared = declared.map(|(name, _)| name.to_owned());
+        ui.horizontal(|ui| {
+            label(ui, &pin.name, "");
+            let button = ui.selectable_label(preview == Some(&pin), "Preview");
+            if button.accessible_name(format!("Preview {pin}")).clicked() {
+                wish = Some(Wish::Preview(pin.clone()));
+            }
+            let tick =
+                ui.checkbox(&mut declared.is_some(), "").on_hover_text("An output of the graph");
+            if tick.accessible_name(format!("Output {pin}")).clicked() {
+                let declare = Command::Declare { pin: pin.clone(), name: pin.to_string() };
+                wish = Some(Wish::Apply(declared.clone().map_or(declare, Command::Undeclare)));
+            }
+            match declared {
+                Some(output) => {
+                    let renamed = rename(ui, &pin, &output).filter(|name| *name != output);
+                    let command = renamed.map(|name| Wish::Apply(Command::Rename { output, name }));
+                    wish = wish.take().or(command);
+                }
+                None => _ = ui.weak("not an output"),
+            }
+        });
+    }
+    wish
+}
+
+/// The new name, once it has been typed.
+fn rename(ui: &mut Ui, pin: &Pin, output: &str) -> Option<String> {
+    let id = Id::unique(("output name", pin));
+    let mut name = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| output.to_owned());
+    let response = ui.add(TextEdit::singleline(&mut name).id(id).desired_width(f32::INFINITY));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, name.clone()));
+    }
+    response.accessible_name(format!("Name of {pin}")).lost_focus().then_some(name)
+}

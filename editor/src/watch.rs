@@ -1,0 +1,38 @@
+//! Noticing that files have changed, by their length and time.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// It is `None` for a file that is not there.
+type Stamp = Option<(u64, SystemTime)>;
+
+#[derive(Default)]
+pub struct Watch(HashMap<PathBuf, Stamp>);
+
+impl Watch {
+    pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        let mut watch = Self::default();
+        watch.changes(paths);
+        watch
+    }
+
+    /// Those of `paths` that differ from the last look. A file seen for the first time does not.
+    pub fn changes(&mut self, paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+        let has_changed = |path: &PathBuf| {
+            let now = stamp(path);
+            self.0.insert(path.clone(), now).is_some_and(|before| before != now)
+        };
+        paths.into_iter().filter(has_changed).collect()
+    }
+
+    /// Takes a file as it is now, so that the editor's own write is no change.
+    pub fn restart(&mut self, path: &Path) {
+        self.0.insert(path.to_owned(), stamp(path));
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
