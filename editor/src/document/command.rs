@@ -80,7 +80,7 @@ impl Command {
         loaded: &Graph,
     ) -> Result<()> {
         match self {
-            Self::Add { template, at } => positions.set(&add(graph, template)?, *at),
+            Self::Add { template, at } => positions.set(&add(graph, template)?, at.round()),
             Self::Remove(nodes) => {
                 remove(graph, nodes)?;
                 positions.fit(graph);

@@ -19,10 +19,10 @@ fn a_graph_is_built_edited_undone_saved_and_reopened() {
     editor.press(CONTROL, Key::N);
     editor.add("scatter in bounds", [420.0, 600.0]);
     editor.add("spawninst", [760.0, 600.0]);
-    editor.wire("pointScatterInBounds.out", "spawnInstances.in");
-    editor.click("node pointScatterInBounds");
+    editor.wire("pointScatterInBounds_0.out", "spawnInstances_0.in");
+    editor.click("node pointScatterInBounds_0");
     for count in ["321", "5"] {
-        editor.click("pointScatterInBounds.count");
+        editor.click("pointScatterInBounds_0.count");
         editor.enter(count);
         assert!(editor.shows(&format!("{count} instances")));
     }

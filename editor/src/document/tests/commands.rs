@@ -22,20 +22,20 @@ fn a_loose_pin_is_an_output_until_it_is_wired() {
     let mut document = document();
     document.apply(&add("pointGrid")).unwrap();
     document.apply(&add("transformPoints")).unwrap();
-    assert_eq!(outputs(&document), ["points", "pointGrid.out", "transformPoints.out"]);
-    let link = wire("pointGrid.out", "transformPoints.in");
+    assert_eq!(outputs(&document), ["points", "pointGrid_0.out", "transformPoints_0.out"]);
+    let link = wire("pointGrid_0.out", "transformPoints_0.in");
     document.apply(&Command::Connect(link.clone())).unwrap();
-    assert_eq!(outputs(&document), ["points", "transformPoints.out"]);
+    assert_eq!(outputs(&document), ["points", "transformPoints_0.out"]);
     document.apply(&Command::Cut(link)).unwrap();
-    assert_eq!(outputs(&document), ["points", "transformPoints.out", "pointGrid.out"]);
+    assert_eq!(outputs(&document), ["points", "transformPoints_0.out", "pointGrid_0.out"]);
 }
 
 #[test]
 fn an_output_that_its_author_named_outlives_a_wire() {
     let mut document = document();
     document.apply(&add("transformPoints")).unwrap();
-    document.apply(&Command::Connect(wire("weigh.out", "transformPoints.in"))).unwrap();
-    assert_eq!(outputs(&document), ["points", "transformPoints.out"]);
+    document.apply(&Command::Connect(wire("weigh.out", "transformPoints_0.in"))).unwrap();
+    assert_eq!(outputs(&document), ["points", "transformPoints_0.out"]);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_renamed_output_keeps_its_place() {
     let mut document = document();
     document.apply(&add("pointGrid")).unwrap();
     document.apply(&Command::Rename { output: "points".into(), name: "sites".into() }).unwrap();
-    assert_eq!(outputs(&document), ["sites", "pointGrid.out"]);
+    assert_eq!(outputs(&document), ["sites", "pointGrid_0.out"]);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn every_step_is_undone_and_redone() {
     let mut states = vec![state(&document)];
     let commands = [
         add("transformPoints"),
-        Command::Connect(wire("weigh.out", "transformPoints.in")),
+        Command::Connect(wire("weigh.out", "transformPoints_0.in")),
         set("scatter.count", 9),
         Command::Move { nodes: vec!["scatter".to_owned()], by: vec2(5.0, 7.0) },
         Command::Remove(vec!["weigh".to_owned()]),

@@ -124,9 +124,10 @@ fn a_file_that_breaks_or_goes_leaves_the_graph_as_it_was() {
 fn a_graph_that_is_saved_in_another_folder_still_finds_its_image() {
     let (folder, path) = graph_file();
     let mut graph = Graph::load(&path).unwrap();
-    let exporter = pcg_engine::io::Exporter::new();
-    let cooked = pcg_engine::Engine::new().cook(&graph).unwrap();
-    exporter.save(&cooked, folder.path().join("map.png")).unwrap();
+    let mut image =
+        png::Encoder::new(fs::File::create(folder.path().join("map.png")).unwrap(), 2, 2);
+    image.set_color(png::ColorType::Grayscale);
+    image.write_header().unwrap().write_image_data(&[0, 80, 160, 240]).unwrap();
     graph.add_node("map", "sampleImage").unwrap();
     graph.set("map.path", "map.png").unwrap();
     graph.connect(("weigh", "out"), ("map", "in")).unwrap();
