@@ -64,7 +64,7 @@ pub fn line(ui: &mut Ui, app: &App) {
 }
 
 fn drawn(tally: Tally) -> String {
-    let mut text = format!("drew {}", counted(tally.triangles, "triangle"));
+    let mut text = format!("scene of {}", counted(tally.triangles, "triangle"));
     if tally.strokes > 0 {
         text += &format!(", {} segments and points", grouped(tally.strokes));
     }

@@ -11,17 +11,20 @@ use pcg_engine::{Graph, NodeView};
 pub const NODE_WIDTH: f32 = 132.0;
 pub const TITLE_HEIGHT: f32 = 38.0;
 pub const PIN_PITCH: f32 = 16.0;
-pub(super) const ROW_GAP: f32 = 22.0;
+pub(super) const ROW_GAP: f32 = 16.0;
 const COLUMN_PITCH: f32 = NODE_WIDTH + 34.0;
-const BAND_GAP: f32 = 30.0;
+const BAND_GAP: f32 = 8.0;
 /// The width of a layout over its height, which suits the lower part of a window.
 const ASPECT: f32 = 3.4;
 /// Shorter chains are easier to read in one line.
 const LEAST_WRAP: usize = 8;
 
 pub fn node_size(node: NodeView) -> Vec2 {
-    let rows = node.inputs().len().max(node.outputs().len());
-    vec2(NODE_WIDTH, TITLE_HEIGHT + rows as f32 * PIN_PITCH + 6.0)
+    vec2(NODE_WIDTH, height(node.inputs().len().max(node.outputs().len())))
+}
+
+fn height(pins: usize) -> f32 {
+    TITLE_HEIGHT + pins as f32 * PIN_PITCH + 6.0
 }
 
 /// A position for each node, in the graph's order.
@@ -33,7 +36,9 @@ pub(super) fn arrange(graph: &Graph) -> Vec<Vec2> {
         sources[places[to]].push(places[from]);
         targets[places[from]].push(places[to]);
     }
-    let heights: Vec<_> = graph.nodes().map(|node| node_size(node).y + ROW_GAP).collect();
+    // Nearly every node has one or two pins a side. Giving them equal room keeps rows straight.
+    let room = |node| node_size(node).y.max(height(2)) + ROW_GAP;
+    let heights: Vec<_> = graph.nodes().map(room).collect();
     let columns = columns(&sources, &targets);
     let size = |wrap| {
         let positions = stack(&columns, wrap, &sources, &heights);

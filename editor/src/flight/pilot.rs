@@ -81,7 +81,7 @@ impl Pilot {
         }
     }
 
-    /// Rises clear of the ground, or takes in the whole of a world that has one cell.
+    /// Rises clear of the ground nearby, or takes in the whole of a world that has one cell.
     fn arrive(&mut self, blueprint: &Blueprint, cells: &[Resident]) {
         let bounds = cells.iter().map(|cell| cell.drawing.bounds).filter(|it| !it.is_empty());
         if blueprint.levels().iter().all(|level| level.mode() == CellMode::Unbounded) {
@@ -90,9 +90,13 @@ impl Pilot {
             return;
         }
         let under = self.camera.eye.xz();
-        let below = bounds.filter(|it| under.clamp(it.min.xz(), it.max.xz()) == under);
-        let clear = below.map(|it| it.max.y + self.reach * 0.06).fold(f32::MIN, f32::max);
-        self.camera.eye.y = self.camera.eye.y.max(clear);
+        let gap = |it: &Bounds| under.clamp(it.min.xz(), it.max.xz()).distance(under);
+        let near = bounds.filter(|it| gap(it) <= self.reach * 0.3);
+        let clear = near.map(|it| it.max.y + self.reach * 0.06).fold(f32::MIN, f32::max);
+        if clear > self.camera.eye.y {
+            let eye = self.camera.eye.with_y(clear);
+            self.camera = Camera::looking(eye, Vec3::Y * clear * 0.45);
+        }
     }
 
     /// Looks along a curve through the centres of the sectors, from above and behind the anchor.

@@ -78,17 +78,19 @@ impl Camera {
         *self = self.about(self.target(), self.distance / factor);
     }
 
-    /// Backs away until the box fits within these tangents of straight ahead.
+    /// Moves, without turning, to where the box fills these tangents of straight ahead.
     pub fn frame(&mut self, bounds: Bounds, room: Vec2) {
         if bounds.is_empty() {
             return;
         }
-        let needed = bounds.corners().map(|corner| {
-            let seen = self.axes().transpose() * (corner - bounds.centre());
-            (seen.truncate().abs() / room).max_element() - seen.z
+        // How far the box reaches past each side of a view whose eye is at its centre.
+        let seen = bounds.corners().map(|it| self.axes().transpose() * (it - bounds.centre()));
+        let [high, low] = [1.0, -1.0].map(|side| {
+            seen.map(|it| it.truncate() * side - room * it.z).into_iter().fold(Vec2::MIN, Vec2::max)
         });
-        let distance = needed.into_iter().fold(0.0, f32::max);
-        *self = self.about(bounds.centre(), if distance > 0.0 { distance } else { 10.0 });
+        let distance = ((high + low) / (2.0 * room)).max_element();
+        let target = bounds.centre() + self.axes() * ((high - low) / 2.0).extend(0.0);
+        *self = self.about(target, if distance > 0.0 { distance } else { 10.0 });
     }
 
     pub fn near(&self) -> f32 {

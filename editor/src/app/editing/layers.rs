@@ -59,7 +59,7 @@ impl Editing {
     fn scene_room(&self, area: Rect) -> Rect {
         let room = area.with_min_x(area.left() + card::ROOM.min(area.width() * 0.3));
         match self.mode {
-            Mode::Both => room.split_top_bottom_at_fraction(SCENE_SHARE + 0.06).0,
+            Mode::Both => room.split_top_bottom_at_fraction(SCENE_SHARE).0,
             _ => room.shrink(16.0),
         }
     }

@@ -2,7 +2,7 @@
 
 fn sky(direction: vec3f, pixel: vec2f) -> vec3f {
     if frame.sky == DAY {
-        let height = sqrt(saturate(direction.y * 1.6));
+        let height = 1.0 - exp(-4.0 * max(direction.y, 0.0));
         let glare = pow(saturate(dot(direction, frame.sun.xyz)), 6.0);
         return mix(vec3(0.66, 0.76, 0.86), vec3(0.13, 0.31, 0.7), height) + vec3(0.3, 0.22, 0.1) * glare;
     }

@@ -65,7 +65,7 @@ impl<'a> Layout<'a> {
             let ((_, start), (target, end)) =
                 (sockets.get(&(from, true))?, sockets.get(&(to, false))?);
             let path = match end.centre.x < start.centre.x - NODE_WIDTH * zoom {
-                true => detour(start.centre, end.centre, target.rect.top() - 13.0 * zoom, zoom),
+                true => detour(start.centre, end.centre, target.rect.top() - 8.0 * zoom, zoom),
                 false => curve(start.centre, end.centre, zoom),
             };
             Some(Link { from, to, kind: start.kind, path })
