@@ -96,6 +96,16 @@ mod x86 {
         }
     }
 
+    /// Aligns the caller's stack frame to a cache line. Otherwise the compiler spills wide vectors
+    /// across lines and pages, and a kernel's speed depends on where its thread's stack lies.
+    #[inline(always)]
+    fn align_frame() {
+        #[repr(align(64))]
+        struct Line(#[allow(dead_code)] u8);
+        let line = std::mem::MaybeUninit::<Line>::uninit();
+        std::hint::black_box(&line);
+    }
+
     #[target_feature(enable = "sse4.2,popcnt")]
     pub fn sse42<R>(kernel: impl FnOnce() -> R) -> R {
         kernel()
@@ -103,11 +113,13 @@ mod x86 {
 
     #[target_feature(enable = "avx2,popcnt")]
     pub fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
+        align_frame();
         kernel()
     }
 
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,popcnt")]
     pub fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
+        align_frame();
         kernel()
     }
 }
