@@ -61,9 +61,9 @@ impl Knob {
     pub fn step(&self) -> Option<f64> {
         self.step.or(self.is_integer().then_some(1.0)).or_else(|| {
             let least = (self.max? - self.min?) / 200.0;
-            let power = 10_f64.powf(least.log10().floor());
-            let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power);
-            steps.into_iter().find(|&step| step > 0.0 && step >= least * (1.0 - 1e-9))
+            let power = least.log10().floor();
+            let steps = [1, 2, 5, 10].map(|factor| format!("{factor}e{power}").parse::<f64>());
+            steps.into_iter().flatten().find(|&step| step > 0.0 && step >= least * (1.0 - 1e-9))
         })
     }
 }
