@@ -35,8 +35,8 @@ use crate::flight::WorldFile;
 use crate::ui::theme;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
-/// One failed frame is usually a resize that raced a cook, and mends itself.
-const FAILED_FRAMES_TO_REPORT: u32 = 10;
+/// A few failed frames are usually a resize that raced a cook, which mends itself.
+const FAILED_FRAMES_TO_REPORT: u32 = 60;
 
 /// Something that has been opened.
 pub enum Subject {
@@ -203,7 +203,9 @@ impl App {
     /// shared device does. Any change of the surface's settings makes eframe try again.
     fn mend_surface(&mut self, frame: &mut eframe::Frame) {
         let Some(error) = self.device_error.lock().take() else {
-            self.failed_frames = 0;
+            if std::mem::take(&mut self.failed_frames) >= FAILED_FRAMES_TO_REPORT {
+                self.host.notice = None;
+            }
             return;
         };
         self.failed_frames += 1;

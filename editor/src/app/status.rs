@@ -22,7 +22,7 @@ pub fn line(ui: &mut Ui, app: &App) {
                 let device = if summary.dispatches > 0 { "GPU" } else { "CPU" };
                 let outputs = outcome.map_or(0, |outcome| outcome.outputs.len());
                 parts.extend([
-                    format!("{} on the {device} ({backend})", duration(summary.elapsed)),
+                    format!("{} on the {device}", duration(summary.elapsed)),
                     format!("{} cooked, {} cached", summary.cooked, summary.cached),
                     [
                         (outputs, "output"),

@@ -55,12 +55,12 @@ impl Editing {
         }
     }
 
-    /// Where the scene is framed: clear of the knobs, and of the graph.
+    /// Where the scene is framed: clear of the cards on both sides, and of the graph.
     fn scene_room(&self, area: Rect) -> Rect {
-        let room = area.with_min_x(area.left() + card::ROOM.min(area.width() * 0.3));
+        let room = area.shrink2([card::ROOM.min(area.width() * 0.22), 0.0].into());
         match self.mode {
             Mode::Both => room.split_top_bottom_at_fraction(SCENE_SHARE).0,
-            _ => room.shrink(16.0),
+            _ => room.with_max_x(area.right()).shrink(16.0),
         }
     }
 

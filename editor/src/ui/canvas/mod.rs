@@ -70,7 +70,7 @@ impl Canvas {
             let (at, size) = (document.positions().of(node.id()), node_size(node));
             Rect::from_min_size(pos2(at.x, at.y), size.to_array().into())
         });
-        let all = rects.reduce(Rect::union).unwrap_or(Rect::ZERO).expand(12.0);
+        let all = rects.reduce(Rect::union).unwrap_or(Rect::ZERO).expand2([36.0, 12.0].into());
         let scaling = (room.size() / all.size()).min_elem().clamp(ZOOMS[0], 1.0);
         self.view = TSTransform::new(room.center() - all.center() * scaling, scaling);
         self.fitted = (self.view, document.positions().clone());
