@@ -28,7 +28,7 @@
 //! writing meshes, tables and images, and baking).
 
 // Fingerprints, regions and derived files have no user without baking.
-#![cfg_attr(not(feature = "io"), allow(dead_code))]
+#![cfg_attr(not(all(feature = "gpu", feature = "io")), allow(dead_code))]
 
 #[cfg(feature = "io")]
 pub mod bake;
