@@ -27,7 +27,7 @@
 //! Two cargo features are on by default: `gpu` (the GPU back end, on wgpu) and `io` (reading and
 //! writing meshes, tables and images, and baking).
 
-// Fingerprints, regions and derived files have no user without baking.
+// Fingerprints and regions have no user without baking, nor some settings without a device.
 #![cfg_attr(not(all(feature = "gpu", feature = "io")), allow(dead_code))]
 
 #[cfg(feature = "io")]
@@ -50,6 +50,7 @@ mod lower;
 mod nodes;
 mod param;
 mod plan;
+mod polygon;
 pub mod preview;
 mod primitives;
 mod registry;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::materials::Materials;
-use super::surface::{Corner, Source, Surface, Vertices, triangulate};
+use super::surface::{Corner, Source, Surface, Vertices};
+use crate::polygon::triangulate;
 use crate::preview::Placeholder;
 use crate::{Geometry, Result};
 

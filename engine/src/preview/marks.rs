@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use glam::{Affine3A, Vec3A, vec3a};
 use pcg_scheduler::Workers;
+use smallvec::{SmallVec, smallvec};
 
 use super::Placeholder;
 use super::film::{Corner, Film, Surface};
 use super::stage::corners;
+use crate::polygon::triangulate;
 use crate::{Attribute, AttributeType, Attributes, Batch, Domain, Geometry, Item, Result};
 
 const MORSEL: usize = 1024;
@@ -88,7 +90,7 @@ impl Pen<'_> {
             }
             return;
         }
-        for triangle in fan(vertices) {
+        for triangle in mesh.triangles(primitive) {
             let places = triangle.map(|vertex| mesh.place(vertex));
             let face = area_normal(places).normalize_or_zero();
             let face = face * face.dot(self.film.stage.camera.eye - places[0]).signum();
@@ -161,7 +163,7 @@ impl<'a> Mesh<'a> {
             mesh.crease = 0.6;
         } else {
             let polygons = (0..geometry.primitives().len()).filter(|&it| !mesh.is_line(it));
-            for triangle in polygons.flat_map(|polygon| fan(mesh.vertices(polygon))) {
+            for triangle in polygons.flat_map(|polygon| mesh.triangles(polygon)) {
                 let normal = area_normal(triangle.map(|vertex| mesh.place(vertex)));
                 triangle.iter().for_each(|&vertex| normals[mesh.point(vertex)] += normal);
             }
@@ -173,6 +175,17 @@ impl<'a> Mesh<'a> {
     fn vertices(&self, primitive: usize) -> Range<usize> {
         let start = self.geometry.primitive_starts()[primitive] as usize;
         start..start + self.geometry.primitive_counts()[primitive] as usize
+    }
+
+    /// The vertices of each of a polygon's triangles.
+    fn triangles(&self, polygon: usize) -> SmallVec<[[usize; 3]; 1]> {
+        let vertices = self.vertices(polygon);
+        let vertex = |corner: u32| vertices.start + corner as usize;
+        if vertices.len() == 3 {
+            return smallvec![[0, 1, 2].map(vertex)];
+        }
+        let outline: Vec<_> = vertices.clone().map(|it| self.place(it).into()).collect();
+        triangulate(&outline).as_chunks().0.iter().map(|it| it.map(vertex)).collect()
     }
 
     fn is_line(&self, primitive: usize) -> bool {
@@ -199,10 +212,6 @@ impl<'a> Mesh<'a> {
         let (domain, colors) = self.paint.0?;
         Some(triple(colors, [self.point(vertex), vertex, primitive, 0][domain as usize]))
     }
-}
-
-fn fan(vertices: Range<usize>) -> impl Iterator<Item = [usize; 3]> {
-    (vertices.start + 2..vertices.end).map(move |last| [vertices.start, last - 1, last])
 }
 
 fn area_normal([a, b, c]: [Vec3A; 3]) -> Vec3A {

@@ -37,6 +37,18 @@ fn from_above() -> View {
 }
 
 #[test]
+fn the_notch_of_a_concave_polygon_stays_empty() {
+    // An arrowhead, whose notch has the middle of the picture.
+    let corners = [[-1.0, -1.0], [0.0, 1.0], [1.0, -1.0], [0.0, 0.7]];
+    let shape = Geometry::builder(corners.map(|[x, z]| vec3(x, 0.0, z))).polygons([[0, 1, 2, 3]]);
+    let shape = shape.attribute(Domain::Point, "color", [Vec3::X; 4]).build().unwrap();
+    let seen = picture(&from_above(), &[shape.into()]);
+    let is_red = |[red, green, ..]: [u8; 4]| u32::from(red) > u32::from(green) + 30;
+    assert!(seen.as_chunks().0.iter().copied().any(is_red));
+    assert!(!is_red(pixel(&seen, SIDE / 2, SIDE / 2)));
+}
+
+#[test]
 fn the_nearer_surface_shows_in_its_own_colour_and_casts_a_shadow() {
     let ground = square(Vec3::ZERO, 1.0, Vec3::Y * 0.5);
     let open = picture(&from_above(), std::slice::from_ref(&ground));

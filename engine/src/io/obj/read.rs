@@ -8,8 +8,8 @@ use pcg_kernels::geometry::Domain;
 
 use crate::error::shortened;
 use crate::io::import::{chain, with_primitives};
-use crate::io::surface::triangulate;
 use crate::io::text;
+use crate::polygon::triangulate;
 use crate::{Element, Error, Geometry, GeometryBuilder, Result};
 
 #[derive(Clone, Copy)]
