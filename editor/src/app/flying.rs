@@ -40,16 +40,15 @@ pub struct Flying {
 
 impl Flying {
     pub fn new(file: WorldFile, host: &Host) -> Self {
-        // A world of cubes has no ground for the sun to fall on.
-        let is_space = file.blueprint.levels().iter().any(|level| level.mode() == CellMode::Xyz);
+        let pilot = Pilot::new(&file.blueprint);
         Self {
             stream: start_stream(file.blueprint.clone(), host),
-            pilot: Pilot::new(&file.blueprint),
+            shading: if pilot.is_space { Shading::Glow } else { Shading::Lit },
+            pilot,
             file,
             seed: None,
             cells: Vec::new(),
             poll_time: Duration::ZERO,
-            shading: if is_space { Shading::Glow } else { Shading::Lit },
             shows_grid: false,
             shows_strokes: None,
             hidden_levels: Vec::new(),

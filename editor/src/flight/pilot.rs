@@ -21,6 +21,8 @@ pub struct Pilot {
     pub rides_path: bool,
     /// Whether the first view is still to be fitted to the cells as they arrive.
     is_arriving: bool,
+    /// Whether the world is of cubes, and so has no ground.
+    pub is_space: bool,
     /// How far the finest level is cooked.
     pub reach: f32,
 }
@@ -41,6 +43,7 @@ impl Pilot {
             arc: 0.0,
             rides_path: path.is_some(),
             is_arriving: !is_space,
+            is_space,
             reach,
         }
     }
@@ -61,10 +64,16 @@ impl Pilot {
 
     /// Moves right, up and forward for this many seconds. Up is the world's.
     pub fn fly(&mut self, heading: Vec3, seconds: f32) {
-        let axes = self.camera.axes();
-        let step = axes.x_axis * heading.x + Vec3::Y * heading.y + axes.z_axis * heading.z;
+        let right = self.camera.axes().x_axis;
+        let step = right * heading.x + Vec3::Y * heading.y + self.forward() * heading.z;
         self.camera.eye += step * self.speed * seconds;
         self.take_over();
+    }
+
+    /// Over ground it is level, since a viewer who looks at the land does not mean to dive into it.
+    fn forward(&self) -> Vec3 {
+        let ahead = self.camera.axes().z_axis;
+        if self.is_space { ahead } else { ahead.with_y(0.0).normalize_or_zero() }
     }
 
     /// Does what it does by itself in this many seconds.
@@ -74,7 +83,7 @@ impl Pilot {
             Some(level) => self.ride(level, cells, f64::from(step)),
             None if self.is_cruising => {
                 self.is_arriving = false;
-                self.camera.eye += self.camera.axes().z_axis.with_y(0.0).normalize_or_zero() * step;
+                self.camera.eye += self.forward() * step;
             }
             None if self.is_arriving => self.arrive(blueprint, cells),
             None => {}

@@ -2,11 +2,11 @@ use std::fs;
 use std::sync::Arc;
 
 use pcg_engine::Backend;
-use pcg_engine::glam::dvec3;
+use pcg_engine::glam::{Vec3, dvec3};
 use pcg_engine::world::View;
 use tempfile::TempDir;
 
-use super::{Stream, WorldFile};
+use super::{Pilot, Stream, WorldFile};
 use crate::gpu;
 use crate::scene::{Assets, Tally};
 use crate::testing::{self, until};
@@ -69,4 +69,13 @@ fn a_world_follows_its_graphs_and_outlasts_a_broken_one() {
     assert_eq!(file.blueprint.levels().len(), 1);
     fs::write(folder.path().join("cell.json"), CELL).unwrap();
     assert!(file.follow_files().unwrap());
+}
+
+#[test]
+fn flying_forward_over_ground_keeps_its_height() {
+    let mut pilot = Pilot::new(&world_file().1.blueprint);
+    let start = pilot.camera.eye;
+    pilot.fly(Vec3::Z, 2.0);
+    assert_eq!(pilot.camera.eye.y, start.y);
+    assert!((pilot.camera.eye.distance(start) - 2.0 * pilot.speed).abs() < 1e-3);
 }
