@@ -69,6 +69,11 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
+/// A file's extension in lower case, or nothing.
+pub(crate) fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 /// Opens a file to read, but not a pipe or a device, which might never end.
 pub(crate) fn open_regular(path: &Path) -> Result<File> {
     if !fs::metadata(path).map_err(cannot_read)?.is_file() {

@@ -32,7 +32,7 @@ impl Memo {
         seed: u32,
         inputs: &[Vec<Item>],
     ) -> Option<Outputs> {
-        let images = plan.images.digests(&plan.tasks[step].node);
+        let images = plan.tasks[step].node.image_digests(&plan.images);
         let slots = self.0.lock();
         let slot = slots.get(&plan.path(step))?;
         let fresh = slot.seed == seed
@@ -51,7 +51,7 @@ impl Memo {
         outputs: &Outputs,
     ) {
         let node = Arc::clone(&plan.tasks[step].node);
-        let images = plan.images.digests(&node);
+        let images = node.image_digests(&plan.images);
         let slot =
             Slot { node, seed, revisions: revisions(inputs), images, outputs: outputs.clone() };
         let _replaced = self.0.lock().insert(plan.path(step), slot);

@@ -29,7 +29,7 @@ impl Graph {
         let mut add =
             |digest: Option<Digest>| hasher.update(&digest.map_or(0, |it| it.0).to_le_bytes());
         for node in &self.nodes {
-            self.images.digests(node).into_iter().for_each(&mut add);
+            node.image_digests(&self.images).into_iter().for_each(&mut add);
             for value in &node.values {
                 if let Param::Items(items) = value {
                     add(Some(digest([(&*node.id, &items[..])].into_iter())));

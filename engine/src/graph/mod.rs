@@ -4,6 +4,7 @@ mod address;
 mod edit;
 #[cfg(feature = "io")]
 mod fingerprint;
+mod images;
 mod inputs;
 mod listing;
 mod load;

@@ -101,7 +101,7 @@ fn shared(digest: Digest) -> Arc<Decoded> {
 }
 
 #[cfg(feature = "io")]
-use crate::io::decode_image as decode;
+use super::decode::decode;
 
 #[cfg(not(feature = "io"))]
 fn decode(_: &Path, _: RawSize) -> Result<Raster> {

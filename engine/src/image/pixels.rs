@@ -45,7 +45,7 @@ impl Image {
 }
 
 /// Samples as a raster of this size, if they fit it.
-pub(crate) fn raster(size @ [width, height]: [usize; 2], samples: Samples) -> Result<Raster> {
+pub(super) fn raster(size @ [width, height]: [usize; 2], samples: Samples) -> Result<Raster> {
     let (len, pixels) = (samples.raw().0, width.saturating_mul(height));
     match len.checked_div(pixels) {
         Some(channels @ 1..=4) if len % pixels == 0 => Ok(Raster { size, channels, samples }),

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use crate::file::extension_of;
 use crate::{Error, Result};
 
 /// A file format that an [`Exporter`](super::Exporter) writes. It parses from its extension.
@@ -61,9 +62,4 @@ impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.extension())
     }
-}
-
-/// A file's extension in lower case, or nothing.
-pub(super) fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -5,10 +5,9 @@ use std::path::Path;
 use glam::{Vec2, Vec3, Vec4};
 use pcg_kernels::geometry::{Domain, POLY, POLYLINE, PRIMTYPE};
 
-use super::format::extension_of;
 use super::gltf::{self, Wanted};
 use super::{Mode, Model, Part, obj, table, text};
-use crate::file::read_whole;
+use crate::file::{extension_of, read_whole};
 use crate::{Error, Geometry, GeometryBuilder, Result};
 
 impl Geometry {

@@ -9,7 +9,6 @@ mod exporter;
 mod format;
 mod glb;
 mod gltf;
-mod image;
 mod import;
 mod interleave;
 mod materials;
@@ -24,6 +23,5 @@ mod usda;
 
 pub use exporter::Exporter;
 pub use format::Format;
-pub(crate) use image::decode_image;
 pub use model::{Mode, Model, Part};
 pub use table::Table;

@@ -8,7 +8,7 @@ use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
 use super::{MOST_BYTES, admit, damaged};
-use crate::image::raster;
+use crate::image::pixels::raster;
 use crate::{Error, Result};
 
 /// The value of `PlanarConfiguration` for one whole channel after another.

@@ -13,16 +13,15 @@ use std::path::Path;
 
 use pcg_kernels::raster::{Raster, Samples};
 
-use super::format::extension_of;
-use crate::file::{cannot_read, open_regular};
-use crate::image::raster;
+use crate::file::{cannot_read, extension_of, open_regular};
+use crate::image::pixels::raster;
 use crate::{Error, ErrorKind, Result};
 
 /// The most that an image's pixels may take.
 const MOST_BYTES: u64 = 4 << 30;
 
 /// Decodes on the calling thread alone. `raw_size` is what the graph states for a raw file.
-pub(crate) fn decode_image(path: &Path, raw_size: [u64; 2]) -> Result<Raster> {
+pub(super) fn decode(path: &Path, raw_size: [u64; 2]) -> Result<Raster> {
     let file = open_regular(path)?;
     let len = file.metadata().map_err(cannot_read)?.len();
     let mut file = BufReader::with_capacity(256 << 10, file);

@@ -6,7 +6,7 @@ use exr::prelude::{AnyChannel, FlatSamples, ReadChannels, ReadLayers, read};
 use pcg_kernels::raster::{Raster, Samples};
 
 use super::{admit, damaged};
-use crate::image::raster;
+use crate::image::pixels::raster;
 use crate::{Error, Result};
 
 pub(super) fn decode(file: impl Read + Seek) -> Result<Raster> {

@@ -7,7 +7,7 @@ use png::{BitDepth, Decoder, Transformations};
 
 use super::{admit, damaged};
 use crate::Result;
-use crate::image::raster;
+use crate::image::pixels::raster;
 
 pub(super) fn decode(file: impl BufRead + Seek) -> Result<Raster> {
     let damaged = |cause| damaged("PNG", cause);
