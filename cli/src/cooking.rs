@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use pcg_engine::io::Importer;
 use pcg_engine::world::Blueprint;
-use pcg_engine::{Backend, Engine, EngineBuilder, Graph, Limits};
+use pcg_engine::{Backend, Engine, EngineBuilder, Graph, Limits, Registry};
 
 use crate::exit::misuse;
 use crate::number::{Number, UNBOUNDED, whole};
+use crate::warnings::WarningFlags;
 
 /// What to change in a graph before it cooks.
 #[derive(Args)]
@@ -29,6 +31,16 @@ pub struct InputFlags {
     /// Bind a .glb, .gltf, .obj, .csv or .parquet file to a dataInput node. May be repeated.
     #[arg(long = "input", value_name = "NODE=FILE", value_parser = named_file)]
     pub files: Vec<(String, PathBuf)>,
+    #[command(flatten)]
+    pub access: AccessFlags,
+}
+
+/// Which files may be read.
+#[derive(Args)]
+pub struct AccessFlags {
+    /// Let a model name buffers, textures and materials outside its own folder.
+    #[arg(long)]
+    allow_outside_files: bool,
 }
 
 /// What to cook with. None of it changes a result.
@@ -49,6 +61,11 @@ pub struct EngineFlags {
     /// The most steps, such as pairs of points compared, that one node may take.
     #[arg(long, value_name = "N", value_parser = whole::<u64>(0..=UNBOUNDED), default_value_t = Limits::default().work())]
     max_work: u64,
+    /// The most bytes to hold at once [default: three quarters of the machine's memory].
+    #[arg(long, value_name = "N", value_parser = whole::<u64>(0..=UNBOUNDED))]
+    max_memory: Option<u64>,
+    #[command(flatten)]
+    pub warnings: WarningFlags,
     /// Write a timeline of each thread's jobs, for Perfetto to open.
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
@@ -69,6 +86,13 @@ pub fn named_file(text: &str) -> Result<(String, PathBuf)> {
     Ok((name.to_owned(), file.into()))
 }
 
+impl AccessFlags {
+    /// Reads files within this engine's limits.
+    pub fn importer(&self, engine: &Engine) -> Importer {
+        engine.importer().outside_files(self.allow_outside_files)
+    }
+}
+
 impl InputFlags {
     /// Refuses a node that is named twice, as one of its files would be lost.
     pub fn checked(&self) -> Result<&[(String, PathBuf)]> {
@@ -82,33 +106,40 @@ impl InputFlags {
 }
 
 impl GraphFlags {
-    pub fn load(&self, path: &Path) -> Result<Graph> {
-        self.apply(Graph::load(path)?)
+    pub fn importer(&self, engine: &Engine) -> Importer {
+        self.inputs.access.importer(engine)
     }
 
-    pub fn apply(&self, mut graph: Graph) -> Result<Graph> {
+    pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
+        self.apply(Graph::load(path)?, engine)
+    }
+
+    pub fn apply(&self, mut graph: Graph, engine: &Engine) -> Result<Graph> {
         let seed = self.seed()?;
         for (address, value) in &self.settings {
             graph.set_text(address, value).with_context(|| format!("--set {address}"))?;
         }
         for (node, file) in self.inputs.checked()? {
-            graph.bind_file(node, file).with_context(|| format!("--input {node}"))?;
+            let bound = self.importer(engine).bind_file(&mut graph, node, file);
+            bound.with_context(|| format!("--input {node}"))?;
         }
         graph.set_seed(seed.unwrap_or(graph.seed()));
         Ok(graph)
     }
 
     /// Loads a world, with `--seed` as the world's seed.
-    pub fn load_world(&self, path: &Path) -> Result<Blueprint> {
-        let mut blueprint = Blueprint::load(path)?;
+    pub fn load_world(&self, path: &Path, engine: &Engine) -> Result<Blueprint> {
+        let importer = self.importer(engine);
+        let mut blueprint = importer.world(&Registry::builtin(), path)?;
         if !self.settings.is_empty() {
             return Err(misuse(
                 "--set edits a graph, and this file is a world; edit the level's graph file",
             ));
         }
         for (node, file) in self.inputs.checked()? {
-            blueprint =
-                blueprint.with_input(node, file).with_context(|| format!("--input {node}"))?;
+            blueprint = importer
+                .with_input(blueprint, node, file)
+                .with_context(|| format!("--input {node}"))?;
         }
         let seed = self.seed()?.unwrap_or(blueprint.seed());
         Ok(blueprint.with_seed(seed))
@@ -135,7 +166,7 @@ impl EngineFlags {
             .with_work(self.max_work);
         Ok(Engine::builder()
             .threads(self.threads.map_or(0, usize::from))
-            .limits(limits)
+            .limits(self.max_memory.map_or(limits, |bytes| limits.with_memory(bytes)))
             .backend(self.backend))
     }
 }

@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result};
 
+use crate::report::printable;
+
 #[derive(Debug)]
 struct Misuse(String);
 
@@ -32,16 +34,20 @@ pub fn with(outcome: Result<String>) -> ExitCode {
         }),
     };
     printed.unwrap_or_else(|error| {
-        // If stderr is closed too, the code is all that is left to say.
-        _ = writeln!(io::stderr(), "error: {error:#}");
+        say(&format!("error: {error:#}"));
         ExitCode::from(if error.is::<Misuse>() { 2 } else { 1 })
     })
+}
+
+/// Writes a line to stderr. If that is closed, the exit code is all that is left to say.
+pub fn say(line: &str) {
+    _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
 /// A reader that has seen enough, as `head` has, is not a failure.
 fn print(report: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(report.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(printable(report).as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write the report"),
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use pcg_engine::io::{Exporter, Format, Model};
+use pcg_engine::io::{Exporter, Format, Importer};
 
 use crate::cooking::named_file;
 use crate::exit::misuse;
@@ -33,10 +33,10 @@ impl SceneFlags {
     }
 
     /// Loads the models.
-    pub fn exporter(&self) -> Result<Exporter> {
+    pub fn exporter(&self, importer: &Importer) -> Result<Exporter> {
         let exporter = Exporter::new().plain_nodes(self.plain_nodes);
         self.assets.iter().try_fold(exporter, |exporter, (id, file)| {
-            Ok(exporter.asset(id, Model::load(file).with_context(|| format!("--asset {id}"))?))
+            Ok(exporter.asset(id, importer.model(file).with_context(|| format!("--asset {id}"))?))
         })
     }
 }

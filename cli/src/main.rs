@@ -3,6 +3,7 @@
 //! `line` reads the command line into one of the `commands`, which returns its whole report, put
 //! together from the pieces in `report`. `exit` turns that, or the error, into output and a code.
 
+mod allocator;
 mod commands;
 mod cooking;
 mod drawing;
@@ -19,12 +20,9 @@ mod schema;
 mod spawners;
 mod target;
 mod trace;
+mod warnings;
 
 use std::process::ExitCode;
-
-/// First-touch page faults can cost more than a cook, and this allocator has far fewer.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let cli = line::read(std::env::args_os()).unwrap_or_else(|stop| stop.exit());

@@ -3,9 +3,11 @@
 use anyhow::{Context, Result};
 use clap::Args;
 use pcg_engine::{CookOptions, Cooked, Engine, Graph, Item};
+use serde_json::Value;
 
 use crate::cooking::require_outputs;
 use crate::report::quoted;
+use crate::warnings::WarningFlags;
 
 #[derive(Args)]
 pub struct TargetFlags {
@@ -24,14 +26,16 @@ pub struct Target {
     pub label: String,
     pub items: Vec<Item>,
     pub cooked: Cooked,
+    /// For a JSON report. They have been shown already.
+    pub warnings: Vec<Value>,
 }
 
 impl TargetFlags {
-    pub fn cook(&self, engine: &Engine, graph: &Graph) -> Result<Target> {
+    pub fn cook(&self, engine: &Engine, graph: &Graph, flags: &WarningFlags) -> Result<Target> {
         let (label, options) = self.choose(graph)?;
         let cooked = engine.cook_with(graph, &options)?;
         let items = cooked.outputs().flat_map(|(_, items)| items).cloned().collect();
-        Ok(Target { label, items, cooked })
+        Ok(Target { label, items, warnings: flags.heed(cooked.warnings())?, cooked })
     }
 
     fn choose(&self, graph: &Graph) -> Result<(String, CookOptions<'static>)> {

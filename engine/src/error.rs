@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use pcg_kernels::Fault;
 
-use crate::json::Mark;
+use crate::mark::Mark;
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Panic,
     /// A world refused its levels, its binds or a call's arguments.
     World,
+    /// There was a [`Warning`](crate::Warning), and warnings were denied.
+    Warning,
 }
 
 /// What went wrong, and where. Its text names the cause and lists the valid choices.
@@ -139,6 +141,12 @@ impl Error {
     pub(crate) fn in_node(mut self, id: &str, type_name: &str) -> Self {
         self.0.node = (self.0.kind != ErrorKind::Cancelled).then(|| id.to_owned());
         self.within(format_args!("node {id:?} ({type_name})"))
+    }
+
+    /// Sets [`node`](Self::node), for a message that names it already.
+    pub(crate) fn of_node(mut self, id: Option<&str>) -> Self {
+        self.0.node = id.map(str::to_owned);
+        self
     }
 
     /// What sort of thing went wrong.

@@ -43,10 +43,11 @@ mod file;
 mod gpu;
 mod graph;
 mod image;
-#[cfg(feature = "io")]
+#[cfg_attr(not(feature = "io"), path = "io/absent.rs")]
 pub mod io;
 mod json;
 mod lower;
+mod mark;
 mod nodes;
 mod param;
 mod plan;
@@ -55,6 +56,7 @@ pub mod preview;
 mod primitives;
 mod registry;
 pub mod verify;
+mod warning;
 pub mod world;
 
 pub use cook::{CookOptions, Cooked, Engine, EngineBuilder, NodeReport, Session};
@@ -81,6 +83,7 @@ pub use pcg_shaders::wgpu;
 pub use plan::{Explanation, PlannedJob};
 pub use rayon;
 pub use registry::{Primitive, Registry};
+pub use warning::Warning;
 
 /// The hashes that seeds are made with. They give the same results on every machine.
 pub mod hash {

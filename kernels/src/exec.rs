@@ -7,7 +7,7 @@ use crate::geometry::{Plane, Word};
 use crate::isa::Isa;
 use crate::limits::within;
 use crate::memory::Buffer;
-use crate::{Fault, Limits, Result};
+use crate::{Budget, Fault, Limits, Result};
 
 /// Elements in a morsel of a loop that does a few nanoseconds of work on each.
 pub const MORSEL: usize = 1 << 14;
@@ -19,6 +19,8 @@ pub struct Exec<'a> {
     pub workers: Workers<'a>,
     /// The size ceilings.
     pub limits: Limits,
+    /// What memory is charged to. Without one, only each request by itself is held to the limits.
+    pub budget: Option<&'a Budget>,
     /// The vector instructions to use.
     pub isa: Isa,
 }
@@ -26,14 +28,19 @@ pub struct Exec<'a> {
 impl Exec<'_> {
     /// The calling thread, with the default limits.
     pub fn inline() -> Self {
-        Self { workers: Workers::inline(), limits: Limits::default(), isa: Isa::best() }
+        Self {
+            workers: Workers::inline(),
+            limits: Limits::default(),
+            budget: None,
+            isa: Isa::best(),
+        }
     }
 
     /// Checks a count of `what` (a plural noun) against the limits, before anything is allocated.
     /// It is a float so that a product of sizes cannot overflow on its way here.
     pub fn admit(&self, count: f64, bytes_each: usize, what: &str) -> Result<usize> {
         within(count, what, self.limits.elements(), "elements")?;
-        self.admit_bytes(count * bytes_each as f64)?;
+        self.admit_result(count * bytes_each as f64)?;
         Ok(count as usize)
     }
 
@@ -47,9 +54,16 @@ impl Exec<'_> {
         within(steps, what, self.limits.work(), "work")
     }
 
-    /// Checks the size of a result or a working buffer against the limits.
-    pub fn admit_bytes(&self, bytes: f64) -> Result<()> {
+    /// Checks the size of a result against the limits of one node. It may be an overestimate, as the
+    /// budget is only charged for the buffers that are then made.
+    pub fn admit_result(&self, bytes: f64) -> Result<()> {
         within(bytes, "bytes", self.limits.bytes(), "bytes")
+    }
+
+    /// Checks memory that is about to be allocated against the limits and the room in the budget.
+    pub fn admit_bytes(&self, bytes: f64) -> Result<()> {
+        self.admit_result(bytes)?;
+        self.check_room(bytes)
     }
 
     /// Fails once the result is no longer wanted. Long sequential loops call this now and then.
@@ -59,8 +73,8 @@ impl Exec<'_> {
 
     /// A buffer whose contents are arbitrary, to be overwritten whole.
     pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        self.admit_bytes(len as f64 * size_of::<T>() as f64)?;
-        Buffer::new(len)
+        self.admit_result(len as f64 * size_of::<T>() as f64)?;
+        Buffer::within(self, len)
     }
 
     /// A buffer of one repeated value.

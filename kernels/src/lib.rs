@@ -4,8 +4,21 @@
 //!
 //! Arithmetic is f64 in the order written, with no fused multiply-add, so that every machine gives
 //! the same bytes.
+//!
+//! From the bottom up:
+//!
+//! - Every kernel takes an [`Exec`]: threads, an instruction set from [`isa`], [`Limits`], and the
+//!   [`Budget`] that its [`memory`] is charged to. A `meter` counts work that shows only as it runs,
+//!   and a [`Fault`] says why there is no result.
+//! - [`hash`], [`math`], [`rotation`] and [`noise`] are the exact arithmetic.
+//! - [`geometry`] is the storage: planes, columns and topology. [`groups`] sorts its elements by key.
+//! - [`tape`] compiles and runs per-element work over that storage.
+//! - [`spatial`] has the indices and searches, and [`raster`] samples images.
+//! - [`attributes`], [`networks`], [`paths`], [`sight`], [`stamp`] and [`surfaces`] are the algorithms
+//!   of the node families.
 
 pub mod attributes;
+mod budget;
 mod exec;
 mod fault;
 pub mod geometry;
@@ -13,6 +26,7 @@ pub mod groups;
 pub mod hash;
 pub mod isa;
 mod limits;
+mod machine;
 pub mod math;
 pub mod memory;
 mod meter;
@@ -28,6 +42,7 @@ pub mod stamp;
 pub mod surfaces;
 pub mod tape;
 
+pub use budget::{Budget, Charge};
 pub use exec::{Exec, MORSEL, split_by};
 pub use fault::{Fault, Result, choices};
 pub use limits::Limits;

@@ -1,19 +1,23 @@
 //! The one set of size ceilings.
 
-use crate::{Fault, Result};
+use crate::{Fault, Result, machine};
 
-/// How much one node may make and do. Each is checked before the memory or time is spent.
+/// How much one node may make and do, and how much memory an engine may hold. Each is checked before
+/// the memory or time is spent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     elements: u64,
     bytes: u64,
     work: u64,
+    /// `None` suits the machine.
+    memory: Option<u64>,
 }
 
 impl Default for Limits {
-    /// 2^27 (134 million) elements, 16 GiB and 2^34 steps of work.
+    /// 2^27 (134 million) elements, 16 GiB and 2^34 steps of work for a node, and three quarters of
+    /// the memory that the process may use.
     fn default() -> Self {
-        Self { elements: 1 << 27, bytes: 1 << 34, work: 1 << 34 }
+        Self { elements: 1 << 27, bytes: 1 << 34, work: 1 << 34, memory: None }
     }
 }
 
@@ -34,6 +38,22 @@ impl Limits {
     /// The most steps, such as pairs of points compared, that one node may take.
     pub fn work(self) -> u64 {
         self.work
+    }
+
+    /// The most bytes that an engine may hold at once: inputs, working buffers, and every result that
+    /// is still alive, in a cache, a world or the host's hands.
+    pub fn memory(self) -> u64 {
+        self.memory.unwrap_or_else(machine::default_budget)
+    }
+
+    pub(crate) fn has_memory_for(self, bytes: u64) -> bool {
+        (self.memory.is_none() && bytes <= machine::LEAST_BUDGET) || bytes <= self.memory()
+    }
+
+    /// Sets [`memory`](Self::memory).
+    #[must_use]
+    pub fn with_memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
     }
 
     /// Sets [`elements`](Self::elements). It cannot pass 2^32 − 2^16, as indices have 32 bits.

@@ -2,7 +2,7 @@
 //!
 //! The first touch of fresh pages can cost more than the work done in them, and the system
 //! allocator hands large blocks straight back. So while any [`Recycling`] is alive, large buffers
-//! return to a shelf.
+//! return to a cache.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -10,10 +10,12 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 use parking_lot::Mutex;
 
-use crate::{Fault, Result};
+use crate::{Charge, Exec, Fault, Result};
 
 /// Allocators reuse smaller blocks well by themselves.
 const LARGE_BYTES: usize = 64 << 10;
+/// Smaller blocks are counted with each item that has them, so that threads seldom meet at the budget.
+const CHARGED_BYTES: usize = 4 << 10;
 const CACHE_LINE: usize = 64;
 
 /// The widest alignment for which a zeroed allocation leaves its pages untouched.
@@ -27,28 +29,52 @@ pub struct Buffer<T> {
     /// Units skipped so that a large buffer starts on a cache line.
     skip: usize,
     len: usize,
+    charge: Charge,
     element: PhantomData<T>,
 }
 
 impl<T: Pod> Buffer<T> {
     /// A buffer whose contents are arbitrary, to be overwritten whole. Kernels get one from
-    /// [`Exec::buffer`](crate::Exec::buffer), which applies the limits.
+    /// [`Exec::buffer`], which applies the limits and the budget.
     pub fn new(len: usize) -> Result<Self> {
+        Self::allocate(len, Charge::default(), |_| true)
+    }
+
+    /// [`new`](Self::new), on the budget of `exec`. A small one is charged only if a result keeps it.
+    pub(crate) fn within(exec: &Exec, len: usize) -> Result<Self> {
+        match len.saturating_mul(size_of::<T>()) {
+            ..LARGE_BYTES => Self::new(len),
+            bytes => Self::allocate(len, exec.charge(bytes)?, |idle| {
+                exec.limits.has_memory_for(exec.held().saturating_add(idle as u64))
+            }),
+        }
+    }
+
+    /// `may_idle` says whether so many bytes may stay in the cache beside it.
+    fn allocate(len: usize, charge: Charge, may_idle: impl Fn(usize) -> bool) -> Result<Self> {
         const { assert!(align_of::<T>() <= align_of::<Unit>()) };
         let bytes = len.saturating_mul(size_of::<T>());
         let fresh =
             |units| bytemuck::try_zeroed_slice_box(units).or(Err(Fault::OutOfMemory(bytes)));
         if !(LARGE_BYTES..usize::MAX / 4).contains(&bytes) {
             let units = fresh(bytes.div_ceil(UNIT))?;
-            return Ok(Self { units, skip: 0, len, element: PhantomData });
+            return Ok(Self { units, skip: 0, len, charge, element: PhantomData });
         }
         let padded = (bytes + CACHE_LINE).next_multiple_of(UNIT);
-        // What the shelf evicts is freed here, after its lock is released.
-        let (shelved, _) = SHELF.lock().take(padded);
-        let units = shelved.map_or_else(|| fresh(padded / UNIT), Ok)?;
-        SHELF.lock().lend(size_of_val(&*units));
+        // What the cache evicts is freed here, after its lock is released.
+        let (cached, _) = CACHE.lock().take(padded, may_idle);
+        let units = cached.map_or_else(|| fresh(padded / UNIT), Ok)?;
+        CACHE.lock().lend(size_of_val(&*units));
         let skip = units.as_ptr().addr().wrapping_neg() % CACHE_LINE / UNIT;
-        Ok(Self { units, skip, len, element: PhantomData })
+        Ok(Self { units, skip, len, charge, element: PhantomData })
+    }
+
+    /// Puts it on the budget of `exec`. One too small to be worth that returns its bytes instead.
+    pub(crate) fn charge(&self, exec: &Exec) -> Result<usize> {
+        match size_of_val(&*self.units) {
+            bytes @ ..CHARGED_BYTES => Ok(bytes),
+            bytes => self.charge.set(exec, || Ok(bytes)).map(|()| 0),
+        }
     }
 
     /// A buffer that holds a copy of `values`.
@@ -65,6 +91,7 @@ impl<T: Pod> Buffer<T> {
             units: std::mem::take(&mut self.units),
             skip: self.skip,
             len,
+            charge: std::mem::take(&mut self.charge),
             element: PhantomData,
         }
     }
@@ -77,7 +104,13 @@ impl<T: Pod> Buffer<T> {
 
 impl<T> Default for Buffer<T> {
     fn default() -> Self {
-        Self { units: Box::default(), skip: 0, len: 0, element: PhantomData }
+        Self {
+            units: Box::default(),
+            skip: 0,
+            len: 0,
+            charge: Charge::default(),
+            element: PhantomData,
+        }
     }
 }
 
@@ -108,7 +141,7 @@ impl<T> std::fmt::Debug for Buffer<T> {
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         if size_of_val(&*self.units) > LARGE_BYTES {
-            let _unwanted = SHELF.lock().put(std::mem::take(&mut self.units));
+            let _unwanted = CACHE.lock().put(std::mem::take(&mut self.units));
         }
     }
 }
@@ -125,10 +158,10 @@ pub(crate) fn prefetch<T>(_value: &T) {
     }
 }
 
-static SHELF: Mutex<Shelf> =
-    Mutex::new(Shelf { idle: Vec::new(), idle_bytes: 0, lent: 0, most_lent: 0, holders: 0 });
+static CACHE: Mutex<BufferCache> =
+    Mutex::new(BufferCache { idle: Vec::new(), idle_bytes: 0, lent: 0, most_lent: 0, holders: 0 });
 
-struct Shelf {
+struct BufferCache {
     /// Oldest first.
     idle: Vec<Allocation>,
     idle_bytes: usize,
@@ -137,11 +170,15 @@ struct Shelf {
     holders: usize,
 }
 
-impl Shelf {
+impl BufferCache {
     /// The idle buffer that fits best, if it is at most an eighth too large. Or else the idle ones to
     /// free first: with them gone, all buffers together stay within a quarter above the most that
-    /// were ever in use at once.
-    fn take(&mut self, bytes: usize) -> (Option<Allocation>, Vec<Allocation>) {
+    /// were ever in use at once, and the idle ones within what `may_idle` allows.
+    fn take(
+        &mut self,
+        bytes: usize,
+        may_idle: impl Fn(usize) -> bool,
+    ) -> (Option<Allocation>, Vec<Allocation>) {
         let sizes = self.idle.iter().map(|units| size_of_val(&**units)).enumerate().rev();
         let fitting = sizes.filter(|(_, size)| (bytes..=bytes + bytes / 8).contains(size));
         if let Some((found, size)) = fitting.min_by_key(|&(_, size)| size) {
@@ -152,7 +189,7 @@ impl Shelf {
         let most = self.most_lent.max(lent);
         let room = most - lent + most / 4;
         let mut evicted = 0;
-        while self.idle_bytes > room {
+        while self.idle_bytes > room || (self.idle_bytes > 0 && !may_idle(self.idle_bytes)) {
             self.idle_bytes -= size_of_val(&*self.idle[evicted]);
             evicted += 1;
         }
@@ -183,23 +220,23 @@ pub struct Recycling(());
 impl Recycling {
     /// Starts keeping buffers.
     pub fn start() -> Self {
-        SHELF.lock().holders += 1;
+        CACHE.lock().holders += 1;
         Self(())
     }
 
     /// Frees the buffers that are not in use.
     pub fn release(&self) {
-        let mut shelf = SHELF.lock();
-        (shelf.idle, shelf.idle_bytes, shelf.most_lent) = (Vec::new(), 0, shelf.lent);
+        let mut cache = CACHE.lock();
+        (cache.idle, cache.idle_bytes, cache.most_lent) = (Vec::new(), 0, cache.lent);
     }
 }
 
 impl Drop for Recycling {
     fn drop(&mut self) {
-        let mut shelf = SHELF.lock();
-        shelf.holders -= 1;
-        if shelf.holders == 0 {
-            drop(shelf);
+        let mut cache = CACHE.lock();
+        cache.holders -= 1;
+        if cache.holders == 0 {
+            drop(cache);
             self.release();
         }
     }
@@ -217,19 +254,20 @@ mod tests {
     }
 
     #[test]
-    fn the_shelf_reuses_by_size_and_stays_near_the_peak() {
-        let mut shelf = Shelf { idle: vec![], idle_bytes: 0, lent: 0, most_lent: 0, holders: 1 };
-        let cycle = |shelf: &mut Shelf, units: usize| {
-            let (found, evicted) = shelf.take(units * UNIT);
+    fn the_cache_reuses_by_size_and_stays_near_the_peak() {
+        let mut cache =
+            BufferCache { idle: vec![], idle_bytes: 0, lent: 0, most_lent: 0, holders: 1 };
+        let cycle = |cache: &mut BufferCache, units: usize| {
+            let (found, evicted) = cache.take(units * UNIT, |_| true);
             let reused = found.is_some();
             let buffer = found.unwrap_or_else(|| vec![0; units].into());
-            shelf.lend(size_of_val(&*buffer));
-            shelf.put(buffer);
+            cache.lend(size_of_val(&*buffer));
+            cache.put(buffer);
             (reused, evicted.len())
         };
-        assert_eq!(cycle(&mut shelf, 100), (false, 0));
-        assert_eq!(cycle(&mut shelf, 95), (true, 0));
-        assert_eq!(cycle(&mut shelf, 20), (false, 0));
-        assert_eq!(cycle(&mut shelf, 80), (false, 1));
+        assert_eq!(cycle(&mut cache, 100), (false, 0));
+        assert_eq!(cycle(&mut cache, 95), (true, 0));
+        assert_eq!(cycle(&mut cache, 20), (false, 0));
+        assert_eq!(cycle(&mut cache, 80), (false, 1));
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::workers::Standing;
+use crate::workers::JobRank;
 use crate::{Panic, Workers, contain};
 
 /// How long a run that starts inline goes on before waking other threads would have paid.
@@ -84,7 +84,7 @@ impl JobGraph {
         job: impl Fn(usize, Workers<'_>) -> Result<(), (usize, E)> + Sync,
     ) -> Result<(), Failure<E>> {
         let waiting: Vec<usize> = self.jobs.iter().map(|job| job.after.len()).collect();
-        let ready = (0..waiting.len()).filter(|&i| waiting[i] == 0).map(|i| self.ticket(i));
+        let ready = (0..waiting.len()).filter(|&i| waiting[i] == 0).map(|i| self.ready_key(i));
         let state = Mutex::new(State { ready: ready.collect(), waiting, failure: None });
         let earliest_failure = AtomicUsize::new(usize::MAX);
         let run = Run { graph: self, workers, job: &job, state, earliest_failure };
@@ -104,17 +104,17 @@ impl JobGraph {
         run.state.into_inner().failure.map_or(Ok(()), Err)
     }
 
-    fn ticket(&self, index: usize) -> Ticket {
+    fn ready_key(&self, index: usize) -> ReadyKey {
         (self.critical_path[index], Reverse(index))
     }
 }
 
 /// Orders ready jobs: the longest remaining path, then the earliest.
-type Ticket = (u64, Reverse<usize>);
+type ReadyKey = (u64, Reverse<usize>);
 type JobFn<'a, E> = dyn Fn(usize, Workers<'_>) -> Result<(), (usize, E)> + Sync + 'a;
 
 struct State<E> {
-    ready: BinaryHeap<Ticket>,
+    ready: BinaryHeap<ReadyKey>,
     waiting: Vec<usize>,
     failure: Option<Failure<E>>,
 }
@@ -144,9 +144,9 @@ impl<E: Send> Run<'_, E> {
     fn run_best(&self) -> usize {
         let Some((_, Reverse(index))) = self.state.lock().ready.pop() else { return 0 };
         let rank = self.graph.jobs[index].rank;
-        let standing =
-            Standing { rank, earliest_failure: &self.earliest_failure, outer: self.workers };
-        let workers = Workers::of(&standing);
+        let job_rank =
+            JobRank { rank, earliest_failure: &self.earliest_failure, outer: self.workers };
+        let workers = Workers::of(&job_rank);
         if workers.check().is_err() {
             return 0;
         }
@@ -164,7 +164,7 @@ impl<E: Send> Run<'_, E> {
         for &dependent in &self.graph.dependents[index] {
             state.waiting[dependent] -= 1;
             if state.waiting[dependent] == 0 {
-                state.ready.push(self.graph.ticket(dependent));
+                state.ready.push(self.graph.ready_key(dependent));
             }
         }
         state.ready.len() - before

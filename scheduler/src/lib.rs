@@ -6,11 +6,13 @@
 //! - [`Workers`] is what a job holds: it splits loops into morsels and sees cancellation.
 //! - [`JobGraph`] runs dependent jobs, best first, and reports the earliest failure.
 //! - [`Queue`] runs detached jobs by priority, for callers that must not wait.
+//! - [`FloatMode`] sets the floating-point mode around every job and morsel, on whichever thread.
 //!
 //! A job never blocks, and never holds a lock or a once-cell across parallel work: a waiting worker
 //! steals other jobs and would re-enter it. Everything finishes on one thread.
 
 mod cancel;
+mod float_mode;
 mod graph;
 mod panic;
 mod pool;
@@ -18,6 +20,7 @@ mod queue;
 mod workers;
 
 pub use cancel::{Cancel, Cancelled};
+pub use float_mode::FloatMode;
 pub use graph::{Failure, Job, JobGraph, Start};
 pub use panic::{Panic, contain};
 pub use pool::Pool;

@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::FloatMode;
+
 /// Waiting workers steal jobs onto their own stacks, and loops nest. The pages are only reserved.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -48,6 +50,8 @@ impl Pool {
         let build = || {
             let builder = ThreadPoolBuilder::new().num_threads(self.threads);
             let builder = builder.stack_size(STACK_BYTES).thread_name(|i| format!("pcg-{i}"));
+            // A new thread inherits the mode of the one that starts it.
+            let _mode = FloatMode::standard();
             builder.build().ok().map(Arc::new)
         };
         self.started.get_or_init(build).as_deref()

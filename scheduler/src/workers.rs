@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use crate::{Cancel, Cancelled, Pool};
+use crate::{Cancel, Cancelled, FloatMode, Pool};
 
 /// A sort shorter than this is over before another thread could help.
 const PARALLEL_SORT: usize = 1 << 15;
@@ -21,12 +21,12 @@ const PARALLEL_SORT: usize = 1 << 15;
 pub struct Workers<'a> {
     pool: Option<&'a Pool>,
     cancel: Option<&'a Cancel>,
-    standing: Option<&'a Standing<'a>>,
+    job_rank: Option<&'a JobRank<'a>>,
 }
 
 /// Where a job stands against the earliest failure of its graph, and of the graphs around that.
 #[derive(Debug)]
-pub(crate) struct Standing<'a> {
+pub(crate) struct JobRank<'a> {
     pub rank: usize,
     pub earliest_failure: &'a AtomicUsize,
     pub outer: Workers<'a>,
@@ -35,7 +35,7 @@ pub(crate) struct Standing<'a> {
 impl<'a> Workers<'a> {
     /// Work on `pool` that stops when `cancel` is thrown.
     pub fn new(pool: &'a Pool, cancel: &'a Cancel) -> Self {
-        Self { pool: Some(pool), cancel: Some(cancel), standing: None }
+        Self { pool: Some(pool), cancel: Some(cancel), job_rank: None }
     }
 
     /// Work on the calling thread that is never cancelled.
@@ -43,8 +43,8 @@ impl<'a> Workers<'a> {
         Self::default()
     }
 
-    pub(crate) fn of(standing: &'a Standing<'a>) -> Self {
-        Self { pool: standing.outer.pool, cancel: None, standing: Some(standing) }
+    pub(crate) fn of(job_rank: &'a JobRank<'a>) -> Self {
+        Self { pool: job_rank.outer.pool, cancel: None, job_rank: Some(job_rank) }
     }
 
     /// How many threads may run morsels. It may choose an algorithm, never a result.
@@ -58,7 +58,7 @@ impl<'a> Workers<'a> {
 
     /// Fails once the result is no longer wanted. Long sequential loops call this now and then.
     pub fn check(&self) -> Result<(), Cancelled> {
-        match self.standing {
+        match self.job_rank {
             Some(job) if job.earliest_failure.load(Ordering::Relaxed) < job.rank => Err(Cancelled),
             Some(job) => job.outer.check(),
             None if self.cancel.is_some_and(Cancel::is_cancelled) => Err(Cancelled),
@@ -97,6 +97,7 @@ impl<'a> Workers<'a> {
         let first_failure = AtomicUsize::new(usize::MAX);
         let run = |index| {
             let _span = (len > 1).then(|| tracing::trace_span!("morsel").entered());
+            let _mode = FloatMode::standard();
             let wanted = index < first_failure.load(Ordering::Relaxed) && self.check().is_ok();
             if wanted && !task(index) {
                 first_failure.fetch_min(index, Ordering::Relaxed);
@@ -106,6 +107,36 @@ impl<'a> Workers<'a> {
             Some(pool) => pool.install(|| (0..len).into_par_iter().with_max_len(1).for_each(run)),
             None => (0..len).for_each(run),
         }
+    }
+
+    /// Hands out the places below `len` in order, until one may not start or one fails. So the results
+    /// are those of the first so many, though how many can depend on the threads.
+    pub fn in_order<T: Send, E: Send>(
+        &self,
+        len: usize,
+        may_start: impl Fn(usize) -> bool + Sync,
+        task: impl Fn(usize) -> Result<T, E> + Sync,
+    ) -> Result<Vec<Result<T, E>>, Cancelled> {
+        let next = Mutex::new(Some(0));
+        let take = || {
+            let mut next = next.lock();
+            let place = next.filter(|&it| it < len && self.check().is_ok() && may_start(it));
+            *next = place.map(|place| place + 1);
+            place
+        };
+        let results = Mutex::new(Vec::new());
+        self.spread(self.threads().min(len), &|_| {
+            while let Some(place) = take() {
+                let result = task(place).inspect_err(|_| *next.lock() = None);
+                let mut results = results.lock();
+                let len = results.len().max(place + 1);
+                results.resize_with(len, || None);
+                results[place] = Some(result);
+            }
+            true
+        });
+        self.check()?;
+        results.into_inner().into_iter().map(|result| result.ok_or(Cancelled)).collect()
     }
 
     /// Runs `task` on consecutive ranges of `size` that cover `0..len`, as [`map`](Self::map) does.
@@ -128,7 +159,8 @@ impl<'a> Workers<'a> {
         self.map(data.chunks_mut(size).enumerate(), |(i, part)| task(i * size, part)).map(drop)
     }
 
-    /// Sorts by an order that must be total, so that the result cannot depend on the threads.
+    /// Sorts by an order that must be total, so that the result cannot depend on the threads. It
+    /// runs in each thread's own floating-point mode, so `order` must compare bits, as `total_cmp` does.
     pub fn sort_by<T: Send>(&self, data: &mut [T], order: impl Fn(&T, &T) -> Order + Sync) {
         match (data.len() >= PARALLEL_SORT).then(|| self.parallel_pool()).flatten() {
             Some(pool) => pool.install(|| data.par_sort_unstable_by(&order)),

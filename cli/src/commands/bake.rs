@@ -91,10 +91,10 @@ impl Bake {
         }
         let (world, region) = self.world.as_ref().zip(self.region).context("no world or region")?;
         self.scene.check_apply_to(self.format)?;
-        let (blueprint, bar) = (self.edits.load_world(world)?, progress_bar()?);
+        let (blueprint, bar) = (self.edits.load_world(world, &engine)?, progress_bar()?);
         let bake = bake::Bake::new(&blueprint, region)
             .format(self.format)
-            .exporter(self.scene.exporter()?)
+            .exporter(self.scene.exporter(&self.edits.importer(&engine))?)
             .shard(self.shard.unwrap_or(Shard::WHOLE))
             .cancel(&cancel_on_signal()?)
             .progress(|progress| show(&bar, progress));

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pcg_engine::{Cooked, Graph, Item, NodeReport};
+use pcg_engine::{Cooked, Engine, Graph, Item, NodeReport};
 use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags, require_outputs};
 use crate::files;
-use crate::report::{self, count, gpu, item, milliseconds, table, time};
+use crate::report::{self, count, gpu, item, milliseconds, one_line, table, time};
 
 #[derive(Args)]
 pub struct Cook {
@@ -31,7 +31,7 @@ pub struct CookFlags {
     #[command(flatten)]
     pub edits: GraphFlags,
     #[command(flatten)]
-    engine: EngineFlags,
+    pub engine: EngineFlags,
 }
 
 /// What a report says before it comes to the cook.
@@ -46,7 +46,8 @@ pub struct Heading {
 
 impl Cook {
     pub fn run(&self, json: bool) -> Result<String> {
-        let graph = self.flags.edits.load(&self.graph)?;
+        let engine = self.flags.engine.engine()?;
+        let graph = self.flags.edits.load(&self.graph, &engine)?;
         self.flags.out.iter().try_for_each(|out| files::spare(&self.graph, out))?;
         let path = self.graph.to_string_lossy();
         let heading = Heading {
@@ -54,18 +55,24 @@ impl Cook {
             details: String::new(),
             json: json!({ "path": path, "seed": graph.seed() }),
         };
-        self.flags.cook(&graph, heading, json)
+        self.flags.cook(&engine, &graph, heading, json)
     }
 }
 
 impl CookFlags {
     /// Cooks every declared output, and reports on it.
-    pub fn cook(&self, graph: &Graph, heading: Heading, json: bool) -> Result<String> {
-        let engine = self.engine.engine()?;
+    pub fn cook(
+        &self,
+        engine: &Engine,
+        graph: &Graph,
+        heading: Heading,
+        json: bool,
+    ) -> Result<String> {
         require_outputs(graph)?;
         let cooked = engine.cook(graph)?;
+        let warnings = self.engine.warnings.heed(cooked.warnings())?;
         if json || self.out.is_some() {
-            let report = report::pretty(&self.json(heading.json, &cooked));
+            let report = report::pretty(&self.json(heading.json, &cooked, warnings));
             self.out.iter().try_for_each(|out| files::write(out, report.as_bytes()))?;
             if json {
                 return Ok(report);
@@ -84,7 +91,7 @@ impl CookFlags {
         ))
     }
 
-    fn json(&self, mut report: Value, cooked: &Cooked) -> Value {
+    fn json(&self, mut report: Value, cooked: &Cooked, warnings: Vec<Value>) -> Value {
         let node = |it: &NodeReport| json!({ "id": it.id(), "type": it.type_name(), "cached": it.is_cached(), "elapsedMs": milliseconds(it.elapsed()) });
         let summaries = |items: &[Item]| Value::from_iter(items.iter().map(item::summary));
         report["out"] = json!(self.out.as_ref().map(|out| out.to_string_lossy()));
@@ -95,13 +102,14 @@ impl CookFlags {
         }
         report["outputs"] =
             cooked.outputs().map(|(name, items)| (name, summaries(items))).collect();
+        report["warnings"] = warnings.into();
         report
     }
 
     fn text(&self, cooked: &Cooked) -> String {
         let mut text = "\noutputs:\n".to_owned();
         for (name, items) in cooked.outputs() {
-            text += &format!("  {name} ({})\n", count(items.len(), "item"));
+            text += &format!("  {} ({})\n", one_line(name), count(items.len(), "item"));
             for (place, it) in items.iter().enumerate() {
                 text += &format!("    [{place}] {}\n", item::line(it));
             }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pcg_engine::{CookOptions, Cooked};
-use serde_json::json;
+use pcg_engine::{CookOptions, Cooked, Engine};
+use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::exit::misuse;
@@ -38,9 +38,13 @@ impl Export {
     pub fn run(&self, json: bool) -> Result<String> {
         let inputs = self.edits.inputs.files.iter().map(|(_, file)| file);
         inputs.chain([&self.graph]).try_for_each(|source| files::spare(source, &self.out))?;
-        let notes = self.write()?;
+        let engine = self.engine.engine()?;
+        let (warnings, notes) = self.write(&engine)?;
         Ok(match json {
-            true => format!("{:#}\n", json!({ "out": self.out.to_string_lossy(), "notes": notes })),
+            true => {
+                let out = self.out.to_string_lossy();
+                format!("{:#}\n", json!({ "out": out, "notes": notes, "warnings": warnings }))
+            }
             false => {
                 let notes: String = notes.iter().map(|note| format!("note: {note}\n")).collect();
                 format!("wrote {}\n{notes}", self.out.display())
@@ -48,17 +52,17 @@ impl Export {
         })
     }
 
-    fn cook(&self) -> Result<Cooked> {
+    fn cook(&self, engine: &Engine) -> Result<Cooked> {
         let options = match &self.outputs[..] {
             [] => CookOptions::new(),
             names => CookOptions::new().outputs(names),
         };
-        Ok(self.engine.engine()?.cook_with(&self.edits.load(&self.graph)?, &options)?)
+        Ok(engine.cook_with(&self.edits.load(&self.graph, engine)?, &options)?)
     }
 
-    /// Returns what the user should know about the file.
+    /// Returns the warnings, and notes on what the file leaves out.
     #[cfg(feature = "io")]
-    fn write(&self) -> Result<Vec<String>> {
+    fn write(&self, engine: &Engine) -> Result<(Vec<Value>, Vec<String>)> {
         use pcg_engine::io::{Format, Table};
 
         let format = Format::of_path(&self.out).map_err(misuse)?;
@@ -67,8 +71,9 @@ impl Export {
             return Err(misuse(format!("--table does not apply to a .{format} file")));
         }
         self.scene.assets.iter().try_for_each(|(_, model)| files::spare(model, &self.out))?;
-        let exporter = self.table.iter().fold(self.scene.exporter()?, |it, name| it.table(name));
-        let cooked = self.cook()?;
+        let exporter = self.scene.exporter(&self.edits.importer(engine))?;
+        let exporter = self.table.iter().fold(exporter, |it, name| it.table(name));
+        let cooked = self.cook(engine)?;
         if format.is_table() && self.table.is_none() && cooked.outputs().len() > 1 {
             let names: Vec<_> = Table::all(&cooked).map(|table| table.name()).collect();
             let names = names.join(", ");
@@ -76,6 +81,7 @@ impl Export {
                 "a .{format} file holds one table; add --table with one of: {names}"
             )));
         }
+        let warnings = self.engine.warnings.heed(cooked.warnings())?;
         exporter.save(&cooked, &self.out)?;
 
         let items = cooked.outputs().flat_map(|(_, items)| items);
@@ -86,16 +92,17 @@ impl Export {
         if format == Format::Obj && !batches.is_empty() {
             notes.push("OBJ cannot hold instances, so they were left out".to_owned());
         }
-        Ok(notes)
+        Ok((warnings, notes))
     }
 
     #[cfg(not(feature = "io"))]
-    fn write(&self) -> Result<Vec<String>> {
+    fn write(&self, engine: &Engine) -> Result<(Vec<Value>, Vec<String>)> {
         if !self.out.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
             return Err(misuse("this build lacks the cargo feature \"io\", and writes only .json"));
         }
-        let mut dump = Vec::new();
-        self.cook()?.write_json(&mut dump)?;
-        files::write(&self.out, &dump).map(|()| Vec::new())
+        let (cooked, mut dump) = (self.cook(engine)?, Vec::new());
+        let warnings = self.engine.warnings.heed(cooked.warnings())?;
+        cooked.write_json(&mut dump)?;
+        files::write(&self.out, &dump).map(|()| (warnings, Vec::new()))
     }
 }

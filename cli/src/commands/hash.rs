@@ -21,8 +21,13 @@ pub struct Hash {
 
 impl Hash {
     pub fn run(&self, json: bool) -> Result<String> {
-        let graph = self.edits.load(&self.graph)?;
-        let digest = self.engine.engine()?.cook(&graph)?.digest().to_string();
-        Ok(if json { report::pretty(&json!({ "digest": digest })) } else { digest + "\n" })
+        let engine = self.engine.engine()?;
+        let cooked = engine.cook(&self.edits.load(&self.graph, &engine)?)?;
+        let warnings = self.engine.warnings.heed(cooked.warnings())?;
+        let digest = cooked.digest().to_string();
+        Ok(match json {
+            true => report::pretty(&json!({ "digest": digest, "warnings": warnings })),
+            false => digest + "\n",
+        })
     }
 }

@@ -41,9 +41,11 @@ fn domain() -> impl TypedValueParser<Value = Domain> {
 
 impl Inspect {
     pub fn run(&self, json: bool) -> Result<String> {
-        let graph = self.edits.load(&self.graph)?;
+        let engine = self.engine.engine()?;
+        let graph = self.edits.load(&self.graph, &engine)?;
         let rows = self.rows.whole("--rows", 0..=UNBOUNDED)?;
-        let Target { label, items, cooked } = self.target.cook(&self.engine.engine()?, &graph)?;
+        let Target { label, items, cooked, warnings } =
+            self.target.cook(&engine, &graph, &self.engine.warnings)?;
         if json {
             let entry = |it: &Item| {
                 let mut entry = item::summary(it);
@@ -58,6 +60,7 @@ impl Inspect {
             return Ok(report::pretty(&json!({
                 "path": self.graph.to_string_lossy(), "target": label, "stats": stats(&cooked),
                 "domain": self.domain.name(), "items": Value::from_iter(items.iter().map(entry)),
+                "warnings": warnings,
             })));
         }
         let mut text = format!(

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::gpu;
+use crate::report::one_line;
 
 #[derive(Args)]
 pub struct Plan {
@@ -25,7 +26,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn run(&self, json: bool) -> Result<String> {
-        let (engine, graph) = (self.engine.engine()?, self.edits.load(&self.graph)?);
+        let engine = self.engine.engine()?;
+        let graph = self.edits.load(&self.graph, &engine)?;
         if self.wgsl {
             return gpu::shaders(&engine, &graph, json);
         }
@@ -54,7 +56,8 @@ fn as_json(plan: &Explanation) -> Value {
 fn as_text(plan: &Explanation, indent: &str) -> String {
     let mut text = String::new();
     for (place, job) in plan.jobs().iter().enumerate() {
-        text += &format!("{indent}job {place}  {}  {}", kind(job), names(job).join(" -> "));
+        text +=
+            &format!("{indent}job {place}  {}  {}", kind(job), one_line(&names(job).join(" -> ")));
         if !job.after().is_empty() {
             let after: Vec<_> = job.after().iter().map(usize::to_string).collect();
             text += &format!("  (after {})", after.join(", "));

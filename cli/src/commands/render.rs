@@ -118,7 +118,8 @@ impl Render {
     }
 
     fn top_down(&self, json: bool) -> Result<String> {
-        let graph = self.edits.load(&self.graph)?;
+        let engine = self.engine.engine()?;
+        let graph = self.edits.load(&self.graph, &engine)?;
         let positive = |flag, given: Option<Number>, default| {
             given.map_or(Ok(default), |number| number.whole::<usize>(flag, 1..=UNBOUNDED))
         };
@@ -128,7 +129,8 @@ impl Render {
         let max_points = positive("--max-points", self.caps.max_points, 50_000)?;
         let max_primitives = positive("--max-primitives", self.caps.max_primitives, 20_000)?;
         let radius = self.radius()?.unwrap_or(1.5);
-        let Target { label, items, .. } = self.target.cook(&self.engine.engine()?, &graph)?;
+        let Target { label, items, warnings, .. } =
+            self.target.cook(&engine, &graph, &self.engine.warnings)?;
         let coloring = self.coloring(&items)?;
         let sheet = Sheet::new(&items, coloring.as_ref(), max_points, max_primitives);
         let (svg, height) = sheet.svg(width, radius);
@@ -148,6 +150,7 @@ impl Render {
                 "colorAttr": coloring.as_ref().map(|it| &it.name),
                 "colorDomains": coloring.as_ref().map(domain_names),
                 "bounds": sheet.bounds.map(|[min, max]| json!({ "min": min, "max": max })),
+                "warnings": warnings,
             }))));
         }
         let size = [width, height].map(number_text).join("x");
@@ -157,7 +160,8 @@ impl Render {
     }
 
     fn shaded(&self, out: &Path, json: bool) -> Result<String> {
-        let graph = self.edits.load(&self.graph)?;
+        let engine = self.engine.engine()?;
+        let graph = self.edits.load(&self.graph, &engine)?;
         let side = |flag, given: Option<Number>, default| {
             given.map_or(Ok(default), |it| it.whole::<u32>(flag, 1..=View::MAX_SIDE.into()))
         };
@@ -167,8 +171,8 @@ impl Render {
         if let Some(radius) = self.radius()? {
             view = view.with_point_radius(radius.clamp(1e-30, 1e30) as f32);
         }
-        let engine = self.engine.engine()?;
-        let Target { label, mut items, .. } = self.target.cook(&engine, &graph)?;
+        let Target { label, mut items, warnings, .. } =
+            self.target.cook(&engine, &graph, &self.engine.warnings)?;
         let coloring = self.coloring(&items)?;
         if let Some(coloring) = &coloring {
             items = items.iter().map(|item| png::painted(item, coloring)).collect::<Result<_>>()?;
@@ -186,6 +190,7 @@ impl Render {
                 "points": points, "primitives": primitives, "instances": instances,
                 "colorAttr": coloring.as_ref().map(|it| &it.name),
                 "colorDomains": coloring.as_ref().map(domain_names),
+                "warnings": warnings,
             }))),
             false => format!(
                 "wrote {}  {width}x{height}\n{} — {label}\n{}, {}, {}\n",

@@ -49,13 +49,15 @@ struct Flight {
     elapsed: Duration,
     most_live: u32,
     pending: usize,
+    warnings: Vec<Value>,
 }
 
 impl Stream {
     pub fn run(&self, json: bool) -> Result<String> {
-        let blueprint = self.edits.load_world(&self.world)?;
+        let engine = self.engine.engine()?;
+        let blueprint = self.edits.load_world(&self.world, &engine)?;
         let route = self.route(&blueprint)?;
-        let mut world = World::new(&self.engine.engine()?, blueprint);
+        let mut world = World::new(&engine, blueprint);
         let flight = self.fly(&mut world, &route)?;
         let live = world
             .blueprint()
@@ -79,6 +81,7 @@ impl Stream {
                 "elapsedMs": milliseconds(flight.elapsed),
                 "cellsPerSecond": rate,
                 "latency": { "medianMs": median, "p99Ms": p99, "maxMs": most },
+                "warnings": flight.warnings,
             })));
         }
         let pace =
@@ -141,7 +144,7 @@ impl Stream {
     fn fly(&self, world: &mut World, route: &Route) -> Result<Flight> {
         let (frames, length) = (self.frames(route)?, route.length());
         let (began, mut latencies, mut most_live) = (Instant::now(), Vec::new(), 0);
-        let mut last = Update::default();
+        let (mut last, mut warnings) = (Update::default(), Vec::new());
         while !last.settled || (latencies.len() as u64) < frames {
             let frame = latencies.len() as f64;
             let position = route.position_at(length * frame / (frames - 1).max(1) as f64);
@@ -151,11 +154,18 @@ impl Stream {
                 std::thread::sleep(due.saturating_sub(began.elapsed()));
             }
             last = if self.blocking { world.update(&view) } else { world.poll(&view) }?;
+            warnings.extend(self.engine.warnings.heed(&world.take_warnings())?);
             latencies.push(last.elapsed);
             most_live = most_live.max(world.entities().len());
         }
         latencies.sort_unstable();
-        Ok(Flight { latencies, elapsed: began.elapsed(), most_live, pending: last.pending })
+        Ok(Flight {
+            latencies,
+            elapsed: began.elapsed(),
+            most_live,
+            pending: last.pending,
+            warnings,
+        })
     }
 }
 

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use pcg_engine::world::Blueprint;
-use pcg_engine::{Graph, Meta, NodeView, Stranded};
+use pcg_engine::{Engine, Graph, Meta, NodeView, Registry, Stranded};
 use serde_json::{Value, json};
 
+use crate::cooking::AccessFlags;
 use crate::exit::misuse;
-use crate::report::{self, addresses, count, param, sparse, table};
+use crate::report::{self, addresses, count, one_line, param, sparse, table};
+use crate::warnings::WarningFlags;
 
 #[derive(Args)]
 pub struct Validate {
@@ -18,6 +20,10 @@ pub struct Validate {
     /// Also list every address that `--set` can name.
     #[arg(long)]
     params: bool,
+    #[command(flatten)]
+    access: AccessFlags,
+    #[command(flatten)]
+    warnings: WarningFlags,
 }
 
 impl Validate {
@@ -31,14 +37,17 @@ impl Validate {
     }
 
     fn world(&self, json: bool) -> Result<String> {
-        let blueprint = Blueprint::load(&self.graph)?;
-        match (self.params, json) {
-            (true, _) => {
-                Err(misuse("--params lists a graph's addresses; give it a level's graph file"))
-            }
-            (false, true) => Ok(report::pretty(&report::world::json(&self.graph, &blueprint))),
-            (false, false) => Ok(report::world::text(&self.graph, &blueprint)),
+        let importer = self.access.importer(&Engine::new());
+        let blueprint = importer.world(&Registry::builtin(), &self.graph)?;
+        if self.params {
+            return Err(misuse("--params lists a graph's addresses; give it a level's graph file"));
         }
+        let seams = blueprint.seams();
+        report::world::heed(&seams, &self.warnings, json)?;
+        Ok(match json {
+            true => report::pretty(&report::world::json(&self.graph, &blueprint, &seams)),
+            false => report::world::text(&self.graph, &blueprint, &seams),
+        })
     }
 
     fn json(&self, graph: &Graph) -> Value {
@@ -74,9 +83,15 @@ impl Validate {
             count(graph.outputs().len(), "output"),
         );
         if let Some(meta) = graph.meta() {
-            text.extend(meta.title.as_ref().map(|it| format!("title:        {it}\n")));
-            text.extend(meta.description.as_ref().map(|it| format!("description:  {it}\n")));
-            text.extend(meta.tags.as_ref().map(|it| format!("tags:         {}\n", it.join(", "))));
+            text.extend(meta.title.as_ref().map(|it| format!("title:        {}\n", one_line(it))));
+            text.extend(
+                meta.description.as_ref().map(|it| format!("description:  {}\n", one_line(it))),
+            );
+            text.extend(
+                meta.tags
+                    .as_ref()
+                    .map(|it| format!("tags:         {}\n", one_line(&it.join(", ")))),
+            );
         }
         text += "\nnodes:\n";
         text += &table(2, graph.nodes().map(|node| [node.id(), node.type_name()]));

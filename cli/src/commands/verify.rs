@@ -29,27 +29,31 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(&self, json: bool) -> Result<String> {
-        let verifier = Verifier::new(&self.engine.engine()?).backend(self.engine.backend);
+        let engine = self.engine.engine()?;
+        let verifier = Verifier::new(&engine).backend(self.engine.backend);
         let (checks, seams) = if Blueprint::is_world_file(&self.file) {
-            let blueprint = self.edits.load_world(&self.file)?;
+            let blueprint = self.edits.load_world(&self.file, &engine)?;
             let verifier =
                 self.at.iter().fold(verifier, |verifier, place| verifier.at(place.position));
             (verifier.world(&blueprint)?, blueprint.seams())
         } else {
-            let graph = self.edits.load(&self.file)?;
+            let graph = self.edits.load(&self.file, &engine)?;
             if !self.at.is_empty() {
                 return Err(misuse("--at places a world's cells, and this file is a graph"));
             }
             require_outputs(&graph)?;
             (verifier.graph(&graph)?, Vec::new())
         };
+        report::world::heed(&seams, &self.engine.warnings, json)?;
+        let mut warnings = report::world::warnings_json(&seams);
+        warnings.extend(self.engine.warnings.heed(checks.iter().flat_map(|it| &it.warnings))?);
         let failure = checks.iter().find(|check| check.mismatch().is_some());
         let report = match json {
             true => report::pretty(&sparse(json!({
                 "ok": failure.is_none(),
                 "path": self.file.to_string_lossy(),
                 "checks": Value::from_iter(checks.iter().map(check_json)),
-                "warnings": report::world::warnings_json(&seams),
+                "warnings": warnings,
             }))),
             false => self.text(&checks, failure) + &report::world::warnings_text(&seams),
         };

@@ -4,7 +4,7 @@ use pcg_engine::{Attribute, Attributes, Batch, Domain, Geometry, Item, ItemKind}
 use serde_json::{Map, Value, json};
 
 use super::statistics::{Statistics, Values};
-use super::{compact, count, sparse, statistic};
+use super::{compact, count, one_line, sparse, statistic};
 
 pub fn summary(item: &Item) -> Value {
     let mut tags = item.tags().to_vec();
@@ -49,7 +49,7 @@ pub fn components(numbers: &[f64]) -> String {
 }
 
 pub fn or_none(parts: Vec<String>) -> String {
-    if parts.is_empty() { "(none)".to_owned() } else { parts.join(", ") }
+    if parts.is_empty() { "(none)".to_owned() } else { one_line(&parts.join(", ")).into_owned() }
 }
 
 fn value(item: &Item) -> Value {

@@ -2,6 +2,7 @@
 
 pub mod addresses;
 pub mod catalogue;
+mod escape;
 pub mod gpu;
 pub mod item;
 mod json;
@@ -10,5 +11,6 @@ pub mod statistics;
 mod text;
 pub mod world;
 
+pub use escape::{one_line, printable};
 pub use json::{compact, milliseconds, pretty, quoted, sparse};
 pub use text::{count, fixed, number_text, statistic, table, time};

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use super::one_line;
+
 /// A number as JavaScript prints it.
 pub fn number_text(x: f64) -> String {
     ryu_js::Buffer::new().format(x).to_owned()
@@ -53,7 +55,8 @@ pub fn table<Row: IntoIterator<Item: Into<String>>>(
     indent: usize,
     rows: impl IntoIterator<Item = Row>,
 ) -> String {
-    let cells = |row: Row| row.into_iter().map(Into::into).collect();
+    let cells =
+        |row: Row| row.into_iter().map(|cell| one_line(&cell.into()).into_owned()).collect();
     let rows: Vec<Vec<String>> = rows.into_iter().map(cells).collect();
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use anyhow::Result;
 use pcg_engine::world::{Blueprint, CellMode, Level, SeamWarning, Seams};
 use serde_json::{Value, json};
 
-use super::{count, number_text, sparse, statistic, table};
+use super::{count, number_text, one_line, sparse, statistic, table};
+use crate::warnings::{WarningFlags, show};
 
-pub fn json(path: &Path, blueprint: &Blueprint) -> Value {
-    let seams = blueprint.seams();
+pub fn json(path: &Path, blueprint: &Blueprint, seams: &[Seams]) -> Value {
     let output = |(name, reach): &(String, Option<f64>)| json!({ "name": name, "reach": reach });
     let level = |(level, seams): (&Level, &Seams)| {
         let closed = level.is_closed();
@@ -27,13 +28,13 @@ pub fn json(path: &Path, blueprint: &Blueprint) -> Value {
         "path": path.to_string_lossy(),
         "seed": blueprint.seed(),
         "maxCellsPerLevel": blueprint.max_cells_per_level(),
-        "levels": Value::from_iter(blueprint.levels().iter().zip(&seams).map(level)),
-        "warnings": warnings_json(&seams),
+        "levels": Value::from_iter(blueprint.levels().iter().zip(seams).map(level)),
+        "warnings": warnings_json(seams),
     })
 }
 
-pub fn text(path: &Path, blueprint: &Blueprint) -> String {
-    let (levels, seams) = (blueprint.levels(), blueprint.seams());
+pub fn text(path: &Path, blueprint: &Blueprint, seams: &[Seams]) -> String {
+    let levels = blueprint.levels();
     let mut text = format!(
         "ok  {}\nseed {}  {}  at most {} each\n",
         path.display(),
@@ -42,10 +43,12 @@ pub fn text(path: &Path, blueprint: &Blueprint) -> String {
         count(blueprint.max_cells_per_level(), "cell"),
     );
     if let Some(meta) = blueprint.meta() {
-        text.extend(meta.title.as_ref().map(|it| format!("title:        {it}\n")));
-        text.extend(meta.description.as_ref().map(|it| format!("description:  {it}\n")));
+        text.extend(meta.title.as_ref().map(|it| format!("title:        {}\n", one_line(it))));
+        text.extend(
+            meta.description.as_ref().map(|it| format!("description:  {}\n", one_line(it))),
+        );
     }
-    for (level, seams) in levels.iter().zip(&seams) {
+    for (level, seams) in levels.iter().zip(seams) {
         text += &format!("\nlevel {:?}:  {}", level.name(), mode(level));
         let sizes = [
             ("cell size", Some(level.cell_size()).filter(|size| size.is_finite())),
@@ -64,19 +67,32 @@ pub fn text(path: &Path, blueprint: &Blueprint) -> String {
         };
         text += &format!("\n{}", table(2, seams.reaches.iter().map(output)));
     }
-    text + &warnings_text(&seams)
+    text + &warnings_text(seams)
 }
 
-pub fn warnings_json(seams: &[Seams]) -> Value {
-    let warning = |(level, it): (&str, &SeamWarning)| json!({ "level": level, "node": it.node, "cause": it.cause, "fix": it.fix });
+pub fn warnings_json(seams: &[Seams]) -> Vec<Value> {
+    let warning = |(level, it): (&str, &SeamWarning)| json!({ "code": "seam", "level": level, "node": it.node, "cause": it.cause, "fix": it.fix });
     warnings(seams).map(warning).collect()
 }
 
 pub fn warnings_text(seams: &[Seams]) -> String {
-    let lines =
-        warnings(seams).map(|(level, warning)| format!("warning: level {level:?}: {warning}\n"));
+    let lines = warnings(seams)
+        .map(|(level, warning)| format!("warning: {}\n", one_line(&warning_text(level, warning))));
     let lines: String = lines.collect();
     if lines.is_empty() { lines } else { format!("\n{lines}") }
+}
+
+/// A text report has the warnings in it. Beside JSON, or in place of a report, they go to stderr.
+pub fn heed(seams: &[Seams], flags: &WarningFlags, json: bool) -> Result<()> {
+    let verdict = flags.check(warnings(seams).count());
+    if json || verdict.is_err() {
+        warnings(seams).for_each(|(level, warning)| show(&warning_text(level, warning)));
+    }
+    verdict
+}
+
+fn warning_text(level: &str, warning: &SeamWarning) -> String {
+    format!("level {level:?}: {warning} [seam]")
 }
 
 fn warnings(seams: &[Seams]) -> impl Iterator<Item = (&str, &SeamWarning)> {

@@ -1,13 +1,15 @@
 //! What a cook returns.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use pcg_kernels::Charge;
 use smol_str::SmolStr;
 
 use super::NodeReport;
 use super::options::unknown_output;
 use crate::data::digest;
-use crate::{Batch, Digest, Error, Geometry, GpuReport, Item, Result};
+use crate::{Batch, Digest, Error, Geometry, GpuReport, Item, Result, Warning};
 
 /// The outputs of a cook, and what it took. Cloning shares the data.
 #[derive(Clone, Debug)]
@@ -16,6 +18,9 @@ pub struct Cooked {
     pub(crate) nodes: Vec<NodeReport>,
     pub(crate) elapsed: Duration,
     pub(crate) gpu: GpuReport,
+    pub(crate) warnings: Vec<Warning>,
+    /// What it takes beside its items, where there may be millions, as of a world's cells.
+    pub(crate) _charge: Option<Arc<Charge>>,
 }
 
 impl Cooked {
@@ -51,6 +56,12 @@ impl Cooked {
     /// A digest of every byte of every output. It is the same on every machine.
     pub fn digest(&self) -> Digest {
         digest(self.outputs())
+    }
+
+    /// What cooked but is probably not what was meant, in visit order. Neither threads nor caches
+    /// change them.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     /// The nodes that the outputs needed, in visit order.

@@ -2,16 +2,17 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use pcg_kernels::isa::Isa;
 use pcg_kernels::memory::Recycling;
 use pcg_kernels::tape::TapeCache;
-use pcg_kernels::{Exec, Limits};
-use pcg_scheduler::{Cancel, Pool, Workers};
+use pcg_kernels::{Budget, Exec, Limits};
+use pcg_scheduler::{Cancel, FloatMode, Pool, Workers};
 
 use super::memo::Memo;
-use super::tally::Tally;
+use super::reports::NodeReports;
 use super::{CookOptions, Cooked, Run, Session};
 use crate::gpu::{self, Accelerator, Log, Offload};
 use crate::lower::Runner;
@@ -26,6 +27,8 @@ use crate::{Backend, GpuReport, Graph, Result};
 pub struct Engine {
     pub(crate) pool: Arc<Pool>,
     limits: Limits,
+    pub(crate) budget: Budget,
+    reruns: Arc<AtomicU64>,
     recycling: Arc<Recycling>,
     pub(crate) accelerator: Arc<Accelerator>,
     isa: Isa,
@@ -52,7 +55,7 @@ impl EngineBuilder {
         Self { pool: Some(Pool::shared(pool)), ..self }
     }
 
-    /// Sets how much one node may make.
+    /// Sets how much one node may make, and how much memory the engine may hold.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
@@ -68,6 +71,8 @@ impl EngineBuilder {
         Engine {
             pool: Arc::new(self.pool.unwrap_or_default()),
             limits: self.limits,
+            budget: Budget::default(),
+            reruns: Arc::default(),
             recycling: Arc::new(Recycling::start()),
             accelerator: Arc::new(Accelerator::new(self.gpu)),
             isa: Isa::best(),
@@ -92,9 +97,22 @@ impl Engine {
         self.pool.threads()
     }
 
-    /// How much one node may make.
+    /// How much one node may make, and how much memory it may hold.
     pub fn limits(&self) -> Limits {
         self.limits
+    }
+
+    /// The bytes that count against [`Limits::memory`] now: what it is working on, and every input and
+    /// result of its cooks that is still alive.
+    pub fn memory_held(&self) -> u64 {
+        self.budget.held()
+    }
+
+    /// How often a pipeline has failed and been run again node by node, to name the fault. A cook that
+    /// succeeds never adds to it; if one did, it would have lost its fusion unseen.
+    #[doc(hidden)]
+    pub fn pipeline_reruns(&self) -> u64 {
+        self.reruns.load(Ordering::Relaxed)
     }
 
     /// Cooks every declared output.
@@ -114,6 +132,7 @@ impl Engine {
 
     /// The jobs that [`cook`](Self::cook) would run.
     pub fn explain(&self, graph: &Graph) -> Explanation {
+        let _mode = FloatMode::standard();
         let outputs: Vec<_> = graph.outputs.iter().map(|output| output.port).collect();
         Explanation::of(&Plan::compile(graph, &outputs, &Request::default()))
     }
@@ -130,9 +149,15 @@ impl Engine {
     }
 
     pub(crate) fn runner<'a>(&'a self, cancel: &'a Cancel, tapes: &'a TapeCache) -> Runner<'a> {
-        let workers = Workers::new(&self.pool, cancel);
-        let gpu = Offload { accelerator: &self.accelerator, log: None, steps: None };
-        Runner { exec: Exec { workers, limits: self.limits, isa: self.isa }, tapes, gpu }
+        let exec = Exec { workers: Workers::new(&self.pool, cancel), ..self.inline() };
+        let gpu = Offload { accelerator: &self.accelerator, log: None, nodes: None };
+        Runner { exec, tapes, gpu, reruns: &self.reruns }
+    }
+
+    /// The calling thread, with its limits and budget.
+    pub(crate) fn inline(&self) -> Exec<'_> {
+        let (limits, budget) = (self.limits, Some(&self.budget));
+        Exec { workers: Workers::inline(), limits, budget, isa: self.isa }
     }
 
     pub(crate) fn cook_cached(
@@ -144,22 +169,23 @@ impl Engine {
         log: &Log,
     ) -> Result<Cooked> {
         let _span = tracing::debug_span!("cook").entered();
-        let began = Instant::now();
+        let (began, _mode) = (Instant::now(), FloatMode::standard());
         graph.images.refresh();
         let (names, ports) = options.select(graph)?;
         let request =
             Request { retain_all: memo.is_some(), unfused: self.unfused, ..Request::default() };
         let plan = Plan::compile(graph, &ports, &request);
-        let tally = Tally::new(&plan, options.progress.as_deref());
-        let run = Run { memo, tally: Some(&tally), ..Run::new(&plan, graph.seed) };
+        let reports = NodeReports::new(&plan, options.progress.as_deref());
+        let run = Run { memo, reports: Some(&reports), ..Run::new(&plan, graph.seed) };
         let runner = self.runner(&options.cancel, tapes).logging(log);
-        let outputs = run.outputs(&run.execute(&runner)?);
-        let outputs = names.into_iter().zip(outputs).collect();
+        let retained = run.execute(&runner)?;
         Ok(Cooked {
-            outputs,
-            nodes: tally.into_reports(),
+            outputs: names.into_iter().zip(run.outputs(&retained)).collect(),
+            warnings: run.warnings(&retained),
+            nodes: reports.into_reports(),
             elapsed: began.elapsed(),
             gpu: log.report(),
+            _charge: None,
         })
     }
 }

@@ -6,8 +6,8 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::run::Made;
 use crate::graph::{Kind, Node};
-use crate::nodes::Outputs;
 use crate::plan::Plan;
 use crate::{Digest, Graph, Item};
 
@@ -20,18 +20,18 @@ struct Slot {
     seed: u32,
     revisions: Vec<Vec<u64>>,
     images: Vec<Option<Digest>>,
-    outputs: Outputs,
+    made: Made,
 }
 
 impl Memo {
-    /// A step's last outputs, if its type, seed, params, images and inputs are as they were.
-    pub fn recall(
+    /// A step's last result, if its type, seed, params, images and inputs are as they were.
+    pub(super) fn recall(
         &self,
         plan: &Plan,
         step: usize,
         seed: u32,
         inputs: &[Vec<Item>],
-    ) -> Option<Outputs> {
+    ) -> Option<Made> {
         let images = plan.tasks[step].node.image_digests(&plan.images);
         let slots = self.0.lock();
         let slot = slots.get(&plan.path(step))?;
@@ -39,21 +39,20 @@ impl Memo {
             && slot.images == images
             && slot.revisions == revisions(inputs)
             && same(&slot.node, &plan.tasks[step].node);
-        fresh.then(|| slot.outputs.clone())
+        fresh.then(|| slot.made.clone())
     }
 
-    pub fn remember(
+    pub(super) fn remember(
         &self,
         plan: &Plan,
         step: usize,
         seed: u32,
         inputs: &[Vec<Item>],
-        outputs: &Outputs,
+        made: &Made,
     ) {
         let node = Arc::clone(&plan.tasks[step].node);
         let images = node.image_digests(&plan.images);
-        let slot =
-            Slot { node, seed, revisions: revisions(inputs), images, outputs: outputs.clone() };
+        let slot = Slot { node, seed, revisions: revisions(inputs), images, made: made.clone() };
         let _replaced = self.0.lock().insert(plan.path(step), slot);
     }
 

@@ -3,24 +3,28 @@
 //! An [`Engine`] owns the threads and limits, and cooks a graph once. A [`Session`] cooks one graph
 //! again and again, with a `memo` of each node's last result. Both hand a plan to `run`, which gives
 //! its jobs to the scheduler: `pipeline` for per-point chains, `for_each` and `repeat_until` for
-//! loops. `tally` turns finished steps into reports on the authored nodes.
+//! loops. `reports` turns finished steps into reports on the authored nodes, and `gpu` is what that
+//! feature adds to an engine.
 
 mod cooked;
 mod engine;
 mod for_each;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod iteration_keys;
 mod memo;
 mod options;
 mod pipeline;
 mod repeat_until;
+mod reports;
 mod run;
 mod session;
-mod tally;
 #[cfg(test)]
 mod tests;
 
 pub use cooked::Cooked;
 pub use engine::{Engine, EngineBuilder};
 pub use options::CookOptions;
+pub use reports::NodeReport;
 pub(crate) use run::{Pass, Retained, Run};
 pub use session::Session;
-pub use tally::NodeReport;

@@ -8,6 +8,7 @@ use super::{Pass, Run};
 use crate::graph::{Kind, Node};
 use crate::nodes::{Context, Outputs};
 use crate::plan::Loop;
+use crate::warning::Warnings;
 use crate::{Error, Item, Param, Result, Value};
 
 pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Result<Outputs> {
@@ -21,6 +22,7 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
     let seed = combine(&[cx.seed, hash::string("repeatUntil")]);
 
     let (mut state, mut first_round, mut round) = (cx.inputs[repeated.driver].clone(), None, 0);
+    let mut raised = Warnings::default();
     loop {
         round += 1;
         let in_round = |error: Error| error.within(format_args!("round {round}"));
@@ -32,6 +34,9 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
         let run = Run { inputs: &inputs, repeats, pass, images: cx.images, ..Run::new(body, seed) };
         let retained = run.execute(cx.runner).map_err(in_round)?;
         let mut outputs = run.outputs(&retained);
+        for warning in run.warnings(&retained).into_iter().filter(|it| raised.add(it)) {
+            cx.warn(warning.within(format_args!("round {round}")));
+        }
 
         let settled =
             is_settled(&outputs[carried], settle).map_err(|fault| in_round(fault.into()))?;

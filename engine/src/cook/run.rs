@@ -1,22 +1,29 @@
 //! One run of a plan.
 
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use pcg_kernels::Exec;
+use pcg_kernels::{Exec, Fault};
 use pcg_scheduler::{Cancelled, Failure, Start};
 
 use super::memo::Memo;
-use super::tally::Tally;
+use super::reports::NodeReports;
 use super::{for_each, pipeline, repeat_until};
 use crate::ceilings::deeper;
-use crate::gpu::Offload;
+use crate::gpu::{NodePaths, Offload};
 use crate::graph::Wrapper;
 use crate::image::Images;
 use crate::lower::Runner;
 use crate::nodes::{Context, Operator, Outputs};
-use crate::plan::{Action, Plan, Wire};
-use crate::{Error, Item, Result};
+use crate::plan::{Action, Plan, Step, Wire};
+use crate::warning::Warnings;
+use crate::{Error, Item, Result, Warning};
+
+/// A list of no more items than this is not worth checking.
+const FEW_ITEMS: f64 = 4096.0;
+/// An item's place in a list, and in the copies that a step makes of that.
+const PLACE_BYTES: f64 = 32.0;
 
 /// Which of a plan's jobs to run.
 #[derive(Clone, Copy)]
@@ -29,7 +36,15 @@ pub(crate) enum Pass<'a> {
 }
 
 /// The results that a run kept, by step.
-pub(crate) struct Retained(Vec<Option<Outputs>>);
+pub(crate) struct Retained(Vec<Made>);
+
+/// What one step gave.
+#[derive(Clone, Default)]
+pub(super) struct Made {
+    /// `None` if nothing reads them, or once the last reader has.
+    outputs: Option<Outputs>,
+    warnings: Vec<Warning>,
+}
 
 /// A plan, and everything about one run of it that the plan does not hold.
 #[derive(Clone, Copy)]
@@ -44,12 +59,12 @@ pub(crate) struct Run<'a> {
     pub repeats: f64,
     pub(super) images: &'a Images,
     pub(super) memo: Option<&'a Memo>,
-    pub(super) tally: Option<&'a Tally<'a>>,
+    pub(super) reports: Option<&'a NodeReports<'a>>,
 }
 
 /// A step's result, until its last reader has taken it.
 struct Slot {
-    outputs: Option<Outputs>,
+    made: Made,
     readers: usize,
 }
 
@@ -70,7 +85,7 @@ impl<'a> Run<'a> {
             repeats: 1.0,
             images: &plan.images,
             memo: None,
-            tally: None,
+            reports: None,
         }
     }
 
@@ -85,7 +100,7 @@ impl<'a> Run<'a> {
         let slots = layout
             .steps
             .iter()
-            .map(|step| Mutex::new(Slot { outputs: None, readers: step.readers }));
+            .map(|step| Mutex::new(Slot { made: Made::default(), readers: step.readers }));
         let running =
             Running { run: self, seeds: self.plan.seeds(self.seed), slots: slots.collect() };
         let outcome = layout.jobs.run(runner.exec.workers, Start::Inline, |job, workers| {
@@ -101,7 +116,7 @@ impl<'a> Run<'a> {
             }
         })?;
         let retained =
-            Retained(running.slots.into_iter().map(|slot| slot.into_inner().outputs).collect());
+            Retained(running.slots.into_iter().map(|slot| slot.into_inner().made).collect());
         let outputs = layout.outputs.iter().flat_map(|&wire| self.collection(&retained, wire));
         runner.gpu.deliver(&runner.exec, outputs.flat_map(Item::planes))?;
         Ok(retained)
@@ -111,6 +126,18 @@ impl<'a> Run<'a> {
     pub fn outputs(&self, retained: &Retained) -> Outputs {
         let outputs = self.plan.layout.outputs.iter();
         outputs.map(|&wire| self.collection(retained, wire).to_vec()).collect()
+    }
+
+    /// The warnings of every step in visit order, with those of the earlier run that it builds on.
+    pub fn warnings(&self, retained: &Retained) -> Vec<Warning> {
+        let of_step = |(index, step): (usize, &Step)| {
+            let made = match self.pass {
+                Pass::Varying(earlier) if !step.varying => &earlier.0[index],
+                _ => &retained.0[index],
+            };
+            made.warnings.iter().map(move |it| self.plan.attribute(index, it.clone()))
+        };
+        self.plan.layout.steps.iter().enumerate().flat_map(of_step).collect()
     }
 
     fn collection<'r>(&'r self, retained: &'r Retained, wire: Wire) -> &'r [Item] {
@@ -143,7 +170,7 @@ impl<'a> Run<'a> {
 impl Retained {
     fn get(&self, wire: Wire) -> &[Item] {
         let Wire::Step { step, pin } = wire else { return &[] };
-        self.0[step].as_ref().map_or(&[], |outputs| &outputs[pin])
+        self.0[step].outputs.as_ref().map_or(&[], |outputs| &outputs[pin])
     }
 }
 
@@ -161,67 +188,76 @@ impl Running<'_> {
         let mut one_by_one = false;
         while let Some(&first) = steps.first() {
             runner.exec.check().map_err(|fault| (first, fault.into()))?;
-            let (began, inputs) = (Instant::now(), self.take_inputs(first));
-            if let Some(outputs) =
+            let began = Instant::now();
+            let inputs = self.take_inputs(&runner.exec, first).map_err(|it| (first, it.into()))?;
+            if let Some(made) =
                 memo.and_then(|memo| memo.recall(plan, first, self.seeds[first], &inputs))
             {
-                self.finish(first, Some(outputs), None);
+                self.finish(first, made, None);
                 steps = &steps[1..];
                 continue;
             }
             if !one_by_one && steps.len() > 1 {
-                match self.fused(&self.runner_of(runner, steps), steps, &inputs) {
+                match self.fused(&named(runner, &|| self.paths(steps)), steps, &inputs) {
                     Some(made) => {
                         self.record(steps, inputs, made, began);
                         return Ok(());
                     }
                     // Something in the chain failed. Going node by node finds which, and why.
-                    None => one_by_one = true,
+                    None => {
+                        runner.exec.check().map_err(|fault| (first, fault.into()))?;
+                        runner.reruns.fetch_add(1, Ordering::Relaxed);
+                        one_by_one = true;
+                    }
                 }
             }
-            let outputs = self.step(&self.runner_of(runner, &steps[..1]), first, &inputs);
-            let outputs = outputs.map_err(|error| (first, error))?;
-            self.record(&steps[..1], inputs, vec![Some(outputs)], began);
+            let paths = || self.paths(&steps[..1]);
+            let made = self.cook(&named(runner, &paths), first, &inputs, |cx| self.step(cx, first));
+            self.record(&steps[..1], inputs, vec![made.map_err(|error| (first, error))?], began);
             steps = &steps[1..];
         }
         Ok(())
     }
 
-    /// A runner whose reports name these steps.
-    fn runner_of<'r>(&'r self, runner: &Runner<'r>, steps: &'r [usize]) -> Runner<'r> {
-        Runner { gpu: Offload { steps: Some((self.run.plan, steps)), ..runner.gpu }, ..*runner }
+    fn paths(&self, steps: &[usize]) -> Vec<Vec<String>> {
+        let path = |&step: &usize| self.run.plan.path(step).into_iter().map(String::from).collect();
+        steps.iter().map(path).collect()
     }
 
-    fn take_inputs(&self, step: usize) -> Vec<Vec<Item>> {
+    fn take_inputs(&self, exec: &Exec, step: usize) -> Result<Vec<Vec<Item>>, Fault> {
         let steps = &self.run.plan.layout.steps;
         let join = |wires: &Vec<Wire>| {
             let mut items = Vec::new();
+            // Joining a list with itself again and again makes no new item, only more places.
+            let mut add = |more: &[Item]| {
+                let places = (items.len() + more.len()) as f64;
+                if places > FEW_ITEMS {
+                    exec.admit(places, 0, "items")?;
+                    exec.admit_bytes(places * PLACE_BYTES)?;
+                }
+                items.extend_from_slice(more);
+                Ok::<_, Fault>(())
+            };
             for &wire in wires {
                 match (self.run.given(wire), wire) {
                     (None, Wire::Step { step, pin }) => {
                         let mut slot = self.slots[step].lock();
-                        items
-                            .extend(slot.outputs.iter().flat_map(|outputs| &outputs[pin]).cloned());
+                        add(slot.made.outputs.as_ref().map_or(&[], |outputs| &outputs[pin]))?;
                         slot.readers -= 1;
                         if slot.readers == 0 && !steps[step].retained {
-                            slot.outputs = None;
+                            slot.made.outputs = None;
                         }
                     }
-                    (given, _) => items.extend_from_slice(given.unwrap_or_default()),
+                    (given, _) => add(given.unwrap_or_default())?,
                 }
             }
-            items
+            Ok(items)
         };
         steps[step].inputs.iter().map(join).collect()
     }
 
     /// The outputs of those steps of a chain that anything else will read.
-    fn fused(
-        &self,
-        runner: &Runner,
-        steps: &[usize],
-        inputs: &[Vec<Item>],
-    ) -> Option<Vec<Option<Outputs>>> {
+    fn fused(&self, runner: &Runner, steps: &[usize], inputs: &[Vec<Item>]) -> Option<Vec<Made>> {
         let plan = self.run.plan;
         let (chain, spawner) = match steps.split_last()? {
             (&last, chain) if plan.tasks[last].pointwise().is_none() => (chain, Some(last)),
@@ -237,32 +273,50 @@ impl Running<'_> {
             })
         };
         let stages: Vec<_> = chain.iter().map(stage).collect::<Option<_>>()?;
-        let cx = self.context(runner, steps[0], inputs);
-        let (mut made, transforms) = pipeline::run(&cx, &stages, spawner.is_some()).ok()?;
+        let silent = Mutex::default();
+        let cx = self.context(runner, steps[0], inputs, &silent);
+        let (outputs, transforms) = pipeline::run(&cx, &stages, spawner.is_some()).ok()?;
+        outputs.iter().flatten().try_for_each(|it| charge(&runner.exec, it)).ok()?;
+        let mut made: Vec<_> =
+            outputs.into_iter().map(|outputs| Made { outputs, ..Made::default() }).collect();
         if let Some(step) = spawner {
             let Action::Run(Operator::Kernel(node)) = &plan.tasks[step].action else { return None };
-            let cx = self.context(runner, step, made.last()?.as_ref()?);
-            let outputs = node.cook(&Context { transforms: Some(&transforms), ..cx }).ok()?;
-            made.push(Some(outputs));
+            let spawn =
+                |cx: &Context| Ok(node.cook(&Context { transforms: Some(&transforms), ..*cx })?);
+            made.push(self.cook(runner, step, made.last()?.outputs.as_ref()?, spawn).ok()?);
         }
         Some(made)
     }
 
-    fn step(&self, runner: &Runner, step: usize, inputs: &[Vec<Item>]) -> Result<Outputs> {
-        let (task, cx) = (&self.run.plan.tasks[step], self.context(runner, step, inputs));
+    /// Runs one step's work in its context, charges what it made, and gathers its warnings.
+    fn cook(
+        &self,
+        runner: &Runner,
+        step: usize,
+        inputs: &[Vec<Item>],
+        work: impl FnOnce(&Context) -> Result<Outputs>,
+    ) -> Result<Made> {
+        let raised = Mutex::default();
+        let outputs = work(&self.context(runner, step, inputs, &raised))?;
+        charge(&runner.exec, &outputs)?;
+        Ok(Made { outputs: Some(outputs), warnings: Warnings::distinct(&raised.into_inner()) })
+    }
+
+    fn step(&self, cx: &Context, step: usize) -> Result<Outputs> {
+        let task = &self.run.plan.tasks[step];
         if task.reads_planes() {
-            runner.fetch(inputs)?;
+            cx.runner.fetch(cx.inputs)?;
         }
         match &task.action {
-            Action::Run(Operator::Kernel(node)) => Ok(node.cook(&cx)?),
+            Action::Run(Operator::Kernel(node)) => Ok(node.cook(cx)?),
             Action::Run(Operator::Pointwise(node)) => {
                 let stage = pipeline::Stage { node: &**node, seed: cx.seed, stored: true };
-                Ok(pipeline::run(&cx, &[stage], false)?.0.into_iter().flatten().flatten().collect())
+                Ok(pipeline::run(cx, &[stage], false)?.0.into_iter().flatten().flatten().collect())
             }
             Action::Loop(repeated) if repeated.wrapper == Wrapper::ForEach => {
-                for_each::run(self.run, &cx, &task.node, repeated)
+                for_each::run(self.run, cx, &task.node, repeated)
             }
-            Action::Loop(repeated) => repeat_until::run(self.run, &cx, &task.node, repeated),
+            Action::Loop(repeated) => repeat_until::run(self.run, cx, &task.node, repeated),
             Action::Boundary => Ok(Vec::new()),
             Action::Fail(error) => Err(error.clone()),
         }
@@ -273,6 +327,7 @@ impl Running<'_> {
         runner: &'a Runner,
         step: usize,
         inputs: &'a [Vec<Item>],
+        warnings: &'a Mutex<Vec<Warning>>,
     ) -> Context<'a> {
         let pins = self.run.plan.tasks[step].node.inputs();
         Context {
@@ -283,32 +338,37 @@ impl Running<'_> {
             pins,
             inputs,
             transforms: None,
+            warnings,
         }
     }
 
     /// Publishes what consecutive steps of one job made, sharing the time out evenly.
-    fn record(
-        &self,
-        steps: &[usize],
-        mut inputs: Vec<Vec<Item>>,
-        made: Vec<Option<Outputs>>,
-        began: Instant,
-    ) {
+    fn record(&self, steps: &[usize], mut inputs: Vec<Vec<Item>>, made: Vec<Made>, began: Instant) {
         let share = began.elapsed() / steps.len() as u32;
-        for (&step, outputs) in steps.iter().zip(made) {
-            if let (Some(memo), Some(outputs)) = (self.run.memo, &outputs) {
-                memo.remember(self.run.plan, step, self.seeds[step], &inputs, outputs);
+        for (&step, made) in steps.iter().zip(made) {
+            if let (Some(memo), Some(outputs)) = (self.run.memo, &made.outputs) {
+                memo.remember(self.run.plan, step, self.seeds[step], &inputs, &made);
                 inputs.clone_from(outputs);
             }
-            self.finish(step, outputs, Some(share));
+            self.finish(step, made, Some(share));
         }
     }
 
     /// `spent` is `None` for a result that came from the cache.
-    fn finish(&self, step: usize, outputs: Option<Outputs>, spent: Option<Duration>) {
-        self.slots[step].lock().outputs = outputs;
-        if let Some(tally) = self.run.tally {
-            tally.finish(step, spent);
+    fn finish(&self, step: usize, made: Made, spent: Option<Duration>) {
+        self.slots[step].lock().made = made;
+        if let Some(reports) = self.run.reports {
+            reports.finish(step, spent);
         }
     }
+}
+
+/// A runner whose GPU reports name these nodes.
+fn named<'r>(runner: &Runner<'r>, nodes: &'r NodePaths<'r>) -> Runner<'r> {
+    Runner { gpu: Offload { nodes: Some(nodes), ..runner.gpu }, ..*runner }
+}
+
+/// Puts a step's outputs on the budget. Inputs get there as the outputs of a `dataInput`.
+fn charge(exec: &Exec, outputs: &Outputs) -> Result<(), Fault> {
+    outputs.iter().flatten().try_for_each(|item| item.charge(exec))
 }

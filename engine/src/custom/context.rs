@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use pcg_kernels::{Fault, ensure};
+use pcg_scheduler::FloatMode;
 
 use crate::nodes::{Context, Kernel, Outputs};
 use crate::param::Varying;
-use crate::{Domain, Error, ErrorKind, Geometry, Item, Limits, Param, ParamSchema, Result};
+use crate::{
+    Domain, Error, ErrorKind, Geometry, Item, Limits, Param, ParamSchema, Result, Warning,
+};
 
 /// The items on each of a node's outputs, in order, or why the node refuses.
 pub type NodeResult = Result<Vec<Vec<Item>>, Box<dyn std::error::Error + Send + Sync>>;
@@ -23,6 +26,8 @@ pub(super) struct Hosted {
 
 impl Kernel for Hosted {
     fn cook(&self, cx: &Context) -> Result<Outputs, Fault> {
+        // The host's code may leave the thread in another mode.
+        let _mode = FloatMode::standard();
         let outputs =
             (self.cook)(&NodeContext { node: self, cx: *cx }).map_err(|error| {
                 match error.downcast_ref().map(Error::kind) {
@@ -85,7 +90,7 @@ impl<'a> NodeContext<'a> {
         geometry: &Geometry,
         domain: Domain,
     ) -> Result<Vec<[f64; N]>> {
-        let place = self.place(name)?;
+        let (place, _mode) = (self.place(name)?, FloatMode::standard());
         let schema = &self.node.schemas[place];
         if schema.ty.width() != Some(N) {
             return Err(Error::invalid(format!(
@@ -104,6 +109,12 @@ impl<'a> NodeContext<'a> {
     /// How much a node may make. Check a size against it before allocating.
     pub fn limits(&self) -> Limits {
         self.cx.exec.limits
+    }
+
+    /// Raises a [`Warning`]. Only the first of each `code` is kept, so call it in a fixed order, and not
+    /// from several threads. Give the code a prefix of your own, as in `studio-missing-tag`.
+    pub fn warn(&self, code: &'static str, message: impl Into<String>, fix: impl Into<String>) {
+        self.cx.warn(Warning::new(code, message, fix));
     }
 
     /// Fails once the cook is cancelled. Call it now and then in a long loop, and pass the error on.

@@ -1,18 +1,36 @@
 //! Reading a geometry.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use pcg_kernels::geometry::{self as planar, Domain};
 
 use super::{Attributes, GeometryBuilder};
+use crate::Warning;
 
 /// Points, the primitives that join them, and attributes on both. Cloning shares it.
 #[derive(Clone, Debug)]
-pub struct Geometry(Arc<planar::Geometry>);
+pub struct Geometry(Arc<planar::Geometry>, Vec<Warning>);
 
 impl Geometry {
     pub(crate) fn new(geometry: planar::Geometry) -> Self {
-        Self(Arc::new(geometry))
+        Self(Arc::new(geometry), Vec::new())
+    }
+
+    pub(crate) fn with_warning(mut self, warning: Warning) -> Self {
+        self.1.push(warning);
+        self
+    }
+
+    /// Names the file in its warnings.
+    pub(crate) fn read_from(self, path: &Path) -> Self {
+        Self(self.0, self.1.into_iter().map(|warning| warning.in_file(path)).collect())
+    }
+
+    /// What was probably not meant in the file that it was read from. A `dataInput` node raises
+    /// these again, so they reach the cook's own.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.1
     }
 
     pub(crate) fn planar(&self) -> &planar::Geometry {

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use pcg_kernels::Charge;
+
 use super::{Batch, Geometry};
 
 /// A value item's content.
@@ -40,6 +42,7 @@ struct Inner {
     kind: ItemKind,
     tags: Vec<String>,
     revision: u64,
+    charge: Charge,
 }
 
 impl Item {
@@ -49,7 +52,7 @@ impl Item {
         let mut seen = rustc_hash::FxHashSet::default();
         let tags = tags.into_iter().map(Into::into).filter(|tag: &String| seen.insert(tag.clone()));
         let revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Inner { kind, tags: tags.collect(), revision }))
+        Self(Arc::new(Inner { kind, tags: tags.collect(), revision, charge: Charge::default() }))
     }
 
     /// A new item with the same content, and these tags after its own.
@@ -82,6 +85,10 @@ impl Item {
     /// The batches, if it holds instances.
     pub fn as_instances(&self) -> Option<&[Batch]> {
         if let ItemKind::Instances(batches) = self.kind() { Some(batches) } else { None }
+    }
+
+    pub(super) fn own_charge(&self) -> &Charge {
+        &self.0.charge
     }
 
     /// Fresh for each new item and kept when one is passed on. Caches key on it, never on data.

@@ -9,6 +9,7 @@ mod digest;
 mod element;
 mod geometry;
 mod item;
+mod size;
 
 pub use attribute::{Attribute, Attributes};
 pub use batch::Batch;

@@ -245,8 +245,7 @@ impl Offload<'_> {
     }
 
     fn nodes(&self) -> Vec<Vec<String>> {
-        let Some((plan, steps)) = self.steps else { return Vec::new() };
-        steps.iter().map(|&step| plan.path(step).into_iter().map(String::from).collect()).collect()
+        self.nodes.map(|paths| paths()).unwrap_or_default()
     }
 
     fn job(&self, len: usize, fallback: Option<String>) -> GpuJob {

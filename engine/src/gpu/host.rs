@@ -1,38 +1,18 @@
-//! What the feature `gpu` adds to the public API.
-
-use std::sync::Arc;
+//! Adapters, shaders and device buffers, as the public API shows them.
 
 use glam::Mat4;
-use pcg_kernels::tape::TapeCache;
 use pcg_shaders::{Resident, wgpu};
 
 use super::remote::DevicePlane;
-use super::{Accelerator, Backend, Log, Settings};
-use crate::{Attribute, AttributeType, Batch, CookOptions, Engine, EngineBuilder, Graph, Result};
+use crate::{Attribute, AttributeType, Batch};
 
-/// The features that a device passed to [`EngineBuilder::device`] must have been requested with.
+/// The features that a device passed to [`EngineBuilder::device`](crate::EngineBuilder::device) must have been requested with.
 pub const GPU_FEATURES: wgpu::Features = pcg_shaders::FEATURES;
-
-impl EngineBuilder {
-    /// Cooks on the host's own device instead of opening one. It needs [`GPU_FEATURES`], and is
-    /// self-tested on first use.
-    pub fn device(mut self, device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        self.gpu.device = Some((device, queue));
-        self
-    }
-
-    /// Leaves outputs on the device, for [`Batch::buffers`]. The other accessors still work: they
-    /// read back what they are asked for, once.
-    pub fn resident(mut self, resident: bool) -> Self {
-        self.gpu.resident = resident;
-        self
-    }
-}
 
 /// Instance transforms on the device: column-major 4×4 matrices of f32, tightly packed.
 ///
 /// Keep it, or its batch, until the last draw that reads it has been submitted. Then its memory is
-/// reused by later cooks, or freed by [`Engine::release_memory`]. Cloning shares it.
+/// reused by later cooks, or freed by [`Engine::release_memory`](crate::Engine::release_memory). Cloning shares it.
 #[derive(Clone, Debug)]
 pub struct InstanceBuffer {
     transforms: Resident,
@@ -53,8 +33,8 @@ impl InstanceBuffer {
 impl Batch {
     /// The transforms on the device, in order: one buffer, unless they outgrow the device's largest.
     ///
-    /// It is `None` if the engine is not [`resident`](EngineBuilder::resident), or if the CPU made
-    /// them, as [`Backend::Auto`] does without a fit device. Upload
+    /// It is `None` if the engine is not [`resident`](crate::EngineBuilder::resident), or if the CPU made
+    /// them, as [`Backend::Auto`](crate::Backend::Auto) does without a fit device. Upload
     /// [`transforms`](Self::transforms) then.
     pub fn buffers(&self) -> Option<Vec<InstanceBuffer>> {
         let (words, _) = DevicePlane::of(&self.transforms)?.resident()?;
@@ -119,7 +99,7 @@ impl GpuAdapter {
         format!("{} {}", self.info.driver, self.info.driver_info)
     }
 
-    /// Whether it only imitates a GPU, so that [`Backend::Auto`] leaves it alone.
+    /// Whether it only imitates a GPU, so that [`Backend::Auto`](crate::Backend::Auto) leaves it alone.
     pub fn is_software(&self) -> bool {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
@@ -146,19 +126,5 @@ impl GpuShader {
     /// The WGSL. Its text and its bindings may change in any release.
     pub fn source(&self) -> &str {
         &self.source
-    }
-}
-
-impl Engine {
-    /// The shaders that a cook of this graph on the GPU would run, sorted by their nodes. They depend
-    /// on the shapes of the data, so it cooks the graph on the CPU to find them.
-    pub fn shaders(&self, graph: &Graph) -> Result<Vec<GpuShader>> {
-        let (mut engine, log) = (self.clone(), Log::listing_shaders());
-        let settings = Settings { backend: Backend::Cpu, ..Settings::default() };
-        engine.accelerator = Arc::new(Accelerator::new(settings));
-        engine.cook_cached(graph, &CookOptions::new(), &TapeCache::default(), None, &log)?;
-        let mut shaders = log.shaders.unwrap_or_default().into_inner();
-        shaders.sort();
-        Ok(shaders)
     }
 }

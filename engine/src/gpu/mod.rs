@@ -29,6 +29,6 @@ pub use backend::Backend;
 pub(crate) use backend::Settings;
 #[cfg(feature = "gpu")]
 pub use host::{AttributeBuffer, GPU_FEATURES, GpuAdapter, GpuShader, InstanceBuffer};
-pub(crate) use offload::{Offload, Reader};
+pub(crate) use offload::{NodePaths, Offload, Reader};
 pub(crate) use report::Log;
 pub use report::{GpuJob, GpuReport};

@@ -4,7 +4,9 @@ use pcg_kernels::geometry::{Attributes, Domain, Plane};
 
 use super::{Accelerator, Log};
 use crate::Item;
-use crate::plan::Plan;
+
+/// Gives the ids that lead to each node of a job. It is called only for a report.
+pub(crate) type NodePaths<'a> = dyn Fn() -> Vec<Vec<String>> + Sync + 'a;
 
 /// The engine's accelerator, and whom to report on. `accelerator` and `absent` add its methods.
 #[derive(Clone, Copy)]
@@ -12,8 +14,8 @@ pub(crate) struct Offload<'a> {
     pub accelerator: &'a Accelerator,
     /// The cook's own report, beside the engine's.
     pub log: Option<&'a Log>,
-    /// The steps that are being run.
-    pub steps: Option<(&'a Plan, &'a [usize])>,
+    /// The nodes that are being run.
+    pub nodes: Option<&'a NodePaths<'a>>,
 }
 
 /// Who reads what a tape stores.

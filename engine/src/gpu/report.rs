@@ -84,7 +84,12 @@ impl Log {
     }
 
     #[cfg(feature = "gpu")]
-    pub(super) fn listing_shaders() -> Self {
+    pub fn into_shaders(self) -> Vec<super::GpuShader> {
+        self.shaders.unwrap_or_default().into_inner()
+    }
+
+    #[cfg(feature = "gpu")]
+    pub fn listing_shaders() -> Self {
         Self { shaders: Some(Mutex::default()), ..Self::default() }
     }
 

@@ -1,21 +1,22 @@
 //! What a graph takes from outside its own document.
 
-use std::path::Path;
-
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Graph;
 use crate::data::digest;
-use crate::{Digest, Error, Item, Param, Result};
+use crate::{Digest, Error, Geometry, Item, Param, Result};
 
 impl Graph {
-    /// Reads a file as the one item of a `dataInput` node: a mesh or lines from `.glb`, `.gltf` or
-    /// `.obj`, or points from `.csv`, `.tsv` or `.parquet`. It fails without the cargo feature `io`.
-    pub fn bind_file(&mut self, node: &str, path: impl AsRef<Path>) -> Result<()> {
+    /// Makes a geometry the one item of a `dataInput` node. It is read only if there is such a node.
+    pub(crate) fn bind_input(
+        &mut self,
+        node: &str,
+        read: impl FnOnce() -> Result<Geometry>,
+    ) -> Result<()> {
         if self.data_inputs().all(|id| id != node) {
             return Err(Error::unknown("dataInput node", node, self.data_inputs()));
         }
-        self.set(&format!("{node}.items"), load_input(path.as_ref())?)
+        self.set(&format!("{node}.items"), Item::from(read()?))
     }
 
     /// The ids of its `dataInput` nodes.
@@ -38,14 +39,4 @@ impl Graph {
         }
         Digest(hasher.digest128())
     }
-}
-
-#[cfg(feature = "io")]
-pub(crate) fn load_input(path: &Path) -> Result<Item> {
-    crate::Geometry::load(path).map(Item::from)
-}
-
-#[cfg(not(feature = "io"))]
-pub(crate) fn load_input(path: &Path) -> Result<Item> {
-    Err(Error::invalid("reading this file needs the cargo feature \"io\"").in_file(path))
 }

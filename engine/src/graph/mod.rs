@@ -21,7 +21,6 @@ mod view;
 mod wiring;
 mod wrapper;
 
-pub(crate) use inputs::load_input;
 pub use listing::{Address, Scope};
 pub(crate) use load::Loader;
 pub use meta::Meta;

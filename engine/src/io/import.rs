@@ -6,26 +6,28 @@ use glam::{Vec2, Vec3, Vec4};
 use pcg_kernels::geometry::{Domain, POLY, POLYLINE, PRIMTYPE};
 
 use super::gltf::{self, Wanted};
-use super::{Mode, Model, Part, obj, table, text};
-use crate::file::{extension_of, read_whole};
+use super::{Importer, Mode, Model, Part, obj, table, text};
+use crate::file::extension_of;
 use crate::{Error, Geometry, GeometryBuilder, Result};
 
 impl Geometry {
     /// Reads a file by its extension: a mesh or lines from `.glb`, `.gltf` or `.obj`, or points from
     /// `.csv`, `.tsv` or `.parquet`. It needs the cargo feature `io`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let read = || match &*extension_of(path) {
-            "glb" | "gltf" => joined(gltf::read(path, Wanted::Shape)?.parts()),
-            "obj" => obj::read(&read_whole(path)?),
-            "csv" | "tsv" => table::read_csv(&text::decode(&read_whole(path)?)?),
-            "parquet" => table::read_parquet(path),
-            other => {
-                let known = ["glb", "gltf", "obj", "csv", "tsv", "parquet"];
-                Err(Error::unknown("file extension", other, known))
-            }
-        };
-        read().map_err(|error| error.in_file(path))
+        Importer::new().geometry(path)
+    }
+}
+
+pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<Geometry> {
+    match &*extension_of(path) {
+        "glb" | "gltf" => joined(gltf::read(path, Wanted::Shape, importer)?.parts()),
+        "obj" => obj::read(&importer.read_whole(path)?, importer),
+        "csv" | "tsv" => table::read_csv(&text::decode(&importer.read_whole(path)?)?, importer),
+        "parquet" => table::read_parquet(path, importer),
+        other => {
+            let known = ["glb", "gltf", "obj", "csv", "tsv", "parquet"];
+            Err(Error::unknown("file extension", other, known))
+        }
     }
 }
 
@@ -33,15 +35,22 @@ impl Model {
     /// Reads the scene of a `.glb` or `.gltf` file, with its materials and textures, or the shapes
     /// of an `.obj` file. Node transforms are applied; skins and animations are left behind.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Importer::new().model(path)
+    }
+}
+
+impl Importer {
+    /// [`Model::load`], with these settings.
+    pub fn model(&self, path: impl AsRef<Path>) -> Result<Model> {
         let path = path.as_ref();
         let model = match &*extension_of(path) {
-            "glb" | "gltf" => gltf::read(path, Wanted::Materials),
-            "obj" => Geometry::load(path).and_then(|geometry| Self::from_geometry(&geometry)),
+            "glb" | "gltf" => gltf::read(path, Wanted::Materials, self),
+            "obj" => self.geometry(path).and_then(|geometry| Model::from_geometry(&geometry)),
             other => Err(Error::unknown("file extension", other, ["glb", "gltf", "obj"])),
         };
         let model = model.and_then(|model| match model.parts() {
             [] => Err(Error::invalid("the file has nothing to draw")),
-            _ => Ok(model),
+            _ => Ok(model.read_from(path)),
         });
         model.map_err(|error| error.in_file(path))
     }

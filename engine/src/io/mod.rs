@@ -10,6 +10,7 @@ mod format;
 mod glb;
 mod gltf;
 mod import;
+mod importer;
 mod interleave;
 mod materials;
 mod model;
@@ -23,5 +24,7 @@ mod usda;
 
 pub use exporter::Exporter;
 pub use format::Format;
+use import::read_geometry;
+pub use importer::Importer;
 pub use model::{Mode, Model, Part};
 pub use table::Table;

@@ -8,7 +8,7 @@ use super::materials::Materials;
 use super::surface::{Corner, Source, Surface, Vertices};
 use crate::polygon::triangulate;
 use crate::preview::Placeholder;
-use crate::{Geometry, Result};
+use crate::{Geometry, Result, Warning};
 
 /// What a [`Part`]'s indices join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -169,11 +169,26 @@ pub(super) fn unit(direction: DVec3) -> Vec3 {
 
 /// The triangles behind an asset id, with their materials. Cloning shares it.
 #[derive(Clone, Debug)]
-pub struct Model(Arc<(Vec<Part>, Materials)>);
+pub struct Model(Arc<(Vec<Part>, Materials)>, Vec<Warning>);
 
 impl Model {
     pub(super) fn new(parts: Vec<Part>, materials: Materials) -> Self {
-        Self(Arc::new((parts, materials)))
+        Self(Arc::new((parts, materials)), Vec::new())
+    }
+
+    pub(super) fn with_warning(mut self, warning: Warning) -> Self {
+        self.1.push(warning);
+        self
+    }
+
+    /// Names the file in its warnings.
+    pub(super) fn read_from(self, path: &std::path::Path) -> Self {
+        Self(self.0, self.1.into_iter().map(|warning| warning.in_file(path)).collect())
+    }
+
+    /// What was probably not meant in the file that it was read from.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.1
     }
 
     /// A geometry's polygons as triangles and its polylines as segments, or else its points.
@@ -187,7 +202,8 @@ impl Model {
             parts.extend(present.map(|(mode, primitives)| Part::of(&surface, mode, primitives)));
             parts.extend(surface.is_cloud().then(|| Part::of(&surface, Mode::Points, &[])));
         }
-        Ok(Self::new(parts, Materials::default()))
+        let model = Self::new(parts, Materials::default());
+        Ok(geometry.warnings().iter().cloned().fold(model, Self::with_warning))
     }
 
     /// Its parts. None of them is empty.

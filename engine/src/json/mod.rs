@@ -10,4 +10,6 @@ mod tree;
 pub(crate) use access::Object;
 pub(crate) use print::{Layout, number_text, quoted, utf16_order};
 pub(crate) use read::{read, read_file};
-pub(crate) use tree::{Json, Mark, Shape, array_index};
+pub(crate) use tree::{Json, Shape, array_index};
+
+pub(crate) use crate::mark::Mark;

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use pcg_scheduler::FloatMode;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
 use super::{Json, Mark};
@@ -14,6 +15,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// Parses `text` and hands the tree to `interpret`. An error from either gets a line and column.
 pub(crate) fn read<T>(text: &str, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
+    let _mode = FloatMode::standard();
     TEXT_BYTES.check(text.len())?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     interpret(&parse(text)?).map_err(|error| error.located(text, |token| tokens(text).nth(token)))

@@ -1,10 +1,11 @@
 //! The tree itself.
 
-use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use smol_str::SmolStr;
+
+use super::Mark;
 
 /// A JSON value. Cloning shares its children.
 #[derive(Clone, Debug)]
@@ -25,36 +26,17 @@ pub(crate) enum Shape {
     Object(Arc<[(SmolStr, Json)]>),
 }
 
-/// Which token of its text a value starts at. It becomes a line and column only for an error.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Mark(Option<NonZeroU32>);
-
-impl Mark {
-    pub fn token(index: usize) -> Self {
-        Self(u32::try_from(index + 1).ok().and_then(NonZeroU32::new))
-    }
-
-    pub fn index(self) -> Option<usize> {
-        self.0.map(|mark| mark.get() as usize - 1)
-    }
-
-    /// The key of the member whose value has this mark.
-    pub fn key(self) -> Self {
-        Self(self.0.and_then(|mark| NonZeroU32::new(mark.get() - 1)))
-    }
-}
-
 impl Json {
     pub const NULL: Self = Self::leaf(Shape::Null);
 
     const fn leaf(shape: Shape) -> Self {
-        Self { shape, mark: Mark(None), depth: 0 }
+        Self { shape, mark: Mark::NONE, depth: 0 }
     }
 
     pub fn array(items: impl IntoIterator<Item = impl Into<Json>>) -> Self {
         let items: Arc<[Json]> = items.into_iter().map(Into::into).collect();
         let depth = items.iter().map(|item| item.depth).max().unwrap_or(0) + 1;
-        Self { shape: Shape::Array(items), mark: Mark(None), depth }
+        Self { shape: Shape::Array(items), mark: Mark::NONE, depth }
     }
 
     /// As in JavaScript, keys that are array indices come first, and a repeated key keeps its
@@ -70,7 +52,7 @@ impl Json {
             members.sort_by_key(|(key, _)| array_index(key).unwrap_or(u32::MAX));
         }
         let depth = members.iter().map(|(_, value)| value.depth).max().unwrap_or(0) + 1;
-        Self { shape: Shape::Object(members.into()), mark: Mark(None), depth }
+        Self { shape: Shape::Object(members.into()), mark: Mark::NONE, depth }
     }
 
     /// An object of the members that have a value.

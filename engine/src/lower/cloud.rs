@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
+use super::PointTopology;
 use super::snapshot::Snapshot;
 use super::{Number, Runner, Tuple};
-use crate::nodes::PointTopology;
 use crate::param::{Source, Varying};
 
 /// What the tape knows of one plane.

@@ -15,8 +15,10 @@ mod runner;
 mod snapshot;
 #[cfg(test)]
 pub(crate) mod tests;
+mod topology;
 
 pub(crate) use cloud::Cloud;
 pub(crate) use evaluated::Evaluated;
 pub(crate) use number::{Number, Tuple, dot};
 pub(crate) use runner::Runner;
+pub(crate) use topology::PointTopology;

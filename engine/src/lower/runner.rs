@@ -1,5 +1,7 @@
 //! Running what has been traced.
 
+use std::sync::atomic::AtomicU64;
+
 use pcg_kernels::geometry::{Domain, Geometry, Type};
 use pcg_kernels::tape::{Results, TapeCache, Trace};
 use pcg_kernels::{Exec, Fault, Result};
@@ -17,6 +19,8 @@ pub(crate) struct Runner<'a> {
     pub exec: Exec<'a>,
     pub tapes: &'a TapeCache,
     pub gpu: Offload<'a>,
+    /// The engine's count of pipelines that were run again node by node.
+    pub reruns: &'a AtomicU64,
 }
 
 impl<'a> Runner<'a> {

@@ -1,13 +1,14 @@
 //! What a kernel node cooks with.
 
+use parking_lot::Mutex;
 use pcg_kernels::geometry::{Domain, Geometry, Plane};
 use pcg_kernels::{Exec, Fault, Result, ensure};
 
 use super::Pin;
-use crate::Item;
 use crate::image::Images;
 use crate::lower::{Evaluated, Runner};
 use crate::param::{Scalar, Vector};
+use crate::{Item, Warning};
 
 /// The items on each output pin, in pin order.
 pub(crate) type Outputs = Vec<Vec<Item>>;
@@ -30,12 +31,19 @@ pub(crate) struct Context<'a> {
     pub inputs: &'a [Vec<Item>],
     /// The transforms of the points on `in`, if the pipeline that made those has written them.
     pub transforms: Option<&'a Plane>,
+    pub warnings: &'a Mutex<Vec<Warning>>,
 }
 
 impl<'a> Context<'a> {
     /// The same context with another seed for fields.
     pub fn with_seed(&self, seed: u32) -> Self {
         Self { seed, ..*self }
+    }
+
+    /// Says that the result is probably not what was meant. Call it from the node's own thread, never
+    /// from a morsel, so that the order cannot vary.
+    pub fn warn(&self, warning: Warning) {
+        self.warnings.lock().push(warning);
     }
 
     /// Every geometry on a pin, with its item. Other kinds of item are passed over.

@@ -21,9 +21,9 @@ mod topology;
 #[cfg(test)]
 pub(crate) mod trial;
 
+pub(crate) use crate::lower::PointTopology;
 pub(crate) use context::{Context, Outputs, one};
 pub(crate) use declare::declare;
-pub(crate) use filters::PointTopology;
 pub use node_type::{Category, NodeType, Pin, PinKind};
 pub(crate) use operator::{Fusion, Kernel, Operator, Pointwise};
 pub(crate) use reach::{Reach, Sight, Width};

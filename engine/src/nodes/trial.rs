@@ -57,9 +57,11 @@ impl Trial {
     #[track_caller]
     pub fn cook(&self) -> Result<Cooked> {
         let [one, three] = [1, 3].map(|threads| {
-            Engine::builder().threads(threads).limits(self.limits).build().cook(&self.graph)
+            let engine = Engine::builder().threads(threads).limits(self.limits).build();
+            engine.cook(&self.graph).inspect(|_| assert_eq!(engine.pipeline_reruns(), 0))
         });
         assert_eq!(one.as_ref().map(Cooked::digest), three.as_ref().map(Cooked::digest));
+        assert_eq!(one.as_ref().map(Cooked::warnings), three.as_ref().map(Cooked::warnings));
         one
     }
 

@@ -11,7 +11,7 @@ use super::fuse::{Group, fuse};
 use super::step::{Action, Role, Scope, Step, Task, Wire};
 use crate::graph::{Kind, Node, Payload, Port};
 use crate::image::Images;
-use crate::{Error, Graph};
+use crate::{Error, Graph, Warning};
 
 /// A guess at how many per-point nodes take as long as one kernel node, to find the critical path.
 const KERNEL_COST: u64 = 4;
@@ -157,5 +157,10 @@ impl Plan {
     /// Names a step's node, and the wrappers around it, in an error of its own.
     pub fn blame(&self, step: usize, error: Error) -> Error {
         self.ancestry(step).fold(error, |error, node| error.in_node(&node.id, node.type_name()))
+    }
+
+    /// [`blame`](Self::blame), for a warning.
+    pub fn attribute(&self, step: usize, warning: Warning) -> Warning {
+        self.ancestry(step).fold(warning, |it, node| it.in_node(&node.id, node.type_name()))
     }
 }

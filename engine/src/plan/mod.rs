@@ -13,4 +13,4 @@ mod step;
 
 pub(crate) use compiled::{Plan, Request};
 pub use explain::{Explanation, PlannedJob};
-pub(crate) use step::{Action, Loop, Wire};
+pub(crate) use step::{Action, Loop, Step, Wire};

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::warning::Warnings;
+use crate::{Cooked, Warning};
+
 /// One comparison.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12,6 +15,8 @@ pub struct Check {
     pub kind: CheckKind,
     /// How it came out.
     pub outcome: Outcome,
+    /// Those of the cooks that were compared, each once. Only a [`CheckKind::Repeat`] has them.
+    pub warnings: Vec<Warning>,
 }
 
 /// What a [`Check`] compares.
@@ -70,6 +75,18 @@ impl CheckKind {
 }
 
 impl Check {
+    /// `reference` is the cooks that every check compares with.
+    pub(super) fn new<'a>(
+        level: Option<&str>,
+        kind: CheckKind,
+        outcome: Outcome,
+        reference: impl IntoIterator<Item = &'a Cooked>,
+    ) -> Self {
+        let cooks = reference.into_iter().filter(|_| kind == CheckKind::Repeat);
+        let warnings = Warnings::distinct(cooks.flat_map(Cooked::warnings));
+        Self { level: level.map(String::from), kind, outcome, warnings }
+    }
+
     /// Where the results differ, if it failed.
     pub fn mismatch(&self) -> Option<&Mismatch> {
         if let Outcome::Failed(mismatch) = &self.outcome { Some(mismatch) } else { None }

@@ -112,7 +112,14 @@ mod tests {
         let points = Geometry::builder(rows.iter().map(|&(x, _)| Vec3::splat(x)));
         let points = points.attribute(Domain::Point, "kind", rows.iter().map(|&(_, kind)| kind));
         let outputs = vec![("rocks".into(), vec![points.build().unwrap().into()])];
-        Cooked { outputs, nodes: Vec::new(), elapsed: Default::default(), gpu: Default::default() }
+        Cooked {
+            outputs,
+            warnings: Vec::new(),
+            _charge: None,
+            nodes: Vec::new(),
+            elapsed: Default::default(),
+            gpu: Default::default(),
+        }
     }
 
     #[test]

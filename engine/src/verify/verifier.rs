@@ -1,6 +1,7 @@
 //! Running the checks.
 
 use glam::DVec3;
+use pcg_scheduler::FloatMode;
 
 use super::cells::{CookedLevel, Sample, parent_of};
 use super::compare::{same_bytes, same_content};
@@ -26,10 +27,13 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    /// A verifier with this engine's limits, and at least as many threads.
+    /// A verifier with this engine's limits and memory budget, and at least as many threads.
     pub fn new(engine: &Engine) -> Self {
         let on = |backend, threads| {
-            Engine::builder().limits(engine.limits()).backend(backend).threads(threads).build()
+            let builder = Engine::builder().limits(engine.limits()).backend(backend);
+            let mut rival = builder.threads(threads).build();
+            rival.budget = engine.budget.clone();
+            rival
         };
         Self {
             reference: on(Backend::Cpu, 1),
@@ -62,25 +66,27 @@ impl Verifier {
                     .map_or_else(Outcome::Failed, |()| Outcome::Passed(how)),
                 Rival::Absent(reason) => Outcome::Skipped(reason),
             };
-            checks.push(Check { level: None, kind, outcome });
+            checks.push(Check::new(None, kind, outcome, [&expected]));
         }
         let mut reseeded = graph.clone();
         reseeded.set_seed(graph.seed().wrapping_add(1));
         let changed = self.many.cook(&reseeded).map(|it| it.digest() != expected.digest());
         let outcome =
             seed_outcome(reseeded.seed(), changed, "nothing in it draws from the graph's seed");
-        checks.push(Check { level: None, kind: CheckKind::Seed, outcome });
+        checks.push(Check::new(None, CheckKind::Seed, outcome, [&expected]));
         Ok(checks)
     }
 
     /// Makes the same checks on some cells of each level. A level with a halo claims to be seamless,
     /// so blocks of its cells, two on each axis, are also compared with one cook of each block.
     pub fn world(&self, blueprint: &Blueprint) -> Result<Vec<Check>> {
+        let _mode = FloatMode::standard();
         let sample = Sample::of(blueprint, &self.positions)?;
         let expected = sample.cook(&self.reference, blueprint)?;
         let mut checks = Vec::new();
         let mut add = |level: &Level, kind, outcome| {
-            checks.push((level.index(), Check { level: Some(level.name().into()), kind, outcome }));
+            let cells = expected[level.index()].cells.values();
+            checks.push((level.index(), Check::new(Some(level.name()), kind, outcome, cells)));
         };
         for (kind, rival) in self.rivals()? {
             match rival {

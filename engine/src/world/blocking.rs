@@ -3,26 +3,33 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use parking_lot::Mutex;
-use pcg_scheduler::{Cancel, Cancelled, Workers};
+use pcg_scheduler::{Cancel, FloatMode, Workers};
+use rustc_hash::FxHashMap;
 
 use super::runtime::LevelWork;
-use super::{CellCooker, Coord, Update, View, World};
-use crate::{Cooked, Result};
+use super::{CellCooker, Update, View, World};
+use crate::{ErrorKind, Result};
 
 impl World {
     /// Cooks the wanted cells that are missing or stale, and then evicts.
     ///
     /// Levels go from coarse to fine. A level's cells cook on every thread at once, and are stored
     /// nearest first whatever order they finish in, so without a time budget the events are always
-    /// the same. If a cell fails, those before it are kept, nothing is evicted, and the next update
-    /// carries on. Whatever [`poll`](Self::poll) had started is cancelled.
+    /// the same. If a cell fails, those before it are kept, and the next update carries on. Nothing
+    /// is evicted then, unless the cause is a limit, since a world whose budget is full could never
+    /// move on otherwise. Whatever [`poll`](Self::poll) had started is cancelled.
     pub fn update(&mut self, view: &View) -> Result<Update> {
+        let _mode = FloatMode::standard();
         let began = self.begin(view)?;
-        self.work.iter_mut().for_each(LevelWork::ground);
+        self.work.iter_mut().for_each(LevelWork::cancel_jobs);
         let mut progress = Update { settled: true, ..Update::default() };
         for index in 0..self.work.len() {
-            self.update_level(index, view, began, &mut progress)?;
+            if let Err(error) = self.update_level(index, view, began, &mut progress) {
+                if error.kind() == ErrorKind::Limit {
+                    self.finish(view, began, progress);
+                }
+                return Err(error);
+            }
         }
         Ok(self.finish(view, began, progress))
     }
@@ -36,14 +43,16 @@ impl World {
     ) -> Result<()> {
         let (level, above) = (&self.blueprint.levels()[index], self.blueprint.above(index));
         let queued = self.store.queue(index, level.wanted(view));
-        let with_parent = |&(_, coord): &(f64, Coord)| match above {
-            Some(above) => {
-                let (_, parent) = self.store.fresh(above.index, level.parent_of(coord, above))?;
-                Some((coord, Some(parent.clone())))
+        // A window may want millions of cells, so each parent is kept once.
+        let (mut parents, mut cells) = (FxHashMap::default(), Vec::new());
+        for &(_, coord) in &queued {
+            if let Some(above) = above {
+                let parent = level.parent_of(coord, above);
+                let Some((_, cooked)) = self.store.fresh(above.index, parent) else { continue };
+                parents.entry(parent).or_insert_with(|| cooked.clone());
             }
-            None => Some((coord, None)),
-        };
-        let mut cells: Vec<_> = queued.iter().filter_map(with_parent).collect();
+            cells.push(coord);
+        }
         let cookable = cells.len();
         cells.truncate(view.max_cooks.map_or(cookable, |most| most - progress.cooked));
 
@@ -60,13 +69,13 @@ impl World {
             };
             // The first cell was admitted before preparing, so a slow start still makes progress.
             let cook = |place: usize| {
-                let (coord, parent) = &cells[place];
-                cooker.cook(*coord, parent.as_ref(), &view.cancel).map(|cooked| (*coord, cooked))
+                let coord = cells[place];
+                let parent = above.and_then(|above| parents.get(&level.parent_of(coord, above)));
+                cooker.cook(coord, parent, &view.cancel).map(|cooked| (coord, cooked))
             };
-            let may_start = |place| place < cells.len() && (place == 0 || view.has_time(began));
-            let lanes = self.engine.threads().min(cells.len());
-            let never = Cancel::new();
-            let results = in_order(Workers::new(&self.engine.pool, &never), lanes, may_start, cook);
+            let (may_start, never) = (|place| place == 0 || view.has_time(began), Cancel::new());
+            let workers = Workers::new(&self.engine.pool, &never);
+            let results = workers.in_order(cells.len(), may_start, cook)?;
             outcome = results.into_iter().try_for_each(|result| result.map(|it| cooked.push(it)));
         }
         progress.cooked += cooked.len();
@@ -75,27 +84,4 @@ impl World {
         self.store.put(level, above, cooked);
         outcome
     }
-}
-
-/// Hands places out in order to `lanes` threads, until one may not start or one fails.
-fn in_order(
-    workers: Workers,
-    lanes: usize,
-    may_start: impl Fn(usize) -> bool + Sync,
-    cook: impl Fn(usize) -> Result<(Coord, Cooked)> + Sync,
-) -> Vec<Result<(Coord, Cooked)>> {
-    let next = Mutex::new(Some(0));
-    let take = || {
-        let mut next = next.lock();
-        let place = next.filter(|&place| may_start(place));
-        *next = place.map(|place| place + 1);
-        place
-    };
-    let lane = |_| {
-        let cook = |place| (place, cook(place).inspect_err(|_| *next.lock() = None));
-        Ok::<Vec<_>, Cancelled>(std::iter::from_fn(take).map(cook).collect())
-    };
-    let mut results: Vec<_> = workers.map(0..lanes, lane).into_iter().flatten().flatten().collect();
-    results.sort_unstable_by_key(|&(place, _)| place);
-    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,11 +1,8 @@
 //! A world's description, apart from any viewpoint.
 
-use std::path::Path;
-
 use super::seams::check_halo;
 use super::{CellContext, Level, LevelBuilder, refusal};
-use crate::graph::load_input;
-use crate::{Error, Graph, Meta, Result};
+use crate::{Error, Geometry, Graph, Item, Meta, Result};
 
 /// A checked seed and stack of levels: everything that decides what a world's cells hold.
 #[derive(Clone, Debug)]
@@ -38,9 +35,12 @@ impl Blueprint {
         }
     }
 
-    /// The same world with a file [bound](Graph::bind_file) in every level that has a `dataInput`
-    /// node of this id, unless the level's own binds fill that node.
-    pub fn with_input(mut self, node: &str, path: impl AsRef<Path>) -> Result<Self> {
+    /// The same world with a geometry in every free `dataInput` node of this id.
+    pub(crate) fn bind_input(
+        mut self,
+        node: &str,
+        read: impl FnOnce() -> Result<Geometry>,
+    ) -> Result<Self> {
         let is_free = |level: &Level, id: &str| {
             let address = format!("{id}.items");
             level.options.binds.iter().all(|(bound, _)| *bound != address)
@@ -54,7 +54,7 @@ impl Blueprint {
             let ids = inputs.iter().map(|(_, id)| id);
             return Err(Error::unknown("dataInput node", node, ids).in_world());
         }
-        let item = load_input(path.as_ref())?;
+        let item = Item::from(read()?);
         for &(index, _) in inputs.iter().filter(|(_, id)| id == node) {
             let mut graph = self.levels[index].graph().clone();
             graph.set(&format!("{node}.items"), item.clone())?;

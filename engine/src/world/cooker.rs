@@ -3,13 +3,17 @@
 use std::time::Instant;
 
 use pcg_kernels::tape::TapeCache;
-use pcg_scheduler::{Cancel, contain};
+use pcg_scheduler::{Cancel, FloatMode, contain};
 
 use super::{Blueprint, CellContext, Coord, Level};
 use crate::cook::{Pass, Retained, Run};
 use crate::gpu::Log;
 use crate::plan::{Plan, Request};
-use crate::{Cooked, Engine, Graph, Result};
+use crate::{Cooked, Engine, Graph, Result, Warning};
+
+/// A cell's entity, its event and its places in an update's lists.
+const CELL_BYTES: usize = 1280;
+const OUTPUT_BYTES: usize = 128;
 
 /// What all the cells of a level share: one plan, its tapes, and the results that no bind reaches.
 /// Any number of threads may cook cells with one at once.
@@ -34,7 +38,7 @@ impl CellCooker {
         index: usize,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let level = &blueprint.levels()[index];
+        let (level, _mode) = (&blueprint.levels()[index], FloatMode::standard());
         let graph = blueprint.rehearse(level).map_err(|error| level.blame(error))?;
         let mut varying_nodes = Vec::new();
         for (address, _) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
@@ -84,6 +88,8 @@ impl CellCooker {
     fn bind_and_run(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
         let (began, mut graph) = (Instant::now(), self.graph.clone());
         for (address, bind) in self.level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
+            // A bind may be the host's code, and leave the thread in another mode.
+            let _mode = FloatMode::standard();
             bind.apply(&mut graph, address, cell)?;
         }
         let replan = || plan(&self.engine, &self.level, &graph, &self.varying_nodes);
@@ -93,10 +99,20 @@ impl CellCooker {
         let pass = if same_steps { Pass::Varying(&self.invariant) } else { Pass::All };
         let run = Run::new(&plan, graph.seed).with_pass(pass);
         let log = Log::default();
-        let outputs =
-            run.outputs(&run.execute(&self.engine.runner(cancel, &self.tapes).logging(&log))?);
-        let outputs = self.level.outputs.0.iter().cloned().zip(outputs).collect();
-        Ok(Cooked { outputs, nodes: Vec::new(), elapsed: began.elapsed(), gpu: log.report() })
+        let retained = run.execute(&self.engine.runner(cancel, &self.tapes).logging(&log))?;
+        let place = |warning: Warning| {
+            warning.within(format_args!("cell {}", cell.coord())).in_level(self.level.name())
+        };
+        let charge =
+            self.engine.inline().charge(CELL_BYTES + OUTPUT_BYTES * self.level.outputs.0.len())?;
+        Ok(Cooked {
+            _charge: Some(charge.into()),
+            outputs: self.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect(),
+            warnings: run.warnings(&retained).into_iter().map(place).collect(),
+            nodes: Vec::new(),
+            elapsed: began.elapsed(),
+            gpu: log.report(),
+        })
     }
 }
 

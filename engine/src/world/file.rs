@@ -7,7 +7,7 @@ use pcg_kernels::hash::wrap;
 use super::bind::{Key, SeedScope, Source};
 use super::{Bind, Blueprint, CellMode, LevelBuilder};
 use crate::json::{self, Json, Object, Shape};
-use crate::{Error, Graph, Meta, Registry, Result};
+use crate::{Error, Geometry, Graph, Meta, Registry, Result};
 
 const WORLD_KEYS: &[&str] =
     &["$schema", "formatVersion", "meta", "seed", "maxCellsPerLevel", "levels"];
@@ -57,8 +57,9 @@ const ORIGINS: [(&str, Origin); 13] = [
 
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Registry::builtin().load_world(path)
+    pub(crate) fn read(registry: &Registry, path: &Path, input: &ReadInput) -> Result<Self> {
+        let reader = Reader { registry, input, folder: path.parent().unwrap_or(path) };
+        json::read_file(path, |json| reader.world(json)).map_err(Error::in_world)
     }
 
     /// Whether a file is meant as a world rather than a graph: it is an object with `levels`.
@@ -69,17 +70,12 @@ impl Blueprint {
     }
 }
 
-impl Registry {
-    /// [`Blueprint::load`], with this registry's primitives.
-    pub fn load_world(&self, path: impl AsRef<Path>) -> Result<Blueprint> {
-        let path = path.as_ref();
-        let reader = Reader { registry: self, folder: path.parent().unwrap_or(path) };
-        json::read_file(path, |json| reader.world(json)).map_err(Error::in_world)
-    }
-}
+/// Reads a file that a level's `inputs` names.
+type ReadInput<'a> = dyn Fn(&Path) -> Result<Geometry> + 'a;
 
 struct Reader<'a> {
     registry: &'a Registry,
+    input: &'a ReadInput<'a>,
     /// What paths in the file are relative to.
     folder: &'a Path,
 }
@@ -127,7 +123,9 @@ impl Reader<'_> {
         let name = level.required("name", Json::name)?;
         let mut graph = level.required("graph", |path| self.graph(path))?;
         for (node, path) in level.optional("inputs", Json::members)?.unwrap_or_default() {
-            let bound = path.name().and_then(|path| graph.bind_file(node, self.folder.join(path)));
+            let bound = path
+                .name()
+                .and_then(|path| graph.bind_input(node, || (self.input)(&self.folder.join(path))));
             bound.map_err(|error| {
                 named_here(error).at(path.mark).within(format_args!("input {node:?}"))
             })?;

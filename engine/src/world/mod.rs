@@ -30,6 +30,7 @@
 
 // `grid` and `sectors` are the arithmetic of cells, and `cooker` cooks any one of them; neither knows
 // a viewpoint. `store` holds the entities, which `blocking` and `polling` fill.
+mod background;
 mod bind;
 mod block;
 mod blocking;
@@ -41,7 +42,6 @@ mod coord;
 mod file;
 #[cfg(feature = "io")]
 mod fingerprint;
-mod flight;
 mod grid;
 mod level;
 mod polling;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::flight::Flight;
+use pcg_scheduler::FloatMode;
+
+use super::background::BackgroundJob;
 use super::store::nearest_first;
 use super::{CellCooker, Update, View, World};
 use crate::{Error, Result};
@@ -28,6 +30,7 @@ impl World {
     /// A cell's failure is returned once, by a poll that has still done all the above. That cell is
     /// tried again only after it has been invalidated or unwanted, or its parent has recooked.
     pub fn poll(&mut self, view: &View) -> Result<Update> {
+        let _mode = FloatMode::standard();
         let began = self.begin(view)?;
         let progress = Update { settled: true, ..Update::default() };
         let mut poll = Poll { view, began, started: 0, progress, failure: None };
@@ -50,9 +53,9 @@ impl World {
         let queued = self.store.queue(index, wanted);
         let cooker = if queued.is_empty() { None } else { self.poll_cooker(index, poll) };
 
-        // Flights that are not carried over are dropped with this map, which cancels them.
-        let mut earlier = std::mem::take(&mut self.work[index].flights);
-        let mut landed = Vec::new();
+        // Jobs that are not carried over are dropped with this map, which cancels them.
+        let mut earlier = std::mem::take(&mut self.work[index].jobs);
+        let mut finished = Vec::new();
         for &(rank, coord) in &queued {
             let Some(cooker) = &cooker else { break };
             let (parent_cook, parent) = match above {
@@ -62,18 +65,18 @@ impl World {
                     None => continue,
                 },
             };
-            let flight = match earlier.remove(&coord).filter(|(cook, _)| *cook == parent_cook) {
-                Some((_, mut flight)) => match flight.land(&mut poll.failure) {
+            let job = match earlier.remove(&coord).filter(|(cook, _)| *cook == parent_cook) {
+                Some((_, mut job)) => match job.take_result(&mut poll.failure) {
                     Some(cooked) => {
-                        landed.push((coord, cooked));
+                        finished.push((coord, cooked));
                         continue;
                     }
-                    None => flight,
+                    None => job,
                 },
                 None if poll.may_start() => {
                     poll.started += 1;
                     let (cooker, parent) = (Arc::clone(cooker), parent.cloned());
-                    Flight::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
+                    BackgroundJob::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
                         cooker.cook(coord, parent.as_ref(), cancel)
                     })
                 }
@@ -82,11 +85,11 @@ impl World {
                     continue;
                 }
             };
-            poll.progress.settled &= flight.has_failed();
-            self.work[index].flights.insert(coord, (parent_cook, flight));
+            poll.progress.settled &= job.has_failed();
+            self.work[index].jobs.insert(coord, (parent_cook, job));
         }
-        poll.progress.pending += queued.len() - landed.len();
-        self.store.put(level, above, landed);
+        poll.progress.pending += queued.len() - finished.len();
+        self.store.put(level, above, finished);
     }
 
     /// A level's cooker, if it is ready. Preparing one is a job of its own, which its cells wait for.
@@ -94,16 +97,17 @@ impl World {
         let work = &mut self.work[index];
         match &mut work.preparing {
             _ if work.cooker.is_some() => {}
-            Some(flight) => {
-                work.cooker = flight.land(&mut poll.failure).map(Arc::new);
-                poll.progress.settled &= work.cooker.is_some() || flight.has_failed();
+            Some(job) => {
+                work.cooker = job.take_result(&mut poll.failure).map(Arc::new);
+                poll.progress.settled &= work.cooker.is_some() || job.has_failed();
             }
             None => {
                 let (engine, blueprint) = (self.engine.clone(), Arc::clone(&self.blueprint));
                 poll.progress.settled = false;
-                work.preparing = Some(Flight::start(&mut self.queue, (index, 0), move |cancel| {
-                    CellCooker::prepare(&engine, &blueprint, index, cancel)
-                }));
+                work.preparing =
+                    Some(BackgroundJob::start(&mut self.queue, (index, 0), move |cancel| {
+                        CellCooker::prepare(&engine, &blueprint, index, cancel)
+                    }));
             }
         }
         work.cooker.clone()

@@ -9,10 +9,10 @@ use hecs::{Component, Entity};
 use pcg_scheduler::Queue;
 use rustc_hash::FxHashMap;
 
-use super::flight::{Flight, Priority};
+use super::background::{BackgroundJob, Priority};
 use super::store::Store;
 use super::{Blueprint, Cell, CellCooker, Coord, Event, Update, View, refusal};
-use crate::{Cooked, Engine, Graph, Result};
+use crate::{Cooked, Engine, Graph, Result, Warning};
 
 /// The cells of a [`Blueprint`] that are near a viewer.
 ///
@@ -30,9 +30,9 @@ pub struct World {
 #[derive(Default)]
 pub(super) struct LevelWork {
     pub cooker: Option<Arc<CellCooker>>,
-    pub preparing: Option<Flight<CellCooker>>,
+    pub preparing: Option<BackgroundJob<CellCooker>>,
     /// Each with the `cooked_at` of the parent that it was started from.
-    pub flights: FxHashMap<Coord, (u64, Flight<Cooked>)>,
+    pub jobs: FxHashMap<Coord, (u64, BackgroundJob<Cooked>)>,
 }
 
 impl World {
@@ -56,6 +56,12 @@ impl World {
     /// that were not taken.
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.store.events)
+    }
+
+    /// The warnings that have not been taken yet. Each comes once in the world's life, from the first
+    /// cell stored that raised it, however many others do.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.store.new_warnings)
     }
 
     /// The cells, to query. Each has a [`Cell`], a [`Cooked`] and whatever has been attached.
@@ -137,7 +143,7 @@ impl World {
         let level = self.blueprint.level(level)?;
         let coord = level.check_coord(coord.into())?;
         self.store.mark_stale(level.index, |cell| cell.coord() == coord);
-        self.work[level.index].flights.remove(&coord);
+        self.work[level.index].jobs.remove(&coord);
         Ok(())
     }
 
@@ -149,7 +155,7 @@ impl World {
             self.work[level].cooker = None;
         }
         self.store.mark_stale(level, |_| true);
-        self.work[level].ground();
+        self.work[level].cancel_jobs();
     }
 
     /// Starts an update of either kind.
@@ -173,9 +179,9 @@ impl World {
 
 impl LevelWork {
     /// Cancels all that is under way, and forgets what has failed.
-    pub fn ground(&mut self) {
+    pub fn cancel_jobs(&mut self) {
         self.preparing = None;
-        self.flights.clear();
+        self.jobs.clear();
     }
 }
 

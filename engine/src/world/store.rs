@@ -6,7 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Coord, Event, Level, View};
-use crate::Cooked;
+use crate::warning::Warnings;
+use crate::{Cooked, Warning};
 
 /// Which cell an entity is. Its outputs are the entity's [`Cooked`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +69,9 @@ pub(super) struct Store {
     /// Each level's cells, in the order they were first stored.
     levels: Vec<IndexMap<Coord, Entity, FxBuildHasher>>,
     pub events: Vec<Event>,
+    /// Those of the cells stored since the host last took them, if no earlier cell had the same.
+    pub new_warnings: Vec<Warning>,
+    warned: Warnings,
     pub total_cooked: u64,
     pub total_evicted: u64,
     uses: u64,
@@ -79,6 +83,8 @@ impl Store {
             entities: hecs::World::new(),
             levels: vec![IndexMap::default(); levels],
             events: Vec::new(),
+            new_warnings: Vec::new(),
+            warned: Warnings::default(),
             total_cooked: 0,
             total_evicted: 0,
             uses: 0,
@@ -141,6 +147,8 @@ impl Store {
                 cooked_at: self.total_cooked,
                 stale: false,
             };
+            let is_new = |warning: &&Warning| self.warned.add(warning);
+            self.new_warnings.extend(cooked.warnings().iter().filter(is_new).cloned());
             self.events.push(Event::Ready(cell.clone(), cooked.clone()));
             self.entities.insert(entity, (cell, cooked, LastUse(self.uses))).expect(OWN_COMPONENTS);
         }

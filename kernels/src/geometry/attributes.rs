@@ -170,7 +170,7 @@ impl Attributes {
 
     /// The listed elements of every column, in list order.
     pub fn gather(&self, exec: &Exec, indices: &[u32]) -> Result<Self> {
-        exec.admit_bytes(indices.len() as f64 * self.bytes_each() as f64)?;
+        exec.admit_result(indices.len() as f64 * self.bytes_each() as f64)?;
         self.map(indices.len(), |column| column.gather(exec, indices))
     }
 

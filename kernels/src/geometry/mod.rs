@@ -7,6 +7,7 @@
 
 mod attributes;
 mod column;
+mod footprint;
 pub mod identity;
 mod join;
 mod merge;

@@ -22,10 +22,11 @@ impl Attributes {
         }
         // A part has a cost of its own, however few elements it holds.
         exec.admit(sizes.len() as f64, size_of_val(self.columns()), "groups")?;
+        let _parts = exec.charge(sizes.len() * self.bytes_when_empty() + self.value_bytes())?;
 
         // Each plane is read once, in order. Gathering part by part would sweep it for every part.
         let deal = |words: &[u32]| {
-            let parts = sizes.iter().map(|&size| exec.buffer(size));
+            let parts = sizes.iter().map(|&size| Buffer::new(size));
             let mut parts = parts.collect::<Result<Vec<Buffer<u32>>>>()?;
             let mut slots: Vec<_> = parts.iter_mut().map(|part| part.iter_mut()).collect();
             for (&home, &word) in homes.iter().zip(words) {

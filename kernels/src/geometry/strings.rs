@@ -3,17 +3,21 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use crate::{Charge, Exec, Result};
+
 /// Distinct strings, numbered as they were added. Entry 0 is the column's default.
 #[derive(Clone, Debug)]
 pub struct Strings {
     entries: Vec<SmolStr>,
     numbers: FxHashMap<SmolStr, u32>,
+    charge: Charge,
 }
 
 impl Strings {
     /// A table of the default alone.
     pub fn new(default: &str) -> Self {
-        let mut table = Self { entries: Vec::new(), numbers: FxHashMap::default() };
+        let mut table =
+            Self { entries: Vec::new(), numbers: FxHashMap::default(), charge: Charge::default() };
         table.intern(default);
         table
     }
@@ -41,6 +45,13 @@ impl Strings {
     /// The string with this number, or `""` past the end.
     pub fn get(&self, number: u32) -> &str {
         self.entries.get(number as usize).map_or("", SmolStr::as_str)
+    }
+
+    /// Puts it on the budget of `exec`.
+    pub(super) fn charge(&self, exec: &Exec) -> Result<()> {
+        /// An entry's places in the list and the map, with their room to grow.
+        const ENTRY_BYTES: usize = 96;
+        self.charge.set(exec, || Ok(self.entries().map(|text| ENTRY_BYTES + 2 * text.len()).sum()))
     }
 
     /// Every entry, in order.

@@ -24,7 +24,7 @@ pub fn carry_by(
     spread: impl Fn(&Column) -> Result<Column>,
 ) -> Result<()> {
     let primitives = &source[Domain::Primitive];
-    exec.admit_bytes(target.len() as f64 * primitives.bytes_each() as f64)?;
+    exec.admit_result(target.len() as f64 * primitives.bytes_each() as f64)?;
     for column in primitives.columns().iter().filter(|column| column.name() != PRIMTYPE) {
         let (name, domain) = (column.name(), target.domain());
         ensure!(

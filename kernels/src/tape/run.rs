@@ -11,7 +11,7 @@ use super::survivors::{self, Growing, Survivors};
 use super::{Bindings, Class, Op, Tape, ValueId, compact, eval, matrices};
 use crate::geometry::Plane;
 use crate::isa::{BLOCK, Isa, LANES};
-use crate::memory::{Buffer, prefetch};
+use crate::memory::prefetch;
 use crate::{Exec, Fault, MORSEL, Result};
 
 /// What a tape stored.
@@ -63,11 +63,11 @@ impl Tape {
         let words = self.stores.iter().filter(|&&stage| stage == Some(0)).count();
         let bytes =
             len_if(self.stores_transforms) * size_of::<Mat4>() + len * words * size_of::<u32>();
-        exec.admit_bytes(bytes as f64)?;
+        exec.admit_result(bytes as f64)?;
         let in_place =
-            self.stores.iter().map(|&stage| Buffer::<u32>::new(len_if(stage == Some(0))));
+            self.stores.iter().map(|&stage| exec.buffer::<u32>(len_if(stage == Some(0))));
         let mut in_place = in_place.collect::<Result<Vec<_>>>()?;
-        let mut transforms = Buffer::<Mat4>::new(len_if(self.stores_transforms))?;
+        let mut transforms = exec.buffer::<Mat4>(len_if(self.stores_transforms))?;
 
         let mut plane_parts: Vec<_> =
             in_place.iter_mut().map(|plane| plane.chunks_mut(MORSEL)).collect();
@@ -109,7 +109,7 @@ impl Tape {
         let planes = planes.map(|(plane, (written, filtered))| match self.stores[plane] {
             None => Ok(Plane::Uniform(last.plane(plane)[0])),
             Some(0) => Ok(written.into()),
-            Some(_) => filtered.finish().map(Plane::from),
+            Some(_) => filtered.finish(exec).map(Plane::from),
         });
         let planes = planes.collect::<Result<_>>()?;
         let transforms = transforms.cast::<u32>().into();

@@ -55,11 +55,11 @@ impl Growing {
         total: usize,
     ) -> Result<()> {
         let len = self.len + parts.iter().map(|part| part.len()).sum::<usize>();
-        exec.admit_bytes((len * size_of::<u32>()) as f64)?;
+        exec.admit_result((len * size_of::<u32>()) as f64)?;
         if len > self.room.len() {
             // The rest are taken to survive as these did. Doubling bounds the copying if they do not.
             let likely = (len as f64 / done as f64 * total as f64 * 1.02) as usize;
-            self.move_to(likely.max(2 * self.room.len()).clamp(len, len + (total - done)))?;
+            self.move_to(exec, likely.max(2 * self.room.len()).clamp(len, len + (total - done)))?;
         }
         exec.concat_into(&mut self.room[self.len..len], parts)?;
         self.len = len;
@@ -67,16 +67,16 @@ impl Growing {
     }
 
     /// The whole plane, with little room to spare.
-    pub fn finish(mut self) -> Result<Buffer<u32>> {
+    pub fn finish(mut self, exec: &Exec) -> Result<Buffer<u32>> {
         if self.room.len() > self.len + self.len / 8 {
-            self.move_to(self.len)?;
+            self.move_to(exec, self.len)?;
         }
         self.room.truncate(self.len);
         Ok(self.room)
     }
 
-    fn move_to(&mut self, room: usize) -> Result<()> {
-        let old = std::mem::replace(&mut self.room, Buffer::new(room)?);
+    fn move_to(&mut self, exec: &Exec, room: usize) -> Result<()> {
+        let old = std::mem::replace(&mut self.room, Buffer::within(exec, room)?);
         self.room[..self.len].copy_from_slice(&old[..self.len]);
         Ok(())
     }

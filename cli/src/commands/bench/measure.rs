@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use pcg_engine::world::{Blueprint, View, World};
-use pcg_engine::{Backend, Batch, Cooked, Engine, Graph, Item, ItemKind};
+use pcg_engine::{Backend, Batch, Cooked, Engine, Graph, Item, ItemKind, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -38,6 +38,8 @@ pub struct Measurement {
     pub jobs: Vec<JobTime>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gpu: Option<Value>,
+    #[serde(default)]
+    pub warnings: Vec<serde_json::Value>,
 }
 
 /// All the runs of one job in a cook.
@@ -56,16 +58,23 @@ enum Subject {
 
 impl Subject {
     /// Compiles and cooks with an empty cache. Dropping the results is not timed.
-    fn cook(&self, engine: &Engine) -> Result<(Duration, Vec<Cooked>)> {
+    fn cook(&self, engine: &Engine) -> Result<(Duration, Vec<Cooked>, Vec<Warning>)> {
         let began = Instant::now();
         match self {
             Self::Graph(graph) => {
-                Ok(engine.cook(graph).map(|cooked| (began.elapsed(), vec![cooked]))?)
+                let cooked = engine.cook(graph)?;
+                let (elapsed, warnings) = (began.elapsed(), cooked.warnings().to_vec());
+                Ok((elapsed, vec![cooked], warnings))
             }
             Self::World(blueprint) => {
                 let mut world = World::new(engine, blueprint.clone());
                 world.update(&View::at([0.0; 3]).along(0.0))?;
-                Ok((began.elapsed(), world.entities().query::<&Cooked>().iter().cloned().collect()))
+                let (elapsed, warnings) = (began.elapsed(), world.take_warnings());
+                Ok((
+                    elapsed,
+                    world.entities().query::<&Cooked>().iter().cloned().collect(),
+                    warnings,
+                ))
             }
         }
     }
@@ -73,9 +82,11 @@ impl Subject {
 
 impl Bench {
     pub(super) fn measure(&self, case: &Case) -> Result<Measurement> {
-        let (subject, engine) = (self.subject(case)?, self.engine_for(case)?);
-        let on_gpu =
-            subject.cook(&engine)?.1.iter().any(|cooked| cooked.gpu_report().dispatches() > 0);
+        let engine = self.engine_for(case)?;
+        let subject = self.subject(case, &engine)?;
+        let (_, first, warnings) = subject.cook(&engine)?;
+        let warnings = self.engine.warnings.heed(&warnings)?;
+        let on_gpu = first.into_iter().any(|cooked| cooked.gpu_report().dispatches() > 0);
         let warming = Instant::now();
         while on_gpu && warming.elapsed() < GPU_WARM_UP {
             subject.cook(&engine)?;
@@ -88,7 +99,7 @@ impl Bench {
         let peak_mib = peak_mib();
 
         let (cells, jobs) = trace::job_times(|| subject.cook(&engine));
-        let (_, cells) = cells?;
+        let (_, cells, _) = cells?;
         let job = |(name, (runs, time))| JobTime { name, runs, elapsed_ms: milliseconds(time) };
         let points = cells.iter().map(largest_output).sum();
         Ok(Measurement {
@@ -104,10 +115,11 @@ impl Bench {
             peak_mib,
             jobs: jobs.into_iter().map(job).collect(),
             gpu: cells.first().and_then(|cooked| report::gpu::json(cooked.gpu_report())),
+            warnings,
         })
     }
 
-    fn subject(&self, case: &Case) -> Result<Subject> {
+    fn subject(&self, case: &Case, engine: &Engine) -> Result<Subject> {
         let mut addresses = case.settings.iter().filter_map(|setting| match setting {
             Setting::Address(address, value) => Some((address, value)),
             _ => None,
@@ -117,10 +129,10 @@ impl Bench {
                 Some((address, _)) => Err(misuse(format!(
                     "--sweep {address} edits a graph, and this file is a world"
                 ))),
-                None => Ok(Subject::World(self.edits.load_world(&case.path)?)),
+                None => Ok(Subject::World(self.edits.load_world(&case.path, engine)?)),
             };
         }
-        let mut graph = self.edits.load(&case.path)?;
+        let mut graph = self.edits.load(&case.path, engine)?;
         require_outputs(&graph)?;
         for (address, value) in addresses {
             graph.set_text(address, value).with_context(|| format!("--sweep {address}"))?;

@@ -111,5 +111,6 @@ fn measure_apart(number: usize) -> Result<Measurement> {
         "{}",
         if complaint.is_empty() { output.status.to_string() } else { complaint.to_owned() }
     );
+    String::from_utf8_lossy(&output.stderr).lines().for_each(crate::exit::say);
     Ok(serde_json::from_slice(&output.stdout)?)
 }

@@ -48,7 +48,8 @@ impl Run {
             inputs = inputs::bind(&mut graph, path)
                 .with_context(|| format!("--in {}", path.display()))?;
         }
-        let graph = self.flags.edits.apply(graph)?;
+        let engine = self.flags.engine.engine()?;
+        let graph = self.flags.edits.apply(graph, &engine)?;
 
         let tables = [
             ("params", params.iter().map(|(name, it)| [name.clone(), it.to_json()]).collect()),
@@ -69,6 +70,6 @@ impl Run {
                 "inputs": Value::from_iter(inputs.iter().map(|(pin, n)| json!({ "pin": pin, "items": n }))),
             }),
         };
-        self.flags.cook(&graph, heading, json)
+        self.flags.cook(&engine, &graph, heading, json)
     }
 }

@@ -37,7 +37,7 @@ struct File<'a> {
     buffers: Vec<Vec<u8>>,
 }
 
-pub(super) fn read(path: &Path, wanted: Wanted) -> Result<Model> {
+pub(super) fn read(path: &Path, wanted: Wanted, _: &super::Importer) -> Result<Model> {
     let file = File::open(path)?;
     let materials =
         if wanted == Wanted::Materials { file.materials()? } else { Materials::default() };

@@ -29,7 +29,7 @@ struct Mesh {
     polylines: Vec<Vec<u32>>,
 }
 
-pub(in crate::io) fn read(bytes: &[u8]) -> Result<Geometry> {
+pub(in crate::io) fn read(bytes: &[u8], _: &crate::io::Importer) -> Result<Geometry> {
     // Only comments and names can be in another encoding, and neither is kept.
     let text = text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into());
     let (mut mesh, mut record, mut offset) = (Mesh::default(), String::new(), 0);

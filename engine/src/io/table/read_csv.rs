@@ -21,7 +21,7 @@ struct Sheet<'a> {
     rows: Vec<StringRecord>,
 }
 
-pub(in crate::io) fn read_csv(text: &str) -> Result<Geometry> {
+pub(in crate::io) fn read_csv(text: &str, _: &crate::io::Importer) -> Result<Geometry> {
     let sheet = Sheet::read(text)?;
     let decimal = sheet.decimal_mark()?;
     let mut columns = Vec::new();

@@ -28,7 +28,7 @@ enum Scalar {
     Text(Box<str>),
 }
 
-pub(in crate::io) fn read_parquet(path: &Path) -> Result<Geometry> {
+pub(in crate::io) fn read_parquet(path: &Path, _: &crate::io::Importer) -> Result<Geometry> {
     // The row reader panics on the few column types that it does not know, and on some damage.
     let read = catch_unwind(AssertUnwindSafe(|| read(path)));
     read.unwrap_or_else(|_| {

@@ -5,9 +5,8 @@ mod partition;
 mod points;
 mod primitives;
 mod self_prune;
-mod topology;
 
-pub(crate) use topology::PointTopology;
+use crate::lower::PointTopology;
 
 pub(super) const TYPES: super::Family = &[
     points::FilterByDensity::node_type,

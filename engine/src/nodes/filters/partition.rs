@@ -32,7 +32,8 @@ impl Kernel for PartitionByAttribute {
                 None => format!("{name}={}", key.numbers(0).get(0)),
             };
             let cloud = ItemKind::Geometry(crate::Geometry::new(Geometry::cloud(part)));
-            Ok(Item::new(cloud, item.tags().iter().cloned().chain([tag])))
+            let part = Item::new(cloud, item.tags().iter().cloned().chain([tag]));
+            part.charge(exec).map(|()| part)
         };
         let parts = points.partition(exec, &key.planes()[0])?;
         Ok(vec![parts.into_iter().map(tagged).collect::<Result<_>>()?])

@@ -8,7 +8,7 @@ use pcg_kernels::{Result, ensure};
 
 use crate::lower::Cloud;
 use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare};
-use crate::{Batch, Item, ItemKind};
+use crate::{Batch, Item, ItemKind, Warning};
 
 /// The channel that `colorAttr` fills.
 const COLOR: &str = "color";
@@ -46,7 +46,7 @@ impl Kernel for SpawnInstances {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (item, geometry) = cx.item("in")?;
         let points = geometry.points();
-        let pose = pose(points)?;
+        let pose = pose(cx, points)?;
         cx.exec.admit(points.len() as f64, size_of::<Mat4>(), "instances")?;
         let is_string = |shape: Shape| shape.ty == Type::String;
         let assets = named(&self.asset_attr)
@@ -79,6 +79,8 @@ impl Kernel for SpawnInstances {
                         .unwrap_or(u32::MAX)
                 };
                 let groups = Groups::by_key(cx.exec, points.len(), key)?;
+                let each = pose.bytes_when_empty() + channels.bytes_when_empty();
+                let _batches = cx.exec.charge(groups.len() * each)?;
                 let mut groups: Vec<_> =
                     (0..groups.len()).map(|group| groups.members(group)).collect();
                 groups.sort_unstable_by_key(|members| members[0]);
@@ -131,11 +133,17 @@ fn named(name: &str) -> Option<&str> {
 }
 
 /// `P`, `rot` and `scale`, with the standard default for either of the last two that will not do.
-fn pose(points: &Attributes) -> Result<Attributes> {
+fn pose(cx: &Context, points: &Attributes) -> Result<Attributes> {
     points.require_shaped("P", Shape::f32(3))?;
     let mut pose = Attributes::new(Domain::Point, points.len());
     for standard in &Attributes::standard(0).columns()[..3] {
-        pose.set(points.shaped(standard.name(), standard.shape()).unwrap_or(standard).clone());
+        let (name, shape) = (standard.name(), standard.shape());
+        pose.set(points.shaped(name, shape).unwrap_or(standard).clone());
+        if let Some(found) = points.get(name).map(Column::shape).filter(|&found| found != shape) {
+            let cause = format!("attribute {name:?} is {found}, so the instances do not use it");
+            let fix = format!("write it as {shape}, or give it another name");
+            cx.warn(Warning::new("ignored-attribute", cause, fix).about(name));
+        }
     }
     Ok(pose)
 }

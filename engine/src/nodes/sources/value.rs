@@ -3,7 +3,7 @@
 use pcg_kernels::Result;
 
 use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare, one};
-use crate::{Item, Value};
+use crate::{Geometry, Item, Value};
 
 declare! {
     /// Emits one number as a value item.
@@ -36,7 +36,9 @@ impl Kernel for DataInput {
         Reach::OWN
     }
 
-    fn cook(&self, _: &Context) -> Result<Outputs> {
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let geometries = self.items.iter().filter_map(Item::as_geometry);
+        geometries.flat_map(Geometry::warnings).for_each(|warning| cx.warn(warning.clone()));
         Ok(vec![self.items.clone()])
     }
 }

@@ -11,32 +11,32 @@ use crate::{Error, Result};
 pub(super) type Priority = (usize, u64);
 
 /// A job whose result can be picked up later. Dropping it cancels the job and discards the result.
-pub(super) struct Flight<T> {
+pub(super) struct BackgroundJob<T> {
     cancel: Cancel,
     result: Arc<Mutex<Option<Result<T>>>>,
     failed: bool,
 }
 
-impl<T: Send + 'static> Flight<T> {
+impl<T: Send + 'static> BackgroundJob<T> {
     pub fn start(
         queue: &mut Queue<Priority>,
         priority: Priority,
-        job: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
     ) -> Self {
-        let flight = Self { cancel: Cancel::new(), result: Arc::default(), failed: false };
-        let (cancel, result) = (flight.cancel.clone(), Arc::clone(&flight.result));
+        let job = Self { cancel: Cancel::new(), result: Arc::default(), failed: false };
+        let (cancel, result) = (job.cancel.clone(), Arc::clone(&job.result));
         queue.submit(priority, move || {
             if !cancel.is_cancelled() {
-                let outcome = contain(|| job(&cancel)).unwrap_or_else(|panic| Err(panic.into()));
+                let outcome = contain(|| work(&cancel)).unwrap_or_else(|panic| Err(panic.into()));
                 *result.lock() = Some(outcome);
             }
         });
-        flight
+        job
     }
 
     /// The result, once, if the job has succeeded. Its error goes to `failure` when that is free, so
     /// that each is reported exactly once.
-    pub fn land(&mut self, failure: &mut Option<Error>) -> Option<T> {
+    pub fn take_result(&mut self, failure: &mut Option<Error>) -> Option<T> {
         let result = self.result.try_lock()?.take_if(|it| it.is_ok() || failure.is_none())?;
         self.failed = result.is_err();
         result.map_err(|error| *failure = Some(error)).ok()
@@ -48,7 +48,7 @@ impl<T: Send + 'static> Flight<T> {
     }
 }
 
-impl<T> Drop for Flight<T> {
+impl<T> Drop for BackgroundJob<T> {
     fn drop(&mut self) {
         self.cancel.cancel();
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use pcg_scheduler::FloatMode;
 use smol_str::SmolStr;
 
 use super::options::Progress;
@@ -40,7 +41,7 @@ impl NodeReport {
 }
 
 /// Gathers finished steps into node reports, and hands those out in visit order.
-pub(super) struct Tally<'a> {
+pub(super) struct NodeReports<'a> {
     plan: &'a Plan,
     progress: Option<&'a Progress<'a>>,
     state: Mutex<State>,
@@ -52,7 +53,7 @@ struct State {
     reported: usize,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> NodeReports<'a> {
     pub fn new(plan: &'a Plan, progress: Option<&'a Progress<'a>>) -> Self {
         let mut unfinished_steps = vec![0; plan.layout.visited.len()];
         plan.layout.steps.iter().for_each(|step| unfinished_steps[step.owner] += 1);
@@ -76,6 +77,7 @@ impl<'a> Tally<'a> {
         state.reports[owner].cached &= spent.is_none();
         state.reports[owner].elapsed += spent.unwrap_or_default();
         while state.unfinished_steps.get(state.reported) == Some(&0) {
+            let _mode = FloatMode::standard();
             self.progress.inspect(|progress| progress(&state.reports[state.reported]));
             state.reported += 1;
         }

@@ -1,0 +1,13 @@
+//! What stands in for the file formats in a build without the cargo feature `io`.
+
+mod importer;
+
+use std::path::Path;
+
+pub use importer::Importer;
+
+use crate::{Error, Geometry, Result};
+
+fn read_geometry(_: &Path, _: &Importer) -> Result<Geometry> {
+    Err(Error::invalid("reading this file needs the cargo feature \"io\""))
+}
