@@ -50,6 +50,7 @@ mod lower;
 mod mark;
 mod nodes;
 mod param;
+mod placeholder;
 mod plan;
 mod polygon;
 pub mod preview;

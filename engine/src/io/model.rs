@@ -6,8 +6,8 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::materials::Materials;
 use super::surface::{Corner, Source, Surface, Vertices};
+use crate::placeholder::Placeholder;
 use crate::polygon::triangulate;
-use crate::preview::Placeholder;
 use crate::{Geometry, Result, Warning};
 
 /// What a [`Part`]'s indices join.

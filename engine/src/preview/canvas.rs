@@ -5,9 +5,9 @@ use std::fmt;
 use glam::{Vec3, Vec3A};
 use pcg_scheduler::{Cancel, Workers};
 
-use super::film::Film;
-use super::marks::{self, Pen};
-use super::stage::{Outline, Stage, corners};
+use super::framebuffer::Framebuffer;
+use super::items::{ItemRenderer, outline};
+use super::projections::{Outline, Projections, corners};
 use super::{View, shade};
 use crate::{Engine, Item, Result};
 
@@ -17,7 +17,7 @@ use crate::{Engine, Item, Result};
 pub struct Canvas {
     engine: Engine,
     view: View,
-    film: Film,
+    framebuffer: Framebuffer,
     /// In pixels.
     point_radius: f32,
 }
@@ -33,7 +33,7 @@ impl Canvas {
     pub fn framing(engine: &Engine, view: &View, items: &[Item]) -> Result<Self> {
         let geometries = items.iter().filter_map(Item::as_geometry);
         let points = geometries.map(|geometry| geometry.points().len()).sum();
-        Self::around(engine, view, &|visit| marks::outline(items, visit), points)
+        Self::around(engine, view, &|visit| outline(items, visit), points)
     }
 
     fn around(engine: &Engine, view: &View, outline: Outline, points: usize) -> Result<Self> {
@@ -43,7 +43,7 @@ impl Canvas {
         Ok(Self {
             engine: engine.clone(),
             view: view.clone(),
-            film: Film::new(Stage::new(view, outline))?,
+            framebuffer: Framebuffer::new(Projections::new(view, outline))?,
             point_radius: view.point_radius.unwrap_or(side * spread),
         })
     }
@@ -51,22 +51,23 @@ impl Canvas {
     /// Adds items to the picture. Values, and whatever has no finite position, are passed over.
     pub fn draw(&self, items: &[Item]) -> Result<()> {
         let cancel = Cancel::default();
-        let pixel = self.film.stage.camera.sample_length() * self.view.supersampling() as f32;
+        let pixel =
+            self.framebuffer.projections.camera.sample_length() * self.view.supersampling() as f32;
         let side = self.view.size[0].min(self.view.size[1]) as f32;
-        let pen = Pen {
-            film: &self.film,
+        let renderer = ItemRenderer {
+            framebuffer: &self.framebuffer,
             workers: Workers::new(&self.engine.pool, &cancel),
-            bead_radius: self.point_radius * pixel,
-            wire_radius: (side * 0.0017).max(0.6) * pixel,
+            point_radius: self.point_radius * pixel,
+            line_radius: (side * 0.0017).max(0.6) * pixel,
         };
-        items.iter().try_for_each(|item| pen.item(item))
+        items.iter().try_for_each(|item| renderer.item(item))
     }
 
     /// Lights what has been drawn so far. The pixels are opaque sRGB, four bytes each, row by row
     /// from the top.
     pub fn to_rgba(&self) -> Result<Vec<u8>> {
         let cancel = Cancel::default();
-        shade::develop(&self.film, &self.view, Workers::new(&self.engine.pool, &cancel))
+        shade::pixels(&self.framebuffer, &self.view, Workers::new(&self.engine.pool, &cancel))
     }
 }
 

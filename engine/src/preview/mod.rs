@@ -11,23 +11,22 @@
 //! # Ok::<(), pcg_engine::Error>(())
 //! ```
 //!
-//! Polygons are lit surfaces, polylines are wires, loose points are beads, and instances are their
+//! Polygons are lit surfaces, polylines are tubes, loose points are spheres, and instances are their
 //! asset's [`Placeholder`]. A `color` attribute or channel is read as linear RGB.
 
-// `marks` turns items into triangles, wires and beads; `stage` places them before the camera and
-// the sun; `raster` finds the samples they cover; `film` keeps the nearest; `shade` lights it.
+// `items` turns items into triangles, tubes and spheres; `projections` places them before the camera
+// and the sun; `raster` finds the samples they cover; `framebuffer` keeps the nearest; `shade` lights it.
 mod canvas;
-mod film;
-mod marks;
-mod placeholder;
+mod framebuffer;
+mod items;
+mod projections;
 mod raster;
 mod shade;
-mod solids;
-mod stage;
 #[cfg(test)]
 mod tests;
 mod view;
 
 pub use canvas::Canvas;
-pub use placeholder::Placeholder;
 pub use view::View;
+
+pub use crate::placeholder::Placeholder;

@@ -5,7 +5,7 @@ use pcg_kernels::math::{pow, sin_cos};
 use pcg_scheduler::Workers;
 
 use super::View;
-use super::film::{Film, Surface, filled};
+use super::framebuffer::{Framebuffer, Surface, filled};
 use crate::{Error, Result};
 
 const SUNLIGHT: Vec3A = vec3a(1.42, 1.24, 1.0);
@@ -19,15 +19,15 @@ const PROBES: usize = 4;
 const GAMMA_STEPS: usize = 4096;
 
 struct Lighting<'a> {
-    film: &'a Film,
+    framebuffer: &'a Framebuffer,
     /// How far to look for what blocks the sky, in samples.
     sky_reach: f32,
 }
 
-pub(super) fn develop(film: &Film, view: &View, workers: Workers) -> Result<Vec<u8>> {
+pub(super) fn pixels(framebuffer: &Framebuffer, view: &View, workers: Workers) -> Result<Vec<u8>> {
     let ([width, height], across) = (view.size.map(|side| side as usize), view.supersampling());
     let samples = across * across;
-    let lighting = Lighting { film, sky_reach: (width.min(height) * across) as f32 * 0.028 };
+    let lighting = Lighting { framebuffer, sky_reach: (width.min(height) * across) as f32 * 0.028 };
     let (probes, gamma) = (probes(samples), gamma_table());
     let mut pixels = filled([width, height], || [u8::MAX; 4])?;
     workers.chunks(&mut pixels, width * 8, |first, rows| {
@@ -51,12 +51,12 @@ pub(super) fn develop(film: &Film, view: &View, workers: Workers) -> Result<Vec<
 
 impl Lighting<'_> {
     fn sample(&self, at: Vec2, probes: &[Vec2; PROBES], backdrop: Vec3A) -> Vec3A {
-        let stage = &self.film.stage;
-        let (eye, ray) = (stage.camera.eye, stage.camera.ray(at));
-        if let Some((depth, surface)) = self.film.seen(at) {
+        let projections = &self.framebuffer.projections;
+        let (eye, ray) = (projections.camera.eye, projections.camera.ray(at));
+        if let Some((depth, surface)) = self.framebuffer.seen(at) {
             return self.lit(at, depth, surface, probes);
         }
-        let depth = (stage.floor - eye.y) / ray.y;
+        let depth = (projections.floor - eye.y) / ray.y;
         if !(ray.y < 0.0 && depth > 0.0) {
             return backdrop;
         }
@@ -65,9 +65,10 @@ impl Lighting<'_> {
     }
 
     fn lit(&self, at: Vec2, depth: f32, surface: Surface, probes: &[Vec2; PROBES]) -> Vec3A {
-        let stage = &self.film.stage;
-        let (place, normal) = (stage.camera.eye + stage.camera.ray(at) * depth, surface.normal());
-        let facing = normal.dot(stage.sun.toward);
+        let projections = &self.framebuffer.projections;
+        let (place, normal) =
+            (projections.camera.eye + projections.camera.ray(at) * depth, surface.normal());
+        let facing = normal.dot(projections.sun.toward);
         let sun = if facing > 0.0 { facing * self.sunlit(place, normal, probes) } else { 0.0 };
         let open = self.open_sky(at, place, normal, probes);
         let ambient = BOUNCED.lerp(SKYLIGHT, normal.y * 0.5 + 0.5) * open;
@@ -80,21 +81,21 @@ impl Lighting<'_> {
     /// The share of the sun that reaches a place.
     fn sunlit(&self, place: Vec3A, normal: Vec3A, probes: &[Vec2; PROBES]) -> f32 {
         const BLUR: f32 = 2.2;
-        let sun = &self.film.stage.sun;
+        let sun = &self.framebuffer.projections.sun;
         // Stepping off the surface by more than the blur keeps it from shadowing itself.
         let lit = sun.project(place + normal * ((BLUR + 1.0) / sun.scale));
-        let is_clear = |probe: &&Vec2| self.film.blocker(lit.xy() + **probe * BLUR) > lit.z;
+        let is_clear = |probe: &&Vec2| self.framebuffer.blocker(lit.xy() + **probe * BLUR) > lit.z;
         probes.iter().filter(is_clear).count() as f32 / PROBES as f32
     }
 
     /// The share of the sky that the surfaces nearby on screen leave open.
     fn open_sky(&self, at: Vec2, place: Vec3A, normal: Vec3A, probes: &[Vec2; PROBES]) -> f32 {
-        let camera = &self.film.stage.camera;
+        let camera = &self.framebuffer.projections.camera;
         let reach = self.sky_reach * camera.sample_length() * 1.5;
         let mut blocked = 0.0;
         for probe in probes {
             let beside = (at + *probe * (probe.length() * self.sky_reach)).floor() + 0.5;
-            let Some((depth, _)) = self.film.seen(beside) else { continue };
+            let Some((depth, _)) = self.framebuffer.seen(beside) else { continue };
             let offset = camera.eye + camera.ray(beside) * depth - place;
             let distance = offset.length().max(reach * 0.05);
             let rise = (offset.dot(normal) / distance - 0.1).max(0.0);

@@ -1,9 +1,11 @@
 //! The shapes that stand in for assets.
 
+mod solids;
+
 use glam::{Vec3, Vec3A, vec3a};
 use pcg_kernels::hash;
 
-use super::solids::{Solid, ball, block, lathe, roughened, warped};
+use self::solids::{Solid, ball, block, lathe, roughened, warped};
 
 const BARK: Vec3A = vec3a(0.13, 0.07, 0.035);
 const IRON: Vec3A = vec3a(0.05, 0.055, 0.065);
@@ -63,7 +65,7 @@ pub struct Placeholder {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Face {
+pub(crate) struct Face {
     pub corners: [Vec3A; 3],
     /// The colour of a part, such as a trunk, that keeps its own.
     pub trim: Option<Vec3A>,
@@ -99,11 +101,11 @@ impl Placeholder {
         self.faces.iter().map(move |face| (face.corners.map(Vec3::from), color(face)))
     }
 
-    pub(super) fn faces(&self) -> &[Face] {
+    pub(crate) fn faces(&self) -> &[Face] {
         &self.faces
     }
 
-    pub(super) fn bounds(&self) -> [Vec3A; 2] {
+    pub(crate) fn bounds(&self) -> [Vec3A; 2] {
         let corners = self.faces.iter().flat_map(|face| face.corners);
         corners.fold([Vec3A::MAX, Vec3A::MIN], |[min, max], it| [min.min(it), max.max(it)])
     }

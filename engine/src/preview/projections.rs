@@ -1,4 +1,4 @@
-//! The camera and the sun. Both work in stage space, where the scene fills the unit sphere.
+//! The camera and the sun. Both work in unit space, where the scene fills the unit sphere.
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles, vec2, vec3a};
 use pcg_kernels::math::sin_cos;
@@ -14,7 +14,7 @@ const LEAST_DROP: f32 = 0.012;
 /// The share of the picture that the scene spans.
 const FILL: f32 = 0.92;
 
-pub(super) struct Stage {
+pub(super) struct Projections {
     pub from_world: Affine3A,
     pub camera: Camera,
     pub sun: Sun,
@@ -45,19 +45,19 @@ pub(super) struct Sun {
 /// Calls its argument with places that enclose the scene.
 pub(super) type Outline<'a> = &'a dyn Fn(&mut dyn FnMut(Vec3A));
 
-impl Stage {
+impl Projections {
     pub fn new(view: &View, outline: Outline) -> Self {
         let [min, max] = extent(outline, |place| place).unwrap_or([-Vec3A::ONE, Vec3A::ONE]);
         let (middle, half) = (min * 0.5 + max * 0.5, max * 0.5 - min * 0.5);
         let radius = Some(half.as_dvec3().length()).filter(|&it| it > 1e-30).unwrap_or(1.0);
         let from_world = Affine3A::from_scale(Vec3::splat(radius.recip() as f32))
             * Affine3A::from_translation((-middle).into());
-        let staged: Outline = &|visit| outline(&mut |at| visit(from_world.transform_point3a(at)));
+        let scaled: Outline = &|visit| outline(&mut |at| visit(from_world.transform_point3a(at)));
         let focus = view.focus.map(|focus| from_world.transform_point3a(focus.into()));
         Self {
             from_world,
-            camera: Camera::new(view, staged, focus),
-            sun: Sun::new(view, staged),
+            camera: Camera::new(view, scaled, focus),
+            sun: Sun::new(view, scaled),
             floor: from_world.transform_point3a(min).y.min(-LEAST_DROP),
         }
     }
@@ -98,7 +98,7 @@ impl Camera {
         self.focal * nearness
     }
 
-    /// The length that one sample spans in the middle of the stage.
+    /// The length that one sample spans in the middle of the scene.
     pub fn sample_length(&self) -> f32 {
         DISTANCE / self.focal
     }
@@ -112,7 +112,7 @@ impl Sun {
         let (corner, span) = (min.xy() - 0.05, (max - min).xy() + 0.1);
         let side = view.size[0].max(view.size[1]) as f32 * 2.0 * view.zoom;
         let scale = side.clamp(64.0, 4096.0) / span.max_element();
-        // Depths start well before the stage, so that they are positive and order as their bits do.
+        // Depths start well before the scene, so that they are positive and order as their bits do.
         let to_map = Affine3A::from_scale(Vec3::new(scale, scale, 1.0))
             * Affine3A { matrix3: to_light, translation: vec3a(-corner.x, -corner.y, DISTANCE) };
         let size = (span * scale).to_array().map(|side| side as usize + 1);

@@ -1,22 +1,22 @@
 //! What the camera and the sun see.
 //!
 //! Each sample is one word with the depth on top, and drawing keeps the least. So any number of
-//! threads may draw at once, and the picture does not depend on the order of the marks.
+//! threads may draw at once, and the picture does not depend on the order of drawing.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles, vec2, vec3a};
 
+use super::projections::Projections;
 use super::raster;
-use super::stage::Stage;
 use crate::{Error, ErrorKind, Result};
 
 /// The nearness of the nearest thing that can be drawn is 1, and there are this many steps to it.
 const DEPTH_STEPS: f32 = 16_777_214.0;
 
-pub(super) struct Film {
-    pub stage: Stage,
+pub(super) struct Framebuffer {
+    pub projections: Projections,
     /// 24 bits of depth, 16 of normal and 24 of colour.
     samples: Vec<AtomicU64>,
     /// The bits of the depth from the sun.
@@ -27,7 +27,7 @@ pub(super) struct Film {
 #[derive(Clone, Copy)]
 pub(super) struct Surface(u64);
 
-/// A triangle's corner, in stage space.
+/// A triangle's corner, in unit space.
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
     pub place: Vec3A,
@@ -35,11 +35,11 @@ pub(super) struct Corner {
     pub color: Vec3A,
 }
 
-impl Film {
-    pub fn new(stage: Stage) -> Result<Self> {
-        let samples = filled(stage.camera.size, || AtomicU64::new(u64::MAX))?;
-        let shadows = filled(stage.sun.size, || AtomicU32::new(f32::INFINITY.to_bits()))?;
-        Ok(Self { stage, samples, shadows })
+impl Framebuffer {
+    pub fn new(projections: Projections) -> Result<Self> {
+        let samples = filled(projections.camera.size, || AtomicU64::new(u64::MAX))?;
+        let shadows = filled(projections.sun.size, || AtomicU32::new(f32::INFINITY.to_bits()))?;
+        Ok(Self { projections, samples, shadows })
     }
 
     /// A triangle whose normal and colour vary between its corners.
@@ -53,28 +53,28 @@ impl Film {
     /// A triangle as the camera sees it. `surface` is given the weights of the corners.
     #[inline]
     pub fn triangle(&self, places: [Vec3A; 3], surface: impl Fn(Vec3A) -> Surface) {
-        let seen = places.map(|place| self.stage.camera.project(place));
+        let seen = places.map(|place| self.projections.camera.project(place));
         let nearness = vec3a(seen[0].z, seen[1].z, seen[2].z);
         if nearness.min_element() > 0.0 {
-            raster::triangle(self.stage.camera.size, seen, |sample, weights| {
+            raster::triangle(self.projections.camera.size, seen, |sample, weights| {
                 let here = weights.dot(nearness);
-                self.expose(sample, here, || surface(weights * nearness / here));
+                self.write_sample(sample, here, || surface(weights * nearness / here));
             });
         }
     }
 
     /// A triangle's shadow.
     pub fn shadow(&self, places: [Vec3A; 3]) {
-        let lit = places.map(|place| self.stage.sun.project(place));
+        let lit = places.map(|place| self.projections.sun.project(place));
         let depths = vec3a(lit[0].z, lit[1].z, lit[2].z);
-        raster::triangle(self.stage.sun.size, lit, |texel, weights| {
-            self.block(texel, weights.dot(depths));
+        raster::triangle(self.projections.sun.size, lit, |texel, weights| {
+            self.write_shadow(texel, weights.dot(depths));
         });
     }
 
     /// A sphere and its shadow.
-    pub fn bead(&self, place: Vec3A, radius: f32, color: Vec3A) {
-        let Stage { camera, sun, .. } = &self.stage;
+    pub fn sphere(&self, place: Vec3A, radius: f32, color: Vec3A) {
+        let Projections { camera, sun, .. } = &self.projections;
         let (seen, lit) = (camera.project(place), sun.project(place));
         if !seen.is_finite() || seen.z <= 0.0 {
             return;
@@ -84,15 +84,17 @@ impl Film {
         let depth = seen.z.recip();
         raster::disc(camera.size, seen.xy(), reach, |sample, normal| {
             let nearness = (depth + normal.z * radius).recip();
-            self.expose(sample, nearness, || Surface::new(camera.axes * normal, color));
+            self.write_sample(sample, nearness, || Surface::new(camera.axes * normal, color));
         });
-        raster::disc(sun.size, lit.xy(), radius * sun.scale, |texel, _| self.block(texel, lit.z));
+        raster::disc(sun.size, lit.xy(), radius * sun.scale, |texel, _| {
+            self.write_shadow(texel, lit.z)
+        });
     }
 
-    /// A round wire and its shadow, each drawn as ribbons that face whoever looks.
-    pub fn wire(&self, ends: [Vec3A; 2], radius: f32, colors: [Vec3A; 2]) {
+    /// A thin tube and its shadow, each drawn as ribbons that face whoever looks.
+    pub fn tube(&self, ends: [Vec3A; 2], radius: f32, colors: [Vec3A; 2]) {
         let along = ends[1] - ends[0];
-        let to_eye = (self.stage.camera.eye - ends[0]).normalize_or_zero();
+        let to_eye = (self.projections.camera.eye - ends[0]).normalize_or_zero();
         let side = along.cross(to_eye).normalize_or_zero();
         let front = side.cross(along).normalize_or_zero();
         let corner = |end: usize, normal| Corner {
@@ -104,7 +106,7 @@ impl Film {
             self.smooth([corner(0, front), corner(0, edge), corner(1, edge)]);
             self.smooth([corner(0, front), corner(1, edge), corner(1, front)]);
         }
-        let toward = self.stage.sun.toward;
+        let toward = self.projections.sun.toward;
         let side = along.cross(toward).normalize_or_zero() * radius;
         let [from, to] = ends.map(|end| end - toward * radius);
         self.shadow([from - side, from + side, to + side]);
@@ -114,7 +116,7 @@ impl Film {
     /// The depth and surface that the camera sees at a sample, if it sees anything.
     #[inline]
     pub fn seen(&self, at: Vec2) -> Option<(f32, Surface)> {
-        let word = self.samples[index(self.stage.camera.size, at)?].load(Relaxed);
+        let word = self.samples[index(self.projections.camera.size, at)?].load(Relaxed);
         let depth = || DEPTH_STEPS / (DEPTH_STEPS - (word >> 40) as u32 as f32);
         (word != u64::MAX).then(|| (depth(), Surface(word)))
     }
@@ -123,11 +125,11 @@ impl Film {
     #[inline]
     pub fn blocker(&self, at: Vec2) -> f32 {
         let depth = |texel: usize| f32::from_bits(self.shadows[texel].load(Relaxed));
-        index(self.stage.sun.size, at).map_or(f32::INFINITY, depth)
+        index(self.projections.sun.size, at).map_or(f32::INFINITY, depth)
     }
 
     #[inline]
-    fn expose(&self, sample: usize, nearness: f32, surface: impl FnOnce() -> Surface) {
+    fn write_sample(&self, sample: usize, nearness: f32, surface: impl FnOnce() -> Surface) {
         let depth = u64::from((DEPTH_STEPS - nearness.max(1e-3) * DEPTH_STEPS) as u32) << 40;
         if depth <= self.samples[sample].load(Relaxed) {
             self.samples[sample].fetch_min(depth | surface().0, Relaxed);
@@ -135,7 +137,7 @@ impl Film {
     }
 
     #[inline]
-    fn block(&self, texel: usize, depth: f32) {
+    fn write_shadow(&self, texel: usize, depth: f32) {
         if depth.to_bits() < self.shadows[texel].load(Relaxed) {
             self.shadows[texel].fetch_min(depth.to_bits(), Relaxed);
         }

@@ -1,4 +1,4 @@
-//! Items as triangles, wires and beads.
+//! Items as triangles, tubes and spheres.
 
 use std::ops::Range;
 
@@ -7,24 +7,24 @@ use pcg_scheduler::Workers;
 use smallvec::{SmallVec, smallvec};
 
 use super::Placeholder;
-use super::film::{Corner, Film, Surface};
-use super::stage::corners;
+use super::framebuffer::{Corner, Framebuffer, Surface};
+use super::projections::corners;
 use crate::polygon::triangulate;
 use crate::{Attribute, AttributeType, Attributes, Batch, Domain, Geometry, Item, Result};
 
 const MORSEL: usize = 1024;
-const CLAY: Vec3A = vec3a(0.46, 0.4, 0.31);
-const WIRE: Vec3A = vec3a(0.05, 0.17, 0.42);
-const BEAD: Vec3A = vec3a(0.8, 0.24, 0.07);
-/// An instance whose radius is fewer samples than this is drawn as a bead.
-const SPECK: f32 = 2.5;
+const POLYGON_COLOR: Vec3A = vec3a(0.46, 0.4, 0.31);
+const LINE_COLOR: Vec3A = vec3a(0.05, 0.17, 0.42);
+const POINT_COLOR: Vec3A = vec3a(0.8, 0.24, 0.07);
+/// An instance whose radius is fewer samples than this is drawn as a sphere.
+const LEAST_RADIUS: f32 = 2.5;
 
-/// Draws items on a film. The radii are in stage space.
-pub(super) struct Pen<'a> {
-    pub film: &'a Film,
+/// Draws items on a framebuffer. The radii are in unit space.
+pub(super) struct ItemRenderer<'a> {
+    pub framebuffer: &'a Framebuffer,
     pub workers: Workers<'a>,
-    pub bead_radius: f32,
-    pub wire_radius: f32,
+    pub point_radius: f32,
+    pub line_radius: f32,
 }
 
 /// Visits places that enclose the items.
@@ -40,7 +40,7 @@ pub(super) fn outline(items: &[Item], visit: &mut dyn FnMut(Vec3A)) {
     }
 }
 
-impl Pen<'_> {
+impl ItemRenderer<'_> {
     pub fn item(&self, item: &Item) -> Result<()> {
         item.as_geometry().map_or(Ok(()), |geometry| self.geometry(geometry))?;
         item.as_instances().unwrap_or_default().iter().try_for_each(|batch| self.batch(batch))
@@ -56,22 +56,25 @@ impl Pen<'_> {
 
     fn geometry(&self, geometry: &Geometry) -> Result<()> {
         let Some(places) = positions(geometry) else { return Ok(()) };
-        let place = |point| self.film.stage.from_world.transform_point3a(position(places, point));
-        let paint = Paint::of(geometry);
+        let place = |point| {
+            self.framebuffer.projections.from_world.transform_point3a(position(places, point))
+        };
+        let primitive_colors = PrimitiveColors::of(geometry);
         let mut loose = vec![true; places.len()];
         if !geometry.vertex_points().is_empty() {
             geometry.vertex_points().iter().for_each(|&point| loose[point as usize] = false);
-            let mesh = Mesh::new(geometry, (0..places.len()).map(place).collect(), paint);
+            let mesh =
+                Mesh::new(geometry, (0..places.len()).map(place).collect(), primitive_colors);
             self.each(geometry.primitives().len(), |primitive| self.primitive(&mesh, primitive))?;
         }
         let size = relative_sizes(geometry);
         let crowded = !geometry.vertex_points().is_empty();
-        let radius = if crowded { self.wire_radius * 1.5 } else { self.bead_radius };
+        let radius = if crowded { self.line_radius * 1.5 } else { self.point_radius };
         let colors = colors(geometry.points());
         self.each(places.len(), |point| {
             if loose[point] {
-                let color = colors.map_or(BEAD, |colors| triple(colors, point));
-                self.film.bead(place(point), radius * size(point), color);
+                let color = colors.map_or(POINT_COLOR, |colors| triple(colors, point));
+                self.framebuffer.sphere(place(point), radius * size(point), color);
             }
         })
     }
@@ -81,11 +84,19 @@ impl Pen<'_> {
         let color = |vertex, plain| mesh.color(primitive, vertex).unwrap_or(plain);
         if mesh.is_line(primitive) {
             for vertex in vertices.clone() {
-                self.film.bead(mesh.place(vertex), self.wire_radius, color(vertex, WIRE));
+                self.framebuffer.sphere(
+                    mesh.place(vertex),
+                    self.line_radius,
+                    color(vertex, LINE_COLOR),
+                );
                 if vertex > vertices.start {
                     let ends = [vertex - 1, vertex];
-                    let colors = ends.map(|end| color(end, WIRE));
-                    self.film.wire(ends.map(|end| mesh.place(end)), self.wire_radius, colors);
+                    let colors = ends.map(|end| color(end, LINE_COLOR));
+                    self.framebuffer.tube(
+                        ends.map(|end| mesh.place(end)),
+                        self.line_radius,
+                        colors,
+                    );
                 }
             }
             return;
@@ -93,38 +104,41 @@ impl Pen<'_> {
         for triangle in mesh.triangles(primitive) {
             let places = triangle.map(|vertex| mesh.place(vertex));
             let face = area_normal(places).normalize_or_zero();
-            let face = face * face.dot(self.film.stage.camera.eye - places[0]).signum();
-            self.film.smooth(triangle.map(|vertex| Corner {
+            let face =
+                face * face.dot(self.framebuffer.projections.camera.eye - places[0]).signum();
+            self.framebuffer.smooth(triangle.map(|vertex| Corner {
                 place: mesh.place(vertex),
                 normal: mesh.normal(vertex, face),
-                color: color(vertex, CLAY),
+                color: color(vertex, POLYGON_COLOR),
             }));
-            self.film.shadow(places);
+            self.framebuffer.shadow(places);
         }
     }
 
     fn batch(&self, batch: &Batch) -> Result<()> {
-        let (shape, stage) = (Placeholder::of(batch.asset_id()), &self.film.stage);
+        let (shape, projections) =
+            (Placeholder::of(batch.asset_id()), &self.framebuffer.projections);
         let (tints, [min, max]) = (colors(batch.channels()), shape.bounds());
         self.each(batch.len(), |instance| {
-            let transform = stage.from_world * Affine3A::from_mat4(batch.transforms()[instance]);
+            let transform =
+                projections.from_world * Affine3A::from_mat4(batch.transforms()[instance]);
             let tint = tints.map_or(shape.color().into(), |tints| triple(tints, instance));
             let middle = transform.transform_point3a((min + max) * 0.5);
             let radius = transform.transform_vector3a(max - min).length() * 0.5;
-            if radius < SPECK * stage.camera.sample_length() {
-                return self.film.bead(middle, radius * 0.6, tint);
+            if radius < LEAST_RADIUS * projections.camera.sample_length() {
+                return self.framebuffer.sphere(middle, radius * 0.6, tint);
             }
             let outward = if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
             for face in shape.faces() {
                 let places = face.corners.map(|corner| transform.transform_point3a(corner));
                 let normal = area_normal(places) * outward;
                 // The shapes are closed, so the faces that look away are hidden.
-                if normal.dot(stage.camera.eye - places[0]) > 0.0 {
+                if normal.dot(projections.camera.eye - places[0]) > 0.0 {
                     let surface = Surface::new(normal, face.trim.unwrap_or(tint));
-                    self.film.triangle(places, |_| surface);
+                    self.framebuffer.triangle(places, |_| surface);
                 }
-                if normal.dot(stage.sun.toward) > 0.0 {
-                    self.film.shadow(places);
+                if normal.dot(projections.sun.toward) > 0.0 {
+                    self.framebuffer.shadow(places);
                 }
             }
         })
@@ -133,16 +147,16 @@ impl Pen<'_> {
 
 /// The colour attribute of a geometry's primitives, on the finest domain that has one.
 #[derive(Clone, Copy)]
-struct Paint<'a>(Option<(Domain, Attribute<'a>)>);
+struct PrimitiveColors<'a>(Option<(Domain, Attribute<'a>)>);
 
-impl<'a> Paint<'a> {
+impl<'a> PrimitiveColors<'a> {
     fn of(geometry: &'a Geometry) -> Self {
         let domains = [Domain::Vertex, Domain::Point, Domain::Primitive, Domain::Detail];
         Self(domains.into_iter().find_map(|it| Some((it, colors(geometry.attributes(it))?))))
     }
 }
 
-/// A geometry's primitives in stage space.
+/// A geometry's primitives in unit space.
 struct Mesh<'a> {
     geometry: &'a Geometry,
     places: Vec<Vec3A>,
@@ -150,13 +164,18 @@ struct Mesh<'a> {
     /// A corner is sharp if the cosine between its point's normal and its face's is below this.
     crease: f32,
     types: Option<Attribute<'a>>,
-    paint: Paint<'a>,
+    primitive_colors: PrimitiveColors<'a>,
 }
 
 impl<'a> Mesh<'a> {
-    fn new(geometry: &'a Geometry, places: Vec<Vec3A>, paint: Paint<'a>) -> Self {
+    fn new(
+        geometry: &'a Geometry,
+        places: Vec<Vec3A>,
+        primitive_colors: PrimitiveColors<'a>,
+    ) -> Self {
         let types = geometry.attributes(Domain::Primitive).get("primtype").ok();
-        let mut mesh = Self { geometry, places, normals: Vec::new(), crease: 0.85, types, paint };
+        let mut mesh =
+            Self { geometry, places, normals: Vec::new(), crease: 0.85, types, primitive_colors };
         let mut normals = vec![Vec3A::ZERO; mesh.places.len()];
         if let Some(given) = numeric(geometry.points(), "normal", 3) {
             normals.iter_mut().enumerate().for_each(|(point, it)| *it = triple(given, point));
@@ -209,7 +228,7 @@ impl<'a> Mesh<'a> {
     }
 
     fn color(&self, primitive: usize, vertex: usize) -> Option<Vec3A> {
-        let (domain, colors) = self.paint.0?;
+        let (domain, colors) = self.primitive_colors.0?;
         Some(triple(colors, [self.point(vertex), vertex, primitive, 0][domain as usize]))
     }
 }
