@@ -10,7 +10,7 @@ use pcg_engine::{
 
 use crate::document::Pin;
 use crate::gpu::Gpu;
-use crate::scene::{Assets, Bounds, Colouring, Drawing, Stage, attribute_names};
+use crate::scene::{Assets, Bounds, Colouring, Drawing, Uploader, attribute_names};
 
 /// Called from another thread when there is something new to show.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -65,7 +65,7 @@ pub struct Cook {
 struct Worker {
     engine: Engine,
     session: Session,
-    stage: Option<Stage>,
+    uploader: Option<Uploader>,
 }
 
 impl Cook {
@@ -73,8 +73,8 @@ impl Cook {
         let (requests, inbox) = channel::<(Request, Cancel, u64)>();
         let (outbox, outcomes) = channel();
         std::thread::spawn(move || {
-            let stage = gpu.map(|gpu| Stage::new(gpu, Assets::default()));
-            let mut worker = Worker { session: engine.session(Graph::new(0)), engine, stage };
+            let uploader = gpu.map(|gpu| Uploader::new(gpu, Assets::default()));
+            let mut worker = Worker { session: engine.session(Graph::new(0)), engine, uploader };
             while let Ok(oldest) = inbox.recv() {
                 let (request, cancel, number) = inbox.try_iter().last().unwrap_or(oldest);
                 if let Some(outcome) = worker.cook(request, &cancel) {
@@ -150,10 +150,10 @@ impl Worker {
             drawing: None,
             bounds: Bounds::EMPTY,
         };
-        if let Some(stage) = self.stage.as_mut().filter(|_| !parts.is_empty()) {
-            stage.set_assets(&assets);
-            let drawing = stage.draw(items(), outcome.colouring.as_ref());
-            match drawing.and_then(|it| Ok((stage.bounds(&it, items())?, it))) {
+        if let Some(uploader) = self.uploader.as_mut().filter(|_| !parts.is_empty()) {
+            uploader.set_assets(&assets);
+            let drawing = uploader.draw(items(), outcome.colouring.as_ref());
+            match drawing.and_then(|it| Ok((uploader.bounds(&it, items())?, it))) {
                 Ok((bounds, it)) => (outcome.bounds, outcome.drawing) = (bounds, Some(it.into())),
                 Err(error) => {
                     outcome

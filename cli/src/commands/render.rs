@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::drawing::coloring::Coloring;
-use crate::drawing::svg::Sheet;
+use crate::drawing::svg::TopView;
 use crate::drawing::{Counts, png};
 use crate::exit::misuse;
 use crate::files;
@@ -132,13 +132,13 @@ impl Render {
         let Target { label, items, warnings, .. } =
             self.target.cook(&engine, &graph, &self.engine.warnings)?;
         let coloring = self.coloring(&items)?;
-        let sheet = Sheet::new(&items, coloring.as_ref(), max_points, max_primitives);
-        let (svg, height) = sheet.svg(width, radius);
+        let view = TopView::new(&items, coloring.as_ref(), max_points, max_primitives);
+        let (svg, height) = view.svg(width, radius);
         let Some(out) = &self.out else { return Ok(svg) };
         files::spare(&self.graph, out)?;
         files::write(out, svg.as_bytes())?;
 
-        let (drawn, total) = (sheet.drawn, Counts::of(&items));
+        let (drawn, total) = (view.drawn, Counts::of(&items));
         if json {
             return Ok(report::pretty(&sparse(json!({
                 "path": self.graph.to_string_lossy(), "target": label, "out": out.to_string_lossy(),
@@ -146,17 +146,17 @@ impl Render {
                 "points": drawn.points, "pointsTotal": total.points,
                 "primitives": drawn.primitives, "primitivesTotal": total.primitives,
                 "instances": drawn.instances, "instancesTotal": total.instances,
-                "deviceInstances": 0, "skipped": sheet.skipped,
+                "deviceInstances": 0, "skipped": view.skipped,
                 "colorAttr": coloring.as_ref().map(|it| &it.name),
                 "colorDomains": coloring.as_ref().map(domain_names),
-                "bounds": sheet.bounds.map(|[min, max]| json!({ "min": min, "max": max })),
+                "bounds": view.bounds.map(|[min, max]| json!({ "min": min, "max": max })),
                 "warnings": warnings,
             }))));
         }
         let size = [width, height].map(number_text).join("x");
         let heading =
             format!("wrote {}  {size}\n{} — {label}\n", out.display(), self.graph.display());
-        Ok(heading + &sheet_text(&sheet, total, coloring.as_ref()))
+        Ok(heading + &view_text(&view, total, coloring.as_ref()))
     }
 
     fn shaded(&self, out: &Path, json: bool) -> Result<String> {
@@ -225,8 +225,8 @@ fn domain_names(coloring: &Coloring) -> Vec<&str> {
     coloring.domains.iter().map(|domain| domain.name()).collect()
 }
 
-fn sheet_text(sheet: &Sheet, total: Counts, coloring: Option<&Coloring>) -> String {
-    let drawn = sheet.drawn;
+fn view_text(view: &TopView, total: Counts, coloring: Option<&Coloring>) -> String {
+    let drawn = view.drawn;
     let mut text = format!(
         "{} of {}, {} of {}, {} of {}",
         drawn.points,
@@ -236,8 +236,8 @@ fn sheet_text(sheet: &Sheet, total: Counts, coloring: Option<&Coloring>) -> Stri
         drawn.instances,
         count(total.instances, "instance"),
     );
-    if sheet.skipped > 0 {
-        text += &format!(", {} skipped (not finite)", sheet.skipped);
+    if view.skipped > 0 {
+        text += &format!(", {} skipped (not finite)", view.skipped);
     }
     if drawn != total {
         text += "  (--max-points and --max-primitives set how many are drawn)";
@@ -251,7 +251,7 @@ fn sheet_text(sheet: &Sheet, total: Counts, coloring: Option<&Coloring>) -> Stri
         text += &format!("\ncolored by {} — {uses}", quoted(&coloring.name));
     }
     let span = |min: f64, max: f64| format!("{}..{}", statistic(min), statistic(max));
-    text + &match sheet.bounds {
+    text + &match view.bounds {
         Some([min, max]) => {
             format!("\nbounds (world) x {}  z {}\n", span(min[0], max[0]), span(min[1], max[1]))
         }

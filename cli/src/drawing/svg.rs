@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pcg_engine::preview::ColorScale;
 use pcg_engine::{Attribute, Batch, Domain, Geometry, Item};
 
 use super::coloring::{Color, Coloring};
@@ -19,7 +20,7 @@ type Runs = Vec<Vec<Place>>;
 
 /// The marks that will be drawn, by colour.
 #[derive(Default)]
-pub struct Sheet {
+pub struct TopView {
     closed: BTreeMap<Color, Vec<Runs>>,
     open: BTreeMap<Color, Vec<Runs>>,
     circles: BTreeMap<Color, Vec<Place>>,
@@ -48,35 +49,35 @@ impl Thinning {
     }
 }
 
-impl Sheet {
+impl TopView {
     pub fn new(
         items: &[Item],
         coloring: Option<&Coloring>,
         max_circles: usize,
         max_paths: usize,
     ) -> Self {
-        let (mut sheet, total) = (Self::default(), Counts::of(items));
+        let (mut view, total) = (Self::default(), Counts::of(items));
         let mut circles = Thinning::new(total.points + total.instances, max_circles);
         let mut paths = Thinning::new(total.primitives, max_paths);
         for item in items {
             for (place, batch) in item.as_instances().unwrap_or_default().iter().enumerate() {
-                sheet.add_instances(batch, Color::of_palette(place), &mut circles);
+                view.add_instances(batch, ColorScale::palette(place).into(), &mut circles);
             }
             let Some((geometry, places)) = drawable(item) else { continue };
             let colors = coloring.and_then(|coloring| coloring.of(geometry, Domain::Point));
             for point in circles.keep(places.len()) {
                 let color = colors.as_ref().map_or(POINT, |color| color(point));
-                sheet.drawn.points += sheet.add_circle(place_of(places, point), color);
+                view.drawn.points += view.add_circle(place_of(places, point), color);
             }
             let colors = coloring.and_then(|coloring| coloring.of(geometry, Domain::Primitive));
             let types = geometry.attributes(Domain::Primitive).get("primtype").ok();
             for primitive in paths.keep(geometry.primitives().len()) {
                 let is_open = types.and_then(|types| types.text(primitive, 0)) == Some("polyline");
-                let runs = sheet.runs(geometry, places, primitive);
-                sheet.add_path(runs, is_open, colors.as_ref().map(|color| color(primitive)));
+                let runs = view.runs(geometry, places, primitive);
+                view.add_path(runs, is_open, colors.as_ref().map(|color| color(primitive)));
             }
         }
-        sheet
+        view
     }
 
     fn add_instances(&mut self, batch: &Batch, color: Color, thinning: &mut Thinning) {

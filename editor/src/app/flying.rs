@@ -13,7 +13,7 @@ use pcg_engine::{Cooked, Item};
 
 use super::host::Host;
 use crate::flight::{Pilot, Resident, Stream, WorldFile};
-use crate::scene::{Grid, Lens, Look, Shading, Sky, Tally};
+use crate::scene::{Grid, Lens, RenderSettings, Shading, Sky, Tally};
 use crate::ui::text::{duration, grouped};
 use crate::ui::viewport::{choose_shading, pixels, vector, wheel_zoom};
 use crate::ui::{card, knobs, minimap, theme, value};
@@ -133,7 +133,7 @@ impl Flying {
         let lens = Lens::new(area.aspect_ratio(), SPREAD);
         if let Some(viewport) = host.viewport.as_mut().filter(|_| area.is_positive()) {
             let drawings = self.shown().map(|cell| Arc::clone(&cell.drawing)).collect();
-            viewport.paint(ui, area, self.look(ui, area, lens), drawings, 1.0);
+            viewport.paint(ui, area, self.render_settings(ui, area, lens), drawings, 1.0);
         }
         if self.shows_grid {
             let levels = self.file.blueprint.levels();
@@ -174,7 +174,7 @@ impl Flying {
         levels.filter_map(Level::generation_radius).reduce(f64::max).map(|it| it as f32)
     }
 
-    fn look(&self, ui: &Ui, area: eframe::egui::Rect, lens: Lens) -> Look {
+    fn render_settings(&self, ui: &Ui, area: eframe::egui::Rect, lens: Lens) -> RenderSettings {
         let (camera, levels) = (self.pilot.camera, self.file.blueprint.levels());
         let squares = levels.iter().filter(|level| level.mode() == CellMode::Xz);
         let grid = |level: &Level| Grid {
@@ -187,7 +187,7 @@ impl Flying {
             levels.first().filter(|level| level.mode() == CellMode::Xz).and(self.widest_reach());
         let radius = self.pilot.reach.max(camera.distance) * 1.1;
         let is_lit = self.shading != Shading::Glow;
-        Look {
+        RenderSettings {
             size: pixels(ui, area),
             pixels_per_point: ui.pixels_per_point(),
             camera,

@@ -12,7 +12,7 @@ use pcg_engine::{Cooked, Engine, Item};
 
 use crate::cooking::Wake;
 use crate::gpu::Gpu;
-use crate::scene::{Assets, Drawing, Stage};
+use crate::scene::{Assets, Drawing, Uploader};
 
 /// A cell that is ready to draw.
 #[derive(Clone)]
@@ -52,9 +52,9 @@ impl Stream {
     ) -> Self {
         let ((uploads, inbox), (outbox, uploaded)) = (channel::<Upload>(), channel());
         std::thread::spawn(move || {
-            let mut stage = gpu.map(|gpu| Stage::new(gpu, assets));
+            let mut uploader = gpu.map(|gpu| Uploader::new(gpu, assets));
             for upload in inbox {
-                _ = outbox.send(stage.as_mut().map_or(Ok(()), |stage| upload.run(stage)));
+                _ = outbox.send(uploader.as_mut().map_or(Ok(()), |uploader| upload.run(uploader)));
                 wake();
             }
         });
@@ -105,13 +105,13 @@ impl Stream {
 }
 
 impl Upload {
-    fn run(self, stage: &mut Stage) -> Result<()> {
+    fn run(self, uploader: &mut Uploader) -> Result<()> {
         let Some(slot) = self.slot.upgrade() else { return Ok(()) };
         let items = || self.cooked.outputs().flat_map(|(_, items)| items);
         let resident = Resident {
             level: self.cell.level_index(),
             coord: self.cell.coord(),
-            drawing: Arc::new(stage.draw(items(), None)?),
+            drawing: Arc::new(uploader.draw(items(), None)?),
             centre: self.is_sector.then(|| items().find_map(centre)).flatten(),
         };
         *slot.lock() = Some(resident);

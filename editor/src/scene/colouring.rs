@@ -1,31 +1,32 @@
-//! Colour by attribute.
+//! The attribute that colours the scene, and where each item has it.
 
 use std::collections::BTreeSet;
 
-use pcg_engine::glam::{DVec3, Vec3, vec3};
+use eframe::egui::ecolor::linear_f32_from_gamma_u8;
+use pcg_engine::glam::Vec3;
+use pcg_engine::preview::ColorScale;
 use pcg_engine::{Attribute, AttributeType, Batch, Domain, Geometry, Item};
 
 /// Finest first, which is the order in which a name is looked for.
 pub(super) const DOMAINS: [Domain; 4] =
     [Domain::Vertex, Domain::Point, Domain::Primitive, Domain::Detail];
-/// For whatever lacks the attribute, and for NaN.
+/// For whatever lacks the attribute, and for a number that is not finite.
 pub(super) const ABSENT: Vec3 = Vec3::splat(0.16);
 
 /// One attribute's values as colours, on a scale that all the items share.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Colouring {
     pub attribute: String,
+    pub scale: ColorScale,
     pub legend: Legend,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// The part of the scale that there is to explain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Legend {
-    /// One number, along the [`ramp`].
-    Range { min: f64, max: f64 },
-    /// The first components, as red, green and blue.
-    Components { min: DVec3, max: DVec3 },
-    /// Sorted strings, each with its colour.
-    Names(Vec<(String, Vec3)>),
+    Numbers,
+    Tuples,
+    Strings,
 }
 
 /// The attributes that any of the items could be coloured by.
@@ -56,74 +57,17 @@ impl Colouring {
             geometry.into_iter().chain(batches.filter_map(|batch| of_batch(batch, name)))
         });
         let found: Vec<_> = found.collect();
-        let range = |component| {
-            let wide = found.iter().filter(|it| component < it.tuple_size());
-            let numbers = wide.flat_map(|it| it.numbers(component)).filter(|x| x.is_finite());
-            numbers
-                .map(|x| [x, x])
-                .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-                .unwrap_or([0.0; 2])
-        };
         let legend = match (found.first()?.ty(), found[0].tuple_size()) {
-            (AttributeType::String, _) => {
-                let names: BTreeSet<_> = found.iter().flat_map(|it| it.distinct_texts()).collect();
-                Legend::Names(names.into_iter().map(str::to_owned).zip((0..).map(hue)).collect())
-            }
-            (_, 1) => {
-                let [min, max] = range(0);
-                Legend::Range { min, max }
-            }
-            _ => {
-                let ranges = [0, 1, 2].map(range);
-                let [min, max] = [0, 1].map(|end| DVec3::from_array(ranges.map(|it| it[end])));
-                Legend::Components { min, max }
-            }
+            (AttributeType::String, _) => Legend::Strings,
+            (_, 1) => Legend::Numbers,
+            _ => Legend::Tuples,
         };
-        Some(Self { attribute: name.to_owned(), legend })
+        Some(Self { attribute: name.to_owned(), scale: ColorScale::smooth(found), legend })
     }
 
     /// In linear RGB.
     pub(super) fn colour(&self, attribute: Attribute, element: usize) -> Vec3 {
-        let share = |component, min: f64, max: f64| {
-            let number = attribute.number(element, component).filter(|x| !x.is_nan())?;
-            Some(if max > min {
-                ((number - min) / (max - min)).clamp(0.0, 1.0) as f32
-            } else {
-                0.5
-            })
-        };
-        let colour = match &self.legend {
-            Legend::Range { min, max } => share(0, *min, *max).map(ramp),
-            Legend::Components { min, max } => {
-                let shares = [0, 1, 2].map(|axis| share(axis, min[axis], max[axis]).unwrap_or(0.0));
-                Some(Vec3::from_array(shares).powf(2.2))
-            }
-            Legend::Names(names) => attribute.text(element, 0).and_then(|text| {
-                Some(names[names.binary_search_by_key(&text, |it| &it.0).ok()?].1)
-            }),
-        };
-        colour.unwrap_or(ABSENT)
+        let colour = self.scale.color(attribute, element);
+        colour.map_or(ABSENT, |bytes| bytes.map(linear_f32_from_gamma_u8).into())
     }
-}
-
-/// From deep violet through teal to yellow, ever lighter, in linear RGB.
-pub fn ramp(share: f32) -> Vec3 {
-    const STOPS: [Vec3; 5] = [
-        vec3(0.06, 0.005, 0.12),
-        vec3(0.04, 0.09, 0.3),
-        vec3(0.015, 0.29, 0.27),
-        vec3(0.12, 0.58, 0.12),
-        vec3(0.95, 0.8, 0.02),
-    ];
-    let along = share * 4.0;
-    let below = (along as usize).min(3);
-    STOPS[below].lerp(STOPS[below + 1], along - below as f32)
-}
-
-/// Hues a golden angle apart, so that any first few differ well.
-fn hue(place: u32) -> Vec3 {
-    let angle = place as f32 * 2.4 + 3.6;
-    Vec3::from_array(
-        [0.0, 2.094, 4.189].map(|phase| (0.6 + 0.32 * (angle - phase).cos()).powf(2.2)),
-    )
 }

@@ -10,9 +10,9 @@ use pcg_engine::{Attribute, AttributeType, Domain, Geometry};
 use super::Colouring;
 use super::colouring::{ABSENT, DOMAINS, of_geometry};
 
-const CLAY: Vec3 = vec3(0.46, 0.4, 0.31);
-const WIRE: Vec3 = vec3(0.3, 0.62, 1.0);
-const BEAD: Vec3 = vec3(1.0, 0.42, 0.1);
+const POLYGON_COLOUR: Vec3 = vec3(0.46, 0.4, 0.31);
+const LINE_COLOUR: Vec3 = vec3(0.3, 0.62, 1.0);
+const POINT_COLOUR: Vec3 = vec3(1.0, 0.42, 0.1);
 /// A corner is sharp if the cosine between its normal and its face's is below this.
 const CREASE: f32 = 0.8;
 
@@ -85,9 +85,9 @@ impl Mesh {
         for part in Model::from_geometry(painted.as_ref().unwrap_or(geometry))?.parts() {
             let plain = match part.mode() {
                 _ if colouring.is_some() => ABSENT,
-                Mode::Triangles => CLAY,
-                Mode::Lines => WIRE,
-                _ => BEAD,
+                Mode::Triangles => POLYGON_COLOUR,
+                Mode::Lines => LINE_COLOUR,
+                _ => POINT_COLOUR,
             };
             let colour = |at| if painted.is_some() { vertex_colour(part, at) } else { plain };
             mesh.add(part, !has_normals, colour);

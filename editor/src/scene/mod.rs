@@ -1,7 +1,7 @@
 //! The 3D view, without its widgets.
 //!
-//! A [`Stage`] turns cooked items into a [`Drawing`] on the device, off the UI thread. The
-//! [`Renderer`] draws any number of those into a texture, as a [`Camera`] and a [`Look`] say.
+//! An [`Uploader`] turns cooked items into a [`Drawing`] on the device, off the UI thread. The
+//! [`Renderer`] draws any number of those into a texture, as a [`Camera`] and [`RenderSettings`] say.
 
 mod bounds;
 mod camera;
@@ -10,11 +10,11 @@ mod drawing;
 mod mesh;
 mod pipelines;
 mod renderer;
-mod stage;
+mod uploader;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Lens};
-pub use colouring::{Colouring, Legend, attribute_names, ramp};
+pub use colouring::{Colouring, Legend, attribute_names};
 pub use drawing::{Drawing, Tally};
-pub use renderer::{Grid, Look, Renderer, Shading, Sky};
-pub use stage::{Assets, Stage};
+pub use renderer::{Grid, RenderSettings, Renderer, Shading, Sky};
+pub use uploader::{Assets, Uploader};

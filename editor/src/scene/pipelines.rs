@@ -13,7 +13,7 @@ const SOURCE: &str = concat!(
     include_str!("wgsl/frame.wgsl"),
     include_str!("wgsl/backdrop.wgsl"),
     include_str!("wgsl/solids.wgsl"),
-    include_str!("wgsl/marks.wgsl"),
+    include_str!("wgsl/overlays.wgsl"),
 );
 
 pub struct Pipelines {

@@ -43,7 +43,7 @@ pub struct Grid {
 
 /// Everything about a picture but what is in it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Look {
+pub struct RenderSettings {
     pub size: UVec2,
     pub pixels_per_point: f32,
     pub camera: Camera,
@@ -140,28 +140,33 @@ impl Renderer {
     }
 
     /// The texture is the same one until the size changes.
-    pub fn render(&mut self, look: &Look, drawings: &[Arc<Drawing>]) -> &wgpu::TextureView {
+    pub fn render(
+        &mut self,
+        settings: &RenderSettings,
+        drawings: &[Arc<Drawing>],
+    ) -> &wgpu::TextureView {
         let Gpu { device, queue } = &self.gpu;
         let size =
-            look.size.clamp(UVec2::ONE, UVec2::splat(device.limits().max_texture_dimension_2d));
+            settings.size.clamp(UVec2::ONE, UVec2::splat(device.limits().max_texture_dimension_2d));
         if size != self.targets.size {
             self.targets = Targets::new(device, size);
         }
-        let uniforms = look.uniforms();
+        let uniforms = settings.uniforms();
         queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         let within = |to_clip| {
-            let is_outside = move |it: &Drawing| it.bounds.is_outside(to_clip, look.camera.eye);
+            let is_outside = move |it: &Drawing| it.bounds.is_outside(to_clip, settings.camera.eye);
             drawings.iter().filter(move |it| !it.is_bounded || !is_outside(it))
         };
         let solids = |to_clip, glowing| {
             let solids = within(to_clip).flat_map(|drawing| &drawing.solids);
-            solids.filter(move |it| (it.is_instances && look.shading == Shading::Glow) == glowing)
+            solids
+                .filter(move |it| (it.is_instances && settings.shading == Shading::Glow) == glowing)
         };
         let mut encoder = device.create_command_encoder(&Default::default());
 
         let mut pass = begin(&mut encoder, None, &self.shadow_map);
         pass.set_bind_group(0, &self.groups[0], &[]);
-        if look.shading != Shading::Normals {
+        if settings.shading != Shading::Normals {
             pass.set_pipeline(&self.pipelines.shadow);
             solids(uniforms.to_shadow, false).for_each(|solid| solid.draw(&mut pass));
         }
@@ -176,7 +181,7 @@ impl Renderer {
         pass.draw(0..3, 0..1);
         pass.set_pipeline(&self.pipelines.stroke);
         let strokes = within(uniforms.to_clip).flat_map(|drawing| &drawing.strokes);
-        for (buffer, count) in strokes.filter(|_| look.shows_strokes) {
+        for (buffer, count) in strokes.filter(|_| settings.shows_strokes) {
             pass.set_vertex_buffer(0, buffer.slice(..));
             pass.draw(0..6, 0..*count);
         }
@@ -208,7 +213,7 @@ impl Solid {
     }
 }
 
-impl Look {
+impl RenderSettings {
     fn uniforms(&self) -> Uniforms {
         let (camera, lens, (centre, radius)) = (self.camera, self.lens, self.shadows);
         let sun = SUN.normalize();

@@ -7,13 +7,13 @@ use eframe::egui_wgpu::RenderState;
 use pcg_engine::glam::{UVec2, Vec2};
 
 use crate::gpu::Gpu;
-use crate::scene::{Drawing, Look, Renderer, Shading};
+use crate::scene::{Drawing, RenderSettings, Renderer, Shading};
 
 pub struct Viewport {
     state: RenderState,
     renderer: Renderer,
     texture: Option<TextureId>,
-    shown: Option<(Look, Vec<Arc<Drawing>>)>,
+    shown: Option<(RenderSettings, Vec<Arc<Drawing>>)>,
     /// The number and time of the last frame in which the picture changed.
     last_drawn: (u64, f64),
     frame_seconds: Option<f64>,
@@ -37,15 +37,16 @@ impl Viewport {
         &mut self,
         ui: &Ui,
         rect: Rect,
-        look: Look,
+        settings: RenderSettings,
         drawings: Vec<Arc<Drawing>>,
         brightness: f32,
     ) {
         let is_current = self.shown.as_ref().is_some_and(|(shown, before)| {
-            *shown == look && before.iter().map(Arc::as_ptr).eq(drawings.iter().map(Arc::as_ptr))
+            *shown == settings
+                && before.iter().map(Arc::as_ptr).eq(drawings.iter().map(Arc::as_ptr))
         });
         if !is_current {
-            let picture = self.renderer.render(&look, &drawings);
+            let picture = self.renderer.render(&settings, &drawings);
             let (device, filter) = (&self.state.device, wgpu::FilterMode::Linear);
             let mut textures = self.state.renderer.write();
             match self.texture {
@@ -57,7 +58,7 @@ impl Viewport {
                 }
             }
             drop(textures);
-            self.shown = Some((look, drawings));
+            self.shown = Some((settings, drawings));
             self.count_frame(ui.ctx());
         }
         if let Some(texture) = self.texture {

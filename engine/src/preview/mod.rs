@@ -12,11 +12,13 @@
 //! ```
 //!
 //! Polygons are lit surfaces, polylines are tubes, loose points are spheres, and instances are their
-//! asset's [`Placeholder`]. A `color` attribute or channel is read as linear RGB.
+//! asset's [`Placeholder`]. A `color` attribute or channel is read as linear RGB, and a
+//! [`ColorScale`] gives colours to any other attribute.
 
 // `items` turns items into triangles, tubes and spheres; `projections` places them before the camera
 // and the sun; `raster` finds the samples they cover; `framebuffer` keeps the nearest; `shade` lights it.
 mod canvas;
+mod color_scale;
 mod framebuffer;
 mod items;
 mod projections;
@@ -27,6 +29,7 @@ mod tests;
 mod view;
 
 pub use canvas::Canvas;
+pub use color_scale::ColorScale;
 pub use view::View;
 
 pub use crate::placeholder::Placeholder;

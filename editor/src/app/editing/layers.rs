@@ -9,7 +9,7 @@ use crate::app::actions::Action;
 use crate::app::host::Host;
 use crate::app::path_box::Purpose;
 use crate::document::Command;
-use crate::scene::{Lens, Look, Shading, Sky};
+use crate::scene::{Lens, RenderSettings, Shading, Sky};
 use crate::ui::canvas::{Setting, is_panning};
 use crate::ui::inspector::{self, Wish};
 use crate::ui::palette::Answer;
@@ -78,7 +78,7 @@ impl Editing {
         // Close up, the shadows are spent on what is near.
         let (all, near) = (self.bounds.radius(), self.camera.distance * 1.5);
         let is_whole = !self.bounds.is_empty() && all > 0.0 && all < near;
-        let look = Look {
+        let settings = RenderSettings {
             size: pixels(ui, area),
             pixels_per_point: ui.pixels_per_point(),
             camera: self.camera,
@@ -94,7 +94,7 @@ impl Editing {
             shows_strokes: true,
         };
         let brightness = if self.mode == Mode::Both { self.brightness } else { 1.0 };
-        viewport.paint(ui, area, look, self.drawing.iter().cloned().collect(), brightness);
+        viewport.paint(ui, area, settings, self.drawing.iter().cloned().collect(), brightness);
     }
 
     fn steer(&mut self, ui: &Ui, ground: &Response, lens: Lens) {

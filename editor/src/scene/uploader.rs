@@ -27,14 +27,14 @@ const MOST_SHAPES_KEPT: usize = 4096;
 /// The models that stand for asset ids. Any other id gets a placeholder.
 pub type Assets = Arc<BTreeMap<String, Model>>;
 
-pub struct Stage {
+pub struct Uploader {
     gpu: Gpu,
     assets: Assets,
     /// By asset id, and whether the tint covers all of it.
     shapes: HashMap<(String, bool), Option<Arc<Shape>>>,
 }
 
-impl Stage {
+impl Uploader {
     pub fn new(gpu: Gpu, assets: Assets) -> Self {
         Self { gpu, assets, shapes: HashMap::new() }
     }
