@@ -56,6 +56,7 @@ mod polygon;
 pub mod preview;
 mod primitives;
 mod registry;
+mod srgb;
 pub mod verify;
 mod warning;
 pub mod world;

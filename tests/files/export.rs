@@ -1,18 +1,14 @@
 //! `Exporter` and `pcg export`.
 
+use pcg_engine::Domain;
 use pcg_engine::io::{Exporter, Format, Model};
-use pcg_engine::{CookOptions, Domain};
 
 use super::*;
 use crate::command::pcg;
 
 /// Instances of one asset at these points.
 fn spawned(points: Geometry) -> Cooked {
-    let mut graph = Graph::from_json(PASS).unwrap();
-    graph.set("in.items", Item::from(points)).unwrap();
-    graph.add_node("spawn", "spawnInstances").unwrap();
-    graph.connect(("in", "out"), ("spawn", "in")).unwrap();
-    Engine::new().cook_with(&graph, &CookOptions::new().pin("spawn", "instances")).unwrap()
+    instances_of(&spawner(points))
 }
 
 #[test]

@@ -1,15 +1,13 @@
 //! Meshes and lines from glTF and OBJ.
 
-use pcg_engine::Domain;
 use pcg_engine::glam::{Vec2, Vec4};
-use pcg_engine::io::{Exporter, Format, Model};
+use pcg_engine::io::{Exporter, Format, Importer, Model};
+use pcg_engine::{Domain, ErrorKind, Limits};
 
 use super::*;
 
 fn written(geometry: &Geometry, format: Format) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    Exporter::new().write(&cooked(geometry), format, &mut bytes).unwrap();
-    bytes
+    bytes_of(&Exporter::new(), &cooked(geometry), format)
 }
 
 #[test]
@@ -18,7 +16,7 @@ fn gltf_node_transforms_are_applied_and_mirrored_faces_stay_outward() {
     assert_eq!(positions(&mesh)[1], Vec3::new(1.0, 2.0, 0.0));
     assert_eq!(positions(&mesh)[4], Vec3::new(-2.0, 2.0, 0.0));
     assert_eq!(faces(&mesh), [Vec3::Z, 2.0 * Vec3::Z]);
-    assert_eq!(mesh.points().iter::<Vec2>("uv").unwrap().nth(1), Some(Vec2::X));
+    assert_eq!(mesh.points().iter::<Vec2>("uv").unwrap().nth(1), Some(Vec2::ONE));
     let model = Model::load(leaves()).unwrap();
     assert_eq!(model.parts()[1].base_color(), Vec4::new(0.5, 1.0, 0.5, 1.0));
 }
@@ -52,6 +50,46 @@ fn obj_lines_are_polylines_over_the_files_own_points() {
     assert_eq!(lines.primitives().collect::<Vec<_>>(), [&[0, 2, 3, 0][..], &[3, 2, 0]]);
     let kinds = lines.attributes(Domain::Primitive).get("primtype").unwrap();
     assert_eq!(kinds.distinct_texts(), ["polyline"]);
+}
+
+#[test]
+fn obj_segments_join_whatever_their_order_and_direction() {
+    let lines = load("road.obj", "v 0 0 0\n".repeat(5) + "l 4 5\nl 2 1\nl 3 4\nl 2 3\n").unwrap();
+    assert_eq!(lines.primitives().collect::<Vec<_>>(), [[0, 1, 2, 3, 4]]);
+}
+
+#[test]
+fn obj_faces_without_normals_take_their_own_beside_those_with() {
+    let text = format!("{TRIANGLE}v 0 0 1\nv 0 1 1\nv 0 0 2\nvn 0 0 -1\nf 4//1 5//1 6//1\n");
+    let normals = values::<Vec3>(&load("a.obj", text).unwrap(), "normal");
+    assert_eq!(normals, [[Vec3::Z; 3], [-Vec3::Z; 3]].concat());
+}
+
+#[test]
+fn an_obj_is_refused_where_it_passes_a_limit() {
+    let importer = Importer::new().limits(Limits::default().with_elements(30).with_bytes(20_000));
+    for (records, count) in [("v 0 0 0\n", 28), ("f 1 2 3\n", 10), ("l 1 2\n", 28), ("vt 0\n", 900)]
+    {
+        let text = TRIANGLE.to_owned() + &records.repeat(count);
+        let read =
+            importer.geometry(folder_with(&[("a.obj", text.as_bytes())]).path().join("a.obj"));
+        assert_eq!(read.unwrap_err().kind(), ErrorKind::Limit, "{records}");
+    }
+}
+
+#[test]
+fn a_mesh_on_a_map_is_warned_of_and_one_in_millimetres_is_not() {
+    for (points, codes) in [
+        ("v 431200 12 -5411900\nv 433900 80 -5409000\n", &["map-coordinates"][..]),
+        ("v 155000 463000 2\nv 155400 463100 9\n", &["map-coordinates"]),
+        ("v 0 0 -2000\nv 900000 40000 700000\n", &[]),
+        ("v 8000 0 8000\nv 8001 0 8001\n", &[]),
+    ] {
+        let mesh = load("a.obj", points).unwrap();
+        for mesh in [load("b.glb", written(&mesh, Format::Glb)).unwrap(), mesh] {
+            assert_eq!(Vec::from_iter(mesh.warnings().iter().map(|it| it.code())), codes);
+        }
+    }
 }
 
 #[test]

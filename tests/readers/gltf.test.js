@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -178,6 +178,26 @@ test("models keep their own materials and textures", async () => {
     assert.deepEqual(texture, { sampler: model, source: model });
   }
   assert.equal(json.meshes[2].name, batches[2].assetId);
+});
+
+test("an OBJ model brings its material, laid on as it was", async () => {
+  const { uri } = JSON.parse(readFileSync("leaves.gltf", "utf8")).images[0];
+  const files = {
+    "a.png": Buffer.from(uri.split(",")[1], "base64"),
+    "a.mtl": "newmtl m\nKd 0.5 0.25 1\nmap_Kd -s 2 4 -o 0 0.5 a.png\n",
+    "a.obj": "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.5 0.25\nusemtl m\nf 1/1 2/1 3/1\n",
+  };
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  const { scene, parser } = await load("--asset", `oak=${join(folder, "a.obj")}`);
+  const required = ["EXT_mesh_gpu_instancing", "KHR_texture_transform"];
+  assert.deepEqual(parser.json.extensionsRequired, required);
+  const [mesh] = named(named(scene, "trees")[0], "oak");
+  assert.ok(mesh instanceof THREE.Mesh);
+  const { color, map } = mesh.material;
+  assertClose(color.toArray(), [0.5, 0.25, 1]);
+  map.updateMatrix();
+  const uv = new THREE.Vector2().fromArray(mesh.geometry.attributes.uv.array);
+  assertClose(uv.applyMatrix3(map.matrix).toArray(), [1, 1 - 1.5]);
 });
 
 test("empty outputs give a valid file", async () => {

@@ -1,12 +1,13 @@
 """USD's own library finds in our .usda files what the dump holds."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pxr import Usd, UsdGeom
+from pxr import Usd, UsdGeom, UsdShade
 
 from command import SCENE, Json, column, dump, export, transforms
 
@@ -79,6 +80,51 @@ def test_curves_and_points_lie_where_the_dump_has_them(scene: Scene) -> None:
     assert_array_equal(points.GetPointsAttr().Get(), column(cloud, "P"))
     kinds = UsdGeom.PrimvarsAPI(points).GetPrimvar("kind").Get()
     assert list(kinds) == list(column(cloud, "kind").flat)
+
+
+def test_every_extent_is_the_one_that_usd_computes(scene: Scene) -> None:
+    stage, now = scene[0], Usd.TimeCode.Default()
+    prims = [prim for prim in stage.Traverse() if prim.IsA(UsdGeom.Boundable)]
+    kinds = {prim.GetTypeName() for prim in prims}
+    assert kinds == {"Mesh", "BasisCurves", "Points", "PointInstancer"}
+    for prim in prims:
+        if prim.IsA(UsdGeom.Points):
+            # USD's own routine wants a width for each point.
+            points = UsdGeom.Points(prim).GetPointsAttr().Get()
+            widths = list(UsdGeom.Points(prim).GetWidthsAttr().Get()) * len(points)
+            expected = UsdGeom.Points.ComputeExtent(points, widths)
+        else:
+            expected = UsdGeom.Boundable.ComputeExtentFromPlugins(UsdGeom.Boundable(prim), now)
+        assert_allclose(UsdGeom.Boundable(prim).GetExtentAttr().Get(), expected, atol=1e-5)
+
+
+def test_a_models_material_has_its_textures_and_its_sides(tmp_path: Path) -> None:
+    model = json.loads(SCENE.with_name("leaves.gltf").read_text(encoding="utf-8"))
+    tiled = {"index": 0, "extensions": {"KHR_texture_transform": {"scale": [2, 2]}}}
+    model["materials"][0] |= {"doubleSided": True, "alphaMode": "MASK", "normalTexture": tiled}
+    (tmp_path / "leaves.gltf").write_text(json.dumps(model), encoding="utf-8")
+    path = export(SCENE, tmp_path / "a.usda", "--asset", f"oak={tmp_path / 'leaves.gltf'}")
+    stage = Usd.Stage.Open(str(path))
+    mesh = stage.GetPrimAtPath("/World/trees/instances/Prototypes/oak/mesh")
+    assert UsdGeom.Mesh(mesh).GetDoubleSidedAttr().Get()
+    material, _ = UsdShade.MaterialBindingAPI(mesh).ComputeBoundMaterial()
+    surface, *_ = material.ComputeSurfaceSource()
+    assert surface.GetInput("opacityThreshold").Get() == 0.5
+
+    def source(shader: UsdShade.Shader, name: str) -> UsdShade.Shader:
+        return UsdShade.Shader(shader.GetInput(name).GetConnectedSource()[0].GetPrim())
+
+    for name, scale, uvs in [
+        ("diffuseColor", (0.5, 1, 0.5, 1), [(0, 1), (1, 1), (0, 0)]),
+        ("opacity", (0.5, 1, 0.5, 1), [(0, 1), (1, 1), (0, 0)]),
+        ("normal", (2, 2, 2, 1), [(0, 1), (2, 1), (0, -1)]),
+    ]:
+        texture = source(surface, name)
+        assert Path(texture.GetInput("file").Get().resolvedPath).read_bytes()[1:4] == b"PNG"
+        assert texture.GetInput("scale").Get() == scale
+        assert [texture.GetInput(it).Get() for it in ("wrapS", "wrapT")] == ["clamp", "repeat"]
+        primvar = source(texture, "st").GetInput("varname").Get()
+        assert_array_equal(UsdGeom.PrimvarsAPI(mesh).GetPrimvar(primvar).Get(), uvs)
 
 
 def test_empty_outputs_give_a_valid_stage(tmp_path: Path) -> None:

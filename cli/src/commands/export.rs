@@ -81,7 +81,8 @@ impl Export {
                 "a .{format} file holds one table; add --table with one of: {names}"
             )));
         }
-        let warnings = self.engine.warnings.heed(cooked.warnings())?;
+        let of_file = exporter.warnings(&cooked, format);
+        let warnings = self.engine.warnings.heed(cooked.warnings().iter().chain(&of_file))?;
         exporter.save(&cooked, &self.out)?;
 
         let items = cooked.outputs().flat_map(|(_, items)| items);

@@ -6,11 +6,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
+use pcg_scheduler::FloatMode;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Format, Model, Table, glb, obj, usda};
-use crate::file::{Worth, cannot_write, write_whole};
-use crate::{Cooked, Digest, Error, Result};
+use super::usda::Textures;
+use super::{Format, Model, Table, glb, losses, obj, usda};
+use crate::file::{Worth, cannot_write, folder_of, write_whole};
+use crate::warning::Warnings;
+use crate::{Cooked, Digest, Error, Result, Warning};
 
 /// Writes cooked outputs to files. Cloning shares its models, so one can serve many cells.
 ///
@@ -61,14 +64,36 @@ impl Exporter {
     }
 
     /// Writes a file in the format that its extension names. It is replaced whole or not at all.
+    /// The textures of a USD file go into the folder `textures` beside it.
     pub fn save(&self, cooked: &Cooked, path: impl AsRef<Path>) -> Result<()> {
         let (path, format) = (path.as_ref(), Format::of_path(&path)?);
-        write_whole(path, Worth::Document, |out| self.write(cooked, format, out))
+        write_whole(path, Worth::Document, |out| {
+            let mut textures = Textures::beside_a_file();
+            self.encode(cooked, format, &mut textures, out)?;
+            textures.save(folder_of(path))
+        })
     }
 
     /// Writes the bytes of a file. They depend on the outputs and these options alone.
+    /// USD has nowhere to put textures, so its materials go without.
     pub fn write(&self, cooked: &Cooked, format: Format, out: impl Write + Send) -> Result<()> {
-        self.encode(cooked, format, &mut { out })
+        self.encode(cooked, format, &mut Textures::default(), &mut { out })
+    }
+
+    /// The [warnings](Model::warnings) of its models, and then one for each thing that these outputs
+    /// show and a file that is [saved](Self::save) in this format would not.
+    pub fn warnings(&self, cooked: &Cooked, format: Format) -> Vec<Warning> {
+        let of_models = self.assets.values().flat_map(Model::warnings);
+        Warnings::distinct(of_models.chain(&losses::of(cooked, self, format)))
+    }
+
+    /// The same for the cells of a bake, which are [written](Self::write), as far as the models tell.
+    #[expect(dead_code)]
+    pub(crate) fn cell_warnings(&self, format: Format) -> Vec<Warning> {
+        let of_models = self.assets.values().flat_map(Model::warnings);
+        let losses: Vec<_> =
+            losses::without_textures(self).filter(|_| format == Format::Usda).collect();
+        Warnings::distinct(of_models.chain(&losses))
     }
 
     /// A digest of each asset's model, for a key.
@@ -80,13 +105,20 @@ impl Exporter {
         })
     }
 
-    fn encode(&self, cooked: &Cooked, format: Format, out: &mut (dyn Write + Send)) -> Result<()> {
+    fn encode(
+        &self,
+        cooked: &Cooked,
+        format: Format,
+        textures: &mut Textures,
+        out: &mut (dyn Write + Send),
+    ) -> Result<()> {
+        let _mode = FloatMode::standard();
         if !self.origin.is_finite() {
             return Err(Error::invalid(format!("the origin {} is not finite", self.origin)));
         }
         match format {
             Format::Glb => glb::write(cooked, self, out),
-            Format::Usda => usda::write(cooked, self, out),
+            Format::Usda => usda::write(cooked, self, textures, out),
             Format::Obj => obj::write(cooked, out),
             Format::Json => cooked.write_json(out).map_err(cannot_write),
             Format::Csv => Table::choose(cooked, self.table.as_deref())?.write_csv(out),

@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use glam::{Vec2, Vec3, Vec4};
-use pcg_kernels::geometry::{Domain, POLY, POLYLINE, PRIMTYPE};
+use glam::Vec3;
+use pcg_scheduler::FloatMode;
 
+use super::flatten::flatten;
 use super::gltf::{self, Wanted};
-use super::{Importer, Mode, Model, Part, obj, table, text};
+use super::model::bounds;
+use super::model_folder::ModelFolder;
+use super::{Importer, Model, Part, obj, table, text};
 use crate::file::extension_of;
-use crate::{Error, Geometry, GeometryBuilder, Result};
+use crate::{Error, Geometry, Result, Warning};
 
 impl Geometry {
     /// Reads a file by its extension: a mesh or lines from `.glb`, `.gltf` or `.obj`, or points from
@@ -19,9 +22,10 @@ impl Geometry {
 }
 
 pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<Geometry> {
+    let folder = ModelFolder::new(path, importer);
     match &*extension_of(path) {
-        "glb" | "gltf" => joined(gltf::read(path, Wanted::Shape, importer)?.parts()),
-        "obj" => obj::read(&importer.read_whole(path)?, importer),
+        "glb" | "gltf" => checked(flatten(gltf::read(&folder, Wanted::Shape)?.parts())?),
+        "obj" => checked(obj::read_geometry(&folder)?),
         "csv" | "tsv" => table::read_csv(&text::decode(&importer.read_whole(path)?)?, importer),
         "parquet" => table::read_parquet(path, importer),
         other => {
@@ -32,8 +36,8 @@ pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<Geometry
 }
 
 impl Model {
-    /// Reads the scene of a `.glb` or `.gltf` file, with its materials and textures, or the shapes
-    /// of an `.obj` file. Node transforms are applied; skins and animations are left behind.
+    /// Reads the scene of a `.glb` or `.gltf` file, or the shapes of an `.obj` file, with their
+    /// materials and textures. Nodes, skins and morph targets are applied; animations are left behind.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Importer::new().model(path)
     }
@@ -42,78 +46,41 @@ impl Model {
 impl Importer {
     /// [`Model::load`], with these settings.
     pub fn model(&self, path: impl AsRef<Path>) -> Result<Model> {
-        let path = path.as_ref();
+        let (path, _mode) = (path.as_ref(), FloatMode::standard());
+        let folder = ModelFolder::new(path, self);
         let model = match &*extension_of(path) {
-            "glb" | "gltf" => gltf::read(path, Wanted::Materials, self),
-            "obj" => self.geometry(path).and_then(|geometry| Model::from_geometry(&geometry)),
+            "glb" | "gltf" => gltf::read(&folder, Wanted::Materials),
+            "obj" => obj::read_model(&folder),
             other => Err(Error::unknown("file extension", other, ["glb", "gltf", "obj"])),
         };
-        let model = model.and_then(|model| match model.parts() {
-            [] => Err(Error::invalid("the file has nothing to draw")),
-            _ => Ok(model.read_from(path)),
-        });
-        model.map_err(|error| error.in_file(path))
+        let model =
+            model.and_then(|model| model.charged(self)).map_err(|error| error.in_file(path))?;
+        if model.parts().is_empty() {
+            return Err(Error::invalid("the file has nothing to draw").in_file(path));
+        }
+        let warning = map_coordinates(model.parts().iter().flat_map(Part::positions).copied());
+        Ok(warning.into_iter().fold(model, Model::with_warning).read_from(path))
     }
 }
 
-/// Sets triangles and polylines as the primitives, in that order. With neither, the points become a
-/// standard cloud.
-pub(super) fn with_primitives(
-    builder: GeometryBuilder,
-    triangles: &[[u32; 3]],
-    polylines: &[Vec<u32>],
-) -> GeometryBuilder {
-    match (triangles, polylines) {
-        ([], []) => builder.standard_attributes(),
-        (_, []) => builder.polygons(triangles),
-        ([], _) => builder.polylines(polylines),
-        _ => {
-            let all = triangles.iter().map(|it| (&it[..], POLY));
-            let all = all.chain(polylines.iter().map(|it| (&it[..], POLYLINE)));
-            let builder = builder.polygons(all.clone().map(|(points, _)| points));
-            builder.text_attribute(Domain::Primitive, PRIMTYPE, all.map(|(_, kind)| kind))
-        }
-    }
+/// A mesh, with a warning if it seems to be on a map.
+fn checked(mesh: Geometry) -> Result<Geometry> {
+    let warning = map_coordinates(mesh.points().iter("P")?);
+    Ok(warning.into_iter().fold(mesh, Geometry::with_warning))
 }
 
-/// Adds a segment to the last polyline if it starts where that ends, or else begins another.
-pub(super) fn chain(polylines: &mut Vec<Vec<u32>>, [start, end]: [u32; 2]) {
-    let is_open = |line: &Vec<u32>| line.first() != line.last();
-    match polylines.last_mut() {
-        Some(line) if line.last() == Some(&start) && is_open(line) => line.push(end),
-        _ => polylines.push(vec![start, end]),
-    }
-}
-
-/// All of a model's parts as one geometry.
-fn joined(parts: &[Part]) -> Result<Geometry> {
-    /// An attribute that some part has, with `filler` for the parts that lack it.
-    fn gather<T: Copy>(parts: &[Part], of: impl Fn(&Part) -> &[T], filler: T) -> Option<Vec<T>> {
-        let mut all = Vec::new();
-        for part in parts {
-            all.extend((0..part.positions.len()).map(|it| *of(part).get(it).unwrap_or(&filler)));
-        }
-        parts.iter().any(|part| !of(part).is_empty()).then_some(all)
-    }
-    let (mut triangles, mut polylines, mut first) = (Vec::new(), Vec::new(), 0);
-    for part in parts {
-        let indices: Vec<u32> = part.indices.iter().map(|index| first + index).collect();
-        match part.mode {
-            Mode::Triangles => triangles.extend(indices.as_chunks().0),
-            Mode::Lines => indices.as_chunks().0.iter().for_each(|&it| chain(&mut polylines, it)),
-            Mode::Points => {}
-        }
-        first += part.positions.len() as u32;
-    }
-    let mut builder = Geometry::builder(parts.iter().flat_map(Part::positions).copied());
-    if let Some(normals) = gather(parts, Part::normals, Vec3::Y) {
-        builder = builder.attribute(Domain::Point, "normal", normals);
-    }
-    if let Some(uvs) = gather(parts, Part::uvs, Vec2::ZERO) {
-        builder = builder.attribute(Domain::Point, "uv", uvs);
-    }
-    if let Some(colors) = gather(parts, Part::colors, Vec4::ONE) {
-        builder = builder.attribute(Domain::Point, "color", colors);
-    }
-    with_primitives(builder, &triangles, &polylines).build()
+/// Eastings and northings put a site 100 km or more from the origin, and further than it is wide.
+/// A model in millimetres has numbers as large, but starts near the origin.
+fn map_coordinates(positions: impl Iterator<Item = Vec3>) -> Option<Warning> {
+    let (min, max) = bounds(positions);
+    let distance = min.max(-max).max_element();
+    let is_far = distance.is_finite() && distance >= 1e5 && distance > (max - min).max_element();
+    is_far.then(|| {
+        let step = distance.next_up() - distance;
+        let message = format!(
+            "it lies {distance:.0} from the origin, which looks like map coordinates; \
+             they are read as they are, with Y up, and rounded to steps of {step}"
+        );
+        Warning::new("map-coordinates", message, "export it with Y up, about an origin on the site")
+    })
 }

@@ -3,17 +3,23 @@
 //! [`Graph::bind_file`](crate::Graph::bind_file) brings a mesh or a table of points into a graph.
 //! An [`Exporter`] writes what a cook returned in any [`Format`], always as the same bytes. A
 //! [`Model`] is something to draw: the triangles behind an asset id, or those of a geometry.
-//! `docs/files.md` says how each format is laid out.
+//!
+//! Inside the engine, uv (0, 0) is an image's bottom left corner and colours are linear. Each reader
+//! and writer converts. `docs/files.md` says how each format is laid out.
 
 mod exporter;
+mod flatten;
 mod format;
 mod glb;
 mod gltf;
 mod import;
 mod importer;
 mod interleave;
+mod lines;
+mod losses;
 mod materials;
 mod model;
+mod model_folder;
 mod names;
 mod obj;
 mod pose;

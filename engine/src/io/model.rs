@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
+use pcg_kernels::Charge;
+use rustc_hash::FxHashMap;
 
-use super::materials::Materials;
+use super::Importer;
+use super::materials::{Mapping, Material, Materials};
 use super::surface::{Corner, Source, Surface, Vertices};
 use crate::placeholder::Placeholder;
 use crate::polygon::triangulate;
@@ -29,14 +32,18 @@ pub struct Part {
     pub(super) positions: Vec<Vec3>,
     pub(super) normals: Vec<Vec3>,
     pub(super) tangents: Vec<Vec4>,
-    pub(super) uv_sets: Vec<Vec<Vec2>>,
+    pub(super) uvs: Vec<Vec2>,
+    /// The sets that its material and its tangents refer to, as glTF stores them, with v down.
+    pub(super) texcoords: Vec<Vec<Vec2>>,
     pub(super) colors: Vec<Vec4>,
     pub(super) indices: Vec<u32>,
     /// Its place in the model's materials.
     pub(super) material: Option<usize>,
     pub(super) base_color: Vec4,
-    /// Whether the backs of its triangles are known never to show.
-    pub(super) is_closed: bool,
+    /// Whether the backs of its triangles show.
+    pub(super) is_double_sided: bool,
+    /// Whether its segments are one polyline, in order.
+    pub(super) is_strip: bool,
 }
 
 impl Part {
@@ -46,12 +53,14 @@ impl Part {
             positions,
             normals: Vec::new(),
             tangents: Vec::new(),
-            uv_sets: Vec::new(),
+            uvs: Vec::new(),
+            texcoords: Vec::new(),
             colors: Vec::new(),
             indices,
             material: None,
             base_color: Vec4::ONE,
-            is_closed: false,
+            is_double_sided: true,
+            is_strip: false,
         }
     }
 
@@ -75,9 +84,10 @@ impl Part {
         &self.normals
     }
 
-    /// A texture coordinate for each vertex, or none.
+    /// A texture coordinate for each vertex, or none. (0, 0) is the image's bottom left corner, and
+    /// the transform of the material's texture has been applied.
     pub fn uvs(&self) -> &[Vec2] {
-        self.uv_sets.first().map_or(&[], Vec::as_slice)
+        &self.uvs
     }
 
     /// A linear RGBA colour for each vertex, or none.
@@ -90,9 +100,49 @@ impl Part {
         self.base_color
     }
 
+    fn bytes(&self) -> usize {
+        let pairs = self.uvs.len() + self.texcoords.iter().map(Vec::len).sum::<usize>();
+        let triples = self.positions.len() + self.normals.len();
+        let quadruples = self.tangents.len() + self.colors.len();
+        size_of::<Self>() + 4 * (self.indices.len() + 2 * pairs + 3 * triples + 4 * quadruples)
+    }
+
     /// The lowest and the highest corner of its box.
     pub(super) fn bounds(&self) -> (Vec3, Vec3) {
         bounds(self.positions.iter().copied())
+    }
+
+    /// Takes on the material at this place among its model's.
+    pub(super) fn set_material(&mut self, place: usize, material: Material) {
+        (self.material, self.base_color) = (Some(place), material.base_color());
+        self.is_double_sided = material.0["doubleSided"] == true;
+        if let Some(&main) = material.mappings().first().filter(|&&it| it != Mapping::default()) {
+            self.uvs = main.uvs(self);
+        }
+    }
+
+    /// The part that these indices draw, with no other vertices.
+    pub(super) fn select(&self, indices: impl Iterator<Item = u32>) -> Self {
+        fn pick<T: Copy>(values: &[T], kept: &[u32]) -> Vec<T> {
+            kept.iter().filter_map(|&vertex| values.get(vertex as usize).copied()).collect()
+        }
+        let (mut places, mut kept) = (FxHashMap::default(), Vec::new());
+        let renumber = |vertex| {
+            *places.entry(vertex).or_insert_with(|| {
+                kept.push(vertex);
+                kept.len() as u32 - 1
+            })
+        };
+        Self {
+            indices: indices.map(renumber).collect(),
+            positions: pick(&self.positions, &kept),
+            normals: pick(&self.normals, &kept),
+            tangents: pick(&self.tangents, &kept),
+            uvs: pick(&self.uvs, &kept),
+            texcoords: self.texcoords.iter().map(|set| pick(set, &kept)).collect(),
+            colors: pick(&self.colors, &kept),
+            ..*self
+        }
     }
 
     /// Some of a surface's primitives. Points stay shared unless an attribute tells corners apart.
@@ -131,10 +181,12 @@ impl Part {
         let each = || vertices.iter();
         part.normals = match normals {
             Some(normals) => each().map(|it| unit(normals.vec3(it).as_dvec3())).collect(),
-            None if mode == Mode::Triangles => part.smooth_normals(surface, &vertices),
+            None if mode == Mode::Triangles => {
+                part.smooth_normals(surface.points().len(), &vertices)
+            }
             None => Vec::new(),
         };
-        part.uv_sets.extend(uvs.map(|uvs| each().map(|it| uvs.vec2(it)).collect()));
+        part.uvs = uvs.map_or(Vec::new(), |uvs| each().map(|it| uvs.vec2(it)).collect());
         if let Some(colors) = surface.colors {
             part.colors = colors.at_each(&vertices).into_iter().map(Vec4::from_array).collect();
         }
@@ -142,8 +194,8 @@ impl Part {
     }
 
     /// For each vertex, the mean of the faces round its point, by area.
-    fn smooth_normals(&self, surface: &Surface, vertices: &Vertices) -> Vec<Vec3> {
-        let mut sums = vec![DVec3::ZERO; surface.points().len()];
+    pub(super) fn smooth_normals(&self, points: usize, vertices: &Vertices) -> Vec<Vec3> {
+        let mut sums = vec![DVec3::ZERO; points];
         for triangle in self.indices.as_chunks::<3>().0 {
             let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize].as_dvec3());
             let face = (b - a).cross(c - a);
@@ -169,26 +221,45 @@ pub(super) fn unit(direction: DVec3) -> Vec3 {
 
 /// The triangles behind an asset id, with their materials. Cloning shares it.
 #[derive(Clone, Debug)]
-pub struct Model(Arc<(Vec<Part>, Materials)>, Vec<Warning>);
+pub struct Model {
+    contents: Arc<Contents>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Debug)]
+struct Contents {
+    parts: Vec<Part>,
+    materials: Materials,
+    charge: Charge,
+}
 
 impl Model {
     pub(super) fn new(parts: Vec<Part>, materials: Materials) -> Self {
-        Self(Arc::new((parts, materials)), Vec::new())
+        let contents = Arc::new(Contents { parts, materials, charge: Charge::default() });
+        Self { contents, warnings: Vec::new() }
+    }
+
+    /// Counts it against the importer's memory budget for as long as it lives.
+    pub(super) fn charged(self, importer: &Importer) -> Result<Self> {
+        let images = self.materials().images.iter().map(|image| image.bytes.len());
+        let bytes = images.chain(self.parts().iter().map(Part::bytes)).sum();
+        self.contents.charge.set(&importer.exec(), || Ok(bytes))?;
+        Ok(self)
     }
 
     pub(super) fn with_warning(mut self, warning: Warning) -> Self {
-        self.1.push(warning);
+        self.warnings.push(warning);
         self
     }
 
     /// Names the file in its warnings.
     pub(super) fn read_from(self, path: &std::path::Path) -> Self {
-        Self(self.0, self.1.into_iter().map(|warning| warning.in_file(path)).collect())
+        Self { warnings: self.warnings.into_iter().map(|it| it.in_file(path)).collect(), ..self }
     }
 
     /// What was probably not meant in the file that it was read from.
     pub fn warnings(&self) -> &[Warning] {
-        &self.1
+        &self.warnings
     }
 
     /// A geometry's polygons as triangles and its polylines as segments, or else its points.
@@ -208,16 +279,24 @@ impl Model {
 
     /// Its parts. None of them is empty.
     pub fn parts(&self) -> &[Part] {
-        &self.0.0
+        &self.contents.parts
+    }
+
+    pub(super) fn material(&self, part: &Part) -> Option<Material<'_>> {
+        self.materials().materials.get(part.material?).map(Material)
     }
 
     pub(super) fn materials(&self) -> &Materials {
-        &self.0.1
+        &self.contents.materials
     }
 
     /// What stands in for an asset without a model: its [`Placeholder`], with a part for each colour.
     pub fn placeholder(asset_id: &str) -> Self {
-        let faces: Vec<_> = Placeholder::of(asset_id).triangles().collect();
+        Self::of_placeholder(&Placeholder::of(asset_id))
+    }
+
+    pub(super) fn of_placeholder(placeholder: &Placeholder) -> Self {
+        let faces: Vec<_> = placeholder.triangles().collect();
         let part = |faces: &[([Vec3; 3], Vec3)]| {
             let positions: Vec<_> = faces.iter().flat_map(|&(corners, _)| corners).collect();
             let normal = |&([a, b, c], _): &([Vec3; 3], _)| unit((b - a).cross(c - a).as_dvec3());
@@ -225,7 +304,7 @@ impl Model {
             Part {
                 normals: faces.iter().flat_map(|face| [normal(face); 3]).collect(),
                 base_color: faces[0].1.extend(1.0),
-                is_closed: true,
+                is_double_sided: false,
                 ..Part::new(Mode::Triangles, positions, indices)
             }
         };

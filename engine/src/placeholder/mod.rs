@@ -101,6 +101,11 @@ impl Placeholder {
         self.faces.iter().map(move |face| (face.corners.map(Vec3::from), color(face)))
     }
 
+    /// The same shape, for a renderer that multiplies its colours by each instance's.
+    pub(crate) fn whitened(self) -> Self {
+        Self { color: Vec3::ONE, ..self }
+    }
+
     pub(crate) fn faces(&self) -> &[Face] {
         &self.faces
     }

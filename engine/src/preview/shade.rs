@@ -1,12 +1,12 @@
 //! Lighting: a warm sun with soft shadows, a cool sky that corners block, and a plain backdrop.
 
 use glam::{Vec2, Vec3A, Vec3Swizzles, vec2, vec3a};
-use pcg_kernels::math::{pow, sin_cos};
+use pcg_kernels::math::sin_cos;
 use pcg_scheduler::Workers;
 
 use super::View;
 use super::framebuffer::{Framebuffer, Surface, filled};
-use crate::{Error, Result};
+use crate::{Error, Result, srgb};
 
 const SUNLIGHT: Vec3A = vec3a(1.42, 1.24, 1.0);
 const SKYLIGHT: Vec3A = vec3a(0.42, 0.5, 0.64);
@@ -117,9 +117,7 @@ fn probes(samples: usize) -> Vec<[Vec2; PROBES]> {
 
 /// The sRGB byte for each step of linear light.
 fn gamma_table() -> Vec<u8> {
-    let encode =
-        |x: f64| if x < 0.003_130_8 { x * 12.92 } else { 1.055 * pow(x, 1.0 / 2.4) - 0.055 };
     (0..=GAMMA_STEPS)
-        .map(|step| (encode(step as f64 / GAMMA_STEPS as f64) * 255.0 + 0.5) as u8)
+        .map(|step| (srgb::encode(step as f64 / GAMMA_STEPS as f64) * 255.0 + 0.5) as u8)
         .collect()
 }

@@ -12,6 +12,8 @@ use crate::{Error, ErrorKind, Result};
 /// The header holds a file's length in 32 bits.
 const MOST_BYTES: usize = u32::MAX as usize;
 
+pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
 
@@ -109,6 +111,7 @@ pub(super) struct Document {
     pub images: Array,
     pub extensions_used: BTreeSet<String>,
     pub extensions_required: BTreeSet<String>,
+    pub has_instancing: bool,
     binary: Vec<u32>,
 }
 
@@ -189,6 +192,11 @@ impl Document {
         );
         if !binary.is_empty() {
             buffers.push(&json!({ "byteLength": binary.len() }));
+        }
+        if self.has_instancing {
+            // It is required, since a reader that passed over it would draw one instance of each batch.
+            used.push(&INSTANCING);
+            required.push(&INSTANCING);
         }
         self.extensions_used.iter().for_each(|name| _ = used.push(name));
         self.extensions_required.iter().for_each(|name| _ = required.push(name));

@@ -4,13 +4,11 @@ use glam::Vec3;
 use pcg_kernels::geometry::{Column, Type};
 use serde_json::{Map, Value, json};
 
-use super::document::{Document, Node, not_finite};
+use super::document::{Document, INSTANCING, Node, not_finite};
 use crate::io::interleave::interleave;
 use crate::io::names::{Names, identifier};
 use crate::io::pose::{Poses, unit_rotation};
 use crate::{Batch, Result};
-
-const EXTENSION: &str = "EXT_mesh_gpu_instancing";
 
 /// The least that an instance adds to a file, either way.
 pub(super) const LEAST_BYTES: usize = 10 * size_of::<f32>();
@@ -24,7 +22,7 @@ impl Document {
     /// Renderers choose the front face by the node's transform and never by an instance's. So the
     /// mirrored ones go under a node that is itself mirrored in x, and are mirrored back inside it.
     pub fn instanced(&mut self, batch: &Batch, mesh: usize, origin: Vec3) -> Result<Vec<usize>> {
-        self.extensions_used.insert(EXTENSION.to_owned());
+        self.has_instancing = true;
         let poses = Poses::new(batch, origin);
         let all = 0..batch.len();
         if !(poses.may_mirror() && all.clone().any(|instance| poses.is_mirrored(instance))) {
@@ -72,7 +70,7 @@ impl Document {
             mesh: Some(mesh),
             translation: translation(origin),
             scale: (sign < 0.0).then_some([sign, 1.0, 1.0]),
-            extensions: Some(Map::from_iter([(EXTENSION.into(), extension.into())]).into()),
+            extensions: Some(Map::from_iter([(INSTANCING.into(), extension.into())]).into()),
             ..Node::named(batch.asset_id())
         })
     }

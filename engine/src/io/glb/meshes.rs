@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use bytemuck::Pod;
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 use serde::Serialize;
 use serde_json::json;
 
 use super::document::{Bounds, Document, Target};
 use crate::Result;
-use crate::io::materials::{Materials, moved_material, moved_texture};
+use crate::io::materials::{Materials, flipped, moved_material, moved_texture};
 use crate::io::{Mode, Model, Part};
 
 #[derive(Serialize)]
@@ -49,7 +49,7 @@ impl Document {
     fn matte(&mut self, name: &str, part: &Part) -> usize {
         let base = part.base_color.to_array();
         self.materials.push(&json!({
-            "doubleSided": !part.is_closed,
+            "doubleSided": part.is_double_sided,
             "name": name,
             "pbrMetallicRoughness": { "baseColorFactor": base, "metallicFactor": 0 },
         }))
@@ -82,7 +82,10 @@ impl Document {
             ("TANGENT".to_owned(), self.vertices("tangent", &part.tangents, None)?),
             ("COLOR_0".to_owned(), self.colors(&part.colors)?),
         ];
-        for (set, uvs) in part.uv_sets.iter().enumerate() {
+        if part.texcoords.is_empty() {
+            attributes.push(("TEXCOORD_0".to_owned(), self.uvs(&part.uvs)?));
+        }
+        for (set, uvs) in part.texcoords.iter().enumerate() {
             attributes.push((format!("TEXCOORD_{set}"), self.vertices("uv", uvs, None)?));
         }
         let is_in_order = part.indices.len() == part.positions.len()
@@ -101,6 +104,17 @@ impl Document {
             },
             material,
         })
+    }
+
+    /// An accessor of uvs, turned to run down the image, unless there are none.
+    fn uvs(&mut self, uvs: &[Vec2]) -> Result<Option<usize>> {
+        let fill = |floats: &mut [f32]| {
+            let slots = floats.as_chunks_mut().0.iter_mut();
+            slots.zip(uvs).for_each(|(slot, &uv)| *slot = flipped(uv).into());
+        };
+        (!uvs.is_empty())
+            .then(|| self.floats("uv", (uvs.len(), 2), Some(Target::Vertices), None, fill))
+            .transpose()
     }
 
     /// An accessor of colours, held to the range that glTF allows, unless there are none.

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use self::document::{Document, Node};
 use super::{Exporter, Model};
+use crate::placeholder::Placeholder;
 use crate::{Batch, Cooked, Item, ItemKind, Result};
 
 /// A position and a colour, which is what a standard point adds to a file.
@@ -41,8 +42,8 @@ pub(super) fn write_model(model: &Model, out: &mut dyn Write) -> Result<()> {
 struct Scene<'a> {
     document: Document,
     options: &'a Exporter,
-    /// The mesh of each asset that has been written.
-    assets: FxHashMap<&'a str, Option<usize>>,
+    /// The mesh of each asset that has been written, and whether it is a whitened placeholder.
+    assets: FxHashMap<(&'a str, bool), Option<usize>>,
 }
 
 impl<'a> Scene<'a> {
@@ -71,22 +72,28 @@ impl<'a> Scene<'a> {
     }
 
     fn batch(&mut self, batch: &'a Batch) -> Result<Vec<usize>> {
-        let (mesh, origin) = (self.asset(batch.asset_id())?, self.options.origin);
+        let (mesh, origin) = (self.asset(batch)?, self.options.origin);
         match mesh {
             Some(mesh) if !self.options.plain_nodes => self.document.instanced(batch, mesh, origin),
             _ => Ok(vec![self.document.plain_nodes(batch, mesh, origin)?]),
         }
     }
 
-    fn asset(&mut self, id: &'a str) -> Result<Option<usize>> {
-        if let Some(&mesh) = self.assets.get(id) {
+    fn asset(&mut self, batch: &'a Batch) -> Result<Option<usize>> {
+        let (id, model) = (batch.asset_id(), self.options.assets.get(batch.asset_id()));
+        // An instance's colour replaces a placeholder's, but a renderer multiplies the two.
+        let is_white =
+            model.is_none() && !self.options.plain_nodes && batch.channels.get("color").is_some();
+        if let Some(&mesh) = self.assets.get(&(id, is_white)) {
             return Ok(mesh);
         }
-        let mesh = match self.options.assets.get(id) {
-            Some(model) => self.document.model(id, model)?,
-            None => self.document.model(id, &Model::placeholder(id))?,
+        let model = match model {
+            Some(model) => model.clone(),
+            None if is_white => Model::of_placeholder(&Placeholder::of(id).whitened()),
+            None => Model::placeholder(id),
         };
-        self.assets.insert(id, mesh);
+        let mesh = self.document.model(id, &model)?;
+        self.assets.insert((id, is_white), mesh);
         Ok(mesh)
     }
 }

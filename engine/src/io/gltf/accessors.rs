@@ -4,7 +4,6 @@ use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentTy
 use gltf::json::buffer::View;
 use gltf::json::validation::{Checked, USize64};
 use gltf::json::{Accessor, Index};
-use pcg_kernels::Exec;
 
 use super::{File, invalid};
 use crate::Result;
@@ -36,6 +35,11 @@ impl File<'_> {
         Ok(numbers.chunks_exact(width).map(|all| tuple(all).into()).collect())
     }
 
+    /// How many tuples an accessor claims to have.
+    pub(super) fn count(&self, index: Index<Accessor>) -> Result<f64> {
+        Ok(self.get("accessor", index)?.count.0 as f64)
+    }
+
     /// An accessor's components end to end, and how many make a tuple.
     pub(super) fn numbers(&self, index: Index<Accessor>) -> Result<(Vec<f64>, usize)> {
         let accessor = self.get("accessor", index)?;
@@ -45,7 +49,10 @@ impl File<'_> {
             return Err(invalid(format_args!("accessor {index} has an unknown type")));
         };
         let width = shape.multiplicity();
-        let count = Exec::inline().admit(accessor.count.0 as f64, 8 * width, "vertices")?;
+        let importer = self.folder.importer;
+        let count = importer.admit(self.count(index)?, 8 * width, "vertices")?;
+        self.numbers_read.set(self.numbers_read.get() + (count * width) as f64);
+        importer.exec().admit_work(self.numbers_read.get(), "numbers to read")?;
         let offset = accessor.byte_offset.unwrap_or_default();
         let mut numbers = match accessor.buffer_view {
             Some(view) => self.unpack(Layout { view, offset, count, width, ty })?,

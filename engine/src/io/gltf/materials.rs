@@ -1,8 +1,9 @@
 //! Gathering a file's materials, with their images embedded.
 
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::{File, index, invalid, names};
+use super::{File, index, invalid};
 use crate::Result;
 use crate::io::materials::{EmbeddedImage, Materials};
 
@@ -10,9 +11,13 @@ impl File<'_> {
     pub(super) fn materials(&self) -> Result<Materials> {
         let [materials, textures, samplers] =
             ["materials", "textures", "samplers"].map(|key| self.array(key).to_vec());
-        let is_kept = |name: &&str| materials.iter().chain(&textures).any(|it| extends(it, name));
-        let [extensions_used, extensions_required] = ["extensionsUsed", "extensionsRequired"]
-            .map(|key| names(&self.json[key]).filter(is_kept).map(str::to_owned).collect());
+        let mut kept = FxHashSet::default();
+        materials.iter().chain(&textures).for_each(|it| add_extensions(it, &mut kept));
+        let [extensions_used, extensions_required] =
+            ["extensionsUsed", "extensionsRequired"].map(|key| {
+                let names = self.array(key).iter().filter_map(Value::as_str);
+                names.filter(|name| kept.contains(name)).map(str::to_owned).collect()
+            });
         let images = self.array("images").iter().map(|it| self.image(it)).collect::<Result<_>>()?;
         Ok(Materials {
             materials,
@@ -27,21 +32,20 @@ impl File<'_> {
     fn image(&self, image: &Value) -> Result<EmbeddedImage> {
         let bytes = match image["uri"].as_str() {
             Some(uri) => self.fetch(uri)?,
-            None => self.view(index(&image["bufferView"])?)?.to_vec(),
+            None => {
+                let bytes = self.view(index(&image["bufferView"])?)?;
+                self.folder.hold(bytes.len() as f64)?;
+                bytes.to_vec()
+            }
         };
-        let media_type = match bytes[..] {
-            [0x89, b'P', b'N', b'G', ..] => "image/png",
-            [0xFF, 0xD8, ..] => "image/jpeg",
-            [b'R', b'I', b'F', b'F', ..] => "image/webp",
-            [0xAB, b'K', b'T', b'X', ..] => "image/ktx2",
-            _ => return Err(invalid("a texture is not a PNG, JPEG, WebP or KTX2 image")),
-        };
-        Ok(EmbeddedImage { media_type, bytes })
+        EmbeddedImage::new(bytes)
+            .ok_or_else(|| invalid("a texture is not a PNG, JPEG, WebP, AVIF or KTX2 image"))
     }
 }
 
-/// Whether an object, or one inside it, has this extension.
-fn extends(json: &Value, name: &str) -> bool {
-    let mut members = json.as_object().into_iter().flatten();
-    json["extensions"].get(name).is_some() || members.any(|(_, member)| extends(member, name))
+/// Adds the extensions of an object, and of those inside it.
+fn add_extensions<'a>(json: &'a Value, names: &mut FxHashSet<&'a str>) {
+    let own = json["extensions"].as_object().into_iter().flatten();
+    names.extend(own.map(|(name, _)| name.as_str()));
+    json.as_object().into_iter().flatten().for_each(|(_, member)| add_extensions(member, names));
 }

@@ -1,10 +1,17 @@
 //! Reading glTF and GLB: the default scene, flattened into parts.
+//!
+//! `scene` walks the nodes, and `size` holds what they would draw to the limits. Then `primitives`
+//! reads each mesh from its `accessors`, and `deform` morphs, skins and places it.
 
 mod accessors;
+mod deform;
+mod extensions;
 mod materials;
+mod primitives;
 mod scene;
+mod size;
 
-use std::path::Path;
+use std::cell::Cell;
 
 use gltf::Glb;
 use gltf::json::{Index, Root, root::Get};
@@ -13,13 +20,9 @@ use serde_json::Value;
 
 use super::Model;
 use super::materials::Materials;
+use super::model_folder::{ModelFolder, is_absolute};
 use crate::error::shortened;
-use crate::file::{folder_of, read_whole};
 use crate::{Error, Result};
-
-/// Extensions that change where the vertices are stored.
-const COMPRESSIONS: [&str; 3] =
-    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {
@@ -30,23 +33,26 @@ pub(super) enum Wanted {
 
 /// An open file. Nothing in it has been checked, so every index is looked up with [`File::get`].
 struct File<'a> {
-    folder: &'a Path,
+    folder: &'a ModelFolder<'a>,
     json: Value,
     /// The arrays that describe geometry.
     root: Root,
     buffers: Vec<Vec<u8>>,
+    /// A small file can have one accessor read many times.
+    numbers_read: Cell<f64>,
 }
 
-pub(super) fn read(path: &Path, wanted: Wanted, _: &super::Importer) -> Result<Model> {
-    let file = File::open(path)?;
+pub(super) fn read(folder: &ModelFolder, wanted: Wanted) -> Result<Model> {
+    let file = File::open(folder)?;
+    let parts = file.parts()?;
     let materials =
         if wanted == Wanted::Materials { file.materials()? } else { Materials::default() };
-    Ok(Model::new(file.parts()?, materials))
+    Ok(Model::new(parts, materials))
 }
 
 impl<'a> File<'a> {
-    fn open(path: &'a Path) -> Result<Self> {
-        let bytes = read_whole(path)?;
+    fn open(folder: &'a ModelFolder) -> Result<Self> {
+        let bytes = folder.read_model()?;
         let (text, mut chunk) = match bytes.strip_prefix(b"glTF") {
             Some(rest) => {
                 let stated =
@@ -59,18 +65,17 @@ impl<'a> File<'a> {
             }
             None => (bytes.as_slice().into(), None),
         };
+        // Each value follows one of these, and is parsed twice: as it is written, and by its type.
+        let values = text.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+        folder.hold(values as f64 * 4.0 * size_of::<Value>() as f64)?;
         let json: Value = serde_json::from_str(&super::text::decode(&text)?).map_err(invalid)?;
-        if let Some(name) = names(&json["extensionsRequired"]).find(|it| COMPRESSIONS.contains(it))
-        {
-            return Err(Error::invalid(format!(
-                "cannot read {name}; export it without compression"
-            )));
-        }
-        let keys = ["asset", "accessors", "bufferViews", "buffers", "meshes", "nodes"];
+        extensions::check_required(&json)?;
+        let keys = ["asset", "accessors", "bufferViews", "buffers", "meshes", "nodes", "skins"];
         let geometry = keys.into_iter().filter_map(|key| Some((key, json.get(key)?.clone())));
         let root = Root::deserialize(Value::from_iter(geometry)).map_err(invalid)?;
 
-        let mut file = Self { folder: folder_of(path), json, root, buffers: Vec::new() };
+        let mut file =
+            Self { folder, json, root, buffers: Vec::new(), numbers_read: Cell::new(0.0) };
         let buffers = file.root.buffers.iter().map(|buffer| match &buffer.uri {
             Some(uri) => file.fetch(uri),
             None => Ok(chunk.take().unwrap_or_default().into_owned()),
@@ -85,11 +90,11 @@ impl<'a> File<'a> {
             return Ok(data.decode_to_vec().map_err(invalid)?.0);
         }
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        let bytes = match uri.contains("://") {
-            true => Err(Error::invalid("only files and data URIs are read")),
-            false => read_whole(&self.folder.join(&*name)),
-        };
-        bytes.map_err(|error| error.within(format_args!("it refers to {:?}", shortened(&name))))
+        let path = path_in(&name).ok_or_else(|| {
+            let name = shortened(&name);
+            Error::invalid(format!("it refers to {name:?}: only files and data URIs are read"))
+        });
+        self.folder.read(path?)
     }
 
     fn get<T>(&self, what: &str, index: Index<T>) -> Result<&T>
@@ -105,8 +110,15 @@ impl<'a> File<'a> {
     }
 }
 
-fn names(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+/// The path that a decoded URI names, unless it has a host.
+fn path_in(uri: &str) -> Option<&str> {
+    let Some((_, path)) = uri.split_at_checked(5).filter(|it| it.0.eq_ignore_ascii_case("file:"))
+    else {
+        return (!uri.contains("://")).then_some(uri);
+    };
+    let path = path.strip_prefix("//").unwrap_or(path);
+    // A drive's letter comes after the slash.
+    path.strip_prefix('/').into_iter().chain([path]).find(|it| is_absolute(it))
 }
 
 fn index<T>(json: &Value) -> Result<Index<T>> {

@@ -1,118 +1,189 @@
 //! Walking a scene, and moving each mesh to where its nodes put it.
 
 use glam::{DAffine3, DMat4, DQuat, Vec3, Vec4};
-use gltf::json::mesh::{Mode as Stored, Primitive, Semantic};
-use gltf::json::validation::Checked;
-use gltf::json::{Index, Node};
-use pcg_kernels::Exec;
-use serde::Deserialize;
+use gltf::json::{Accessor, Index, Mesh, Node, Skin};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
+use super::deform::placed;
+use super::extensions::{INSTANCING, VISIBILITY};
 use super::{File, index, invalid};
 use crate::Result;
-use crate::io::model::unit;
-use crate::io::{Mode, Part};
+use crate::io::Part;
+
+/// A node that a walk has reached.
+#[derive(Clone, Copy)]
+struct Visit {
+    node: Index<Node>,
+    world: DAffine3,
+    is_visible: bool,
+}
+
+/// A visible node that has a mesh.
+pub(super) struct Use<'a> {
+    pub mesh: Index<Mesh>,
+    pub morph_weights: &'a [f32],
+    /// The attributes of `EXT_mesh_gpu_instancing`, or null.
+    instancing: &'a Value,
+    skin: Option<Index<Skin>>,
+    world: DAffine3,
+}
 
 impl File<'_> {
     pub(super) fn parts(&self) -> Result<Vec<Part>> {
-        let mut seen = vec![false; self.root.nodes.len()];
-        let mut stack: Vec<_> =
-            self.roots()?.into_iter().rev().map(|it| (it, DAffine3::IDENTITY)).collect();
-        let (mut parts, mut size) = (Vec::new(), 0.0);
-        while let Some((index, parent)) = stack.pop() {
-            let node = self.get("node", index)?;
+        let uses = self.uses()?;
+        self.admit(&uses)?;
+        let skins = self.skins(&uses)?;
+        let mut parts = Vec::new();
+        for used in &uses {
+            let instances = self.instances(used)?;
+            let stored = &self.json["meshes"][used.mesh.value()]["primitives"];
+            for (place, primitive) in self.get("mesh", used.mesh)?.primitives.iter().enumerate() {
+                let Some(mut part) = self.part(primitive)? else { continue };
+                self.morph(&mut part, &stored[place]["targets"], used.morph_weights)?;
+                if let Some(skin) = used.skin {
+                    self.skin(&mut part, primitive, &skins[&skin.value()])?;
+                }
+                self.apply_material(&mut part, primitive)?;
+                for &(transform, tint) in &instances {
+                    parts.push(tinted(placed(&part, used.world * transform), tint));
+                }
+            }
+        }
+        match parts.iter().flat_map(Part::positions).all(|position| position.is_finite()) {
+            true => Ok(parts),
+            false => Err(invalid("its transforms put a vertex beyond the range of a float")),
+        }
+    }
+
+    fn uses(&self) -> Result<Vec<Use<'_>>> {
+        let scene = self.array("scenes").get(self.json["scene"].as_u64().unwrap_or(0) as usize);
+        let roots = match scene {
+            Some(it) => it["nodes"].as_array().into_iter().flatten().map(index).collect(),
+            None => Ok(self.orphans()),
+        };
+        let mut uses = Vec::new();
+        for visit in self.walk(&roots?)?.into_iter().filter(|visit| visit.is_visible) {
+            let node = self.get("node", visit.node)?;
+            let Some(mesh) = node.mesh else { continue };
+            let weights = node.weights.as_ref().or(self.get("mesh", mesh)?.weights.as_ref());
+            uses.push(Use {
+                mesh,
+                morph_weights: weights.map_or(&[], Vec::as_slice),
+                instancing: &self.extension(visit.node, INSTANCING)["attributes"],
+                skin: node.skin,
+                // A skinned mesh is placed by its joints alone.
+                world: if node.skin.is_some() { DAffine3::IDENTITY } else { visit.world },
+            });
+        }
+        Ok(uses)
+    }
+
+    /// These nodes and all below them, depth first.
+    fn walk(&self, roots: &[Index<Node>]) -> Result<Vec<Visit>> {
+        let (mut seen, mut visits) = (vec![false; self.root.nodes.len()], Vec::new());
+        let root = |&node| Visit { node, world: DAffine3::IDENTITY, is_visible: true };
+        let mut stack: Vec<_> = roots.iter().rev().map(root).collect();
+        while let Some(mut visit) = stack.pop() {
+            let (index, node) = (visit.node, self.get("node", visit.node)?);
             if std::mem::replace(&mut seen[index.value()], true) {
                 return Err(invalid(format_args!("node {index} has two parents, or is its own")));
             }
-            let world = parent * local(node);
-            stack.extend(node.children.iter().flatten().rev().map(|&child| (child, world)));
-            let Some(mesh) = node.mesh else { continue };
-            // A skinned mesh is placed by its joints, which at rest leave it where it was modelled.
-            let world = if node.skin.is_some() { DAffine3::IDENTITY } else { world };
-            let instances = self.instances(index)?;
-            for primitive in &self.get("mesh", mesh)?.primitives {
-                let Some(part) = self.part(primitive)? else { continue };
-                size +=
-                    instances.len() as f64 * part.indices.len().max(part.positions.len()) as f64;
-                Exec::inline().admit(size, size_of::<Vec4>() * 4, "vertices")?;
-                parts.extend(instances.iter().map(|&instance| placed(&part, world * instance)));
+            visit.world *= local(node);
+            visit.is_visible &= self.extension(index, VISIBILITY)["visible"] != false;
+            stack.extend(node.children.iter().flatten().rev().map(|&node| Visit { node, ..visit }));
+            visits.push(visit);
+        }
+        Ok(visits)
+    }
+
+    /// Every node without a parent.
+    fn orphans(&self) -> Vec<Index<Node>> {
+        let children = self.root.nodes.iter().flat_map(|node| node.children.iter().flatten());
+        let children: FxHashSet<_> = children.map(Index::value).collect();
+        let orphans = (0..self.root.nodes.len()).filter(|node| !children.contains(node));
+        orphans.map(|node| Index::new(node as u32)).collect()
+    }
+
+    fn extension(&self, node: Index<Node>, name: &str) -> &Value {
+        &self.json["nodes"][node.value()]["extensions"][name]
+    }
+
+    /// For each skin in use, the transform by which each of its joints moves a vertex.
+    fn skins(&self, uses: &[Use]) -> Result<FxHashMap<usize, Vec<DAffine3>>> {
+        let (mut skins, mut worlds) = (FxHashMap::default(), FxHashMap::default());
+        if uses.iter().any(|used| used.skin.is_some()) {
+            // Joints need not be in the scene, nor visible.
+            worlds.extend(self.walk(&self.orphans())?.iter().map(|it| (it.node.value(), it.world)));
+        }
+        for skin in uses.iter().filter_map(|used| used.skin) {
+            if let std::collections::hash_map::Entry::Vacant(entry) = skins.entry(skin.value()) {
+                entry.insert(self.joints(skin, &worlds)?);
             }
         }
-        Ok(parts)
+        Ok(skins)
     }
 
-    /// Those of the default scene, or every node without a parent if there is no scene.
-    fn roots(&self) -> Result<Vec<Index<Node>>> {
-        if let Some(scene) =
-            self.array("scenes").get(self.json["scene"].as_u64().unwrap_or(0) as usize)
-        {
-            return scene["nodes"].as_array().into_iter().flatten().map(index).collect();
+    fn joints(
+        &self,
+        index: Index<Skin>,
+        worlds: &FxHashMap<usize, DAffine3>,
+    ) -> Result<Vec<DAffine3>> {
+        let skin = self.get("skin", index)?;
+        let world = |joint: &Index<Node>| {
+            let world = worlds.get(&joint.value()).copied();
+            world
+                .ok_or_else(|| invalid(format_args!("joint {joint} is no node, or its own parent")))
+        };
+        let mut joints = skin.joints.iter().map(world).collect::<Result<Vec<_>>>()?;
+        if let Some(accessor) = skin.inverse_bind_matrices {
+            let (numbers, width) = self.numbers(accessor)?;
+            if width != 16 || numbers.len() < 16 * joints.len() {
+                return Err(invalid(format_args!("skin {index} lacks a matrix for each joint")));
+            }
+            for (joint, inverse_bind) in joints.iter_mut().zip(numbers.as_chunks().0) {
+                *joint *= DAffine3::from_mat4(DMat4::from_cols_array(inverse_bind));
+            }
         }
-        let children = self.root.nodes.iter().flat_map(|node| node.children.iter().flatten());
-        let children: rustc_hash::FxHashSet<_> = children.map(Index::value).collect();
-        let orphans = (0..self.root.nodes.len()).filter(|node| !children.contains(node));
-        Ok(orphans.map(|node| Index::new(node as u32)).collect())
+        Ok(joints)
     }
 
-    /// Where a node's mesh is drawn within it: once, unless it uses `EXT_mesh_gpu_instancing`.
-    fn instances(&self, node: Index<Node>) -> Result<Vec<DAffine3>> {
-        let stored = &self.json["nodes"][node.value()]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
-        let accessor = |key| stored.get(key).map(index).transpose();
+    /// How many times a node draws its mesh: once, unless it uses `EXT_mesh_gpu_instancing`.
+    pub(super) fn instance_count(&self, used: &Use) -> Result<f64> {
+        let accessors = used.instancing.as_object().into_iter().flatten();
+        let counts = accessors.map(|(_, it)| self.count(index::<Accessor>(it)?));
+        match &counts.collect::<Result<Vec<_>>>()?[..] {
+            [] => Ok(1.0),
+            [first, others @ ..] if others.iter().all(|other| other == first) => Ok(*first),
+            _ => Err(invalid("a node's instance attributes differ in length")),
+        }
+    }
+
+    /// Where a node draws its mesh within it, and any colour that multiplies the mesh's own there.
+    fn instances(&self, used: &Use) -> Result<Vec<(DAffine3, Option<Vec4>)>> {
+        let accessor = |key| used.instancing.get(key).map(index).transpose();
         let translations = accessor("TRANSLATION")?.map_or(Ok(vec![]), |it| self.tuples(it))?;
         let rotations = accessor("ROTATION")?.map_or(Ok(vec![]), |it| self.tuples(it))?;
         let scales = accessor("SCALE")?.map_or(Ok(vec![]), |it| self.tuples(it))?;
-        let len = translations.len().max(rotations.len()).max(scales.len()).max(1);
+        let tints = accessor("_COLOR_0")?.map_or(Ok(vec![]), |it| self.tuples::<Vec4, 4>(it))?;
         let instance = |it| {
-            compose(
+            let transform = compose(
                 translations.get(it).copied(),
                 rotations.get(it).copied(),
                 scales.get(it).copied(),
-            )
+            );
+            (transform, tints.get(it).copied())
         };
-        Ok((0..len).map(instance).collect())
+        Ok((0..self.instance_count(used)? as usize).map(instance).collect())
     }
+}
 
-    /// A primitive in its mesh's space, unless it draws nothing.
-    fn part(&self, primitive: &Primitive) -> Result<Option<Part>> {
-        let accessor = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
-        let Some(positions) = accessor(Semantic::Positions) else { return Ok(None) };
-        let positions: Vec<Vec3> = self.tuples(positions)?;
-        let indices: Vec<u32> = match primitive.indices {
-            Some(indices) => self.numbers(indices)?.0.into_iter().map(|it| it as u32).collect(),
-            None => (0..positions.len() as u32).collect(),
-        };
-        let len = positions.len();
-        if let Some(index) = indices.iter().find(|&&index| index as usize >= len) {
-            return Err(invalid(format_args!("a primitive refers to vertex {index} of {len}")));
-        }
-        let Checked::Valid(mode) = primitive.mode else {
-            return Err(invalid("a primitive has an unknown mode"));
-        };
-        let (mode, indices) = unrolled(mode, indices);
-
-        let mut part = Part::new(mode, positions, indices);
-        part.normals =
-            accessor(Semantic::Normals).map_or(Ok(vec![]), |it| self.tuples::<_, 3>(it))?;
-        part.tangents =
-            accessor(Semantic::Tangents).map_or(Ok(vec![]), |it| self.tuples::<_, 4>(it))?;
-        part.colors =
-            accessor(Semantic::Colors(0)).map_or(Ok(vec![]), |it| self.tuples::<_, 4>(it))?;
-        let uv_sets = (0..).map_while(|set| accessor(Semantic::TexCoords(set)));
-        part.uv_sets = uv_sets.map(|it| self.tuples::<_, 2>(it)).collect::<Result<_>>()?;
-        let lens = [part.normals.len(), part.tangents.len(), part.colors.len()].into_iter();
-        if lens.chain(part.uv_sets.iter().map(Vec::len)).any(|other| other != 0 && other != len) {
-            return Err(invalid("a primitive's attributes differ in length"));
-        }
-        if let Some(index) = primitive.material {
-            let material = self.array("materials").get(index.value());
-            let material =
-                material.ok_or_else(|| invalid(format_args!("there is no material {index}")))?;
-            let factor =
-                <[f32; 4]>::deserialize(&material["pbrMetallicRoughness"]["baseColorFactor"]);
-            (part.material, part.base_color) =
-                (Some(index.value()), factor.map_or(Vec4::ONE, Vec4::from));
-        }
-        Ok((!part.indices.is_empty()).then_some(part))
+fn tinted(mut part: Part, tint: Option<Vec4>) -> Part {
+    if let Some(tint) = tint {
+        part.colors.resize(part.positions.len(), Vec4::ONE);
+        part.colors.iter_mut().for_each(|color| *color *= tint);
     }
+    part
 }
 
 fn local(node: &Node) -> DAffine3 {
@@ -133,51 +204,4 @@ fn compose(
         rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
         translation.map_or(Vec3::ZERO, Vec3::from).as_dvec3(),
     )
-}
-
-/// Strips, fans and loops as plain lists.
-fn unrolled(mode: Stored, mut indices: Vec<u32>) -> (Mode, Vec<u32>) {
-    if mode == Stored::LineLoop {
-        indices.extend(indices.first().copied());
-    }
-    let threes = indices.windows(3);
-    match mode {
-        Stored::Points => (Mode::Points, indices),
-        Stored::Lines => (Mode::Lines, indices.as_chunks::<2>().0.concat()),
-        Stored::LineStrip | Stored::LineLoop => {
-            (Mode::Lines, indices.windows(2).flatten().copied().collect())
-        }
-        Stored::Triangles => (Mode::Triangles, indices.as_chunks::<3>().0.concat()),
-        Stored::TriangleStrip => (
-            Mode::Triangles,
-            threes
-                .enumerate()
-                .flat_map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]])
-                .collect(),
-        ),
-        Stored::TriangleFan => {
-            (Mode::Triangles, threes.flat_map(|it| [it[1], it[2], indices[0]]).collect())
-        }
-    }
-}
-
-fn placed(part: &Part, transform: DAffine3) -> Part {
-    let (mut part, linear) = (part.clone(), transform.matrix3);
-    let is_mirrored = linear.determinant() < 0.0;
-    if transform != DAffine3::IDENTITY {
-        part.positions
-            .iter_mut()
-            .for_each(|it| *it = transform.transform_point3(it.as_dvec3()).as_vec3());
-    }
-    let for_normals =
-        if linear.determinant() == 0.0 { linear } else { linear.inverse().transpose() };
-    part.normals.iter_mut().for_each(|normal| *normal = unit(for_normals * normal.as_dvec3()));
-    for tangent in &mut part.tangents {
-        let handedness = if is_mirrored == (tangent.w < 0.0) { 1.0 } else { -1.0 };
-        *tangent = unit(linear * tangent.truncate().as_dvec3()).extend(handedness);
-    }
-    if is_mirrored && part.mode == Mode::Triangles {
-        part.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-    }
-    part
 }

@@ -3,11 +3,12 @@
 use std::io::{self, BufWriter, Write};
 
 use pcg_kernels::geometry::Domain;
+use rustc_hash::FxHashMap;
 
 use crate::file::cannot_write;
 use crate::io::names::{Names, identifier};
 use crate::io::surface::{Corner, Source, Surface};
-use crate::{Cooked, Error, Item, Result};
+use crate::{Cooked, Error, Item, Result, srgb};
 
 pub(in crate::io) fn write(cooked: &Cooked, out: &mut dyn Write) -> Result<()> {
     let items = || cooked.outputs().flat_map(|(_, items)| items);
@@ -41,6 +42,50 @@ fn refuse_non_finite(surface: Option<Surface>) -> Result<Option<Surface>> {
     }
 }
 
+/// A linear component as sRGB, in few digits that read back as the same bits.
+fn encoded(linear: f32) -> f64 {
+    if linear == 0.0 || linear == 1.0 {
+        return linear.into();
+    }
+    let exact = srgb::encode(linear.into());
+    let mut rounded = [1e6, 1e9].into_iter().map(|steps| (exact * steps).round() / steps);
+    rounded.find(|&it| srgb::decode(it) == linear).unwrap_or(exact)
+}
+
+/// A surface's `v` records. Each has one colour, so a point that has several is repeated at the end.
+struct Positions {
+    /// Where each record takes its position and colour.
+    corners: Vec<Corner>,
+    /// The record of each vertex, unless it is always its point's.
+    of_vertex: Vec<usize>,
+}
+
+impl Positions {
+    fn of(surface: &Surface) -> Self {
+        let mut corners: Vec<_> = surface.points().collect();
+        let Some(colors) = surface.colors.filter(|colors| colors.splits_points()) else {
+            return Self { corners, of_vertex: Vec::new() };
+        };
+        // A point that nothing uses has no colour of its own, and takes the first.
+        corners.iter_mut().for_each(|it| *it = Corner { point: it.point, ..Corner::loose(0) });
+        let mut of_vertex = vec![0; surface.geometry[Domain::Vertex].len()];
+        let (mut is_used, mut records) = (vec![false; corners.len()], FxHashMap::default());
+        let primitives = surface.polygons.iter().chain(&surface.polylines);
+        for corner in primitives.flat_map(|&primitive| surface.corners(primitive)) {
+            let color = colors.vec3(corner).to_array().map(f32::to_bits);
+            of_vertex[corner.vertex] = *records.entry((corner.point, color)).or_insert_with(|| {
+                if std::mem::replace(&mut is_used[corner.point], true) {
+                    corners.push(corner);
+                    return corners.len() - 1;
+                }
+                corners[corner.point] = corner;
+                corner.point
+            });
+        }
+        Self { corners, of_vertex }
+    }
+}
+
 /// With how many of each record have been written, since indices count through the whole file.
 struct File<'a> {
     out: BufWriter<&'a mut dyn Write>,
@@ -52,11 +97,12 @@ struct File<'a> {
 impl File<'_> {
     fn object(&mut self, name: &str, surface: &Surface) -> io::Result<()> {
         writeln!(self.out, "o {name}")?;
-        let colors = surface.colors.filter(|colors| !colors.splits_points());
-        for point in surface.points() {
-            let [x, y, z] = surface.positions.vec3(point).to_array();
+        let Positions { corners, of_vertex } = Positions::of(surface);
+        for &corner in &corners {
+            let [x, y, z] = surface.positions.vec3(corner).to_array();
             write!(self.out, "v {x:?} {y:?} {z:?}")?;
-            if let Some([red, green, blue]) = colors.map(|it| it.vec3(point).to_array()) {
+            if let Some(colors) = surface.colors {
+                let [red, green, blue] = colors.vec3(corner).to_array().map(encoded);
                 write!(self.out, " {red:?} {green:?} {blue:?}")?;
             }
             writeln!(self.out)?;
@@ -75,16 +121,23 @@ impl File<'_> {
         }
 
         let domain = |source: Option<Source>| source.map(|source| source.domain);
+        let renumbered = |primitive| {
+            surface
+                .corners(primitive)
+                .map(|it| (*of_vertex.get(it.vertex).unwrap_or(&it.point), it))
+        };
         for &polygon in &surface.polygons {
-            self.element('f', surface.corners(polygon), domain(uvs), domain(normals))?;
+            self.element('f', renumbered(polygon), domain(uvs), domain(normals))?;
         }
         for &polyline in &surface.polylines {
-            self.element('l', surface.corners(polyline), None, None)?;
+            self.element('l', renumbered(polyline), None, None)?;
         }
         if surface.is_cloud() {
-            surface.points().try_for_each(|it| self.element('p', [it].into_iter(), None, None))?;
+            surface
+                .points()
+                .try_for_each(|it| self.element('p', [(it.point, it)].into_iter(), None, None))?;
         }
-        self.positions += surface.points().len();
+        self.positions += corners.len();
         self.uvs += count(uvs);
         self.normals += count(normals);
         Ok(())
@@ -93,13 +146,13 @@ impl File<'_> {
     fn element(
         &mut self,
         keyword: char,
-        corners: impl Iterator<Item = Corner>,
+        corners: impl Iterator<Item = (usize, Corner)>,
         uvs: Option<Domain>,
         normals: Option<Domain>,
     ) -> io::Result<()> {
         write!(self.out, "{keyword}")?;
-        for corner in corners {
-            write!(self.out, " {}", self.positions + corner.point + 1)?;
+        for (position, corner) in corners {
+            write!(self.out, " {}", self.positions + position + 1)?;
             let uv = uvs.map(|domain| self.uvs + corner.element(domain) + 1);
             match (uv, normals.map(|domain| self.normals + corner.element(domain) + 1)) {
                 (Some(uv), Some(normal)) => write!(self.out, "/{uv}/{normal}")?,

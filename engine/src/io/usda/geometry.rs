@@ -5,13 +5,14 @@ use std::io;
 use glam::Vec3;
 use pcg_kernels::geometry::{Domain, PRIMTYPE};
 
+use super::extent::Extent;
 use super::text::{Float, Layer, floats};
-use crate::io::model::bounds;
+use crate::io::Mode;
 use crate::io::names::{Names, identifier};
 use crate::io::surface::{Corner, Source, Surface};
 
 /// Points and curves have no size of their own, and USD would draw them one unit wide.
-const WIDTH: f32 = 0.1;
+pub(super) const WIDTH: f32 = 0.1;
 
 /// For each domain, what USD calls it on one prim, and the corners that its values are taken at.
 type Layout<'a> = [(&'static str, &'a [Corner]); 4];
@@ -28,11 +29,11 @@ impl Layer<'_> {
         if !surface.polygons.is_empty() {
             let (corners, firsts, counts) = corners(&surface.polygons);
             self.open("Mesh", "mesh", names)?;
-            self.line("uniform bool doubleSided = 1")?;
+            self.double_sided()?;
             self.faces(counts, corners.iter().map(|corner| corner.point))?;
             let layout =
                 [("vertex", &points[..]), ("faceVarying", &corners), ("uniform", &firsts), whole];
-            self.attributes(surface, layout)?;
+            self.attributes(surface, Mode::Triangles, layout)?;
             self.close()?;
         }
         if !surface.polylines.is_empty() {
@@ -41,16 +42,24 @@ impl Layer<'_> {
             self.curves(counts)?;
             let layout =
                 [("vertex", &corners[..]), ("vertex", &corners), ("uniform", &firsts), whole];
-            self.attributes(surface, layout)?;
+            self.attributes(surface, Mode::Lines, layout)?;
             self.close()?;
         }
         if surface.is_cloud() {
             self.open("Points", "points", names)?;
             self.widths()?;
-            self.attributes(surface, [("vertex", &points), ("", &[]), ("", &[]), whole])?;
+            self.attributes(
+                surface,
+                Mode::Points,
+                [("vertex", &points), ("", &[]), ("", &[]), whole],
+            )?;
             self.close()?;
         }
         Ok(())
+    }
+
+    pub(super) fn double_sided(&mut self) -> io::Result<()> {
+        self.line("uniform bool doubleSided = 1")
     }
 
     pub(super) fn faces(
@@ -73,16 +82,23 @@ impl Layer<'_> {
         self.interpolated("float[] widths", "constant", [Float(WIDTH)])
     }
 
-    pub(super) fn points(&mut self, points: impl Iterator<Item = Vec3> + Clone) -> io::Result<()> {
-        let (min, max) = bounds(points.clone());
-        self.array("float3[] extent", [min, max].map(floats::<3>))?;
+    pub(super) fn extent(&mut self, extent: Extent) -> io::Result<()> {
+        self.array("float3[] extent", extent.corners().map(floats::<3>))
+    }
+
+    pub(super) fn points(
+        &mut self,
+        mode: Mode,
+        points: impl Iterator<Item = Vec3> + Clone,
+    ) -> io::Result<()> {
+        self.extent(Extent::of(mode, points.clone()))?;
         self.array("point3f[] points", points.map(floats::<3>))
     }
 
-    fn attributes(&mut self, surface: &Surface, layout: Layout) -> io::Result<()> {
+    fn attributes(&mut self, surface: &Surface, mode: Mode, layout: Layout) -> io::Result<()> {
         let place =
             |domain: Domain| (layout[domain as usize].0, layout[domain as usize].1.iter().copied());
-        self.points(place(Domain::Point).1.map(|corner| surface.positions.vec3(corner)))?;
+        self.points(mode, place(Domain::Point).1.map(|corner| surface.positions.vec3(corner)))?;
         if let Some(normals) = surface.normals {
             let (interpolation, corners) = place(normals.domain);
             let values = corners.map(|corner| floats::<3>(normals.vec3(corner)));

@@ -5,18 +5,21 @@ use std::iter::repeat_n;
 
 use glam::Vec3;
 
+use super::extent::Extent;
 use super::geometry::primvar_names;
 use super::text::{Layer, floats};
+use super::textures::Textures;
 use crate::Batch;
 use crate::io::names::{Names, identifier};
 use crate::io::pose::Poses;
-use crate::io::{Exporter, Mode, Model, Part};
+use crate::io::{Exporter, Model};
 
 impl Layer<'_> {
     pub(super) fn instancer(
         &mut self,
         batches: &[Batch],
         options: &Exporter,
+        textures: &mut Textures,
         names: &mut Names,
     ) -> io::Result<()> {
         if batches.is_empty() {
@@ -48,16 +51,14 @@ impl Layer<'_> {
         self.array("float3[] scales", instances().map(|(all, it)| floats(all.scale(it))))?;
         self.channels(batches)?;
 
-        self.open("Scope", "Prototypes", &mut Names::default())?;
-        let (mut ids, mut targets) = (Names::default(), Vec::new());
-        for batch in batches {
-            self.open("Xform", batch.asset_id(), &mut ids)?;
-            targets.push(self.target());
-            self.prototype(batch, options.assets.get(batch.asset_id()))?;
-            self.close()?;
-        }
-        self.close()?;
-        self.array("rel prototypes", targets)?;
+        let model = |id| options.assets.get(id).cloned().unwrap_or_else(|| Model::placeholder(id));
+        let models: Vec<_> = batches.iter().map(|batch| model(batch.asset_id())).collect();
+        let prototypes = batches.iter().zip(&models);
+        let extents = prototypes.clone().map(|(batch, model)| {
+            Extent::of_model(model).instanced(Poses::new(batch, options.origin), batch.len())
+        });
+        self.extent(extents.fold(Extent::EMPTY, Extent::union))?;
+        self.prototypes(prototypes, textures)?;
         self.close()
     }
 
@@ -79,60 +80,5 @@ impl Layer<'_> {
             }
         }
         Ok(())
-    }
-
-    fn prototype(&mut self, batch: &Batch, model: Option<&Model>) -> io::Result<()> {
-        let mut names = Names::default();
-        let model = model.cloned().unwrap_or_else(|| Model::placeholder(batch.asset_id()));
-        for part in model.parts() {
-            let color = part.base_color.truncate();
-            // A prototype's own colour would hide the instances'.
-            self.part(part, batch.channels.get("color").is_none().then_some(color), &mut names)?;
-        }
-        Ok(())
-    }
-
-    fn part(&mut self, part: &Part, color: Option<Vec3>, names: &mut Names) -> io::Result<()> {
-        let indices = part.indices.iter().map(|&index| index as usize);
-        let vertices: Vec<usize> = match part.mode {
-            Mode::Triangles => {
-                self.open("Mesh", "mesh", names)?;
-                self.faces(repeat_n(3, indices.len() / 3), indices)?;
-                (0..part.positions.len()).collect()
-            }
-            Mode::Lines => {
-                self.open("BasisCurves", "curves", names)?;
-                self.curves(repeat_n(2, indices.len() / 2))?;
-                indices.collect()
-            }
-            Mode::Points => {
-                self.open("Points", "points", names)?;
-                self.widths()?;
-                indices.collect()
-            }
-        };
-        let each = || vertices.iter().copied();
-        self.points(each().map(|vertex| part.positions[vertex]))?;
-        if !part.normals.is_empty() {
-            let normals = each().map(|vertex| floats::<3>(part.normals[vertex]));
-            self.interpolated("normal3f[] normals", "vertex", normals)?;
-        }
-        if !part.uvs().is_empty() {
-            let uvs = each().map(|vertex| floats::<2>(part.uvs()[vertex]));
-            self.interpolated("texCoord2f[] primvars:st", "vertex", uvs)?;
-        }
-        let declaration = "color3f[] primvars:displayColor";
-        match color {
-            Some(color) if part.colors.is_empty() => {
-                self.array(declaration, [floats::<3>(color)])?
-            }
-            Some(color) => {
-                let colors =
-                    each().map(|vertex| floats::<3>(part.colors[vertex].truncate() * color));
-                self.interpolated(declaration, "vertex", colors)?;
-            }
-            None => {}
-        }
-        self.close()
     }
 }

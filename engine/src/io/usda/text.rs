@@ -31,14 +31,31 @@ impl<'a> Layer<'a> {
         Ok(())
     }
 
+    /// Opens a mesh, curves or points, and binds the material at a path, if there is one.
+    pub fn open_bound(
+        &mut self,
+        schema: &str,
+        name: &'static str,
+        siblings: &mut Names,
+        material: Option<&str>,
+    ) -> io::Result<()> {
+        let Some(material) = material else { return self.open(schema, name, siblings) };
+        let name = siblings.unique(name.to_owned());
+        let binding = r#"prepend apiSchemas = ["MaterialBindingAPI"]"#;
+        self.line(format_args!("def {schema} \"{name}\" ({binding})"))?;
+        self.line("{")?;
+        self.path.push(name);
+        self.line(format_args!("rel material:binding = <{material}>"))
+    }
+
     pub fn close(&mut self) -> io::Result<()> {
         self.path.pop();
         self.line("}")
     }
 
-    /// A reference to the open prim.
-    pub fn target(&self) -> String {
-        format!("</{}>", self.path.join("/"))
+    /// The path of the open prim.
+    pub fn path(&self) -> String {
+        format!("/{}", self.path.join("/"))
     }
 
     pub fn line(&mut self, text: impl Display) -> io::Result<()> {
@@ -103,7 +120,10 @@ impl<'a> Layer<'a> {
     ) -> io::Result<()> {
         write!(self.out, "{:1$}{declaration} = [", "", 4 * self.path.len())?;
         for (place, value) in values.into_iter().enumerate() {
-            write!(self.out, "{}{value}", if place > 0 { ", " } else { "" })?;
+            if place > 0 {
+                self.out.write_all(b", ")?;
+            }
+            write!(self.out, "{value}")?;
         }
         writeln!(self.out, "]{metadata}")
     }
@@ -118,7 +138,13 @@ pub(super) struct Float(pub f32);
 
 impl Display for Float {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        if self.0.is_nan() { f.write_str("nan") } else { fmt::Debug::fmt(&self.0, f) }
+        match self.0 {
+            // These two fill much of a file, and finding the shortest digits is slow.
+            zero if zero.to_bits() == 0 => f.write_str("0.0"),
+            1.0 => f.write_str("1.0"),
+            nan if nan.is_nan() => f.write_str("nan"),
+            float => fmt::Debug::fmt(&float, f),
+        }
     }
 }
 

@@ -1,0 +1,89 @@
+//! The files that a model names: its buffers, textures and material libraries.
+//!
+//! Whatever is read here may end up in an export, so a stranger's model must not reach other files.
+
+use std::cell::Cell;
+use std::path::{Component, Path, PathBuf};
+
+use super::Importer;
+use crate::error::shortened;
+use crate::file::{cannot_read, folder_of, read_whole};
+use crate::{Error, Result};
+
+/// A file is held as bytes, as text, and as what was parsed or decoded from that.
+const COPIES: f64 = 3.0;
+
+/// Reads one model's files, which count against the limits together.
+pub(super) struct ModelFolder<'a> {
+    pub importer: &'a Importer,
+    model: &'a Path,
+    bytes_held: Cell<f64>,
+}
+
+impl<'a> ModelFolder<'a> {
+    pub fn new(model: &'a Path, importer: &'a Importer) -> Self {
+        Self { importer, model, bytes_held: Cell::new(0.0) }
+    }
+
+    /// The bytes of the model's own file.
+    pub fn read_model(&self) -> Result<Vec<u8>> {
+        self.read_file(self.model)
+    }
+
+    /// The bytes of a file that is named relative to the model, with either kind of slash.
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let bytes = self.resolve(&name.replace('\\', "/")).and_then(|path| self.read_file(&path));
+        bytes.map_err(|error| error.within(format_args!("it refers to {:?}", shortened(name))))
+    }
+
+    /// Checks that there is room for so many bytes, beside those that are held.
+    pub fn admit(&self, bytes: f64) -> Result<()> {
+        self.importer.admit_bytes(self.bytes_held.get() + bytes)
+    }
+
+    /// Checks and counts bytes that are about to be kept.
+    pub fn hold(&self, bytes: f64) -> Result<()> {
+        self.admit(bytes).map(|()| self.bytes_held.set(self.bytes_held.get() + bytes))
+    }
+
+    fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
+        self.hold(path.metadata().map_err(cannot_read)?.len() as f64 * COPIES)?;
+        read_whole(path)
+    }
+
+    fn resolve(&self, name: &str) -> Result<PathBuf> {
+        let named_folder = Path::new(".").join(folder_of(self.model));
+        if self.importer.outside_files {
+            return Ok(if is_absolute(name) { name.into() } else { named_folder.join(name) });
+        }
+        let folder = named_folder.canonicalize().map_err(cannot_read)?;
+        let named_folder = std::path::absolute(named_folder).map_err(cannot_read)?;
+        // The name is judged first, so that nothing outside is touched, nor its existence told.
+        let path = without_dots(&if is_absolute(name) { name.into() } else { folder.join(name) });
+        if path.starts_with(&folder) || path.starts_with(without_dots(&named_folder)) {
+            let target = path.canonicalize().map_err(cannot_read)?;
+            if target.starts_with(&folder) {
+                return Ok(target);
+            }
+        }
+        Err(Error::invalid(
+            "that is outside the model's folder; move it in, or pass --allow-outside-files",
+        ))
+    }
+}
+
+/// Whether a name starts at a root or a drive, on whichever system wrote it.
+pub(super) fn is_absolute(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', ..])
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            _ => plain.push(component),
+        }
+    }
+    plain
+}
