@@ -130,3 +130,80 @@ fn pixels_that_do_not_fit_their_size_are_refused() {
         assert!(Image::from_u8(width, 1, vec![0; samples]).is_err());
     }
 }
+
+/// A slope of 1 for each column, with one hole in the middle of its 7 × 3 pixels.
+fn holed(hole: f32) -> Image {
+    let value = |pixel: usize| if pixel == 10 { hole } else { (pixel % 7) as f32 };
+    Image::from_f32(7, 3, (0..21).map(value).collect()).unwrap()
+}
+
+const OVER_HOLED: &str = "boundsMax=[6,1,2]";
+
+#[test]
+fn the_first_point_that_reads_no_data_is_refused_on_any_number_of_threads() {
+    let mut places = vec![[2.0, 1.0]; 50_000];
+    (places[20_000], places[49_000]) = ([3.75, 0.5], [3.0, 1.0]);
+    for (hole, threads) in [(f32::NAN, 1), (f32::INFINITY, 2), (f32::NEG_INFINITY, 4)] {
+        let engine = Engine::builder().threads(threads).build();
+        let error = engine.cook(&graph(holed(hole), &places, &[OVER_HOLED])).unwrap_err();
+        let cause =
+            r#""map" has no data at column 3, row 1, which point 20000 at x 3.75, z 0.5 reads"#;
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_hole_reaches_as_far_as_its_weight_does() {
+    let beside = [[2.0, 1.0], [4.0, 1.0], [3.5, 0.0], [3.0, 2.0]];
+    assert_eq!(values(holed(f32::NAN), &beside, &[OVER_HOLED]), [2.0, 4.0, 3.5, 3.0]);
+    assert_eq!(values(holed(f32::NAN), &[[2.4, 1.0]], &[OVER_HOLED, "filter=nearest"]), [2.0]);
+    let normals = graph(holed(f32::NAN), &beside, &[OVER_HOLED, "normalAttr=normal"]);
+    assert!(Engine::new().cook(&normals).unwrap_err().to_string().contains("point 0 at x 2"));
+    // 1 / 49 × 49 is just under 1.
+    let row = Image::from_f32(50, 1, [vec![f32::NAN], vec![5.0; 49]].concat()).unwrap();
+    assert_eq!(values(row, &[[1.0, 0.0]], &["boundsMax=[49,1,1]"]), [5.0]);
+}
+
+#[test]
+fn holes_are_filled_or_their_points_marked() {
+    let places = [[0.5, 1.0], [2.0, 1.0], [3.0, 1.0], [3.5, 1.0]];
+    let cook = |hole, policy| {
+        let params = [
+            OVER_HOLED,
+            "setHeight=true",
+            "normalAttr=normal",
+            "fillValue=9",
+            "noDataValues=[-50]",
+            policy,
+        ];
+        let cooked = Engine::new().cook(&graph(holed(hole), &places, &params)).unwrap();
+        let heights: Vec<_> = read::<Vec3>(&cooked, "P").iter().map(|it| it.y).collect();
+        (cooked, heights)
+    };
+    for hole in [f32::NAN, -50.0] {
+        let (filled, heights) = cook(hole, "noData=fill");
+        assert_eq!(heights, [0.5, 2.0, 9.0, 6.5]);
+        assert_eq!(filled.digest(), cook(9.0, "noData=error").0.digest());
+
+        let (marked, heights) = cook(hole, "noData=mark");
+        assert_eq!(heights, [0.5, -1.0, -1.0, -1.0]);
+        assert_eq!(read::<bool>(&marked, "noData"), [false, true, true, true]);
+        assert_eq!(read::<f32>(&marked, "density"), [0.5, 9.0, 9.0, 9.0]);
+        assert_eq!(read::<Vec3>(&marked, "normal")[1..], [Vec3::Y; 3]);
+    }
+}
+
+#[test]
+fn a_height_beyond_f32_is_refused() {
+    let graph = graph(holed(f32::MIN), &[[3.0, 1.0]], &["boundsMax=[6,100,2]", "setHeight=true"]);
+    assert!(Engine::new().cook(&graph).unwrap_err().to_string().contains("too large for f32"));
+}
+
+#[test]
+fn samples_are_read_as_stored_and_by_band() {
+    let pixel = || Image::from_u16(1, 1, vec![1850, 7]).unwrap();
+    assert_eq!(values(pixel(), &[[0.5, 0.5]], &["values=stored"]), [1850.0]);
+    assert_eq!(values(pixel(), &[[0.5, 0.5]], &["values=scaled", "band=2"]), [7.0]);
+    let error = Engine::new().cook(&graph(pixel(), &[[0.5, 0.5]], &["band=3"])).unwrap_err();
+    assert!(error.to_string().contains(r#""band" is 3, but "map" has only 2"#), "{error}");
+}

@@ -49,6 +49,8 @@ mod json;
 mod lower;
 mod mark;
 mod nodes;
+#[cfg(feature = "io")]
+mod panics;
 mod param;
 mod placeholder;
 mod plan;

@@ -4,51 +4,10 @@
 
 use glam::{DVec2, DVec3};
 
-/// Pixels, row by row, with the channels of each together.
-#[derive(Debug)]
-pub enum Samples {
-    /// 0 to 255 stand for 0 to 1.
-    U8(Vec<u8>),
-    /// 0 to 65535 stand for 0 to 1.
-    U16(Vec<u16>),
-    /// Each stands for itself.
-    F32(Vec<f32>),
-}
+/// One channel of an image: the value at a column and a row. Where there is no data it is not finite.
+pub trait Pixel: Fn(usize, usize) -> f64 {}
 
-impl Samples {
-    /// How many there are, and their bytes in the machine's order.
-    pub fn raw(&self) -> (usize, &[u8]) {
-        match self {
-            Self::U8(all) => (all.len(), all),
-            Self::U16(all) => (all.len(), bytemuck::cast_slice(all)),
-            Self::F32(all) => (all.len(), bytemuck::cast_slice(all)),
-        }
-    }
-}
-
-/// An image of at least one pixel.
-#[derive(Debug)]
-pub struct Raster {
-    /// Its width and height.
-    pub size: [usize; 2],
-    /// 1 for grey, 2 for grey and alpha, 3 for RGB and 4 for RGBA.
-    pub channels: usize,
-    /// Exactly width × height × channels of them.
-    pub samples: Samples,
-}
-
-/// One of the four channels that every image can be read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Channel {
-    /// Red, or grey.
-    Red,
-    /// Green, or grey.
-    Green,
-    /// Blue, or grey.
-    Blue,
-    /// Alpha, or 1.
-    Alpha,
-}
+impl<F: Fn(usize, usize) -> f64> Pixel for F {}
 
 /// How values between pixel centres are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,9 +42,9 @@ pub enum Outside {
 
 /// An image in its place in the world.
 #[derive(Clone, Copy, Debug)]
-pub struct Sampler<'a> {
-    /// The image.
-    pub raster: &'a Raster,
+pub struct Sampler {
+    /// The image's width and height. Neither is 0.
+    pub size: [usize; 2],
     /// The x and z of the first column and row.
     pub start: DVec2,
     /// The x and z of the last. Each differs from the start's, either way.
@@ -100,34 +59,37 @@ pub struct Sampler<'a> {
     pub constant: f64,
 }
 
+/// In pixels: more than locating a point can be off by, and less than an f32 position can tell apart.
+const ROUNDING: f64 = 1e-9;
+
 /// Two neighbouring columns or rows, and the weight of the second.
 type Taps = (usize, usize, f64);
 
-impl Sampler<'_> {
+impl Sampler {
     /// One channel's value under a point.
     #[inline]
-    pub fn value(&self, point: DVec3, channel: Channel) -> f64 {
-        self.locate(point).map_or(self.constant, |place| self.blend(place, channel, self.filter))
+    pub fn value(&self, point: DVec3, pixel: &impl Pixel) -> f64 {
+        self.locate(point).map_or(self.constant, |place| self.blend(place, pixel, self.filter))
     }
 
     /// How fast the value grows with x and with z, measured a pixel to either side. At an edge that
     /// nothing continues, it is measured inwards only.
     #[inline]
-    pub fn slope(&self, point: DVec3, channel: Channel) -> DVec2 {
+    pub fn slope(&self, point: DVec3, pixel: &impl Pixel) -> DVec2 {
         let Some(place) = self.locate(point) else { return DVec2::ZERO };
         DVec2::from([0, 1].map(|axis| {
             let (mut before, mut after) = (place, place);
             (before[axis], after[axis]) = (place[axis] - 1.0, place[axis] + 1.0);
             if matches!(self.outside, Outside::Clamp | Outside::Constant) {
-                let last = (self.raster.size[axis] - 1) as f64;
+                let last = (self.size[axis] - 1) as f64;
                 if last == 0.0 || !(0.0..=self.span(axis)).contains(&(place[axis] + self.inset())) {
                     return 0.0;
                 }
                 (before[axis], after[axis]) = (before[axis].max(0.0), after[axis].min(last));
             }
-            let [low, high] = [before, after].map(|it| self.blend(it, channel, Filter::Bilinear));
-            let pixel = (self.end[axis] - self.start[axis]) / self.span(axis);
-            (high - low) / ((after[axis] - before[axis]) * pixel)
+            let [low, high] = [before, after].map(|it| self.blend(it, pixel, Filter::Bilinear));
+            let spacing = (self.end[axis] - self.start[axis]) / self.span(axis);
+            (high - low) / ((after[axis] - before[axis]) * spacing)
         }))
     }
 
@@ -142,7 +104,7 @@ impl Sampler<'_> {
 
     /// The rectangle's side in pixels.
     fn span(&self, axis: usize) -> f64 {
-        (self.raster.size[axis] - usize::from(self.alignment == Alignment::Corners)).max(1) as f64
+        (self.size[axis] - usize::from(self.alignment == Alignment::Corners)).max(1) as f64
     }
 
     /// How far the first pixel's centre is inside the rectangle, in pixels.
@@ -152,7 +114,7 @@ impl Sampler<'_> {
 
     #[inline]
     fn taps(&self, place: f64, axis: usize, filter: Filter) -> Taps {
-        let (span, last) = (self.span(axis), self.raster.size[axis] - 1);
+        let (span, last) = (self.span(axis), self.size[axis] - 1);
         let from_edge = place + self.inset();
         let place = match self.outside {
             _ if (0.0..=span).contains(&from_edge) => place,
@@ -173,24 +135,23 @@ impl Sampler<'_> {
     }
 
     #[inline]
-    fn blend(&self, place: DVec2, channel: Channel, filter: Filter) -> f64 {
-        let Raster { size: [width, _], channels, ref samples } = *self.raster;
-        let offset = match (channel, channels) {
-            (Channel::Alpha, 1 | 3) => return 1.0,
-            (Channel::Alpha, _) => channels - 1,
-            (_, 1 | 2) => 0,
-            (color, _) => color as usize,
-        };
-        let sample = |column: usize, row: usize| {
-            let index = (row * width + column) * channels + offset;
-            match samples {
-                Samples::U8(all) => f64::from(all[index]) / 255.0,
-                Samples::U16(all) => f64::from(all[index]) / 65535.0,
-                Samples::F32(all) => f64::from(all[index]),
-            }
-        };
+    fn blend(&self, place: DVec2, pixel: &impl Pixel, filter: Filter) -> f64 {
+        let value = self.blend_at(place, pixel, filter);
+        if value.is_finite() { value } else { self.blend_snapped(place, pixel, filter) }
+    }
+
+    /// A point on a pixel's centre must not touch the hole next to it through a rounding error.
+    #[cold]
+    fn blend_snapped(&self, place: DVec2, pixel: &impl Pixel, filter: Filter) -> f64 {
+        let centre = (place + 0.5).floor();
+        let is_on_centre = (place - centre).abs().cmplt(DVec2::splat(ROUNDING));
+        self.blend_at(DVec2::select(is_on_centre, centre, place), pixel, filter)
+    }
+
+    #[inline(always)]
+    fn blend_at(&self, place: DVec2, pixel: &impl Pixel, filter: Filter) -> f64 {
         let (columns, rows) = (self.taps(place.x, 0, filter), self.taps(place.y, 1, filter));
-        mix(rows, |row| mix(columns, |column| sample(column, row)))
+        mix(rows, |row| mix(columns, |column| pixel(column, row)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Image files, and the files that a world names.
 
 use pcg_engine::world::{Blueprint, View, World};
+use pcg_engine::{ErrorKind, Limits};
 
 use super::*;
 
@@ -75,7 +76,7 @@ fn an_unreadable_image_is_refused_with_the_cause() {
         ),
         ("map.rawWidth", "0", r#"set "rawWidth""#),
         ("map.path", "cut.png", "cut.png: the PNG is truncated"),
-        ("map.path", "terrain.json", "not a PNG, TIFF or EXR"),
+        ("map.path", "terrain.json", "not a PNG, TIFF, EXR or JPEG"),
         ("map.path", "absent.png", "absent.png: cannot read the file"),
         ("map.path", ".", "not a regular file"),
     ] {
@@ -105,4 +106,144 @@ fn a_world_file_binds_inputs_that_a_host_can_replace() {
         assert_eq!(in_world(&world), [expected.map(f32::to_bits)]);
     }
     assert_refused(Blueprint::load(folder.path().join("misspelt.json")), r#"did you mean "in"?"#);
+}
+
+/// Reads a file at the centres of `width` × 2 pixels, with params as `name=text`.
+fn sampling(folder: &TempDir, name: &str, width: u32, params: &[&str]) -> Graph {
+    let mut graph = Graph::new(1);
+    graph.set_folder(folder.path());
+    graph.add_node("grid", "pointGrid").unwrap();
+    graph.add_node("map", "sampleImage").unwrap();
+    graph.connect(("grid", "out"), ("map", "in")).unwrap();
+    graph.add_output("out", ("map", "out")).unwrap();
+    graph.set("grid.countX", width).unwrap();
+    graph.set("grid.countZ", 2).unwrap();
+    graph.set("map.path", name).unwrap();
+    graph.set("map.rawWidth", width).unwrap();
+    graph.set("map.rawHeight", 2).unwrap();
+    graph.set("map.boundsMax", [f64::from(width - 1), 1.0, 1.0]).unwrap();
+    for (name, value) in params.iter().map(|param| param.split_once('=').unwrap()) {
+        graph.set_text(&format!("map.{name}"), value).unwrap();
+    }
+    graph
+}
+
+/// The values, and the codes of the warnings.
+fn sampled(graph: &Graph) -> (Vec<f32>, Vec<String>) {
+    let cooked = Engine::new().cook(graph).unwrap();
+    let values = cooked.geometry("out").unwrap().points().iter("density").unwrap().collect();
+    (values, cooked.warnings().iter().map(|it| it.code().to_owned()).collect())
+}
+
+/// A GeoTIFF of 16-bit samples in two strips of one row. A strip of no samples is absent.
+fn geotiff(width: u32, strips: [&[i16]; 2], is_signed: bool, no_data: &str) -> Vec<u8> {
+    let mut file = b"II*\0\0\0\0\0".to_vec();
+    let [first, second] = strips.map(|strip| {
+        let offset = if strip.is_empty() { 0 } else { file.len() as u32 };
+        file.extend(strip.iter().flat_map(|sample| sample.to_le_bytes()));
+        [offset, 2 * strip.len() as u32]
+    });
+    let text = file.len() as u32;
+    file.extend(format!("{no_data:7}\0").bytes());
+    let (short, long, ascii) = (3_u16, 4, 2);
+    let entries = [
+        (256_u16, long, 1_u32, width),
+        (257, short, 1, 2),
+        (258, short, 1, 16),
+        (262, short, 1, 1),
+        (273, short, 2, first[0] | second[0] << 16),
+        (278, short, 1, 1),
+        (279, short, 2, first[1] | second[1] << 16),
+        (339, short, 1, 1 + u32::from(is_signed)),
+        (34735, short, 1, 1),
+        (42113, ascii, 8, text),
+    ];
+    let directory = file.len() as u32;
+    file[4..8].copy_from_slice(&directory.to_le_bytes());
+    file.extend((entries.len() as u16).to_le_bytes());
+    for (tag, ty, count, value) in entries {
+        file.extend([tag, ty].map(u16::to_le_bytes).as_flattened());
+        file.extend([count, value].map(u32::to_le_bytes).as_flattened());
+    }
+    file.extend([0; 4]);
+    file
+}
+
+#[test]
+fn the_same_raw_bytes_are_read_as_each_node_says() {
+    let bytes = [0x3F, 0x80, 0, 0, 0xC0, 0, 0, 0, 0, 0, 0x80, 0x3F, 0, 0, 0, 0xC0];
+    let folder =
+        folder_with(&[("a.r32", &bytes), ("a.r16", &bytes), ("a.r8", &bytes), ("a.bin", &bytes)]);
+    let cases: [(_, _, &[_], _); 6] = [
+        ("a.r32", 2, &[], [f32::from_bits(0x803F), f32::from_bits(0xC0)]),
+        ("a.r32", 2, &["rawByteOrder=big"], [1.0, -2.0]),
+        ("a.r16", 4, &["values=stored"], [32831.0, 0.0]),
+        ("a.bin", 4, &["rawFormat=i16"], [-32705.0, 0.0]),
+        ("a.r16", 4, &["rawFormat=i16", "rawByteOrder=big"], [16256.0, 0.0]),
+        ("a.r8", 8, &[], [63.0 / 255.0, 128.0 / 255.0]),
+    ];
+    // All are alive at once, so that they would share a decode that they should not.
+    let graphs = cases.map(|(name, width, params, _)| sampling(&folder, name, width, params));
+    for (graph, (name, _, params, expected)) in graphs.iter().zip(cases) {
+        assert_eq!(sampled(graph).0[..2], expected, "{name} {params:?}");
+    }
+    let as_words = Engine::new().cook(&sampling(&folder, "a.r16", 2, &[]));
+    assert_refused(as_words, r#"a "rawFormat" of "f32" would fit"#);
+}
+
+#[test]
+fn an_absent_strip_is_no_data_if_any_is_declared_and_else_zero() {
+    for is_signed in [false, true] {
+        let [declared, plain] =
+            ["30000", ""].map(|it| geotiff(2, [&[310, 30000], &[]], is_signed, it));
+        let folder = folder_with(&[("declared.tif", &declared), ("plain.tif", &plain)]);
+        let stored =
+            |name, policy| sampling(&folder, name, 2, &["values=stored", "fillValue=-1", policy]);
+        assert_eq!(sampled(&stored("plain.tif", "noData=error")).0, [310.0, 30000.0, 0.0, 0.0]);
+        assert_eq!(sampled(&stored("declared.tif", "noData=fill")).0, [310.0, -1.0, -1.0, -1.0]);
+        let refusal = Engine::new().cook(&stored("declared.tif", "noData=error"));
+        assert_refused(refusal, r#""declared.tif" has no data at column 1, row 0, which point 1"#);
+    }
+}
+
+#[test]
+fn a_reading_that_looks_unmeant_is_warned_of_until_it_is_chosen() {
+    let folder = folder_with(&[
+        ("metres.tif", &geotiff(2, [&[840, 850], &[860, 870]], false, "")),
+        ("mask.tif", &geotiff(2, [&[0, -1], &[0, 900]], false, "")),
+        ("voids.tif", &geotiff(3, [&[5, 6, -32768], &[7, 8, 9]], true, "")),
+        ("noted.r8", &[1, 2, 3, 4]),
+        ("noted.r8.aux.xml", b"<PAMDataset><NoDataValue>4</NoDataValue></PAMDataset>"),
+    ]);
+    let cases: [(_, _, &[_], &[_]); 10] = [
+        ("metres.tif", 2, &[], &["image-normalized"]),
+        ("metres.tif", 2, &["values=normalized"], &[]),
+        ("metres.tif", 2, &["values=stored"], &[]),
+        ("metres.tif", 2, &["boundsMax=[1,65535,1]"], &[]),
+        ("mask.tif", 2, &[], &[]),
+        ("voids.tif", 3, &[], &["image-undeclared-no-data"]),
+        ("voids.tif", 2, &["boundsMax=[2,1,1]"], &[]),
+        ("voids.tif", 3, &["noDataValues=[-32768]", "noData=mark"], &[]),
+        ("noted.r8", 2, &[], &["image-sidecar"]),
+        ("noted.r8", 2, &["noDataValues=[4]", "noData=fill"], &[]),
+    ];
+    for (name, width, params, codes) in cases {
+        assert_eq!(sampled(&sampling(&folder, name, width, params)).1, codes, "{name} {params:?}");
+    }
+}
+
+#[test]
+fn decoding_obeys_the_limits_and_believes_no_header() {
+    let folder = folder_with(&[
+        ("liar.tif", &geotiff(900_000_000, [&[1], &[2]], true, "")),
+        ("sparse.tif", &geotiff(300_000, [&[], &[]], true, "")),
+    ]);
+    let liar = Engine::new().cook(&sampling(&folder, "liar.tif", 2, &[]));
+    assert_refused(liar, "it claims 900000000 × 1 pixels");
+    let graph = sampling(&folder, "sparse.tif", 2, &[]);
+    let small = Engine::builder().limits(Limits::default().with_bytes(1 << 20)).build();
+    let error = small.cook(&graph).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+    assert!(error.to_string().contains("sparse.tif: 300000 × 2 pixels: 2400000 bytes"), "{error}");
+    assert_eq!(sampled(&graph).0, [0.0; 4]);
 }

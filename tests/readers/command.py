@@ -23,6 +23,12 @@ def export(graph: Path, out: Path, *flags: str) -> Path:
     return out
 
 
+def warning_codes(graph: Path, *flags: str) -> list[str]:
+    command = [os.environ.get("PCG", "pcg"), "cook", str(graph), "--json", *flags]
+    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return [warning["code"] for warning in report.get("warnings", [])]
+
+
 def dump(graph: Path, folder: Path, *flags: str) -> Json:
     """The first item of each output."""
     text = export(graph, folder / "dump.json", *flags).read_text(encoding="utf-8")
@@ -30,12 +36,19 @@ def dump(graph: Path, folder: Path, *flags: str) -> Json:
 
 
 def chain(folder: Path, *nodes: tuple[str, Json]) -> Path:
-    """A graph file of nodes in a row. Each has its type as its id, and the last is output `out`."""
-    ids = [kind for kind, _ in nodes]
+    """A graph file of nodes in a row. The last is output `out`.
+
+    A node's id is its type, and after the first of that type also its place.
+    """
+    kinds = [kind for kind, _ in nodes]
+    ids = [f"{kind}{at}" if kind in kinds[:at] else kind for at, kind in enumerate(kinds)]
     graph = {
         "formatVersion": 1,
         "seed": 1,
-        "nodes": [{"id": kind, "type": kind, "params": params} for kind, params in nodes],
+        "nodes": [
+            {"id": name, "type": kind, "params": params}
+            for name, (kind, params) in zip(ids, nodes, strict=True)
+        ],
         "connections": [
             {"from": [source, "out"], "to": [target, "in"]}
             for source, target in itertools.pairwise(ids)

@@ -33,7 +33,13 @@ impl Graph {
         }
         for node in &self.nodes {
             line(format!("node {:?} {}", node.id, node.type_name()));
-            node.values.iter().for_each(|value| line(exactly(value)));
+            for (schema, value) in node.schemas().iter().zip(&node.values) {
+                if !schema.is_added {
+                    line(exactly(value));
+                } else if !schema.omits(value) {
+                    line(format!("added {:?} {}", schema.name, exactly(value)));
+                }
+            }
             if let Some(payload) = node.payload() {
                 line(format!("pins {:?} {:?}", payload.inputs, payload.outputs));
                 for (name, param) in &payload.params {
@@ -49,4 +55,39 @@ impl Graph {
 /// JSON alone would lose −0 and the infinities.
 fn exactly(value: &Param) -> String {
     format!("{} {:?}", value.to_json(), value.numbers())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_added_param_leaves_no_trace_until_it_is_set() {
+        let mut graph = Graph::new(3);
+        graph.add_node("map", "sampleImage").unwrap();
+        let mut lines = 0;
+        graph.describe(&mut |_| lines += 1);
+        // The graph, the node, the 13 params that it was released with, and the end.
+        assert_eq!(lines, 16);
+        assert!(!graph.to_json().unwrap().contains("fillValue"));
+
+        let mut seen = vec![graph.fingerprint()];
+        for (address, value) in [("map.fillValue", -0.0), ("map.fillValue", 1.0), ("map.band", 1.0)]
+        {
+            let mut edited = graph.clone();
+            edited.set(address, value).unwrap();
+            assert!(!seen.contains(&edited.fingerprint()), "{address}");
+            seen.push(edited.fingerprint());
+        }
+        graph.set("map.fillValue", 1.0).unwrap();
+        assert_eq!(Graph::from_json(&graph.to_json().unwrap()).unwrap().fingerprint(), seen[2]);
+    }
+
+    /// A graph param's targets are described by their places.
+    #[test]
+    fn added_params_come_last() {
+        for node_type in Registry::builtin().node_types() {
+            assert!(node_type.params.is_sorted_by_key(|param| param.is_added), "{node_type:?}");
+        }
+    }
 }

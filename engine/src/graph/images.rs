@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Graph, Node};
 use crate::ceilings::deeper;
-use crate::image::{Images, Reference};
+use crate::image::{Images, RawSize};
 use crate::{Digest, Image, Param};
 
 /// The one node type that reads images.
@@ -15,7 +15,7 @@ impl Node {
     /// The content of each image that it or its body reads, for a key. `None` if unreadable.
     pub fn image_digests(&self, images: &Images) -> Vec<Option<Digest>> {
         let mut digests = Vec::new();
-        each_reference(self, &mut |image| digests.push(images.digest(image).ok()));
+        each_reference(self, &mut |path, size| digests.push(images.digest(path, size).ok()));
         digests
     }
 }
@@ -27,7 +27,7 @@ fn reads_images(node: &Node) -> bool {
     }
 }
 
-fn each_reference(node: &Node, visit: &mut impl FnMut(&Reference)) {
+fn each_reference(node: &Node, visit: &mut impl FnMut(&str, RawSize)) {
     if !reads_images(node) {
         return;
     }
@@ -39,7 +39,7 @@ fn each_reference(node: &Node, visit: &mut impl FnMut(&Reference)) {
     if let [Some(Param::Text(path)), Some(&Param::Number(width)), Some(&Param::Number(height))] =
         ["path", "rawWidth", "rawHeight"].map(value)
     {
-        visit(&Reference { path, raw_size: [width as u64, height as u64] });
+        visit(path, [width as u64, height as u64]);
     }
 }
 

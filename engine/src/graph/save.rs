@@ -1,4 +1,4 @@
-//! The canonical form: every default filled in, and keys in a fixed order.
+//! The canonical form: keys in a fixed order, and every default filled in but those of added params.
 
 use std::path::Path;
 
@@ -87,6 +87,9 @@ impl Node {
     fn json(&self, purpose: Purpose) -> Result<Json> {
         let mut params = Vec::new();
         for (param, (schema, value)) in self.schemas().iter().zip(&self.values).enumerate() {
+            if schema.omits(value) {
+                continue;
+            }
             let value = saved(schema, value).map_err(|error| self.blame_param(param, error))?;
             params.push((&schema.name, value));
         }

@@ -6,21 +6,21 @@ use std::sync::{Arc, LazyLock, Weak};
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
-use pcg_kernels::raster::Raster;
+use pcg_kernels::Exec;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::{Decoding, Raster, RawSize, Sidecar};
 use crate::file::{cannot_read, open_regular};
 use crate::{Digest, Result};
 
 /// The coarsest clock that a file system stamps files with.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
-/// The width and height that a graph states for a raw file, or zeros.
-pub(crate) type RawSize = [u64; 2];
-
+/// The pixels of one file's bytes, for each way in which they have been decoded.
+///
 /// Decoding is serial, so a thread that waits on this lock never keeps the decoder from finishing.
-type Decoded = Mutex<Option<Arc<Raster>>>;
+type Decoded = Mutex<FxHashMap<Decoding, Arc<Raster>>>;
 
 /// The files that one graph and its clones have read.
 #[derive(Default)]
@@ -32,6 +32,7 @@ struct Entry {
     stamp: Option<(u64, SystemTime)>,
     digest: Digest,
     decoded: Arc<Decoded>,
+    sidecar: Option<Sidecar>,
 }
 
 impl Files {
@@ -43,19 +44,25 @@ impl Files {
         Ok(self.entry(path, size)?.digest)
     }
 
-    pub fn raster(&self, path: PathBuf, size: RawSize) -> Result<Arc<Raster>> {
-        let entry = self.entry(path.clone(), size)?;
+    pub fn sidecar(&self, path: PathBuf, size: RawSize) -> Option<Sidecar> {
+        self.entry(path, size).ok()?.sidecar
+    }
+
+    pub fn raster(&self, path: PathBuf, decoding: Decoding, exec: &Exec) -> Result<Arc<Raster>> {
+        let (entry, decoding) = (self.entry(path.clone(), decoding.raw_size)?, decoding.of(&path));
         let mut decoded = entry.decoded.lock();
-        Ok(Arc::clone(match &mut *decoded {
-            Some(raster) => raster,
-            None => decoded.insert(Arc::new(decode(&path, size).map_err(|it| it.in_file(&path))?)),
-        }))
+        if let Some(raster) = decoded.get(&decoding) {
+            return Ok(Arc::clone(raster));
+        }
+        let raster = decode(&path, decoding, exec).map_err(|error| error.in_file(&path))?;
+        Ok(Arc::clone(decoded.entry(decoding).or_insert(Arc::new(raster))))
     }
 
     /// Looks again at files that may have changed. Those whose bytes have not keep their pixels.
     pub fn refresh(&self) {
         self.0.lock().retain(|(path, size), entry| {
             let now = path.metadata().ok().and_then(|metadata| stamp(&metadata));
+            entry.sidecar = Sidecar::beside(path);
             (now.is_some() && now == entry.stamp)
                 || Entry::read(path, *size).map(|fresh| *entry = fresh).is_ok()
         });
@@ -79,7 +86,7 @@ impl Entry {
         hasher.update(size.map(u64::to_le_bytes).as_flattened());
         std::io::copy(&mut file, &mut hasher).map_err(cannot_read)?;
         let digest = Digest(hasher.digest128());
-        Ok(Self { stamp, digest, decoded: shared(digest) })
+        Ok(Self { stamp, digest, decoded: shared(digest), sidecar: Sidecar::beside(path) })
     }
 }
 
@@ -104,7 +111,7 @@ fn shared(digest: Digest) -> Arc<Decoded> {
 use super::decode::decode;
 
 #[cfg(not(feature = "io"))]
-fn decode(_: &Path, _: RawSize) -> Result<Raster> {
+fn decode(_: &Path, _: Decoding, _: &Exec) -> Result<Raster> {
     Err(crate::Error::invalid(
         "reading images needs the cargo feature \"io\"; or supply the pixels with Graph::set_image",
     ))
@@ -112,6 +119,10 @@ fn decode(_: &Path, _: RawSize) -> Result<Raster> {
 
 #[cfg(all(test, feature = "io"))]
 mod tests {
+    use std::num::NonZeroUsize;
+
+    use pcg_scheduler::{Cancel, Pool, Workers};
+
     use super::*;
 
     #[test]
@@ -120,8 +131,23 @@ mod tests {
         let (graphs, names) = ([Files::default(), Files::default()], ["a.r16", "b.r16"]);
         let [first, second] = [0, 1].map(|it| {
             std::fs::write(folder.path().join(names[it]), [7, 9]).unwrap();
-            graphs[it].raster(folder.path().join(names[it]), [1, 1]).unwrap()
+            let decoding = Decoding { raw_size: [1, 1], ..Decoding::default() };
+            graphs[it].raster(folder.path().join(names[it]), decoding, &Exec::inline()).unwrap()
         });
         assert!(Arc::ptr_eq(&first, &second));
+    }
+
+    #[test]
+    fn a_cancelled_decode_stops_and_is_not_remembered() {
+        let folder = tempfile::tempdir().unwrap();
+        let (files, path) = (Files::default(), folder.path().join("a.r8"));
+        std::fs::write(&path, [3]).unwrap();
+        let (pool, cancel) = (Pool::new(NonZeroUsize::MIN), Cancel::new());
+        cancel.cancel();
+        let cancelled = Exec { workers: Workers::new(&pool, &cancel), ..Exec::inline() };
+        let decoding = Decoding { raw_size: [1, 1], ..Decoding::default() };
+        let kind = |exec| files.raster(path.clone(), decoding, exec).err().map(|it| it.kind());
+        assert_eq!(kind(&cancelled), Some(crate::ErrorKind::Cancelled));
+        assert_eq!(kind(&Exec::inline()), None);
     }
 }

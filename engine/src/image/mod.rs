@@ -1,10 +1,21 @@
 //! The images that `sampleImage` nodes read: the host's own, or files beside the graph.
+//!
+//! A file is decoded to a [`Raster`]: its samples as stored, and what it declares about them. A
+//! [`Band`] reads one channel of that as the values that a node asks for.
 
+mod band;
 #[cfg(feature = "io")]
 mod decode;
+mod decoding;
 mod files;
 mod pixels;
+mod raster;
+mod sidecar;
 mod sources;
 
+pub(crate) use band::{Band, Channel, Reading, Values};
+pub(crate) use decoding::{ByteOrder, Decoding, RawFormat, RawSize};
 pub use pixels::Image;
-pub(crate) use sources::{Images, Reference};
+pub(crate) use raster::Raster;
+pub(crate) use sidecar::Sidecar;
+pub(crate) use sources::Images;

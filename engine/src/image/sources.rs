@@ -5,18 +5,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pcg_kernels::raster::Raster;
+use pcg_kernels::Exec;
 
-use super::Image;
-use super::files::{Files, RawSize};
+use super::files::Files;
+use super::{Decoding, Image, Raster, RawSize, Sidecar};
 use crate::file::folder_of;
 use crate::{Digest, Error, Result};
-
-/// An image as a node names it.
-pub(crate) struct Reference<'a> {
-    pub path: &'a str,
-    pub raw_size: RawSize,
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Images {
@@ -31,11 +25,17 @@ impl Images {
         Self { folder: folder_of(file).to_owned(), ..Self::default() }
     }
 
-    pub fn raster(&self, image: &Reference) -> Result<Arc<Raster>> {
-        match self.supplied.get(image.path) {
+    pub fn raster(&self, path: &str, decoding: Decoding, exec: &Exec) -> Result<Arc<Raster>> {
+        match self.supplied.get(path) {
             Some(supplied) => Ok(Arc::clone(&supplied.raster)),
-            None => self.files.raster(self.file(image)?, image.raw_size),
+            None => self.files.raster(self.file(path)?, decoding, exec),
         }
+    }
+
+    /// The file beside an image in which GDAL keeps a mask, a no-data value or a scale for it.
+    pub fn sidecar(&self, path: &str, raw_size: RawSize) -> Option<Sidecar> {
+        let file = self.file(path).ok().filter(|_| !self.supplied.contains_key(path))?;
+        self.files.sidecar(file, raw_size)
     }
 
     pub fn has_read_files(&self) -> bool {
@@ -48,15 +48,15 @@ impl Images {
     }
 
     /// The content of an image, for a key.
-    pub fn digest(&self, image: &Reference) -> Result<Digest> {
-        match self.supplied.get(image.path) {
+    pub fn digest(&self, path: &str, raw_size: RawSize) -> Result<Digest> {
+        match self.supplied.get(path) {
             Some(supplied) => Ok(supplied.digest),
-            None => self.files.digest(self.file(image)?, image.raw_size),
+            None => self.files.digest(self.file(path)?, raw_size),
         }
     }
 
-    fn file(&self, image: &Reference) -> Result<PathBuf> {
-        match image.path {
+    fn file(&self, path: &str) -> Result<PathBuf> {
+        match path {
             "" => Err(Error::invalid("param \"path\" is empty; name an image file")),
             path => Ok(self.folder.join(path)),
         }

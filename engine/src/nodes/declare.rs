@@ -7,6 +7,9 @@ use crate::ParamSchema;
 /// Doc comments become the help text, and a field's name in camel case is the param's. After the
 /// default come any of `at_least(x)`, `at_most(x)` and `or_infinite()`. The struct must implement
 /// the trait named after `as`. `nodes/sources/value.rs` is the shortest example.
+///
+/// A param that joins a released node goes last, says `added()`, and defaults to the old behaviour.
+/// Graphs that leave it alone then keep their saved text, their hashes and their bakes.
 macro_rules! declare {
     (
         $(#[doc = $description:literal])+

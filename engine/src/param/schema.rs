@@ -71,6 +71,8 @@ pub struct ParamSchema {
     pub(crate) max: Option<f64>,
     pub(crate) accepts_field: bool,
     pub(crate) accepts_infinite: bool,
+    /// Whether its node was released without it.
+    pub(crate) is_added: bool,
 }
 
 impl ParamSchema {
@@ -131,6 +133,7 @@ impl ParamSchema {
             max: None,
             accepts_field: false,
             accepts_infinite: false,
+            is_added: false,
         }
     }
 
@@ -144,5 +147,16 @@ impl ParamSchema {
 
     pub(crate) fn or_infinite(self) -> Self {
         Self { accepts_infinite: true, ..self }
+    }
+
+    pub(crate) fn added(self) -> Self {
+        Self { is_added: true, ..self }
+    }
+
+    /// Whether saved text, hashes and fingerprints leave out this value, and so stay what they were
+    /// before the param was added.
+    pub(crate) fn omits(&self, value: &Param) -> bool {
+        let bits = |param: &Param| format!("{:?}", param.numbers());
+        self.is_added && *value == self.default && bits(value) == bits(&self.default)
     }
 }

@@ -4,72 +4,109 @@
 //! one channel of floats or of signed integers.
 
 mod exr;
+mod jpeg;
 mod png;
+mod raw;
+mod source;
 mod tiff;
+mod words;
 
 use std::fmt::Display;
-use std::io::{BufRead, BufReader, Read};
+use std::io::BufRead;
 use std::path::Path;
 
-use pcg_kernels::raster::{Raster, Samples};
+use bytemuck::Pod;
+use pcg_kernels::Exec;
+use pcg_kernels::memory::Buffer;
 
-use crate::file::{cannot_read, extension_of, open_regular};
-use crate::image::pixels::raster;
+use self::source::Source;
+use super::raster::Samples;
+use super::{Decoding, Raster, RawFormat};
+use crate::file::cannot_read;
+use crate::panics::silenced;
 use crate::{Error, ErrorKind, Result};
 
 /// The most that an image's pixels may take.
 const MOST_BYTES: u64 = 4 << 30;
 
-/// Decodes on the calling thread alone. `raw_size` is what the graph states for a raw file.
-pub(super) fn decode(path: &Path, raw_size: [u64; 2]) -> Result<Raster> {
-    let file = open_regular(path)?;
-    let len = file.metadata().map_err(cannot_read)?.len();
-    let mut file = BufReader::with_capacity(256 << 10, file);
-    if matches!(&*extension_of(path), "r16" | "raw") {
-        return raw(file, len, raw_size);
+/// The most bytes that one byte of a Deflate stream can stand for.
+const DEFLATE_RATIO: u64 = 1032;
+
+/// Decodes on the calling thread alone.
+pub(super) fn decode(path: &Path, decoding: Decoding, exec: &Exec) -> Result<Raster> {
+    let source = Source::open(path, exec)?;
+    let raster = silenced(|| by_format(source, decoding, exec));
+    // A cancelled source looks damaged to its decoder.
+    exec.check()?;
+    let mut raster = raster.map_err(|cause| damaged("image", cause))??;
+    raster.extremes = extremes(&raster);
+    Ok(raster)
+}
+
+fn by_format(mut source: Source, decoding: Decoding, exec: &Exec) -> Result<Raster> {
+    if decoding.raw_format != RawFormat::Auto {
+        return raw::decode(source, decoding, exec);
     }
-    match file.fill_buf().map_err(cannot_read)? {
-        [0x89, b'P', b'N', b'G', ..] => png::decode(file),
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::decode(file),
-        [0x76, 0x2F, 0x31, 0x01, ..] => exr::decode(file),
-        short if short.len() < 4 => Err(damaged("image", format_args!("it has only {len} bytes"))),
+    match source.fill_buf().map_err(cannot_read)? {
+        [0x89, b'P', b'N', b'G', ..] => png::decode(source, decoding.keeps_codes, exec),
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::decode(source, exec),
+        [0x76, 0x2F, 0x31, 0x01, ..] => exr::decode(source, exec),
+        [0xFF, 0xD8, 0xFF, ..] => jpeg::decode(source, exec),
+        short if short.len() < 4 => {
+            Err(damaged("image", format_args!("it has only {} bytes", short.len())))
+        }
         _ => Err(Error::invalid(
-            "this is not a PNG, TIFF or EXR image; raw 16-bit pixels need the extension .r16 or .raw",
+            "this is not a PNG, TIFF, EXR or JPEG image; raw pixels need \"rawFormat\", \
+             or the extension .r8, .r16, .raw or .r32",
         )),
     }
 }
 
-/// Little-endian, unsigned and grey, with no header.
-fn raw(mut file: impl Read, len: u64, [width, height]: [u64; 2]) -> Result<Raster> {
-    let height = if height == 0 { width } else { height };
-    let (side, needed) = ((len / 2).isqrt(), width.saturating_mul(height).saturating_mul(2));
-    if width == 0 || needed != len {
-        let fault = match width {
-            0 => "a raw file does not hold its size; set \"rawWidth\" and \"rawHeight\"".to_owned(),
-            _ => format!(
-                "the file has {len} bytes, but a size of {width} × {height} 16-bit pixels needs {needed}"
-            ),
-        };
-        let hint =
-            (len > 0 && side * side * 2 == len).then(|| format!(" ({side} × {side} would fit)"));
-        return Err(Error::invalid(fault + &hint.unwrap_or_default()));
+/// The least and greatest samples of one band that may be measurements, and not a brightness.
+fn extremes(raster: &Raster) -> Option<[f32; 2]> {
+    fn of<T: Copy + Into<f32>>(all: &[T], no_data: f32) -> [f32; 2] {
+        // Lanes of their own let the loop use vector instructions.
+        let mut lanes = [[f32::INFINITY; 16], [f32::NEG_INFINITY; 16]];
+        for part in all.chunks(16) {
+            let [least, greatest] = &mut lanes;
+            for ((&sample, least), greatest) in part.iter().zip(least).zip(greatest) {
+                let sample: f32 = sample.into();
+                let is_data = sample != no_data && sample.is_finite();
+                *least = if is_data && sample < *least { sample } else { *least };
+                *greatest = if is_data && sample > *greatest { sample } else { *greatest };
+            }
+        }
+        let least = lanes[0].into_iter().fold(f32::INFINITY, f32::min);
+        [least, lanes[1].into_iter().fold(f32::NEG_INFINITY, f32::max)]
     }
-    let size = [width as usize, height as usize];
-    let mut samples = vec![0; admit(size, 2)? / 2];
-    file.read_exact(bytemuck::cast_slice_mut(&mut samples)).map_err(cannot_read)?;
-    samples.iter_mut().for_each(|sample| *sample = u16::from_le(*sample));
-    raster(size, Samples::U16(samples))
+    let no_data = raster.declared.no_data.map_or(f32::NAN, f32::from);
+    match &raster.samples {
+        _ if raster.bands > 1 => None,
+        Samples::F32(all) => Some(of(all, no_data)),
+        _ if !raster.declared.is_georeferenced => None,
+        Samples::U8(all) => Some(of(all, no_data)),
+        Samples::U16(all) => Some(of(all, no_data)),
+    }
 }
 
-/// The bytes that an image of this size takes, unless that is too many.
-fn admit([width, height]: [usize; 2], pixel_bytes: usize) -> Result<usize> {
-    let bytes = width.saturating_mul(height).saturating_mul(pixel_bytes);
-    if bytes as u64 > MOST_BYTES {
+/// Room for an image's samples, to be overwritten whole.
+fn room<T: Pod>(exec: &Exec, [width, height]: [usize; 2], bands: usize) -> Result<Buffer<T>> {
+    let len = width.saturating_mul(height).saturating_mul(bands);
+    if len.saturating_mul(size_of::<T>()) as u64 > MOST_BYTES {
         let message =
             format!("{width} × {height} pixels are over the limit of 4 GiB for one image");
         return Err(Error::new(ErrorKind::Limit, message));
     }
-    Ok(bytes)
+    exec.buffer(len).map_err(|it| Error::from(it).within(format_args!("{width} × {height} pixels")))
+}
+
+/// Refuses a header that claims pixels which would take `least` bytes, where the file has `len`.
+fn check_claim(format: &str, [width, height]: [usize; 2], least: f64, len: u64) -> Result<()> {
+    if least > len as f64 {
+        let cause = format!("it claims {width} × {height} pixels, which {len} bytes cannot hold");
+        return Err(damaged(format, cause));
+    }
+    Ok(())
 }
 
 fn damaged(format: &str, cause: impl Display) -> Error {

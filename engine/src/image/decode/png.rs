@@ -1,30 +1,51 @@
 //! PNG, at any depth.
 
-use std::io::{BufRead, Seek};
+use pcg_kernels::Exec;
+use png::{BitDepth, ColorType, Decoder, Transformations};
 
-use pcg_kernels::raster::{Raster, Samples};
-use png::{BitDepth, Decoder, Transformations};
-
-use super::{admit, damaged};
+use super::words::{Kind, SampleType, Target};
+use super::{DEFLATE_RATIO, Source, check_claim, damaged, room};
 use crate::Result;
-use crate::image::pixels::raster;
+use crate::image::raster::Samples;
+use crate::image::{ByteOrder, Raster};
 
-pub(super) fn decode(file: impl BufRead + Seek) -> Result<Raster> {
-    let damaged = |cause| damaged("PNG", cause);
-    let mut decoder = Decoder::new(file);
-    decoder.set_transformations(Transformations::EXPAND);
+pub(super) fn decode(source: Source, keeps_codes: bool, exec: &Exec) -> Result<Raster> {
+    let (damaged, len) = (|cause| damaged("PNG", cause), source.len);
+    let mut decoder = Decoder::new(source);
+    let header = decoder.read_header_info().map_err(damaged)?;
+    let (size, bits) = ([header.width as usize, header.height as usize], header.bits_per_pixel());
+    let bytes = size[0] as f64 * size[1] as f64 * bits as f64 / 8.0;
+    check_claim("PNG", size, bytes / DEFLATE_RATIO as f64, len)?;
+    if !(keeps_codes && (header.color_type == ColorType::Indexed || bits < 8)) {
+        decoder.set_transformations(Transformations::EXPAND);
+    }
     let mut reader = decoder.read_info().map_err(damaged)?;
-    let size = [reader.info().width as usize, reader.info().height as usize];
-    let (color, depth) = reader.output_color_type();
-    let samples = if depth == BitDepth::Sixteen {
-        let mut samples = vec![0; admit(size, 2 * color.samples())? / 2];
-        reader.next_frame(bytemuck::cast_slice_mut(&mut samples)).map_err(damaged)?;
-        samples.iter_mut().for_each(|sample| *sample = u16::from_be(*sample));
-        Samples::U16(samples)
-    } else {
-        let mut samples = vec![0; admit(size, color.samples())?];
-        reader.next_frame(&mut samples).map_err(damaged)?;
-        Samples::U8(samples)
+    let samples = match reader.output_color_type() {
+        (color, BitDepth::Sixteen) => {
+            let mut samples = room::<u16>(exec, size, color.samples())?;
+            reader.next_frame(bytemuck::cast_slice_mut(&mut samples)).map_err(damaged)?;
+            samples.iter_mut().for_each(|sample| *sample = u16::from_be(*sample));
+            Samples::U16(Box::new(samples))
+        }
+        (color, BitDepth::Eight) => {
+            let mut samples = room(exec, size, color.samples())?;
+            reader.next_frame(&mut samples).map_err(damaged)?;
+            Samples::U8(Box::new(samples))
+        }
+        _ => {
+            let (ty, row_bytes) =
+                (SampleType { kind: Kind::Unsigned, bits }, (size[0] * bits).div_ceil(8));
+            let mut target = Target::new(exec, size, 1, ty, None)?;
+            let (mut packed, mut words) =
+                (exec.buffer(row_bytes * size[1])?, exec.buffer(size[0])?);
+            packed.fill(0);
+            reader.next_frame(&mut packed).map_err(damaged)?;
+            for (row, bytes) in packed.chunks(row_bytes).enumerate() {
+                ty.unpack(bytes, ByteOrder::Big, &mut words);
+                target.store(row * size[0], 1, &words);
+            }
+            target.finish()
+        }
     };
-    raster(size, samples)
+    Raster::of_channels(size, samples)
 }

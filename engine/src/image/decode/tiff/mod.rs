@@ -1,0 +1,150 @@
+//! TIFF, as GDAL writes it: any number of bands of any real type, with holes.
+//!
+//! The `tiff` crate reads the directories. The strips and tiles are decoded here, since it misreads
+//! absent ones and the edges of LZW tiles, and turns away palettes, planes and extra bands.
+
+mod chunks;
+mod codec;
+mod layout;
+mod tags;
+
+use std::fmt::Display;
+
+use pcg_kernels::Exec;
+use tiff::TiffError;
+use tiff::decoder::Decoder;
+use tiff::tags::Tag;
+
+use self::layout::Layout;
+use self::tags::Tags;
+use super::{Source, damaged};
+use crate::image::raster::{Declared, Samples};
+use crate::image::{ByteOrder, Raster};
+use crate::{Error, Result};
+
+/// `NewSubfileType` for a mask at full resolution.
+const MASK: u64 = 4;
+/// `PhotometricInterpretation`s.
+const WHITE_IS_ZERO: u64 = 0;
+const PALETTE: u64 = 3;
+const YCBCR: u64 = 6;
+/// GeoTIFF's placements, and its keys.
+const GEO_TAGS: [u16; 3] = [33922, 34264, 34735];
+const GDAL_METADATA: Tag = Tag::Unknown(42112);
+/// How far along the chain of directories a mask is looked for. The chain may be a loop.
+const MOST_DIRECTORIES: usize = 256;
+
+pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
+    let mut file = Decoder::new(source).map_err(fault)?;
+    let order = match file.byte_order() {
+        tiff::tags::ByteOrder::LittleEndian => ByteOrder::Little,
+        tiff::tags::ByteOrder::BigEndian => ByteOrder::Big,
+    };
+    let mut tags = Tags(file.image_ifd());
+    let (layout, next) = (Layout::read(&mut tags, order)?, tags.0.directory().next());
+    let (no_data, mut declared) = (no_data(&mut tags, &layout)?, declared(&mut tags, &layout)?);
+    declared.no_data = no_data.filter(|_| layout.ty.is_brightness()).map(|word| word as u16);
+    let mask = find_mask(&mut file, next, &layout)?;
+    let samples = chunks::read(file.inner(), &layout, no_data, exec)?;
+    if let Some(mask) = mask {
+        match chunks::read(file.inner(), &mask, None, exec)? {
+            Samples::U8(all) if mask.bands == 1 => declared.mask = Some(all),
+            _ => return Err(unsupported("a mask that is not one band of up to 8 bits")),
+        }
+    }
+    Ok(Raster { declared, ..Raster::new(layout.size, layout.bands, samples) })
+}
+
+fn find_mask(
+    file: &mut Decoder<Source>,
+    mut next: Option<tiff::tags::IfdPointer>,
+    image: &Layout,
+) -> Result<Option<Layout>> {
+    for _ in 0..MOST_DIRECTORIES {
+        let Some(pointer) = next else { break };
+        let directory = file.read_directory(pointer).map_err(fault)?;
+        let mut tags = Tags(file.read_directory_tags(&directory));
+        match tags.number(Tag::NewSubfileType)?.unwrap_or(0) {
+            MASK => {
+                let mask = Layout::read(&mut tags, image.order)?;
+                return Ok(Some(mask).filter(|mask| mask.size == image.size));
+            }
+            // Not an overview, so another picture, whose mask is its own.
+            kind if kind & 1 == 0 => break,
+            _ => next = directory.next(),
+        }
+    }
+    Ok(None)
+}
+
+/// The word that GDAL's no-data value is stored as, if any sample can have it.
+fn no_data(tags: &mut Tags, layout: &Layout) -> Result<Option<u64>> {
+    let text = tags.text(Tag::GdalNodata)?;
+    // Some writers use their locale's decimal mark.
+    Ok(layout.ty.word_of(&text.trim().replace(',', ".")))
+}
+
+fn declared(tags: &mut Tags, layout: &Layout) -> Result<Declared> {
+    let is_brightness = layout.ty.is_brightness();
+    Ok(Declared {
+        white: is_brightness.then(|| layout.ty.full() as u16),
+        is_white_zero: is_brightness && layout.photometric == WHITE_IS_ZERO,
+        palette: match layout.photometric {
+            PALETTE if is_brightness => palette(tags, 1 << layout.ty.bits)?,
+            _ => Vec::new(),
+        },
+        scales: scales(&tags.text(GDAL_METADATA)?, layout.bands)?,
+        has_alpha: matches!(tags.numbers(Tag::ExtraSamples)?[..], [.., 1 | 2]),
+        is_georeferenced: GEO_TAGS.into_iter().any(|tag| tags.has(Tag::Unknown(tag))),
+        is_turned: matches!(tags.number(Tag::Orientation), Ok(Some(2..=8))),
+        ..Declared::default()
+    })
+}
+
+fn palette(tags: &mut Tags, len: usize) -> Result<Vec<[u16; 3]>> {
+    let map = tags.numbers(Tag::ColorMap)?;
+    if map.len() != 3 * len {
+        return Err(damaged("TIFF", "its palette does not have a colour for every index"));
+    }
+    // Some writers leave 8-bit colours as they are, and others shift them into the high byte.
+    let widen: fn(u64) -> u64 = match map.iter().fold(0, |all, it| all | it) {
+        ..256 => |it| it * 257,
+        bits if bits & 0xFF == 0 => |it| it / 256 * 257,
+        _ => |it| it,
+    };
+    Ok((0..len)
+        .map(|index| [0, 1, 2].map(|color| widen(map[color * len + index]) as u16))
+        .collect())
+}
+
+/// Each band's scale and offset, from items such as `<Item sample="0" role="scale">0.1</Item>`.
+fn scales(xml: &str, bands: usize) -> Result<Vec<[f64; 2]>> {
+    let mut scales = Vec::new();
+    for (attributes, rest) in xml.split("<Item").filter_map(|item| item.split_once('>')) {
+        let attribute = |name: &str| attributes.split_once(name)?.1.split(['"', '\'']).nth(1);
+        let role = ["scale", "offset"].iter().position(|&it| Some(it) == attribute("role="));
+        let band =
+            attribute("sample=").and_then(|it| it.parse::<usize>().ok()).filter(|&it| it < bands);
+        if let Some((role, band)) = role.zip(band) {
+            let number = rest.split('<').next().and_then(|it| it.trim().parse::<f64>().ok());
+            scales.resize(bands, [1.0, 0.0]);
+            scales[band][role] = (number.filter(|it| it.is_finite()))
+                .ok_or_else(|| damaged("TIFF", "a band's scale or offset is not a number"))?;
+        }
+    }
+    Ok(scales)
+}
+
+fn fault(cause: TiffError) -> Error {
+    match cause {
+        TiffError::UnsupportedError(cause) => unsupported(cause),
+        cause => damaged("TIFF", cause),
+    }
+}
+
+fn unsupported(what: impl Display) -> Error {
+    Error::invalid(format!(
+        "cannot read a TIFF with {what}; save it as grey or RGB, with LZW, Deflate or ZSTD \
+         compression or none"
+    ))
+}

@@ -1,0 +1,53 @@
+//! What a node says about how to decode a file.
+
+use std::path::Path;
+
+use crate::file::extension_of;
+
+/// The width and height that a graph states for a raw file, or zeros.
+pub(crate) type RawSize = [u64; 2];
+
+/// With a file's bytes, all that decides its pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Decoding {
+    pub raw_size: RawSize,
+    pub raw_format: RawFormat,
+    pub raw_order: ByteOrder,
+    /// Whether a PNG's palette indices and its samples of under 8 bits stay the numbers that they are.
+    pub keeps_codes: bool,
+}
+
+/// The type of a raw file's samples.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum RawFormat {
+    /// What its extension says. Once that is known, the file is not raw.
+    #[default]
+    Auto,
+    U8,
+    U16,
+    I16,
+    U32,
+    I32,
+    F32,
+    F64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum ByteOrder {
+    #[default]
+    Little,
+    Big,
+}
+
+impl Decoding {
+    /// The same, with what the file's name adds.
+    pub(super) fn of(self, path: &Path) -> Self {
+        let raw_format = match (self.raw_format, &*extension_of(path)) {
+            (RawFormat::Auto, "r8") => RawFormat::U8,
+            (RawFormat::Auto, "r16" | "raw") => RawFormat::U16,
+            (RawFormat::Auto, "r32" | "f32") => RawFormat::F32,
+            (stated, _) => stated,
+        };
+        Self { raw_format, ..self }
+    }
+}

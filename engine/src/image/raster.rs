@@ -1,0 +1,121 @@
+//! An image's samples as stored, and what its file declares about them.
+
+use std::ops::Deref;
+
+use crate::{Error, Result};
+
+/// A host's `Vec` or a decoder's `Buffer`.
+pub(super) type Store<T> = Box<dyn Deref<Target = [T]> + Send + Sync>;
+
+/// Pixels, row by row, with the bands of each together.
+pub(super) enum Samples {
+    U8(Store<u8>),
+    U16(Store<u16>),
+    /// Floats, and signed or wider integers. A decoder turns the no-data value into NaN.
+    F32(Store<f32>),
+}
+
+/// An image of at least one pixel.
+pub(crate) struct Raster {
+    /// The width and height of the pixels that are stored.
+    pub(super) size: [usize; 2],
+    /// 1 for grey, 2 for grey and alpha, 3 for RGB, and 4 or more for RGBA.
+    pub bands: usize,
+    /// Exactly width × height × bands of them.
+    pub(super) samples: Samples,
+    pub declared: Declared,
+    /// The least and the greatest sample that is data, where a decoder has looked for them.
+    pub extremes: Option<[f32; 2]>,
+}
+
+/// What a file says about its samples.
+#[derive(Default)]
+pub(crate) struct Declared {
+    /// The greatest unsigned sample, where they have fewer bits than their type.
+    pub(super) white: Option<u16>,
+    pub(super) is_white_zero: bool,
+    /// The colours that the first band's samples stand for. It has one for every sample, or none.
+    pub(super) palette: Vec<[u16; 3]>,
+    /// The unsigned sample that stands for no data.
+    pub(super) no_data: Option<u16>,
+    /// For each pixel, 0 if it has no data.
+    pub(super) mask: Option<Store<u8>>,
+    pub(super) frame: Option<Frame>,
+    /// The scale and offset of each band, or of none.
+    pub(super) scales: Vec<[f64; 2]>,
+    /// Whether the last band is alpha, and not one more measurement.
+    pub has_alpha: bool,
+    pub is_georeferenced: bool,
+    /// Whether it asks to be turned or flipped, and has not been.
+    pub is_turned: bool,
+}
+
+/// The whole picture, where the stored pixels are not exactly that. The rest of it is 0.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub size: [usize; 2],
+    /// The column and row in it of the first stored pixel.
+    pub origin: [i64; 2],
+}
+
+impl Samples {
+    fn len(&self) -> usize {
+        match self {
+            Self::U8(all) => all.len(),
+            Self::U16(all) => all.len(),
+            Self::F32(all) => all.len(),
+        }
+    }
+
+    /// Their bytes in the machine's order.
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::U8(all) => all,
+            Self::U16(all) => bytemuck::cast_slice(all),
+            Self::F32(all) => bytemuck::cast_slice(all),
+        }
+    }
+}
+
+impl Raster {
+    pub(super) fn new(size: [usize; 2], bands: usize, samples: Samples) -> Self {
+        Self { size, bands, samples, declared: Declared::default(), extremes: None }
+    }
+
+    /// Grey or RGB, with or without alpha, if the samples make that at this size.
+    pub(super) fn of_channels(
+        size @ [width, height]: [usize; 2],
+        samples: Samples,
+    ) -> Result<Self> {
+        let (len, pixels) = (samples.len(), width.saturating_mul(height));
+        match len.checked_div(pixels) {
+            Some(bands @ 1..=4) if len % pixels == 0 => {
+                let mut raster = Self::new(size, bands, samples);
+                raster.declared.has_alpha = bands % 2 == 0;
+                Ok(raster)
+            }
+            _ => Err(Error::invalid(format!(
+                "{len} samples do not make {width} × {height} pixels of 1 to 4 channels"
+            ))),
+        }
+    }
+
+    /// The width and height of the whole picture.
+    pub fn size(&self) -> [usize; 2] {
+        self.declared.frame.map_or(self.size, |frame| frame.size)
+    }
+
+    /// The unsigned sample that stands for 1. Other samples stand for themselves.
+    pub fn white(&self) -> Option<u16> {
+        match self.samples {
+            Samples::U8(_) => self.declared.white.or(Some(u8::MAX.into())),
+            Samples::U16(_) => self.declared.white.or(Some(u16::MAX)),
+            Samples::F32(_) => None,
+        }
+    }
+
+    /// Whether its samples are indices of colours.
+    pub fn has_palette(&self) -> bool {
+        !self.declared.palette.is_empty()
+    }
+}
