@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from numpy.typing import NDArray
 
-from command import SCENE, chain, column, dump, export, transforms
+from command import SCENE, Json, chain, column, dump, export, transforms, warning_codes
 
 formats = pytest.mark.parametrize("extension", ["parquet", "csv"])
 
@@ -95,3 +95,80 @@ def test_pyarrows_parquet_becomes_points(tmp_path: Path, compression: str) -> No
         "color": [[0.5, 0.25, 0, 1]] * 2,
     }
     assert {name: column(points, name).tolist() for name in expected} == expected
+
+
+def read(folder: Path, table: Any, **options: Any) -> list[Json]:  # noqa: ANN401
+    """The point attributes that a Parquet file of this table gives."""
+    pyarrow.parquet.write_table(table, folder / "in.parquet", **options)
+    flags = ["--input", f"dataInput={folder / 'in.parquet'}"]
+    return list(dump(chain(folder, ("dataInput", {})), folder, *flags)["out"]["attrs"]["point"])
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_nested_columns_keep_their_rows(tmp_path: Path, version: str) -> None:
+    columns = {
+        "pos": [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]],
+        "w": [None, [1, None, 3], [4, 5]],
+        "legs": [[{"len": [1.5]}], [], [None, {"len": [2.5]}]],
+        "tags": pa.array([[("a", 1)], None, []], pa.map_(pa.string(), pa.int32())),
+        "day": pa.array([0, None, 1], pa.date32()),
+    }
+    points = read(tmp_path, pa.table(columns), row_group_size=2, data_page_version=version)
+    assert {it["name"]: column(points, it["name"]).tolist() for it in points[8:]} == {
+        "day": [["1970-01-01"], [""], ["1970-01-02"]],
+        "legs_0_len_0": [[1.5], [0], [0]],
+        "tags": [['{"a" -> 1}'], [""], ["{}"]],
+        "w": [[0, 0, 0], [1, 0, 3], [4, 5, 0]],
+        "legs_1_len_0": [[0], [0], [2.5]],
+    }
+    assert column(points, "P").tolist() == columns["pos"]
+
+
+def test_standard_columns_keep_their_types(tmp_path: Path) -> None:
+    place = {"x": [0, 1, 2], "z": ["5", "6", "7.5"]}
+    columns = {"scale": ["2", "NA", None], "density": [0.5, float("nan"), None]}
+    points = read(tmp_path, pa.table(place | columns | {"country": ["NA", "1", None]}))
+    assert column(points, "P")[:, 2].tolist() == [5, 6, 7.5]
+    assert column(points, "scale")[:, 0].tolist() == [2, 1, 1]
+    assert column(points, "density").ravel().tolist() == [0.5, 1, 1]
+    assert column(points, "country").ravel().tolist() == ["NA", "1", ""]
+    with pytest.raises(RuntimeError, match=r'row 2: column "scale" needs a number .* not "big"'):
+        read(tmp_path, pa.table(place | {"scale": ["2", "big", "3"]}))
+    with pytest.raises(RuntimeError, match='row 3: column "seed" needs a whole number'):
+        read(tmp_path, pa.table(place | {"seed": [1, 2, 2**40]}))
+
+
+def test_geoparquet_is_told_from_a_scene(tmp_path: Path) -> None:
+    table = pa.table({"shape": [b"\x01"]}, metadata={"geo": "{}"})
+    with pytest.raises(RuntimeError, match="map coordinates, as in its GeoParquet geometry"):
+        read(tmp_path, table)
+    read(tmp_path, table.append_column("x", [[1]]).append_column("z", [[2]]))
+    flags = ["--input", f"dataInput={tmp_path / 'in.parquet'}"]
+    assert warning_codes(tmp_path / "graph.json", *flags) == ["map-coordinates"]
+
+
+@pytest.mark.parametrize(
+    "bomb",
+    [["a" * 10**7], [[0] * 10**6], pa.DictionaryArray.from_arrays([0] * 1000, ["a" * 10**4])],
+)
+def test_a_small_file_of_much_data_meets_the_limits(tmp_path: Path, bomb: Any) -> None:  # noqa: ANN401
+    path, zeros = tmp_path / "in.parquet", [0] * len(bomb)
+    table = pa.table({"x": zeros, "z": zeros, "bomb": bomb})
+    pyarrow.parquet.write_table(table, path, compression="zstd", write_statistics=False)
+    flags = ["--input", f"dataInput={path}", "--max-bytes", "1000000"]
+    with pytest.raises(RuntimeError, match="in.parquet: .* bytes is over the limit"):
+        dump(chain(tmp_path, ("dataInput", {})), tmp_path, *flags)
+
+
+def test_a_damaged_file_gets_only_our_error(tmp_path: Path) -> None:
+    read(tmp_path, pa.table({"x": [1.5, 2], "z": [3, None], "w": [["a"], []]}).slice(0, 1))
+    path, refusals = tmp_path / "in.parquet", []
+    whole = path.read_bytes()
+    for place in range(4, 400, 3):
+        path.write_bytes(whole[:place] + b"\x7f" + whole[place + 1 :])
+        try:
+            dump(tmp_path / "graph.json", tmp_path, "--input", f"dataInput={path}")
+        except RuntimeError as error:
+            refusals.append(str(error))
+    assert refusals
+    assert all(it.startswith("exit 1: error") and "panicked" not in it for it in refusals)

@@ -9,7 +9,7 @@ use super::flatten::flatten;
 use super::gltf::{self, Wanted};
 use super::model::bounds;
 use super::model_folder::ModelFolder;
-use super::{Importer, Model, Part, obj, table, text};
+use super::{Importer, Model, Part, obj, table};
 use crate::file::extension_of;
 use crate::{Error, Geometry, Result, Warning};
 
@@ -26,7 +26,7 @@ pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<Geometry
     match &*extension_of(path) {
         "glb" | "gltf" => checked(flatten(gltf::read(&folder, Wanted::Shape)?.parts())?),
         "obj" => checked(obj::read_geometry(&folder)?),
-        "csv" | "tsv" => table::read_csv(&text::decode(&importer.read_whole(path)?)?, importer),
+        "csv" | "tsv" => table::read_csv(&importer.read_whole(path)?, importer),
         "parquet" => table::read_parquet(path, importer),
         other => {
             let known = ["glb", "gltf", "obj", "csv", "tsv", "parquet"];

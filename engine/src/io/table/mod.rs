@@ -1,8 +1,8 @@
 //! Outputs as flat tables, with a column for each component of each attribute.
 
-mod points;
-mod read_csv;
-mod read_parquet;
+mod cell;
+mod guard;
+mod read;
 mod write_csv;
 mod write_parquet;
 
@@ -11,8 +11,7 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use pcg_kernels::geometry::{Attributes, Column, Domain, Plane, Strings, Type};
 
-pub(super) use self::read_csv::read_csv;
-pub(super) use self::read_parquet::read_parquet;
+pub(super) use self::read::{read_csv, read_parquet};
 use super::names::Names;
 use crate::{Batch, Cooked, Error, Geometry, Item, ItemKind, Result, Value};
 

@@ -1,0 +1,68 @@
+//! Tables as standard point clouds.
+//!
+//! Each format offers its cells as a [`Sheet`], which is read twice: once to survey every column,
+//! and once to fill the planes. So nothing is held for a cell but its word.
+
+mod csv;
+mod map;
+mod names;
+mod parquet;
+mod points;
+mod survey;
+
+pub(in crate::io) use self::csv::read_csv;
+pub(in crate::io) use self::parquet::read_parquet;
+use super::cell::Value;
+use crate::{Error, Result};
+
+/// What is held for each column while a table is read, at a guess.
+const COLUMN_BYTES: usize = 512;
+
+/// The cells of a file.
+trait Sheet {
+    fn headers(&self) -> &[Header];
+
+    /// The number of rows.
+    fn len(&self) -> usize;
+
+    /// Visits the cells that are not empty, each column's from the top.
+    fn each_cell(&self, visit: &mut Visit) -> Result<()>;
+
+    /// Says where in the file a row is.
+    fn blame(&self, row: usize, error: Error) -> Error;
+
+    /// What marks decimals in its text.
+    fn decimal_mark(&self) -> char {
+        '.'
+    }
+
+    /// Whether it says that it holds features of a map.
+    fn is_geographic(&self) -> bool {
+        false
+    }
+}
+
+type Visit<'a> = dyn FnMut(Cell) -> Result<()> + 'a;
+
+struct Header {
+    name: String,
+    stated: Stated,
+}
+
+/// What a file says that a column holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stated {
+    Nothing,
+    Text,
+    Unsigned,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+struct Cell<'a> {
+    row: usize,
+    column: usize,
+    value: Value,
+    /// Empty, where the file holds a number and no text.
+    text: &'a str,
+}

@@ -1,0 +1,79 @@
+//! Which attribute each column's name makes it a part of.
+
+use indexmap::IndexMap;
+use pcg_kernels::geometry::STANDARD_NAMES;
+
+use super::map;
+use crate::error::shortened;
+use crate::{Error, Result};
+
+/// Whether the position is named as our own exports name it.
+pub(super) fn is_exported(headers: &[impl AsRef<str>]) -> bool {
+    ["P_x", "P_y", "P_z"].iter().all(|name| headers.iter().any(|it| it.as_ref() == *name))
+}
+
+/// Whether a column is the position's x, y or z.
+pub(super) fn axis(header: &str) -> Option<usize> {
+    let header = header.to_ascii_lowercase();
+    let axis = ["x", "y", "z"].iter().position(|letter| header.ends_with(letter))?;
+    let stem = header[..header.len() - 1].trim_end_matches(['_', '.', ' ']);
+    matches!(stem, "" | "p" | "pos" | "position").then_some(axis)
+}
+
+/// The attribute that a column such as `rot_w`, `color.g` or `weights_5` may be a component of.
+fn component(header: &str) -> Option<(&str, usize)> {
+    let (stem, suffix) = header.rsplit_once(['_', '.']).filter(|(stem, _)| !stem.is_empty())?;
+    let lettered =
+        |letters: [&str; 4]| letters.iter().position(|it| it.eq_ignore_ascii_case(suffix));
+    let place = lettered(["x", "y", "z", "w"]).or(lettered(["r", "g", "b", "a"]));
+    Some((stem, place.or(suffix.parse().ok())?))
+}
+
+/// Which columns make each attribute, by name, in the order of their first columns.
+pub(super) fn attributes(headers: &[&str]) -> Result<IndexMap<String, Vec<Option<usize>>>> {
+    let mut tuples = IndexMap::<_, Vec<_>>::new();
+    for (stem, place) in headers.iter().filter_map(|header| component(header)) {
+        tuples.entry(stem).or_default().push(place);
+    }
+    // `x_1` and `x_2` alone are two attributes, not part of a tuple.
+    tuples.retain(|_, places| {
+        places.sort_unstable();
+        places.len() > 1 && places.iter().copied().eq(0..places.len())
+    });
+    let is_exported = is_exported(headers);
+    let axis = |header: &str| axis(header).filter(|_| !is_exported || header.starts_with("P_"));
+    let mut attributes = IndexMap::from([("P".to_owned(), vec![None; 3])]);
+    for (column, &header) in headers.iter().enumerate() {
+        let in_tuple = |(stem, place)| Some((stem, place, tuples.get(stem)?.len()));
+        let (name, place, width) = (axis(header).map(|axis| ("P", axis, 3)))
+            .or_else(|| component(header).and_then(in_tuple))
+            .unwrap_or((header, 0, 1));
+        let standard = STANDARD_NAMES[1..].iter().find(|known| known.eq_ignore_ascii_case(name));
+        let name = standard.copied().unwrap_or(name);
+        let columns = attributes.entry(name.to_owned()).or_insert_with(|| vec![None; width]);
+        if columns.len() != width || columns[place].replace(column).is_some() {
+            let (header, name) = (shortened(header), shortened(name));
+            let message =
+                format!("column {header:?} repeats attribute {name:?}; rename or remove one");
+            return Err(Error::invalid(message));
+        }
+    }
+    if !matches!(attributes[0][..], [Some(_), _, Some(_)]) {
+        return Err(no_position(headers));
+    }
+    Ok(attributes)
+}
+
+pub(super) fn no_position(headers: &[impl AsRef<str>]) -> Error {
+    let found = pcg_kernels::choices(headers.iter().take(20).map(|it| shortened(it.as_ref())));
+    let hint = map::in_place_of_position(headers).map(|what| format!("; {}", map::refusal(&what)));
+    Error::invalid(format!(
+        "points need columns named x, y and z (y is up, and may be left out); found: {found}{}",
+        hint.unwrap_or_default()
+    ))
+}
+
+/// Whether some columns are the position's x and z.
+pub(super) fn has_position(headers: &[impl AsRef<str>]) -> bool {
+    [0, 2].iter().all(|&wanted| headers.iter().any(|it| axis(it.as_ref()) == Some(wanted)))
+}
