@@ -5,13 +5,18 @@ mod bake;
 mod cli;
 mod command;
 mod custom_nodes;
+mod documents;
 mod extremes;
 #[cfg(feature = "io")]
 mod files;
+mod float_mode;
 mod gpu;
+mod layers;
+mod memory;
 mod reference;
 mod round_trip;
 mod sample_image;
 mod shipped_graphs;
 mod tutorial;
+mod warnings;
 mod worlds;

@@ -16,8 +16,9 @@ fn check(folder: &Path) {
         let saved = graph.to_json().unwrap();
         let again = Graph::from_json(&saved).unwrap();
         assert_eq!(again.to_json().unwrap(), saved, "{path:?}");
-        let [before, after] = [graph, again].map(|it| engine.cook(&it).unwrap().digest());
-        assert_eq!(before, after, "{path:?}");
+        let [before, after] = [graph, again].map(|it| engine.cook(&it).unwrap());
+        assert_eq!(before.digest(), after.digest(), "{path:?}");
+        assert_eq!(engine.pipeline_reruns(), 0, "{path:?} cooks only node by node");
         checked += 1;
     }
     assert!(checked > 0, "no graphs in {folder:?}");

@@ -31,11 +31,31 @@ fn every_graph_has_a_pinned_digest() {
 }
 
 #[test]
-fn every_graph_cooks_to_its_pinned_digest() {
+fn every_graph_cooks_to_its_pinned_digest_without_a_warning() {
     for (digest, name) in pins() {
-        let output = pcg(&repository("graphs"), &["hash", name.as_str()]);
+        let output = pcg(&repository("graphs"), &["hash", name.as_str(), "--deny-warnings"]);
         assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
         assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), digest, "{name}");
+    }
+}
+
+#[test]
+#[cfg(feature = "io")]
+fn every_level_of_every_world_cooks_fused_and_without_a_warning() {
+    use pcg_engine::Engine;
+    use pcg_engine::world::{Blueprint, View, World};
+
+    for name in ["circuit", "galaxy", "highlands", "island"] {
+        let blueprint = Blueprint::load(repository(&format!("graphs/worlds/{name}.world.json")));
+        let (engine, blueprint) = (Engine::new(), blueprint.unwrap());
+        let nearest = blueprint.levels().iter().map(|level| match level.generation_radius() {
+            Some(_) => level.to_builder().generation_radius(level.cell_size().min(1e9)),
+            None => level.to_builder(),
+        });
+        let mut world = World::new(&engine, Blueprint::new(blueprint.seed(), nearest).unwrap());
+        world.update(&View::at([0.0; 3]).along(0.0)).unwrap();
+        assert!(blueprint.levels().iter().all(|it| world.cells(it.name()).unwrap().len() > 0));
+        assert_eq!((world.take_warnings(), engine.pipeline_reruns()), (vec![], 0), "{name}");
     }
 }
 

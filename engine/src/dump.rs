@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use pcg_kernels::geometry::{Domain, Type};
+use pcg_scheduler::FloatMode;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::{Attribute, Attributes, Batch, Cooked, Item, ItemKind, Value};
@@ -10,6 +11,7 @@ use crate::{Attribute, Attributes, Batch, Cooked, Item, ItemKind, Value};
 impl Cooked {
     /// Writes every output as JSON, losslessly. `docs/files.md` gives the format.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        let _mode = FloatMode::standard();
         let mut out = BufWriter::new(out);
         serde_json::to_writer(
             &mut out,

@@ -3,6 +3,7 @@
 mod assets;
 mod bench;
 mod catalogue;
+mod escaping;
 mod examples;
 mod line;
 mod render;

@@ -84,7 +84,7 @@ bounds (world) x 0.004381..99.973503  z 0.246978..99.986687
     assert_eq!(
         keys(&desk.json(line)),
         "path target out width height points pointsTotal primitives primitivesTotal instances \
-         instancesTotal deviceInstances skipped colorAttr colorDomains bounds"
+         instancesTotal deviceInstances skipped colorAttr colorDomains bounds warnings"
     );
     assert!(path().text("render g.json --node line --attr P").contains("<g fill=\"#ff0080\">"));
     desk.exits(1, "render g.json --attr density --attr-domain primitive");

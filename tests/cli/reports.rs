@@ -128,7 +128,7 @@ fn cook_writes_the_json_report_that_it_would_print() {
     let report = desk.json("cook g.json");
     assert_eq!(
         (keys(&report), &report["out"]),
-        ("path seed out stats nodes outputs".into(), &json!(null))
+        ("path seed out stats nodes outputs warnings".into(), &json!(null))
     );
     assert_eq!(
         keys(&report["outputs"]["points"][0]["geometry"]),
@@ -180,7 +180,7 @@ fn statistics_leave_out_what_is_not_finite_and_cut_long_lists() {
 #[test]
 fn only_a_geometry_has_a_sample() {
     let report = Desk::new().json("inspect g.json --domain detail");
-    assert_eq!(keys(&report), "path target stats domain items");
+    assert_eq!(keys(&report), "path target stats domain items warnings");
     assert_eq!(report["target"], "all declared outputs");
     assert_eq!(
         report["items"][0]["sample"],

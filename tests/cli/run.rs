@@ -16,7 +16,7 @@ fn a_primitive_runs_as_a_graph_of_one_node_does() {
     desk.write("size.json", format!("\u{feff}{size}"));
     let line = "run shape/disc --param count=1e1 --param center=2 --param rotate=[0,9.5,0] --param size=@size.json";
     let report = desk.json(line);
-    assert_eq!(keys(&report), "primitive hash seed params inputs out stats nodes outputs");
+    assert_eq!(keys(&report), "primitive hash seed params inputs out stats nodes outputs warnings");
     assert_eq!(report["params"], params);
     assert_eq!(report["outputs"], desk.json("cook g.json")["outputs"]);
     assert_ne!(report["outputs"], desk.json(&format!("{line} --seed 1"))["outputs"]);

@@ -41,7 +41,7 @@ impl Assets {
         let rows = table(2, [header].into_iter().chain(spawners.iter().map(row)));
         let reasons: String = spawners.iter().map(reasons).collect();
         let union = if open == 0 { "ids" } else { "ids, at least" };
-        Ok(format!("{heading}{rows}{reasons}\n{union}: {}\n", ids.join(", ")))
+        Ok(format!("{heading}{rows}{reasons}\n{union}: {}\n", report::one_line(&ids.join(", "))))
     }
 }
 

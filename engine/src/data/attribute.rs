@@ -92,15 +92,15 @@ impl<'a> Attribute<'a> {
     /// # Panics
     /// If `component` is not below the tuple size.
     pub fn numbers(self, component: usize) -> impl ExactSizeIterator<Item = f64> + use<'a> {
-        let numbers = self.column.numbers(component);
+        let (ty, words) = (self.ty(), self.column.planes()[component].words());
         let len = if self.ty() == Type::String { 0 } else { self.len };
-        (0..len).map(move |element| numbers.get(element))
+        (0..len).map(move |element| widen(ty, words.get(element)))
     }
 
     /// One component of one element, widened exactly, unless it is out of range or a string.
     pub fn number(self, element: usize, component: usize) -> Option<f64> {
         let present = self.has(element, component) && self.ty() != Type::String;
-        present.then(|| self.column.numbers(component).get(element))
+        present.then(|| widen(self.ty(), self.column.planes()[component].words().get(element)))
     }
 
     /// One component of one element, unless it is out of range or not a string.
@@ -120,5 +120,18 @@ impl<'a> Attribute<'a> {
 
     pub(crate) fn column(self) -> &'a Column {
         self.column
+    }
+}
+
+/// A word's value. This runs in the host's floating-point mode, which may read a subnormal as zero, so
+/// one is rebuilt from its bits.
+#[inline]
+fn widen(ty: Type, word: u32) -> f64 {
+    const SMALLEST_F32: f64 = f32::from_bits(1) as f64;
+    match word & !(1 << 31) {
+        units @ 1..0x80_0000 if ty == Type::F32 => {
+            f64::from(units) * if word == units { SMALLEST_F32 } else { -SMALLEST_F32 }
+        }
+        _ => ty.decode(word),
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use pcg_kernels::geometry::{Attributes, Column, Domain, Type};
 use pcg_kernels::hash::bits;
+use pcg_scheduler::FloatMode;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Item, ItemKind, Value};
@@ -23,6 +24,7 @@ impl fmt::Display for Digest {
 
 /// Users keep digests, so what goes in, and in what order, is fixed.
 pub(crate) fn digest<'a>(outputs: impl ExactSizeIterator<Item = (&'a str, &'a [Item])>) -> Digest {
+    let _mode = FloatMode::standard();
     let mut hasher = Hasher(Xxh3Default::new());
     hasher.list(outputs, |hasher, (name, items)| {
         hasher.text(name);

@@ -2,6 +2,8 @@
 
 use std::ops;
 
+use pcg_scheduler::FloatMode;
+
 use super::Field;
 use crate::ceilings::{EXPRESSION_DEPTH, JSON_DEPTH};
 use crate::json::{Json, Shape};
@@ -30,6 +32,7 @@ impl Expression {
 
     /// Checks the expression, as loading would.
     pub fn build(&self) -> Result<Field> {
+        let _mode = FloatMode::standard();
         match self.0.shape {
             Shape::Object(_) => Field::from_spec(&self.0),
             Shape::Null => Err(EXPRESSION_DEPTH.exceeded()),

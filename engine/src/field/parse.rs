@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
@@ -42,6 +43,7 @@ impl FromStr for Field {
 
 /// Parses `text` and hands the tree to `interpret`. An error from either gets a line and column.
 pub(crate) fn parse<T>(text: &str, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
+    let _mode = FloatMode::standard();
     TEXT_BYTES.check(text.len())?;
     let mut parser = Parser { text, token: Token::End, start: 0, end: 0, depth: 0 };
     let tree = parser.advance().and_then(|_| parser.expression(0));

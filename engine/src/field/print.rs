@@ -2,6 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
+use pcg_scheduler::FloatMode;
 use smol_str::SmolStr;
 
 use super::functions::Form;
@@ -14,6 +15,7 @@ use crate::json::{Json, Layout, Shape, quoted};
 /// The text syntax. Parsing it gives the same field.
 impl Display for Field {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let _mode = FloatMode::standard();
         expression(&self.spec(), 0, f)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pcg_kernels::hash::wrap;
+use pcg_scheduler::FloatMode;
 
 use super::named::write;
 use super::{Graph, Slot};
@@ -140,6 +141,7 @@ impl Graph {
     }
 
     pub(super) fn set_at(&mut self, place: Place, value: Param) -> Result<()> {
+        let _mode = FloatMode::standard();
         let outcome = match place {
             Place::Seed => value.json().number().map(|seed| self.seed = wrap(seed)),
             Place::GraphParam(param) => self.set_graph_param(param, value),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use pcg_scheduler::FloatMode;
+
 use super::model::Origin;
 use super::named::write;
 use super::{Graph, Kind, Loader, Meta, Node, NodePin, Output, Wrapper};
@@ -67,6 +69,7 @@ impl Graph {
 
     /// Declares a graph param for fields to read by name: a number, or 3 or 4 of them.
     pub fn add_param(&mut self, name: &str, value: impl Into<Param>) -> Result<()> {
+        let _mode = FloatMode::standard();
         let value = value.into().json();
         if let Some(x) = value.find_number(|x| !x.is_finite()) {
             return Err(Json::from(x).expected("a finite number"));

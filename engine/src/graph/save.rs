@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use pcg_scheduler::FloatMode;
+
 use super::{ExposedPin, Graph, Node, NodePin, Payload, Slot};
 use crate::ceilings::{TEXT_BYTES, deeper};
 use crate::json::{Json, Layout};
@@ -20,6 +22,7 @@ impl Graph {
     /// Items that the host has bound are left out. What a file could not hold or load is refused: −0, an
     /// infinity, a tuple in an `f32` param, or a param that differs from the graph param that drives it.
     pub fn to_json(&self) -> Result<String> {
+        let _mode = FloatMode::standard();
         let text = self.json(Purpose::Save)?.print(Layout::Indented) + "\n";
         TEXT_BYTES.check(text.len())?;
         Ok(text)

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use pcg_scheduler::FloatMode;
+
 use super::{Json, Shape};
 use crate::ceilings::deeper;
 
@@ -17,6 +19,7 @@ pub(crate) enum Layout {
 
 impl Json {
     pub fn print(&self, layout: Layout) -> String {
+        let _mode = FloatMode::standard();
         let mut text = String::new();
         self.write(layout, 0, &mut text);
         text

@@ -1,5 +1,7 @@
 //! A world's description, apart from any viewpoint.
 
+use pcg_scheduler::FloatMode;
+
 use super::seams::check_halo;
 use super::{CellContext, Level, LevelBuilder, refusal};
 use crate::{Error, Geometry, Graph, Item, Meta, Result};
@@ -100,6 +102,7 @@ impl Blueprint {
     }
 
     pub(super) fn push(&mut self, level: LevelBuilder) -> Result<()> {
+        let _mode = FloatMode::standard();
         if level.name.is_empty() {
             return Err(refusal(format!("level {} needs a name", self.levels.len())));
         }
@@ -122,6 +125,7 @@ impl Blueprint {
 
     /// The same world with another graph in one level, if that level and the next still fit it.
     pub(super) fn with_graph(&self, index: usize, graph: Graph) -> Result<Self> {
+        let _mode = FloatMode::standard();
         let mut edited = self.clone();
         edited.levels[index] =
             self.check(LevelBuilder { graph, ..self.levels[index].to_builder() }, index)?;

@@ -92,3 +92,16 @@ fn a_panic_is_that_cooks_error_and_the_engine_lives_on() {
     assert_eq!(engine.cook_with(&rocks(50), &options).unwrap_err().kind(), ErrorKind::Panic);
     assert!(engine.cook(&rocks(50)).is_ok());
 }
+
+#[test]
+fn only_a_pipeline_that_fails_is_run_again_node_by_node() {
+    let engine = Engine::new();
+    for (translate, blamed, reruns) in
+        [("position()", None, 0), ("position() / 0", Some("move"), 1)]
+    {
+        let moved = json!(["move", "transformPoints", { "translate": field(translate) }]);
+        let failure = engine.cook(&chain(json!([["line", "pointLine", {}], moved]), &["move.out"]));
+        assert_eq!(failure.err().as_ref().and_then(crate::Error::node), blamed);
+        assert_eq!(engine.pipeline_reruns(), reruns);
+    }
+}

@@ -12,6 +12,8 @@ use std::fmt;
 
 pub(super) use halo::check_halo;
 
+use pcg_scheduler::FloatMode;
+
 use super::Blueprint;
 
 /// What [`Blueprint::seams`] found on one level.
@@ -50,6 +52,7 @@ impl Blueprint {
     /// It cooks nothing, and errs toward warning. It cannot see into a [`Bind::with`](super::Bind::with),
     /// and says nothing of what follows one. A [`Verifier`](crate::verify::Verifier) measures instead.
     pub fn seams(&self) -> Vec<Seams> {
+        let _mode = FloatMode::standard();
         let mut parents = Vec::new();
         let level = |level: &super::Level| {
             let (flows, warnings) = walk::level(self, level, &parents);
