@@ -26,7 +26,7 @@ pub(crate) use context::{Context, Outputs, one};
 pub(crate) use declare::declare;
 pub use node_type::{Category, NodeType, Pin, PinKind};
 pub(crate) use operator::{Fusion, Kernel, Operator, Pointwise};
-pub(crate) use reach::{Reach, Sight, Width};
+pub(crate) use reach::{Reach, Sight, Unbounded, Width};
 
 /// Every built-in node type but the three wrappers.
 pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {

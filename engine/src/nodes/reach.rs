@@ -13,6 +13,8 @@ pub(crate) struct Reach {
     pub seeded: bool,
     /// A param that asks for a number or a count of this cook's elements.
     pub numbering: Option<&'static str>,
+    /// The params whose fields or numbers are of the input that it consults, not the one it passes on.
+    pub of_consulted: &'static [&'static str],
     /// What to change so that, as a clip, it gives each element one owner.
     pub shares_faces: Option<&'static str>,
 }
@@ -37,6 +39,18 @@ pub(crate) struct Width {
     pub most: [f64; 3],
     /// The param's value, if that is a number or a constant. A narrower halo is refused.
     pub literal: Option<f64>,
+    /// Why it has no bound, where `most` is infinite.
+    pub unbounded: Unbounded,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Unbounded {
+    /// The param's field can be any size.
+    Field,
+    /// The param can be 0, which is without limit.
+    Zero,
+    /// The sizes of the elements that it looks for count too.
+    Sizes,
 }
 
 impl Reach {
@@ -47,7 +61,14 @@ impl Reach {
     pub const ANYWHERE: [f64; 3] = [f64::INFINITY; 3];
 
     pub const fn of(sight: Sight) -> Self {
-        Self { sight, moves: [0.0; 3], seeded: false, numbering: None, shares_faces: None }
+        Self {
+            sight,
+            moves: [0.0; 3],
+            seeded: false,
+            numbering: None,
+            of_consulted: &[],
+            shares_faces: None,
+        }
     }
 
     pub fn whole(pin: &'static str) -> Self {
@@ -71,21 +92,30 @@ impl Reach {
         Self { numbering: self.numbering.or((!value.is_empty()).then_some(param)), ..self }
     }
 
+    pub fn of_consulted(self, params: &'static [&'static str]) -> Self {
+        Self { of_consulted: params, ..self }
+    }
+
     pub fn sharing_faces(self, does: bool, fix: &'static str) -> Self {
         Self { shares_faces: self.shares_faces.or(does.then_some(fix)), ..self }
     }
 }
 
 impl Width {
-    pub const UNKNOWN: Self = Self { most: [f64::INFINITY; 3], literal: None };
+    pub const UNKNOWN: Self =
+        Self { most: [f64::INFINITY; 3], literal: None, unbounded: Unbounded::Sizes };
 
     pub fn radius(param: &Scalar) -> Self {
-        Self { most: [param.spans()[0].ends()[1].max(0.0); 3], literal: param.literal() }
+        let most = [param.spans()[0].ends()[1].max(0.0); 3];
+        Self { most, literal: param.literal(), unbounded: Unbounded::Field }
     }
 
     /// A radius for which 0 means no limit.
     pub fn cap(param: &Scalar) -> Self {
-        if param.spans()[0].ends()[0] > 0.0 { Self::radius(param) } else { Self::UNKNOWN }
+        match param.spans()[0].ends()[0] > 0.0 {
+            true => Self::radius(param),
+            false => Self { unbounded: Unbounded::Zero, ..Self::UNKNOWN },
+        }
     }
 
     pub fn scaled(self, factors: [f64; 3]) -> Self {

@@ -110,7 +110,7 @@ impl Blueprint {
             return Err(refusal(format!("two levels are named {:?}; rename one", level.name)));
         }
         let level = self.check(level, self.levels.len())?;
-        check_halo(&level).map_err(|error| level.blame(error))?;
+        check_halo(self, &level).map_err(|error| level.blame(error))?;
         self.levels.push(level);
         Ok(())
     }

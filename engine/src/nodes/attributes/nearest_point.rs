@@ -32,6 +32,7 @@ impl Kernel for SampleNearestPoint {
     fn reach(&self) -> Reach {
         Reach::near("source", "maxDistance", Width::cap(&self.max_distance))
             .numbering("indexAttr", &self.index_attr)
+            .of_consulted(&["indexAttr"])
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

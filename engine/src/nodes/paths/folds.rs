@@ -6,7 +6,7 @@ use pcg_kernels::paths::fold::{Fold, Own, visits_from_flags};
 use pcg_kernels::paths::{Polylines, Visits};
 
 use super::columns::{forbid, require_apart, require_names};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::choice;
 
 choice!(impl Fold { Sum = "sum", Min = "min", Max = "max" });
@@ -37,6 +37,10 @@ declare! {
 }
 
 impl Kernel for PathScan {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, input, fold) = (cx.exec, cx.geometry("in")?, self.reduce);
         require_apart(&[("totalAttr", &self.total_attr)], ("outName", &self.out_name))?;
@@ -78,6 +82,10 @@ declare! {
 }
 
 impl Kernel for PathRuns {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, input, fold) = (cx.exec, cx.geometry("in")?, self.reduce);
         require_names(&[("boundary", &self.boundary)])?;

@@ -4,7 +4,7 @@ use pcg_kernels::Result;
 use pcg_kernels::paths::{Frames, tangents};
 
 use super::columns::{forbid, require_distinct, require_names, write};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 
 declare! {
     /// Writes the unit direction from each polyline point's previous neighbour to its next. Other
@@ -16,6 +16,10 @@ declare! {
 }
 
 impl Kernel for WriteTangents {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry("in")?;
         require_names(&[("name", &self.name)])?;
@@ -43,6 +47,10 @@ declare! {
 }
 
 impl Kernel for WriteCurveFrame {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry("in")?;
         let names = [

@@ -5,7 +5,7 @@ use pcg_kernels::geometry::Domain;
 use pcg_kernels::paths::{ArcTable, lookup};
 
 use super::columns::write_samples;
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(
@@ -27,6 +27,10 @@ declare! {
 }
 
 impl Kernel for PathPointAt {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry("in")?;
         let (table, points) = (ArcTable::of(cx.exec, input)?, input.points());

@@ -4,7 +4,7 @@ use pcg_kernels::geometry::POLYLINE;
 use pcg_kernels::paths::thread::Threading;
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::choice;
 
 choice!(
@@ -31,6 +31,10 @@ declare! {
 }
 
 impl Kernel for PointsToPath {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry("in")?;
         let (points, mut output) = (input.points(), input.clone());

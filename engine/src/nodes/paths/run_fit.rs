@@ -6,7 +6,7 @@ use pcg_kernels::paths::fit::{Fit, Splitting};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{forbid, require_apart, require_distinct, require_names, write_optional};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::Scalar;
 
 declare! {
@@ -67,6 +67,10 @@ impl RunFit {
 }
 
 impl Kernel for RunFit {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, input) = (cx.exec, cx.geometry("in")?);
         self.check_params()?;

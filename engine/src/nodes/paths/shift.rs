@@ -6,7 +6,7 @@ use pcg_kernels::paths::shift::{Overrun, Shift};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{forbid, name_set, write_optional};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::choice;
 
 choice!(impl Overrun { Wrap = "wrap", Clamp = "clamp", Miss = "miss" });
@@ -55,6 +55,10 @@ impl PathShift {
 }
 
 impl Kernel for PathShift {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, input) = (cx.exec, cx.geometry("in")?);
         self.check_names()?;

@@ -5,7 +5,7 @@ use pcg_kernels::networks::Parents;
 use pcg_kernels::{Result, refuse};
 
 use super::edges::{network, report_count};
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(
@@ -34,6 +34,10 @@ declare! {
 }
 
 impl Kernel for ConnectByIndex {
+    fn reach(&self) -> Reach {
+        Reach::WHOLE
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let cloud = cx.geometry("in")?;
         let len = cloud.points().len();

@@ -59,7 +59,7 @@ impl PathCoverage {
 impl Kernel for PathCoverage {
     fn reach(&self) -> Reach {
         // The boxes' own sizes add to the rays' length, and no param bounds them.
-        Reach::near("boxes", "boxSize", Width::UNKNOWN)
+        Reach::near("boxes", "boxSize", Width::UNKNOWN).of_consulted(&["boxSize"])
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

@@ -35,7 +35,9 @@ declare! {
 impl Kernel for OcclusionCull {
     fn reach(&self) -> Reach {
         match self.push_clearance.literal() {
-            Some(..=0.0) => Reach::whole("sight").moving([self.push_max.magnitudes()[0]; 3]),
+            Some(..=0.0) => Reach::whole("sight")
+                .moving([self.push_max.magnitudes()[0]; 3])
+                .of_consulted(&["lookAhead", "eyeOffset"]),
             _ => Reach::of(Sight::Chained("set pushClearance to 0")),
         }
     }

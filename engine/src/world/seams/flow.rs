@@ -26,6 +26,15 @@ pub(super) struct Part {
     pub spent: f64,
     /// What `spent` was at the last warning, so that one shortfall is reported once.
     pub reported: f64,
+    /// What made `spent` infinite.
+    pub exhausted_by: Option<Expense>,
+}
+
+/// What a node spends of a part's ring.
+#[derive(Clone, Debug)]
+pub(super) enum Expense {
+    Move(Rc<str>),
+    Search(Rc<str>),
 }
 
 /// What cut a part out, which decides how to get a wider one.
@@ -41,11 +50,33 @@ pub(super) enum Origin {
 pub(super) enum Locality {
     Seed,
     Placement,
+    /// It draws from the seed of a loop's iteration, which comes from all the points of an item.
+    Iteration,
+}
+
+impl Locality {
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Seed => "draws from a seed that differs in each cell",
+            Self::Placement => "makes its result relative to the cell",
+            Self::Iteration => {
+                "draws from its iteration's seed, which comes from the points that the cell holds"
+            }
+        }
+    }
+
+    pub fn fix(self) -> &'static str {
+        match self {
+            Self::Seed => "bind worldSeed or levelSeed instead",
+            Self::Placement => "start from pointScatterInWorld, whose box only selects",
+            Self::Iteration => "do that outside the forEach, or loop with eachPoint",
+        }
+    }
 }
 
 impl Part {
     pub fn new(origin: Origin, ring: f64) -> Self {
-        Self { origin, ring, spent: 0.0, reported: f64::NEG_INFINITY }
+        Self { origin, ring, spent: 0.0, reported: f64::NEG_INFINITY, exhausted_by: None }
     }
 
     pub fn margin(&self) -> f64 {
@@ -80,8 +111,29 @@ impl Flow {
         }
     }
 
-    pub fn spend(&mut self, width: f64) {
-        self.part.iter_mut().for_each(|part| part.spent += width);
+    /// Whether every cell is known to hold the same on it.
+    pub fn is_shared(&self) -> bool {
+        self.part.is_none() && self.local.is_none() && !self.opaque
+    }
+
+    pub fn spend(&mut self, width: f64, expense: Expense) {
+        if let Some(part) = &mut self.part {
+            part.spent += width;
+            if width.is_infinite() {
+                part.exhausted_by.get_or_insert(expense);
+            }
+        }
+    }
+
+    /// Elements that have left their cell look from where they now are.
+    pub fn look_from(&mut self, seekers: &Self) {
+        // A chain that no halo repairs has had its warning.
+        if let Some(part) = seekers.part.as_ref().filter(|_| seekers.needs.is_finite()) {
+            match part.exhausted_by.clone() {
+                Some(expense) => self.spend(f64::INFINITY, expense),
+                None => self.part.iter_mut().for_each(|it| it.spent -= part.margin().min(0.0)),
+            }
+        }
     }
 
     pub fn margin(&self) -> f64 {

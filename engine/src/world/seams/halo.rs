@@ -2,51 +2,84 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::margin::across_borders;
+use super::walk::{self, Outputs, Searched};
 use crate::Result;
 use crate::ceilings::deeper;
-use crate::graph::{Kind, Node};
+use crate::graph::{Kind, Node, Port};
 use crate::nodes::Sight;
-use crate::world::{Level, refusal};
+use crate::world::{Blueprint, Level, refusal};
 
-/// The first node with the largest literal reach, its param, and that reach.
-type Widest = Option<(String, &'static str, f64)>;
-
-/// Looks at every node as it was written, connected or not.
-pub(in crate::world) fn check_halo(level: &Level) -> Result<()> {
-    let (Some(halo), mut widest) = (level.halo(), None) else { return Ok(()) };
-    visit(&level.graph().nodes, "", &mut widest)?;
-    widest.filter(|&(.., reach)| reach > halo).map_or(Ok(()), |(node, param, reach)| {
-        Err(refusal(format!(
-            "node {node:?} looks {reach} away, past the halo of {halo}; \
-             raise the halo to {reach} or lower its {param}"
-        )))
-    })
+/// Looks at every node as it was written, connected or not. One that searches what every cell holds
+/// all of needs no halo. `blueprint` has the levels above.
+pub(in crate::world) fn check_halo(blueprint: &Blueprint, level: &Level) -> Result<()> {
+    let (Some(halo), mut sights) = (level.halo(), Vec::new()) else { return Ok(()) };
+    collect(&level.graph().nodes, "", &mut sights);
+    sights.retain(|(_, sight)| literal_reach(sight) > halo);
+    if sights.is_empty() {
+        return Ok(());
+    }
+    let searches = searches(blueprint, level);
+    sights.retain(|(node, _)| searches.get(node) != Some(&Searched::Held));
+    // The first of the widest.
+    let widest = sights.iter().min_by(|a, b| literal_reach(&b.1).total_cmp(&literal_reach(&a.1)));
+    match widest {
+        Some((node, Sight::Chained(fix))) => Err(refusal(format!(
+            "node {node:?} reads its neighbours' answers, which no halo is wide enough for; \
+             {fix}, or do it on a coarser level"
+        ))),
+        Some((node, sight @ Sight::Near { param, width, .. })) => {
+            let reach = literal_reach(sight);
+            let fix = match searches.get(node) {
+                Some(Searched::BeyondParent) => format!(
+                    "the parent cell does not hold all that it could find, so pass that down from \
+                     an unbounded level or lower its {param}"
+                ),
+                _ => format!(
+                    "raise the halo to {} or lower its {param}",
+                    reach.max(across_borders(level, width.most))
+                ),
+            };
+            Err(refusal(format!(
+                "node {node:?} looks {reach} away, past the halo of {halo}; {fix}"
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
-fn visit(nodes: &[Arc<Node>], wrappers: &str, widest: &mut Widest) -> Result<()> {
+/// How far a node looks, as far as its plain params say.
+fn literal_reach(sight: &Sight) -> f64 {
+    match sight {
+        Sight::Chained(_) => f64::INFINITY,
+        Sight::Near { width, .. } => width.literal.unwrap_or(0.0),
+        _ => 0.0,
+    }
+}
+
+fn collect(nodes: &[Arc<Node>], wrappers: &str, sights: &mut Vec<(String, Sight)>) {
     for node in nodes {
         let path = format!("{wrappers}{}", node.id);
-        let sight = match &node.kind {
-            Kind::Standard(node_type) => node_type.operator(&node.values).reach().sight,
+        match &node.kind {
+            Kind::Standard(node_type) => {
+                sights.push((path, node_type.operator(&node.values).reach().sight));
+            }
             Kind::Wrapper(_, payload) => {
                 // A body that refuses its values fails when it cooks, if it ever does.
                 let body = payload.bind(&node.values).unwrap_or_default();
-                deeper(|| visit(&body, &format!("{path}/"), widest))?;
-                continue;
+                deeper(|| collect(&body, &format!("{path}/"), sights));
             }
-        };
-        match sight {
-            Sight::Chained(fix) => {
-                return Err(refusal(format!(
-                    "node {path:?} reads its neighbours' answers, which no halo is wide enough for; \
-                     {fix}, or do it on a coarser level"
-                )));
-            }
-            Sight::Near { param, width, .. } if width.literal > widest.as_ref().map(|it| it.2) => {
-                *widest = width.literal.map(|reach| (path, param, reach));
-            }
-            _ => {}
         }
     }
-    Ok(())
+}
+
+/// Those of every node, whether or not the level cooks it.
+fn searches(blueprint: &Blueprint, level: &Level) -> FxHashMap<String, Searched> {
+    let descend = |parents, above| walk::level(blueprint, above, &parents, &[]).outputs;
+    let parents = blueprint.levels()[..level.index()].iter().fold(Outputs::new(), descend);
+    let nodes = level.graph().nodes.iter().enumerate().filter(|(_, it)| !it.outputs().is_empty());
+    let pins: Vec<_> = nodes.map(|(node, _)| Port { node, pin: 0 }).collect();
+    walk::level(blueprint, level, &parents, &pins).searches
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::ceilings::deeper;
-use crate::graph::Node;
+use crate::graph::{Node, Port};
 use crate::plan::{Action, Plan, Request};
 use crate::world::bind::{Key, Source};
 use crate::world::{Blueprint, CellContext, Level};
@@ -21,6 +21,8 @@ pub(super) enum Mark {
     Halo,
     Coord,
     Seed,
+    /// No bind, but the seed of a loop's iteration over what the cell holds.
+    Iteration,
     Parent(SmolStr),
     Host,
 }
@@ -34,11 +36,11 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    /// `graph` is the level's as its first cell has it.
-    pub fn find(blueprint: &Blueprint, level: &Level, graph: &Graph) -> Self {
+    /// `graph` is the level's as its first cell has it. Only the nodes that `roots` need are marked.
+    pub fn find(blueprint: &Blueprint, level: &Level, graph: &Graph, roots: &[Port]) -> Self {
         let next = level.first_cell().offset(1);
         let cell = CellContext::new(blueprint.seed(), level, next, None);
-        let (before, mut marks) = (nodes_of(&plan(level, graph), ""), Self::default());
+        let (before, mut marks) = (nodes_of(&plan(graph, roots), ""), Self::default());
         for (address, bind) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
             let mark = match &bind.0 {
                 Source::Key(Key::HaloMin | Key::HaloMax) => Mark::Halo,
@@ -70,7 +72,7 @@ impl Marks {
                 inside.for_each(|path| marks.add(path, Mark::Host));
                 continue;
             }
-            for (path, node) in nodes_of(&plan(level, &probe), "") {
+            for (path, node) in nodes_of(&plan(&probe, roots), "") {
                 if before.get(&path).is_some_and(|earlier| earlier.values != node.values) {
                     marks.add(&path, mark.clone());
                 }
@@ -88,8 +90,8 @@ impl Marks {
     }
 }
 
-pub(super) fn plan(level: &Level, graph: &Graph) -> Plan {
-    Plan::compile(graph, &level.outputs.1, &Request::default())
+pub(super) fn plan(graph: &Graph, roots: &[Port]) -> Plan {
+    Plan::compile(graph, roots, &Request::default())
 }
 
 /// A step's ids from the top level in, given those of the loops around its plan.

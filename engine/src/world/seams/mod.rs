@@ -1,10 +1,11 @@
 //! Whether a level's cells will agree at their borders, judged from its graph alone.
 //!
-//! `halo` is the check that refuses a level. The rest only warns: `marks` finds the nodes that each
-//! bind changes, and `walk` carries a `flow` down each chain, spending the halo as it goes.
+//! `marks` finds the nodes that each bind changes, and `walk` carries a `flow` down each chain,
+//! spending its `margin` as it goes. Those only warn; `halo` is the check that refuses a level.
 
 mod flow;
 mod halo;
+mod margin;
 mod marks;
 mod walk;
 
@@ -55,8 +56,8 @@ impl Blueprint {
         let _mode = FloatMode::standard();
         let mut parents = Vec::new();
         let level = |level: &super::Level| {
-            let (flows, warnings) = walk::level(self, level, &parents);
-            parents = level.outputs().map(String::from).zip(flows).collect();
+            let walk::Findings { outputs, warnings, .. } = walk::level(self, level, &parents, &[]);
+            parents = outputs;
             let reaches = parents.iter().map(|(name, flow)| (name.clone(), flow.halo_needed()));
             Seams { level: level.name().to_owned(), reaches: reaches.collect(), warnings }
         };

@@ -1,46 +1,74 @@
 //! Following each chain of a level's graph from its sources to its outputs.
 
+use rustc_hash::FxHashMap;
+
 use super::SeamWarning;
-use super::flow::{Flow, Locality, Origin, Part};
+use super::flow::{Expense, Flow, Locality, Origin, Part};
+use super::margin::{ROUNDING, across_borders};
 use super::marks::{Mark, Marks, path_of, plan};
 use crate::ceilings::deeper;
-use crate::graph::{Kind, Node, Wrapper};
+use crate::graph::{Kind, Node, Port, Wrapper};
 use crate::nodes::{Reach, Sight};
 use crate::plan::{Action, Loop, Plan, Wire};
 use crate::world::{Blueprint, CellMode, Level};
-use crate::{Category, Param, PinKind};
+use crate::{Category, PinKind};
 
-/// Widths such as 0.1 and 0.2 must not be found to exceed a halo of 0.3.
-const ROUNDING: f64 = 1e-9;
 const PASS_DOWN: &str = "do it on a coarser or unbounded level and pass the result down";
 
-/// The flow on each output of a level, and the warnings. `parents` is the same for the level above.
+/// The flow on each output of a level, by its name.
+pub(super) type Outputs = Vec<(String, Flow)>;
+
+/// Whether a cell holds all that a node's search could find, whatever its halo.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Searched {
+    Held,
+    /// No, since its parent does not.
+    BeyondParent,
+    /// No, or it is not known.
+    BeyondCell,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub outputs: Outputs,
+    pub warnings: Vec<SeamWarning>,
+    /// By the path of each node that searches.
+    pub searches: FxHashMap<String, Searched>,
+}
+
+/// Follows the chains to a level's outputs, and to any `other` pins. `parents` is of the level above.
 pub(super) fn level(
     blueprint: &Blueprint,
     level: &Level,
-    parents: &[(String, Flow)],
-) -> (Vec<Flow>, Vec<SeamWarning>) {
+    parents: &Outputs,
+    other: &[Port],
+) -> Findings {
+    let named = |flows: Vec<Flow>| level.outputs().map(String::from).zip(flows).collect();
     let graph = blueprint.rehearse(level).ok().filter(|_| level.mode() != CellMode::Unbounded);
-    let Some(graph) = graph else { return (vec![Flow::whole(); level.outputs().len()], vec![]) };
-    let marks = Marks::find(blueprint, level, &graph);
+    let Some(graph) = graph else {
+        let outputs = named(vec![Flow::whole(); level.outputs().len()]);
+        return Findings { outputs, ..Findings::default() };
+    };
+    let roots = [&level.outputs.1[..], other].concat();
+    let marks = Marks::find(blueprint, level, &graph, &roots);
     let above = blueprint.above(level.index());
-    let mut walk = Walk { level, above, parents, marks: &marks, warnings: Vec::new() };
-    let mut flows = walk.plan(&plan(level, &graph), "", &[], marks.graph_seed.as_ref());
+    let mut walk = Walk { level, above, parents, marks: &marks, found: Findings::default() };
+    let mut flows = walk.plan(&plan(&graph, &roots), "", &[], marks.graph_seed.as_ref());
     for ((name, port), flow) in level.outputs().zip(&level.outputs.1).zip(&mut flows) {
         let node = &graph.nodes[port.node];
         if level.halo().is_some() && node.outputs()[port.pin].kind != PinKind::Value {
             walk.check_seamless(name, &node.id, flow);
         }
     }
-    (flows, walk.warnings)
+    Findings { outputs: named(flows), ..walk.found }
 }
 
-struct Walk<'a> {
-    level: &'a Level,
+pub(super) struct Walk<'a> {
+    pub level: &'a Level,
     above: Option<&'a Level>,
-    parents: &'a [(String, Flow)],
+    parents: &'a Outputs,
     marks: &'a Marks,
-    warnings: Vec<SeamWarning>,
+    found: Findings,
 }
 
 impl Walk<'_> {
@@ -59,6 +87,9 @@ impl Walk<'_> {
             let inputs: Vec<_> = step.inputs.iter().map(on_pin).collect();
             made.push(match &task.action {
                 Action::Run(operator) => {
+                    if step.inputs.iter().any(Vec::is_empty) {
+                        self.note_search(&path, Searched::BeyondCell);
+                    }
                     self.node(&path, &task.node, operator.reach(), inputs, seed)
                 }
                 Action::Loop(repeated) => self.repeat(&path, &task.node, repeated, inputs, seed),
@@ -77,54 +108,64 @@ impl Walk<'_> {
         seed: Option<&Mark>,
     ) -> Flow {
         // An input that is only consulted, as against the one whose elements come out.
-        let consulted = match reach.sight {
+        let mut consulted = match reach.sight {
             Sight::Near { pin, .. } | Sight::Whole(Some(pin)) if inputs.len() > 1 => {
                 node.inputs().iter().position(|it| it.name == pin).map(|pin| inputs.remove(pin))
             }
             _ => None,
         };
         let mut flow = Flow::joined(&inputs);
-        let fields = || node.values.iter().filter_map(Param::field);
-        if fields().any(|field| field.counts_elements()) {
+        let fields = || {
+            let params = node.schemas().iter().zip(node.values.iter());
+            params.filter_map(|(schema, value)| Some((schema.name(), value.field()?)))
+        };
+        for (param, _) in fields().filter(|(_, field)| field.counts_elements()) {
+            let counted = consulted.as_mut().filter(|_| reach.of_consulted.contains(&param));
             let cause = "reads index or fraction, which count only the elements in the cell";
-            self.reads_all(path, &mut flow, cause, "key on position or randomField instead");
+            let fix = "key on position or randomField instead";
+            self.reads_all(path, counted.unwrap_or(&mut flow), cause, fix);
         }
-        let seeded = reach.seeded || fields().any(|field| field.is_seeded());
+        let seeded = reach.seeded || fields().any(|(_, field)| field.is_seeded());
         let marks: Vec<_> = self.marks.on(path).iter().chain(seed.filter(|_| seeded)).collect();
         self.bind(path, node, reach, &marks, &mut flow);
+        if let Some(param) = reach.numbering {
+            let counted = consulted.as_mut().filter(|_| reach.of_consulted.contains(&param));
+            let cause = format!("writes {param}, which counts only the elements in the cell");
+            self.reads_all(path, counted.unwrap_or(&mut flow), &cause, "leave it empty");
+        }
 
         let mut seen = consulted.clone().unwrap_or_else(|| flow.clone());
-        if let Some(param) = reach.numbering {
-            let cause = format!("writes {param}, which counts only the elements in the cell");
-            let mut both = flow.clone().having_read(seen.clone());
-            self.reads_all(path, &mut both, &cause, "leave it empty");
-            seen.needs = both.needs;
-        }
         match reach.sight {
             Sight::Own | Sight::Window => {}
-            Sight::Whole(_) => {
-                let cause = "depends on all of its input, of which a cell holds only a part";
-                self.reads_all(path, &mut seen, cause, PASS_DOWN);
+            Sight::Whole(pin) => {
+                let pin = pin.map(|pin| format!(" {pin:?}")).unwrap_or_default();
+                let cause =
+                    format!("depends on all of its input{pin}, of which a cell holds only a part");
+                self.reads_all(path, &mut seen, &cause, PASS_DOWN);
             }
-            Sight::Chained(fix) if seen.part.is_some() && !seen.opaque => {
-                seen.needs = f64::INFINITY;
-                self.warn(
+            Sight::Chained(fix) => {
+                let is_shared = seen.is_shared();
+                self.note_search(
                     path,
-                    "reads its neighbours' answers, which no halo is wide enough for",
-                    fix,
+                    if is_shared { Searched::Held } else { Searched::BeyondCell },
                 );
+                if seen.part.is_some() && !seen.opaque {
+                    seen.needs = f64::INFINITY;
+                    let cause = "reads its neighbours' answers, which no halo is wide enough for";
+                    self.warn(path, cause, fix);
+                }
             }
-            Sight::Chained(_) => {}
-            Sight::Near { param, width, .. } => {
-                // Elements that have left their cell look from where they now are.
-                let strayed = if consulted.is_some() { (-flow.margin()).max(0.0) } else { 0.0 };
-                self.looks(path, param, self.across_borders(width.most) + strayed, &mut seen);
+            Sight::Near { pin, param, width } => {
+                if consulted.is_some() {
+                    seen.look_from(&flow);
+                }
+                self.looks(path, (pin, param), width, &mut seen);
             }
         }
         flow = if consulted.is_some() { flow.having_read(seen) } else { seen };
         // A sector owns by a stored arc position, which no move changes.
         if self.level.mode() != CellMode::Path {
-            flow.spend(self.across_borders(reach.moves));
+            flow.spend(across_borders(self.level, reach.moves), Expense::Move(path.into()));
         }
         flow
     }
@@ -147,10 +188,18 @@ impl Walk<'_> {
                         flow.part = Some(Part::new(Origin::Halo, halo));
                     }
                 }
-                Mark::Halo | Mark::Cell if selects => self.clip(path, reach, flow),
-                Mark::Seed | Mark::Halo | Mark::Cell | Mark::Coord => {
-                    let how =
-                        if *mark == Mark::Seed { Locality::Seed } else { Locality::Placement };
+                Mark::Halo if selects && !marks.contains(&&Mark::Cell) => {
+                    self.clip(path, reach, Origin::Halo, flow);
+                }
+                Mark::Halo | Mark::Cell if selects => {
+                    self.clip(path, reach, Origin::Cell(path.into()), flow);
+                }
+                Mark::Seed | Mark::Iteration | Mark::Halo | Mark::Cell | Mark::Coord => {
+                    let how = match mark {
+                        Mark::Seed => Locality::Seed,
+                        Mark::Iteration => Locality::Iteration,
+                        _ => Locality::Placement,
+                    };
                     flow.local.get_or_insert((path.into(), how));
                     if flow.part.is_none() {
                         (flow.part, flow.overlaps) =
@@ -161,21 +210,21 @@ impl Walk<'_> {
         }
     }
 
-    fn clip(&mut self, path: &str, reach: Reach, flow: &mut Flow) {
+    fn clip(&mut self, path: &str, reach: Reach, origin: Origin, flow: &mut Flow) {
         if flow.local.is_none() {
-            self.check_margin(path, "clips elements that have come", flow);
+            self.check_margin(path, "clip", flow);
         }
         if let Some(fix) = reach.shares_faces {
             self.warn(path, "does not give each element exactly one owner", fix);
         }
-        (flow.part, flow.overlaps) = (Some(Part::new(Origin::Cell(path.into()), 0.0)), false);
+        (flow.part, flow.overlaps) = (Some(Part::new(origin, 0.0)), false);
     }
 
     fn parent(&self, output: &str) -> Flow {
         let flow = self.parents.iter().find(|(name, _)| name == output).map(|(_, flow)| flow);
         let Some((above, flow)) = self.above.zip(flow).filter(|(_, flow)| flow.part.is_some())
         else {
-            return Flow::whole();
+            return Flow { opaque: flow.is_some_and(|flow| flow.opaque), ..Flow::whole() };
         };
         let width = |level: &Level| level.sectors().map_or(level.cell_size(), |it| it.width);
         let ratio = width(above) / width(self.level);
@@ -186,60 +235,9 @@ impl Walk<'_> {
         Flow { part: Some(part), opaque: flow.opaque, ..Flow::whole() }
     }
 
-    fn looks(&mut self, path: &str, param: &str, width: f64, seen: &mut Flow) {
-        seen.spend(width);
-        if let Some((source, how)) = seen.local.clone().filter(|_| width > 0.0 && !seen.opaque) {
-            seen.needs = f64::INFINITY;
-            let cause = format!("{}, and node {path:?} then looks at neighbours", how.cause());
-            self.warn(&source, &cause, how.fix());
-        } else if width.is_infinite()
-            && seen.part.as_ref().is_some_and(|it| it.origin != Origin::Parent)
-        {
-            let cause = format!("has no bound on how far it looks, as its {param} sets none");
-            self.reads_all(path, seen, &cause, "give it a number, or clamp its field");
-        } else if width.is_finite() {
-            self.check_margin(path, "depends on elements", seen);
-        }
-    }
-
-    /// Warns if the part is no longer right all over the cell.
-    fn check_margin(&mut self, path: &str, action: &str, flow: &mut Flow) {
-        let Some(part) = flow.part.as_mut().filter(|_| !flow.opaque) else { return };
-        let was_broken = flow.needs.is_infinite();
-        flow.needs = flow.needs.max(part.spent);
-        if part.margin() >= -ROUNDING || part.spent <= part.reported || was_broken {
-            return;
-        }
-        part.reported = part.spent;
-        let spent = (part.spent / ROUNDING).round() / (1.0 / ROUNDING).round();
-        let cause = match spent.is_finite() {
-            true => format!(
-                "{action} from up to {spent} outside the cell, counting the nodes before it"
-            ),
-            false => format!("{action} from a distance that the graph does not bound"),
-        };
-        let fix = match &part.origin {
-            _ if spent.is_infinite() => "clip before they move, or clamp the move".to_owned(),
-            Origin::Halo => format!("raise the halo from {} to {spent}", part.ring),
-            Origin::Cell(clip) if self.level.mode() == CellMode::Path => {
-                format!("put it before {clip:?}, which keeps only the sector's own")
-            }
-            Origin::Cell(clip) => format!(
-                "{clip:?} keeps only the cell's own box, so bind that to haloMin and haloMax \
-                 with a halo of {spent}, and clip afterwards"
-            ),
-            Origin::Parent => {
-                "the parent cell does not hold them all, so make the cell sizes divide \
-                 and look no further than it does, or pass them down from an unbounded level"
-                    .to_owned()
-            }
-        };
-        self.warn(path, &cause, &fix);
-    }
-
     /// Warns if what is read whole is a share of something that spans cells. A cell's own content,
     /// or all of its parent's, is complete as it is.
-    fn reads_all(&mut self, path: &str, flow: &mut Flow, cause: &str, fix: &str) {
+    pub fn reads_all(&mut self, path: &str, flow: &mut Flow, cause: &str, fix: &str) {
         let is_share = flow.part.as_ref().is_some_and(|part| part.origin != Origin::Parent);
         if is_share && flow.local.is_none() && !flow.opaque {
             flow.needs = f64::INFINITY;
@@ -267,14 +265,19 @@ impl Walk<'_> {
             self.reads_all(path, &mut driver, cause, PASS_DOWN);
         } else if driver.part.is_some() {
             // An iteration's seed comes from all the points of its item.
-            seed = seed.or(Some(&Mark::Seed));
+            seed = seed.or(Some(&Mark::Iteration));
         }
         let outputs = deeper(|| self.plan(body, &format!("{path}/"), &inputs, seed));
-        let made = Flow::joined(&outputs);
+        let mut made = Flow::joined(&outputs);
+        if repeated.wrapper == Wrapper::RepeatUntil && driver.is_shared() && !made.is_shared() {
+            // From the second round on, it carries what the cell has made of it.
+            inputs[repeated.driver] = made;
+            made = Flow::joined(&deeper(|| self.plan(body, &format!("{path}/"), &inputs, seed)));
+        }
         if !by_point {
             return Flow { needs: made.needs.max(driver.needs), ..made };
         }
-        driver.spend(f64::INFINITY);
+        driver.spend(f64::INFINITY, Expense::Move(path.into()));
         Flow { overlaps: driver.overlaps && made.overlaps, ..driver.having_read(made) }
     }
 
@@ -284,7 +287,7 @@ impl Walk<'_> {
             _ if flow.opaque => {}
             Some((source, how)) => {
                 flow.needs = f64::INFINITY;
-                if !self.warnings.iter().any(|warning| *warning.node == *source) {
+                if !self.found.warnings.iter().any(|warning| *warning.node == *source) {
                     let cause =
                         format!("{}, so cells cannot agree on output {output:?}", how.cause());
                     self.warn(&source, &cause, how.fix());
@@ -298,31 +301,16 @@ impl Walk<'_> {
         }
     }
 
-    /// The largest of these distances on an axis that has borders.
-    fn across_borders(&self, [x, y, z]: [f64; 3]) -> f64 {
-        if self.level.mode() == CellMode::Xz { x.max(z) } else { x.max(y).max(z) }
+    /// A node in a loop may be met twice, and the worse finding stands.
+    pub fn note_search(&mut self, path: &str, searched: Searched) {
+        let noted = self.found.searches.entry(path.to_owned()).or_insert(searched);
+        *noted = searched.max(*noted);
     }
 
-    fn warn(&mut self, node: &str, cause: &str, fix: &str) {
+    pub fn warn(&mut self, node: &str, cause: &str, fix: &str) {
         let warning = SeamWarning { node: node.into(), cause: cause.into(), fix: fix.into() };
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
-    }
-}
-
-impl Locality {
-    fn cause(self) -> &'static str {
-        match self {
-            Self::Seed => "draws from a seed that differs in each cell",
-            Self::Placement => "makes its result relative to the cell",
-        }
-    }
-
-    fn fix(self) -> &'static str {
-        match self {
-            Self::Seed => "bind worldSeed or levelSeed instead",
-            Self::Placement => "start from pointScatterInWorld, whose box only selects",
+        if !self.found.warnings.contains(&warning) {
+            self.found.warnings.push(warning);
         }
     }
 }

@@ -134,3 +134,132 @@ fn a_cells_own_content_and_a_whole_parents_may_be_read_whole() {
     assert_eq!(under(Level::unbounded("all", dots())), []);
     assert!(under(tiles("coarse", 64.0, 99.0))[0].fix.contains("parent cell"));
 }
+
+/// Haloed `scatter` goes through `search`, from its pin `own` to the clip. Its pin `other` gets the
+/// last of `sources`, which are a chain.
+fn searching(search: &str, [own, other]: [&str; 2], sources: &[(&str, &str)]) -> LevelBuilder {
+    let (ty, params) = search.split_once(' ').unwrap_or((search, ""));
+    let read = |graph: Graph| {
+        serde_json::from_str::<serde_json::Value>(&graph.to_json().unwrap()).unwrap()
+    };
+    let mut json = read(chain(sources));
+    for part in [&[SCATTER][..], &[(&format!("search:{ty}"), params)], &[OWN]] {
+        json["nodes"].as_array_mut().unwrap().push(read(chain(part))["nodes"][0].take());
+    }
+    let last = json["outputs"][0]["id"].take();
+    json["outputs"][0]["id"] = "own".into();
+    json["connections"].as_array_mut().unwrap().extend([
+        serde_json::json!({"from": ["scatter", "out"], "to": ["search", own]}),
+        serde_json::json!({"from": [last, "out"], "to": ["search", other]}),
+        serde_json::json!({"from": ["search", "out"], "to": ["own", "in"]}),
+    ]);
+    let mut level = haloed(&[SCATTER, OWN], 2.0);
+    level.graph = Graph::from_json(&json.to_string()).unwrap();
+    level
+}
+
+const FAR: &str = r#"sampleNearestPoint "maxDistance": 50"#;
+const SOURCE: [&str; 2] = ["in", "source"];
+const GIVEN: (&str, &str) = ("given:dataInput", "");
+const SITES: (&str, &str) = ("sites:pointScatterInWorld", "");
+
+fn in_halo(level: LevelBuilder, node: &str) -> LevelBuilder {
+    let level = level.bind(&format!("{node}.boundsMin"), Bind::halo_min());
+    level.bind(&format!("{node}.boundsMax"), Bind::halo_max())
+}
+
+#[track_caller]
+fn assert_refused(levels: impl IntoIterator<Item = LevelBuilder>, words: &str) {
+    let refusal = Blueprint::new(1, levels).unwrap_err().to_string();
+    assert!(refusal.contains(words), "{refusal}");
+}
+
+#[test]
+fn a_search_of_what_every_cell_shares_needs_no_halo() {
+    let wide = ("wide:pointNeighborhood", r#""radius": 70"#);
+    for (search, pins) in [
+        (FAR, SOURCE),
+        (r#"sampleNearestPoint "indexAttr": "which""#, SOURCE),
+        (
+            r#"transferAttribute "mapping": "raycast", "direction": [1, 0, 0], "maxDistance": 9"#,
+            SOURCE,
+        ),
+        ("transferAttribute", SOURCE),
+        (r#"pathCoverage "boxSize": {"fn": "index"}"#, ["path", "boxes"]),
+        (r#"occlusionCull "lookAhead": {"fn": "fraction"}"#, ["in", "sight"]),
+    ] {
+        assert_needs(searching(search, pins, &[GIVEN]), 0.0);
+        assert_needs(searching(search, pins, &[SITES, wide, ("even:selfPrune", "")]), 0.0);
+        let child = searching(search, pins, &[GIVEN]).bind("given.items", Bind::parent("points"));
+        let unbound = Level::xz("same", dots(), 64.0).generation_radius(99.0);
+        for parent in [Level::unbounded("all", dots()), unbound] {
+            assert_eq!(blueprint([parent, child.clone()]).seams()[1].warnings, []);
+        }
+    }
+}
+
+#[test]
+fn a_search_of_what_differs_between_cells_is_still_held_to_the_halo() {
+    let far = |sources: &[(&str, &str)]| searching(FAR, SOURCE, sources);
+    let cut = ("cut:filterByBounds", "");
+    for level in [
+        in_halo(far(&[SITES]), "sites"),
+        in_halo(far(&[GIVEN, cut]), "cut"),
+        far(&[SITES]).bind("sites.seed", Bind::cell_seed(1)),
+        far(&[GIVEN, JITTER]).bind("seed", Bind::cell_seed(None)),
+        far(&[SITES]).bind("sites.density", Bind::with(|_| Ok(1.0))),
+    ] {
+        assert_refused([level], "raise the halo to 50");
+    }
+    let child = far(&[GIVEN]).bind("given.items", Bind::parent("points"));
+    assert_refused([tiles("coarse", 64.0, 99.0), child.clone()], "parent cell does not hold");
+    let parent = |halo| {
+        let level = Level::xz("coarse", chain(&[SITES]), 64.0).generation_radius(99.0);
+        in_halo(level.halo(halo), "sites")
+    };
+    assert_refused([parent(49.0), child.clone()], "parent cell does not hold");
+    assert_eq!(blueprint([parent(50.0), child]).seams()[1].warnings, []);
+
+    let counting = r#"sampleNearestPoint "maxDistance": 1, "indexAttr": "which""#;
+    assert_warns(in_halo(searching(counting, SOURCE, &[SITES]), "sites"), "search", "indexAttr");
+    let missing = r#"transferAttribute "missCountAttr": "misses""#;
+    assert_warns(searching(missing, SOURCE, &[GIVEN]), "search", "missCountAttr");
+}
+
+#[test]
+fn a_reach_without_bound_is_blamed_on_its_real_cause() {
+    let haloed_sites = |search, pins| in_halo(searching(search, pins, &[SITES]), "sites");
+    assert_warns(haloed_sites("sampleNearestPoint", SOURCE), "search", "maxDistance can be 0");
+    assert_warns(
+        haloed_sites("pathCoverage", ["path", "boxes"]),
+        "search",
+        r#"sizes of its "boxes""#,
+    );
+
+    let near = r#"sampleNearestPoint "maxDistance": 1"#;
+    let turn = ("turn:transformPoints", r#""rotateEuler": [0, 5, 0]"#);
+    let mut moved = in_halo(searching(near, SOURCE, &[SITES, turn]), "sites");
+    assert_warns(moved.clone(), "search", r#"node "turn" moves"#);
+    moved.graph.disconnect(("scatter", "out"), ("search", "in")).unwrap();
+    moved.graph.connect(("turn", "out"), ("search", "in")).unwrap();
+    assert_warns(moved, "search", r#"node "turn" moves"#);
+
+    let child = searching("sampleNearestPoint", SOURCE, &[GIVEN]);
+    let child = child.bind("given.items", Bind::parent("points"));
+    let warnings = blueprint([tiles("coarse", 64.0, 99.0), child]).seams().remove(1).warnings;
+    assert!(
+        matches!(&warnings[..], [it] if it.node == "search" && it.cause.contains("parent cell"))
+    );
+}
+
+#[test]
+fn a_fix_is_one_that_works() {
+    let mut no_halo = haloed(&[SCATTER, CROWD, OWN], 0.0);
+    no_halo.halo = None;
+    assert_warns(no_halo, "crowd", "raise the halo from 0 to 2");
+    let outlines = ("outlines:voronoiCells", r#""radius": 4"#);
+    assert_refused([haloed(&[SCATTER, outlines, OWN], 2.0)], "raise the halo to 6");
+    // Threading points draws nothing, so the cell's seed does not reach it.
+    let threaded = searching(FAR, SOURCE, &[GIVEN, ("thread:pointsToPath", "")]);
+    assert_needs(threaded.bind("seed", Bind::cell_seed(None)), 0.0);
+}
