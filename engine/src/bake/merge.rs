@@ -6,11 +6,11 @@ use std::path::Path;
 use parking_lot::Mutex;
 
 use super::block::{Place, coord};
-use super::folder::{Folder, file_names};
-use super::manifest::{Header, LevelHeader};
+use super::disk::file_names;
+use super::folder::Folder;
+use super::header::{Header, LevelHeader};
 use super::names::Listing;
-use super::{Report, Shard, lanes};
-use crate::ceilings::BAKED_CELLS;
+use super::{Report, Shard, stages};
 use crate::{Cancel, Engine, Error, ErrorKind, Result};
 
 /// More would bury the rest of the message.
@@ -26,12 +26,11 @@ pub fn merge(engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
         return Err(refusal("there is no manifest here, so no shard has finished".into()));
     }
     let busy = || Error::new(ErrorKind::Io, "another bake is still writing to this folder");
-    let folder =
-        Folder::open(root, Shard::WHOLE, &|_| true)?.ok_or_else(|| busy().in_file(root))?;
-    let header = shared_header(&folder.headers).map_err(refusal)?;
-    let blocks = header.levels.iter().flat_map(|level| &level.blocks);
-    let total = blocks.map(|block| block.len()).fold(0, usize::saturating_add);
-    BAKED_CELLS.check(total).map_err(|error| error.in_file(root))?;
+    let cancel = Cancel::new();
+    let folder = Folder::open(root, Shard::WHOLE, &|_| true, &cancel)?;
+    let folder = folder.ok_or_else(|| busy().in_file(root))?;
+    let header = shared_header(folder.headers()).map_err(refusal)?;
+    let total = header.len();
 
     let missing = Mutex::new(Missing::default());
     let check = |(rank, (level, place)): (usize, (&LevelHeader, Place))| {
@@ -41,10 +40,10 @@ pub fn merge(engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
         }
         Ok(None)
     };
-    lanes::run(engine.threads(), &Cancel::new(), header.cells().enumerate(), check, Ok)?;
+    stages::run(engine.threads(), &cancel, header.cells().enumerate(), check, Ok)?;
     match missing.into_inner() {
         Missing { count: 0, .. } => folder.finish(&header),
-        missing => Err(refusal(missing.describe(total, &folder.headers))),
+        missing => Err(refusal(missing.describe(total, folder.headers()))),
     }
 }
 
@@ -54,8 +53,8 @@ fn shared_header(headers: &[(Shard, Header)]) -> Result<Header, String> {
     let name = |shard: &Shard| Listing::Manifest(*shard).file_name();
     match headers.iter().find(|(shard, other)| *shard != Shard::WHOLE && other != header) {
         Some((odd, _)) => Err(format!(
-            "{} and {} are of different worlds, regions or options; bake the outdated shard again, \
-             or delete its manifest",
+            "{} and {} are of different worlds, regions, options or versions of pcg; bake the \
+             outdated shard again, or delete its manifest",
             name(odd),
             name(last)
         )),

@@ -13,23 +13,33 @@
 //! The folder's bytes depend on the inputs alone. The same call resumes a bake that was stopped, and
 //! redoes only the cells that are missing, damaged or out of date. `docs/baking.md` has the layout.
 
-// `region` and `walk` say which cells there are, and in what order. `lanes` takes them through
-// `kitchen`, which cooks and encodes, to `folder`, which owns every change on disk. A `record`
-// describes a baked cell; records are kept in a `journal`, a `manifest`, and meanwhile a `spool`.
+// `region` and `walk` say which cells there are, and in what order. `stages` takes them through
+// `encoder`, which cooks and encodes, to `folder`, which owns every change on disk under a `lock`.
+// A `record` describes a baked cell. Records are listed in a `journal` and then in a `manifest`,
+// below its `header`, and meanwhile kept in a `record_file`. `earlier` reads the listings that are
+// there; where damage has left `gaps` in them, a bake's files are known by their `signature`.
+// A finished bake uses both to `prune`.
 mod block;
+mod disk;
+mod earlier;
+mod encoder;
 mod folder;
+mod gaps;
+mod header;
 mod journal;
-mod kitchen;
-mod lanes;
+mod lock;
 mod manifest;
 mod merge;
 mod names;
+mod prune;
 mod record;
+mod record_file;
 mod region;
 mod report;
 mod run;
 mod shard;
-mod spool;
+mod signature;
+mod stages;
 mod walk;
 
 pub use merge::merge;

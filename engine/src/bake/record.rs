@@ -8,6 +8,7 @@ use pcg_kernels::isa::Isa;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
+use super::names::belongs_to_cell;
 use crate::file::open_regular;
 use crate::{Cooked, Digest, ItemKind};
 
@@ -20,7 +21,7 @@ pub(super) struct Record {
     #[serde(flatten)]
     pub content: Content,
     pub files: Vec<Stored>,
-    /// See [`Header::key`](super::manifest::Header::key).
+    /// See [`Header::key`](super::header::Header::key).
     pub key: String,
 }
 
@@ -52,6 +53,15 @@ pub(super) struct Stored {
 }
 
 impl Record {
+    /// Whether it names only files that its cell could have.
+    pub fn is_confined(&self) -> bool {
+        self.files.iter().all(|file| belongs_to_cell(&file.path, &self.level, &self.coord))
+    }
+
+    pub fn names(&self, path: &str) -> bool {
+        self.files.iter().any(|file| file.path == path)
+    }
+
     /// One line of JSON, without its end.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a record's maps have text keys")

@@ -3,26 +3,21 @@
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
-use pcg_scheduler::Cancelled;
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, place};
-use super::folder::{self, Folder};
-use super::kitchen::Kitchen;
-use super::manifest::Header;
+use super::encoder::CellEncoder;
+use super::folder::Folder;
+use super::header::Header;
 use super::names::stem;
 use super::record::Record;
 use super::walk::{Visit, Walk};
-use super::{Progress, Region, Report, Shard, lanes};
+use super::{Progress, Region, Report, Shard, disk, lock, stages};
 use crate::io::{Exporter, Format};
 use crate::world::{Blueprint, Coord, Level};
 use crate::{Cancel, Cooked, Engine, Result};
-
-/// How often a lock that another process holds is tried.
-const LOCK_RETRY: Duration = Duration::from_millis(100);
 
 /// A region of a world, and how to write it.
 #[must_use]
@@ -84,7 +79,7 @@ impl<'a> Bake<'a> {
         let walk = Walk::new(levels, &self.region)?;
         let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
         let folder = self.open(folder.as_ref(), &walk)?;
-        let kitchen = Kitchen::new(engine, self.blueprint, &walk, &self.cancel);
+        let encoder = CellEncoder::new(engine, self.blueprint, &walk, &self.cancel);
         let count_cell = self.counter(&walk);
         let keyed: Vec<_> = (0..levels.len()).map(|level| is_keyed(&levels[..=level])).collect();
         let make = |visit: Arc<Visit>| {
@@ -93,10 +88,10 @@ impl<'a> Bake<'a> {
                 count_cell();
                 return Ok(None);
             }
-            kitchen.encode(&visit, &header, self.format, &self.exporter).map(Some)
+            encoder.encode(&visit, &header, self.format, &self.exporter).map(Some)
         };
         let write = |encoded| folder.store(&encoded).map(|()| count_cell());
-        lanes::run(engine.threads(), &self.cancel, self.cells(&walk), make, write)?;
+        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, write)?;
         folder.finish(&header)
     }
 
@@ -108,14 +103,14 @@ impl<'a> Bake<'a> {
     ) -> Result<()> {
         let levels = self.blueprint.levels();
         let walk = Walk::new(levels, &self.region)?;
-        let kitchen = Kitchen::new(engine, self.blueprint, &walk, &self.cancel);
+        let encoder = CellEncoder::new(engine, self.blueprint, &walk, &self.cancel);
         let count_cell = self.counter(&walk);
         let make = |visit: Arc<Visit>| {
-            each(&levels[visit.level], visit.coord, kitchen.cook(&visit)?)?;
+            each(&levels[visit.level], visit.coord, encoder.cook(&visit)?)?;
             count_cell();
             Ok(None)
         };
-        lanes::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)
+        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)
     }
 
     fn cells<'w>(&self, walk: &'w Walk<'w>) -> impl Iterator<Item = Arc<Visit>> + Send + use<'w> {
@@ -144,16 +139,15 @@ impl<'a> Bake<'a> {
                 hulls.get(&stem(&record.level)).is_some_and(|it| it.contains(place(&record.coord)))
             })
         };
-        folder::create(root)?;
-        while !self.cancel.is_cancelled() {
-            if let Some(folder) = Folder::open(root, self.shard, &concerns)? {
-                return Ok(folder);
+        disk::create_folder(root)?;
+        lock::wait(&self.cancel, || {
+            let folder = Folder::open(root, self.shard, &concerns, &self.cancel)?;
+            if folder.is_none() {
+                let total = self.shard.share(walk.len()).len();
+                (self.progress)(Progress { done: 0, total, is_waiting: true });
             }
-            let total = self.shard.share(walk.len()).len();
-            (self.progress)(Progress { done: 0, total, is_waiting: true });
-            std::thread::sleep(LOCK_RETRY);
-        }
-        Err(Cancelled.into())
+            Ok(folder)
+        })
     }
 
     /// For each level's folder, the block around this shard's cells.

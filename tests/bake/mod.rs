@@ -1,5 +1,8 @@
 //! Baking: the folder depends on the inputs alone, and a rerun does only what is needed.
 
+mod damage;
+mod sharing;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::manifest::Header;
+use super::header::Header;
 use super::names::{cell_prefix, stem};
 use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
@@ -24,7 +24,7 @@ pub(super) struct Encoded {
 /// Cooks cells, and whichever of their ancestors they read.
 ///
 /// A thread may wait here for another's cook, so the pool's threads, which steal work, never call it.
-pub(super) struct Kitchen<'a> {
+pub(super) struct CellEncoder<'a> {
     engine: &'a Engine,
     blueprint: &'a Blueprint,
     walk: &'a Walk<'a>,
@@ -32,7 +32,7 @@ pub(super) struct Kitchen<'a> {
     cookers: Vec<OnceLock<Result<CellCooker>>>,
 }
 
-impl<'a> Kitchen<'a> {
+impl<'a> CellEncoder<'a> {
     pub fn new(
         engine: &'a Engine,
         blueprint: &'a Blueprint,

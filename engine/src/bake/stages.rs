@@ -1,8 +1,8 @@
 //! Two stages of threads with a bounded queue between them.
 
-use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
+use crossbeam_channel::{Sender, bounded};
 use parking_lot::Mutex;
 use pcg_scheduler::{Cancelled, contain};
 
@@ -25,14 +25,13 @@ pub(super) fn run<Task, Made: Send>(
     write: impl Fn(Made) -> Result<()> + Sync,
 ) -> Result<()> {
     let (tasks, failure) = (Mutex::new(tasks.enumerate()), EarliestFailure::default());
-    let (queue, arrivals) = sync_channel::<(usize, Made)>(2 * makers);
-    let arrivals = Mutex::new(arrivals);
+    let (queue, arrivals) = bounded::<(usize, Made)>(2 * makers);
     let writer = || {
-        for (rank, made) in std::iter::from_fn(|| arrivals.lock().recv().ok()) {
+        for (rank, made) in &arrivals {
             failure.watch(rank, || write(made));
         }
     };
-    let maker = |queue: SyncSender<_>| {
+    let maker = |queue: Sender<_>| {
         let next = || failure.is_none().then(|| tasks.lock().next()).flatten();
         for (rank, task) in std::iter::from_fn(next) {
             failure.watch(rank, || match cancel.is_cancelled() {
@@ -43,12 +42,12 @@ pub(super) fn run<Task, Made: Send>(
         }
     };
     let started = thread::scope(|scope| {
-        let lane = || thread::Builder::new().name("pcg-bake".into()).stack_size(STACK_BYTES);
+        let builder = || thread::Builder::new().name("pcg-bake".into()).stack_size(STACK_BYTES);
         for _ in 0..makers.div_ceil(MAKERS_PER_WRITER) {
-            lane().spawn_scoped(scope, writer)?;
+            builder().spawn_scoped(scope, writer)?;
         }
         std::iter::repeat_n(queue, makers)
-            .try_for_each(|queue| lane().spawn_scoped(scope, move || maker(queue)).map(drop))
+            .try_for_each(|queue| builder().spawn_scoped(scope, move || maker(queue)).map(drop))
     });
     started
         .map_err(|it| Error::new(ErrorKind::OutOfMemory, format!("cannot start a thread: {it}")))?;

@@ -1,10 +1,11 @@
-//! Records kept in a nameless file, so that memory holds only an index of them.
+//! Records kept in a temporary file, so that memory holds only an index of them.
 
 use std::fs::File;
 use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use parking_lot::Mutex;
+use tempfile::TempPath;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::block::{Place, place};
@@ -26,18 +27,19 @@ fn level_id(name: &str) -> u32 {
     xxh3_64(stem(name).as_bytes()) as u32
 }
 
-/// A spool that is being filled.
-pub(super) struct SpoolWriter {
+/// A [`RecordFile`] that is being filled.
+pub(super) struct RecordWriter {
     file: BufWriter<File>,
+    path: TempPath,
     len: u64,
     index: Vec<Entry>,
 }
 
-impl SpoolWriter {
+impl RecordWriter {
     pub fn new(folder: &Path) -> Result<Self> {
         let named = tempfile::Builder::new().prefix(PARTIAL_PREFIX).tempfile_in(folder);
-        let file = named.map_err(|error| cannot_write(error).in_file(folder))?.into_file();
-        Ok(Self { file: BufWriter::new(file), len: 0, index: Vec::new() })
+        let (file, path) = named.map_err(|error| cannot_write(error).in_file(folder))?.into_parts();
+        Ok(Self { file: BufWriter::new(file), path, len: 0, index: Vec::new() })
     }
 
     pub fn push(&mut self, record: &Record) -> Result<()> {
@@ -49,20 +51,22 @@ impl SpoolWriter {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Spool> {
+    pub fn finish(mut self) -> Result<RecordFile> {
         let file = self.file.into_inner().map_err(|error| cannot_write(error.into_error()))?;
         self.index.sort_unstable_by_key(|entry| (entry.level, entry.place, entry.start));
-        Ok(Spool { file: Mutex::new(file), index: self.index })
+        Ok(RecordFile { file: Mutex::new(file), _path: self.path, index: self.index })
     }
 }
 
 /// Records, found by their cell.
-pub(super) struct Spool {
+pub(super) struct RecordFile {
     file: Mutex<File>,
+    /// Dropped after the file is closed, as not every system removes an open one.
+    _path: TempPath,
     index: Vec<Entry>,
 }
 
-impl Spool {
+impl RecordFile {
     pub fn find(&self, level: &str, place: Place) -> Result<Vec<Record>> {
         let cell = (level_id(level), place);
         let first = self.index.partition_point(|entry| (entry.level, entry.place) < cell);

@@ -1,0 +1,145 @@
+//! Which bake a manifest is of, and the keys that tie its cells to that.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::block::{Block, Place};
+use super::names::{level_folder, stem};
+use super::record::Record;
+use crate::ceilings::BAKED_CELLS;
+use crate::io::{Exporter, Format};
+use crate::world::{Blueprint, CellMode};
+use crate::{Digest, Error, Result};
+
+pub(super) const GENERATOR: &str = "pcg bake";
+pub(super) const FORMAT_VERSION: u64 = 1;
+
+/// All but the cells. It says which bake this is, and every shard of that bake has the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Header {
+    generator: String,
+    format_version: u64,
+    engine_version: String,
+    pub format: String,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    revision: u32,
+    plain_nodes: bool,
+    /// A digest of each asset's model.
+    models: BTreeMap<String, String>,
+    pub levels: Vec<LevelHeader>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LevelHeader {
+    pub name: String,
+    cell_mode: String,
+    cell_size: Option<f64>,
+    key: String,
+    pub blocks: Vec<Block>,
+}
+
+impl Header {
+    pub fn new(
+        blueprint: &Blueprint,
+        blocks: &[Vec<Block>],
+        format: Format,
+        exporter: &Exporter,
+    ) -> Result<Self> {
+        let mut levels: Vec<LevelHeader> = Vec::new();
+        for ((level, key), blocks) in
+            blueprint.levels().iter().zip(blueprint.fingerprints()?).zip(blocks)
+        {
+            let folder = level_folder(level.name());
+            if let Some(twin) = levels.iter().find(|it| level_folder(&it.name) == folder) {
+                let fault = format!("it would share a folder with {:?}; rename one", twin.name);
+                return Err(level.blame(Error::invalid(fault)));
+            }
+            // Cells that lie under a reserved name are out of date.
+            let key = match folder == stem(level.name()) {
+                true => key,
+                false => Digest(xxh3_128(format!("{key} {folder}").as_bytes())),
+            };
+            levels.push(LevelHeader {
+                name: level.name().to_owned(),
+                cell_mode: format!("{:?}", level.mode()).to_lowercase(),
+                cell_size: (level.mode() != CellMode::Unbounded).then(|| level.cell_size()),
+                key: key.to_string(),
+                blocks: blocks.clone(),
+            });
+        }
+        let has_models = matches!(format, Format::Glb | Format::Usda);
+        let models = exporter.model_digests().filter(|_| has_models);
+        Ok(Self {
+            generator: GENERATOR.to_owned(),
+            format_version: FORMAT_VERSION,
+            engine_version: env!("CARGO_PKG_VERSION").to_owned(),
+            format: format.to_string(),
+            revision: revision(format),
+            plain_nodes: format == Format::Glb && exporter.plain_nodes,
+            models: models
+                .map(|(id, it)| Ok((id.to_owned(), it?.to_string())))
+                .collect::<Result<_>>()?,
+            levels,
+        })
+    }
+
+    /// Whether what no key covers is as a bake writes it.
+    pub fn is_sound(&self) -> bool {
+        self.generator == GENERATOR
+            && self.format_version == FORMAT_VERSION
+            && BAKED_CELLS.check(self.len()).is_ok()
+    }
+
+    /// The number of its cells.
+    pub fn len(&self) -> usize {
+        let blocks = self.levels.iter().flat_map(|level| &level.blocks);
+        blocks.map(|block| block.len()).fold(0, usize::saturating_add)
+    }
+
+    /// Every cell of the bake, in a manifest's order.
+    pub fn cells(&self) -> impl Iterator<Item = (&LevelHeader, Place)> {
+        self.levels.iter().flat_map(|level| {
+            level.blocks.iter().flat_map(|block| block.places()).map(move |place| (level, place))
+        })
+    }
+
+    /// The key that a record has if this bake made it. It covers the cell's inputs, of which only the
+    /// models that the cell uses, and the rest of the record, so that a damaged one is never trusted.
+    pub fn key(&self, record: &Record) -> String {
+        let Self { engine_version, format, revision, plain_nodes, models, levels, .. } = self;
+        let format = if *revision == 0 { format.clone() } else { format!("{format}.{revision}") };
+        let level = levels.iter().find(|level| level.name == record.level).map(|level| &level.key);
+        let models: Vec<_> = record.content.assets.keys().map(|id| models.get(id)).collect();
+        let record = Record { key: String::new(), ..record.clone() }.to_json();
+        let text = format!("{engine_version} {format} {plain_nodes} {level:?} {models:?} {record}");
+        Digest(xxh3_128(text.as_bytes())).to_string()
+    }
+}
+
+impl LevelHeader {
+    /// How many numbers its coordinates have.
+    pub fn coord_len(&self) -> usize {
+        match self.cell_mode.as_str() {
+            "path" => 1,
+            "xyz" => 3,
+            _ => 2,
+        }
+    }
+}
+
+/// How often the bytes that a format has for the same outputs have changed. Raise it with any such
+/// change, so that a rerun never leaves old files among new ones.
+fn revision(format: Format) -> u32 {
+    match format {
+        Format::Json | Format::Parquet => 0,
+        Format::Glb | Format::Usda | Format::Obj | Format::Csv => 1,
+    }
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
