@@ -16,8 +16,6 @@ mod line;
 mod number;
 mod report;
 mod route;
-mod schema;
-mod spawners;
 mod target;
 mod trace;
 mod warnings;

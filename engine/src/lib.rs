@@ -58,6 +58,7 @@ mod polygon;
 pub mod preview;
 mod primitives;
 mod registry;
+mod schema;
 mod srgb;
 pub mod verify;
 mod warning;
@@ -75,7 +76,7 @@ pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{AttributeBuffer, GPU_FEATURES, GpuAdapter, GpuShader, InstanceBuffer};
 pub use gpu::{Backend, GpuJob, GpuReport};
-pub use graph::{Address, Graph, Meta, NodePin, NodeView, Scope, Stranded};
+pub use graph::{Address, Graph, Meta, NodePin, NodeView, Scope, Spawner, Stranded, UnknownIds};
 pub use image::Image;
 pub use nodes::{Category, NodeType, Pin, PinKind};
 pub use param::{Param, ParamSchema, ParamType};
@@ -87,6 +88,7 @@ pub use pcg_shaders::wgpu;
 pub use plan::{Explanation, PlannedJob};
 pub use rayon;
 pub use registry::{Primitive, Registry};
+pub use schema::FileKind;
 pub use warning::Warning;
 
 /// The hashes that seeds are made with. They give the same results on every machine.

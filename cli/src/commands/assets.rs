@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use indexmap::IndexSet;
-use pcg_engine::Graph;
+use pcg_engine::{Graph, Spawner, UnknownIds};
 use serde_json::{Value, json};
 
 use crate::report::{self, count, sparse, table};
-use crate::spawners::{Opening, Spawner, spawners};
 
 #[derive(Args)]
 pub struct Assets {
@@ -19,10 +18,10 @@ pub struct Assets {
 
 impl Assets {
     pub fn run(&self, json: bool) -> Result<String> {
-        let spawners = spawners(&Graph::load(&self.graph)?)?;
-        let ids: IndexSet<_> = spawners.iter().flat_map(|it| it.ids.keys()).collect();
-        let ids: Vec<_> = ids.into_iter().map(String::as_str).collect();
-        let open = spawners.iter().filter(|it| !it.openings.is_empty()).count();
+        let spawners = Graph::load(&self.graph)?.spawners()?;
+        let ids: IndexSet<_> = spawners.iter().flat_map(names).collect();
+        let ids: Vec<_> = ids.into_iter().collect();
+        let open = spawners.iter().filter(|it| !it.unknown_ids().is_empty()).count();
         let path = self.graph.to_string_lossy();
         if json {
             return Ok(report::pretty(&json!({
@@ -45,36 +44,41 @@ impl Assets {
     }
 }
 
+fn names(spawner: &Spawner) -> impl Iterator<Item = &str> {
+    spawner.ids().map(|(id, _)| id)
+}
+
 fn entry(spawner: &Spawner) -> Value {
-    let id = |(id, writer): (&String, &Option<String>)| match writer {
+    let id = |(id, writer): (&str, Option<&str>)| match writer {
         Some(writer) => json!({ "id": id, "from": "attribute", "writtenBy": writer }),
         None => json!({ "id": id, "from": "assetId" }),
     };
-    let opening =
-        |it: &Opening| json!({ "node": it.node, "type": it.type_name, "reason": it.reason });
+    let unknown =
+        |it: &UnknownIds| json!({ "node": it.node, "type": it.type_name, "reason": it.reason });
     sparse(json!({
-        "node": spawner.node,
-        "assetId": spawner.asset_id,
-        "assetAttr": Some(&spawner.asset_attr).filter(|name| !name.is_empty()),
-        "ids": Value::from_iter(spawner.ids.iter().map(id)),
-        "open": Value::from_iter(spawner.openings.iter().map(opening)),
+        "node": spawner.node(),
+        "assetId": spawner.asset_id(),
+        "assetAttr": spawner.asset_attribute(),
+        "ids": Value::from_iter(spawner.ids().map(id)),
+        "open": Value::from_iter(spawner.unknown_ids().iter().map(unknown)),
     }))
 }
 
 fn row(it: &Spawner) -> [String; 5] {
-    let ids = it.ids.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-    let mark = if it.openings.is_empty() { " " } else { "!" };
-    [mark, &it.node, &it.asset_id, &it.asset_attr, &ids].map(String::from)
+    let ids = names(it).collect::<Vec<_>>().join(", ");
+    let mark = if it.unknown_ids().is_empty() { " " } else { "!" };
+    [mark, it.node(), it.asset_id(), it.asset_attribute().unwrap_or_default(), &ids]
+        .map(String::from)
 }
 
 fn reasons(spawner: &Spawner) -> String {
-    if spawner.openings.is_empty() {
+    if spawner.unknown_ids().is_empty() {
         return String::new();
     }
-    let row = |it: &Opening| [format!("{} ({})", it.node, it.type_name), it.reason.clone()];
+    let row = |it: &UnknownIds| [format!("{} ({})", it.node, it.type_name), it.reason.clone()];
     format!(
         "\n! {} may spawn others:\n{}",
-        spawner.node,
-        table(2, spawner.openings.iter().map(row))
+        spawner.node(),
+        table(2, spawner.unknown_ids().iter().map(row))
     )
 }

@@ -1,20 +1,27 @@
 //! `pcg schema`.
 
 use anyhow::Result;
-use clap::Args;
-use pcg_engine::Registry;
-
-use crate::report;
-use crate::schema::{self, Document};
+use clap::{Args, ValueEnum};
+use pcg_engine::{FileKind, Registry};
 
 #[derive(Args)]
 pub struct Schema {
     /// Admit only this kind of file [default: either].
-    kind: Option<Document>,
+    kind: Option<Kind>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Graph,
+    World,
 }
 
 impl Schema {
     pub fn run(&self) -> Result<String> {
-        Ok(report::pretty(&schema::of(self.kind, &Registry::builtin())?))
+        let only = self.kind.map(|kind| match kind {
+            Kind::Graph => FileKind::Graph,
+            Kind::World => FileKind::World,
+        });
+        Ok(Registry::builtin().json_schema(only)?)
     }
 }

@@ -14,6 +14,7 @@ mod named;
 mod payload;
 mod remove;
 mod save;
+mod spawners;
 mod stranded;
 #[cfg(test)]
 mod tests;
@@ -27,5 +28,6 @@ pub use meta::Meta;
 pub use model::Graph;
 pub(crate) use model::{Connection, ExposedPin, Kind, Node, Output, Payload, Port, Slot, Wrapper};
 pub(crate) use save::Purpose;
+pub use spawners::{Spawner, UnknownIds};
 pub use stranded::Stranded;
 pub use view::{NodePin, NodeView};

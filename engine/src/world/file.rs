@@ -1,59 +1,14 @@
-//! The world file. The format is closed: an unknown key is refused.
+//! The world file. The format is closed: an unknown key is refused. `keys` lists them.
 
 use std::path::Path;
 
 use pcg_kernels::hash::wrap;
 
-use super::bind::{Key, SeedScope, Source};
+use super::bind::Source;
+use super::keys::{self, MODES, ORIGINS, Origin, UNBOUNDED, closed};
 use super::{Bind, Blueprint, CellMode, LevelBuilder};
 use crate::json::{self, Json, Object, Shape};
 use crate::{Error, Geometry, Graph, Meta, Registry, Result};
-
-const WORLD_KEYS: &[&str] =
-    &["$schema", "formatVersion", "meta", "seed", "maxCellsPerLevel", "levels"];
-const LEVEL_KEYS: &[&str] = &[
-    "name",
-    "graph",
-    "cellSize",
-    "cellMode",
-    "generationRadius",
-    "retainRadius",
-    "path",
-    "aheadArc",
-    "behindArc",
-    "retainAheadArc",
-    "retainBehindArc",
-    "halo",
-    "cookOutputs",
-    "inputs",
-    "bind",
-];
-const MODES: [(&str, CellMode); 3] =
-    [("xz", CellMode::Xz), ("xyz", CellMode::Xyz), ("path", CellMode::Path)];
-
-/// What a bind's `from` can name.
-#[derive(Clone, Copy)]
-enum Origin {
-    Key(Key),
-    Seed(SeedScope),
-    Parent,
-}
-
-const ORIGINS: [(&str, Origin); 13] = [
-    ("min", Origin::Key(Key::Min)),
-    ("max", Origin::Key(Key::Max)),
-    ("haloMin", Origin::Key(Key::HaloMin)),
-    ("haloMax", Origin::Key(Key::HaloMax)),
-    ("seed", Origin::Seed(SeedScope::Cell)),
-    ("levelSeed", Origin::Seed(SeedScope::Level)),
-    ("worldSeed", Origin::Seed(SeedScope::World)),
-    ("coord", Origin::Key(Key::Coord)),
-    ("sMin", Origin::Key(Key::ArcMin)),
-    ("sMax", Origin::Key(Key::ArcMax)),
-    ("pathLength", Origin::Key(Key::PathLength)),
-    ("closed", Origin::Key(Key::Closed)),
-    ("parent", Origin::Parent),
-];
 
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
@@ -87,7 +42,7 @@ impl Reader<'_> {
                 json.refuse(r#"this is a graph; a world file has "levels" that name graphs"#)
             );
         }
-        let document = json.closed(WORLD_KEYS)?;
+        let document = closed(json, keys::WORLD)?;
         document.optional("$schema", Json::text)?;
         document.required("formatVersion", |version| match version.number() {
             Ok(1.0) => Ok(()),
@@ -112,11 +67,11 @@ impl Reader<'_> {
     }
 
     fn level(&self, json: &Json) -> Result<LevelBuilder> {
-        let level = json.closed(LEVEL_KEYS)?;
+        let level = closed(json, keys::LEVEL)?;
         let number = |key| level.optional(key, Json::number);
         let mode = level.optional("cellMode", |mode| mode.choice("cell mode", &MODES))?;
         let (mode, cell_size) = level.required("cellSize", |size| match &size.shape {
-            Shape::Text(text) if text == "unbounded" => Ok((CellMode::Unbounded, f64::INFINITY)),
+            Shape::Text(text) if text == UNBOUNDED => Ok((CellMode::Unbounded, f64::INFINITY)),
             Shape::Number(size) => Ok((mode.unwrap_or(CellMode::Xz), *size)),
             _ => Err(size.expected(r#"a length or "unbounded""#)),
         })?;
@@ -132,7 +87,7 @@ impl Reader<'_> {
         }
         Ok(LevelBuilder {
             path: level.optional("path", |path| {
-                let path = path.closed(&["length", "closed"])?;
+                let path = closed(path, keys::PATH)?;
                 Ok((path.required("length", Json::number)?, path.required("closed", Json::bool)?))
             })?,
             generation_radius: number("generationRadius")?,
@@ -170,15 +125,14 @@ fn binds(level: Object, graph: &Graph) -> Result<Vec<(String, Bind)>> {
 }
 
 fn bind(json: &Json) -> Result<Bind> {
-    let any = json.closed(&["from", "salt", "output"])?;
-    Ok(Bind(match any.required("from", |from| from.choice("key", &ORIGINS))? {
-        Origin::Key(key) => json.closed(&["from"]).map(|_| Source::Key(key))?,
+    let origin = closed(json, keys::ANY_BIND)?.required("from", |it| it.choice("key", &ORIGINS))?;
+    let bind = closed(json, origin.keys())?;
+    Ok(Bind(match origin {
+        Origin::Key(key) => Source::Key(key),
         Origin::Seed(scope) => {
             let whole = |salt: &Json| salt.whole(f64::NEG_INFINITY, f64::INFINITY);
-            Source::Seed(scope, json.closed(&["from", "salt"])?.optional("salt", whole)?.map(wrap))
+            Source::Seed(scope, bind.optional("salt", whole)?.map(wrap))
         }
-        Origin::Parent => Source::Parent(
-            json.closed(&["from", "output"])?.required("output", Json::text)?.clone(),
-        ),
+        Origin::Parent => Source::Parent(bind.required("output", Json::text)?.clone()),
     }))
 }

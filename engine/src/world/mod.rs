@@ -43,6 +43,7 @@ mod file;
 #[cfg(feature = "io")]
 mod fingerprint;
 mod grid;
+pub(crate) mod keys;
 mod level;
 mod polling;
 mod report;

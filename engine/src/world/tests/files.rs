@@ -61,3 +61,47 @@ fn faults_are_placed_in_the_world_file() {
         assert!(error.file().unwrap().ends_with("a.world.json"), "{error}");
     }
 }
+
+/// The JSON Schema is made of the same table.
+#[test]
+fn the_loader_reads_each_listed_key_and_requires_just_those_marked() {
+    use serde_json::{Value, json};
+
+    use crate::world::keys;
+
+    let bind = json!({"dots.seed": {"from": "seed"}});
+    let level = json!({
+        "name": "a", "graph": "dots.json", "cellSize": 8, "cellMode": "path", "generationRadius": 8,
+        "path": {"length": 80, "closed": true}, "bind": bind,
+    });
+    let world = json!({"formatVersion": 1, "seed": 1, "levels": [level]});
+    let folder = tempfile::tempdir().unwrap();
+    dots().save(folder.path().join("dots.json")).unwrap();
+    let refusal = |object: &str, edit: &dyn Fn(&mut serde_json::Map<String, Value>)| {
+        let (mut world, path) = (world.clone(), folder.path().join("a.world.json"));
+        edit(world.pointer_mut(object).unwrap().as_object_mut().unwrap());
+        std::fs::write(&path, world.to_string()).unwrap();
+        Blueprint::load(path).err().map(|error| error.to_string()).unwrap_or_default()
+    };
+    assert_eq!(refusal("", &|_| ()), "");
+    for (object, table) in [
+        ("", keys::WORLD),
+        ("/levels/0", keys::LEVEL),
+        ("/levels/0/path", keys::PATH),
+        (
+            "/levels/0/bind/dots.seed",
+            keys::Origin::Seed(crate::world::bind::SeedScope::Cell).keys(),
+        ),
+    ] {
+        for key in table {
+            let without = refusal(object, &|it| drop(it.remove(key.name)));
+            assert_eq!(without.contains("missing key"), key.is_required, "{}", key.name);
+            let wrong = refusal(object, &|it| drop(it.insert(key.name.into(), json!([[]]))));
+            assert!(
+                wrong.contains(key.name) && wrong.contains("expected"),
+                "{}: {wrong}",
+                key.name
+            );
+        }
+    }
+}

@@ -164,8 +164,8 @@ const GIVEN: (&str, &str) = ("given:dataInput", "");
 const SITES: (&str, &str) = ("sites:pointScatterInWorld", "");
 
 fn in_halo(level: LevelBuilder, node: &str) -> LevelBuilder {
-    let level = level.bind(&format!("{node}.boundsMin"), Bind::halo_min());
-    level.bind(&format!("{node}.boundsMax"), Bind::halo_max())
+    let level = level.bind(format!("{node}.boundsMin"), Bind::halo_min());
+    level.bind(format!("{node}.boundsMax"), Bind::halo_max())
 }
 
 #[track_caller]

@@ -1,13 +1,12 @@
 //! The schema of a graph, with each node type's and each primitive's params.
 
-use anyhow::Result;
-use pcg_engine::{Category, NodeType, ParamSchema, ParamType, Registry};
 use serde_json::{Value, json};
 
 use super::{
-    Definitions, choice, closed, described, document, has, list, name, refer, sized, typed, when,
+    Definitions, choice, closed, described, document, has, list, name, refer, sized, sparse, typed,
+    when,
 };
-use crate::report::{param, sparse};
+use crate::{Category, NodeType, ParamSchema, ParamType, Registry, Result};
 
 pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
     let (text, number) = (typed("string"), typed("number"));
@@ -55,7 +54,7 @@ pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
 
 fn node(registry: &Registry) -> Result<Value> {
     let primitives = registry.primitive_names().into_iter().map(|name| registry.primitive(name));
-    let primitives = primitives.collect::<Result<Vec<_>, _>>()?;
+    let primitives = primitives.collect::<Result<Vec<_>>>()?;
     let names = choice(primitives.iter().map(|it| (it.name(), it.description())));
     let mut node = closed(
         &["id", "type"],
@@ -108,10 +107,9 @@ fn one_param(schema: &ParamSchema) -> Value {
         ParamType::StringList => list(typed("string")),
         ParamType::NumberList => list(typed("number")),
         ParamType::Items => json!({ "type": "array", "maxItems": 0 }),
-        _ => json!({}),
     };
     let mut param =
         if schema.accepts_field() { json!({ "anyOf": [plain, refer("field")] }) } else { plain };
-    param["default"] = param::value(schema.default());
+    param["default"] = serde_json::from_str(&schema.default().to_json()).unwrap_or_default();
     described(schema.description(), param)
 }

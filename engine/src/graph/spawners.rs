@@ -2,38 +2,46 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
 use indexmap::IndexMap;
-use pcg_engine::{Graph, NodeView, Param};
 
-use crate::report::quoted;
+use super::{Graph, NodeView};
+use crate::ceilings::deeper;
+use crate::json::quoted;
+use crate::{Param, Result};
 
 const SPAWNER: &str = "spawnInstances";
 
+/// A `spawnInstances` node, and the asset ids that it could give its instances.
+#[derive(Clone, Debug)]
 pub struct Spawner {
-    /// Its id, after those of the wrappers around it.
-    pub node: String,
-    pub asset_id: String,
+    node: String,
+    asset_id: String,
     /// Empty if every point takes `asset_id`.
-    pub asset_attr: String,
-    /// Each id, and the node that writes it unless it is `asset_id`.
-    pub ids: IndexMap<String, Option<String>>,
-    /// If there are any, there may be more ids.
-    pub openings: Vec<Opening>,
+    asset_attr: String,
+    ids: IndexMap<String, Option<String>>,
+    unknown: Vec<UnknownIds>,
 }
 
-/// A node that may bring ids which cannot be named.
-pub struct Opening {
+/// A node that may bring a [`Spawner`] ids which only a cook can tell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnknownIds {
+    /// Its id, written as [`Spawner::node`] is.
     pub node: String,
+    /// The name of its type.
     pub type_name: String,
+    /// Why the ids cannot be named.
     pub reason: String,
 }
 
-/// Every spawner in node order, with bodies visited in place.
-pub fn spawners(graph: &Graph) -> Result<Vec<Spawner>> {
-    let mut found = Vec::new();
-    Scope::new(graph, None).collect(&mut found)?;
-    Ok(found)
+impl Graph {
+    /// Every spawner and the asset ids that it could spawn on any seed, found without cooking. They
+    /// are in node order, with wrappers' bodies visited in place.
+    pub fn spawners(&self) -> Result<Vec<Spawner>> {
+        let mut found = Vec::new();
+        Scope::new(self, None).collect(&mut found)?;
+        Ok(found)
+    }
 }
 
 /// The whole graph, or one wrapper's body.
@@ -72,7 +80,7 @@ impl<'a> Scope<'a> {
             if node.type_name() == SPAWNER {
                 found.push(self.spawner(node)?);
             } else if let Some(body) = node.bound_body()? {
-                Scope::new(&body, Some((&self.path(node), node))).collect(found)?;
+                deeper(|| Scope::new(&body, Some((&self.path(node), node))).collect(found))?;
             }
         }
         Ok(())
@@ -84,16 +92,16 @@ impl<'a> Scope<'a> {
             asset_id: text(node, "assetId").to_owned(),
             asset_attr: text(node, "assetAttr").to_owned(),
             ids: IndexMap::new(),
-            openings: Vec::new(),
+            unknown: Vec::new(),
         };
         if !spawner.asset_attr.is_empty() {
             self.search_above(node, &mut spawner)?;
-            if spawner.ids.is_empty() && spawner.openings.is_empty() {
+            if spawner.ids.is_empty() && spawner.unknown.is_empty() {
                 let reason = format!("nothing before it writes {}", quoted(&spawner.asset_attr));
-                spawner.open(&self.path(node), SPAWNER, reason);
+                spawner.add_unknown(&self.path(node), SPAWNER, reason);
             }
         }
-        if spawner.asset_attr.is_empty() || !spawner.openings.is_empty() {
+        if spawner.asset_attr.is_empty() || !spawner.unknown.is_empty() {
             spawner.add("", None);
         }
         Ok(spawner)
@@ -109,7 +117,7 @@ impl<'a> Scope<'a> {
                 (Feed::ExposedInput(pin), Some((path, type_name))) => {
                     let reason =
                         format!("the points come from outside, by its input {}", quoted(pin));
-                    spawner.open(path, type_name, reason);
+                    spawner.add_unknown(path, type_name, reason);
                 }
                 (Feed::ExposedInput(_), None) => {}
                 (Feed::Node(id), _) => {
@@ -119,7 +127,7 @@ impl<'a> Scope<'a> {
                         continue;
                     }
                     if let Some(reason) = obscures(node, &spawner.asset_attr) {
-                        spawner.open(&self.path(node), node.type_name(), reason);
+                        spawner.add_unknown(&self.path(node), node.type_name(), reason);
                     }
                     waiting.extend(above(id));
                 }
@@ -130,14 +138,39 @@ impl<'a> Scope<'a> {
 }
 
 impl Spawner {
+    /// Its id, after those of the wrappers around it, as in `forest > trees`.
+    pub fn node(&self) -> &str {
+        &self.node
+    }
+
+    /// The id of the points that have no other.
+    pub fn asset_id(&self) -> &str {
+        &self.asset_id
+    }
+
+    /// The attribute that gives each point its id, if it reads one.
+    pub fn asset_attribute(&self) -> Option<&str> {
+        Some(&*self.asset_attr).filter(|name| !name.is_empty())
+    }
+
+    /// Each id once, with the node that writes it unless it is [`asset_id`](Self::asset_id).
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = (&str, Option<&str>)> {
+        self.ids.iter().map(|(id, writer)| (id.as_str(), writer.as_deref()))
+    }
+
+    /// Where more ids may come from. If nowhere, [`ids`](Self::ids) has them all.
+    pub fn unknown_ids(&self) -> &[UnknownIds] {
+        &self.unknown
+    }
+
     /// An empty id stands for the spawner's own.
     fn add(&mut self, id: &str, writer: Option<&str>) {
         let (id, writer) = if id.is_empty() { (&*self.asset_id, None) } else { (id, writer) };
         self.ids.entry(id.to_owned()).or_insert(writer.map(String::from));
     }
 
-    fn open(&mut self, node: &str, type_name: &str, reason: String) {
-        self.openings.push(Opening { node: node.into(), type_name: type_name.into(), reason });
+    fn add_unknown(&mut self, node: &str, type_name: &str, reason: String) {
+        self.unknown.push(UnknownIds { node: node.into(), type_name: type_name.into(), reason });
     }
 
     fn read_writer(&mut self, node: NodeView, path: &str) {
@@ -149,7 +182,7 @@ impl Spawner {
             (other, _) => {
                 let reason =
                     format!("it writes {} as {other}, not as a string", quoted(&self.asset_attr));
-                self.open(path, node.type_name(), reason);
+                self.add_unknown(path, node.type_name(), reason);
             }
         }
     }

@@ -1,27 +1,40 @@
-//! A JSON Schema for graph and world files, in draft 7, which editors know best.
-//!
-//! It admits every file that loads. It cannot see what spans a file, such as whether a connection
-//! names a node that exists, so `pcg validate` has the last word.
+//! A JSON Schema for graph and world files.
 
 mod field;
 mod graph;
 mod world;
 
-use anyhow::Result;
-use clap::ValueEnum;
-use pcg_engine::Registry;
 use serde_json::{Value, json};
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Document {
+use crate::json::{self, Layout};
+use crate::{Registry, Result};
+
+/// A kind of file that the engine loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// What [`Graph::load`](crate::Graph::load) reads.
     Graph,
+    /// What [`Blueprint::load`](crate::world::Blueprint::load) reads.
     World,
 }
 
-pub fn of(only: Option<Document>, registry: &Registry) -> Result<Value> {
+impl Registry {
+    /// The text of a JSON Schema for graphs and worlds, or for `only` one kind of file, with this
+    /// registry's node types and primitives. It is in draft 7, which editors know best.
+    ///
+    /// It admits every file that loads. It cannot see what spans a file, such as whether a connection
+    /// names a node that exists, so loading has the last word.
+    pub fn json_schema(&self, only: Option<FileKind>) -> Result<String> {
+        // Printed as graphs are, with no fraction on a whole number.
+        json::read(&of(only, self)?.to_string(), |it| Ok(it.print(Layout::Indented) + "\n"))
+    }
+}
+
+fn of(only: Option<FileKind>, registry: &Registry) -> Result<Value> {
     let (title, root) = match only {
-        Some(Document::Graph) => ("pcg graph", refer("graph")),
-        Some(Document::World) => ("pcg world", refer("world")),
+        Some(FileKind::Graph) => ("pcg graph", refer("graph")),
+        Some(FileKind::World) => ("pcg world", refer("world")),
         None => {
             let is_world = json!({ "required": ["levels"] });
             (
@@ -50,14 +63,18 @@ fn closed(required: &[&str], properties: Value) -> Value {
     json!({ "type": "object", "required": required, "properties": properties, "additionalProperties": false })
 }
 
+/// An object without its `null` members.
+fn sparse(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|members| members.retain(|_, it| !it.is_null()));
+    object
+}
+
 fn list(items: Value) -> Value {
     json!({ "type": "array", "items": items })
 }
 
 fn sized(items: Value, least: usize, most: impl Into<Option<usize>>) -> Value {
-    crate::report::sparse(
-        json!({ "type": "array", "items": items, "minItems": least, "maxItems": most.into() }),
-    )
+    sparse(json!({ "type": "array", "items": items, "minItems": least, "maxItems": most.into() }))
 }
 
 fn typed(name: &str) -> Value {

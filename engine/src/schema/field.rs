@@ -1,9 +1,9 @@
 //! The schema of a field expression.
 
-use pcg_engine::FieldFunction;
 use serde_json::{Value, json};
 
 use super::{Definitions, choice, closed, described, has, list, name, refer, sized, typed, when};
+use crate::FieldFunction;
 
 pub(super) fn definitions() -> Definitions {
     let all = FieldFunction::all();

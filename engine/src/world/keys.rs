@@ -1,0 +1,155 @@
+//! The keys of a world file. Its loader admits these and no others, and its JSON Schema is made of them.
+
+use super::CellMode;
+use super::bind::{Key as CellKey, SeedScope};
+use crate::Result;
+use crate::json::{Json, Object};
+
+/// One key of an object.
+pub(crate) struct Key {
+    pub name: &'static str,
+    pub form: Form,
+    pub is_required: bool,
+    pub description: Option<&'static str>,
+}
+
+/// What a key's value looks like.
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    /// As the same key of a graph.
+    Common,
+    Bool,
+    Number,
+    /// A number of 0 or more.
+    Length,
+    Whole,
+    /// A whole number of 1 or more.
+    Count,
+    Text,
+    /// A string that is not empty.
+    Name,
+    Texts,
+    /// A name for each of any keys.
+    Names,
+    /// A length above 0, or [`UNBOUNDED`].
+    CellSize,
+    /// One of [`MODES`].
+    CellMode,
+    /// One of [`ORIGINS`].
+    Origin,
+    Object(&'static [Key]),
+    /// One or more objects of [`LEVEL`].
+    Levels,
+    /// A bind for each of any keys.
+    Binds,
+}
+
+const fn optional(name: &'static str, form: Form) -> Key {
+    Key { name, form, is_required: false, description: None }
+}
+
+const fn required(name: &'static str, form: Form) -> Key {
+    Key { is_required: true, ..optional(name, form) }
+}
+
+impl Key {
+    const fn about(self, description: &'static str) -> Self {
+        Self { description: Some(description), ..self }
+    }
+}
+
+pub(crate) const WORLD: &[Key] = &[
+    optional("$schema", Form::Text),
+    required("formatVersion", Form::Common),
+    optional("meta", Form::Common),
+    required("seed", Form::Common),
+    optional("maxCellsPerLevel", Form::Count),
+    required("levels", Form::Levels).about("From the coarsest to the finest."),
+];
+
+pub(crate) const LEVEL: &[Key] = &[
+    required("name", Form::Name),
+    required("graph", Form::Name).about("The graph that each cell cooks, relative to this file."),
+    required("cellSize", Form::CellSize),
+    optional("cellMode", Form::CellMode),
+    optional("generationRadius", Form::Length)
+        .about("Cells within this distance of the viewer are cooked."),
+    optional("retainRadius", Form::Length)
+        .about("Cells within this distance of the viewer are kept."),
+    optional("path", Form::Object(PATH)),
+    optional("aheadArc", Form::Length).about("How far ahead along the path sectors are cooked."),
+    optional("behindArc", Form::Length).about("How far behind along the path sectors are cooked."),
+    optional("retainAheadArc", Form::Length)
+        .about("How far ahead along the path sectors are kept."),
+    optional("retainBehindArc", Form::Length)
+        .about("How far behind along the path sectors are kept."),
+    optional("halo", Form::Length).about("How far haloMin and haloMax reach past the cell."),
+    optional("cookOutputs", Form::Texts).about("The outputs to cook, if not all of them."),
+    optional("inputs", Form::Names)
+        .about("For each dataInput node, a file to bind to it, relative to this one."),
+    optional("bind", Form::Binds).about("For each address of the graph, what a cell writes to it."),
+];
+
+pub(super) const PATH: &[Key] = &[required("length", Form::Number), required("closed", Form::Bool)];
+
+const FROM: Key = required("from", Form::Origin);
+const SALT: Key = optional("salt", Form::Whole);
+const OUTPUT: Key = required("output", Form::Text);
+
+/// Those of every kind of bind together.
+pub(super) const ANY_BIND: &[Key] = &[FROM, SALT, OUTPUT];
+
+pub(crate) const UNBOUNDED: &str = "unbounded";
+
+pub(crate) const MODES: [(&str, CellMode); 3] =
+    [("xz", CellMode::Xz), ("xyz", CellMode::Xyz), ("path", CellMode::Path)];
+
+/// What a bind's `from` can name.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Key(CellKey),
+    Seed(SeedScope),
+    Parent,
+}
+
+pub(super) const ORIGINS: [(&str, Origin); 13] = [
+    ("min", Origin::Key(CellKey::Min)),
+    ("max", Origin::Key(CellKey::Max)),
+    ("haloMin", Origin::Key(CellKey::HaloMin)),
+    ("haloMax", Origin::Key(CellKey::HaloMax)),
+    ("seed", Origin::Seed(SeedScope::Cell)),
+    ("levelSeed", Origin::Seed(SeedScope::Level)),
+    ("worldSeed", Origin::Seed(SeedScope::World)),
+    ("coord", Origin::Key(CellKey::Coord)),
+    ("sMin", Origin::Key(CellKey::ArcMin)),
+    ("sMax", Origin::Key(CellKey::ArcMax)),
+    ("pathLength", Origin::Key(CellKey::PathLength)),
+    ("closed", Origin::Key(CellKey::Closed)),
+    ("parent", Origin::Parent),
+];
+
+impl Origin {
+    /// Those of a bind from here.
+    pub fn keys(self) -> &'static [Key] {
+        match self {
+            Self::Key(_) => &[FROM],
+            Self::Seed(_) => &[FROM, SALT],
+            Self::Parent => &[FROM, OUTPUT],
+        }
+    }
+}
+
+/// For each kind of bind, its keys and the names that its `from` can have.
+pub(crate) fn bind_kinds() -> impl Iterator<Item = (&'static [Key], Vec<&'static str>)> {
+    let mut kinds = indexmap::IndexMap::new();
+    for (name, origin) in ORIGINS {
+        let kind = kinds.entry(std::mem::discriminant(&origin));
+        kind.or_insert((origin.keys(), Vec::new())).1.push(name);
+    }
+    kinds.into_values()
+}
+
+/// An object that has no keys but these.
+pub(super) fn closed<'a>(json: &'a Json, keys: &[Key]) -> Result<Object<'a>> {
+    json.closed(&keys.iter().map(|key| key.name).collect::<Vec<_>>())
+}
