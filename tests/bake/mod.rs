@@ -2,6 +2,7 @@
 
 mod damage;
 mod sharing;
+mod warnings;
 
 use std::collections::BTreeMap;
 use std::fs;

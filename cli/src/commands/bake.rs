@@ -11,7 +11,7 @@ use pcg_engine::bake::{self, Progress, Region, Report, Shard};
 use pcg_engine::io::Format;
 use pcg_engine::preview::{Canvas, View};
 use pcg_engine::{Cancel, Engine, ErrorKind};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::drawing::png;
@@ -25,6 +25,7 @@ const INTERRUPTED: i32 = 130;
 
 #[derive(Args)]
 #[command(mut_arg("settings", |set| set.hide(true)), mut_arg("seed", |seed| seed.help("Replace the world's seed")))]
+#[command(mut_arg("deny_warnings", |deny| deny.help("Fail at the first cell with a warning; cells that are up to date are cooked too")))]
 pub struct Bake {
     /// The world file.
     #[arg(required_unless_present = "merge")]
@@ -82,12 +83,15 @@ fn png_file(text: &str) -> Result<PathBuf> {
 impl Bake {
     pub fn run(&self, json: bool) -> Result<String> {
         let (began, engine) = (Instant::now(), self.engine.engine()?);
-        let describe = |baked: Report| match json {
-            true => self.json(&baked, began.elapsed()),
-            false => self.text(&baked, began.elapsed()),
+        let describe = |baked: Report| {
+            let warnings = self.engine.warnings.heed(baked.warnings())?;
+            Ok(match json {
+                true => self.json(&baked, &warnings, began.elapsed()),
+                false => self.text(&baked, began.elapsed()),
+            })
         };
         if let Some(folder) = &self.merge {
-            return Ok(describe(bake::merge(&engine, folder)?));
+            return describe(bake::merge(&engine, folder)?);
         }
         let (world, region) = self.world.as_ref().zip(self.region).context("no world or region")?;
         self.scene.check_apply_to(self.format)?;
@@ -96,14 +100,17 @@ impl Bake {
             .format(self.format)
             .exporter(self.scene.exporter(&self.edits.importer(&engine))?)
             .shard(self.shard.unwrap_or(Shard::WHOLE))
+            .deny_warnings(self.engine.warnings.deny_warnings)
             .cancel(&cancel_on_signal()?)
             .progress(|progress| show(&bar, progress));
         let Some(out) = &self.out else {
-            bake.for_each_cell(&engine, |_, _, _| Ok(()))?;
+            let warnings = bake.check(&engine)?;
             let (cells, elapsed) = (bar.position() as usize, began.elapsed());
+            bar.finish_and_clear();
+            let warnings = self.engine.warnings.heed(&warnings)?;
             return Ok(match json {
                 true => report::pretty(
-                    &json!({ "cells": cells, "elapsedMs": report::milliseconds(elapsed) }),
+                    &json!({ "cells": cells, "elapsedMs": report::milliseconds(elapsed), "warnings": warnings }),
                 ),
                 false => format!("cooked {} in {}\n", count(cells, "cell"), report::time(elapsed)),
             });
@@ -114,7 +121,8 @@ impl Bake {
             bar.set_prefix("drawing");
             files::write(file, &self.draw(&engine, &bake, &baked)?)?;
         }
-        Ok(describe(baked))
+        bar.finish_and_clear();
+        describe(baked)
     }
 
     /// The frame is known only once the bake is over, so the cells are cooked again.
@@ -129,14 +137,14 @@ impl Bake {
         png::encode(width, height, &canvas.to_rgba()?)
     }
 
-    fn json(&self, baked: &Report, elapsed: Duration) -> String {
+    fn json(&self, baked: &Report, warnings: &[Value], elapsed: Duration) -> String {
         report::pretty(&report::sparse(json!({
             "manifest": baked.manifest.to_string_lossy(),
             "picture": self.picture.as_ref().map(|file| file.to_string_lossy()),
             "cells": baked.cooked + baked.reused, "cooked": baked.cooked, "reused": baked.reused,
             "removedFiles": baked.removed, "bytes": baked.bytes,
             "points": baked.points, "primitives": baked.primitives, "instances": baked.instances,
-            "elapsedMs": report::milliseconds(elapsed),
+            "elapsedMs": report::milliseconds(elapsed), "warnings": warnings,
         })))
     }
 

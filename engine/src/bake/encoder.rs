@@ -8,9 +8,10 @@ use super::header::Header;
 use super::names::{cell_prefix, stem};
 use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
+use super::warnings::CellWarnings;
 use crate::io::{Exporter, Format, Table};
 use crate::world::{Blueprint, CellContext, CellCooker, CellMode};
-use crate::{Cancel, Cooked, Engine, Error, Result};
+use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
 
 /// With this many cells for each thread, every thread has its own, and splitting one only costs.
 const CELLS_TO_FILL_A_THREAD: usize = 4;
@@ -29,7 +30,9 @@ pub(super) struct CellEncoder<'a> {
     blueprint: &'a Blueprint,
     walk: &'a Walk<'a>,
     cancel: &'a Cancel,
+    denies_warnings: bool,
     cookers: Vec<OnceLock<Result<CellCooker>>>,
+    warnings: CellWarnings,
 }
 
 impl<'a> CellEncoder<'a> {
@@ -38,16 +41,36 @@ impl<'a> CellEncoder<'a> {
         blueprint: &'a Blueprint,
         walk: &'a Walk,
         cancel: &'a Cancel,
+        denies_warnings: bool,
     ) -> Self {
         let cookers = blueprint.levels().iter().map(|_| OnceLock::new()).collect();
-        Self { engine, blueprint, walk, cancel, cookers }
+        Self {
+            engine,
+            blueprint,
+            walk,
+            cancel,
+            denies_warnings,
+            cookers,
+            warnings: CellWarnings::default(),
+        }
+    }
+
+    /// Those of every cell that it has cooked.
+    pub fn into_warnings(self) -> Vec<Warning> {
+        self.warnings.into_vec()
     }
 
     pub fn cook<'v>(&self, visit: &'v Visit) -> Result<&'v Cooked> {
         let cook = || {
             let reads_parent = self.blueprint.levels()[visit.level].reads_parent();
             let parent = visit.parent.as_ref().filter(|_| reads_parent).map(|it| self.cook(it));
-            self.cooker(visit.level)?.cook(visit.coord, parent.transpose()?, self.cancel)
+            let cooked =
+                self.cooker(visit.level)?.cook(visit.coord, parent.transpose()?, self.cancel)?;
+            if self.denies_warnings {
+                Warning::deny(cooked.warnings())?;
+            }
+            self.warnings.add(visit, cooked.warnings());
+            Ok(cooked)
         };
         visit.cooked.get_or_init(cook).as_ref().map_err(Error::clone)
     }

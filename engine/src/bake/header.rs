@@ -71,8 +71,7 @@ impl Header {
                 blocks: blocks.clone(),
             });
         }
-        let has_models = matches!(format, Format::Glb | Format::Usda);
-        let models = exporter.model_digests().filter(|_| has_models);
+        let models = exporter.model_digests().filter(|_| has_models(format));
         Ok(Self {
             generator: GENERATOR.to_owned(),
             format_version: FORMAT_VERSION,
@@ -129,6 +128,11 @@ impl LevelHeader {
             _ => 2,
         }
     }
+}
+
+/// Whether its files hold the assets' models.
+pub(super) fn has_models(format: Format) -> bool {
+    matches!(format, Format::Glb | Format::Usda)
 }
 
 /// How often the bytes that a format has for the same outputs have changed. Raise it with any such

@@ -41,6 +41,7 @@ mod shard;
 mod signature;
 mod stages;
 mod walk;
+mod warnings;
 
 pub use merge::merge;
 pub use region::Region;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use glam::DVec3;
 
 use super::record::{Record, Span};
+use crate::Warning;
 
 /// How far a bake has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,12 +40,19 @@ pub struct Report {
     /// The manifest that it wrote.
     pub manifest: PathBuf,
     extent: Option<Span<[f64; 3]>>,
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl Report {
     /// The low and high corners of the box around all points and instances, if there are any.
     pub fn extent(&self) -> Option<[DVec3; 2]> {
         self.extent.map(|extent| [extent.min.into(), extent.max.into()])
+    }
+
+    /// Those of the models, and then those of the cells that this run cooked. Each comes once, from the
+    /// first cell in the manifest's order that raised it.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     pub(super) fn add(&mut self, record: &Record, is_reused: bool) {

@@ -5,19 +5,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, place};
 use super::encoder::CellEncoder;
 use super::folder::Folder;
-use super::header::Header;
+use super::header::{Header, has_models};
 use super::names::stem;
 use super::record::Record;
 use super::walk::{Visit, Walk};
 use super::{Progress, Region, Report, Shard, disk, lock, stages};
 use crate::io::{Exporter, Format};
 use crate::world::{Blueprint, Coord, Level};
-use crate::{Cancel, Cooked, Engine, Result};
+use crate::{Cancel, Cooked, Engine, Result, Warning};
 
 /// A region of a world, and how to write it.
 #[must_use]
@@ -28,6 +29,7 @@ pub struct Bake<'a> {
     exporter: Exporter,
     shard: Shard,
     cancel: Cancel,
+    denies_warnings: bool,
     progress: Box<dyn Fn(Progress) + Sync + 'a>,
 }
 
@@ -41,6 +43,7 @@ impl<'a> Bake<'a> {
             exporter: Exporter::new(),
             shard: Shard::WHOLE,
             cancel: Cancel::new(),
+            denies_warnings: false,
             progress: Box::new(|_| ()),
         }
     }
@@ -65,6 +68,12 @@ impl<'a> Bake<'a> {
         Self { cancel: cancel.clone(), ..self }
     }
 
+    /// Fails at the first model or cell that raises a warning, and does not write that cell. No warning
+    /// is stored, so cells that are up to date are cooked too, though not written again.
+    pub fn deny_warnings(self, denies_warnings: bool) -> Self {
+        Self { denies_warnings, ..self }
+    }
+
     /// Calls this at the start and after each cell, from any thread, but one at a time.
     pub fn progress(self, progress: impl Fn(Progress) + Sync + 'a) -> Self {
         Self { progress: Box::new(progress), ..self }
@@ -75,15 +84,18 @@ impl<'a> Bake<'a> {
     /// It cooks as many cells at once as the engine has threads, on threads of its own. No key can
     /// cover code, so cells that the host's own binds or node types reach are cooked on every run.
     pub fn run(&self, engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
-        let levels = self.blueprint.levels();
-        let walk = Walk::new(levels, &self.region)?;
+        let (levels, _mode) = (self.blueprint.levels(), FloatMode::standard());
+        let (walk, mut warnings) = (Walk::new(levels, &self.region)?, self.model_warnings()?);
         let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
         let folder = self.open(folder.as_ref(), &walk)?;
-        let encoder = CellEncoder::new(engine, self.blueprint, &walk, &self.cancel);
+        let encoder = self.encoder(engine, &walk);
         let count_cell = self.counter(&walk);
         let keyed: Vec<_> = (0..levels.len()).map(|level| is_keyed(&levels[..=level])).collect();
         let make = |visit: Arc<Visit>| {
             let (level, place) = (levels[visit.level].name(), place(&visit.coord));
+            if self.denies_warnings {
+                encoder.cook(&visit)?;
+            }
             if keyed[visit.level] && folder.reuse(&header, level, place)? {
                 count_cell();
                 return Ok(None);
@@ -92,7 +104,15 @@ impl<'a> Bake<'a> {
         };
         let write = |encoded| folder.store(&encoded).map(|()| count_cell());
         stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, write)?;
-        folder.finish(&header)
+        warnings.extend(encoder.into_warnings());
+        let mut report = folder.finish(&header)?;
+        report.warnings = warnings;
+        Ok(report)
+    }
+
+    /// Cooks the same cells and writes nothing. It returns the warnings that a first run would report.
+    pub fn check(&self, engine: &Engine) -> Result<Vec<Warning>> {
+        Ok([self.model_warnings()?, self.cook_each(engine, |_, _, _| Ok(()))?].concat())
     }
 
     /// Cooks the same cells, and passes each to `each`, from any thread, instead of writing it.
@@ -101,16 +121,35 @@ impl<'a> Bake<'a> {
         engine: &Engine,
         each: impl Fn(&Level, Coord, &Cooked) -> Result<()> + Sync,
     ) -> Result<()> {
-        let levels = self.blueprint.levels();
+        self.cook_each(engine, each).map(drop)
+    }
+
+    fn cook_each(
+        &self,
+        engine: &Engine,
+        each: impl Fn(&Level, Coord, &Cooked) -> Result<()> + Sync,
+    ) -> Result<Vec<Warning>> {
+        let (levels, _mode) = (self.blueprint.levels(), FloatMode::standard());
         let walk = Walk::new(levels, &self.region)?;
-        let encoder = CellEncoder::new(engine, self.blueprint, &walk, &self.cancel);
+        let encoder = self.encoder(engine, &walk);
         let count_cell = self.counter(&walk);
         let make = |visit: Arc<Visit>| {
             each(&levels[visit.level], visit.coord, encoder.cook(&visit)?)?;
             count_cell();
             Ok(None)
         };
-        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)
+        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)?;
+        Ok(encoder.into_warnings())
+    }
+
+    fn encoder<'e>(&'e self, engine: &'e Engine, walk: &'e Walk) -> CellEncoder<'e> {
+        CellEncoder::new(engine, self.blueprint, walk, &self.cancel, self.denies_warnings)
+    }
+
+    fn model_warnings(&self) -> Result<Vec<Warning>> {
+        let mut warnings = self.exporter.cell_warnings(self.format);
+        warnings.retain(|_| has_models(self.format));
+        Warning::deny(warnings.iter().filter(|_| self.denies_warnings)).map(|()| warnings)
     }
 
     fn cells<'w>(&self, walk: &'w Walk<'w>) -> impl Iterator<Item = Arc<Visit>> + Send + use<'w> {

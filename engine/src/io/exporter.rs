@@ -88,7 +88,6 @@ impl Exporter {
     }
 
     /// The same for the cells of a bake, which are [written](Self::write), as far as the models tell.
-    #[expect(dead_code)]
     pub(crate) fn cell_warnings(&self, format: Format) -> Vec<Warning> {
         let of_models = self.assets.values().flat_map(Model::warnings);
         let losses: Vec<_> =
