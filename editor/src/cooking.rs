@@ -51,6 +51,7 @@ pub struct Summary {
     pub points: usize,
     pub instances: usize,
     pub dispatches: u64,
+    pub warnings: Vec<pcg_engine::Warning>,
 }
 
 /// A thread with a [`Session`], so that only what an edit reaches is cooked again.
@@ -187,6 +188,7 @@ impl Summary {
             points: items().filter_map(Item::as_geometry).map(|it| it.points().len()).sum(),
             instances: items().filter_map(Item::as_instances).flatten().map(|it| it.len()).sum(),
             dispatches: cooked.gpu_report().dispatches(),
+            warnings: cooked.warnings().to_vec(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod document;
 mod examples;
 mod flight;
 mod gpu;
+mod importing;
 mod json;
 mod scene;
 #[cfg(test)]
@@ -25,7 +26,6 @@ use clap::Parser;
 use eframe::egui::ViewportBuilder;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 use pcg_engine::Backend;
-use pcg_engine::io::Model;
 
 use app::{App, Settings, Subject};
 use examples::Examples;
@@ -43,6 +43,9 @@ struct Arguments {
     /// Draw an asset id with the model in a .glb, .gltf or .obj file. May be repeated.
     #[arg(long = "asset", value_name = "ID=FILE", value_parser = named_file)]
     assets: Vec<(String, PathBuf)>,
+    /// Let a model name buffers, textures and materials outside its own folder.
+    #[arg(long)]
+    allow_outside_files: bool,
     /// Where per-point work runs at first: auto, cpu or gpu.
     #[arg(long, default_value_t)]
     backend: Backend,
@@ -66,14 +69,18 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Arguments { file, assets, backend, threads }: Arguments) -> Result<()> {
+fn run(Arguments { file, assets, allow_outside_files, backend, threads }: Arguments) -> Result<()> {
+    importing::allow_outside_files(allow_outside_files);
     let mut examples = Examples::new();
     let subject = match file {
         Some(file) => Subject::open(&file)?,
         None => Subject::example(&mut examples, "forest.json".as_ref())?,
     };
     let model = |(id, file): (String, PathBuf)| {
-        Ok((id.clone(), Model::load(file).with_context(|| format!("--asset {id}"))?))
+        Ok((
+            id.clone(),
+            importing::importer().model(file).with_context(|| format!("--asset {id}"))?,
+        ))
     };
     let assets = Arc::new(assets.into_iter().map(model).collect::<Result<_>>()?);
     let settings = Settings { assets, backend, threads: threads.unwrap_or(0).into() };

@@ -26,6 +26,23 @@
 //!
 //! Two cargo features are on by default: `gpu` (the GPU back end, on wgpu) and `io` (reading and
 //! writing meshes, tables and images, and baking).
+//!
+//! # How the modules fit
+//!
+//! Each uses only those on its own row and the rows above.
+//!
+//! | modules | job |
+//! |---|---|
+//! | `mark`, `error`, `warning`, `ceilings`, `file` | what went wrong and where, and whole-file writes |
+//! | `json`, `polygon`, `data`, `image` | documents as trees, the items that pins carry, and pixels |
+//! | `param`, [`field`] | a node's values, and expressions over elements |
+//! | `gpu`, `lower` | turning fields into tapes, and choosing where those run |
+//! | `nodes`, `custom` | the built-in node types, and the host's |
+//! | `graph`, `registry`, `primitives` | the checked document, and the names that it may use |
+//! | `plan` | a graph as jobs, with per-point chains fused |
+//! | `cook` | running a plan: engines, sessions and loops |
+//! | [`world`] | one plan for many cells |
+//! | `placeholder`, `dump`, [`io`], [`preview`], [`verify`], `bake` | files, pictures, checks and bakes |
 
 // Fingerprints and regions have no user without baking, nor some settings without a device.
 #![cfg_attr(not(all(feature = "gpu", feature = "io")), allow(dead_code))]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use eframe::egui::{self, ViewportCommand};
-use pcg_engine::io::{Exporter, Format, Model};
+use pcg_engine::io::{Exporter, Format};
 use pcg_engine::{Backend, CookOptions, Graph};
 
 use super::dialogs::Dialog;
@@ -130,7 +130,8 @@ impl App {
                 self.try_to(context, Action::Leave(Next::File(path.to_owned())))?;
             }
             (Purpose::Model(id), _) => {
-                let model = Model::load(path)?;
+                let model = crate::importing::importer().model(path)?;
+                model.warnings().iter().for_each(|it| self.host.warn(format!("Warning: {it}")));
                 Arc::make_mut(&mut self.host.settings.assets).insert(id, model);
                 self.restart();
                 self.dialog = Some(Dialog::Models);

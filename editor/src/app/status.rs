@@ -85,8 +85,11 @@ pub fn strip(context: &egui::Context, app: &mut App, area: Rect) -> Option<Actio
     };
     let failure =
         editing.as_ref().and_then(|it| Some(it.outcome.as_ref()?.error.as_ref()?.message.clone()));
+    let warnings = editing.as_ref().and_then(|it| it.outcome.as_ref()?.summary.as_ref());
+    let warnings = warnings.iter().flat_map(|summary| &summary.warnings);
+    let warnings = warnings.map(|it| format!("Warning: {it}")).reduce(|all, one| all + "\n" + &one);
     let conflict = editing.as_mut().map(|editing| &mut editing.has_conflict).filter(|has| **has);
-    if notice.is_none() && failure.is_none() && conflict.is_none() {
+    if notice.is_none() && failure.is_none() && warnings.is_none() && conflict.is_none() {
         return None;
     }
     let mut action = None;
@@ -106,6 +109,9 @@ pub fn strip(context: &egui::Context, app: &mut App, area: Rect) -> Option<Actio
             }
             if let Some(failure) = failure {
                 message(ui, "failure", RichText::new(failure).color(theme::FAULT));
+            }
+            if let Some(warnings) = warnings {
+                message(ui, "warnings", RichText::new(warnings).color(theme::OUTPUT));
             }
             let Some(shown) = notice else { return };
             let colour = if shown.is_fault { theme::FAULT } else { theme::TEXT };

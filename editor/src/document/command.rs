@@ -104,7 +104,9 @@ impl Command {
                 }
             }
             Self::SetText { address, text } => graph.set_text(address, text)?,
-            Self::Bind { node, file } => graph.bind_file(node, file)?,
+            Self::Bind { node, file } => {
+                crate::importing::importer().bind_file(graph, node, file)?
+            }
             Self::Declare { pin, name } => graph.add_output(name, pin.as_pair())?,
             Self::Rename { output, name } => rename(graph, output, name)?,
             Self::Undeclare(output) => graph.remove_output(output)?,

@@ -30,7 +30,7 @@ impl WorldFile {
         let path = absolute(path)?;
         let files = files(&path);
         let watch = Watch::of(files.clone());
-        Ok(Self { blueprint: Blueprint::load(&path)?, path, files, watch })
+        Ok(Self { blueprint: crate::importing::world(&path)?, path, files, watch })
     }
 
     /// Loads it again if a file has changed, and says whether it did. A fault leaves it as it was.
@@ -39,7 +39,7 @@ impl WorldFile {
             return Ok(false);
         }
         self.files = files(&self.path);
-        self.blueprint = Blueprint::load(&self.path)?;
+        self.blueprint = crate::importing::world(&self.path)?;
         Ok(true)
     }
 }

@@ -62,10 +62,12 @@ impl Stream {
         Self { world, uploads, uploaded, uploading: 0, last_update: None }
     }
 
-    /// Starts what is wanted and collects what has finished. It returns each failure once.
+    /// Starts what is wanted and collects what has finished. It returns each failure and warning once.
     pub fn poll(&mut self, view: &View) -> Vec<Error> {
         let mut failures = Vec::new();
         self.last_update = self.world.poll(view).map_err(|it| failures.push(it.into())).ok();
+        let warnings = self.world.take_warnings().into_iter();
+        failures.extend(warnings.map(|warning| Error::msg(format!("Warning: {warning}"))));
         for event in self.world.take_events() {
             if let Event::Ready(cell, cooked) = event {
                 // A cell that is cooked again shows its old drawing until the new one is up.

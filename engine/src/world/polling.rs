@@ -10,6 +10,9 @@ use super::store::nearest_first;
 use super::{CellCooker, Update, View, World};
 use crate::{Error, Result};
 
+/// The most cells of a level that wait for a thread. A job takes memory before it has made anything.
+const MOST_JOBS: usize = 1 << 16;
+
 /// One poll under way.
 struct Poll<'a> {
     view: &'a View,
@@ -55,7 +58,7 @@ impl World {
 
         // Jobs that are not carried over are dropped with this map, which cancels them.
         let mut earlier = std::mem::take(&mut self.work[index].jobs);
-        let mut finished = Vec::new();
+        let (mut finished, mut under_way) = (Vec::new(), 0);
         for &(rank, coord) in &queued {
             let Some(cooker) = &cooker else { break };
             let (parent_cook, parent) = match above {
@@ -73,7 +76,7 @@ impl World {
                     }
                     None => job,
                 },
-                None if poll.may_start() => {
+                None if under_way < MOST_JOBS && poll.may_start() => {
                     poll.started += 1;
                     let (cooker, parent) = (Arc::clone(cooker), parent.cloned());
                     BackgroundJob::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
@@ -85,6 +88,7 @@ impl World {
                     continue;
                 }
             };
+            under_way += usize::from(!job.has_failed());
             poll.progress.settled &= job.has_failed();
             self.work[index].jobs.insert(coord, (parent_cook, job));
         }

@@ -92,6 +92,18 @@ fn a_faulty_expression_shows_its_error_and_a_sound_one_cooks() {
 }
 
 #[test]
+fn a_cooks_warnings_are_shown() {
+    let (_folder, path) = graph_file();
+    let mut graph = Graph::load(&path).unwrap();
+    graph.set("weigh.name", "scale").unwrap();
+    graph.add_node("spawn", "spawnInstances").unwrap();
+    graph.connect(("weigh", "out"), ("spawn", "in")).unwrap();
+    graph.add_output("instances", ("spawn", "instances")).unwrap();
+    graph.save(&path).unwrap();
+    assert!(Driver::open(&path).shows("[ignored-attribute]"));
+}
+
+#[test]
 fn a_preview_fills_the_spreadsheet_with_its_own_attributes() {
     let (_folder, path) = graph_file();
     let mut editor = Driver::open(&path);
