@@ -26,15 +26,17 @@ struct Texture<'a> {
 }
 
 impl Layer<'_> {
-    /// Fills the open `Material` prim. Where `varies` and no texture gives the colour, `displayColor`
-    /// does, which is where vertices and instances have theirs.
+    /// Writes a `Material` prim, and returns its path. If the colour `varies` by vertex or instance,
+    /// and no texture gives it, it is read from `displayColor`.
     pub(super) fn material(
         &mut self,
         model: &Model,
         material: Material,
         varies: bool,
         files: &mut Textures,
-    ) -> io::Result<()> {
+    ) -> io::Result<String> {
+        let own_name = material.0["name"].as_str().unwrap_or("material");
+        self.open("Material", own_name, &mut Names::default())?;
         let texture = |slot| {
             let reference = material.texture(slot)?;
             Some(Texture { slot, reference, file: files.path(model, reference)? })
@@ -90,7 +92,7 @@ impl Layer<'_> {
             let uvs = format!("{path}/{}.outputs:result", uv_primvar(mapping.unwrap_or(0)));
             self.texture(model, material, texture, &uvs)?;
         }
-        Ok(())
+        self.close().map(|()| path)
     }
 
     fn texture(

@@ -1,6 +1,7 @@
 //! The models that a `PointInstancer` draws, and their materials.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::io;
 use std::iter::repeat_n;
 
@@ -14,84 +15,59 @@ use crate::io::materials::Material;
 use crate::io::names::Names;
 use crate::io::{Mode, Model, Part};
 
-/// The path of each of a model's materials, by its place and by whether its colour varies.
-type MaterialPaths = BTreeMap<(usize, bool), String>;
-
 impl Layer<'_> {
     pub(super) fn prototypes<'a>(
         &mut self,
-        prototypes: impl Iterator<Item = (&'a Batch, &'a Model)> + Clone,
+        prototypes: impl Iterator<Item = (&'a Batch, &'a Model)>,
         textures: &mut Textures,
     ) -> io::Result<()> {
-        let materials = self.materials(prototypes.clone(), textures)?;
         self.open("Scope", "Prototypes", &mut Names::default())?;
         let (mut ids, mut targets) = (Names::default(), Vec::new());
-        for ((batch, model), paths) in prototypes.zip(materials) {
+        for (batch, model) in prototypes {
             self.open("Xform", batch.asset_id(), &mut ids)?;
             targets.push(format!("<{}>", self.path()));
-            let mut names = Names::default();
-            for part in model.parts() {
-                let path = variant(batch, part).map(|it| paths[&it].as_str());
-                let vertices = self.open_part(part, path, &mut names)?;
-                self.uvs(part, model.material(part), &vertices)?;
-                // A prototype's own colour would hide the instances'.
-                if !is_tinted(batch) {
-                    self.display_color(part, &vertices)?;
-                }
-                if model.material(part).is_some_and(Material::has_opacity) {
-                    self.display_opacity(part, &vertices)?;
-                }
-                self.close()?;
-            }
+            self.parts(model, batch.channels.get("color").is_some(), textures)?;
             self.close()?;
         }
         self.close()?;
         self.array("rel prototypes", targets)
     }
 
-    fn materials<'a>(
-        &mut self,
-        prototypes: impl Iterator<Item = (&'a Batch, &'a Model)> + Clone,
-        textures: &mut Textures,
-    ) -> io::Result<Vec<MaterialPaths>> {
-        let mut parts = prototypes.clone().flat_map(|(_, model)| model.parts());
-        if parts.all(|part| part.material.is_none()) {
-            return Ok(prototypes.map(|_| MaterialPaths::new()).collect());
-        }
-        self.open("Scope", "Materials", &mut Names::default())?;
-        let (mut names, mut all) = (Names::default(), Vec::new());
-        for (batch, model) in prototypes {
-            let mut paths = MaterialPaths::new();
-            for part in model.parts() {
-                let variant = variant(batch, part).filter(|it| !paths.contains_key(it));
-                let Some(((place, varies), material)) = variant.zip(model.material(part)) else {
-                    continue;
-                };
-                self.open(
-                    "Material",
-                    material.0["name"].as_str().unwrap_or("material"),
-                    &mut names,
-                )?;
-                paths.insert((place, varies), self.path());
-                self.material(model, material, varies, textures)?;
-                self.close()?;
+    /// Each material is written inside the first part that has it, so a prototype is whole by itself.
+    fn parts(&mut self, model: &Model, is_tinted: bool, textures: &mut Textures) -> io::Result<()> {
+        let (mut names, mut paths) = (Names::default(), BTreeMap::new());
+        for part in model.parts() {
+            let vertices = self.open_part(part, &mut names)?;
+            self.uvs(part, model.material(part), &vertices)?;
+            // A prototype's own colour would hide the instances'.
+            if !is_tinted {
+                self.display_color(part, &vertices)?;
             }
-            all.push(paths);
+            if let Some(material) = model.material(part) {
+                if material.has_opacity() {
+                    self.display_opacity(part, &vertices)?;
+                }
+                let varies = is_tinted || !part.colors.is_empty();
+                let path = match paths.entry((part.material, varies)) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => {
+                        entry.insert(self.material(model, material, varies, textures)?)
+                    }
+                };
+                self.line(format_args!("rel material:binding = <{path}>"))?;
+            }
+            self.close()?;
         }
-        self.close().map(|()| all)
+        Ok(())
     }
 
     /// Opens a part's prim and writes its shape. Returns the vertex behind each of its points.
-    fn open_part(
-        &mut self,
-        part: &Part,
-        material: Option<&str>,
-        names: &mut Names,
-    ) -> io::Result<Vec<usize>> {
+    fn open_part(&mut self, part: &Part, names: &mut Names) -> io::Result<Vec<usize>> {
+        let open = if part.material.is_some() { Self::open_bindable } else { Self::open };
         let indices = part.indices.iter().map(|&index| index as usize);
         let vertices: Vec<usize> = match part.mode {
             Mode::Triangles => {
-                self.open_bound("Mesh", "mesh", names, material)?;
+                open(self, "Mesh", "mesh", names)?;
                 if part.is_double_sided {
                     self.double_sided()?;
                 }
@@ -99,12 +75,12 @@ impl Layer<'_> {
                 (0..part.positions.len()).collect()
             }
             Mode::Lines => {
-                self.open_bound("BasisCurves", "curves", names, material)?;
+                open(self, "BasisCurves", "curves", names)?;
                 self.curves(repeat_n(2, indices.len() / 2))?;
                 indices.collect()
             }
             Mode::Points => {
-                self.open_bound("Points", "points", names, material)?;
+                open(self, "Points", "points", names)?;
                 self.widths()?;
                 indices.collect()
             }
@@ -159,13 +135,4 @@ fn colors(part: &Part, vertices: &[usize]) -> (&'static str, Vec<Vec4>) {
         true => ("constant", vec![part.base_color]),
         false => ("vertex", vertices.iter().map(|&it| part.colors[it] * part.base_color).collect()),
     }
-}
-
-fn is_tinted(batch: &Batch) -> bool {
-    batch.channels.get("color").is_some()
-}
-
-/// A part's key in [`MaterialPaths`].
-fn variant(batch: &Batch, part: &Part) -> Option<(usize, bool)> {
-    Some((part.material?, is_tinted(batch) || !part.colors.is_empty()))
 }

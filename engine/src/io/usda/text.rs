@@ -31,21 +31,19 @@ impl<'a> Layer<'a> {
         Ok(())
     }
 
-    /// Opens a mesh, curves or points, and binds the material at a path, if there is one.
-    pub fn open_bound(
+    /// Opens a prim that may have a `material:binding`.
+    pub fn open_bindable(
         &mut self,
         schema: &str,
-        name: &'static str,
+        name: &str,
         siblings: &mut Names,
-        material: Option<&str>,
     ) -> io::Result<()> {
-        let Some(material) = material else { return self.open(schema, name, siblings) };
-        let name = siblings.unique(name.to_owned());
-        let binding = r#"prepend apiSchemas = ["MaterialBindingAPI"]"#;
-        self.line(format_args!("def {schema} \"{name}\" ({binding})"))?;
+        let name = siblings.unique(identifier(name));
+        let schemas = r#"prepend apiSchemas = ["MaterialBindingAPI"]"#;
+        self.line(format_args!("def {schema} \"{name}\" ({schemas})"))?;
         self.line("{")?;
         self.path.push(name);
-        self.line(format_args!("rel material:binding = <{material}>"))
+        Ok(())
     }
 
     pub fn close(&mut self) -> io::Result<()> {
