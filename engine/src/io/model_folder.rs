@@ -5,6 +5,8 @@
 use std::cell::Cell;
 use std::path::{Component, Path, PathBuf};
 
+use pcg_kernels::Exec;
+
 use super::Importer;
 use crate::error::shortened;
 use crate::file::{cannot_read, folder_of, read_whole};
@@ -15,14 +17,21 @@ const COPIES: f64 = 3.0;
 
 /// Reads one model's files, which count against the limits together.
 pub(super) struct ModelFolder<'a> {
-    pub importer: &'a Importer,
+    /// For the importer's limits.
+    pub exec: Exec<'a>,
+    outside_files: bool,
     model: &'a Path,
     bytes_held: Cell<f64>,
 }
 
 impl<'a> ModelFolder<'a> {
     pub fn new(model: &'a Path, importer: &'a Importer) -> Self {
-        Self { importer, model, bytes_held: Cell::new(0.0) }
+        Self {
+            exec: importer.exec(),
+            outside_files: importer.outside_files,
+            model,
+            bytes_held: Cell::new(0.0),
+        }
     }
 
     /// The bytes of the model's own file.
@@ -38,7 +47,7 @@ impl<'a> ModelFolder<'a> {
 
     /// Checks that there is room for so many bytes, beside those that are held.
     pub fn admit(&self, bytes: f64) -> Result<()> {
-        self.importer.admit_bytes(self.bytes_held.get() + bytes)
+        Ok(self.exec.admit_bytes(self.bytes_held.get() + bytes)?)
     }
 
     /// Checks and counts bytes that are about to be kept.
@@ -53,7 +62,7 @@ impl<'a> ModelFolder<'a> {
 
     fn resolve(&self, name: &str) -> Result<PathBuf> {
         let named_folder = Path::new(".").join(folder_of(self.model));
-        if self.importer.outside_files {
+        if self.outside_files {
             return Ok(if is_absolute(name) { name.into() } else { named_folder.join(name) });
         }
         let folder = named_folder.canonicalize().map_err(cannot_read)?;

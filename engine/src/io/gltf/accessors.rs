@@ -49,10 +49,10 @@ impl File<'_> {
             return Err(invalid(format_args!("accessor {index} has an unknown type")));
         };
         let width = shape.multiplicity();
-        let importer = self.folder.importer;
-        let count = importer.admit(self.count(index)?, 8 * width, "vertices")?;
+        let count = self.folder.exec.admit(self.count(index)?, 0, "vertices")?;
+        self.folder.exec.admit_bytes(count as f64 * (8 * width) as f64)?;
         self.numbers_read.set(self.numbers_read.get() + (count * width) as f64);
-        importer.exec().admit_work(self.numbers_read.get(), "numbers to read")?;
+        self.folder.exec.admit_work(self.numbers_read.get(), "numbers to read")?;
         let offset = accessor.byte_offset.unwrap_or_default();
         let mut numbers = match accessor.buffer_view {
             Some(view) => self.unpack(Layout { view, offset, count, width, ty })?,

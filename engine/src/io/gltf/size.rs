@@ -37,8 +37,8 @@ impl File<'_> {
             total.bytes += instances * (mesh.bytes + BYTES_PER_INSTANCE);
             work += mesh.vertices * used.morph_weights.len() as f64;
         }
-        self.folder.importer.admit(total.vertices, 0, "vertices")?;
-        self.folder.importer.exec().admit_work(work, "vertices to morph")?;
+        self.folder.exec.admit(total.vertices, 0, "vertices")?;
+        self.folder.exec.admit_work(work, "vertices to morph")?;
         self.folder.hold(total.bytes)
     }
 

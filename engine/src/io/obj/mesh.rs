@@ -62,7 +62,7 @@ impl Mesh {
     fn admit(&self, next: Record, folder: &ModelFolder) -> Result<()> {
         let corners = 3 * self.triangles.len() + self.lines.segment_count();
         let (points, others) = (self.positions.len(), self.uvs.len() + self.normals.len());
-        folder.importer.admit(points.max(corners) as f64, 0, "vertices")?;
+        folder.exec.admit(points.max(corners) as f64, 0, "vertices")?;
         let held = (points + corners + self.materials.len()) * BYTES_PER_ELEMENT + others * 24;
         folder.admit(held as f64 + next.len() as f64 * BYTES_PER_LETTER)
     }
