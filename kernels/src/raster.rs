@@ -112,8 +112,19 @@ impl Sampler {
         if self.alignment == Alignment::Cells { 0.5 } else { 0.0 }
     }
 
-    #[inline]
+    /// Between the outermost pixels nothing wraps, and truncating is a cheaper floor.
+    #[inline(always)]
     fn taps(&self, place: f64, axis: usize, filter: Filter) -> Taps {
+        if !(0.0..(self.size[axis] - 1) as i64 as f64).contains(&place) {
+            return self.outer_taps(place, axis, filter);
+        }
+        let is_nearest = filter == Filter::Nearest;
+        let first = (if is_nearest { place + 0.5 } else { place }) as i64;
+        (first as usize, first as usize + 1, if is_nearest { 0.0 } else { place - first as f64 })
+    }
+
+    #[inline(never)]
+    fn outer_taps(&self, place: f64, axis: usize, filter: Filter) -> Taps {
         let (span, last) = (self.span(axis), self.size[axis] - 1);
         let from_edge = place + self.inset();
         let place = match self.outside {

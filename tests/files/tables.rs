@@ -67,6 +67,7 @@ fn a_doubtful_table_is_refused_at_its_line() {
         ("x,z,uv_x,uv_y\n1,2,?,?\n", r#"column "uv_x" needs a number"#),
         ("x,z,wind_x,wind_y\n1,2,3,4\n1,2,calm,calm\n", r#":3:1: column "wind_x""#),
         ("x,z,seed\n1,2,7\n1,2,9000000000\n", r#":3:1: column "seed" needs a whole number"#),
+        ("x,z,kind\n1,2,oa\0\0", ":2:1: this row has a NUL character"),
         ("x,z,seed\n1,2,0.5\n", r#"not "0.5""#),
         ("x,z\n1,2\n3\n5,6\n", r#":3:1: column "z" needs a number"#),
         ("x,z,kind\n1,2,\"oak\n3,4,ash\n", ":2:1: a quote opens in this row and never closes"),
