@@ -22,7 +22,8 @@ here=$(dirname "$0")
 [[ $* == *--shard=1/* && ! -e $here/killed ]] || exec PCG "$@"
 touch "$here/killed"
 PCG "$@" &
-worker=$PPID pcg=$!
+guard=$PPID pcg=$!
+read -r _ _ _ worker _ </proc/$guard/stat
 until [[ -s $here/dask/.pcg-journal.1-of-4 ]] || ! kill -0 $pcg; do :; done
 kill -KILL VICTIMS
 wait $pcg
@@ -45,7 +46,7 @@ def straight(out: Path, region: str, *flags: str) -> dict[Path, bytes]:
     return files(out)
 
 
-@pytest.mark.parametrize("victims", ["$worker", "$pcg", "$worker $pcg"])
+@pytest.mark.parametrize("victims", ["$worker", "$guard", "$pcg", "$worker $pcg"])
 def test_a_kill_midway_changes_no_byte(client: Client, tmp_path: Path, victims: str) -> None:
     pcg = tmp_path / "pcg"
     pcg.write_text(KILLING_PCG.replace("VICTIMS", victims).replace("PCG", shlex.quote(PCG)))
