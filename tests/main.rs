@@ -14,6 +14,8 @@ mod gpu;
 mod layers;
 mod memory;
 mod reference;
+#[cfg(feature = "io")]
+mod released;
 mod round_trip;
 mod sample_image;
 mod shipped_graphs;

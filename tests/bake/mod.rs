@@ -15,7 +15,7 @@ use pcg_engine::{Cancel, Engine, ErrorKind, Graph, Image};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::command::{pcg, repository};
+use crate::command::{files, pcg, repository};
 
 /// 2 × 2 groves and 4 × 4 cells of trees.
 const REGION: &str = "-20,-20,20,20";
@@ -96,20 +96,7 @@ impl Site {
     }
 
     fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
-        fn add(root: &Path, folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
-            for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-                files.insert(
-                    path.strip_prefix(root).unwrap().into(),
-                    fs::read(&path).unwrap_or_default(),
-                );
-                if path.is_dir() {
-                    add(root, &path, files);
-                }
-            }
-        }
-        let mut files = BTreeMap::new();
-        add(&self.path(folder), &self.path(folder), &mut files);
-        files
+        files(&self.path(folder))
     }
 
     #[track_caller]

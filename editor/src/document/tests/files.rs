@@ -67,6 +67,18 @@ fn a_layout_file_of_version_1_is_read_and_new_nodes_go_below_it() {
 }
 
 #[test]
+fn a_layout_that_a_release_stored_opens_and_is_saved_unchanged() {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/released/1cb014d/project");
+    let mut document = Document::open(&project.join("named.json")).unwrap();
+    assert_eq!(document.take_warnings(), [""; 0]);
+    assert_eq!(document.positions().of("thin"), vec2(-120.0, 340.0));
+    let scratch = tempfile::tempdir().unwrap();
+    document.save(&scratch.path().join("named.json")).unwrap();
+    let layout = |folder: &Path| fs::read(folder.join("named.json.layout")).unwrap();
+    assert_eq!(layout(scratch.path()), layout(&project));
+}
+
+#[test]
 fn a_broken_layout_file_is_named_and_the_graph_still_opens() {
     let (folder, path) = graph_file();
     fs::write(folder.path().join("graph.json.layout"), "{").unwrap();
