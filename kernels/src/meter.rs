@@ -30,33 +30,34 @@ impl<'a> Meter<'a> {
         Self { ceiling: elements.min(fitting), limit, ..Self::work(exec, what) }
     }
 
-    /// Runs a task that adds to the total through a [`Tab`].
+    /// Runs a task that adds to the total through a [`Tally`].
     #[inline(always)]
-    pub fn run<T>(&self, task: impl FnOnce(&mut Tab) -> Result<T>) -> Result<T> {
-        let mut tab = Tab { meter: self, owed: 0 };
-        let result = task(&mut tab)?;
-        tab.settle().map(|()| result)
+    pub fn run<T>(&self, task: impl FnOnce(&mut Tally) -> Result<T>) -> Result<T> {
+        let mut tally = Tally { meter: self, unreported: 0 };
+        let result = task(&mut tally)?;
+        tally.report().map(|()| result)
     }
 }
 
 /// One task's share of a [`Meter`].
-pub(crate) struct Tab<'a> {
+pub(crate) struct Tally<'a> {
     meter: &'a Meter<'a>,
-    owed: u64,
+    unreported: u64,
 }
 
-impl Tab<'_> {
+impl Tally<'_> {
     /// Adds to the total. Now and then it fails if that is over the limit, or the cook is cancelled.
     #[inline]
     pub fn add(&mut self, amount: usize) -> Result<()> {
-        self.owed += amount as u64;
-        if self.owed < BATCH { Ok(()) } else { self.settle() }
+        self.unreported += amount as u64;
+        if self.unreported < BATCH { Ok(()) } else { self.report() }
     }
 
-    fn settle(&mut self) -> Result<()> {
+    #[cold]
+    fn report(&mut self) -> Result<()> {
         let Meter { exec, total, ceiling, limit, what } = self.meter;
-        let owed = std::mem::take(&mut self.owed);
-        if total.fetch_add(owed, Ordering::Relaxed) + owed > *ceiling {
+        let amount = std::mem::take(&mut self.unreported);
+        if total.fetch_add(amount, Ordering::Relaxed) + amount > *ceiling {
             return Err(Fault::OverLimit(format!(
                 "more than {ceiling} {what} is over the limit; \
                  raise it with --max-{limit} or Limits::with_{limit}"

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use crate::geometry::{Attributes, Numbers, Plane, identity};
 use crate::memory::Buffer;
-use crate::spatial::Meter;
+use crate::meter::Meter;
 use crate::{Exec, Result, ensure};
 
 /// The shares of the points that one category may hold.
@@ -100,19 +100,20 @@ impl Quota<'_> {
             members[self.category(point as usize)].push(Reverse(place));
         }
         let mut targets = exec.filled(points.len(), -1)?;
-        let meter = Meter::new(exec, "shares to compare");
-        let mut tally = meter.tally();
-        for _ in 0..census.total {
-            let Some((donor, receiver)) = census.next_move() else { break };
-            let Some(first) = members[donor].pop() else { break };
-            members[receiver].push(first);
-            census.counts[donor] -= 1;
-            census.counts[receiver] += 1;
-            let point = queue[first.0 as usize] as usize;
-            targets[point] = if receiver == self.category(point) { -1 } else { receiver as i32 };
-            tally.add(self.bands.len())?;
-        }
-        Ok(targets)
+        Meter::work(exec, "shares to compare").run(|tally| {
+            for _ in 0..census.total {
+                let Some((donor, receiver)) = census.next_move() else { break };
+                let Some(first) = members[donor].pop() else { break };
+                members[receiver].push(first);
+                census.counts[donor] -= 1;
+                census.counts[receiver] += 1;
+                let point = queue[first.0 as usize] as usize;
+                targets[point] =
+                    if receiver == self.category(point) { -1 } else { receiver as i32 };
+                tally.add(self.bands.len())?;
+            }
+            Ok(targets)
+        })
     }
 }
 

@@ -7,7 +7,8 @@ use super::Triangles;
 use super::triangles::{ray_bounds, ray_hit, uv_bounds, uv_weights};
 use crate::geometry::{Column, Domain, Numbers, Plane, Type, Vectors};
 use crate::memory::Buffer;
-use crate::spatial::{Aabb, Bvh, MISS, Meter, coherent_order};
+use crate::meter::Meter;
+use crate::spatial::{Aabb, Bvh, MISS, coherent_order};
 use crate::{Exec, MORSEL, Result};
 
 /// Where each point of a cloud met a mesh, if it did.
@@ -104,16 +105,17 @@ impl<'a> SurfaceHits<'a> {
         find: impl Fn(usize, &mut usize) -> Option<(u32, [f64; 3])> + Sync,
     ) -> Result<Self> {
         let order = &*coherent_order(exec, places, len)?;
-        let (mut hits, meter) = (exec.buffer(order.len())?, Meter::new(exec, "triangles to test"));
+        let (mut hits, meter) = (exec.buffer(order.len())?, Meter::work(exec, "triangles to test"));
         exec.workers.chunks(&mut hits, MORSEL / 16, |start, part| {
-            let mut tally = meter.tally();
-            for (hit, &point) in part.iter_mut().zip(&order[start..]) {
-                let mut steps = 0;
-                let found = find(point as usize, &mut steps);
-                *hit = found.map_or(Hit::NONE, |(t, weights)| Hit::new(point, t, weights));
-                tally.add(steps)?;
-            }
-            tally.settle()
+            meter.run(|tally| {
+                for (hit, &point) in part.iter_mut().zip(&order[start..]) {
+                    let mut steps = 0;
+                    let found = find(point as usize, &mut steps);
+                    *hit = found.map_or(Hit::NONE, |(t, weights)| Hit::new(point, t, weights));
+                    tally.add(steps)?;
+                }
+                Ok(())
+            })
         })?;
         let mut picks = exec.filled(len, MISS)?;
         let by_point = &mut *picks;

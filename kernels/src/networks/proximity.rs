@@ -8,7 +8,7 @@ use super::Edge;
 use super::ranks::RankedCloud;
 use crate::geometry::{Attributes, Numbers};
 use crate::memory::Buffer;
-use crate::meter::{Meter, Tab};
+use crate::meter::{Meter, Tally};
 use crate::sort::counting_sort;
 use crate::{Exec, Fault, Result, split_by};
 
@@ -83,8 +83,8 @@ fn find_edges(
     cloud: &RankedCloud,
     slots: Range<usize>,
     rule: Proximity,
-    vertices: &mut Tab,
-    tests: &mut Tab,
+    vertices: &mut Tally,
+    tests: &mut Tally,
 ) -> Result<Vec<Edge>> {
     let (search, ranks, radii) = (cloud.index.search(), &*cloud.ranks, cloud.radii());
     let (mut edges, mut near, mut ends, mut witnesses) = (vec![], vec![], vec![], vec![]);

@@ -8,7 +8,7 @@ use glam::{DVec2, Vec3Swizzles};
 use super::ranks::RankedCloud;
 use crate::geometry::{Domain, Geometry, Numbers, POLYLINE, Topology, Type, Vectors};
 use crate::memory::Buffer;
-use crate::meter::{Meter, Tab};
+use crate::meter::{Meter, Tally};
 use crate::paths::Blocks;
 use crate::{Exec, Result};
 
@@ -115,8 +115,8 @@ fn cut_cells(
     cloud: &RankedCloud,
     slots: Range<usize>,
     ty: Type,
-    made: &mut Tab,
-    tests: &mut Tab,
+    made: &mut Tally,
+    tests: &mut Tally,
 ) -> Result<(Vec<Cell>, Vec<Corner>)> {
     let (search, ranks, radii) = (cloud.index.search(), &*cloud.ranks, cloud.radii());
     let (mut cells, mut corners) = (Vec::with_capacity(slots.len()), Vec::new());

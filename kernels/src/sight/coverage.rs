@@ -9,7 +9,7 @@ use super::oriented::{EVERYWHERE, OrientedBox, segment_bounds};
 use crate::geometry::{Attributes, Column, Numbers, Shape, Vectors};
 use crate::math::{self, hypot};
 use crate::memory::Buffer;
-use crate::meter::{Meter, Tab};
+use crate::meter::{Meter, Tally};
 use crate::rotation::{IDENTITY, Quaternion, perpendicular, rotate};
 use crate::spatial::{Aabb, Bvh};
 use crate::{Exec, Result, ensure};
@@ -165,7 +165,7 @@ impl Fan {
 }
 
 impl Obstacles<'_> {
-    fn count_hits(&self, fan: &Fan, work: &mut Tab) -> Result<u32> {
+    fn count_hits(&self, fan: &Fan, work: &mut Tally) -> Result<u32> {
         if fan.origin.is_nan() {
             // No axis can rule out such a ray.
             return Ok(if self.has_large { fan.rays as u32 } else { 0 });
@@ -175,7 +175,7 @@ impl Obstacles<'_> {
     }
 
     #[inline]
-    fn cast(&self, fan: &Fan, rays: Range<usize>, work: &mut Tab) -> Result<u32> {
+    fn cast(&self, fan: &Fan, rays: Range<usize>, work: &mut Tally) -> Result<u32> {
         let around = segment_bounds(fan.ray(rays.start).into_iter().chain(fan.ray(rays.end - 1)));
         let (mut clear, mut tests) = (u32::MAX >> (BUNDLE - rays.len()), rays.len());
         let _ = self.tree.visit(

@@ -8,7 +8,7 @@ use super::view::{Audience, Gaze, View};
 use crate::geometry::{
     Attributes, Column, Geometry, Numbers, Plane, Shape, Type, Vectors, identity,
 };
-use crate::meter::{Meter, Tab};
+use crate::meter::{Meter, Tally};
 use crate::rotation::{IDENTITY, matrix};
 use crate::spatial::{PointIndex, coherent_order};
 use crate::{Exec, Result};
@@ -151,7 +151,7 @@ impl<'a> Scene<'a> {
         )
     }
 
-    fn blocks(&self, point: usize, work: &mut Tab) -> Result<bool> {
+    fn blocks(&self, point: usize, work: &mut Tally) -> Result<bool> {
         let (shape, audience) = self.stand(point);
         self.view.is_blocked(&shape, &audience, work)
     }
@@ -162,7 +162,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The shortest move away from the nearest eye that clears the view, whatever else is there.
-    fn first_move(&self, point: usize, work: &mut Tab) -> Result<Option<Move>> {
+    fn first_move(&self, point: usize, work: &mut Tally) -> Result<Option<Move>> {
         let axis = self.blockers.push_axis.get(point);
         if axis.length() == 0.0 || self.blockers.steps(point) == 0.0 {
             return Ok(None);
@@ -177,7 +177,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The next step after this one that clears the view.
-    fn next_move(&self, from: Move, work: &mut Tab) -> Result<Option<Move>> {
+    fn next_move(&self, from: Move, work: &mut Tally) -> Result<Option<Move>> {
         let (shape, audience) = self.stand(from.point);
         for step in from.step + 1..=self.blockers.steps(from.point) as u32 {
             work.add(1)?;
@@ -204,7 +204,7 @@ impl<'a> Scene<'a> {
         let index = PointIndex::new(exec, self.positions, stays.len(), least)?;
         let search = index.search();
         // The first move from this one on that has room among the points that stay where they are.
-        let among_fixed = |mut trying: Option<Move>, work: &mut Tab| {
+        let among_fixed = |mut trying: Option<Move>, work: &mut Tally| {
             while let Some(moving) = trying.filter(|moving| clearance(moving) > 0.0) {
                 let (room, mut is_crowded, mut seen) = (clearance(&moving), false, 1);
                 search.within(self.destination(&moving), room, |slot, squared| {

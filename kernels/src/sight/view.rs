@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::oriented::{OrientedBox, segment_bounds};
 use crate::geometry::{Geometry, Numbers, Topology, Vectors};
 use crate::memory::Buffer;
-use crate::meter::Tab;
+use crate::meter::Tally;
 use crate::paths::{ArcTable, Blocks, Polylines};
 use crate::spatial::{Aabb, Bvh};
 use crate::{Exec, Fault, MORSEL, Result, ensure};
@@ -115,7 +115,7 @@ impl View {
         &self,
         by: &OrientedBox,
         audience: &Audience,
-        work: &mut Tab,
+        work: &mut Tally,
     ) -> Result<bool> {
         if audience.centre.is_nan() || audience.squared_reach.is_nan() {
             return Ok(false);

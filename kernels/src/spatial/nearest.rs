@@ -8,10 +8,11 @@ use pcg_scheduler::Workers;
 use super::grid::{Grid, as_f32};
 use super::points::{CROWDED, Layout, fits_f32, point_tree};
 use super::stencil::{OPEN, Stencil};
-use super::{Meter, PointIndex, coherent_order, scan};
+use super::{PointIndex, coherent_order, scan};
 use crate::geometry::{Numbers, Type, Vectors};
 use crate::isa::{BLOCK, LANES};
 use crate::memory::Buffer;
+use crate::meter::Meter;
 use crate::{Exec, Fault, MORSEL, Result};
 
 /// Stands for an index where nothing was found.
@@ -182,25 +183,26 @@ impl<'a> Problem<'a> {
         let rough = Vectors(planes.each_ref().map(|plane| Numbers::new(Type::F32, plane)));
         let order = &*coherent_order(exec, rough, open.len())?;
 
-        let meter = Meter::new(exec, "distances to measure");
+        let meter = Meter::work(exec, "distances to measure");
         let answers = exec.workers.morsels(order.len(), MORSEL / 16, |range| {
-            let mut tally = meter.tally();
-            let mut answers = Vec::with_capacity(range.len());
-            for &place in &order[range] {
-                let query = open[place as usize] as usize;
-                let (centre, mut steps) = (self.queries.get(query), 0);
-                let best = tree.cheapest(
-                    self.squared_limit(query),
-                    |bounds| Some(bounds.distance_squared(centre)),
-                    |point| {
-                        steps += 1;
-                        Some((self.sources.get(point as usize) - centre).length_squared())
-                    },
-                );
-                answers.push(best.map_or(MISS, |(point, _)| point));
-                tally.add(steps)?;
-            }
-            tally.settle().map(|()| answers)
+            meter.run(|tally| {
+                let mut answers = Vec::with_capacity(range.len());
+                for &place in &order[range] {
+                    let query = open[place as usize] as usize;
+                    let (centre, mut steps) = (self.queries.get(query), 0);
+                    let best = tree.cheapest(
+                        self.squared_limit(query),
+                        |bounds| Some(bounds.distance_squared(centre)),
+                        |point| {
+                            steps += 1;
+                            Some((self.sources.get(point as usize) - centre).length_squared())
+                        },
+                    );
+                    answers.push(best.map_or(MISS, |(point, _)| point));
+                    tally.add(steps)?;
+                }
+                Ok(answers)
+            })
         })?;
         open.iter().for_each(|&query| found[query as usize] = MISS);
         for (&place, &answer) in order.iter().zip(answers.iter().flatten()) {

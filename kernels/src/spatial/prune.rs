@@ -12,10 +12,11 @@ use super::flags::Flags;
 use super::neighbours::positive_range;
 use super::points::windows;
 use super::sieve::set_bits;
-use super::{Meter, PointIndex, Search};
+use super::{PointIndex, Search};
 use crate::geometry::{Attributes, Numbers, identity};
 use crate::isa::LANES;
 use crate::memory::Buffer;
+use crate::meter::Meter;
 use crate::{Exec, Fault, MORSEL, Result};
 
 /// The slots of a stripe, unless the cloud is so large that a stripe would be mostly edge.
@@ -283,21 +284,23 @@ impl Contest<'_> {
         }
         let (queue, ends) = self.batches(&exec.collect(len, |slot| slot as u32)?)?;
         let (mut kept, mut eliminated) = (Flags::new(exec, len)?, Flags::new(exec, len)?);
-        let meter = Meter::new(exec, "pairs of points to compare");
-        let (mut tally, mut turns, mut batch_start) = (meter.tally(), Vec::new(), 0);
-        for end in ends {
-            let entries = &queue[std::mem::replace(&mut batch_start, end as usize)..end as usize];
-            self.line_up(entries, &mut turns, |slot| !eliminated.get(slot));
-            for slot in turns.iter().map(|&entry| entry as u32 as usize) {
-                if !eliminated.get(slot) {
-                    tally.add(exec.isa.run(
-                        #[inline(always)]
-                        || self.claim(slot, radii[slot], &mut kept, &mut eliminated),
-                    ))?;
+        let (mut turns, mut batch_start) = (Vec::new(), 0);
+        Meter::work(exec, "pairs of points to compare").run(|tally| {
+            for end in ends {
+                let entries =
+                    &queue[std::mem::replace(&mut batch_start, end as usize)..end as usize];
+                self.line_up(entries, &mut turns, |slot| !eliminated.get(slot));
+                for slot in turns.iter().map(|&entry| entry as u32 as usize) {
+                    if !eliminated.get(slot) {
+                        tally.add(exec.isa.run(
+                            #[inline(always)]
+                            || self.claim(slot, radii[slot], &mut kept, &mut eliminated),
+                        ))?;
+                    }
                 }
             }
-        }
-        tally.settle()?;
+            Ok(())
+        })?;
         kept.list(exec)
     }
 
