@@ -77,7 +77,7 @@ fn bvh(criterion: &mut Criterion) {
         let overlaps = |&item: &u32| {
             let own = bounds(item as usize);
             let _: ControlFlow<()> = tree.visit(
-                |other| other.overlaps(&own),
+                |_, other| other.overlaps(&own),
                 |other| {
                     black_box(other);
                     ControlFlow::Continue(())

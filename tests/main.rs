@@ -11,6 +11,7 @@ mod extremes;
 mod files;
 mod float_mode;
 mod gpu;
+mod growth;
 mod layers;
 mod memory;
 mod reference;

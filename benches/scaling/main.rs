@@ -1,10 +1,11 @@
 //! How each spatial, path and surface node's time and memory grow from 100 thousand to 1 million
-//! elements at constant density.
+//! elements: at constant density, and in shapes that are hard to search.
 //!
 //! `cargo bench --bench scaling [-- NAME…]` prints a table, and exits 1 if ten times the input costs
 //! more than 15 times the time or 12 times the memory. Inputs are cooked beforehand, so only the
 //! node is measured. Time is the best of several warm cooks; memory is the peak of a cold one.
 
+mod awkward;
 mod paths;
 mod setup;
 mod spatial;
@@ -54,7 +55,7 @@ fn main() -> ExitCode {
     let mut all_within = true;
     println!("| node | ms at 100k | ms at 1M | growth | MiB at 100k | MiB at 1M | growth |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
-    for (name, setup) in [spatial::CASES, paths::CASES, surfaces::CASES].concat() {
+    for (name, setup) in [spatial::CASES, paths::CASES, surfaces::CASES, awkward::CASES].concat() {
         if !wanted.is_empty() && !wanted.iter().any(|part| name.contains(part)) {
             continue;
         }

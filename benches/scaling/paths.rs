@@ -40,6 +40,13 @@ pub const CASES: &[Case] = &[
         let copy = Setup::of("copyToPoints").param("topology", "keep");
         copy.input("source", path(10)).input("target", Setup::scatter(n / 10))
     }),
+    ("mergePrimitives", |n| {
+        Setup::of("mergePrimitives").input("in", short_paths(n / 2)).input("in", path(n / 2))
+    }),
+    ("mergePoints, parts of a string column", |n| {
+        let parts = |prefix| named(n / 20, prefix).then("partitionByAttribute");
+        Setup::of("mergePoints").input("in", parts("oak")).input("in", parts("elm"))
+    }),
 ];
 
 /// `count` points in a row, about one for each unit of length, each shaken out of line.
@@ -62,6 +69,12 @@ fn short_paths(points: usize) -> Setup {
 fn grouped(points: usize) -> Setup {
     let group = format!("floor(randomField(\"group\") * {})", points / 1000);
     with(Setup::scatter(points), "name", "i32", &group)
+}
+
+/// Points that each have a `name` of their own.
+fn named(points: usize, prefix: &str) -> Setup {
+    let names = Param::Texts((0..points).map(|point| format!("{prefix} {point}")).collect());
+    with(Setup::scatter(points), "name", "string", "index()").param("values", names)
 }
 
 fn stations(count: usize) -> Setup {

@@ -1,8 +1,9 @@
 //! Sorting elements into groups by the value of an attribute.
 
-use crate::geometry::{Column, Numbers, Type};
+use crate::geometry::{Column, EntryMap, Numbers, Strings, Type, identity};
 use crate::memory::Buffer;
 use crate::paths::Blocks;
+use crate::sort::sort_by;
 use crate::{Exec, Result, refuse};
 
 /// Elements gathered by key. Groups ascend by their key, and none is empty.
@@ -30,21 +31,20 @@ impl Groups {
         order.map_or(Ok(()), |order| require_all(order, len, "finite", f64::is_finite))?;
         let Some(group) = group else {
             let entries = match order {
-                Some(order) => sorted_by_key(exec, len, ascending_keys(order))?,
+                Some(order) => sorted_by_key(exec, len, ascending_keys(exec, order, len)?)?,
                 None => exec.collect(len, |element| element as u64)?,
             };
             return Self::of_sorted(exec, &entries, |_| 0);
         };
         require_whole(group, len)?;
-        let mut groups = Self::by_key(exec, len, ascending_keys(group))?;
+        let mut groups = Self::by_key(exec, len, ascending_keys(exec, group, len)?)?;
         if let Some(order) = order {
             // Sorting each group alone keeps the work in the cache.
-            let (key, members) = (ascending_keys(order), &*groups.members);
+            let (key, members) = (ascending_keys(exec, order, len)?, &*groups.members);
             let mut entries = exec.collect(len, |i| entry(key(members[i] as usize), members[i]))?;
-            groups.blocks.for_each(exec, &mut entries, |_, entries| {
-                entries.sort_unstable();
-                Ok(())
-            })?;
+            groups
+                .blocks
+                .for_each(exec, &mut entries, |_, entries| sort_by(exec, entries, u64::cmp))?;
             let entries = &*entries;
             groups.members = exec.collect(len, |i| entries[i] as u32)?;
         }
@@ -121,21 +121,41 @@ pub fn require_all(
 }
 
 /// Gives unsigned keys in the order of a column's values, with the two zeros as one.
-fn ascending_keys(column: &Column) -> impl Fn(usize) -> u32 + Sync {
+fn ascending_keys(
+    exec: &Exec,
+    column: &Column,
+    len: usize,
+) -> Result<impl Fn(usize) -> u32 + Sync> {
     const SIGN: u32 = 1 << 31;
     let (words, ty) = (column.planes()[0].words(), column.ty());
-    let texts: Vec<&str> = column.strings().into_iter().flat_map(|table| table.entries()).collect();
-    let mut sorted: Vec<usize> = (0..texts.len()).collect();
-    sorted.sort_unstable_by(|&a, &b| texts[a].encode_utf16().cmp(texts[b].encode_utf16()));
-    let mut ranks = vec![0; texts.len()];
-    sorted.into_iter().zip(0..).for_each(|(number, rank)| ranks[number] = rank);
-    move |element| match (ty, words.get(element)) {
-        (Type::String, number) => ranks[number as usize],
-        (Type::I32, word) => word ^ SIGN,
-        (Type::F32, word) if word > SIGN => !word,
-        (Type::F32, word) => word | SIGN,
-        (_, word) => word,
-    }
+    let rank = |table| text_ranks(exec, table, || (0..len).map(|element| words.get(element)));
+    let ranks = column.strings().map(rank).transpose()?;
+    Ok(move |element| match (&ranks, ty, words.get(element)) {
+        (Some(ranks), _, number) => ranks.reader()(number),
+        (_, Type::I32, word) => word ^ SIGN,
+        (_, Type::F32, word) if word > SIGN => !word,
+        (_, Type::F32, word) => word | SIGN,
+        (_, _, word) => word,
+    })
+}
+
+/// Numbers that ascend with the `used` entries of a table, by UTF-16 code unit.
+fn text_ranks<I: Iterator<Item = u32>>(
+    exec: &Exec,
+    table: &Strings,
+    used: impl Fn() -> I,
+) -> Result<EntryMap> {
+    let mut texts = Vec::new();
+    table.map(exec, used(), |text| {
+        texts.push(text);
+        0
+    })?;
+    let mut sorted = exec.collect(texts.len(), |place| place as u32)?;
+    let units = |place: &u32| texts[*place as usize].encode_utf16();
+    sort_by(exec, &mut sorted, |a, b| units(a).cmp(units(b)))?;
+    let ranks = identity::ranks(exec, &sorted)?;
+    let mut ranks = ranks.iter();
+    table.map(exec, used(), |_| ranks.next().copied().unwrap_or_default())
 }
 
 /// A number that sorts by key and then by element.

@@ -33,9 +33,14 @@ impl<'a> Meter<'a> {
     /// Runs a task that adds to the total through a [`Tally`].
     #[inline(always)]
     pub fn run<T>(&self, task: impl FnOnce(&mut Tally) -> Result<T>) -> Result<T> {
-        let mut tally = Tally { meter: self, unreported: 0 };
+        let mut tally = Tally { meter: self, unreported: 0, reported: 0 };
         let result = task(&mut tally)?;
         tally.report().map(|()| result)
+    }
+
+    /// [`run`](Self::run)s a task, to learn how much it adds.
+    pub fn measure<T>(&self, task: impl FnOnce(&mut Tally) -> Result<T>) -> Result<usize> {
+        self.run(|tally| task(tally).map(|_| (tally.reported + tally.unreported) as usize))
     }
 }
 
@@ -43,6 +48,7 @@ impl<'a> Meter<'a> {
 pub(crate) struct Tally<'a> {
     meter: &'a Meter<'a>,
     unreported: u64,
+    reported: u64,
 }
 
 impl Tally<'_> {
@@ -57,6 +63,7 @@ impl Tally<'_> {
     fn report(&mut self) -> Result<()> {
         let Meter { exec, total, ceiling, limit, what } = self.meter;
         let amount = std::mem::take(&mut self.unreported);
+        self.reported += amount;
         if total.fetch_add(amount, Ordering::Relaxed) + amount > *ceiling {
             return Err(Fault::OverLimit(format!(
                 "more than {ceiling} {what} is over the limit; \

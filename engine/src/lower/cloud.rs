@@ -4,7 +4,7 @@ use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Shape, Type, i
 use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::tape::{F32, F64, Mask, Trace, U32};
 use pcg_kernels::{Exec, Fault, Result, ensure};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
@@ -162,6 +162,12 @@ impl<'t> Cloud<'t> {
     pub fn remove(&mut self, name: &str) {
         self.cells.remove(name);
         self.attributes.remove(name);
+    }
+
+    /// Removes whichever of the named attributes there are.
+    pub fn remove_all(&mut self, names: &FxHashSet<&str>) {
+        self.cells.retain(|name, _| !names.contains(name.as_str()));
+        self.attributes.remove_all(names);
     }
 
     /// What each element's randomness is keyed on.

@@ -1,6 +1,7 @@
 //! Computing attributes from other attributes: folding, remapping, and carrying them between
 //! domains and between geometries.
 
+mod bundle;
 mod fold;
 mod overlay;
 mod promote;

@@ -1,6 +1,6 @@
 //! Copying picked elements of one column over another.
 
-use crate::geometry::{Attributes, Column, Plane, Type};
+use crate::geometry::{Attributes, Column, EntryMap, Plane, Strings, Type};
 use crate::spatial::MISS;
 use crate::{Exec, Result};
 
@@ -17,19 +17,33 @@ pub fn overlay(
 ) -> Result<Column> {
     let blank = || source.at_default().renamed(name);
     let base = target.shaped(name, source.shape()).cloned().unwrap_or_else(blank);
-    let mut table = base.strings().cloned();
-    let numbers = table.as_mut().zip(source.strings()).map(|(table, more)| table.absorb(more));
-    let translate = |word: u32| numbers.as_ref().map_or(word, |numbers| numbers[word as usize]);
-
     let is_total = !picks.contains(&MISS);
+    let (mut table, mut renumbered) = (None, None);
+    if let (Some(own), Some(more), false) =
+        (base.strings(), source.strings(), base.shares_strings(source))
+    {
+        let table = table.insert(Strings::new(own.get(0)));
+        let picked = (0..picks.len() * source.width()).filter_map(|place| {
+            let pick = Some(picks[place / source.width()]).filter(|&pick| pick != MISS)?;
+            Some(source.planes()[place % source.width()].words().get(pick as usize))
+        });
+        let kept = table.absorb(exec, own, base.words(picks.len()))?;
+        renumbered = Some([kept, table.absorb(exec, more, picked)?]);
+    }
+    let readers = renumbered.as_ref().map(|maps| maps.each_ref().map(EntryMap::reader));
+    let keep = |word: u32| readers.map_or(word, |[keep, _]| keep(word));
+    let translate = |word: u32| readers.map_or(word, |[_, translate]| translate(word));
+
+    let has_hits = picks.iter().any(|&pick| pick != MISS);
     let merge = |(old, new): (&Plane, &Plane)| {
-        let everywhere = new.as_uniform().map(translate);
-        if let Some(word) = everywhere.filter(|_| is_total || everywhere == old.as_uniform()) {
+        let everywhere = new.as_uniform().filter(|_| has_hits).map(translate);
+        let is_unchanged = || everywhere == old.as_uniform().map(keep);
+        if let Some(word) = everywhere.filter(|_| is_total || is_unchanged()) {
             return Ok(Plane::Uniform(word));
         }
         let (old, new) = (old.words(), new.words());
         let word = |element: usize| match picks[element] {
-            MISS => old.get(element),
+            MISS => keep(old.get(element)),
             pick => translate(new.get(pick as usize)),
         };
         exec.collect(picks.len(), word).map(Plane::from)

@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use crate::geometry::{Attributes, Numbers, Plane, identity};
 use crate::memory::Buffer;
 use crate::meter::Meter;
+use crate::sort::sort_by;
 use crate::{Exec, Result, ensure};
 
 /// The shares of the points that one category may hold.
@@ -50,8 +51,9 @@ impl Quota<'_> {
         };
         identity::sources(points)?;
         let mut targets = Plane::uniform(-1);
-        if census.is_feasible() && census.next_move().is_some() {
-            targets = self.play(exec, points, &mut census)?.into();
+        let gaps = Gaps::of(&census);
+        if census.is_feasible() && gaps.next_move(&census).is_some() {
+            targets = self.play(exec, points, &mut census, gaps)?.into();
         }
         let is_unmet = |(share, band): &(f64, &Band)| *share > band.max || *share < band.min;
         Ok(Some(Rebalanced { targets, unmet: census.shares().filter(is_unmet).count() }))
@@ -85,32 +87,40 @@ impl Quota<'_> {
             // Adding zero makes -0 tie with 0.
             let priority = |rank: usize| self.priorities.get(canonical[rank] as usize) + 0.0;
             let priorities = &*exec.collect(canonical.len(), priority)?;
-            exec.workers.sort_by(&mut ranks, |&a, &b| {
+            sort_by(exec, &mut ranks, |&a, &b| {
                 priorities[a as usize].total_cmp(&priorities[b as usize]).then(a.cmp(&b))
-            });
+            })?;
         }
         ranks.iter_mut().for_each(|rank| *rank = canonical[*rank as usize]);
         Ok(ranks)
     }
 
-    fn play(&self, exec: &Exec, points: &Attributes, census: &mut Census) -> Result<Buffer<i32>> {
+    fn play(
+        &self,
+        exec: &Exec,
+        points: &Attributes,
+        census: &mut Census,
+        mut gaps: Gaps,
+    ) -> Result<Buffer<i32>> {
         let queue = &*self.queue(exec, points)?;
+        exec.admit_bytes(size_of_val(queue) as f64)?;
         let mut members = vec![BinaryHeap::new(); self.bands.len()];
         for (&point, place) in queue.iter().zip(0_u32..) {
             members[self.category(point as usize)].push(Reverse(place));
         }
         let mut targets = exec.filled(points.len(), -1)?;
-        Meter::work(exec, "shares to compare").run(|tally| {
+        Meter::work(exec, "moves between categories").run(|tally| {
             for _ in 0..census.total {
-                let Some((donor, receiver)) = census.next_move() else { break };
+                let Some((donor, receiver)) = gaps.next_move(census) else { break };
                 let Some(first) = members[donor].pop() else { break };
                 members[receiver].push(first);
                 census.counts[donor] -= 1;
                 census.counts[receiver] += 1;
+                [donor, receiver].into_iter().for_each(|category| gaps.update(census, category));
                 let point = queue[first.0 as usize] as usize;
                 targets[point] =
                     if receiver == self.category(point) { -1 } else { receiver as i32 };
-                tally.add(self.bands.len())?;
+                tally.add(1)?;
             }
             Ok(targets)
         })
@@ -152,23 +162,45 @@ impl Census<'_> {
         }
         (fewest..=most).contains(&self.total)
     }
+}
 
-    /// The category that gives a point, and the one that takes it.
-    fn next_move(&self) -> Option<(usize, usize)> {
-        let outside = |(category, gap): (usize, f64)| (gap > 0.0).then_some(category);
-        let has_room = |(category, gap): (usize, f64)| (gap >= self.share(1)).then_some(category);
-        let donor = self.largest(None, |share, band| share - band.max).and_then(outside);
-        let receiver = self.largest(None, |share, band| band.min - share).and_then(outside);
-        donor.or(receiver)?;
-        let spare = || self.largest(receiver, |share, band| share - band.min).and_then(has_room);
-        let roomy = || self.largest(donor, |share, band| band.max - share).and_then(has_room);
-        donor.or_else(spare).zip(receiver.or_else(roomy))
+/// How far a share is from its band in one direction, and the category whose share it is.
+type Gap = (f64, usize);
+
+/// A tournament among the categories, which finds the first that is furthest over its maximum, under
+/// its minimum, over its minimum and under its maximum. Node `k` plays off nodes `2k` and `2k + 1`.
+struct Gaps(Vec<[Gap; 4]>);
+
+impl Gaps {
+    fn of(census: &Census) -> Self {
+        let leaves = census.bands.len().next_power_of_two();
+        let mut gaps = Self(vec![[(f64::NEG_INFINITY, 0); 4]; 2 * leaves]);
+        (0..census.bands.len()).for_each(|category| gaps.update(census, category));
+        gaps
     }
 
-    /// The first category with the largest `gap`, and that gap.
-    fn largest(&self, except: Option<usize>, gap: fn(f64, &Band) -> f64) -> Option<(usize, f64)> {
-        let gaps = self.shares().map(|(share, band)| gap(share, band)).enumerate();
-        let gaps = gaps.filter(|&(category, _)| Some(category) != except);
-        gaps.reduce(|best, next| if next.1 > best.1 { next } else { best })
+    fn update(&mut self, census: &Census, category: usize) {
+        let (share, Band { min, max }) =
+            (census.share(census.counts[category]), census.bands[category]);
+        let mut node = self.0.len() / 2 + category;
+        self.0[node] =
+            [share - max, min - share, share - min, max - share].map(|gap| (gap, category));
+        while node > 1 {
+            node /= 2;
+            let (left, right) = (self.0[2 * node], self.0[2 * node + 1]);
+            self.0[node] =
+                std::array::from_fn(|k| if right[k].0 > left[k].0 { right[k] } else { left[k] });
+        }
+    }
+
+    /// The category that gives a point, and the one that takes it. They differ, as one that is
+    /// outside its band has no room in the other direction.
+    fn next_move(&self, census: &Census) -> Option<(usize, usize)> {
+        let [excess, shortfall, spare, room] = self.0[1];
+        let outside = |(gap, category): Gap| (gap > 0.0).then_some(category);
+        let has_room = |(gap, category): Gap| (gap >= census.share(1)).then_some(category);
+        let (donor, receiver) = (outside(excess), outside(shortfall));
+        donor.or(receiver)?;
+        donor.or_else(|| has_room(spare)).zip(receiver.or_else(|| has_room(room)))
     }
 }

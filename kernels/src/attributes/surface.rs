@@ -1,15 +1,19 @@
 //! Finding a place on a mesh for each point of a cloud, and reading attributes there.
 
+use std::hash::Hash;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
 use super::Triangles;
+use super::bundle::Bundle;
 use super::triangles::{ray_bounds, ray_hit, uv_bounds, uv_weights};
 use crate::geometry::{Column, Domain, Numbers, Plane, Type, Vectors};
 use crate::memory::Buffer;
 use crate::meter::Meter;
-use crate::spatial::{Aabb, Bvh, MISS, coherent_order};
-use crate::{Exec, MORSEL, Result};
+use crate::spatial::effort::{Searches, first_alike};
+use crate::spatial::{Aabb, Bvh, MISS, Steps, coherent_order};
+use crate::{Exec, Result};
 
 /// Where each point of a cloud met a mesh, if it did.
 #[derive(Debug)]
@@ -25,17 +29,17 @@ pub struct SurfaceHits<'a> {
 struct Hit {
     weights: [f64; 3],
     triangle: u32,
-    /// [`MISS`] if the point met nothing, and the rest is then a stand-in.
-    point: u32,
+    /// 0 if the point met nothing, and the rest is then a stand-in.
+    found: u32,
 }
 
 impl Hit {
-    const NONE: Self = Self { weights: [1.0, 0.0, 0.0], triangle: 0, point: MISS };
+    const NONE: Self = Self { weights: [1.0, 0.0, 0.0], triangle: 0, found: 0 };
 
-    fn new(point: u32, triangle: u32, weights: [f64; 3]) -> Self {
+    fn new(triangle: u32, weights: [f64; 3]) -> Self {
         let weights = weights.map(|weight| if weight < 0.0 { 0.0 } else { weight });
         let scale = 1.0 / (weights[0] + weights[1] + weights[2]);
-        Self { weights: weights.map(|weight| weight * scale), triangle, point }
+        Self { weights: weights.map(|weight| weight * scale), triangle, found: 1 }
     }
 
     /// The first of the corners with the largest weight.
@@ -55,19 +59,8 @@ impl<'a> SurfaceHits<'a> {
         fn planar(uvs: &Column) -> Vectors<'_> {
             Vectors([uvs.numbers(0), uvs.numbers(1), Numbers::Constant(0.0)])
         }
-        let (shapes, places) =
-            (Shapes::new(exec, triangles, planar(mesh_uvs), domain)?, planar(uvs));
-        let tree = Bvh::new(exec, triangles.primitives.len(), |t| uv_bounds(shapes.get(t as u32)))?;
-        Self::search(exec, triangles, (places, len), |point, steps| {
-            let place = places.get(point);
-            let weights = |triangle| uv_weights(shapes.get(triangle), place);
-            let floor = |bounds: &Aabb| bounds.contains(place).then_some(0.0);
-            let (triangle, _) = tree.cheapest(0.0, floor, |triangle| {
-                *steps += 1;
-                weights(triangle).map(|_| 0.0)
-            })?;
-            Some((triangle, weights(triangle)?))
-        })
+        let shapes = Shapes::new(exec, triangles, planar(mesh_uvs), domain)?;
+        Self::search(exec, triangles, &shapes, Places(planar(uvs)), (planar(uvs), len))
     }
 
     /// The first triangle along each of `len` rays, the lowest on a tie. A limit counts if above 0.
@@ -80,47 +73,25 @@ impl<'a> SurfaceHits<'a> {
     ) -> Result<Self> {
         let positions = triangles.geometry.points().require_f32("P", 3)?.vectors();
         let shapes = Shapes::new(exec, triangles, positions, Domain::Point)?;
-        let tree =
-            Bvh::new(exec, triangles.primitives.len(), |t| ray_bounds(shapes.get(t as u32)))?;
-        Self::search(exec, triangles, (origins, len), |point, steps| {
-            let (origin, heading) = (origins.get(point), directions.get(point));
-            let length = Some(heading.length()).filter(|&l| l > 0.0 && l.is_finite())?;
-            let direction = heading / length;
-            let limit = Some(limits.get(point)).filter(|&l| l > 0.0).unwrap_or(f64::INFINITY);
-            let hit = |triangle| ray_hit(shapes.get(triangle), origin, direction);
-            let floor = |bounds: &Aabb| bounds.entry(origin, direction, limit);
-            let (triangle, _) = tree.cheapest(limit, floor, |triangle| {
-                *steps += 1;
-                Some(hit(triangle)?.0)
-            })?;
-            Some((triangle, hit(triangle)?.1))
-        })
+        Self::search(exec, triangles, &shapes, Rays { origins, directions, limits }, (origins, len))
     }
 
-    /// Runs `find` for every point at a finite place. It counts the triangles that it tests.
-    fn search(
+    /// Finds the hit of every point at a finite place.
+    fn search<M: Mapping>(
         exec: &Exec,
         triangles: &'a Triangles,
+        shapes: &Shapes,
+        mapping: M,
         (places, len): (Vectors, usize),
-        find: impl Fn(usize, &mut usize) -> Option<(u32, [f64; 3])> + Sync,
     ) -> Result<Self> {
-        let order = &*coherent_order(exec, places, len)?;
-        let (mut hits, meter) = (exec.buffer(order.len())?, Meter::work(exec, "triangles to test"));
-        exec.workers.chunks(&mut hits, MORSEL / 16, |start, part| {
-            meter.run(|tally| {
-                for (hit, &point) in part.iter_mut().zip(&order[start..]) {
-                    let mut steps = 0;
-                    let found = find(point as usize, &mut steps);
-                    *hit = found.map_or(Hit::NONE, |(t, weights)| Hit::new(point, t, weights));
-                    tally.add(steps)?;
-                }
-                Ok(())
-            })
-        })?;
+        let tree = Bvh::new(exec, shapes.0.len(), |t| M::bounds(shapes.get(t as u32)))?;
+        let (order, meter) =
+            (coherent_order(exec, places, len)?, Meter::work(exec, "triangles to test"));
+        let hits = MeshSearches { shapes, tree, mapping }.answer(exec, &meter, &order)?;
         let mut picks = exec.filled(len, MISS)?;
         let by_point = &mut *picks;
-        let found = hits.iter().zip(0..).filter(|(hit, _)| hit.point != MISS);
-        found.for_each(|(hit, place)| by_point[hit.point as usize] = place);
+        let found = hits.iter().zip(order.iter().zip(0..)).filter(|(hit, _)| hit.found != 0);
+        found.for_each(|(_, (&point, place))| by_point[point as usize] = place);
         Ok(Self { triangles, hits, picks })
     }
 
@@ -163,5 +134,143 @@ impl Shapes {
     #[inline]
     fn get(&self, triangle: u32) -> [DVec3; 3] {
         self.0[triangle as usize].map(|corner| corner.as_dvec3())
+    }
+}
+
+/// A way from each point to a place on a mesh.
+trait Mapping: Sync {
+    /// The box that a hit on a triangle lies in, unless it is degenerate.
+    fn bounds(corners: [DVec3; 3]) -> Option<Aabb>;
+
+    /// All that a point's hit depends on.
+    fn key(&self, point: usize) -> impl Hash + Eq;
+
+    /// A point's hit. `bundles` has one for each node of the tree.
+    fn hit(
+        &self,
+        point: usize,
+        shapes: &Shapes,
+        tree: &Bvh,
+        bundles: Option<&[Bundle]>,
+        steps: &mut Steps,
+    ) -> Option<Hit>;
+}
+
+/// Places in the XY plane.
+struct Places<'a>(Vectors<'a>);
+
+impl Mapping for Places<'_> {
+    #[inline]
+    fn bounds(corners: [DVec3; 3]) -> Option<Aabb> {
+        uv_bounds(corners)
+    }
+
+    fn key(&self, point: usize) -> impl Hash + Eq {
+        self.0.get(point).to_array().map(f64::to_bits)
+    }
+
+    #[inline]
+    fn hit(
+        &self,
+        point: usize,
+        shapes: &Shapes,
+        tree: &Bvh,
+        bundles: Option<&[Bundle]>,
+        steps: &mut Steps,
+    ) -> Option<Hit> {
+        let place = self.0.get(point);
+        let weights = |triangle| uv_weights(shapes.get(triangle), place);
+        let floor = |node: usize, bounds: &Aabb| {
+            let may_hold =
+                bounds.contains(place) && bundles.is_none_or(|all| all[node].may_hold(place));
+            may_hold.then_some(0.0)
+        };
+        let (triangle, _) =
+            tree.cheapest(0.0, steps, floor, |triangle| weights(triangle).map(|_| 0.0))?;
+        // Adding zero turns a weight of -0 into 0. A ray's weights keep their sign.
+        Some(Hit::new(triangle, weights(triangle)?.map(|weight| weight + 0.0)))
+    }
+}
+
+struct Rays<'a> {
+    origins: Vectors<'a>,
+    directions: Vectors<'a>,
+    limits: Numbers<'a>,
+}
+
+impl Mapping for Rays<'_> {
+    #[inline]
+    fn bounds(corners: [DVec3; 3]) -> Option<Aabb> {
+        ray_bounds(corners)
+    }
+
+    fn key(&self, point: usize) -> impl Hash + Eq {
+        let ray =
+            [self.origins, self.directions].map(|all| all.get(point).to_array().map(f64::to_bits));
+        (ray, self.limits.get(point).to_bits())
+    }
+
+    #[inline]
+    fn hit(
+        &self,
+        point: usize,
+        shapes: &Shapes,
+        tree: &Bvh,
+        bundles: Option<&[Bundle]>,
+        steps: &mut Steps,
+    ) -> Option<Hit> {
+        let (origin, heading) = (self.origins.get(point), self.directions.get(point));
+        let length = Some(heading.length()).filter(|&l| l > 0.0 && l.is_finite())?;
+        let direction = heading / length;
+        let limit = Some(self.limits.get(point)).filter(|&l| l > 0.0).unwrap_or(f64::INFINITY);
+        let hit = |triangle| ray_hit(shapes.get(triangle), origin, direction);
+        let cost = |triangle| Some(hit(triangle)?.0);
+        let upright = |_, bounds: &Aabb| bounds.entry(origin, direction, limit);
+        let (triangle, _) = match bundles {
+            None => tree.cheapest(limit, steps, upright, cost)?,
+            Some(bundles) => {
+                let floor = |node: usize, bounds: &Aabb| {
+                    Some(bundles[node].entry(origin, direction)?.max(upright(node, bounds)?))
+                };
+                tree.cheapest(limit, steps, floor, cost)?
+            }
+        };
+        Some(Hit::new(triangle, hit(triangle)?.1))
+    }
+}
+
+struct MeshSearches<'a, M> {
+    shapes: &'a Shapes,
+    tree: Bvh,
+    mapping: M,
+}
+
+impl<M: Mapping> Searches for MeshSearches<'_, M> {
+    type Answer = Hit;
+    /// A tree without the triangles that repeat a lower one, and the bundle below each of its nodes.
+    type Fitted = (Bvh, Buffer<Bundle>);
+
+    fn items(&self) -> usize {
+        self.tree.items().len()
+    }
+
+    fn fit(&self, exec: &Exec) -> Result<Self::Fitted> {
+        let (shapes, len) = (self.shapes, self.shapes.0.len());
+        let firsts = &*first_alike(exec, len, |t| bytemuck::cast::<_, [u32; 9]>(shapes.0[t]))?;
+        let bounds = |t: usize| M::bounds(shapes.get(t as u32)).filter(|_| firsts[t] as usize == t);
+        let tree = Bvh::new(exec, len, bounds)?;
+        let bundles =
+            tree.summarise(exec, |items| Bundle::of(items.iter().map(|&t| shapes.get(t))))?;
+        Ok((tree, bundles))
+    }
+
+    fn key(&self, point: usize) -> impl Hash + Eq {
+        self.mapping.key(point)
+    }
+
+    #[inline]
+    fn find(&self, point: usize, fitted: Option<&Self::Fitted>, steps: &mut Steps) -> Hit {
+        let (tree, bundles) = fitted.map_or((&self.tree, None), |(tree, all)| (tree, Some(&**all)));
+        self.mapping.hit(point, self.shapes, tree, bundles, steps).unwrap_or(Hit::NONE)
     }
 }

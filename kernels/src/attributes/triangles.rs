@@ -8,7 +8,7 @@ use crate::spatial::Aabb;
 use crate::{Exec, Result, ensure};
 
 /// How far below zero a corner's weight may be, so that shared edges leave no cracks.
-const EDGE_TOLERANCE: f64 = 1e-9;
+pub(super) const EDGE_TOLERANCE: f64 = 1e-9;
 /// Areas and determinants below this are degenerate.
 const DEGENERATE: f64 = 1e-12;
 
@@ -49,7 +49,8 @@ impl<'a> Triangles<'a> {
     }
 }
 
-fn padded(corners: [DVec3; 3]) -> Aabb {
+/// The box that a hit on a triangle must lie in.
+pub(super) fn padded(corners: [DVec3; 3]) -> Aabb {
     let bounds = Aabb::around(corners);
     bounds.grown(1e-6 * (bounds.max - bounds.min).max_element() + 1e-12)
 }

@@ -1,5 +1,10 @@
 //! The columns of one domain.
 
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
 use super::{Column, Domain, Shape, Type};
 use crate::{Exec, Fault, Result, choices, ensure};
 
@@ -10,18 +15,23 @@ pub const STANDARD_NAMES: [&str; 8] =
 const STANDARD_DEFAULTS: [&[f64]; 8] =
     [&[0.0; 3], &[0.0, 0.0, 0.0, 1.0], &[1.0; 3], &[1.0], &[0.0; 3], &[0.0; 3], &[1.0; 4], &[0.0]];
 
+/// Up to this many columns, comparing every name is quicker than hashing one.
+const FEW_COLUMNS: usize = 32;
+
 /// An ordered list of columns with distinct names, and their common length.
 #[derive(Clone, Debug)]
 pub struct Attributes {
     domain: Domain,
     len: usize,
     columns: Vec<Column>,
+    /// The place of each name, unless the columns are few.
+    places: Option<Arc<FxHashMap<SmolStr, usize>>>,
 }
 
 impl Attributes {
     /// `len` elements with no attributes.
     pub fn new(domain: Domain, len: usize) -> Self {
-        Self { domain, len, columns: Vec::new() }
+        Self { domain, len, columns: Vec::new(), places: None }
     }
 
     /// `len` points with the standard attributes at their defaults.
@@ -30,7 +40,7 @@ impl Attributes {
             Column::filled(name, if name == "seed" { Type::U32 } else { Type::F32 }, default)
         };
         let columns = STANDARD_NAMES.into_iter().zip(STANDARD_DEFAULTS).map(column).collect();
-        Self { domain: Domain::Point, len, columns }
+        Self { domain: Domain::Point, len, columns, places: None }
     }
 
     /// The domain that these belong to.
@@ -66,12 +76,34 @@ impl Attributes {
 
     /// The column of this name.
     pub fn get(&self, name: &str) -> Option<&Column> {
-        self.columns.iter().find(|column| column.name() == name)
+        self.place(name).map(|place| &self.columns[place])
     }
 
     /// The column of this name, to replace some of its planes.
     pub fn get_mut(&mut self, name: &str) -> Option<&mut Column> {
-        self.columns.iter_mut().find(|column| column.name() == name)
+        self.place(name).map(|place| &mut self.columns[place])
+    }
+
+    fn place(&self, name: &str) -> Option<usize> {
+        match &self.places {
+            Some(places) => places.get(name).copied(),
+            None => self.columns.iter().position(|column| column.name() == name),
+        }
+    }
+
+    fn index_names(&mut self) {
+        let names = self.columns.iter().map(|column| column.name().into());
+        self.places = (names.len() > FEW_COLUMNS).then(|| Arc::new(names.zip(0..).collect()));
+    }
+
+    fn push(&mut self, column: Column) {
+        if let Some(places) = &mut self.places {
+            Arc::make_mut(places).insert(column.name().into(), self.columns.len());
+        }
+        self.columns.push(column);
+        if self.places.is_none() {
+            self.index_names();
+        }
     }
 
     /// The column of this name, if it has this shape.
@@ -128,9 +160,17 @@ impl Attributes {
             Some(old) if old.shape() == column.shape() => *old = column,
             _ => {
                 self.remove(column.name());
-                self.columns.push(column);
+                self.push(column);
             }
         }
+    }
+
+    /// [`set`](Self::set) for each of some columns with distinct names, with one pass to remove
+    /// all that give way.
+    pub fn set_all(&mut self, columns: Vec<Column>) {
+        let reshaped = columns.iter().filter(|new| self.shaped(new.name(), new.shape()).is_none());
+        self.remove_all(&reshaped.map(Column::name).collect());
+        columns.into_iter().for_each(|column| self.set(column));
     }
 
     /// Refuses if `name` is taken by a column of another shape than the one a node writes there.
@@ -158,14 +198,21 @@ impl Attributes {
 
     /// Removes a column. The rest keep their order.
     pub fn remove(&mut self, name: &str) -> Option<Column> {
-        let place = self.columns.iter().position(|column| column.name() == name)?;
-        Some(self.columns.remove(place))
+        let removed = self.columns.remove(self.place(name)?);
+        self.index_names();
+        Some(removed)
     }
 
-    /// Other columns, each made from one of these, with `len` elements.
+    /// Removes whichever of the named columns there are, in one pass.
+    pub fn remove_all(&mut self, names: &FxHashSet<&str>) {
+        self.columns.retain(|column| !names.contains(column.name()));
+        self.index_names();
+    }
+
+    /// Other columns, each made from one of these and under its name, with `len` elements.
     pub fn map(&self, len: usize, column: impl FnMut(&Column) -> Result<Column>) -> Result<Self> {
         let columns = self.columns.iter().map(column).collect::<Result<_>>()?;
-        Ok(Self { domain: self.domain, len, columns })
+        Ok(Self { domain: self.domain, len, columns, places: self.places.clone() })
     }
 
     /// The listed elements of every column, in list order.

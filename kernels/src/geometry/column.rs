@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
@@ -142,6 +143,17 @@ impl Column {
         self.strings.as_deref()
     }
 
+    /// Whether the two columns' words mean the same: both are numeric, or they share one table.
+    pub(crate) fn shares_strings(&self, other: &Self) -> bool {
+        self.strings.as_ref().map(Arc::as_ptr) == other.strings.as_ref().map(Arc::as_ptr)
+    }
+
+    /// The words of the first `len` elements, element by element.
+    pub(crate) fn words(&self, len: usize) -> impl Iterator<Item = u32> {
+        let (planes, width) = (&self.planes, self.width());
+        (0..len * width).map(move |place| planes[place % width].words().get(place / width))
+    }
+
     /// Reads one component as numbers.
     pub fn numbers(&self, component: usize) -> Numbers<'_> {
         Numbers::new(self.ty, &self.planes[component])
@@ -164,11 +176,15 @@ impl Column {
     pub fn strings_in_use(&self, len: usize) -> Vec<&str> {
         let Some(table) = self.strings() else { return Vec::new() };
         let planes: Vec<_> = self.planes.iter().map(Plane::words).collect();
-        let mut seen = vec![false; table.entries().len()];
         let numbers =
             (0..len).flat_map(|element| planes.iter().map(move |words| words.get(element)));
-        let mut used: Vec<u32> =
-            numbers.filter(|&n| !std::mem::replace(&mut seen[n as usize], true)).collect();
+        let mut used: Vec<u32> = if table.outnumbers(len * planes.len()) {
+            let mut seen = FxHashSet::default();
+            numbers.filter(|&number| seen.insert(number)).collect()
+        } else {
+            let mut seen = vec![false; table.entries().len()];
+            numbers.filter(|&n| !std::mem::replace(&mut seen[n as usize], true)).collect()
+        };
         used.sort_by_key(|&number| if self.as_written { number } else { number.min(1) });
         used.into_iter().map(|number| table.get(number)).collect()
     }

@@ -6,6 +6,7 @@ use super::{Attributes, Column, Geometry, Numbers};
 use crate::hash::{self, bits, combine, wrap};
 use crate::isa::BLOCK;
 use crate::memory::Buffer;
+use crate::sort::sort_by;
 use crate::{Exec, Fault, MORSEL, Result};
 
 /// The `P` and `seed` columns that identity is made of, or why they will not do.
@@ -108,7 +109,7 @@ pub fn canonical_order(exec: &Exec, cloud: &Attributes) -> Result<Buffer<u32>> {
     let (keys, identities) = (Keys::new(cloud)?, points(exec, cloud)?);
     let identities = &*identities;
     let mut order = exec.collect(cloud.len(), |i| u64::from(identities[i]) << 32 | i as u64)?;
-    exec.workers.sort_by(&mut order, u64::cmp);
+    sort_by(exec, &mut order, u64::cmp)?;
     for tied in order.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|tied| tied.len() > 1) {
         tied.sort_by_key(|&entry| keys.get(entry as u32 as usize));
     }

@@ -1,6 +1,6 @@
 //! Laying the elements of several domains end to end.
 
-use super::{Attributes, Column, Domain, Plane, Words};
+use super::{Attributes, Column, Domain, EntryMap, Plane, Strings, Words};
 use crate::exec::split_by;
 use crate::{Exec, Fault, MORSEL, Result, ensure};
 
@@ -9,7 +9,7 @@ struct Run<'a> {
     len: usize,
     words: Words<'a>,
     /// The joined table's number for each of the part's strings.
-    renumbered: Option<&'a [u32]>,
+    renumbered: Option<&'a EntryMap>,
 }
 
 impl Attributes {
@@ -18,7 +18,10 @@ impl Attributes {
     /// fills the parts that lack it.
     pub fn join(exec: &Exec, domain: Domain, parts: &[&Self]) -> Result<Self> {
         let mut union = Self::new(domain, 0);
-        for column in parts.iter().flat_map(|part| part.columns()) {
+        for (place, column) in parts.iter().flat_map(|part| part.columns()).enumerate() {
+            if place % MORSEL == 0 {
+                exec.check()?;
+            }
             match union.get(column.name()).map(Column::shape) {
                 None => union.set(column.at_default()),
                 Some(first) => ensure!(
@@ -32,23 +35,33 @@ impl Attributes {
         let total = parts.iter().map(|part| part.len() as f64).sum();
         let bytes_each = parts.iter().map(|part| part.bytes_each()).max().unwrap_or(0);
         let len = exec.admit(total, bytes_each, "merged elements")?;
+        let pieces = parts.len() as f64 * union.columns().len() as f64;
+        exec.admit_work(pieces, "pieces of attributes to merge")?;
         union.map(len, |blank| join_column(exec, blank, parts))
     }
 }
 
 fn join_column(exec: &Exec, blank: &Column, parts: &[&Attributes]) -> Result<Column> {
+    exec.check()?;
     let filled = parts.iter().filter(|part| !part.is_empty());
     let sources: Vec<_> =
         filled.map(|part| (part.len(), part.get(blank.name()).unwrap_or(blank))).collect();
-    let mut table = blank.strings().cloned();
-    let renumber = |(_, column): &(usize, &Column)| Some(table.as_mut()?.absorb(column.strings()?));
-    let renumbered: Vec<_> = sources.iter().map(renumber).collect();
+    // Parts of one column still share its table, and then so does their join.
+    let is_shared = sources.iter().all(|(_, column)| column.shares_strings(blank));
+    let first = blank.strings().filter(|_| !is_shared);
+    let mut table = first.map(|first| Strings::new(first.get(0)));
+    let mut renumber = |&(len, column): &(usize, &Column)| {
+        let tables = table.as_mut().zip(column.strings());
+        tables.map(|(table, own)| table.absorb(exec, own, column.words(len))).transpose()
+    };
+    renumber(&(0, blank))?;
+    let renumbered: Vec<_> = sources.iter().map(renumber).collect::<Result<_>>()?;
 
     let plane = |component: usize| {
         let runs = sources.iter().zip(&renumbered).map(|(&(len, column), renumbered)| Run {
             len,
             words: column.planes()[component].words(),
-            renumbered: renumbered.as_deref(),
+            renumbered: renumbered.as_ref(),
         });
         join_plane(exec, &runs.collect::<Vec<_>>())
     };
@@ -58,7 +71,7 @@ fn join_column(exec: &Exec, blank: &Column, parts: &[&Attributes]) -> Result<Col
 }
 
 fn join_plane(exec: &Exec, runs: &[Run]) -> Result<Plane> {
-    let word = |run: &Run, word: u32| run.renumbered.map_or(word, |numbers| numbers[word as usize]);
+    let word = |run: &Run, word: u32| run.renumbered.map_or(word, |numbers| numbers.reader()(word));
     let uniform = |run: &Run| run.words.dense().is_none().then(|| word(run, run.words.get(0)));
     let first = runs.first().map_or(Some(0), uniform);
     if let Some(word) = first.filter(|_| runs.iter().all(|run| uniform(run) == first)) {
@@ -68,8 +81,8 @@ fn join_plane(exec: &Exec, runs: &[Run]) -> Result<Plane> {
     for (target, run) in split_by(&mut joined, runs.iter().map(|run| run.len)).zip(runs) {
         exec.workers.chunks(target, 4 * MORSEL, |start, part| {
             run.words.read(start, part);
-            if run.renumbered.is_some() {
-                part.iter_mut().for_each(|slot| *slot = word(run, *slot));
+            if let Some(renumber) = run.renumbered.map(EntryMap::reader) {
+                part.iter_mut().for_each(|slot| *slot = renumber(*slot));
             }
             Ok::<_, Fault>(())
         })?;

@@ -61,10 +61,12 @@ impl Column {
     /// are.
     pub fn over_table(&self, exec: &Exec, len: usize, mut table: Strings) -> Result<Self> {
         let Some(own) = self.strings() else { return Ok(self.clone()) };
-        let numbers = table.absorb(own);
+        let numbers = table.absorb(exec, own, self.words(len))?;
+        let number = numbers.reader();
         let renumber = |plane: &Plane| match plane.words().dense() {
-            None => Ok(Plane::Uniform(numbers[plane.words().get(0) as usize])),
-            Some(words) => exec.collect(len, |i| numbers[words[i] as usize]).map(Plane::from),
+            _ if len == 0 => Ok(Plane::Uniform(0)),
+            None => Ok(Plane::Uniform(number(plane.words().get(0)))),
+            Some(words) => exec.collect(len, |i| number(words[i])).map(Plane::from),
         };
         let planes = self.planes().iter().map(renumber).collect::<Result<Vec<_>>>()?;
         Ok(Self::of_strings(self.name(), table, planes))

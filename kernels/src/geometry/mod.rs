@@ -26,6 +26,6 @@ pub use column::Column;
 pub use numbers::{Numbers, Vectors};
 pub use plane::{Plane, Remote, Word, Words};
 pub use shape::{Domain, Shape, Type};
-pub use strings::Strings;
+pub use strings::{EntryMap, Strings};
 pub use topology::{POLY, POLYLINE, PRIMTYPE, Topology};
 pub use whole::Geometry;

@@ -14,6 +14,9 @@ impl Attributes {
         let (keys, mut numbers, mut sizes) = (keys.words(), FxHashMap::default(), Vec::new());
         let mut homes: Buffer<u32> = exec.buffer(self.len())?;
         for (element, home) in homes.iter_mut().enumerate() {
+            if element % MORSEL == 0 {
+                exec.check()?;
+            }
             *home = *numbers.entry(keys.get(element)).or_insert_with(|| {
                 sizes.push(0);
                 sizes.len() as u32 - 1
@@ -43,6 +46,7 @@ impl Attributes {
         let mut dealt = dealt?;
 
         let part = |&size: &usize| {
+            exec.check()?;
             let mut dealt = dealt.iter_mut().map(|parts| parts.as_mut().and_then(Iterator::next));
             self.map(size, |column| {
                 let planes = column.planes().iter().zip(&mut dealt);

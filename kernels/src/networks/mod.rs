@@ -4,6 +4,7 @@ mod edges;
 mod parents;
 mod proximity;
 mod ranks;
+mod vetoes;
 mod voronoi;
 
 pub use edges::{Edge, degrees, lengths};

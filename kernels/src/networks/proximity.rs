@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
-
 use super::Edge;
 use super::ranks::RankedCloud;
+use super::vetoes::{Neighbour, VetoSearch};
 use crate::geometry::{Attributes, Numbers};
 use crate::memory::Buffer;
 use crate::meter::{Meter, Tally};
 use crate::sort::counting_sort;
+use crate::spatial::{Aabb, Bvh};
 use crate::{Exec, Fault, Result, split_by};
 
 /// With more neighbours than this, it pays to try the nearest first and each position once.
 const MANY_WITNESSES: usize = 64;
+/// Searches that compare more points than this are slower than passing over what is vetoed.
+const WIDE: usize = 1024;
 
 /// Which near pairs get an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,26 +26,6 @@ pub enum Proximity {
     RelativeNeighborhood,
     /// Those with no third point in or on the sphere whose diameter they are.
     Gabriel,
-}
-
-/// A point found around another, with the squared distance between them.
-#[derive(Clone, Copy, PartialEq)]
-struct Neighbour {
-    squared: f64,
-    position: DVec3,
-}
-
-impl Proximity {
-    /// Whether `witness` rules out the edge to `end` from the point that both were found around.
-    #[inline(always)]
-    fn vetoes(self, witness: &Neighbour, end: &Neighbour) -> bool {
-        let beyond = (witness.position - end.position).length_squared();
-        match self {
-            Self::Radius => false,
-            Self::RelativeNeighborhood => (witness.squared < end.squared) & (beyond < end.squared),
-            Self::Gabriel => (beyond != 0.0) & (witness.squared + beyond <= end.squared),
-        }
-    }
 }
 
 /// The edges between points that are closer than the larger of their radii, in canonical order.
@@ -57,6 +39,12 @@ pub fn connect(
     let Some(cloud) = RankedCloud::new(exec, points, positions, radius)? else {
         return Ok(Buffer::default());
     };
+    let tree = if rule != Proximity::Radius && cloud.has_wide_searches(WIDE)? {
+        Some(slot_tree(exec, &cloud)?)
+    } else {
+        cloud.admit_searches(exec)?;
+        None
+    };
     let vertices = Meter::elements(exec, 2 * size_of::<u32>(), "edge vertices");
     let tests = Meter::work(exec, "tests for a point between two others");
     let bands = Bands::over(points.len());
@@ -65,7 +53,7 @@ pub fn connect(
             tests.run(|tests| {
                 exec.isa.run(
                     #[inline(always)]
-                    || find_edges(&cloud, slots, rule, vertices, tests),
+                    || find_edges(&cloud, tree.as_ref(), slots, rule, vertices, tests),
                 )
             })
         });
@@ -74,13 +62,20 @@ pub fn connect(
     bands.sort(exec, &parts, &cloud.order)
 }
 
+fn slot_tree(exec: &Exec, cloud: &RankedCloud) -> Result<Bvh> {
+    let search = cloud.index.search();
+    Bvh::new(exec, cloud.ranks.len(), |slot| Some(Aabb::at(search.position(slot))))
+}
+
 /// The edges that the points in `slots` answer for, as ranks with the lower first.
 ///
 /// Of two points, the one of larger radius answers for their edge, or else the one of lower rank. So
-/// its own search holds every point that could veto the edge.
+/// its own search holds every point that could veto the edge. A `tree` over the slots takes the place
+/// of that search.
 #[inline(always)]
 fn find_edges(
     cloud: &RankedCloud,
+    tree: Option<&Bvh>,
     slots: Range<usize>,
     rule: Proximity,
     vertices: &mut Tally,
@@ -90,8 +85,13 @@ fn find_edges(
     let (mut edges, mut near, mut ends, mut witnesses) = (vec![], vec![], vec![], vec![]);
     for slot in slots.filter(|&slot| radii(slot) > 0.0) {
         let (radius, rank, before) = (radii(slot), ranks[slot], edges.len());
+        let centre = search.position(slot);
+        let vetoes = tree.map(|tree| VetoSearch { tree, search: &search, rule, centre });
         near.clear();
-        search.within(search.position(slot), radius, |other, squared| near.push((other, squared)));
+        match &vetoes {
+            Some(vetoes) => tests.add(vetoes.candidates(radius, &mut near))?,
+            None => _ = search.within(centre, radius, |other, squared| near.push((other, squared))),
+        }
 
         // Half the neighbours pass at random, so they are kept without a branch.
         let (reach, mut kept) = (radius * radius, 0);
@@ -104,15 +104,15 @@ fn find_edges(
         }
         ends.truncate(kept);
 
-        if rule != Proximity::Radius && !ends.is_empty() {
+        if let Some(vetoes) = &vetoes {
+            vetoes.drop_vetoed(&mut ends, tests)?;
+        } else if rule != Proximity::Radius && !ends.is_empty() {
             let found =
                 |&(other, squared): &_| Neighbour { squared, position: search.position(other) };
             witnesses.clear();
             witnesses.extend(near.iter().map(found).filter(|witness| witness.squared != 0.0));
             if witnesses.len() > MANY_WITNESSES {
-                let key =
-                    |w: &Neighbour| (w.squared.to_bits(), w.position.to_array().map(f64::to_bits));
-                witnesses.sort_unstable_by_key(key);
+                witnesses.sort_unstable_by_key(Neighbour::key);
                 witnesses.dedup();
             }
             let mut kept = 0;
@@ -127,6 +127,7 @@ fn find_edges(
             }
             ends.truncate(kept);
         }
+        tests.add(1 + near.len() / 16)?;
         edges.extend(
             ends.iter().map(|&(other, _)| [rank.min(ranks[other]), rank.max(ranks[other])]),
         );
@@ -176,5 +177,34 @@ impl Bands {
             Ok::<_, Fault>(())
         })?;
         Ok(sorted)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spatial::tests::awkward_clouds;
+
+    #[test]
+    fn a_tree_finds_the_edges_that_listing_every_neighbour_does() {
+        let exec = Exec::inline();
+        let (meter, radii) = (Meter::work(&exec, "steps"), [3e38, 2.0, 0.0, 50.0].repeat(30));
+        for (name, points) in awkward_clouds(1, radii.len()) {
+            let positions = points.require_vector("P").unwrap().vectors();
+            let cloud =
+                RankedCloud::new(&exec, &points, positions, Numbers::F32(&radii)).unwrap().unwrap();
+            let tree = slot_tree(&exec, &cloud).unwrap();
+            for rule in [Proximity::Gabriel, Proximity::RelativeNeighborhood] {
+                let [listed, searched] = [None, Some(&tree)].map(|tree| {
+                    let slots = 0..cloud.ranks.len();
+                    let mut edges = meter
+                        .run(|a| meter.run(|b| find_edges(&cloud, tree, slots, rule, a, b)))
+                        .unwrap();
+                    edges.sort_unstable();
+                    edges
+                });
+                assert_eq!(listed, searched, "{name}, {rule:?}");
+            }
+        }
     }
 }

@@ -31,7 +31,6 @@ impl<'a> RankedCloud<'a> {
         let index = PointIndex::new(exec, positions, points.len(), least)?;
         let search = index.search();
         let slots = search.points();
-        search.admit_searches(exec, |slot| radius.get(slots[slot] as usize))?;
         let radii = match radius.as_constant() {
             Some(radius) => exec.filled(1, radius)?,
             None => exec.collect(slots.len(), |s| radius.get(slots[s] as usize).max(0.0))?,
@@ -47,6 +46,17 @@ impl<'a> RankedCloud<'a> {
     pub fn radii(&self) -> impl Fn(usize) -> f64 + Copy + Sync {
         let radii = &*self.radii;
         move |slot| radii[slot.min(radii.len() - 1)]
+    }
+
+    /// Whether the searches compare more than `most` points on average.
+    pub fn has_wide_searches(&self, most: usize) -> Result<bool> {
+        self.index.search().are_wide(most, self.radii())
+    }
+
+    /// Refuses if the searches would compare more pairs of points than the limits allow.
+    pub fn admit_searches(&self, exec: &Exec) -> Result<()> {
+        let (search, radii) = (self.index.search(), self.radii());
+        search.admit_searches(exec, |slot| search.steps(slot, radii(slot)))
     }
 
     /// How many slots one task searches around.

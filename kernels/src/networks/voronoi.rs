@@ -10,7 +10,12 @@ use crate::geometry::{Domain, Geometry, Numbers, POLYLINE, Topology, Type, Vecto
 use crate::memory::Buffer;
 use crate::meter::{Meter, Tally};
 use crate::paths::Blocks;
+use crate::spatial::effort::first_alike;
+use crate::spatial::{Aabb, AscendingWalk, Bvh, MISS};
 use crate::{Exec, Result};
+
+/// Searches that compare more points than this are slower than passing over what cannot cut.
+const WIDE: usize = 2048;
 
 /// The cells that no site beyond their own radius could change.
 #[derive(Debug)]
@@ -45,7 +50,13 @@ impl Voronoi {
         let flat = Vectors([x, Numbers::Constant(0.0), z]);
         let cloud = RankedCloud::new(exec, sites.points(), flat, radius)?;
         let (by_rank, corners) = match &cloud {
-            Some(cloud) => cut_all(exec, cloud, position.ty())?,
+            Some(cloud) if cloud.has_wide_searches(WIDE)? => {
+                cut_all(exec, cloud, Some(&RankTree::new(exec, cloud)?), position.ty())?
+            }
+            Some(cloud) => {
+                cloud.admit_searches(exec)?;
+                cut_all(exec, cloud, None, position.ty())?
+            }
             None => Default::default(),
         };
         let order = cloud.map(|cloud| cloud.order).unwrap_or_default();
@@ -86,8 +97,37 @@ fn closed_rings(exec: &Exec, rings: &Blocks) -> Result<Topology> {
     Topology::packed(exec, points, exec.collect(rings.len(), count)?)
 }
 
+/// The sites, sorted for searches that would each list too many.
+struct RankTree {
+    /// Its items are ranks.
+    tree: Bvh,
+    /// The slot of each rank, or [`MISS`].
+    slots: Buffer<u32>,
+    /// For each slot, the first on the same spot with the same radius, which has the same cell.
+    firsts: Buffer<u32>,
+}
+
+impl RankTree {
+    fn new(exec: &Exec, cloud: &RankedCloud) -> Result<Self> {
+        let (search, radii) = (cloud.index.search(), cloud.radii());
+        let mut slots = exec.filled(cloud.order.len(), MISS)?;
+        let by_rank = &mut *slots;
+        cloud.ranks.iter().zip(0..).for_each(|(&rank, slot)| by_rank[rank as usize] = slot);
+        let site =
+            |rank: usize| (by_rank[rank] != MISS).then(|| search.position(by_rank[rank] as usize));
+        let tree = Bvh::new(exec, by_rank.len(), |rank| site(rank).map(Aabb::at))?;
+        let key = |slot| search.position(slot).with_y(radii(slot)).to_array().map(f64::to_bits);
+        Ok(Self { tree, slots, firsts: first_alike(exec, cloud.ranks.len(), key)? })
+    }
+}
+
 /// The cell of each rank, and the corners that each task made.
-fn cut_all(exec: &Exec, cloud: &RankedCloud, ty: Type) -> Result<(Buffer<Cell>, Vec<Vec<Corner>>)> {
+fn cut_all(
+    exec: &Exec,
+    cloud: &RankedCloud,
+    wide: Option<&RankTree>,
+    ty: Type,
+) -> Result<(Buffer<Cell>, Vec<Vec<Corner>>)> {
     let (tests, size) = (Meter::work(exec, "tests of a cell's corners"), cloud.task_size());
     let made = Meter::elements(exec, size_of::<Corner>(), "cell corners");
     let parts = exec.workers.morsels(cloud.ranks.len(), size, |slots| {
@@ -95,7 +135,7 @@ fn cut_all(exec: &Exec, cloud: &RankedCloud, ty: Type) -> Result<(Buffer<Cell>, 
             tests.run(|tests| {
                 exec.isa.run(
                     #[inline(always)]
-                    || cut_cells(cloud, slots, ty, made, tests),
+                    || cut_cells(cloud, wide, slots, ty, made, tests),
                 )
             })
         })
@@ -107,12 +147,19 @@ fn cut_all(exec: &Exec, cloud: &RankedCloud, ty: Type) -> Result<(Buffer<Cell>, 
             places[rank as usize] = Cell { task, ..cell };
         }
     }
+    if let Some(wide) = wide {
+        let ranks = &*cloud.ranks;
+        for (&rank, &first) in ranks.iter().zip(wide.firsts.iter()) {
+            places[rank as usize] = places[ranks[first as usize] as usize];
+        }
+    }
     Ok((by_rank, parts.into_iter().map(|(_, corners)| corners).collect()))
 }
 
 #[inline(always)]
 fn cut_cells(
     cloud: &RankedCloud,
+    wide: Option<&RankTree>,
     slots: Range<usize>,
     ty: Type,
     made: &mut Tally,
@@ -121,7 +168,12 @@ fn cut_cells(
     let (search, ranks, radii) = (cloud.index.search(), &*cloud.ranks, cloud.radii());
     let (mut cells, mut corners) = (Vec::with_capacity(slots.len()), Vec::new());
     let (mut outline, mut neighbours, mut previous) = (Outline::default(), Vec::new(), None);
+    let mut walk = wide.map(|wide| (AscendingWalk::new(&wide.tree), &*wide.slots));
     for slot in slots {
+        if wide.is_some_and(|wide| wide.firsts[slot] as usize != slot) {
+            cells.push(Cell::zeroed());
+            continue;
+        }
         let (centre, radius) = (search.position(slot), radii(slot));
         let site = centre.xz();
         // Sites on one spot do not cut each other, so a pile of them needs one search.
@@ -130,23 +182,42 @@ fn cut_cells(
             cells.push(same);
             continue;
         }
-        neighbours.clear();
-        if radius > 0.0 {
-            search.within(centre, radius, |other, squared| {
-                if 0.0 < squared && squared < radius * radius {
-                    neighbours.push(u64::from(ranks[other]) << 32 | other as u64);
-                }
-            });
-        }
         // The order of the cuts decides the corners' last bits, and which comes first.
-        neighbours.sort_unstable();
         outline.start(radius);
-        for &neighbour in &neighbours {
-            if outline.corners.len() < 3 {
-                break;
+        let is_neighbour = |squared: f64| 0.0 < squared && squared < radius * radius;
+        if let Some((walk, slots)) = &mut walk {
+            walk.restart();
+            while outline.corners.len() >= 3 {
+                let mut boxes = 1;
+                let next = walk.next(|bounds| {
+                    boxes += 1;
+                    bounds.distance_squared(centre) < radius * radius
+                        && outline.may_be_cut(bounds.min.xz() - site, bounds.max.xz() - site)
+                });
+                tests.add(boxes * outline.corners.len())?;
+                let Some(rank) = next else { break };
+                let offset = search.position(slots[rank as usize] as usize) - centre;
+                if is_neighbour(offset.length_squared()) {
+                    outline.cut(offset.xz());
+                }
             }
-            tests.add(outline.corners.len())?;
-            outline.cut(search.position(neighbour as u32 as usize).xz() - site);
+        } else if radius > 0.0 {
+            neighbours.clear();
+            tests.add(
+                search.within(centre, radius, |other, squared| {
+                    if is_neighbour(squared) {
+                        neighbours.push(u64::from(ranks[other]) << 32 | other as u64);
+                    }
+                }) / 16,
+            )?;
+            neighbours.sort_unstable();
+            for &neighbour in &neighbours {
+                if outline.corners.len() < 3 {
+                    break;
+                }
+                tests.add(outline.corners.len())?;
+                outline.cut(search.position(neighbour as u32 as usize).xz() - site);
+            }
         }
         outline.merge(site);
         let kept = if outline.is_certified(radius) { &outline.corners[..] } else { &[] };
@@ -171,6 +242,22 @@ impl Outline {
         let square = [[-radius, -radius], [-radius, radius], [radius, radius], [radius, -radius]];
         self.corners.clear();
         self.corners.extend(square.map(DVec2::from));
+    }
+
+    /// Whether a neighbour between `low` and `high` may cut the cell, now or after other cuts. Those
+    /// only shrink it, but for rounding.
+    fn may_be_cut(&self, low: DVec2, high: DVec2) -> bool {
+        const ROUNDING: f64 = 1e-11;
+        /// In a larger cell a cut may overflow, and leave corners that anything cuts.
+        const LARGEST: f64 = 1e100;
+        let size: f64 = self.corners.iter().map(|corner| corner.abs().element_sum()).sum();
+        let furthest = high.max(-low).element_sum();
+        let is_safe = |&corner: &DVec2| {
+            let worst = corner.max(low).min(high);
+            2.0 * corner.dot(worst) - worst.length_squared()
+                < -ROUNDING * (size + furthest) * furthest
+        };
+        furthest > 0.0 && !(size < LARGEST && self.corners.iter().all(is_safe))
     }
 
     /// Removes what is nearer to the neighbour than to the site.
@@ -220,5 +307,36 @@ impl Outline {
         let edges =
             self.corners.iter().zip(self.corners.iter().skip(1).chain(self.corners.first()));
         edges.map(|(from, to)| from.x * to.y - to.x * from.y).sum::<f64>().abs() * 0.5
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spatial::tests::awkward_clouds;
+
+    #[test]
+    fn a_tree_makes_the_cuts_that_listing_every_neighbour_does() {
+        let (exec, varied) = (Exec::inline(), [3e38, 3.0, 0.0, 50.0, 1e7].repeat(24));
+        for (name, points) in awkward_clouds(1, varied.len()) {
+            let Vectors([x, _, z]) = points.require_vector("P").unwrap().vectors();
+            for radius in [Numbers::F32(&varied), Numbers::Constant(1e200)] {
+                let flat = Vectors([x, Numbers::Constant(0.0), z]);
+                let cloud = RankedCloud::new(&exec, &points, flat, radius).unwrap().unwrap();
+                let [listed, searched] =
+                    [None, Some(&RankTree::new(&exec, &cloud).unwrap())].map(|wide| {
+                        let (cells, corners) = cut_all(&exec, &cloud, wide, Type::F32).unwrap();
+                        let outline = |cell: &Cell| {
+                            let corners = &corners[cell.task as usize][cell.start as usize..];
+                            (
+                                corners[..cell.corners as usize].to_vec(),
+                                crate::hash::bits(cell.area),
+                            )
+                        };
+                        Vec::from_iter(cells.iter().map(outline))
+                    });
+                assert_eq!(listed, searched, "{name}");
+            }
+        }
     }
 }

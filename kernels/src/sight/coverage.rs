@@ -5,19 +5,22 @@ use std::ops::{ControlFlow, Range};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-use super::oriented::{EVERYWHERE, OrientedBox, segment_bounds};
+use super::segments::{EVERYWHERE, segment_bounds};
 use crate::geometry::{Attributes, Column, Numbers, Shape, Vectors};
 use crate::math::{self, hypot};
 use crate::memory::Buffer;
 use crate::meter::{Meter, Tally};
 use crate::rotation::{IDENTITY, Quaternion, perpendicular, rotate};
-use crate::spatial::{Aabb, Bvh};
+use crate::spatial::effort::{FITTING_STEPS, mean_exceeds};
+use crate::spatial::{Aabb, Bvh, OrientedBox};
 use crate::{Exec, Result, ensure};
 
 /// Fans that one task casts.
 const FANS_PER_TASK: usize = 512;
 /// Rays cast together, with a bit for each.
 const BUNDLE: usize = u32::BITS as usize;
+/// Rays that take more tests than this are quicker cast one by one, against oriented bounds.
+const EASY_TESTS: usize = 128;
 
 /// What gives the line that a fan's rays stand along.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +62,8 @@ struct Obstacles<'a> {
     list: &'a [Obstacle],
     bounds: &'a [Aabb],
     tree: Bvh,
+    /// Bounds for each node of the tree, if its own are too loose.
+    fitted: Option<Buffer<OrientedBox>>,
     /// Where its distance from a point is NaN, a box is ignored if its radius is at most this.
     small: f64,
     /// Whether any box is not ignored so.
@@ -82,11 +87,28 @@ impl Fans<'_> {
         let is_small = |obstacle: &Obstacle| obstacle.radius <= small;
         let is_lost = |item: usize| is_small(&list[item]) && list[item].shape.centre.is_nan();
         let tree = Bvh::new(exec, list.len(), |item| (!is_lost(item)).then(|| bounds[item]))?;
-        let obstacles =
-            Obstacles { list, bounds, tree, small, has_large: !list.iter().all(is_small) };
+        let mut obstacles = Obstacles {
+            list,
+            bounds,
+            tree,
+            fitted: None,
+            small,
+            has_large: !list.iter().all(is_small),
+        };
 
         let (mut hits, work) =
             (exec.buffer(len)?, Meter::work(exec, "tests of a ray against a box"));
+        let tests = |point| {
+            // A point without a fan is refused in its turn.
+            let Ok(fan) = self.fan(point, positions.get(point)) else { return Ok(0) };
+            work.measure(|work| obstacles.count_hits(&fan, work))
+        };
+        let easy = EASY_TESTS
+            .saturating_mul(self.rays as usize)
+            .saturating_add(8 * FITTING_STEPS * list.len() / len);
+        if mean_exceeds(len, easy, tests)? {
+            obstacles.fit(exec)?;
+        }
         exec.workers.chunks(&mut hits, FANS_PER_TASK, |first, hits| {
             work.run(|work| {
                 for (hits, point) in hits.iter_mut().zip(first..) {
@@ -165,13 +187,53 @@ impl Fan {
 }
 
 impl Obstacles<'_> {
+    fn fit(&mut self, exec: &Exec) -> Result<()> {
+        let corners = |&item: &u32| match self.bounds[item as usize] == EVERYWHERE {
+            true => self.list[item as usize].shape.grown(f64::INFINITY).corners(),
+            false => self.list[item as usize].shape.corners(),
+        };
+        let around = |items: &[u32]| OrientedBox::around(items.iter().flat_map(corners)).padded();
+        self.fitted = Some(self.tree.summarise(exec, around)?);
+        Ok(())
+    }
+
     fn count_hits(&self, fan: &Fan, work: &mut Tally) -> Result<u32> {
         if fan.origin.is_nan() {
             // No axis can rule out such a ray.
             return Ok(if self.has_large { fan.rays as u32 } else { 0 });
         }
+        if let Some(fitted) = self.fitted.as_deref() {
+            return (0..fan.rays).map(|ray| self.cast_alone(fan, ray, fitted, work)).sum();
+        }
         let bundles = (0..fan.rays).step_by(BUNDLE).map(|ray| ray..fan.rays.min(ray + BUNDLE));
         bundles.map(|rays| self.cast(fan, rays, work)).sum()
+    }
+
+    fn cast_alone(
+        &self,
+        fan: &Fan,
+        ray: usize,
+        fitted: &[OrientedBox],
+        work: &mut Tally,
+    ) -> Result<u32> {
+        let ends @ [from, to] = fan.ray(ray);
+        let (around, along) =
+            (segment_bounds(ends), OrientedBox::around(ends.into_iter()).padded());
+        let mut tests = 1;
+        let enters = |node: usize, bounds: &Aabb| {
+            tests += 1;
+            bounds.overlaps(&around) && !along.is_apart(&fitted[node])
+        };
+        let search = self.tree.visit(enters, |item| {
+            let obstacle = &self.list[item as usize];
+            let may_hit =
+                self.bounds[item as usize].overlaps(&around) && !self.is_ignored(obstacle, fan);
+            match may_hit && obstacle.shape.is_hit(from, to - from) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        work.add(tests).map(|()| search.is_break().into())
     }
 
     #[inline]
@@ -179,7 +241,7 @@ impl Obstacles<'_> {
         let around = segment_bounds(fan.ray(rays.start).into_iter().chain(fan.ray(rays.end - 1)));
         let (mut clear, mut tests) = (u32::MAX >> (BUNDLE - rays.len()), rays.len());
         let _ = self.tree.visit(
-            |node| node.overlaps(&around),
+            |_, node| node.overlaps(&around),
             |item| {
                 tests += 1;
                 let obstacle = &self.list[item as usize];

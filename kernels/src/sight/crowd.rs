@@ -48,7 +48,7 @@ impl Crowd {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
             };
-            tree.visit(|bounds| bounds.distance_squared(centre) < squared, visit).is_break()
+            tree.visit(|_, bounds| bounds.distance_squared(centre) < squared, visit).is_break()
         };
         centre.is_finite()
             && (self.trees.iter().any(in_tree)

@@ -3,18 +3,21 @@
 use glam::DVec3;
 
 use super::crowd::Crowd;
-use super::oriented::OrientedBox;
 use super::view::{Audience, Gaze, View};
 use crate::geometry::{
     Attributes, Column, Geometry, Numbers, Plane, Shape, Type, Vectors, identity,
 };
 use crate::meter::{Meter, Tally};
 use crate::rotation::{IDENTITY, matrix};
-use crate::spatial::{PointIndex, coherent_order};
+use crate::sort::sort_by;
+use crate::spatial::effort::mean_exceeds;
+use crate::spatial::{OrientedBox, PointIndex, coherent_order};
 use crate::{Exec, Result};
 
 /// Boxes that one task decides.
 const BOXES_PER_TASK: usize = 512;
+/// Boxes that take more tests than this are quicker in a fitted view.
+const EASY_TESTS: usize = 1024;
 
 /// Points as boxes of their `scale` and `rot`, and how each may get out of the way.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +46,13 @@ struct Move {
     step: u32,
 }
 
+/// Whether a box may stay where it is.
+enum Verdict {
+    Stays,
+    /// With its first move, if it has one.
+    Blocks(Option<Move>),
+}
+
 /// The blockers' columns, and the view that they stand in.
 struct Scene<'a> {
     blockers: &'a Blockers<'a>,
@@ -55,19 +65,23 @@ struct Scene<'a> {
 impl Blockers<'_> {
     /// The points that do not block the gaze, or that can be moved until they do not.
     pub fn clear(&self, exec: &Exec, gaze: &Gaze) -> Result<Geometry> {
-        let scene = Scene::new(exec, self, gaze)?;
+        let mut scene = Scene::new(exec, self, gaze)?;
         let work = Meter::work(exec, "tests of a sight chord against a box");
-        // Neighbours search the same part of the view, which then stays in the cache.
         let len = self.points.len();
+        let tests = |point| work.measure(|work| scene.judge(point, work));
+        if mean_exceeds(len, EASY_TESTS + scene.view.fitting_steps() / len.max(1), tests)? {
+            scene.view.fit(exec)?;
+        }
+        // Neighbours search the same part of the view, which then stays in the cache.
         let unplaced = exec.select(len, |point| !scene.positions.get(point).is_finite())?;
         let order = exec.concat(&[coherent_order(exec, scene.positions, len)?, unplaced])?;
         let verdicts = exec.workers.map(order.chunks(BOXES_PER_TASK), |points| {
             work.run(|work| {
                 let (mut blocking, mut moves) = (Vec::new(), Vec::new());
                 for point in points.iter().map(|&point| point as usize) {
-                    if self.include.get(point) != 0.0 && scene.blocks(point, work)? {
+                    if let Verdict::Blocks(escape) = scene.judge(point, work)? {
                         blocking.push(point as u32);
-                        moves.extend(scene.first_move(point, work)?);
+                        moves.extend(escape);
                     }
                 }
                 Ok((blocking, moves))
@@ -81,7 +95,7 @@ impl Blockers<'_> {
         if moves.iter().any(|moving| self.push_clearance.get(moving.point) > 0.0) {
             moves = scene.make_room(exec, moves, &kept, &work)?;
         }
-        exec.workers.sort_by(&mut moves, |a, b| a.point.cmp(&b.point));
+        sort_by(exec, &mut moves, |a, b| a.point.cmp(&b.point))?;
         let kept = &mut *kept;
         moves.iter().for_each(|moving| kept[moving.point] = 1);
         let survivors = exec.select(kept.len(), |point| kept[point] != 0)?;
@@ -151,9 +165,15 @@ impl<'a> Scene<'a> {
         )
     }
 
-    fn blocks(&self, point: usize, work: &mut Tally) -> Result<bool> {
+    fn judge(&self, point: usize, work: &mut Tally) -> Result<Verdict> {
+        if self.blockers.include.get(point) == 0.0 {
+            return Ok(Verdict::Stays);
+        }
         let (shape, audience) = self.stand(point);
-        self.view.is_blocked(&shape, &audience, work)
+        match self.view.is_blocked(&shape, &audience, work)? {
+            true => self.first_move(point, work).map(Verdict::Blocks),
+            false => Ok(Verdict::Stays),
+        }
     }
 
     fn destination(&self, moving: &Move) -> DVec3 {
@@ -168,7 +188,7 @@ impl<'a> Scene<'a> {
             return Ok(None);
         }
         let (axis, (_, audience)) = (axis / axis.length(), self.stand(point));
-        let nearest = self.view.nearest_eye(&audience);
+        let nearest = self.view.nearest_eye(&audience, work)?;
         let is_behind = nearest.is_some_and(|eye| (audience.centre - eye).dot(axis) < 0.0);
         self.next_move(
             Move { point, axis, side: if is_behind { -1.0 } else { 1.0 }, step: 0 },
@@ -201,19 +221,19 @@ impl<'a> Scene<'a> {
         let ranks = identity::ranks(exec, &identity::canonical_order(exec, self.blockers.points)?)?;
         let (ranks, clearance) = (&*ranks, |m: &Move| self.blockers.push_clearance.get(m.point));
         let least = moves.iter().map(clearance).filter(|&room| room > 0.0).fold(f64::MAX, f64::min);
-        let index = PointIndex::new(exec, self.positions, stays.len(), least)?;
+        let fixed = &*exec.select(stays.len(), |point| stays[point] != 0)?;
+        let positions = self.blockers.points.require_vector("P")?.gather(exec, fixed)?;
+        let index = PointIndex::new(exec, positions.vectors(), fixed.len(), least)?;
         let search = index.search();
         // The first move from this one on that has room among the points that stay where they are.
         let among_fixed = |mut trying: Option<Move>, work: &mut Tally| {
             while let Some(moving) = trying.filter(|moving| clearance(moving) > 0.0) {
-                let (room, mut is_crowded, mut seen) = (clearance(&moving), false, 1);
-                search.within(self.destination(&moving), room, |slot, squared| {
-                    let other = search.points()[slot] as usize;
-                    let is_earlier = stays[other] != 0 && ranks[other] < ranks[moving.point];
-                    is_crowded |= is_earlier && squared < room * room;
-                    seen += 1;
+                let (to, room) = (self.destination(&moving), clearance(&moving));
+                let (is_crowded, compared) = search.any_within(to, room, |slot, squared| {
+                    let other = fixed[search.points()[slot] as usize] as usize;
+                    ranks[other] < ranks[moving.point] && squared < room * room
                 });
-                work.add(seen)?;
+                work.add(1 + compared)?;
                 if !is_crowded {
                     break;
                 }
@@ -229,7 +249,7 @@ impl<'a> Scene<'a> {
             })
         })?;
         moves = parts.concat();
-        exec.workers.sort_by(&mut moves, |a, b| ranks[a.point].cmp(&ranks[b.point]));
+        sort_by(exec, &mut moves, |a, b| ranks[a.point].cmp(&ranks[b.point]))?;
         work.run(|work| {
             let (mut placed, mut settled) = (Crowd::default(), Vec::new());
             for first in moves {

@@ -4,12 +4,13 @@ use std::ops::ControlFlow;
 
 use glam::DVec3;
 
-use super::oriented::{OrientedBox, segment_bounds};
+use super::segments::{EVERYWHERE, segment_bounds};
 use crate::geometry::{Geometry, Numbers, Topology, Vectors};
 use crate::memory::Buffer;
 use crate::meter::Tally;
 use crate::paths::{ArcTable, Blocks, Polylines};
-use crate::spatial::{Aabb, Bvh};
+use crate::spatial::effort::FITTING_STEPS;
+use crate::spatial::{Aabb, Bvh, OrientedBox, Steps};
 use crate::{Exec, Fault, MORSEL, Result, ensure};
 
 /// An eye over each vertex of a path, looking along it.
@@ -32,7 +33,16 @@ pub(super) struct View {
     stride: usize,
     bounds: Buffer<Aabb>,
     tree: Bvh,
+    fitted: Option<Fitted>,
     pub longest_chord: f64,
+}
+
+/// What keeps searches short where the bounds of many fans overlap.
+struct Fitted {
+    /// For each node of the view's tree, a padded box around its chords.
+    chords: Buffer<OrientedBox>,
+    /// A tree over the eyes alone.
+    eyes: Bvh,
 }
 
 /// The eyes that count for one box: those within a distance of where it first stood.
@@ -107,7 +117,28 @@ impl View {
         let seeing = |eye: usize| (!all_fans[eye * stride].is_nan()).then(|| all_bounds[eye]);
         let tree = Bvh::new(exec, eyes.total(), seeing)?;
         let longest_chord = longest.into_iter().fold(0.0, f64::max).sqrt();
-        Ok(Self { fans, stride, bounds, tree, longest_chord })
+        Ok(Self { fans, stride, bounds, tree, fitted: None, longest_chord })
+    }
+
+    /// About how many steps it takes to [`fit`](Self::fit) the view.
+    pub fn fitting_steps(&self) -> usize {
+        self.fans.len().saturating_mul(FITTING_STEPS)
+    }
+
+    /// Prepares for searches that would otherwise meet too many fans. It changes no answer.
+    pub fn fit(&mut self, exec: &Exec) -> Result<()> {
+        let (fans, stride) = (&*self.fans, self.stride);
+        let ends = |&eye: &u32| {
+            let fan = &fans[eye as usize * stride..][..stride];
+            fan[1..].iter().map(|&chord| fan[0] + chord).chain([fan[0]])
+        };
+        let around = |eyes: &[u32]| OrientedBox::around(eyes.iter().flat_map(ends)).padded();
+        let seeing =
+            |eye: usize| Some(fans[eye * stride]).filter(|eye| !eye.is_nan()).map(Aabb::at);
+        let (chords, eyes) =
+            (self.tree.summarise(exec, around)?, Bvh::new(exec, self.bounds.len(), seeing)?);
+        self.fitted = Some(Fitted { chords, eyes });
+        Ok(())
     }
 
     /// Whether a chord of one of the audience's eyes hits the box.
@@ -121,8 +152,16 @@ impl View {
             return Ok(false);
         }
         let (around, fans, bounds, mut tests) = (by.bounds(), &*self.fans, &*self.bounds, 1);
+        let fitted = self.fitted.as_ref().filter(|_| around != EVERYWHERE);
+        let (fitted, mut nodes) = (fitted.map(|fitted| (&*fitted.chords, by.padded())), 0);
         let search = self.tree.visit(
-            |node| node.overlaps(&around),
+            |node, upright| {
+                upright.overlaps(&around)
+                    && fitted.as_ref().is_none_or(|(chords, by)| {
+                        nodes += 1;
+                        !chords[node].is_apart(by)
+                    })
+            },
             |eye| {
                 let fan = &fans[eye as usize * self.stride..][..self.stride];
                 tests += 1;
@@ -137,14 +176,18 @@ impl View {
                 }
             },
         );
-        work.add(tests).map(|()| search.is_break())
+        work.add(tests + nodes).map(|()| search.is_break())
     }
 
     /// The audience's nearest eye, the earliest on a tie.
-    pub fn nearest_eye(&self, audience: &Audience) -> Option<DVec3> {
+    pub fn nearest_eye(&self, audience: &Audience, work: &mut Tally) -> Result<Option<DVec3>> {
         let eye = |eye: u32| self.fans[eye as usize * self.stride];
-        let floor = |bounds: &Aabb| Some(bounds.distance_squared(audience.centre));
+        let floor = |_, bounds: &Aabb| Some(bounds.distance_squared(audience.centre));
         let cost = |candidate| audience.distance_to(eye(candidate));
-        self.tree.cheapest(audience.squared_reach, floor, cost).map(|(nearest, _)| eye(nearest))
+        let fitted = self.fitted.as_ref().filter(|_| audience.centre.is_finite());
+        let (tree, mut steps) =
+            (fitted.map_or(&self.tree, |fitted| &fitted.eyes), Steps::UNLIMITED);
+        let nearest = tree.cheapest(audience.squared_reach, &mut steps, floor, cost);
+        work.add(steps.taken).map(|()| nearest.map(|(nearest, _)| eye(nearest)))
     }
 }

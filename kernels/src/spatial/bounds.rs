@@ -62,6 +62,13 @@ impl Aabb {
         (self.min - point).max(point - self.max).max(DVec3::ZERO).length_squared()
     }
 
+    /// The squared distance to the furthest corner, which is never below the computed squared
+    /// distance to a point inside.
+    #[inline]
+    pub fn furthest_squared(&self, point: DVec3) -> f64 {
+        (self.max - point).max(point - self.min).length_squared()
+    }
+
     /// A `t` no later than the first in `0..=limit` at which `origin + direction * t` is inside, if
     /// there may be one. Rounding errs toward a hit, and an axis that gives NaN rules nothing out.
     #[inline]

@@ -1,5 +1,7 @@
 //! A bounding-volume hierarchy over boxes.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::{ControlFlow, Range};
 
 use bytemuck::{Pod, Zeroable};
@@ -47,6 +49,20 @@ struct Centre {
     item: u32,
 }
 
+/// How many nodes and items some searches have looked at, and how many they may.
+#[derive(Clone, Copy, Debug)]
+pub struct Steps {
+    /// The steps so far.
+    pub taken: usize,
+    /// A search that takes more gives up, and its answer means nothing.
+    pub allowed: usize,
+}
+
+impl Steps {
+    /// No steps yet, and as many as it takes.
+    pub const UNLIMITED: Self = Self { taken: 0, allowed: usize::MAX };
+}
+
 impl Bvh {
     /// A tree over the items below `len` that have `bounds`. A NaN side counts as unbounded.
     pub fn new(
@@ -83,7 +99,7 @@ impl Bvh {
 
         let (mut nodes, ordered) = (exec.buffer::<Node>(2 << depth)?, &*items);
         let (inner, leaves) = nodes.split_at_mut(1 << depth);
-        exec.workers.chunks(leaves, MORSEL / leaf, |start, part| {
+        exec.workers.chunks(leaves, MORSEL.div_ceil(leaf), |start, part| {
             for (slot, node) in part.iter_mut().zip(inner.len() + start..) {
                 let single = |&item: &u32| Node { bounds: bounds(item), lowest: item.into() };
                 *slot = ordered[span(len, node)].iter().map(single).fold(Node::EMPTY, Node::union);
@@ -102,12 +118,31 @@ impl Bvh {
         &self.items
     }
 
+    /// `summary(items below)` for each node, under the number that searches give it.
+    pub(crate) fn summarise<T: Pod + Send>(
+        &self,
+        exec: &Exec,
+        summary: impl Fn(&[u32]) -> T + Sync,
+    ) -> Result<Buffer<T>> {
+        let (mut summaries, items) = (exec.buffer(self.nodes.len())?, self.items());
+        for level in 0..=self.depth {
+            let (first, task) = (1 << level, MORSEL / (1 + (items.len() >> level)) + 1);
+            exec.workers.chunks(&mut summaries[first..2 * first], task, |start, part| {
+                for (slot, node) in part.iter_mut().zip(first + start..) {
+                    *slot = summary(&items[span(items.len(), node)]);
+                }
+                Ok::<_, Fault>(())
+            })?;
+        }
+        Ok(summaries)
+    }
+
     /// Visits, in no stated order, every item whose box passes `enters`, and a few beside them.
-    /// `enters` must pass any box that holds a box that it passes.
+    /// `enters` is given a node's number and box, and must pass any that holds a box that it passes.
     #[inline]
     pub fn visit<B>(
         &self,
-        mut enters: impl FnMut(&Aabb) -> bool,
+        mut enters: impl FnMut(usize, &Aabb) -> bool,
         mut visit: impl FnMut(u32) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let items = self.items();
@@ -124,40 +159,89 @@ impl Bvh {
     }
 
     /// The item of least `cost` up to `limit`, the lowest on a tie, with that cost. `floor` gives a
-    /// cost that nothing in a box is below, or `None` to rule the box out.
+    /// cost that nothing in a node, given by number and box, is below, or `None` to rule it out.
     #[inline]
     pub fn cheapest(
         &self,
         limit: f64,
-        floor: impl Fn(&Aabb) -> Option<f64>,
+        steps: &mut Steps,
+        floor: impl Fn(usize, &Aabb) -> Option<f64>,
         mut cost: impl FnMut(u32) -> Option<f64>,
     ) -> Option<(u32, f64)> {
         let (nodes, items) = (&*self.nodes, self.items());
-        let rated = |node: usize| Some(((floor(&nodes[node].bounds)?, nodes[node].lowest), node));
+        let rated =
+            |node: usize| Some(((floor(node, &nodes[node].bounds)?, nodes[node].lowest), node));
         let mut best = (limit, u64::MAX);
         let (mut waiting, mut height) = ([((0.0, 0), 0); MAX_DEPTH], 0);
-        let mut next = rated(1);
+        let (mut next, Steps { mut taken, allowed }) = (rated(1), *steps);
         loop {
             match next.take().filter(|(rating, _)| *rating < best) {
                 Some((_, node)) if node >> self.depth != 0 => {
-                    for &item in &items[span(items.len(), node)] {
+                    let leaf = &items[span(items.len(), node)];
+                    taken += leaf.len();
+                    for &item in leaf {
                         let found = cost(item).map(|cost| (cost, u64::from(item)));
                         best = found.filter(|found| *found < best).unwrap_or(best);
                     }
                 }
-                Some((_, node)) => match (rated(2 * node), rated(2 * node + 1)) {
-                    (Some(left), Some(right)) => {
-                        let (near, far) =
-                            if right.0 < left.0 { (right, left) } else { (left, right) };
-                        (next, waiting[height]) = (Some(near), far);
-                        height += 1;
+                Some((_, node)) => {
+                    taken += 1;
+                    match (rated(2 * node), rated(2 * node + 1)) {
+                        (Some(left), Some(right)) => {
+                            let (near, far) =
+                                if right.0 < left.0 { (right, left) } else { (left, right) };
+                            (next, waiting[height]) = (Some(near), far);
+                            height += 1;
+                        }
+                        (left, right) => next = left.or(right),
                     }
-                    (left, right) => next = left.or(right),
-                },
-                None if height == 0 => return Some((u32::try_from(best.1).ok()?, best.0)),
+                }
+                None if height == 0 || taken > allowed => {
+                    steps.taken = taken;
+                    return Some((u32::try_from(best.1).ok()?, best.0));
+                }
                 None => {
                     height -= 1;
                     next = Some(waiting[height]);
+                }
+            }
+        }
+    }
+}
+
+/// A walk that meets the items in ascending order.
+pub(crate) struct AscendingWalk<'a> {
+    tree: &'a Bvh,
+    /// A lowest item and the node that it is below, or an item and 0.
+    waiting: BinaryHeap<Reverse<(u64, usize)>>,
+}
+
+impl<'a> AscendingWalk<'a> {
+    /// A walk that is over, until it is [`restart`](Self::restart)ed.
+    pub fn new(tree: &'a Bvh) -> Self {
+        Self { tree, waiting: BinaryHeap::new() }
+    }
+
+    pub fn restart(&mut self) {
+        self.waiting.clear();
+        self.waiting.push(Reverse((0, 1)));
+    }
+
+    /// The next item. A box that fails `enters` is dropped for good, with every item in it.
+    pub fn next(&mut self, mut enters: impl FnMut(&Aabb) -> bool) -> Option<u32> {
+        let (nodes, items) = (&*self.tree.nodes, self.tree.items());
+        loop {
+            match self.waiting.pop()?.0 {
+                (item, 0) => return Some(item as u32),
+                (_, node) if !enters(&nodes[node].bounds) => {}
+                (_, node) if 2 * node < nodes.len() => {
+                    let children = [2 * node, 2 * node + 1];
+                    self.waiting
+                        .extend(children.map(|child| Reverse((nodes[child].lowest, child))));
+                }
+                (_, node) => {
+                    let leaf = items[span(items.len(), node)].iter();
+                    self.waiting.extend(leaf.map(|&item| Reverse((item.into(), 0))));
                 }
             }
         }
@@ -178,12 +262,12 @@ impl Walk<'_> {
     #[inline]
     pub fn next(
         &mut self,
-        mut enters: impl FnMut(&Aabb) -> bool,
+        mut enters: impl FnMut(usize, &Aabb) -> bool,
         covered: impl Fn(&Aabb) -> bool,
     ) -> Option<Range<usize>> {
         while self.node != 0 {
             let (node, bounds) = (self.node, &self.nodes[self.node].bounds);
-            let entered = enters(bounds);
+            let entered = enters(node, bounds);
             if entered && 2 * node < self.nodes.len() && !covered(bounds) {
                 self.node = 2 * node;
                 continue;

@@ -6,27 +6,38 @@
 //! are exact. A [`Bvh`] is the same tree over any boxes.
 //!
 //! On these stand [`nearest`], [`Neighbourhood`] and [`prune`].
+//!
+//! Some inputs defeat the usual search: slanted and curved shapes fill little of their boxes, and a
+//! pile of coincident points or a wide radius puts everything in reach. `effort` notices that from
+//! the steps taken, and a kernel then turns to a search that costs more to prepare, over an
+//! `OrientedBox` for each node of the tree or with repeats left out. It gives the same answers.
 
 mod bounds;
 mod bvh;
 mod cells;
 mod distances;
+pub(crate) mod effort;
 mod flags;
 mod grid;
+mod maxima;
 mod nearest;
 mod neighbours;
+mod oriented;
+mod piles;
 mod points;
 mod prune;
 mod scan;
 mod sieve;
 mod stencil;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use bounds::Aabb;
-pub use bvh::Bvh;
+pub(crate) use bvh::AscendingWalk;
+pub use bvh::{Bvh, Steps};
 pub use distances::distances;
 pub use nearest::{MISS, nearest};
 pub use neighbours::{Gathered, Neighbourhood};
+pub(crate) use oriented::OrientedBox;
 pub use points::{PointIndex, Search, coherent_order};
 pub use prune::{PruneRule, prune};

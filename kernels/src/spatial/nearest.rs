@@ -3,12 +3,15 @@
 //! A [`Stencil`] over a grid answers most queries, and a tree those that it leaves open, or a plain
 //! scan if the cloud is small.
 
+use std::hash::Hash;
+
 use pcg_scheduler::Workers;
 
+use super::effort::Searches;
 use super::grid::{Grid, as_f32};
 use super::points::{CROWDED, Layout, fits_f32, point_tree};
 use super::stencil::{OPEN, Stencil};
-use super::{PointIndex, coherent_order, scan};
+use super::{Aabb, Bvh, OrientedBox, PointIndex, Steps, coherent_order, scan};
 use crate::geometry::{Numbers, Type, Vectors};
 use crate::isa::{BLOCK, LANES};
 use crate::memory::Buffer;
@@ -51,7 +54,7 @@ pub fn nearest(
         let index = PointIndex::of(exec, sources, Layout::Grid(grid, points))?;
         let stencil = Stencil::new(cells, index.search(), source_len <= scan::SMALL);
         if source_len <= CACHED {
-            problem.ask(exec, &stencil, None, &mut found)?;
+            problem.ask(exec, exec.workers, &stencil, None, &mut found)?;
         } else {
             // Each task sorts its own batch, whose reads and writes then stay in the cache too.
             let alone = &Exec { workers: Workers::inline(), ..*exec };
@@ -59,7 +62,7 @@ pub fn nearest(
                 let batch = problem.skipping(start);
                 let order = coherent_order(alone, batch.queries, found.len())?;
                 let mut answers = alone.buffer(order.len())?;
-                batch.ask(alone, &stencil, Some(&order), &mut answers)?;
+                batch.ask(exec, alone.workers, &stencil, Some(&order), &mut answers)?;
                 found.fill(MISS);
                 order
                     .iter()
@@ -103,11 +106,13 @@ impl<'a> Problem<'a> {
     fn ask(
         &self,
         exec: &Exec,
+        workers: Workers,
         stencil: &Stencil,
         order: Option<&[u32]>,
         answers: &mut [u32],
     ) -> Result<()> {
-        exec.workers.chunks(answers, MORSEL, |first, part| {
+        workers.chunks(answers, MORSEL, |first, part| {
+            exec.check()?;
             let (mut spare, mut limits) = ([[0.0; BLOCK]; 3], [self.squared_limit(0); BLOCK]);
             for (block, start) in part.chunks_mut(BLOCK).zip((first..).step_by(BLOCK)) {
                 let len = block.len();
@@ -181,33 +186,56 @@ impl<'a> Problem<'a> {
             self.queries.get(open[place] as usize).as_vec3().to_array()
         })?;
         let rough = Vectors(planes.each_ref().map(|plane| Numbers::new(Type::F32, plane)));
-        let order = &*coherent_order(exec, rough, open.len())?;
+        let mut order = coherent_order(exec, rough, open.len())?;
+        order.iter_mut().for_each(|place| *place = open[*place as usize]);
 
         let meter = Meter::work(exec, "distances to measure");
-        let answers = exec.workers.morsels(order.len(), MORSEL / 16, |range| {
-            meter.run(|tally| {
-                let mut answers = Vec::with_capacity(range.len());
-                for &place in &order[range] {
-                    let query = open[place as usize] as usize;
-                    let (centre, mut steps) = (self.queries.get(query), 0);
-                    let best = tree.cheapest(
-                        self.squared_limit(query),
-                        |bounds| Some(bounds.distance_squared(centre)),
-                        |point| {
-                            steps += 1;
-                            Some((self.sources.get(point as usize) - centre).length_squared())
-                        },
-                    );
-                    answers.push(best.map_or(MISS, |(point, _)| point));
-                    tally.add(steps)?;
-                }
-                Ok(answers)
-            })
-        })?;
+        let answers = TreeSearches { problem: self, tree }.answer(exec, &meter, &order)?;
         open.iter().for_each(|&query| found[query as usize] = MISS);
-        for (&place, &answer) in order.iter().zip(answers.iter().flatten()) {
-            found[open[place as usize] as usize] = answer;
-        }
+        order.iter().zip(&*answers).for_each(|(&query, &answer)| found[query as usize] = answer);
         Ok(())
+    }
+}
+
+struct TreeSearches<'a> {
+    problem: &'a Problem<'a>,
+    tree: Bvh,
+}
+
+impl Searches for TreeSearches<'_> {
+    type Answer = u32;
+    /// From afar, many of the upright boxes along a slanted line or a curve seem nearer than it is.
+    type Fitted = Buffer<OrientedBox>;
+
+    fn items(&self) -> usize {
+        self.tree.items().len()
+    }
+
+    fn fit(&self, exec: &Exec) -> Result<Self::Fitted> {
+        let position = |&point: &u32| self.problem.sources.get(point as usize);
+        self.tree.summarise(exec, |points| OrientedBox::around(points.iter().map(position)))
+    }
+
+    fn key(&self, query: usize) -> impl Hash + Eq {
+        let centre = self.problem.queries.get(query);
+        centre.extend(self.problem.squared_limit(query)).to_array().map(f64::to_bits)
+    }
+
+    #[inline]
+    fn find(&self, query: usize, fitted: Option<&Self::Fitted>, steps: &mut Steps) -> u32 {
+        let Problem { sources, queries, .. } = self.problem;
+        let (centre, limit) = (queries.get(query), self.problem.squared_limit(query));
+        let cost = |point: u32| Some((sources.get(point as usize) - centre).length_squared());
+        let upright = |_, bounds: &Aabb| Some(bounds.distance_squared(centre));
+        let best = match fitted.map(|boxes| &**boxes) {
+            None => self.tree.cheapest(limit, steps, upright, cost),
+            Some(boxes) => {
+                let floor = |node: usize, bounds: &Aabb| {
+                    Some(bounds.distance_squared(centre).max(boxes[node].distance_squared(centre)))
+                };
+                self.tree.cheapest(limit, steps, floor, cost)
+            }
+        };
+        best.map_or(MISS, |(point, _)| point)
     }
 }

@@ -1,15 +1,21 @@
 //! Counting, and averaging over, each point's neighbours in its own cloud.
 
+use std::cell::Cell;
+
 use glam::DVec3;
 
-use super::points::windows;
-use super::{MISS, PointIndex, Search};
+use super::piles::Piles;
+use super::points::{PAIRS, windows};
+use super::{Aabb, Bvh, MISS, PointIndex, Search};
 use crate::geometry::{Attributes, Column, Numbers, Plane, identity};
 use crate::memory::Buffer;
-use crate::{Exec, Fault, MORSEL, Result};
+use crate::meter::Meter;
+use crate::{Exec, MORSEL, Result};
 
 /// Searches in one task.
 const SEARCHES: usize = MORSEL / 4;
+/// Searches that compare more points than this are quicker at counting whole subtrees.
+const WIDE: usize = 4096;
 
 /// Which points are a point's neighbours.
 #[derive(Clone, Copy, Debug)]
@@ -50,22 +56,19 @@ impl Neighbourhood<'_> {
         let reach = if self.most.is_some() { 0.0 } else { least };
         let index = PointIndex::new(exec, positions, len, reach)?;
         let finder = Finder { rule: self, search: index.search(), lattice: 1.0 / widest };
-        let mut listed = Vec::new();
-        finder.search.admit_searches(exec, |slot| match self.most {
-            Some(_) => finder.list(slot, &mut listed),
-            None => finder.radius(slot),
-        })?;
-        match identities {
-            Some(identities) => finder.ordered(exec, len, &identities, averaged),
-            None => {
-                let own = |numbers: Numbers| exec.collect(len, |point| numbers.get(point) as f32);
-                let means = components(averaged).map(|numbers| own(numbers).map(Plane::from));
-                Ok(Gathered {
-                    counts: finder.counts(exec, len)?,
-                    means: means.collect::<Result<_>>()?,
-                })
-            }
+        if let Some(identities) = identities {
+            return finder.ordered(exec, len, &identities, averaged);
         }
+        let counts = if finder.search.are_wide(WIDE, |slot| finder.radius(slot))? {
+            let index = PointIndex::tree(exec, positions, len)?;
+            let finder = Finder { search: index.search(), ..finder };
+            finder.counts(exec, len, finder.search.tree())?
+        } else {
+            finder.counts(exec, len, None)?
+        };
+        let own = |numbers: Numbers| exec.collect(len, |point| numbers.get(point) as f32);
+        let means = components(averaged).map(|numbers| own(numbers).map(Plane::from));
+        Ok(Gathered { counts, means: means.collect::<Result<_>>()? })
     }
 }
 
@@ -80,19 +83,20 @@ pub(super) fn positive_range(radii: Numbers, len: usize) -> (f64, f64) {
     usable.fold((f64::INFINITY, 0.0), |(least, widest), r| (r.min(least), r.max(widest)))
 }
 
-struct Finder<'a> {
-    rule: &'a Neighbourhood<'a>,
-    search: Search<'a>,
+#[derive(Clone, Copy)]
+pub(super) struct Finder<'a> {
+    pub rule: &'a Neighbourhood<'a>,
+    pub search: Search<'a>,
     /// One over the widest finite radius.
-    lattice: f64,
+    pub lattice: f64,
 }
 
 /// A neighbour's squared distance, its place in the summing order, and its slot.
-type Neighbour = (f64, u64, usize);
+pub(super) type Neighbour = (f64, u64, usize);
 
 impl Finder<'_> {
     #[inline(always)]
-    fn radius(&self, slot: usize) -> f64 {
+    pub fn radius(&self, slot: usize) -> f64 {
         self.rule.radii.get(self.search.points()[slot] as usize)
     }
 
@@ -101,15 +105,24 @@ impl Finder<'_> {
     #[inline]
     fn reaches(&self, centre: DVec3, radius: f64, other: DVec3) -> bool {
         let squared = (other - centre).length_squared();
-        let is_split = || {
-            let apart = ((other * self.lattice).floor() - (centre * self.lattice).floor()).abs();
-            radius.is_finite() && apart.cmpgt(DVec3::ONE).any()
-        };
+        let is_split = || radius.is_finite() && self.is_split(centre, other);
         squared <= radius * radius && (squared < 0.99 * radius * radius || !is_split())
     }
 
-    fn counts(&self, exec: &Exec, len: usize) -> Result<Plane> {
-        let points = self.search.points();
+    /// Whether two points are more than one cell apart on that lattice.
+    #[inline]
+    pub fn is_split(&self, centre: DVec3, other: DVec3) -> bool {
+        let apart = ((other * self.lattice).floor() - (centre * self.lattice).floor()).abs();
+        apart.cmpgt(DVec3::ONE).any()
+    }
+
+    /// Counts by whole subtrees of the index's `tree`, if that is given.
+    fn counts(&self, exec: &Exec, len: usize, tree: Option<&Bvh>) -> Result<Plane> {
+        self.search.admit_searches(exec, |slot| match tree {
+            Some(tree) => self.count_subtrees(tree, slot).1,
+            None => self.search.steps(slot, self.radius(slot)),
+        })?;
+        let (points, meter) = (self.search.points(), Meter::work(exec, PAIRS));
         let mut by_slot = exec.buffer::<u32>(points.len())?;
         let alone = |slot| {
             exec.isa.run(
@@ -117,15 +130,28 @@ impl Finder<'_> {
                 || self.count(slot),
             )
         };
+        let shared = self.rule.radii.as_constant().filter(|&radius| radius > 0.0 && tree.is_none());
         exec.workers.chunks(&mut by_slot, SEARCHES, |start, part| {
-            exec.isa.run(
-                #[inline(always)]
-                || match self.rule.radii.as_constant().filter(|&radius| radius > 0.0) {
-                    Some(radius) => self.search.count_each(start, radius, part, alone),
-                    None => part.iter_mut().zip(start..).for_each(|(n, slot)| *n = alone(slot)),
-                },
-            );
-            Ok::<_, Fault>(())
+            meter.run(|tally| {
+                if let Some(radius) = shared {
+                    exec.isa.run(
+                        #[inline(always)]
+                        || self.search.count_each(start, radius, part, alone),
+                    );
+                    return tally.add(part.iter().map(|&count| count as usize).sum());
+                }
+                part.iter_mut().zip(start..).try_for_each(|(count, slot)| {
+                    let steps;
+                    (*count, steps) = match tree {
+                        Some(tree) => self.count_subtrees(tree, slot),
+                        None => {
+                            let found = alone(slot);
+                            (found, found as usize)
+                        }
+                    };
+                    tally.add(steps)
+                })
+            })
         })?;
         let mut counts = exec.filled(len, 0_u32)?;
         let by_point = &mut *counts;
@@ -151,27 +177,60 @@ impl Finder<'_> {
         count
     }
 
-    /// Lists neighbours among which are all that the rule keeps, and returns the radius that took.
+    /// [`count`](Self::count), without looking into a subtree that is wholly in reach, and the steps
+    /// that it took.
+    fn count_subtrees(&self, tree: &Bvh, slot: usize) -> (u32, usize) {
+        let (radius, centre) = (self.radius(slot), self.search.position(slot));
+        if radius.is_nan() || radius <= 0.0 {
+            return (0, 0);
+        }
+        let (probe, mut walk, is_whole) =
+            (self.search.probe(slot, radius), tree.walk(), Cell::new(false));
+        let (mut count, mut nodes, mut compared) = (0, 0, 0);
+        let mut enters = |_, bounds: &Aabb| {
+            let is_cut = || [bounds.min, bounds.max].iter().any(|&end| self.is_split(centre, end));
+            is_whole.set(
+                bounds.furthest_squared(centre) <= radius * radius
+                    && !(radius.is_finite() && is_cut()),
+            );
+            nodes += 1;
+            bounds.distance_squared(centre) <= radius * radius
+        };
+        while let Some(run) = walk.next(&mut enters, |_| is_whole.get()) {
+            if is_whole.get() {
+                count += run.len() as u32;
+                continue;
+            }
+            compared += run.len();
+            for (start, lanes) in windows(run) {
+                count += probe.inside(start, lanes, |a, b| self.reaches(a, radius, b)).count_ones();
+            }
+        }
+        (count, nodes + compared)
+    }
+
+    /// Lists neighbours among which are all that the rule keeps, and returns how many points the
+    /// search that found them compared.
     #[inline(always)]
-    fn list(&self, slot: usize, listed: &mut Vec<Neighbour>) -> f64 {
+    pub fn list(&self, slot: usize, listed: &mut Vec<Neighbour>) -> usize {
         let (radius, centre) = (self.radius(slot), self.search.position(slot));
         listed.clear();
         if radius.is_nan() || radius <= 0.0 {
-            return 0.0;
+            return 0;
         }
         // The nearest few are found by a growing search, so a generous radius costs nothing.
         let others = self.search.points().len() - usize::from(!self.rule.include_self);
         let most = self.rule.most.filter(|&most| most < others);
         let mut tried = most.map_or(radius, |_| radius.min(self.spacing(slot)));
         loop {
-            self.search.within(centre, tried, |other, squared| {
+            let compared = self.search.within(centre, tried, |other, squared| {
                 let is_wanted = self.rule.include_self || other != slot;
                 if is_wanted && self.reaches(centre, radius, self.search.position(other)) {
                     listed.push((squared, 0, other));
                 }
             });
             if tried >= radius || Some(listed.len()) >= most {
-                return tried;
+                return compared;
             }
             listed.clear();
             tried = radius.min(tried * 2.0);
@@ -194,6 +253,13 @@ impl Finder<'_> {
         averaged: Option<&Column>,
     ) -> Result<Gathered> {
         let (points, columns) = (self.search.points(), Vec::from_iter(components(averaged)));
+        let (piles, mut listed) = (Piles::find(exec, &self.search)?, Vec::new());
+        let is_piled = |slot| piles.as_ref().is_some_and(|piles| piles.holds(slot));
+        self.search.admit_searches(exec, |slot| match self.rule.most {
+            _ if is_piled(slot) => 0,
+            Some(_) => self.list(slot, &mut listed),
+            None => self.search.steps(slot, self.radius(slot)),
+        })?;
         let ranks = &*exec.collect(points.len(), |slot| {
             u64::from(identities[points[slot] as usize]) << 32 | u64::from(points[slot])
         })?;
@@ -205,19 +271,28 @@ impl Finder<'_> {
         // Each slot's count, then its means.
         let width = 1 + columns.len();
         let mut results = exec.buffer::<u32>(points.len() * width)?;
+        let meter = Meter::work(exec, PAIRS);
+        if let Some(piles) = &piles {
+            piles.summarise(exec, &meter, self, ranks, &sorted, &mut results)?;
+        }
         exec.workers.chunks(&mut results, SEARCHES * width, |start, part| {
-            let mut listed = Vec::new();
-            for (result, slot) in part.chunks_exact_mut(width).zip(start / width..) {
-                exec.isa.run(
-                    #[inline(always)]
-                    || self.list(slot, &mut listed),
-                );
-                if listed.len() > SEARCHES {
-                    exec.check()?;
+            let (mut listed, slots) =
+                (Vec::new(), part.chunks_exact_mut(width).zip(start / width..));
+            meter.run(|tally| {
+                for (result, slot) in slots.filter(|&(_, slot)| !is_piled(slot)) {
+                    tally.add(exec.isa.run(
+                        #[inline(always)]
+                        || self.list(slot, &mut listed),
+                    ))?;
+                    self.choose(&mut listed, ranks);
+                    result[0] = listed.len() as u32;
+                    for (word, values) in result[1..].iter_mut().zip(&sorted) {
+                        let sum = listed.iter().fold(0.0, |sum, &(_, _, slot)| sum + values[slot]);
+                        *word = mean_word(sum, listed.len());
+                    }
                 }
-                self.summarise(&mut listed, ranks, &sorted, result);
-            }
-            Ok::<_, Fault>(())
+                Ok(())
+            })
         })?;
 
         let mut slots = exec.filled(len, MISS)?;
@@ -238,25 +313,27 @@ impl Finder<'_> {
         })
     }
 
-    fn summarise(
-        &self,
-        listed: &mut Vec<Neighbour>,
-        ranks: &[u64],
-        columns: &[&[f64]],
-        result: &mut [u32],
-    ) {
+    /// Leaves those of the [`list`](Self::list)ed that the rule keeps, in the order of their sum.
+    #[inline]
+    pub fn choose(&self, listed: &mut Vec<Neighbour>, ranks: &[u64]) {
         listed.iter_mut().for_each(|(_, rank, slot)| *rank = ranks[*slot]);
         if let Some(most) = self.rule.most.filter(|&most| most < listed.len()) {
-            listed
-                .select_nth_unstable_by_key(most, |&(squared, rank, _)| (squared.to_bits(), rank));
+            listed.select_nth_unstable_by_key(most, nearness);
             listed.truncate(most);
         }
-        result[0] = listed.len() as u32;
         // Summing in order of identity makes a mean the same however the points arrived.
         listed.sort_unstable_by_key(|&(_, rank, _)| rank);
-        for (mean, values) in result[1..].iter_mut().zip(columns) {
-            let sum = listed.iter().fold(0.0, |sum, &(_, _, slot)| sum + values[slot]);
-            *mean = ((sum / listed.len() as f64) as f32).to_bits();
-        }
     }
+}
+
+/// Of too many neighbours, those for which this is least are kept.
+#[inline(always)]
+pub(super) fn nearness(&(squared, rank, _): &Neighbour) -> (u64, u64) {
+    (squared.to_bits(), rank)
+}
+
+/// A mean as it is stored.
+#[inline(always)]
+pub(super) fn mean_word(sum: f64, count: usize) -> u32 {
+    ((sum / count as f64) as f32).to_bits()
 }

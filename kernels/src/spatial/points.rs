@@ -5,18 +5,21 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::bvh::Walk;
+use super::effort::{mean_exceeds, sample};
 use super::grid::{Grid, Rows};
 use super::sieve::{Coordinates, Sieve, set_bits};
 use super::{Aabb, Bvh};
 use crate::geometry::{Numbers, Vectors};
 use crate::isa::LANES;
 use crate::memory::Buffer;
-use crate::{Exec, Fault, MORSEL, Result, hash};
+use crate::{Exec, Fault, MORSEL, Result};
 
 /// With more points than this in the average point's cell, a tree is quicker than a grid.
 pub(super) const CROWDED: f64 = 48.0;
 /// How many searches are tried to estimate the work of all of them.
 const SAMPLES: usize = 1024;
+/// What a refusal calls the steps of radius searches.
+pub(super) const PAIRS: &str = "pairs of points to compare";
 
 /// The finite points of a cloud, in an order that keeps near ones together. A point's place in that
 /// order is its *slot*.
@@ -43,6 +46,11 @@ impl<'a> PointIndex<'a> {
             return Self::of(exec, positions, Layout::Grid(grid, points));
         }
         drop((grid, points));
+        Self::tree(exec, positions, len)
+    }
+
+    /// Sorts `len` points into a tree, however evenly they are spread.
+    pub(super) fn tree(exec: &Exec, positions: Vectors<'a>, len: usize) -> Result<Self> {
         Self::of(exec, positions, Layout::Tree(point_tree(exec, positions, len, LANES)?))
     }
 
@@ -139,44 +147,82 @@ impl<'a> Search<'a> {
 
     /// Visits the slot and squared distance of every point with `squared <= radius * radius`, by
     /// ascending slot. A centre that is not finite, or a negative or NaN radius, finds nothing.
+    /// Returns how many points it compared.
     #[inline(always)]
-    pub fn within(&self, centre: DVec3, radius: f64, mut visit: impl FnMut(usize, f64)) {
+    pub fn within(&self, centre: DVec3, radius: f64, mut visit: impl FnMut(usize, f64)) -> usize {
+        let never = |slot, squared| {
+            visit(slot, squared);
+            false
+        };
+        self.any_within(centre, radius, never).1
+    }
+
+    /// Whether any of the points [`within`](Self::within) a radius passes a test, and how many were
+    /// compared to find out.
+    #[inline(always)]
+    pub(crate) fn any_within(
+        &self,
+        centre: DVec3,
+        radius: f64,
+        mut passes: impl FnMut(usize, f64) -> bool,
+    ) -> (bool, usize) {
+        let mut compared = 0;
         if !(centre.is_finite() && radius >= 0.0) {
-            return;
+            return (false, compared);
         }
         let faithful = self.exact.is_none() && centre.as_vec3().as_dvec3() == centre;
         let sieve = Sieve::new(centre, radius, faithful);
         for run in self.runs(centre, radius) {
-            for (start, lanes) in windows(run) {
+            for (start, lanes) in windows(run.clone()) {
                 for lane in set_bits(sieve.sift(&self.axes, start).1 & lanes) {
                     let squared = (self.position(start + lane) - centre).length_squared();
-                    if squared <= radius * radius {
-                        visit(start + lane, squared);
+                    if squared <= radius * radius && passes(start + lane, squared) {
+                        return (true, compared + start + lane + 1 - run.start);
                     }
                 }
             }
+            compared += run.end - run.start;
+        }
+        (false, compared)
+    }
+
+    /// The steps that a search of `radius` around a slot takes: points compared, and empty rows.
+    pub(crate) fn steps(&self, slot: usize, radius: f64) -> usize {
+        match radius > 0.0 {
+            true => self.runs(self.position(slot), radius).map(|run| run.len().max(1)).sum(),
+            false => 0,
         }
     }
 
-    /// Refuses if a search of `radius(slot)` around every slot would compare more pairs of points
-    /// than the limits allow. A large cloud is judged by a fixed sample.
-    pub fn admit_searches(&self, exec: &Exec, mut radius: impl FnMut(usize) -> f64) -> Result<()> {
+    /// Whether searches of `radius(slot)` around the slots take more than `most` steps on average.
+    pub(crate) fn are_wide(&self, most: usize, radius: impl Fn(usize) -> f64) -> Result<bool> {
+        let len = self.points.len();
+        Ok(len > most && mean_exceeds(len, most, |slot| Ok(self.steps(slot, radius(slot))))?)
+    }
+
+    /// Refuses if `steps(slot)` over all the slots comes to more than the limits allow. A large
+    /// cloud is judged by a fixed sample.
+    pub(crate) fn admit_searches(
+        &self,
+        exec: &Exec,
+        mut steps: impl FnMut(usize) -> usize,
+    ) -> Result<()> {
         let len = self.points.len();
         if (len as u64).pow(2) <= exec.limits.work() {
             return Ok(());
         }
-        let (stride, mut pairs) = (len.div_ceil(SAMPLES), 0.0);
-        for first in (0..len).step_by(stride) {
-            let share = stride.min(len - first);
-            let slot = first + hash::combine(&[first as u32]) as usize % share;
-            let radius = radius(slot);
-            if radius > 0.0 {
-                let runs = self.runs(self.position(slot), radius);
-                pairs += runs.map(|run| run.len().max(1)).sum::<usize>() as f64 * share as f64;
-                exec.admit_work(pairs, "pairs of points to compare")?;
-            }
+        let mut pairs = 0.0;
+        for (slot, share) in sample(len, len.div_ceil(SAMPLES)) {
+            exec.check()?;
+            pairs += steps(slot) as f64 * share as f64;
+            exec.admit_work(pairs, PAIRS)?;
         }
         Ok(())
+    }
+
+    /// The tree over the points, if that is how they are sorted.
+    pub(super) fn tree(&self) -> Option<&'a Bvh> {
+        if let Layout::Tree(tree) = self.layout { Some(tree) } else { None }
     }
 
     /// A search of `radius` (not negative) around the point in a slot.
@@ -285,10 +331,8 @@ impl Iterator for Runs<'_> {
         match self {
             Self::Grid(rows) => rows.next(),
             Self::Tree(walk, centre, squared) => walk.next(
-                |bounds| bounds.distance_squared(*centre) <= *squared,
-                |bounds| {
-                    (bounds.max - *centre).max(*centre - bounds.min).length_squared() <= *squared
-                },
+                |_, bounds| bounds.distance_squared(*centre) <= *squared,
+                |bounds| bounds.furthest_squared(*centre) <= *squared,
             ),
         }
     }

@@ -9,15 +9,17 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::flags::Flags;
+use super::maxima::maxima_by_trees;
 use super::neighbours::positive_range;
-use super::points::windows;
+use super::points::{PAIRS, windows};
 use super::sieve::set_bits;
 use super::{PointIndex, Search};
 use crate::geometry::{Attributes, Numbers, identity};
 use crate::isa::LANES;
 use crate::memory::Buffer;
-use crate::meter::Meter;
-use crate::{Exec, Fault, MORSEL, Result};
+use crate::meter::{Meter, Tally};
+use crate::sort::sort_by;
+use crate::{Exec, MORSEL, Result};
 
 /// The slots of a stripe, unless the cloud is so large that a stripe would be mostly edge.
 const STRIPE: usize = 1 << 15;
@@ -27,6 +29,10 @@ const BATCH: usize = 64;
 const PATIENCE: usize = 8;
 /// Radii within this factor of each other are cheap enough to search all at the widest.
 const SIMILAR: f64 = 5.0;
+/// Among so few survivors, measuring each can be quicker than searching a large radius for one.
+const FEW_SURVIVORS: usize = 4096;
+/// Searches that compare more points than this are slower than asking a tree for one rival.
+const WIDE: usize = 1024;
 
 /// Which of the points in conflict survive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +92,7 @@ fn rank_keys(exec: &Exec, points: &Attributes, priorities: Numbers) -> Result<Bu
         let descending = if priority < 0.0 { bits } else { i64::MAX as u64 - bits };
         [descending, u64::from(keys[point]) << 32 | point as u64]
     })?;
-    exec.workers.sort_by(&mut order, Ord::cmp);
+    sort_by(exec, &mut order, Ord::cmp)?;
     let step = u32::MAX / keys.len() as u32;
     order.iter().zip(0..).for_each(|(entry, rank)| keys[entry[1] as u32 as usize] = rank * step);
     Ok(identities)
@@ -106,6 +112,13 @@ struct Outcome {
     undecided: Vec<u32>,
 }
 
+/// The slots kept so far.
+struct Survivors {
+    flags: Flags,
+    /// The same slots, for as long as they are [`FEW_SURVIVORS`].
+    first: Vec<usize>,
+}
+
 impl Contest<'_> {
     #[inline(always)]
     fn rank(&self, slot: usize) -> (u32, u32) {
@@ -117,16 +130,20 @@ impl Contest<'_> {
         let (exec, len) = (self.exec, self.keys.len());
         let width = STRIPE.max(len.isqrt() * 48);
         let (mut kept, mut pending) = (Vec::new(), exec.collect(len, |slot| slot as u32)?);
+        let meter = Meter::work(exec, PAIRS);
         for first_cut in [width, width / 2, len] {
             let cuts: Vec<_> = [0].into_iter().chain((first_cut..len).step_by(width)).collect();
             let ends = cuts.iter().skip(1).chain([&len]);
             let waiting = &*pending;
             let outcomes = exec.workers.map(cuts.iter().zip(ends), |(&start, &end)| {
                 let place = |edge| waiting.partition_point(|&slot| (slot as usize) < edge);
-                exec.isa.run(
-                    #[inline(always)]
-                    || self.play(&waiting[place(start)..place(end)], start..end, radius, radii),
-                )
+                let entrants = &waiting[place(start)..place(end)];
+                meter.run(|tally| {
+                    exec.isa.run(
+                        #[inline(always)]
+                        || self.play(entrants, start..end, radius, radii, tally),
+                    )
+                })
             })?;
             let undecided: Vec<_> = outcomes.iter().map(|outcome| &outcome.undecided[..]).collect();
             pending = exec.concat(&undecided)?;
@@ -147,6 +164,7 @@ impl Contest<'_> {
         stripe: Range<usize>,
         radius: f64,
         radii: Option<&[f64]>,
+        tally: &mut Tally,
     ) -> Result<Outcome> {
         let (exec, first) = (self.exec, stripe.start);
         let (queue, ends) = self.batches(entrants)?;
@@ -154,11 +172,9 @@ impl Contest<'_> {
         let mut swayed = Flags::new(exec, stripe.len())?;
         let (mut kept, mut turns) = (Vec::new(), Vec::new());
         let (mut batch_start, mut scanned) = (0, 0);
-        'batches: for (batch, &end) in ends.iter().enumerate() {
+        'batches: for &end in &ends {
             let entries = &queue[std::mem::replace(&mut batch_start, end as usize)..end as usize];
-            if batch % 1024 == 0 {
-                exec.check()?;
-            }
+            tally.add(entries.len())?;
             self.line_up(entries, &mut turns, |slot| !eliminated.get(slot - first));
             for &entry in &turns {
                 let slot = entry as u32 as usize;
@@ -171,10 +187,12 @@ impl Contest<'_> {
                 }
                 let probe = self.search.probe(slot, radius);
                 let mut is_sure = !swayed.get(slot - first);
-                let runs = probe.runs();
+                let (runs, mut compared) = (probe.runs(), 0);
                 for run in runs.clone() {
+                    compared += run.end - run.start;
                     is_sure &= (run.start >= first) & (run.end <= stripe.end) | run.is_empty();
                 }
+                tally.add(if is_sure { compared } else { 0 })?;
                 let marks = if is_sure { &mut eliminated } else { &mut swayed };
                 for run in runs {
                     let run = run.start.max(first)..run.end.min(stripe.end);
@@ -283,9 +301,10 @@ impl Contest<'_> {
             return self.greedy(widest, Some(radii));
         }
         let (queue, ends) = self.batches(&exec.collect(len, |slot| slot as u32)?)?;
-        let (mut kept, mut eliminated) = (Flags::new(exec, len)?, Flags::new(exec, len)?);
+        let mut kept = Survivors { flags: Flags::new(exec, len)?, first: Vec::new() };
+        let mut eliminated = Flags::new(exec, len)?;
         let (mut turns, mut batch_start) = (Vec::new(), 0);
-        Meter::work(exec, "pairs of points to compare").run(|tally| {
+        Meter::work(exec, PAIRS).run(|tally| {
             for end in ends {
                 let entries =
                     &queue[std::mem::replace(&mut batch_start, end as usize)..end as usize];
@@ -301,19 +320,36 @@ impl Contest<'_> {
             }
             Ok(())
         })?;
-        kept.list(exec)
+        kept.flags.list(exec)
     }
 
     /// Keeps a slot unless a survivor is within its radius. Returns the points passed over.
     #[inline(always)]
-    fn claim(&self, slot: usize, radius: f64, kept: &mut Flags, eliminated: &mut Flags) -> usize {
+    fn claim(
+        &self,
+        slot: usize,
+        radius: f64,
+        kept: &mut Survivors,
+        eliminated: &mut Flags,
+    ) -> usize {
         let mut steps = 0;
         if radius > 0.0 {
             let probe = self.search.probe(slot, radius);
-            for run in probe.runs() {
+            let patience = match kept.first.len() {
+                FEW_SURVIVORS => usize::MAX,
+                few => LANES * (LANES + few),
+            };
+            'runs: for run in probe.runs() {
                 steps += 1;
                 for (start, lanes) in windows(run) {
-                    let rivals = kept.window(start) & lanes;
+                    if steps > patience {
+                        steps += kept.first.len();
+                        if kept.first.iter().any(|&rival| probe.closer(rival, 1) != 0) {
+                            return steps;
+                        }
+                        break 'runs;
+                    }
+                    let rivals = kept.flags.window(start) & lanes;
                     steps += LANES;
                     if rivals != 0 && probe.closer(start, rivals) != 0 {
                         return steps;
@@ -326,7 +362,8 @@ impl Contest<'_> {
                 }
             }
         }
-        kept.set(slot, 1);
+        kept.flags.set(slot, 1);
+        kept.first.extend((kept.first.len() < FEW_SURVIVORS).then_some(slot));
         steps
     }
 
@@ -334,24 +371,35 @@ impl Contest<'_> {
     fn maxima_with(&self, radii: Numbers) -> Result<Buffer<u32>> {
         let (exec, points) = (self.exec, self.search.points());
         let radius = |slot: usize| radii.get(points[slot] as usize);
-        self.search.admit_searches(exec, radius)?;
+        if self.search.are_wide(WIDE, radius)? {
+            let rank = |slot: usize| u64::from(self.keys[slot]) << 32 | u64::from(points[slot]);
+            return maxima_by_trees(exec, &self.search, radius, rank);
+        }
+        self.search.admit_searches(exec, |slot| self.search.steps(slot, radius(slot)))?;
+        exec.admit_bytes(points.len() as f64)?;
         let lost: Vec<_> = points.iter().map(|_| AtomicU8::new(0)).collect();
+        let meter = Meter::work(exec, PAIRS);
         exec.workers.morsels(points.len(), MORSEL / 4, |slots| {
-            exec.isa.run(
-                #[inline(always)]
-                || {
-                    for slot in slots.filter(|&slot| radius(slot) > 0.0) {
-                        self.each_conflict(slot, radius(slot), |other| {
-                            let loser =
-                                if self.rank(other) < self.rank(slot) { slot } else { other };
-                            if other != slot {
-                                lost[loser].store(1, Ordering::Relaxed);
-                            }
-                        });
-                    }
-                },
-            );
-            Ok::<_, Fault>(())
+            meter.run(|tally| {
+                exec.isa.run(
+                    #[inline(always)]
+                    || {
+                        for slot in slots.filter(|&slot| radius(slot) > 0.0) {
+                            let mut pairs = 0;
+                            self.each_conflict(slot, radius(slot), |other| {
+                                pairs += 1;
+                                let loser =
+                                    if self.rank(other) < self.rank(slot) { slot } else { other };
+                                if other != slot {
+                                    lost[loser].store(1, Ordering::Relaxed);
+                                }
+                            });
+                            tally.add(pairs)?;
+                        }
+                        Ok(())
+                    },
+                )
+            })
         })?;
         exec.select(points.len(), |slot| lost[slot].load(Ordering::Relaxed) == 0)
     }

@@ -6,6 +6,8 @@
 mod pose;
 mod topology;
 
+use rustc_hash::FxHashMap;
+
 use crate::geometry::{Column, Geometry, Numbers};
 use crate::groups::{Groups, require_whole};
 use crate::memory::Buffer;
@@ -46,14 +48,12 @@ impl Selection {
         require_whole(target, targets)?;
         let groups = Groups::by(exec, sources, source)?;
         let wanted = if let Some(table) = target.strings() {
-            let mut by_number = vec![NO_GROUP; table.entries().len()];
-            for (first, group) in groups.firsts().zip(0..) {
-                if let Some(number) = table.find(source.text(first, 0)) {
-                    by_number[number as usize] = group;
-                }
-            }
-            let numbers = target.planes()[0].words();
-            exec.collect(targets, |point| by_number[numbers.get(point) as usize])?
+            let by_text: FxHashMap<_, _> =
+                groups.firsts().map(|first| source.text(first, 0)).zip(0..).collect();
+            let group = |text| by_text.get(text).copied().unwrap_or(NO_GROUP);
+            let by_number = table.map(exec, target.words(targets), group)?;
+            let (group, numbers) = (by_number.reader(), target.planes()[0].words());
+            exec.collect(targets, |point| group(numbers.get(point)))?
         } else {
             let (have, want): (Numbers, Numbers) = (source.numbers(0), target.numbers(0));
             let keys =

@@ -7,7 +7,7 @@ use crate::geometry::{Attributes, Column, Numbers, Plane, Shape, Strings, Type, 
 use crate::hash::combine;
 use crate::paths::settle;
 use crate::rotation::{IDENTITY, Quaternion, product, rotate};
-use crate::{Exec, Result};
+use crate::{Exec, MORSEL, Result};
 
 /// The attributes that a copy computes from its source's and its target's.
 const POSED: [&str; 4] = ["P", "rot", "scale", "seed"];
@@ -111,7 +111,7 @@ impl Stamp<'_> {
     pub fn handed_down(&self, exec: &Exec, column: &Column) -> Result<Column> {
         let handed = self.copies.spread_column(exec, column, |target| target)?;
         // Strings are listed in the order of all targets, whether or not they have copies.
-        match table_by_first_use(column, self.target.points().len()) {
+        match table_by_first_use(exec, column, self.target.points().len())? {
             Some(table) => handed.over_table(exec, self.copies.total(), table),
             None => Ok(handed),
         }
@@ -158,7 +158,7 @@ impl Stamp<'_> {
         value: impl Fn(usize) -> F + Sync,
     ) -> Result<Column> {
         let (len, mut column, mut strings) = (self.copies.total(), column.clone(), None);
-        if let Some(mut table) = table_by_first_use(&column, len) {
+        if let Some(mut table) = table_by_first_use(exec, &column, len)? {
             let entries = table.entries().len() as u32;
             strings = Some((entries, table.intern("")));
             column = column.over_table(exec, len, table)?;
@@ -185,11 +185,14 @@ impl Stamp<'_> {
 }
 
 /// The default of a string column, and then its strings as its `len` elements first use them.
-fn table_by_first_use(column: &Column, len: usize) -> Option<Strings> {
-    let mut table = Strings::new(column.strings()?.get(0));
+fn table_by_first_use(exec: &Exec, column: &Column, len: usize) -> Result<Option<Strings>> {
+    let Some(mut table) = column.strings().map(|own| Strings::new(own.get(0))) else {
+        return Ok(None);
+    };
     let copy = column.with_planes(column.planes().to_vec());
-    for text in copy.strings_in_use(len) {
-        table.intern(text);
+    for texts in copy.strings_in_use(len).chunks(MORSEL) {
+        exec.check()?;
+        texts.iter().for_each(|text| _ = table.intern(text));
     }
-    Some(table)
+    Ok(Some(table))
 }

@@ -3,6 +3,7 @@
 use pcg_kernels::geometry::{Column, Domain, Plane, Shape, Strings, Type};
 use pcg_kernels::tape::{Arithmetic, Comparison, F64, Trace, U32};
 use pcg_kernels::{Result, ensure};
+use rustc_hash::FxHashSet;
 
 use crate::lower::{Cloud, Number};
 use crate::nodes::{Fusion, Pin, Pointwise, Reach, declare};
@@ -126,7 +127,9 @@ impl SetAttribute {
     fn strings<'t>(&self, cloud: &mut Cloud<'t>, shape: Shape) -> Result<(Column, Vec<U32<'t>>)> {
         let (trace, mut table) = (cloud.trace, Strings::new(""));
         if let Some(old) = cloud.attributes().shaped(&self.name, shape).and_then(Column::strings) {
-            table.absorb(old);
+            // Strings that the column already has are listed first, in their old order.
+            let written = self.values.iter().chain([&self.string_value]);
+            table.absorb(cloud.exec(), old, written.filter_map(|text| old.find(text)))?;
         }
         let words = if self.values.is_empty() {
             vec![trace.uniform_word(table.intern(&self.string_value)); shape.width]
@@ -199,6 +202,7 @@ impl Pointwise for RemoveAttribute {
     }
 
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
+        let mut names = FxHashSet::default();
         for name in &self.names {
             ensure!(
                 name != "P" || self.domain != Domain::Point,
@@ -207,8 +211,10 @@ impl Pointwise for RemoveAttribute {
             if self.strict {
                 cloud.attributes().require(name)?;
             }
-            cloud.remove(name);
+            let is_new = names.insert(name.as_str());
+            ensure!(is_new || !self.strict, "\"names\" lists {name:?} twice");
         }
+        cloud.remove_all(&names);
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use pcg_kernels::attributes::overlay;
 use pcg_kernels::geometry::{Attributes, Column, Domain, STANDARD_NAMES};
 use pcg_kernels::spatial::MISS;
 use pcg_kernels::{Result, ensure};
+use rustc_hash::FxHashSet;
 
 use super::columns::{HitReports, on_source};
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
@@ -57,15 +58,9 @@ impl Kernel for TransferByIndex {
         let picks = cx.exec.collect(input.points().len(), pick)?;
 
         let mut output = input.clone();
-        for column in columns {
-            output.points_mut().set(overlay(
-                cx.exec,
-                input.points(),
-                column.name(),
-                column,
-                &picks,
-            )?);
-        }
+        let copy =
+            |column: &Column| overlay(cx.exec, input.points(), column.name(), column, &picks);
+        output.points_mut().set_all(columns.into_iter().map(copy).collect::<Result<_>>()?);
         reports.write(cx.exec, &mut output, &picks)?;
         one(output)
     }
@@ -73,13 +68,10 @@ impl Kernel for TransferByIndex {
 
 impl TransferByIndex {
     fn columns<'a>(&self, points: &Attributes, table: &'a Attributes) -> Result<Vec<&'a Column>> {
-        let mut columns = Vec::new();
+        let (mut columns, mut seen) = (Vec::new(), FxHashSet::default());
         for (place, name) in self.attributes.iter().enumerate() {
             ensure!(!name.is_empty(), "entry {place} of \"attributes\" is empty");
-            ensure!(
-                !self.attributes[..place].contains(name),
-                "\"attributes\" lists {name:?} twice"
-            );
+            ensure!(seen.insert(name), "\"attributes\" lists {name:?} twice");
             columns.push(table.require(name).map_err(on_source)?);
         }
         if columns.is_empty() {

@@ -64,10 +64,10 @@ impl Kernel for PathShift {
         self.check_names()?;
         let (lines, mut output) = (Polylines::of(exec, input)?, input.clone());
         let shift = Shift::new(exec, &lines, input.points().len(), self.offset, self.out_of_range)?;
-        for (name, out_name) in self.attributes.iter().zip(&self.out_names) {
-            let shifted = shift.apply(exec, input.points().require(name)?)?;
-            output.points_mut().set(shifted.renamed(out_name));
-        }
+        let shifted = self.attributes.iter().zip(&self.out_names).map(|(name, out_name)| {
+            Ok(shift.apply(exec, input.points().require(name)?)?.renamed(out_name))
+        });
+        output.points_mut().set_all(shifted.collect::<Result<_>>()?);
         write_optional(output.points_mut(), &self.hit_attr, Type::Bool, || shift.hits(exec))?;
         one(output)
     }

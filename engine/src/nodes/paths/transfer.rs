@@ -5,6 +5,7 @@ use pcg_kernels::groups::require_all;
 use pcg_kernels::paths::ArcTable;
 use pcg_kernels::paths::lookup::Stations;
 use pcg_kernels::{Result, choices, ensure, refuse};
+use rustc_hash::FxHashMap;
 
 use super::columns::{forbid, name_set, overwrite, require_names, write};
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
@@ -47,9 +48,11 @@ impl TransferAlongPath {
     }
 
     fn check_normalized(&self, sources: &[&Column]) -> Result<()> {
+        let by_name: FxHashMap<_, _> =
+            sources.iter().map(|column| (column.name(), column)).collect();
         for name in &self.normalize {
             forbid(&[("normalize", name)], "P")?;
-            let Some(column) = sources.iter().find(|column| column.name() == name) else {
+            let Some(column) = by_name.get(name.as_str()) else {
                 let read = choices(sources.iter().map(|column| column.name()));
                 refuse!("\"normalize\" lists {name:?}, which is not among those read: {read}")
             };

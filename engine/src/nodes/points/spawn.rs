@@ -5,6 +5,7 @@ use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Plane, Shape, 
 use pcg_kernels::groups::Groups;
 use pcg_kernels::tape::Trace;
 use pcg_kernels::{Result, ensure};
+use rustc_hash::FxHashSet;
 
 use crate::lower::Cloud;
 use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare};
@@ -101,13 +102,10 @@ impl Kernel for SpawnInstances {
 impl SpawnInstances {
     fn channels(&self, points: &Attributes) -> Result<Attributes> {
         let color = named(&self.color_attr).map(|name| points.require_f32(name, 3)).transpose()?;
-        let mut listed: Vec<&Column> = Vec::new();
+        let (mut listed, mut seen) = (Vec::<&Column>::new(), FxHashSet::default());
         for name in &self.instance_attrs {
             ensure!(!name.is_empty(), "param \"instanceAttrs\" has an empty name");
-            ensure!(
-                listed.iter().all(|column| column.name() != name),
-                "param \"instanceAttrs\" repeats {name:?}"
-            );
+            ensure!(seen.insert(name), "param \"instanceAttrs\" repeats {name:?}");
             ensure!(
                 name != COLOR,
                 "the channel {COLOR:?} is reserved; name the attribute in \"colorAttr\" instead"

@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use super::*;
-use crate::spatial::{Aabb, Bvh};
+use crate::spatial::{Aabb, Bvh, Steps};
 
 /// Small boxes, with a huge one among them and every seventh missing.
 fn sample_box(item: usize) -> Option<Aabb> {
@@ -20,7 +20,7 @@ fn a_visit_meets_every_overlapping_box_once() {
                     |item: &u32| sample_box(*item as usize).is_some_and(|b| b.overlaps(&query));
                 let mut found = Vec::new();
                 let _: ControlFlow<()> = tree.visit(
-                    |bounds| bounds.overlaps(&query),
+                    |_, bounds| bounds.overlaps(&query),
                     |item| {
                         found.extend(Some(item).filter(overlaps));
                         ControlFlow::Continue(())
@@ -39,7 +39,8 @@ fn the_cheapest_of_many_equal_items_is_the_lowest_and_is_found_at_once() {
     let mut tried = 0;
     let best = tree.unwrap().cheapest(
         f64::INFINITY,
-        |bounds| Some(bounds.distance_squared(DVec3::ZERO)),
+        &mut { Steps::UNLIMITED },
+        |_, bounds| Some(bounds.distance_squared(DVec3::ZERO)),
         |_| {
             tried += 1;
             Some(1.0)

@@ -1,6 +1,7 @@
 //! Every search against brute force, on clouds chosen to be awkward.
 
 mod bvh;
+mod cancellation;
 mod nearest;
 mod neighbours;
 mod prune;
@@ -18,7 +19,7 @@ fn draw(seed: u32, element: usize, component: u32) -> f64 {
 }
 
 /// A point in the unit cube.
-fn scatter(seed: u32, element: usize) -> DVec3 {
+pub(crate) fn scatter(seed: u32, element: usize) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| draw(seed, element, axis)))
 }
 
@@ -35,7 +36,7 @@ fn cloud(len: usize, place: impl Fn(usize) -> DVec3 + Sync) -> Attributes {
 }
 
 /// Named clouds of `len` points, in most of which near points are about a unit apart.
-fn awkward_clouds(seed: u32, len: usize) -> Vec<(&'static str, Attributes)> {
+pub(crate) fn awkward_clouds(seed: u32, len: usize) -> Vec<(&'static str, Attributes)> {
     let side = len.isqrt() as f64;
     let flat = |point| scatter(seed, point) * DVec3::new(side, 0.0, side);
     let solid = |point| scatter(seed, point) * libm::cbrt(len as f64);

@@ -1,7 +1,7 @@
 use super::*;
 use crate::Fault;
 use crate::geometry::Numbers;
-use crate::spatial::{MISS, nearest};
+use crate::spatial::{MISS, OrientedBox, nearest};
 
 fn brute_force(sources: &[DVec3], query: DVec3, limit: f64) -> u32 {
     let limit = if limit > 0.0 { limit * limit } else { f64::INFINITY };
@@ -71,7 +71,33 @@ fn large_clouds_agree_with_the_tree() {
 #[test]
 fn queries_equally_far_from_every_source_meet_the_work_limit() {
     let sphere = cloud(4000, |point| (scatter(7, point) - 0.5).normalize());
-    let found =
-        run(&with_work(100_000), &sphere, &cloud(1000, |_| DVec3::ZERO), Numbers::Constant(0.0));
+    let middle = cloud(1000, |point| scatter(8, point) * 1e-9);
+    let found = run(&with_work(100_000), &sphere, &middle, Numbers::Constant(0.0));
     assert!(matches!(found, Err(Fault::OverLimit(_))), "{found:?}");
+}
+
+#[test]
+fn a_few_queries_scan_a_cloud_of_any_size() {
+    for len in [crate::MORSEL, crate::MORSEL + 1] {
+        let sources = cloud(len, |point| DVec3::ONE * point as f64);
+        for count in [1, 16, 17] {
+            let queries = cloud(count, |query| DVec3::X * 30.0 * (query + 1) as f64);
+            let found = run(&Exec::inline(), &sources, &queries, Numbers::Constant(0.0));
+            assert_eq!(found.unwrap(), Vec::from_iter((1..=count as u32).map(|query| 10 * query)));
+        }
+    }
+}
+
+#[test]
+fn an_oriented_box_is_never_further_than_a_point_in_it() {
+    for (name, points) in awkward_clouds(5, 90) {
+        let places: Vec<_> = positions(&points).into_iter().filter(|p| p.is_finite()).collect();
+        for some in [1, 2, 3, 30].into_iter().flat_map(|len| places.chunks(len)) {
+            let around = OrientedBox::around(some.iter().copied());
+            for query in [some[0], places[7], places[7] * 1e9, some[0] + DVec3::Y * 1e-7] {
+                let floor = around.distance_squared(query);
+                assert!(some.iter().all(|&p| floor <= (p - query).length_squared()), "{name}");
+            }
+        }
+    }
 }

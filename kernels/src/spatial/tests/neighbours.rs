@@ -85,7 +85,52 @@ fn too_many_pairs_are_refused_unless_only_the_nearest_are_wanted() {
     let points = cloud(20_000, |point| scatter(3, point));
     let all = Neighbourhood { radii: Numbers::Constant(5.0), most: None, include_self: false };
     let exec = with_work(50_000_000);
-    assert!(matches!(all.gather(&exec, &points, None), Err(Fault::OverLimit(_))));
+    assert!(matches!(all.gather(&exec, &points, points.get("P")), Err(Fault::OverLimit(_))));
     let few = Neighbourhood { most: Some(4), ..all }.gather(&exec, &points, None).unwrap();
     assert!((0..points.len()).all(|point| few.counts.words().get(point) == 4));
+}
+
+#[test]
+fn piles_match_brute_force() {
+    const LEN: usize = 330;
+    // Two piles, one of them on both zeros, and some loose points around.
+    let points = cloud(LEN, |point| match point % 6 {
+        0 => scatter(4, point) * 2.0,
+        1 | 2 => DVec3::X,
+        3 => -DVec3::ZERO,
+        _ => DVec3::ZERO,
+    });
+    let choices = [1.0, 0.5, 0.0, 0.999, 2.0, f32::NAN, f32::INFINITY];
+    let varied: Vec<f32> = (0..LEN).map(|point| choices[point % 7]).collect();
+    let columns = [0.0, 80.0].map(|octaves| {
+        let value = |p| [((draw(9, p, 0) - 0.5) * libm::exp2(draw(9, p, 1) * octaves)) as f32];
+        Column::from_fn(&Exec::inline(), "value", LEN, value).unwrap()
+    });
+    let rules = [Numbers::Constant(1.0), Numbers::F32(&varied)].into_iter().flat_map(|radii| {
+        let cases =
+            [(None, false), (None, true), (Some(3), false), (Some(3), true), (Some(170), false)];
+        cases.map(|(most, include_self)| Neighbourhood { radii, most, include_self })
+    });
+    for (case, rule) in rules.enumerate() {
+        for values in &columns {
+            let found = rule.gather(&Exec::inline(), &points, Some(values)).unwrap();
+            let found = (0..LEN)
+                .map(|p| [&found.counts, &found.means[0]].map(|plane| plane.words().get(p)));
+            assert!(found.eq(brute_force(&points, &rule, values.numbers(0))), "rule {case}");
+        }
+    }
+}
+
+#[test]
+fn wide_counts_match_brute_force() {
+    const LEN: usize = 4500;
+    let points = cloud(LEN, |point| (scatter(5, point) * 12.0).floor());
+    let (places, radii) = (positions(&points), Numbers::Constant(15.0));
+    let rule = Neighbourhood { radii, most: None, include_self: true };
+    let counts = rule.gather(&with_work(600 * LEN as u64), &points, None).unwrap().counts;
+    for point in (0..LEN).step_by(45) {
+        let near =
+            places.iter().filter(|&&other| (other - places[point]).length_squared() <= 225.0);
+        assert_eq!(counts.words().get(point), near.count() as u32);
+    }
 }

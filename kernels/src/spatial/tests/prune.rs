@@ -118,3 +118,33 @@ fn stripes_of_similar_radii_agree_with_the_pass_for_any_radii() {
     radii[0] = 1.0;
     on_every_machine(|exec| assert!(run(exec, &radii) == expected));
 }
+
+#[test]
+fn wide_radii_among_narrow_ones_match_brute_force() {
+    const LEN: usize = 1500;
+    let points = cloud(LEN, |point| (scatter(5, point) * DVec3::new(60.0, 0.0, 60.0)).floor());
+    let radius = |point| {
+        if point % 9 == 0 {
+            [0.0, 1.0, 3.0, f32::NAN][point % 4]
+        } else {
+            40.0 + (point % 60) as f32
+        }
+    };
+    let radii: Vec<f32> = (0..LEN).map(radius).collect();
+    let narrow_first: Vec<f32> = radii.iter().map(|radius| -radius).collect();
+    for priorities in [Numbers::Constant(0.0), Numbers::F32(&narrow_first)] {
+        for rule in [PruneRule::Greedy, PruneRule::LocalMaximum] {
+            let found = prune(
+                &with_work(600 * LEN as u64),
+                &points,
+                Numbers::F32(&radii),
+                priorities,
+                rule,
+            );
+            assert_eq!(
+                *found.unwrap(),
+                brute_force(&points, Numbers::F32(&radii), priorities, rule)
+            );
+        }
+    }
+}

@@ -144,7 +144,8 @@ impl Sheet for Csv<'_> {
                     }
                     None => match Value::of(cell.trim(), self.decimal) {
                         Value::Text if cell.contains('\0') => {
-                            let message = "this row has a NUL character; save the file as UTF-8 text";
+                            let message =
+                                "this row has a NUL character; save the file as UTF-8 text";
                             return Err(self.blame(row, Error::invalid(message)));
                         }
                         Value::Text => (Value::Text, text::with_line_feeds(cell)),

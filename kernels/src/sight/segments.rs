@@ -1,9 +1,8 @@
-//! Oriented boxes, and whether a segment meets one.
+//! Whether a segment meets an oriented box.
 
-use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-use crate::spatial::Aabb;
+use crate::spatial::{Aabb, OrientedBox};
 
 /// A segment that drifts less than this share of its length along an axis counts as level on it.
 const LEVEL: f64 = 1e-6;
@@ -12,15 +11,6 @@ const ROUNDING: f64 = 1e-12;
 
 /// Bounds that rule nothing out, for shapes that are not finite.
 pub(super) const EVERYWHERE: Aabb = Aabb { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct OrientedBox {
-    pub centre: DVec3,
-    /// [`bounds`](Self::bounds) needs these to be perpendicular unit vectors, or to hold a NaN.
-    pub axes: [DVec3; 3],
-    pub half_extents: DVec3,
-}
 
 impl OrientedBox {
     /// Whether the segment from `from` to `from + delta` touches the box. An axis that gives NaN
@@ -56,6 +46,14 @@ impl OrientedBox {
         let magnitude = (self.centre.abs() + reach).element_sum();
         let tight = Aabb { min: self.centre - reach, max: self.centre + reach };
         if magnitude.is_finite() { tight.grown(ROUNDING * magnitude) } else { EVERYWHERE }
+    }
+
+    /// The box with a margin. A segment does not hit a box if some padded box around the one
+    /// [`is_apart`](Self::is_apart) from some padded box around the other.
+    #[inline]
+    pub fn padded(self) -> Self {
+        let magnitude = (self.centre.abs() + self.half_extents).element_sum();
+        self.grown(8.0 * LEVEL * self.half_extents.length() + ROUNDING * magnitude)
     }
 }
 
