@@ -1,6 +1,7 @@
 //! Image files: each is hashed when first named, and decoded when first sampled.
 
 use std::fs::Metadata;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Weak};
 use std::time::{Duration, SystemTime};
@@ -8,8 +9,9 @@ use std::time::{Duration, SystemTime};
 use parking_lot::Mutex;
 use pcg_kernels::Exec;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::Xxh3;
 
+use super::format::Format;
 use super::{Decoding, Raster, RawSize, Sidecar};
 use crate::file::{cannot_read, open_regular};
 use crate::{Digest, Result};
@@ -81,8 +83,10 @@ impl Files {
 
 impl Entry {
     fn read(path: &Path, size: RawSize) -> Result<Self> {
-        let (mut file, mut hasher) = (open_regular(path)?, Xxh3Default::new());
-        let stamp = stamp(&file.metadata().map_err(cannot_read)?);
+        let mut file = BufReader::new(open_regular(path)?);
+        let stamp = stamp(&file.get_ref().metadata().map_err(cannot_read)?);
+        let format = Format::of(file.fill_buf().map_err(cannot_read)?);
+        let mut hasher = Xxh3::with_seed(format.map_or(0, Format::revision));
         hasher.update(size.map(u64::to_le_bytes).as_flattened());
         std::io::copy(&mut file, &mut hasher).map_err(cannot_read)?;
         let digest = Digest(hasher.digest128());
@@ -135,6 +139,17 @@ mod tests {
             graphs[it].raster(folder.path().join(names[it]), decoding, &Exec::inline()).unwrap()
         });
         assert!(Arc::ptr_eq(&first, &second));
+    }
+
+    #[test]
+    fn only_a_format_whose_reading_was_corrected_has_another_digest_than_its_bytes() {
+        let folder = tempfile::tempdir().unwrap();
+        for (start, is_corrected) in [(b"\x89PNG", false), (b"II*\0", true), (b"v/1\x01", true)] {
+            let path = folder.path().join("image");
+            std::fs::write(&path, start).unwrap();
+            let plain = xxhash_rust::xxh3::xxh3_128(&[&[0; 16], &start[..]].concat());
+            assert_eq!(Files::default().digest(path, [0, 0]).unwrap().0 != plain, is_corrected);
+        }
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod band;
 mod decode;
 mod decoding;
 mod files;
+mod format;
 mod pixels;
 mod raster;
 mod sidecar;

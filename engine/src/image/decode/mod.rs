@@ -20,6 +20,7 @@ use pcg_kernels::Exec;
 use pcg_kernels::memory::Buffer;
 
 use self::source::Source;
+use super::format::Format;
 use super::raster::Samples;
 use super::{Decoding, Raster, RawFormat};
 use crate::file::cannot_read;
@@ -47,15 +48,16 @@ fn by_format(mut source: Source, decoding: Decoding, exec: &Exec) -> Result<Rast
     if decoding.raw_format != RawFormat::Auto {
         return raw::decode(source, decoding, exec);
     }
-    match source.fill_buf().map_err(cannot_read)? {
-        [0x89, b'P', b'N', b'G', ..] => png::decode(source, decoding.keeps_codes, exec),
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::decode(source, exec),
-        [0x76, 0x2F, 0x31, 0x01, ..] => exr::decode(source, exec),
-        [0xFF, 0xD8, 0xFF, ..] => jpeg::decode(source, exec),
-        short if short.len() < 4 => {
-            Err(damaged("image", format_args!("it has only {} bytes", short.len())))
+    let start = source.fill_buf().map_err(cannot_read)?;
+    match Format::of(start) {
+        Some(Format::Png) => png::decode(source, decoding.keeps_codes, exec),
+        Some(Format::Tiff) => tiff::decode(source, exec),
+        Some(Format::Exr) => exr::decode(source, exec),
+        Some(Format::Jpeg) => jpeg::decode(source, exec),
+        None if start.len() < 4 => {
+            Err(damaged("image", format_args!("it has only {} bytes", start.len())))
         }
-        _ => Err(Error::invalid(
+        None => Err(Error::invalid(
             "this is not a PNG, TIFF, EXR or JPEG image; raw pixels need \"rawFormat\", \
              or the extension .r8, .r16, .raw or .r32",
         )),
