@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use parking_lot::Mutex;
+use pcg_scheduler::FloatMode;
 
 use super::block::{Place, coord};
 use super::disk::file_names;
@@ -20,6 +21,7 @@ const MOST_NAMED: usize = 1000;
 ///
 /// It checks every file. If any cell is missing or damaged, the error names it, and nothing changes.
 pub fn merge(engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
+    let _mode = FloatMode::standard();
     let root = folder.as_ref();
     let refusal = |fault: String| Error::invalid(fault).in_file(root);
     if !file_names(root)?.any(|name| matches!(Listing::named(&name), Some(Listing::Manifest(_)))) {

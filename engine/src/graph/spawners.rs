@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
+use pcg_scheduler::FloatMode;
 
 use super::{Graph, NodeView};
 use crate::ceilings::deeper;
@@ -38,6 +39,7 @@ impl Graph {
     /// Every spawner and the asset ids that it could spawn on any seed, found without cooking. They
     /// are in node order, with wrappers' bodies visited in place.
     pub fn spawners(&self) -> Result<Vec<Spawner>> {
+        let _mode = FloatMode::standard();
         let mut found = Vec::new();
         Scope::new(self, None).collect(&mut found)?;
         Ok(found)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use pcg_kernels::Charge;
+use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashMap;
 
 use super::Importer;
@@ -266,6 +267,7 @@ impl Model {
     ///
     /// The attributes `normal`, `uv` and `color` shade it. Triangles without normals are given some.
     pub fn from_geometry(geometry: &Geometry) -> Result<Self> {
+        let _mode = FloatMode::standard();
         let mut parts = Vec::new();
         if let Some(surface) = Surface::of(geometry)? {
             let kinds = [(Mode::Triangles, &surface.polygons), (Mode::Lines, &surface.polylines)];
@@ -296,6 +298,7 @@ impl Model {
     }
 
     pub(super) fn of_placeholder(placeholder: &Placeholder) -> Self {
+        let _mode = FloatMode::standard();
         let faces: Vec<_> = placeholder.triangles().collect();
         let part = |faces: &[([Vec3; 3], Vec3)]| {
             let positions: Vec<_> = faces.iter().flat_map(|&(corners, _)| corners).collect();

@@ -6,6 +6,7 @@ use glam::{Vec3, Vec3A, vec3a};
 use pcg_kernels::hash;
 
 use self::solids::{Solid, ball, block, lathe, roughened, warped};
+use pcg_scheduler::FloatMode;
 
 const BARK: Vec3A = vec3a(0.13, 0.07, 0.035);
 const IRON: Vec3A = vec3a(0.05, 0.055, 0.065);
@@ -76,6 +77,7 @@ type Parts = Vec<(Solid, Option<Vec3A>)>;
 impl Placeholder {
     /// The placeholder for an id such as `pine`, `oakTree` or `rocks/big_02`.
     pub fn of(asset_id: &str) -> Self {
+        let _mode = FloatMode::standard();
         let words = words(asset_id);
         let is_named = |name: &str| {
             words.split(' ').any(|word| matches!(word.strip_prefix(name), Some("" | "s" | "es")))

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use glam::{Vec3, Vec3A};
-use pcg_scheduler::{Cancel, Workers};
+use pcg_scheduler::{Cancel, FloatMode, Workers};
 
 use super::framebuffer::Framebuffer;
 use super::items::{ItemRenderer, outline};
@@ -37,6 +37,7 @@ impl Canvas {
     }
 
     fn around(engine: &Engine, view: &View, outline: Outline, points: usize) -> Result<Self> {
+        let _mode = FloatMode::standard();
         view.check()?;
         let side = view.size[0].min(view.size[1]) as f32 * view.zoom;
         let spread = (0.3 / (points as f32).sqrt()).clamp(0.0012, 0.013);
@@ -50,6 +51,7 @@ impl Canvas {
 
     /// Adds items to the picture. Values, and whatever has no finite position, are passed over.
     pub fn draw(&self, items: &[Item]) -> Result<()> {
+        let _mode = FloatMode::standard();
         let cancel = Cancel::default();
         let pixel =
             self.framebuffer.projections.camera.sample_length() * self.view.supersampling() as f32;
@@ -66,6 +68,7 @@ impl Canvas {
     /// Lights what has been drawn so far. The pixels are opaque sRGB, four bytes each, row by row
     /// from the top.
     pub fn to_rgba(&self) -> Result<Vec<u8>> {
+        let _mode = FloatMode::standard();
         let cancel = Cancel::default();
         shade::pixels(&self.framebuffer, &self.view, Workers::new(&self.engine.pool, &cancel))
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3};
 use pcg_kernels::hash;
+use pcg_scheduler::FloatMode;
 
 use crate::{Attribute, AttributeType};
 
@@ -59,6 +60,7 @@ impl ColorScale {
     }
 
     fn new(is_smooth: bool, attributes: &[Attribute]) -> Self {
+        let _mode = FloatMode::standard();
         let of_kind = |kind| attributes.iter().filter(move |&&it| Kind::of(it, is_smooth) == kind);
         let range = |kind, component| {
             let wide = of_kind(kind).filter(|it| component < it.tuple_size());

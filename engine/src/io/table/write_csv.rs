@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
 
 use pcg_kernels::geometry::{Column, Type};
+use pcg_scheduler::FloatMode;
 
 use super::guard::push_guarded;
 use super::{Field, Flat, Rows, Table};
@@ -17,6 +18,7 @@ impl Table<'_> {
     /// Writes it as CSV with a header row. Every number reads back to the same bits. Text that a
     /// spreadsheet would run or change follows an apostrophe, and reads back without it.
     pub fn write_csv(&self, out: impl Write) -> Result<()> {
+        let _mode = FloatMode::standard();
         // JSON text starts no formula, and its numbers are meant as numbers.
         write(&self.flatten()?, self.rows != Rows::Values, &mut { out }).map_err(cannot_write)
     }

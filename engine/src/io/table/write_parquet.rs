@@ -11,6 +11,7 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::{ColumnPath, Type as Schema};
 use pcg_kernels::geometry::{Column, Type};
+use pcg_scheduler::FloatMode;
 
 use super::{Field, Flat, Table};
 use crate::Result;
@@ -24,6 +25,7 @@ type Run = (usize, Range<usize>);
 impl Table<'_> {
     /// Writes it as Parquet, compressed with Snappy.
     pub fn write_parquet(&self, out: impl Write + Send) -> Result<()> {
+        let _mode = FloatMode::standard();
         write(&self.flatten()?, &mut { out }).map_err(|cause| match cause {
             ParquetError::External(cause) => cannot_write(io::Error::other(cause)),
             cause => cannot_write(io::Error::other(cause)),
