@@ -8,7 +8,7 @@ use pcg_engine::glam::DVec3;
 use pcg_kernels::Exec;
 use pcg_kernels::geometry::{Column, Numbers};
 use pcg_kernels::hash::{combine, unit};
-use pcg_kernels::memory::Recycling;
+use pcg_kernels::memory::BufferCacheGuard;
 use pcg_kernels::spatial::{Aabb, Bvh, PointIndex, nearest};
 
 const POINTS: usize = 100_000;
@@ -33,7 +33,7 @@ fn clouds(seed: u32) -> [(&'static str, Column); 4] {
 }
 
 fn point_index(criterion: &mut Criterion) {
-    let (exec, _recycling) = (Exec::inline(), Recycling::start());
+    let (exec, _buffer_cache) = (Exec::inline(), BufferCacheGuard::start());
     for ((name, cloud), (_, queries)) in clouds(1).into_iter().zip(clouds(2)) {
         let mut group = criterion.benchmark_group(format!("points/{name}"));
         group.throughput(Throughput::Elements(POINTS as u64)).sample_size(20);
@@ -64,7 +64,7 @@ fn point_index(criterion: &mut Criterion) {
 }
 
 fn bvh(criterion: &mut Criterion) {
-    let (exec, _recycling) = (Exec::inline(), Recycling::start());
+    let (exec, _buffer_cache) = (Exec::inline(), BufferCacheGuard::start());
     for (name, cloud) in clouds(1) {
         let mut group = criterion.benchmark_group(format!("bvh/{name}"));
         group.throughput(Throughput::Elements(POINTS as u64)).sample_size(20);

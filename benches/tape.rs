@@ -4,7 +4,7 @@
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use pcg_kernels::Exec;
 use pcg_kernels::isa::Isa;
-use pcg_kernels::memory::Recycling;
+use pcg_kernels::memory::BufferCacheGuard;
 use pcg_kernels::tape::{Bindings, Program, Tape, Trace, U32};
 
 const LEN: usize = 1 << 16;
@@ -33,7 +33,7 @@ fn compaction(share: Option<f64>) -> (Program, Bindings) {
 }
 
 fn tapes(criterion: &mut Criterion) {
-    let _recycling = Recycling::start();
+    let _buffer_cache = BufferCacheGuard::start();
     criterion.bench_function("tape/trace", |bencher| bencher.iter(arithmetic));
     let (program, _) = arithmetic();
     criterion.bench_function("tape/compile", |bencher| bencher.iter(|| Tape::compile(&program)));

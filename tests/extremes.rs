@@ -24,9 +24,9 @@ const FIELDS: [&str; 10] = [
     "position() * pow(10, step(0.9, randomField()) * 37)",
 ];
 
-struct Dice(u32);
+struct Random(u32);
 
-impl Dice {
+impl Random {
     fn below(&mut self, sides: usize) -> usize {
         self.0 += 1;
         combine(&[self.0]) as usize % sides
@@ -55,7 +55,7 @@ impl Dice {
             ParamType::Bool => (self.below(2) == 0).into(),
             ParamType::Enum => self.pick(schema.choices()).as_str().into(),
             ParamType::String => (*self.pick(&NAMES)).into(),
-            ParamType::StringList => self.list(|dice| *dice.pick(&NAMES)).into(),
+            ParamType::StringList => self.list(|random| *random.pick(&NAMES)).into(),
             ParamType::NumberList => self.list(Self::number).into(),
             _ => schema.default().clone(),
         }
@@ -95,10 +95,10 @@ fn random_nodes_with_extreme_params_cook_or_are_refused() {
         registry.node_types().filter(|each| each.category() != Category::Composite).collect();
     let (mut cooked, mut panics) = (0, Vec::new());
     for round in 0..rounds {
-        let (mut dice, mut made) = (Dice(round << 16), Vec::new());
+        let (mut random, mut made) = (Random(round << 16), Vec::new());
         for _ in 0..600 {
-            let node_type = *dice.pick(&types);
-            let graph = dice.graph(node_type, &made);
+            let node_type = *random.pick(&types);
+            let graph = random.graph(node_type, &made);
             match engine.cook(&graph) {
                 Ok(outputs) => {
                     cooked += 1;

@@ -11,7 +11,7 @@ pub(crate) const PARTIAL_PREFIX: &str = ".pcg-partial-";
 
 /// How much a file's loss would cost.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Worth {
+pub(crate) enum Durability {
     /// A file that the user named: it is synced, keeps its permissions, and a link stays a link.
     Document,
     /// A file that a checksum vouches for and a rerun can make again: it is only renamed into place.
@@ -21,21 +21,23 @@ pub(crate) enum Worth {
 /// Replaces a file whole or not at all, as the engine does its own. A link is followed, and a pipe
 /// or a device is written to.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-    write_whole(path.as_ref(), Worth::Document, |out| out.write_all(bytes).map_err(cannot_write))
+    write_whole(path.as_ref(), Durability::Document, |out| {
+        out.write_all(bytes).map_err(cannot_write)
+    })
 }
 
 /// Replaces the file at `path` with what `fill` writes. If anything fails, it is left as it was.
 pub(crate) fn write_whole(
     path: &Path,
-    worth: Worth,
+    durability: Durability,
     fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
 ) -> Result<()> {
-    replace(path, worth, fill).map_err(|error| error.in_file(path))
+    replace(path, durability, fill).map_err(|error| error.in_file(path))
 }
 
 fn replace(
     path: &Path,
-    worth: Worth,
+    durability: Durability,
     fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
 ) -> Result<()> {
     let write = |file: &File| {
@@ -43,7 +45,7 @@ fn replace(
         fill(&mut out)?;
         out.flush().map_err(cannot_write)
     };
-    let old = (worth == Worth::Document).then(|| fs::metadata(path).ok()).flatten();
+    let old = (durability == Durability::Document).then(|| fs::metadata(path).ok()).flatten();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A pipe or a device cannot be replaced, only written to.
         return write(&File::options().write(true).open(path).map_err(cannot_write)?);
@@ -58,7 +60,7 @@ fn replace(
         partial.as_file().set_permissions(old.permissions()).map_err(cannot_write)?;
     }
     write(partial.as_file())?;
-    if worth == Worth::Document {
+    if durability == Durability::Document {
         partial.as_file().sync_all().map_err(cannot_write)?;
     }
     partial.persist(target).map(drop).map_err(|failure| cannot_write(failure.error))

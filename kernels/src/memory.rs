@@ -1,7 +1,7 @@
 //! Buffers that fail instead of aborting, and are reused.
 //!
 //! The first touch of fresh pages can cost more than the work done in them, and the system
-//! allocator hands large blocks straight back. So while any [`Recycling`] is alive, large buffers
+//! allocator hands large blocks straight back. So while any [`BufferCacheGuard`] is alive, large buffers
 //! return to a cache.
 
 use std::marker::PhantomData;
@@ -215,9 +215,9 @@ impl BufferCache {
 
 /// Keeps large buffers for reuse while it lives.
 #[derive(Debug)]
-pub struct Recycling(());
+pub struct BufferCacheGuard(());
 
-impl Recycling {
+impl BufferCacheGuard {
     /// Starts keeping buffers.
     pub fn start() -> Self {
         CACHE.lock().holders += 1;
@@ -231,7 +231,7 @@ impl Recycling {
     }
 }
 
-impl Drop for Recycling {
+impl Drop for BufferCacheGuard {
     fn drop(&mut self) {
         let mut cache = CACHE.lock();
         cache.holders -= 1;

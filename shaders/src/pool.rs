@@ -39,11 +39,11 @@ impl Purpose {
 pub struct Pool {
     device: wgpu::Device,
     largest: u64,
-    shelf: Mutex<Shelf>,
+    state: Mutex<PoolState>,
 }
 
 #[derive(Debug, Default)]
-struct Shelf {
+struct PoolState {
     /// Oldest first.
     idle: Vec<Buffer>,
     lent: u64,
@@ -59,7 +59,7 @@ pub struct Lease {
 
 impl Pool {
     pub fn new(device: wgpu::Device) -> Self {
-        Self { largest: device.limits().max_buffer_size, device, shelf: Mutex::default() }
+        Self { largest: device.limits().max_buffer_size, device, state: Mutex::default() }
     }
 
     /// A buffer of at least this size, whose contents are arbitrary.
@@ -68,14 +68,14 @@ impl Pool {
         let bytes = bytes.max(SMALLEST);
         let size = bytes.next_multiple_of(bytes.next_power_of_two() / 8);
         let (size, usage) = (size.min(self.largest.max(bytes)), purpose.usage());
-        let found = self.shelf.lock().find(size, usage);
+        let found = self.state.lock().find(size, usage);
         let buffer = match found {
             Some(buffer) => buffer,
             None => self.allocate(size, usage).inspect_err(|_| self.release())?,
         };
-        let mut shelf = self.shelf.lock();
-        shelf.lent += size;
-        shelf.most_lent = shelf.most_lent.max(shelf.lent);
+        let mut state = self.state.lock();
+        state.lent += size;
+        state.most_lent = state.most_lent.max(state.lent);
         Ok(Arc::new(Lease { buffer, pool: Arc::downgrade(self) }))
     }
 
@@ -86,16 +86,16 @@ impl Pool {
     }
 
     pub fn bytes_lent(&self) -> u64 {
-        self.shelf.lock().lent
+        self.state.lock().lent
     }
 
     pub fn release(&self) {
-        let mut shelf = self.shelf.lock();
-        (shelf.idle, shelf.most_lent) = (Vec::new(), shelf.lent);
+        let mut state = self.state.lock();
+        (state.idle, state.most_lent) = (Vec::new(), state.lent);
     }
 }
 
-impl Shelf {
+impl PoolState {
     /// An idle buffer of this kind. If there is none, it frees the oldest until all buffers together
     /// are within twice the most that were ever in use at once.
     fn find(&mut self, size: u64, usage: Usage) -> Option<Buffer> {
@@ -124,9 +124,9 @@ impl Deref for Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         if let Some(pool) = self.pool.upgrade() {
-            let mut shelf = pool.shelf.lock();
-            shelf.lent -= self.buffer.size();
-            shelf.idle.push(self.buffer.clone());
+            let mut state = pool.state.lock();
+            state.lent -= self.buffer.size();
+            state.idle.push(self.buffer.clone());
         }
     }
 }

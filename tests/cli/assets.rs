@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Desk, chain, keys, node};
+use super::{WorkDir, chain, keys, node};
 
 fn writer(id: &str, values: &[&str]) -> Value {
     node(id, "setAttribute", json!({ "name": "kind", "type": "string", "values": values }))
@@ -14,7 +14,7 @@ fn spawner() -> Value {
 
 /// The ids, and the nodes that open the first spawner's set.
 fn found(graph: Value) -> (Value, Value) {
-    let report = Desk::with(graph).json("assets g.json");
+    let report = WorkDir::with(graph).json("assets g.json");
     let open = report["spawners"][0]["open"].as_array().unwrap();
     assert_eq!(report["complete"], open.is_empty());
     (report["ids"].clone(), open.iter().map(|it| it["node"].clone()).collect())
@@ -23,12 +23,12 @@ fn found(graph: Value) -> (Value, Value) {
 #[test]
 fn the_nearest_writer_names_the_ids() {
     let graph = chain([writer("far", &["elm"]), writer("near", &["oak", "", "oak"]), spawner()]);
-    let report = Desk::with(graph).json("assets g.json");
+    let report = WorkDir::with(graph).json("assets g.json");
     assert_eq!(keys(&report), "path spawnerCount distinctIds openSpawners complete ids spawners");
     let ids = json!([{ "id": "oak", "from": "attribute", "writtenBy": "near" }, { "id": "rock", "from": "assetId" }]);
     let expected = json!([{ "node": "spawn", "assetId": "rock", "assetAttr": "kind", "ids": ids, "open": [] }]);
     assert_eq!(report["spawners"], expected);
-    assert_eq!(keys(&Desk::new().json("assets g.json")["spawners"][0]), "node assetId ids open");
+    assert_eq!(keys(&WorkDir::new().json("assets g.json")["spawners"][0]), "node assetId ids open");
 }
 
 #[test]
@@ -59,6 +59,6 @@ fn a_body_is_read_with_its_wrappers_values() {
     let mut wrapper = node("outer", "subgraph", json!({ "asset": "elm" }));
     wrapper["subgraph"] = json!({ "graph": chain([spawner()]), "inputs": pin("in"), "outputs": pin("instances"), "params": [exposed] });
     let graph = chain([writer("write", &["oak"]), wrapper]);
-    assert!(Desk::with(graph.clone()).text("assets g.json").contains("!  outer > spawn  elm"));
+    assert!(WorkDir::with(graph.clone()).text("assets g.json").contains("!  outer > spawn  elm"));
     assert_eq!(found(graph), (json!(["elm"]), json!(["outer"])));
 }

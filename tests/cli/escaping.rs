@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Desk, chain, node};
+use super::{WorkDir, chain, node};
 
 const NAME: &str = "a\u{1b}[2J\u{9b}\u{202e}\r\nforged\u{7}";
 
@@ -18,7 +18,7 @@ fn control_characters_in_names_are_shown_escaped() {
         { "id": NAME, "pin": "out", "name": NAME },
         { "id": "spawn", "pin": "instances", "name": "instances" },
     ]);
-    let desk = Desk::with(graph);
+    let dir = WorkDir::with(graph);
     let lines = [
         "cook g.json --stats",
         "inspect g.json",
@@ -26,12 +26,12 @@ fn control_characters_in_names_are_shown_escaped() {
         "plan g.json",
         "assets g.json",
     ];
-    let reports = lines.map(|line| desk.text(line)).into_iter();
-    for report in reports.chain([desk.exits(1, "inspect g.json --output none")]) {
+    let reports = lines.map(|line| dir.text(line)).into_iter();
+    for report in reports.chain([dir.exits(1, "inspect g.json --output none")]) {
         assert!(report.contains("a\\u") && report.contains("\\r\\nforged"), "{report}");
         assert!(!report.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r', '\u{7}']), "{report:?}");
         assert!(!report.contains("\nforged"), "{report}");
     }
-    assert!(!desk.text("cook g.json --json").contains('\u{9b}'));
-    assert!(desk.json("cook g.json")["outputs"].get(NAME).is_some());
+    assert!(!dir.text("cook g.json --json").contains('\u{9b}'));
+    assert!(dir.json("cook g.json")["outputs"].get(NAME).is_some());
 }

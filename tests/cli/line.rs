@@ -4,22 +4,22 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use super::{Desk, chain};
+use super::{WorkDir, chain};
 
 #[test]
 fn a_whole_number_may_be_spelled_as_any_decimal() {
-    let desk = Desk::new();
-    let digest = desk.text("hash g.json --seed 10");
-    assert_ne!(digest, desk.text("hash g.json"));
+    let dir = WorkDir::new();
+    let digest = dir.text("hash g.json --seed 10");
+    assert_ne!(digest, dir.text("hash g.json"));
     for line in ["--seed=1e1 g.json", "g.json --seed +10.0", "--seed .1E2 --json=false -- g.json"] {
-        assert_eq!(desk.text(&format!("hash {line}")), digest, "{line}");
+        assert_eq!(dir.text(&format!("hash {line}")), digest, "{line}");
     }
-    assert_eq!(desk.text("hash g.json --seed 010 --budget 0 --threads 2e0"), digest);
+    assert_eq!(dir.text("hash g.json --seed 010 --budget 0 --threads 2e0"), digest);
 }
 
 #[test]
 fn a_wrong_command_line_exits_2() {
-    let desk = Desk::new();
+    let dir = WorkDir::new();
     let lines = "|bogus|cook|cook g.json g.json|cook g.json --bogus|cook g.json -s|cook g.json --stat\
         |cook g.json --seed|cook g.json --out --json|cook g.json --out=|cook g.json --seed 1 --seed 1\
         |cook g.json --json --json|--json cook g.json --json|cook g.json --stats=false --stats\
@@ -33,12 +33,12 @@ fn a_wrong_command_line_exits_2() {
         |render g.json --attr-domain point|render g.json --attr P --attr-domain vertex\
         |render g.json --yaw 3|render g.json --out g.png --max-points 3\
         |render g.json --out g.png --width 9000|render g.json --out g.png --pitch 91|help bogus";
-    lines.split('|').for_each(|line| _ = desk.exits(2, line));
+    lines.split('|').for_each(|line| _ = dir.exits(2, line));
 }
 
 #[test]
 fn a_thing_that_does_not_exist_exits_1_and_the_choices_are_listed() {
-    let desk = Desk::new();
+    let dir = WorkDir::new();
     let cases = [
         ("nodes pointGird --json", "pointGrid"),
         ("fields perlin", "perlinNoise"),
@@ -55,48 +55,48 @@ fn a_thing_that_does_not_exist_exits_1_and_the_choices_are_listed() {
         ("cook g.json --trace absent/trace.json", "absent/trace.json"),
     ];
     for (line, named) in cases {
-        assert!(desk.exits(1, line).contains(named), "{line}");
+        assert!(dir.exits(1, line).contains(named), "{line}");
     }
 }
 
 #[test]
 fn a_bad_graph_is_reported_before_a_flag_that_is_out_of_range() {
-    let desk = Desk::new();
-    desk.write("g.json", "{\n  \"seed\": oops");
+    let dir = WorkDir::new();
+    dir.write("g.json", "{\n  \"seed\": oops");
     for line in ["cook g.json --seed -1", "inspect g.json --rows -1", "render g.json --width 0"] {
-        assert!(desk.exits(1, line).contains("g.json:2:11"));
+        assert!(dir.exits(1, line).contains("g.json:2:11"));
     }
 }
 
 #[test]
 fn a_graph_without_outputs_is_valid_but_cannot_cook() {
-    let desk = Desk::with(chain([]));
-    assert_eq!(desk.json("validate g.json")["outputs"], json!([]));
+    let dir = WorkDir::with(chain([]));
+    assert_eq!(dir.json("validate g.json")["outputs"], json!([]));
     for command in ["cook", "inspect", "render"] {
-        assert!(desk.exits(1, &format!("{command} g.json")).contains("no outputs"));
+        assert!(dir.exits(1, &format!("{command} g.json")).contains("no outputs"));
     }
 }
 
 #[test]
 fn help_needs_no_argument() {
-    let desk = Desk::new();
-    assert!(desk.text("--help").contains("inspect"));
-    assert_eq!(desk.text("help"), desk.text("-h"));
-    assert_eq!(desk.text("-v"), desk.text("--version"));
+    let dir = WorkDir::new();
+    assert!(dir.text("--help").contains("inspect"));
+    assert_eq!(dir.text("help"), dir.text("-h"));
+    assert_eq!(dir.text("-v"), dir.text("--version"));
     for line in ["cook --help", "cook -h --seed 3", "cook absent.json --help=true"] {
-        assert_eq!(desk.text(line), desk.text("help cook"));
+        assert_eq!(dir.text(line), dir.text("help cook"));
     }
 }
 
 #[test]
 fn set_takes_field_text_as_it_takes_json() {
-    let desk = Desk::new();
+    let dir = WorkDir::new();
     let as_text =
-        desk.text("hash g.json --set density.value=fraction()*0.5 --set spawn.assetId=oak");
+        dir.text("hash g.json --set density.value=fraction()*0.5 --set spawn.assetId=oak");
     let spec = json!({ "fn": "mul", "args": [{ "fn": "fraction" }, 0.5] });
     let as_json = format!("hash g.json --set density.value={spec} --set spawn.assetId=\"oak\"");
-    assert_eq!(as_text, desk.text(&as_json));
-    assert_ne!(as_text, desk.text("hash g.json --set spawn.assetId=oak"));
+    assert_eq!(as_text, dir.text(&as_json));
+    assert_ne!(as_text, dir.text("hash g.json --set spawn.assetId=oak"));
 }
 
 #[test]
@@ -110,9 +110,9 @@ fn a_closed_pipe_is_not_a_failure() {
 
 #[test]
 fn a_trace_names_each_job_within_the_cook() {
-    let desk = Desk::new();
-    desk.text("hash g.json --set scatter.count=70000 --set density.value=0.5 --trace t.json");
-    let trace: Value = serde_json::from_slice(&desk.read("t.json")).unwrap();
+    let dir = WorkDir::new();
+    dir.text("hash g.json --set scatter.count=70000 --set density.value=0.5 --trace t.json");
+    let trace: Value = serde_json::from_slice(&dir.read("t.json")).unwrap();
     let events = trace["traceEvents"].as_array().unwrap();
     let named = |name: &str| events.iter().find(|event| event["name"] == name).expect(name);
     let ends = |event: &Value| {

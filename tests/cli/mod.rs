@@ -16,9 +16,9 @@ use tempfile::TempDir;
 use crate::command::pcg;
 
 /// A folder to run in. It starts with `g.json`, a scatter that is thinned by noise and spawned.
-struct Desk(TempDir);
+struct WorkDir(TempDir);
 
-impl Desk {
+impl WorkDir {
     fn new() -> Self {
         let noise = json!({
             "fn": "fbm", "base": "perlinNoise",
@@ -38,16 +38,16 @@ impl Desk {
             { "id": "keep", "pin": "out", "name": "points" },
             { "id": "spawn", "pin": "instances", "name": "instances" },
         ]);
-        let desk = Self(TempDir::new().unwrap());
-        desk.write("g.json", graph);
-        desk
+        let dir = Self(TempDir::new().unwrap());
+        dir.write("g.json", graph);
+        dir
     }
 
     /// The same, with `graph` as `g.json`.
     fn with(graph: Value) -> Self {
-        let desk = Self::new();
-        desk.write("g.json", graph);
-        desk
+        let dir = Self::new();
+        dir.write("g.json", graph);
+        dir
     }
 
     fn write(&self, name: &str, text: impl ToString) {

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::{Desk, chain, keys, node};
+use super::{WorkDir, chain, keys, node};
 
 /// Five points along X, joined into a polyline. Doubling overflows what `spoil` makes huge.
-fn path() -> Desk {
-    Desk::with(chain([
+fn path() -> WorkDir {
+    WorkDir::with(chain([
         node("line", "pointLine", json!({ "count": 5, "start": [0, 0, 0], "end": [4, 0, 2] })),
         node("path", "pointsToPath", json!({})),
         node("spoil", "setAttribute", json!({ "name": "P", "tupleSize": 3 })),
@@ -37,14 +37,14 @@ fn an_svg_has_paths_and_then_circles() {
 
 #[test]
 fn a_vertex_that_is_not_finite_splits_its_path() {
-    let desk = path();
+    let dir = path();
     let line =
         "render g.json --node double --width 108 --set spoil.value=position()+eq(index(),2)*3e38";
-    assert!(desk.text(line).contains("<path d=\"M4 4L29 16.5M79 41.5L104 54\"/>"));
-    let report = desk.json(&format!("{line} --out g.svg"));
+    assert!(dir.text(line).contains("<path d=\"M4 4L29 16.5M79 41.5L104 54\"/>"));
+    let report = dir.json(&format!("{line} --out g.svg"));
     assert_eq!([&report["points"], &report["pointsTotal"], &report["skipped"]], [4, 5, 2]);
 
-    let nothing = desk.json("render g.json --node double --set spoil.value=3e38 --out g.svg");
+    let nothing = dir.json("render g.json --node double --set spoil.value=3e38 --out g.svg");
     assert_eq!(
         (&nothing["primitives"], &nothing["height"], nothing.get("bounds")),
         (&json!(0), &json!(800), None)
@@ -53,7 +53,7 @@ fn a_vertex_that_is_not_finite_splits_its_path() {
 
 #[test]
 fn polygons_are_closed() {
-    let svg = Desk::with(chain([node("mesh", "meshPrimitive", json!({}))]))
+    let svg = WorkDir::with(chain([node("mesh", "meshPrimitive", json!({}))]))
         .text("render g.json --node mesh");
     assert!(
         svg.contains(
@@ -67,7 +67,7 @@ fn polygons_are_closed() {
 
 #[test]
 fn an_attribute_colours_the_marks() {
-    let desk = Desk::new();
+    let dir = WorkDir::new();
     let expected = "\
 wrote g.svg  800x798
 g.json — output \"points\"
@@ -76,32 +76,32 @@ colored by \"density\" — point values on the circles
 bounds (world) x 0.004381..99.973503  z 0.246978..99.986687
 ";
     let line = "render g.json --output points --attr density --out g.svg";
-    assert_eq!(desk.text(line), expected);
-    let svg = String::from_utf8(desk.read("g.svg")).unwrap();
+    assert_eq!(dir.text(line), expected);
+    let svg = String::from_utf8(dir.read("g.svg")).unwrap();
     assert!(svg.contains("<g fill=\"#440154\">\n<circle cx=\"323.897\" cy=\"661.65\" r=\"1.5\"/>"));
     let groups: Vec<_> = svg.lines().filter(|line| line.starts_with("<g")).collect();
     assert!(groups.len() == 8 && groups.is_sorted());
     assert_eq!(
-        keys(&desk.json(line)),
+        keys(&dir.json(line)),
         "path target out width height points pointsTotal primitives primitivesTotal instances \
          instancesTotal deviceInstances skipped colorAttr colorDomains bounds warnings"
     );
     assert!(path().text("render g.json --node line --attr P").contains("<g fill=\"#ff0080\">"));
-    desk.exits(1, "render g.json --attr density --attr-domain primitive");
+    dir.exits(1, "render g.json --attr density --attr-domain primitive");
 }
 
 #[test]
 fn points_and_instances_are_thinned_as_one_sequence() {
-    let report = Desk::new().json("render g.json --max-points 600 --out g.svg");
+    let report = WorkDir::new().json("render g.json --max-points 600 --out g.svg");
     assert_eq!([&report["points"], &report["instances"]], [260, 259]);
 }
 
 #[test]
 fn a_png_follows_its_flags_and_not_the_threads() {
-    let desk = Desk::new();
+    let dir = WorkDir::new();
     let picture = |flags: &str| {
-        desk.text(&format!("render g.json --output points --out g.PNG --width 48 {flags}"));
-        desk.read("g.PNG")
+        dir.text(&format!("render g.json --output points --out g.PNG --width 48 {flags}"));
+        dir.read("g.PNG")
     };
     let plain = picture("--threads 1");
     let reader = png::Decoder::new(std::io::Cursor::new(&plain)).read_info().unwrap();

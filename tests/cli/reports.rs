@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Desk, chain, keys, node};
+use super::{WorkDir, chain, keys, node};
 
 const KEPT: &str = "geometry   points 1038  vertices 0  primitives 0  \
     bounds 0.004381,0,0.246978 .. 99.973503,0,99.986687  point attrs: P(f32x3), rot(f32x4), \
@@ -22,7 +22,7 @@ fn timeless(report: &str) -> String {
 
 #[test]
 fn validate_lists_nodes_and_outputs() {
-    let desk = Desk::new();
+    let dir = WorkDir::new();
     let expected = "\
 ok  g.json
 seed 7  4 nodes  3 connections  2 outputs
@@ -37,8 +37,8 @@ outputs:
   points     <- keep.out
   instances  <- spawn.instances
 ";
-    assert_eq!(desk.text("validate g.json"), expected);
-    let report = desk.json("validate ./g.json");
+    assert_eq!(dir.text("validate g.json"), expected);
+    let report = dir.json("validate ./g.json");
     assert_eq!(keys(&report), "ok path seed nodes connections outputs");
     assert_eq!(
         (&report["path"], keys(&report["nodes"][0])),
@@ -60,8 +60,8 @@ fn validate_lists_each_kind_of_address() {
         { "name": "lift", "value": 1.5 },
         { "name": "many", "value": 4, "targets": [{ "node": "a", "param": "count" }] },
     ]);
-    let desk = Desk::with(graph);
-    let report = desk.json("validate g.json --params");
+    let dir = WorkDir::with(graph);
+    let report = dir.json("validate g.json --params");
     let entry =
         |key| report["params"].as_array().unwrap().iter().find(|it| it["key"] == key).unwrap();
     let orders = [
@@ -73,7 +73,7 @@ fn validate_lists_each_kind_of_address() {
     ];
     orders.iter().for_each(|&(key, order)| assert_eq!(keys(entry(key)), order));
     assert_eq!(keys(&entry("b.value.gain")["schema"]), "type default description min");
-    let text = desk.text("validate g.json --params");
+    let text = dir.text("validate g.json --params");
     for part in [
         "3 declared worth turning (*)",
         "read by 1 slot (2 readings): b.value",
@@ -105,17 +105,17 @@ per-node:
   spawn    spawnInstances        cooked  T
 "
     );
-    let desk = Desk::new();
-    assert_eq!(timeless(&desk.text("cook g.json --stats")), expected);
-    assert!(desk.text("cook g.json --seed 7").starts_with("cooked g.json (seed override 7)\n"));
+    let dir = WorkDir::new();
+    assert_eq!(timeless(&dir.text("cook g.json --stats")), expected);
+    assert!(dir.text("cook g.json --seed 7").starts_with("cooked g.json (seed override 7)\n"));
 }
 
 #[test]
 fn cook_writes_the_json_report_that_it_would_print() {
-    let desk = Desk::new();
-    assert!(desk.text("cook g.json --out r.json").ends_with("x1038\n\nwrote r.json\n"));
-    let written = String::from_utf8(desk.read("r.json")).unwrap();
-    let printed = desk.text("cook g.json --out r.json --json");
+    let dir = WorkDir::new();
+    assert!(dir.text("cook g.json --out r.json").ends_with("x1038\n\nwrote r.json\n"));
+    let written = String::from_utf8(dir.read("r.json")).unwrap();
+    let printed = dir.text("cook g.json --out r.json --json");
     let steady = |text: &str| {
         Vec::from_iter(text.lines().filter(|it| !it.contains("elapsedMs")).map(String::from))
     };
@@ -125,7 +125,7 @@ fn cook_writes_the_json_report_that_it_would_print() {
         printed.contains("\"tags\": [],\n") && printed.ends_with("}\n") && !printed.contains(".0,")
     );
 
-    let report = desk.json("cook g.json");
+    let report = dir.json("cook g.json");
     assert_eq!(
         (keys(&report), &report["out"]),
         ("path seed out stats nodes outputs warnings".into(), &json!(null))
@@ -139,7 +139,7 @@ fn cook_writes_the_json_report_that_it_would_print() {
 
 #[test]
 fn inspect_shows_statistics_and_the_first_rows() {
-    let text = Desk::new().text("inspect g.json --node density --rows 2");
+    let text = WorkDir::new().text("inspect g.json --node density --rows 2");
     let lines = [
         "g.json — node \"density\" pin \"out\"\n1 item, cooked 2, cached 0\n\nitem 0: geometry   points 2000",
         "\n  point — 2000 elements: P(f32x3), ",
@@ -158,7 +158,7 @@ fn inspect_shows_statistics_and_the_first_rows() {
 #[test]
 fn statistics_leave_out_what_is_not_finite_and_cut_long_lists() {
     let names: Vec<_> = ('a'..='j').collect();
-    let desk = Desk::with(chain([
+    let dir = WorkDir::with(chain([
         node("line", "pointLine", json!({ "count": 10 })),
         node("move", "setAttribute", json!({ "name": "P", "tupleSize": 3 })),
         node("double", "transformPoints", json!({ "scale": [2, 2, 2] })),
@@ -169,17 +169,17 @@ fn statistics_leave_out_what_is_not_finite_and_cut_long_lists() {
         ),
     ]));
     let line = "inspect g.json --node name --rows 1 --set move.value=vec(index()/2,0.5+eq(index(),0)*3e38,-3e38)";
-    let item = &desk.json(line)["items"][0];
+    let item = &dir.json(line)["items"][0];
     assert_eq!(item["geometry"]["bounds"]["max"], json!([9, 1, null]));
     assert_eq!(item["geometry"]["boundsExcluded"], 11);
     let row = item["sample"]["rows"][0].as_array().unwrap();
     assert_eq!([&row[0], &row[1], &row[row.len() - 1]], ["0", "[0, Infinity, -Infinity]", "\"a\""]);
-    assert!(desk.text(line).contains("\"g\", \"h\" (+2 more)\n"));
+    assert!(dir.text(line).contains("\"g\", \"h\" (+2 more)\n"));
 }
 
 #[test]
 fn only_a_geometry_has_a_sample() {
-    let report = Desk::new().json("inspect g.json --domain detail");
+    let report = WorkDir::new().json("inspect g.json --domain detail");
     assert_eq!(keys(&report), "path target stats domain items warnings");
     assert_eq!(report["target"], "all declared outputs");
     assert_eq!(

@@ -43,7 +43,7 @@ pub struct Stream {
 }
 
 /// What a flight took.
-struct Flight {
+struct StreamReport {
     /// Of each update, from the quickest to the slowest.
     latencies: Vec<Duration>,
     elapsed: Duration,
@@ -141,7 +141,7 @@ impl Stream {
     }
 
     /// Flies the route, and then waits at its end until the world settles.
-    fn fly(&self, world: &mut World, route: &Route) -> Result<Flight> {
+    fn fly(&self, world: &mut World, route: &Route) -> Result<StreamReport> {
         let (frames, length) = (self.frames(route)?, route.length());
         let (began, mut latencies, mut most_live) = (Instant::now(), Vec::new(), 0);
         let (mut last, mut warnings) = (Update::default(), Vec::new());
@@ -159,7 +159,7 @@ impl Stream {
             most_live = most_live.max(world.entities().len());
         }
         latencies.sort_unstable();
-        Ok(Flight {
+        Ok(StreamReport {
             latencies,
             elapsed: began.elapsed(),
             most_live,
@@ -169,7 +169,7 @@ impl Stream {
     }
 }
 
-impl Flight {
+impl StreamReport {
     /// The latency that this share of the updates kept within.
     fn latency(&self, share: f64) -> Duration {
         self.latencies[(self.latencies.len() as f64 * share).ceil() as usize - 1]

@@ -13,7 +13,7 @@ use pcg_engine::{Cooked, Item};
 
 use super::host::Host;
 use crate::flight::{Pilot, Resident, Stream, WorldFile};
-use crate::scene::{Grid, Lens, RenderSettings, Shading, Sky, Tally};
+use crate::scene::{DrawCounts, Grid, Lens, RenderSettings, Shading, Sky};
 use crate::ui::text::{duration, grouped};
 use crate::ui::viewport::{choose_shading, pixels, vector, wheel_zoom};
 use crate::ui::{card, knobs, minimap, theme, value};
@@ -81,8 +81,8 @@ impl Flying {
         !self.stream.is_settled()
     }
 
-    pub fn tally(&self) -> Tally {
-        self.shown().map(|cell| cell.drawing.tally).sum()
+    pub fn counts(&self) -> DrawCounts {
+        self.shown().map(|cell| cell.drawing.counts).sum()
     }
 
     pub fn items(&self) -> Vec<Item> {
@@ -265,14 +265,14 @@ impl Flying {
             ));
             ui.end_row();
         }
-        let (tally, eye) = (self.tally(), self.pilot.camera.eye);
+        let (counts, eye) = (self.counts(), self.pilot.camera.eye);
         let memory = host.gpu.as_ref().map_or(0, |gpu| gpu.buffer_bytes());
         let totals = [world.total_cooked(), world.total_evicted()].map(|it| grouped(it as usize));
         let rows = [
             ("cells pending", grouped(self.stream.pending())),
             ("cooked, evicted", totals.join(" / ")),
-            ("instances", grouped(tally.instances)),
-            ("from the engine's buffers", grouped(tally.resident)),
+            ("instances", grouped(counts.instances)),
+            ("from the engine's buffers", grouped(counts.resident)),
             ("device buffers", format!("{:.1} MiB", memory as f64 / f64::from(1 << 20))),
             ("streaming, this frame", duration(self.poll_time)),
             ("position", format!("{:.0}, {:.0}, {:.0}", eye.x, eye.y, eye.z)),

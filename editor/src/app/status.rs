@@ -4,7 +4,7 @@ use eframe::egui::{self, Align2, Area, Id, Label, Order, Rect, RichText, ScrollA
 
 use super::actions::Action;
 use super::{App, Workspace};
-use crate::scene::Tally;
+use crate::scene::DrawCounts;
 use crate::ui::text::{counted, duration, grouped};
 use crate::ui::theme;
 
@@ -34,11 +34,11 @@ pub fn line(ui: &mut Ui, app: &App) {
                 ]);
                 digest = Some(summary.digest);
             }
-            parts.extend(editing.drawing.as_ref().map(|drawing| drawn(drawing.tally)));
+            parts.extend(editing.drawing.as_ref().map(|drawing| drawn(drawing.counts)));
             editing.is_cooking()
         }
         Workspace::World(flying) => {
-            parts.extend([format!("back end: {backend}"), drawn(flying.tally())]);
+            parts.extend([format!("back end: {backend}"), drawn(flying.counts())]);
             flying.is_streaming()
         }
     };
@@ -63,13 +63,13 @@ pub fn line(ui: &mut Ui, app: &App) {
     });
 }
 
-fn drawn(tally: Tally) -> String {
-    let mut text = format!("scene of {}", counted(tally.triangles, "triangle"));
-    if tally.strokes > 0 {
-        text += &format!(", {} segments and points", grouped(tally.strokes));
+fn drawn(counts: DrawCounts) -> String {
+    let mut text = format!("scene of {}", counted(counts.triangles, "triangle"));
+    if counts.strokes > 0 {
+        text += &format!(", {} segments and points", grouped(counts.strokes));
     }
-    if tally.left_out > 0 {
-        text += &format!("; {} elements are too many to draw", grouped(tally.left_out));
+    if counts.left_out > 0 {
+        text += &format!("; {} elements are too many to draw", grouped(counts.left_out));
     }
     text
 }

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::{Pilot, Stream, WorldFile};
 use crate::gpu;
-use crate::scene::{Assets, Tally};
+use crate::scene::{Assets, DrawCounts};
 use crate::testing::{self, until};
 
 const WORLD: &str = r#"{ "formatVersion": 1, "seed": 5, "levels": [{
@@ -49,14 +49,15 @@ fn flying_away_and_back_leaves_device_memory_level() {
             engine.release_memory();
             device.queue.submit([]);
             device.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-            let tally: Tally = stream.residents().iter().map(|cell| cell.drawing.tally).sum();
-            (tally, device.buffer_bytes())
+            let counts: DrawCounts =
+                stream.residents().iter().map(|cell| cell.drawing.counts).sum();
+            (counts, device.buffer_bytes())
         };
-        let (tally, bytes) = visit(5.0);
-        assert!(bytes >= tally.instances as u64 * 64 && tally.instances > 0);
-        assert_eq!(tally.resident, if backend == Backend::Gpu { tally.instances } else { 0 });
+        let (counts, bytes) = visit(5.0);
+        assert!(bytes >= counts.instances as u64 * 64 && counts.instances > 0);
+        assert_eq!(counts.resident, if backend == Backend::Gpu { counts.instances } else { 0 });
         (1..8).for_each(|hop| _ = visit(5.0 + f64::from(hop) * 100.0));
-        assert_eq!(visit(5.0), (tally, bytes), "{backend}");
+        assert_eq!(visit(5.0), (counts, bytes), "{backend}");
     }
 }
 

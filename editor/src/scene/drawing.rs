@@ -18,7 +18,7 @@ pub struct Drawing {
     pub bounds: Bounds,
     /// Whether `bounds` leaves nothing out.
     pub(super) is_bounded: bool,
-    pub tally: Tally,
+    pub counts: DrawCounts,
 }
 
 /// Copies of a shape. A geometry's own polygons are one copy.
@@ -48,7 +48,7 @@ pub(super) struct Shape {
 
 /// What a drawing holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct DrawCounts {
     pub triangles: usize,
     pub strokes: usize,
     pub instances: usize,
@@ -73,7 +73,7 @@ impl Transforms {
     }
 }
 
-impl Sum for Tally {
+impl Sum for DrawCounts {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
         tallies.fold(Self::default(), |a, b| Self {
             triangles: a.triangles + b.triangles,

@@ -15,6 +15,6 @@ mod uploader;
 pub use bounds::Bounds;
 pub use camera::{Camera, Lens};
 pub use colouring::{Colouring, Legend, attribute_names};
-pub use drawing::{Drawing, Tally};
+pub use drawing::{DrawCounts, Drawing};
 pub use renderer::{Grid, RenderSettings, Renderer, Shading, Sky};
 pub use uploader::{Assets, Uploader};

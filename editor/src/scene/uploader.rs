@@ -13,7 +13,7 @@ use wgpu::BufferUsages as Usage;
 use super::colouring::{ABSENT, of_batch};
 use super::drawing::{Shape, Solid, Transforms};
 use super::mesh::Mesh;
-use super::{Bounds, Colouring, Drawing, Tally};
+use super::{Bounds, Colouring, DrawCounts, Drawing};
 use crate::gpu::Gpu;
 
 /// The most points and instances of one drawing. An item that would pass it is left out, since a
@@ -56,7 +56,7 @@ impl Uploader {
             strokes: Vec::new(),
             bounds: Bounds::EMPTY,
             is_bounded: true,
-            tally: Tally::default(),
+            counts: DrawCounts::default(),
         };
         let mut room = MOST_ELEMENTS;
         let mut admits = |drawing: &mut Drawing, elements| {
@@ -64,7 +64,7 @@ impl Uploader {
             if fits {
                 room -= elements
             } else {
-                drawing.tally.left_out += elements
+                drawing.counts.left_out += elements
             };
             fits && elements > 0
         };
@@ -110,11 +110,11 @@ impl Uploader {
             drawing.strokes.push((self.gpu.upload(strokes, Usage::VERTEX)?, strokes.len() as u32));
             drawing.bounds =
                 drawing.bounds.union(Bounds::of(strokes.iter().flat_map(|it| it.ends)));
-            drawing.tally.strokes += strokes.len();
+            drawing.counts.strokes += strokes.len();
         }
         if let Some(shape) = self.upload_shape(&mesh, Vec3::ONE)? {
             drawing.bounds = drawing.bounds.union(shape.bounds);
-            drawing.tally.triangles += shape.index_count as usize / 3;
+            drawing.counts.triangles += shape.index_count as usize / 3;
             let white = self.gpu.upload(&[1.0_f32], Usage::VERTEX)?;
             drawing.solids.push(Solid {
                 shape,
@@ -140,7 +140,7 @@ impl Uploader {
         if let Some(buffers) = batch.buffers() {
             pieces.extend(buffers.into_iter().map(|it| (it.instances(), Transforms::Resident(it))));
             drawing.is_bounded = false;
-            drawing.tally.resident += batch.len();
+            drawing.counts.resident += batch.len();
         } else {
             for transforms in batch.transforms().chunks(CHUNK) {
                 let buffer = self.gpu.upload(transforms, Usage::VERTEX)?;
@@ -148,8 +148,8 @@ impl Uploader {
                 drawing.bounds = drawing.bounds.union(shape.bounds.instanced(transforms));
             }
         }
-        drawing.tally.instances += batch.len();
-        drawing.tally.triangles += batch.len() * (shape.index_count as usize / 3);
+        drawing.counts.instances += batch.len();
+        drawing.counts.triangles += batch.len() * (shape.index_count as usize / 3);
         let (tints, mut next) = (self.tints(batch, shape.tint, colouring)?, 0);
         drawing.solids.extend(pieces.into_iter().map(|(count, transforms)| {
             next += count;

@@ -7,7 +7,7 @@ use super::value::{Drafts, label};
 use crate::document::{Command, Document, Knob, Pin};
 
 /// What the inspector cannot do by itself.
-pub enum Wish {
+pub enum InspectorRequest {
     Apply(Command),
     Preview(Pin),
     Diagram(String),
@@ -20,9 +20,9 @@ pub fn show(
     drafts: &mut Drafts,
     id: &str,
     preview: Option<&Pin>,
-) -> Option<Wish> {
+) -> Option<InspectorRequest> {
     let graph = document.graph().clone();
-    let (node, registry, mut wish) = (graph.node(id).ok()?, graph.registry(), None);
+    let (node, registry, mut request) = (graph.node(id).ok()?, graph.registry(), None);
     let description = match node.primitive() {
         Some(name) => registry.primitive(name).map(|it| it.description()),
         None => registry.node_type(node.type_name()).map(|it| it.description()),
@@ -41,7 +41,7 @@ pub fn show(
                 if matches!(address.value, Param::Field(_))
                     && ui.link(RichText::new("Show as a diagram").small()).clicked()
                 {
-                    wish = Some(Wish::Diagram(address.key.clone()));
+                    request = Some(InspectorRequest::Diagram(address.key.clone()));
                 }
             }
             Scope::Inline { node, .. } if node == id => {
@@ -51,10 +51,10 @@ pub fn show(
         }
     }
     if node.type_name() == "dataInput" && ui.button("Bind a file…").clicked() {
-        wish = Some(Wish::BindFile(id.to_owned()));
+        request = Some(InspectorRequest::BindFile(id.to_owned()));
     }
     ui.separator();
-    outputs(ui, document, node, preview).or(wish)
+    outputs(ui, document, node, preview).or(request)
 }
 
 fn outputs(
@@ -62,8 +62,8 @@ fn outputs(
     document: &Document,
     node: NodeView,
     preview: Option<&Pin>,
-) -> Option<Wish> {
-    let mut wish = None;
+) -> Option<InspectorRequest> {
+    let mut request = None;
     for pin in node.outputs().iter().map(|pin| Pin::from((node.id(), pin.name()))) {
         let declared = document.graph().outputs().find(|&(_, from)| from == pin.as_pair());
         let declared = declared.map(|(name, _)| name.to_owned());
@@ -71,25 +71,28 @@ fn outputs(
             label(ui, &pin.name, "");
             let button = ui.selectable_label(preview == Some(&pin), "Preview");
             if button.accessible_name(format!("Preview {pin}")).clicked() {
-                wish = Some(Wish::Preview(pin.clone()));
+                request = Some(InspectorRequest::Preview(pin.clone()));
             }
             let tick =
                 ui.checkbox(&mut declared.is_some(), "").on_hover_text("An output of the graph");
             if tick.accessible_name(format!("Output {pin}")).clicked() {
                 let declare = Command::Declare { pin: pin.clone(), name: pin.to_string() };
-                wish = Some(Wish::Apply(declared.clone().map_or(declare, Command::Undeclare)));
+                request = Some(InspectorRequest::Apply(
+                    declared.clone().map_or(declare, Command::Undeclare),
+                ));
             }
             match declared {
                 Some(output) => {
                     let renamed = rename(ui, &pin, &output).filter(|name| *name != output);
-                    let command = renamed.map(|name| Wish::Apply(Command::Rename { output, name }));
-                    wish = wish.take().or(command);
+                    let command = renamed
+                        .map(|name| InspectorRequest::Apply(Command::Rename { output, name }));
+                    request = request.take().or(command);
                 }
                 None => _ = ui.weak("not an output"),
             }
         });
     }
-    wish
+    request
 }
 
 /// The new name, once it has been typed.

@@ -19,7 +19,7 @@ use super::record::{Record, Stored};
 use super::record_file::RecordWriter;
 use super::signature::Signature;
 use super::{Report, Shard, manifest};
-use crate::file::{Worth, cannot_write, read_whole, write_whole};
+use crate::file::{Durability, cannot_write, read_whole, write_whole};
 use crate::{Cancel, Error, ErrorKind, Result};
 
 pub(super) struct Folder {
@@ -105,7 +105,9 @@ impl Folder {
         self.journal.append(record)?;
         create_folder(&self.root.join(level_folder(&record.level)))?;
         for (path, bytes) in changed {
-            write_whole(&path, Worth::Derived, |out| out.write_all(bytes).map_err(cannot_write))?;
+            write_whole(&path, Durability::Derived, |out| {
+                out.write_all(bytes).map_err(cannot_write)
+            })?;
         }
         self.count(record, false)
     }

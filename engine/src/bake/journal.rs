@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::record::Record;
-use crate::file::{Worth, cannot_read, cannot_write, open_regular, write_whole};
+use crate::file::{Durability, cannot_read, cannot_write, open_regular, write_whole};
 use crate::{Error, Result};
 
 const FORMAT_VERSION: u64 = 1;
@@ -110,7 +110,7 @@ impl Writer {
         match path.symlink_metadata() {
             Ok(found) if found.is_file() => {}
             Ok(_) => return Err(blame(io::Error::other("it is not a regular file"))),
-            Err(_) => write_whole(path, Worth::Derived, |out| {
+            Err(_) => write_whole(path, Durability::Derived, |out| {
                 out.write_all(Head::line(Head::line(0).len() as u64).as_bytes())
                     .map_err(cannot_write)
             })?,

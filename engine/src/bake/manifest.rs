@@ -15,7 +15,7 @@ use super::block::{Block, place};
 use super::gaps::Gaps;
 use super::header::{FORMAT_VERSION, GENERATOR, Header};
 use super::record::Record;
-use crate::file::{Worth, cannot_read, cannot_write, open_regular, write_whole};
+use crate::file::{Durability, cannot_read, cannot_write, open_regular, write_whole};
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -29,7 +29,7 @@ pub(super) fn write(
     cells: impl Iterator<Item = Result<Record>>,
 ) -> Result<()> {
     let header = serde_json::to_string_pretty(header).expect("a header's maps have text keys");
-    write_whole(path, Worth::Document, |out| {
+    write_whole(path, Durability::Document, |out| {
         let open = header.trim_end_matches('}').trim_end();
         write!(out, "{open},\n  \"cells\": [").map_err(cannot_write)?;
         for (before, record) in cells.enumerate() {

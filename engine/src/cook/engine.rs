@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use pcg_kernels::isa::Isa;
-use pcg_kernels::memory::Recycling;
+use pcg_kernels::memory::BufferCacheGuard;
 use pcg_kernels::tape::TapeCache;
 use pcg_kernels::{Budget, Exec, Limits};
 use pcg_scheduler::{Cancel, FloatMode, Pool, Workers};
@@ -29,7 +29,7 @@ pub struct Engine {
     limits: Limits,
     pub(crate) budget: Budget,
     reruns: Arc<AtomicU64>,
-    recycling: Arc<Recycling>,
+    buffer_cache: Arc<BufferCacheGuard>,
     pub(crate) accelerator: Arc<Accelerator>,
     isa: Isa,
     pub(crate) unfused: bool,
@@ -73,7 +73,7 @@ impl EngineBuilder {
             limits: self.limits,
             budget: Budget::default(),
             reruns: Arc::default(),
-            recycling: Arc::new(Recycling::start()),
+            buffer_cache: Arc::new(BufferCacheGuard::start()),
             accelerator: Arc::new(Accelerator::new(self.gpu)),
             isa: Isa::best(),
             unfused: false,
@@ -139,7 +139,7 @@ impl Engine {
 
     /// Frees the memory that is being kept for the next cook. Dropping the last engine does too.
     pub fn release_memory(&self) {
-        self.recycling.release();
+        self.buffer_cache.release();
         self.accelerator.release_memory();
     }
 

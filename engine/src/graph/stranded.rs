@@ -25,33 +25,33 @@ pub struct Stranded {
 }
 
 /// The graph params that each value would betray, by its bits.
-type Suspects<'a> = FxHashMap<Vec<u64>, Vec<&'a str>>;
+type ParamsByValue<'a> = FxHashMap<Vec<u64>, Vec<&'a str>>;
 
 impl Graph {
     /// Each place where a body holds a long number that equals a graph param, or its diagonal (× √2).
     pub fn stranded(&self) -> Vec<Stranded> {
-        let (mut suspects, mut found) = (Suspects::default(), Vec::new());
+        let (mut by_value, mut found) = (ParamsByValue::default(), Vec::new());
         for (name, value) in self.params.keys().zip(self.param_values.iter()) {
             let diagonal = if let Param::Number(x) = value { Some([x * SQRT_2]) } else { None };
             for copy in value.numbers().into_iter().chain(diagonal.as_ref().map(|it| &it[..])) {
                 if copy.iter().any(|&x| is_telling(x)) {
-                    suspects.entry(bits(copy)).or_default().push(name);
+                    by_value.entry(bits(copy)).or_default().push(name);
                 }
             }
         }
-        if !suspects.is_empty() {
-            self.search_bodies("", &suspects, &mut found);
+        if !by_value.is_empty() {
+            self.search_bodies("", &by_value, &mut found);
         }
         found
     }
 
-    fn search_bodies(&self, outer: &str, suspects: &Suspects, found: &mut Vec<Stranded>) {
+    fn search_bodies(&self, outer: &str, by_value: &ParamsByValue, found: &mut Vec<Stranded>) {
         for node in &self.nodes {
             let Some(body) = node.payload().map(|payload| &payload.body) else { continue };
             let wrapper = format!("{outer}{}", node.id);
             for (slot, held) in body.slots() {
                 each_literal(&held.json(), &mut |value| {
-                    let names = value.numbers().and_then(|numbers| suspects.get(&bits(numbers)));
+                    let names = value.numbers().and_then(|numbers| by_value.get(&bits(numbers)));
                     found.extend(names.into_iter().flatten().map(|&name| Stranded {
                         name: name.to_owned(),
                         wrapper: wrapper.clone(),
@@ -60,7 +60,7 @@ impl Graph {
                     }));
                 });
             }
-            deeper(|| body.search_bodies(&format!("{wrapper} > "), suspects, found));
+            deeper(|| body.search_bodies(&format!("{wrapper} > "), by_value, found));
         }
     }
 }

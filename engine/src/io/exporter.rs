@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::usda::Textures;
 use super::{Format, Model, Table, glb, losses, obj, usda};
-use crate::file::{Worth, cannot_write, folder_of, write_whole};
+use crate::file::{Durability, cannot_write, folder_of, write_whole};
 use crate::warning::Warnings;
 use crate::{Cooked, Digest, Error, Result, Warning};
 
@@ -67,7 +67,7 @@ impl Exporter {
     /// The textures of a USD file go into the folder `textures` beside it.
     pub fn save(&self, cooked: &Cooked, path: impl AsRef<Path>) -> Result<()> {
         let (path, format) = (path.as_ref(), Format::of_path(&path)?);
-        write_whole(path, Worth::Document, |out| {
+        write_whole(path, Durability::Document, |out| {
             let mut textures = Textures::beside_a_file();
             self.encode(cooked, format, &mut textures, out)?;
             textures.save(folder_of(path))
@@ -83,6 +83,7 @@ impl Exporter {
     /// The [warnings](Model::warnings) of its models, and then one for each thing that these outputs
     /// show and a file that is [saved](Self::save) in this format would not.
     pub fn warnings(&self, cooked: &Cooked, format: Format) -> Vec<Warning> {
+        let _mode = FloatMode::standard();
         let of_models = self.assets.values().flat_map(Model::warnings);
         Warnings::distinct(of_models.chain(&losses::of(cooked, self, format)))
     }

@@ -31,9 +31,9 @@ impl Verifier {
     pub fn new(engine: &Engine) -> Self {
         let on = |backend, threads| {
             let builder = Engine::builder().limits(engine.limits()).backend(backend);
-            let mut rival = builder.threads(threads).build();
-            rival.budget = engine.budget.clone();
-            rival
+            let mut other = builder.threads(threads).build();
+            other.budget = engine.budget.clone();
+            other
         };
         Self {
             reference: on(Backend::Cpu, 1),
@@ -60,11 +60,11 @@ impl Verifier {
     /// Cooks a graph twice afresh, on many threads, on the GPU if there is one, and with another seed.
     pub fn graph(&self, graph: &Graph) -> Result<Vec<Check>> {
         let (expected, mut checks) = (self.reference.cook(graph)?, Vec::new());
-        for (kind, rival) in self.rivals()? {
-            let outcome = match rival {
-                Rival::Present(engine, how) => same_bytes(&expected, &engine.cook(graph)?)
+        for (kind, other) in self.others()? {
+            let outcome = match other {
+                OtherEngine::Present(engine, how) => same_bytes(&expected, &engine.cook(graph)?)
                     .map_or_else(Outcome::Failed, |()| Outcome::Passed(how)),
-                Rival::Absent(reason) => Outcome::Skipped(reason),
+                OtherEngine::Absent(reason) => Outcome::Skipped(reason),
             };
             checks.push(Check::new(None, kind, outcome, [&expected]));
         }
@@ -88,9 +88,9 @@ impl Verifier {
             let cells = expected[level.index()].cells.values();
             checks.push((level.index(), Check::new(Some(level.name()), kind, outcome, cells)));
         };
-        for (kind, rival) in self.rivals()? {
-            match rival {
-                Rival::Present(engine, how) => {
+        for (kind, other) in self.others()? {
+            match other {
+                OtherEngine::Present(engine, how) => {
                     let found = sample.reversed().cook(engine, blueprint)?;
                     for ((level, expected), found) in
                         blueprint.levels().iter().zip(&expected).zip(&found)
@@ -98,7 +98,7 @@ impl Verifier {
                         add(level, kind, same_cells(expected, found, &how));
                     }
                 }
-                Rival::Absent(reason) => {
+                OtherEngine::Absent(reason) => {
                     let skipped = Outcome::Skipped(reason);
                     blueprint.levels().iter().for_each(|level| add(level, kind, skipped.clone()));
                 }
@@ -125,30 +125,33 @@ impl Verifier {
         Ok(checks.into_iter().map(|(_, check)| check).collect())
     }
 
-    fn rivals(&self) -> Result<[(CheckKind, Rival<'_>); 3]> {
+    fn others(&self) -> Result<[(CheckKind, OtherEngine<'_>); 3]> {
         let threads = format!("1 and {} threads agree", self.many.threads());
         Ok([
-            (CheckKind::Repeat, Rival::Present(&self.reference, "two fresh cooks agree".into())),
-            (CheckKind::Threads, Rival::Present(&self.many, threads)),
-            (CheckKind::Gpu, self.gpu_rival()?),
+            (
+                CheckKind::Repeat,
+                OtherEngine::Present(&self.reference, "two fresh cooks agree".into()),
+            ),
+            (CheckKind::Threads, OtherEngine::Present(&self.many, threads)),
+            (CheckKind::Gpu, self.gpu_engine()?),
         ])
     }
 
-    fn gpu_rival(&self) -> Result<Rival<'_>> {
+    fn gpu_engine(&self) -> Result<OtherEngine<'_>> {
         if self.backend == Backend::Cpu {
-            return Ok(Rival::Absent("only the CPU was asked for".into()));
+            return Ok(OtherEngine::Absent("only the CPU was asked for".into()));
         }
         // An engine that requires a GPU refuses even an empty graph without one.
         match self.gpu.cook(&Graph::new(0)) {
-            Ok(_) => Ok(Rival::Present(&self.gpu, "the CPU and the GPU agree".into())),
+            Ok(_) => Ok(OtherEngine::Present(&self.gpu, "the CPU and the GPU agree".into())),
             Err(error) if self.backend == Backend::Gpu => Err(error),
-            Err(error) => Ok(Rival::Absent(error.to_string())),
+            Err(error) => Ok(OtherEngine::Absent(error.to_string())),
         }
     }
 }
 
 /// An engine that must agree with the reference.
-enum Rival<'a> {
+enum OtherEngine<'a> {
     /// With what it means if it does.
     Present(&'a Engine, String),
     /// With the reason.

@@ -146,7 +146,7 @@ impl Bind {
     }
 
     /// Refuses now what would fail in every cell, by binding `graph` to one that has no parent yet.
-    pub(super) fn rehearse(
+    pub(super) fn check(
         &self,
         graph: &mut Graph,
         address: &str,

@@ -138,18 +138,18 @@ impl Blueprint {
     fn check(&self, options: LevelBuilder, index: usize) -> Result<Level> {
         let name = options.name.clone();
         let checked = options.build(self.above(index)).and_then(|level| {
-            self.rehearse(&level)?;
+            self.sample_graph(&level)?;
             Ok(level)
         });
         checked.map_err(|error| error.within(format_args!("level {name:?}")).in_world())
     }
 
     /// A level's graph as its first cell has it, but for the parent's items and the host's own binds.
-    pub(super) fn rehearse(&self, level: &Level) -> Result<Graph> {
+    pub(super) fn sample_graph(&self, level: &Level) -> Result<Graph> {
         let cell = CellContext::new(self.seed, level, level.first_cell(), None);
         let mut graph = level.graph().clone();
         for (address, bind) in &level.options.binds {
-            bind.rehearse(&mut graph, address, &cell, self.above(level.index))?;
+            bind.check(&mut graph, address, &cell, self.above(level.index))?;
         }
         Ok(graph)
     }

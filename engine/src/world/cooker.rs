@@ -39,7 +39,7 @@ impl CellCooker {
         cancel: &Cancel,
     ) -> Result<Self> {
         let (level, _mode) = (&blueprint.levels()[index], FloatMode::standard());
-        let graph = blueprint.rehearse(level).map_err(|error| level.blame(error))?;
+        let graph = blueprint.sample_graph(level).map_err(|error| level.blame(error))?;
         let mut varying_nodes = Vec::new();
         for (address, _) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
             varying_nodes.extend(graph.nodes_reached(address)?);

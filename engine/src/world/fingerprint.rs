@@ -13,7 +13,7 @@ impl Blueprint {
         let mut fingerprints: Vec<Digest> = Vec::new();
         for level in self.levels() {
             // Bound, so that the values which binds replace do not count.
-            let graph = self.rehearse(level).map_err(|error| level.blame(error))?;
+            let graph = self.sample_graph(level).map_err(|error| level.blame(error))?;
             let parent = fingerprints.last().filter(|_| level.reads_parent());
             let mut text = format!("{} {parent:?}", graph.fingerprint());
             text += &format!("{:?} {:?} {:?}", level.layout, level.halo(), level.outputs.0);

@@ -45,25 +45,25 @@ pub struct Rebalanced {
 impl Quota<'_> {
     /// Moves points one at a time, or returns `None` if no point is included.
     pub fn rebalance(&self, exec: &Exec, points: &Attributes) -> Result<Option<Rebalanced>> {
-        let census = self.census(points.len())?;
-        let Some(mut census) = Some(census).filter(|census| census.total > 0) else {
+        let counts = self.counts(points.len())?;
+        let Some(mut counts) = Some(counts).filter(|counts| counts.total > 0) else {
             return Ok(None);
         };
         identity::sources(points)?;
         let mut targets = Plane::uniform(-1);
-        let gaps = Gaps::of(&census);
-        if census.is_feasible() && gaps.next_move(&census).is_some() {
-            targets = self.play(exec, points, &mut census, gaps)?.into();
+        let gaps = Gaps::of(&counts);
+        if counts.is_feasible() && gaps.next_move(&counts).is_some() {
+            targets = self.play(exec, points, &mut counts, gaps)?.into();
         }
         let is_unmet = |(share, band): &(f64, &Band)| *share > band.max || *share < band.min;
-        Ok(Some(Rebalanced { targets, unmet: census.shares().filter(is_unmet).count() }))
+        Ok(Some(Rebalanced { targets, unmet: counts.shares().filter(is_unmet).count() }))
     }
 
     fn category(&self, point: usize) -> usize {
         self.categories.get(point) as usize
     }
 
-    fn census(&self, len: usize) -> Result<Census<'_>> {
+    fn counts(&self, len: usize) -> Result<CategoryCounts<'_>> {
         let mut counts = vec![0; self.bands.len()];
         for point in (0..len).filter(|&point| self.included.get(point) != 0.0) {
             let (category, last) = (self.categories.get(point).floor(), counts.len() - 1);
@@ -73,7 +73,7 @@ impl Quota<'_> {
             );
             counts[category as usize] += 1;
         }
-        Ok(Census { bands: self.bands, total: counts.iter().sum(), counts })
+        Ok(CategoryCounts { bands: self.bands, total: counts.iter().sum(), points: counts })
     }
 
     /// The points that may move, by priority and then in canonical order.
@@ -99,7 +99,7 @@ impl Quota<'_> {
         &self,
         exec: &Exec,
         points: &Attributes,
-        census: &mut Census,
+        counts: &mut CategoryCounts,
         mut gaps: Gaps,
     ) -> Result<Buffer<i32>> {
         let queue = &*self.queue(exec, points)?;
@@ -110,13 +110,13 @@ impl Quota<'_> {
         }
         let mut targets = exec.filled(points.len(), -1)?;
         Meter::work(exec, "moves between categories").run(|tally| {
-            for _ in 0..census.total {
-                let Some((donor, receiver)) = gaps.next_move(census) else { break };
+            for _ in 0..counts.total {
+                let Some((donor, receiver)) = gaps.next_move(counts) else { break };
                 let Some(first) = members[donor].pop() else { break };
                 members[receiver].push(first);
-                census.counts[donor] -= 1;
-                census.counts[receiver] += 1;
-                [donor, receiver].into_iter().for_each(|category| gaps.update(census, category));
+                counts.points[donor] -= 1;
+                counts.points[receiver] += 1;
+                [donor, receiver].into_iter().for_each(|category| gaps.update(counts, category));
                 let point = queue[first.0 as usize] as usize;
                 targets[point] =
                     if receiver == self.category(point) { -1 } else { receiver as i32 };
@@ -129,19 +129,19 @@ impl Quota<'_> {
 
 /// How many points each category holds. Shares are compared in f64, rounding and all, as the graph
 /// format defines them so.
-struct Census<'a> {
+struct CategoryCounts<'a> {
     bands: &'a [Band],
-    counts: Vec<usize>,
+    points: Vec<usize>,
     total: usize,
 }
 
-impl Census<'_> {
+impl CategoryCounts<'_> {
     fn share(&self, count: usize) -> f64 {
         count as f64 / self.total as f64
     }
 
     fn shares(&self) -> impl Iterator<Item = (f64, &Band)> {
-        self.counts.iter().map(|&count| self.share(count)).zip(self.bands)
+        self.points.iter().map(|&count| self.share(count)).zip(self.bands)
     }
 
     /// Whether some whole counts meet every band.
@@ -172,16 +172,16 @@ type Gap = (f64, usize);
 struct Gaps(Vec<[Gap; 4]>);
 
 impl Gaps {
-    fn of(census: &Census) -> Self {
-        let leaves = census.bands.len().next_power_of_two();
+    fn of(counts: &CategoryCounts) -> Self {
+        let leaves = counts.bands.len().next_power_of_two();
         let mut gaps = Self(vec![[(f64::NEG_INFINITY, 0); 4]; 2 * leaves]);
-        (0..census.bands.len()).for_each(|category| gaps.update(census, category));
+        (0..counts.bands.len()).for_each(|category| gaps.update(counts, category));
         gaps
     }
 
-    fn update(&mut self, census: &Census, category: usize) {
+    fn update(&mut self, counts: &CategoryCounts, category: usize) {
         let (share, Band { min, max }) =
-            (census.share(census.counts[category]), census.bands[category]);
+            (counts.share(counts.points[category]), counts.bands[category]);
         let mut node = self.0.len() / 2 + category;
         self.0[node] =
             [share - max, min - share, share - min, max - share].map(|gap| (gap, category));
@@ -195,10 +195,10 @@ impl Gaps {
 
     /// The category that gives a point, and the one that takes it. They differ, as one that is
     /// outside its band has no room in the other direction.
-    fn next_move(&self, census: &Census) -> Option<(usize, usize)> {
+    fn next_move(&self, counts: &CategoryCounts) -> Option<(usize, usize)> {
         let [excess, shortfall, spare, room] = self.0[1];
         let outside = |(gap, category): Gap| (gap > 0.0).then_some(category);
-        let has_room = |(gap, category): Gap| (gap >= census.share(1)).then_some(category);
+        let has_room = |(gap, category): Gap| (gap >= counts.share(1)).then_some(category);
         let (donor, receiver) = (outside(excess), outside(shortfall));
         donor.or(receiver)?;
         donor.or_else(|| has_room(spare)).zip(receiver.or_else(|| has_room(room)))

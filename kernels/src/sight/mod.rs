@@ -5,11 +5,11 @@
 //! overlap far too often, the tree's nodes get oriented ones as well.
 
 mod coverage;
-mod crowd;
 mod occlusion;
+mod placed;
 mod segments;
 mod view;
 
 pub use coverage::{Across, Fans};
 pub use occlusion::Blockers;
-pub use view::Gaze;
+pub use view::Sightlines;

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::crowd::Crowd;
-use super::view::{Audience, Gaze, View};
+use super::placed::PlacedPoints;
+use super::view::{EyeRange, Sightlines, View};
 use crate::geometry::{
     Attributes, Column, Geometry, Numbers, Plane, Shape, Type, Vectors, identity,
 };
@@ -63,9 +63,9 @@ struct Scene<'a> {
 }
 
 impl Blockers<'_> {
-    /// The points that do not block the gaze, or that can be moved until they do not.
-    pub fn clear(&self, exec: &Exec, gaze: &Gaze) -> Result<Geometry> {
-        let mut scene = Scene::new(exec, self, gaze)?;
+    /// The points that do not block the sightlines, or that can be moved until they do not.
+    pub fn clear(&self, exec: &Exec, sightlines: &Sightlines) -> Result<Geometry> {
+        let mut scene = Scene::new(exec, self, sightlines)?;
         let work = Meter::work(exec, "tests of a sight chord against a box");
         let len = self.points.len();
         let tests = |point| work.measure(|work| scene.judge(point, work));
@@ -131,7 +131,7 @@ fn rewrite(exec: &Exec, column: &mut Column, len: usize, moved: &[(usize, DVec3)
 }
 
 impl<'a> Scene<'a> {
-    fn new(exec: &Exec, blockers: &'a Blockers<'a>, gaze: &Gaze) -> Result<Self> {
+    fn new(exec: &Exec, blockers: &'a Blockers<'a>, sightlines: &Sightlines) -> Result<Self> {
         let points = blockers.points;
         let optional = |name: &str, width: usize| {
             let fits = |shape: Shape| shape.ty != Type::String && shape.width == width;
@@ -147,11 +147,11 @@ impl<'a> Scene<'a> {
         for point in 0..if is_shared { points.len().min(1) } else { points.len() } {
             exec.admit(blockers.steps(point), 0, "places to push a box to")?;
         }
-        Ok(Self { blockers, positions, rotations, scales, view: View::new(exec, gaze)? })
+        Ok(Self { blockers, positions, rotations, scales, view: View::new(exec, sightlines)? })
     }
 
     #[inline]
-    fn stand(&self, point: usize) -> (OrientedBox, Audience) {
+    fn stand(&self, point: usize) -> (OrientedBox, EyeRange) {
         let rotation @ [x, y, z, w] = self.rotations.map(|numbers| numbers.get(point));
         let length = (x * x + y * y + z * z + w * w).sqrt();
         let rotation = if length > 0.0 { rotation.map(|k| k * (1.0 / length)) } else { IDENTITY };
@@ -161,7 +161,7 @@ impl<'a> Scene<'a> {
         let reach = self.view.longest_chord + half_extents.length() + self.blockers.reach(point);
         (
             OrientedBox { centre, axes, half_extents },
-            Audience { centre, squared_reach: reach * reach },
+            EyeRange { centre, squared_reach: reach * reach },
         )
     }
 
@@ -169,8 +169,8 @@ impl<'a> Scene<'a> {
         if self.blockers.include.get(point) == 0.0 {
             return Ok(Verdict::Stays);
         }
-        let (shape, audience) = self.stand(point);
-        match self.view.is_blocked(&shape, &audience, work)? {
+        let (shape, range) = self.stand(point);
+        match self.view.is_blocked(&shape, &range, work)? {
             true => self.first_move(point, work).map(Verdict::Blocks),
             false => Ok(Verdict::Stays),
         }
@@ -187,9 +187,9 @@ impl<'a> Scene<'a> {
         if axis.length() == 0.0 || self.blockers.steps(point) == 0.0 {
             return Ok(None);
         }
-        let (axis, (_, audience)) = (axis / axis.length(), self.stand(point));
-        let nearest = self.view.nearest_eye(&audience, work)?;
-        let is_behind = nearest.is_some_and(|eye| (audience.centre - eye).dot(axis) < 0.0);
+        let (axis, (_, range)) = (axis / axis.length(), self.stand(point));
+        let nearest = self.view.nearest_eye(&range, work)?;
+        let is_behind = nearest.is_some_and(|eye| (range.centre - eye).dot(axis) < 0.0);
         self.next_move(
             Move { point, axis, side: if is_behind { -1.0 } else { 1.0 }, step: 0 },
             work,
@@ -198,12 +198,12 @@ impl<'a> Scene<'a> {
 
     /// The next step after this one that clears the view.
     fn next_move(&self, from: Move, work: &mut Tally) -> Result<Option<Move>> {
-        let (shape, audience) = self.stand(from.point);
+        let (shape, range) = self.stand(from.point);
         for step in from.step + 1..=self.blockers.steps(from.point) as u32 {
             work.add(1)?;
             let further = Move { step, ..from };
             let moved = OrientedBox { centre: self.destination(&further), ..shape };
-            if !self.view.is_blocked(&moved, &audience, work)? {
+            if !self.view.is_blocked(&moved, &range, work)? {
                 return Ok(Some(further));
             }
         }
@@ -251,7 +251,7 @@ impl<'a> Scene<'a> {
         moves = parts.concat();
         sort_by(exec, &mut moves, |a, b| ranks[a.point].cmp(&ranks[b.point]))?;
         work.run(|work| {
-            let (mut placed, mut settled) = (Crowd::default(), Vec::new());
+            let (mut placed, mut settled) = (PlacedPoints::default(), Vec::new());
             for first in moves {
                 let mut trying = Some(first);
                 while let Some(moving) = trying {

@@ -14,14 +14,14 @@ const TIER: usize = 8;
 
 /// Positions in a few trees of falling size, so that no spread of them makes a search slow.
 #[derive(Default)]
-pub(super) struct Crowd {
+pub(super) struct PlacedPoints {
     positions: Vec<DVec3>,
     /// Each with its first position. Together they hold all those before `first_loose`.
     trees: Vec<(usize, Bvh)>,
     first_loose: usize,
 }
 
-impl Crowd {
+impl PlacedPoints {
     pub fn add(&mut self, exec: &Exec, position: DVec3) -> Result<()> {
         self.positions.extend(position.is_finite().then_some(position));
         let (mut first, len) = (self.first_loose, self.positions.len());

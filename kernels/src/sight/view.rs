@@ -15,7 +15,7 @@ use crate::{Exec, Fault, MORSEL, Result, ensure};
 
 /// An eye over each vertex of a path, looking along it.
 #[derive(Clone, Copy, Debug)]
-pub struct Gaze<'a> {
+pub struct Sightlines<'a> {
     /// Polylines, or a cloud that stands for one open polyline.
     pub path: &'a Geometry,
     /// How much arc each point must see.
@@ -26,7 +26,7 @@ pub struct Gaze<'a> {
     pub samples: usize,
 }
 
-/// Every eye of a [`Gaze`] and its chords.
+/// Every eye of some [`Sightlines`], and its chords.
 pub(super) struct View {
     /// For each eye, its position and then the vector to each of its targets.
     fans: Buffer<DVec3>,
@@ -47,12 +47,12 @@ struct Fitted {
 
 /// The eyes that count for one box: those within a distance of where it first stood.
 #[derive(Clone, Copy)]
-pub(super) struct Audience {
+pub(super) struct EyeRange {
     pub centre: DVec3,
     pub squared_reach: f64,
 }
 
-impl Audience {
+impl EyeRange {
     #[inline]
     fn distance_to(&self, eye: DVec3) -> Option<f64> {
         Some((eye - self.centre).length_squared()).filter(|&squared| squared <= self.squared_reach)
@@ -60,8 +60,8 @@ impl Audience {
 }
 
 impl View {
-    pub fn new(exec: &Exec, gaze: &Gaze) -> Result<Self> {
-        let Gaze { path, look_ahead, eye_offset, samples } = *gaze;
+    pub fn new(exec: &Exec, sightlines: &Sightlines) -> Result<Self> {
+        let Sightlines { path, look_ahead, eye_offset, samples } = *sightlines;
         let (positions, len) = (path.points().require_vector("P")?.vectors(), path.points().len());
         let implied;
         let runs = if path.topology().starts.is_empty() {
@@ -141,14 +141,9 @@ impl View {
         Ok(())
     }
 
-    /// Whether a chord of one of the audience's eyes hits the box.
-    pub fn is_blocked(
-        &self,
-        by: &OrientedBox,
-        audience: &Audience,
-        work: &mut Tally,
-    ) -> Result<bool> {
-        if audience.centre.is_nan() || audience.squared_reach.is_nan() {
+    /// Whether a chord of an eye in range hits the box.
+    pub fn is_blocked(&self, by: &OrientedBox, range: &EyeRange, work: &mut Tally) -> Result<bool> {
+        if range.centre.is_nan() || range.squared_reach.is_nan() {
             return Ok(false);
         }
         let (around, fans, bounds, mut tests) = (by.bounds(), &*self.fans, &*self.bounds, 1);
@@ -165,8 +160,7 @@ impl View {
             |eye| {
                 let fan = &fans[eye as usize * self.stride..][..self.stride];
                 tests += 1;
-                if !bounds[eye as usize].overlaps(&around) || audience.distance_to(fan[0]).is_none()
-                {
+                if !bounds[eye as usize].overlaps(&around) || range.distance_to(fan[0]).is_none() {
                     return ControlFlow::Continue(());
                 }
                 tests += self.stride;
@@ -179,15 +173,15 @@ impl View {
         work.add(tests + nodes).map(|()| search.is_break())
     }
 
-    /// The audience's nearest eye, the earliest on a tie.
-    pub fn nearest_eye(&self, audience: &Audience, work: &mut Tally) -> Result<Option<DVec3>> {
+    /// The nearest eye in range, the earliest on a tie.
+    pub fn nearest_eye(&self, range: &EyeRange, work: &mut Tally) -> Result<Option<DVec3>> {
         let eye = |eye: u32| self.fans[eye as usize * self.stride];
-        let floor = |_, bounds: &Aabb| Some(bounds.distance_squared(audience.centre));
-        let cost = |candidate| audience.distance_to(eye(candidate));
-        let fitted = self.fitted.as_ref().filter(|_| audience.centre.is_finite());
+        let floor = |_, bounds: &Aabb| Some(bounds.distance_squared(range.centre));
+        let cost = |candidate| range.distance_to(eye(candidate));
+        let fitted = self.fitted.as_ref().filter(|_| range.centre.is_finite());
         let (tree, mut steps) =
             (fitted.map_or(&self.tree, |fitted| &fitted.eyes), Steps::UNLIMITED);
-        let nearest = tree.cheapest(audience.squared_reach, &mut steps, floor, cost);
+        let nearest = tree.cheapest(range.squared_reach, &mut steps, floor, cost);
         work.add(steps.taken).map(|()| nearest.map(|(nearest, _)| eye(nearest)))
     }
 }

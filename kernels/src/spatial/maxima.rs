@@ -17,12 +17,12 @@ use crate::{Exec, MORSEL, Result};
 /// The most that the points below a node can do to another.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Threat {
+struct Dominance {
     rank: u64,
     radius: f64,
 }
 
-impl Threat {
+impl Dominance {
     const NONE: Self = Self { rank: u64::MAX, radius: 0.0 };
 
     fn union(self, other: Self) -> Self {
@@ -42,21 +42,23 @@ pub(super) fn maxima_by_trees(
     radius: impl Fn(usize) -> f64 + Sync,
     rank: impl Fn(usize) -> u64 + Sync,
 ) -> Result<Buffer<u32>> {
-    let threat = |slot: usize| {
+    let dominance = |slot: usize| {
         let radius = radius(slot);
-        Threat { rank: rank(slot), radius: if radius > 0.0 { radius } else { 0.0 } }
+        Dominance { rank: rank(slot), radius: if radius > 0.0 { radius } else { 0.0 } }
     };
     // Radii within a factor of four share a tree, so that no rank is paired with a far wider one.
     let len = search.points().len();
-    let classes = Groups::by_key(exec, len, |slot| (threat(slot).radius.to_bits() >> 53) as u32)?;
+    let classes =
+        Groups::by_key(exec, len, |slot| (dominance(slot).radius.to_bits() >> 53) as u32)?;
     let trees = (0..classes.len()).rev().map(|class| {
         let slots = classes.members(class);
         let bounds = |item: usize| Some(Aabb::at(search.position(slots[item] as usize)));
         let tree = Bvh::new(exec, slots.len(), bounds)?;
-        let own = |&item: &u32| threat(slots[item as usize] as usize);
-        let threats =
-            tree.summarise(exec, |items| items.iter().map(own).fold(Threat::NONE, Threat::union))?;
-        Ok((slots, tree, threats))
+        let own = |&item: &u32| dominance(slots[item as usize] as usize);
+        let dominances = tree.summarise(exec, |items| {
+            items.iter().map(own).fold(Dominance::NONE, Dominance::union)
+        })?;
+        Ok((slots, tree, dominances))
     });
     let trees = trees.collect::<Result<Vec<_>>>()?;
 
@@ -64,17 +66,18 @@ pub(super) fn maxima_by_trees(
     exec.workers.chunks(&mut lost, MORSEL / 16, |start, part| {
         meter.run(|tally| {
             for (lost, slot) in part.iter_mut().zip(start..) {
-                let (centre, own) = (search.position(slot), threat(slot));
+                let (centre, own) = (search.position(slot), dominance(slot));
                 let (is_beaten, mut steps) = (Cell::new(false), Steps::UNLIMITED);
-                for (slots, tree, threats) in trees.iter().take_while(|_| !is_beaten.get()) {
+                for (slots, tree, dominances) in trees.iter().take_while(|_| !is_beaten.get()) {
                     let floor = |node: usize, bounds: &Aabb| {
                         let squared = bounds.distance_squared(centre);
-                        (!is_beaten.get() && threats[node].beats(own, squared)).then_some(squared)
+                        (!is_beaten.get() && dominances[node].beats(own, squared))
+                            .then_some(squared)
                     };
                     tree.cheapest(f64::INFINITY, &mut steps, floor, |item| {
                         let other = slots[item as usize] as usize;
                         let squared = (search.position(other) - centre).length_squared();
-                        is_beaten.set(is_beaten.get() || threat(other).beats(own, squared));
+                        is_beaten.set(is_beaten.get() || dominance(other).beats(own, squared));
                         None
                     });
                 }

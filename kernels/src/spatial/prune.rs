@@ -63,12 +63,12 @@ pub fn prune(
     let by_slot = exec.collect(sorted.len(), |slot| by_point[sorted[slot] as usize])?;
     drop(keys);
 
-    let contest = Contest { exec, search, keys: &by_slot };
+    let ranked = RankedSlots { exec, search, keys: &by_slot };
     let winners = match (radii.as_constant(), rule) {
-        (Some(radius), PruneRule::Greedy) => contest.greedy(radius, None)?,
-        (Some(radius), PruneRule::LocalMaximum) => contest.maxima(radius)?,
-        (None, PruneRule::Greedy) => contest.greedy_with(radii)?,
-        (None, PruneRule::LocalMaximum) => contest.maxima_with(radii)?,
+        (Some(radius), PruneRule::Greedy) => ranked.greedy(radius, None)?,
+        (Some(radius), PruneRule::LocalMaximum) => ranked.maxima(radius)?,
+        (None, PruneRule::Greedy) => ranked.greedy_with(radii)?,
+        (None, PruneRule::LocalMaximum) => ranked.maxima_with(radii)?,
     };
     let mut survives = Flags::new(exec, len)?;
     winners.iter().for_each(|&slot| survives.set(sorted[slot as usize] as usize, 1));
@@ -99,7 +99,7 @@ fn rank_keys(exec: &Exec, points: &Attributes, priorities: Numbers) -> Result<Bu
 }
 
 /// A cloud in slots, and the [`rank_keys`] of the slots. Each rule returns the winning slots.
-struct Contest<'a> {
+struct RankedSlots<'a> {
     exec: &'a Exec<'a>,
     search: Search<'a>,
     keys: &'a [u32],
@@ -119,7 +119,7 @@ struct Survivors {
     first: Vec<usize>,
 }
 
-impl Contest<'_> {
+impl RankedSlots<'_> {
     #[inline(always)]
     fn rank(&self, slot: usize) -> (u32, u32) {
         (self.keys[slot], self.search.points()[slot])

@@ -20,5 +20,5 @@ pub use extrude::{Extrusion, Heading};
 pub use primitive::{Orientation, Slab};
 pub use profile::Profile;
 pub use scatter::{Candidates, scatter};
-pub use sweep::{Steering, Sweep};
+pub use sweep::{SectionAxis, Sweep};
 pub use volume::{Volume, finite_bounds};

@@ -17,7 +17,7 @@ const DEAD: u32 = u32::MAX;
 
 /// What gives a section its first axis. Where that lies along the path, the up hint takes over.
 #[derive(Clone, Copy, Debug)]
-pub enum Steering<'a> {
+pub enum SectionAxis<'a> {
     /// The up hint alone.
     Up,
     /// A column of vectors.
@@ -32,7 +32,7 @@ pub struct Sweep<'a> {
     /// The cross-section.
     pub profile: Profile,
     /// What turns it about the path.
-    pub steering: Steering<'a>,
+    pub section_axis: SectionAxis<'a>,
     /// Its size.
     pub scale: Numbers<'a>,
     /// The up hint.
@@ -235,10 +235,10 @@ impl Sweep<'_> {
 
     #[inline]
     fn axes(&self, point: usize, forward: DVec3) -> [DVec3; 2] {
-        let steered = match self.steering {
-            Steering::Up => None,
-            Steering::Along(vectors) => Some(vectors.vectors().get(point)),
-            Steering::Rotation(rot) => {
+        let steered = match self.section_axis {
+            SectionAxis::Up => None,
+            SectionAxis::Along(vectors) => Some(vectors.vectors().get(point)),
+            SectionAxis::Rotation(rot) => {
                 Some(rotate([0, 1, 2, 3].map(|k| rot.numbers(k).get(point)), DVec3::X))
             }
         };

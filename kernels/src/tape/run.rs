@@ -7,7 +7,7 @@ use glam::Mat4;
 
 use super::registers::{Arena, Register, Registers, lanes, lanes_mut};
 use super::sink::Sink;
-use super::survivors::{self, Growing, Survivors};
+use super::survivors::{self, PartialPlane, Survivors};
 use super::{Bindings, Class, Op, Tape, ValueId, compact, eval, matrices};
 use crate::geometry::Plane;
 use crate::isa::{BLOCK, Isa, LANES};
@@ -83,7 +83,8 @@ impl Tape {
             SCRATCH.with_borrow_mut(|scratch| self.morsel(exec.isa, bindings, morsel, scratch))
         };
         let mut counts = vec![0; self.stages];
-        let mut filtered: Vec<Growing> = self.stores.iter().map(|_| Growing::default()).collect();
+        let mut filtered: Vec<PartialPlane> =
+            self.stores.iter().map(|_| PartialPlane::default()).collect();
         let wave = if self.stages > 1 { survivors::wave(exec) } else { usize::MAX };
         let last = loop {
             let mut parts = match exec.workers.map(morsels.by_ref().take(wave), run) {

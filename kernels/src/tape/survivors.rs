@@ -40,12 +40,12 @@ pub(super) fn wave(exec: &Exec) -> usize {
 
 /// A plane of survivors, as far as the waves have come.
 #[derive(Default)]
-pub(super) struct Growing {
+pub(super) struct PartialPlane {
     room: Buffer<u32>,
     len: usize,
 }
 
-impl Growing {
+impl PartialPlane {
     /// Adds a wave's parts. With it, `done` of the input's `total` elements have been through.
     pub fn extend(
         &mut self,

@@ -11,7 +11,7 @@ use crate::app::path_box::Purpose;
 use crate::document::Command;
 use crate::scene::{Lens, RenderSettings, Shading, Sky};
 use crate::ui::canvas::{Setting, is_panning};
-use crate::ui::inspector::{self, Wish};
+use crate::ui::inspector::{self, InspectorRequest};
 use crate::ui::palette::Answer;
 use crate::ui::viewport::{pixels, vector, wheel_zoom};
 use crate::ui::{card, diagram, legend, theme};
@@ -125,7 +125,7 @@ impl Editing {
         }
         let setting = Setting {
             document: &self.document,
-            remarks: &self.remarks,
+            statuses: &self.statuses,
             preview: self.preview.as_ref(),
             is_alone: self.mode == Mode::Graph,
         };
@@ -189,16 +189,16 @@ impl Editing {
             card::show(ui, "legend", place, |ui| legend::show(ui, colouring));
         }
         let (id, preview) = (selected?, self.preview.as_ref());
-        let wish = card::show(ui, "inspector", (Align2::RIGHT_TOP, clear), |ui| {
+        let request = card::show(ui, "inspector", (Align2::RIGHT_TOP, clear), |ui| {
             ui.push_id(id, |ui| {
                 inspector::show(ui, &mut self.document, &mut self.drafts, id, preview)
             })
         });
-        match wish.inner? {
-            Wish::Apply(command) => self.apply(&command, host),
-            Wish::Preview(pin) => self.toggle_preview(pin),
-            Wish::Diagram(address) => self.diagram = Some(address),
-            Wish::BindFile(node) => return Some(Action::Ask(Purpose::Bind(node))),
+        match request.inner? {
+            InspectorRequest::Apply(command) => self.apply(&command, host),
+            InspectorRequest::Preview(pin) => self.toggle_preview(pin),
+            InspectorRequest::Diagram(address) => self.diagram = Some(address),
+            InspectorRequest::BindFile(node) => return Some(Action::Ask(Purpose::Bind(node))),
         }
         None
     }

@@ -15,7 +15,7 @@ use super::host::Host;
 use crate::cooking::{Cook, Outcome, Request};
 use crate::document::{Command, Document, OnDisk, Pin};
 use crate::scene::{Bounds, Camera, Drawing, Shading};
-use crate::ui::canvas::{Canvas, Remarks};
+use crate::ui::canvas::{Canvas, NodeStatuses};
 use crate::ui::knobs::Knobs;
 use crate::ui::palette::Palette;
 use crate::ui::spreadsheet::Spreadsheet;
@@ -44,7 +44,7 @@ pub struct Editing {
     /// For a pasted graph that has yet to cook, the digest of what it replaced.
     replaced: Option<Option<Digest>>,
     bounds: Bounds,
-    remarks: Remarks,
+    statuses: NodeStatuses,
 
     camera: Camera,
     /// Until the user moves them, the camera and the canvas keep to what there is to see.
@@ -78,7 +78,7 @@ impl Editing {
             asked: None,
             replaced: None,
             bounds: Bounds::EMPTY,
-            remarks: Remarks::default(),
+            statuses: NodeStatuses::default(),
             camera: Camera::default(),
             frames_itself: true,
             fitted_to: None,
@@ -192,14 +192,14 @@ impl Editing {
 
     fn receive(&mut self, outcome: Outcome, host: &mut Host) {
         for node in &outcome.nodes {
-            let (time, is_cached) = self.remarks.times.entry(node.id().to_owned()).or_default();
+            let (time, is_cached) = self.statuses.times.entry(node.id().to_owned()).or_default();
             *is_cached = node.is_cached();
             if !node.is_cached() {
                 *time = node.elapsed();
             }
         }
-        self.remarks.fused.clone_from(&outcome.fused);
-        self.remarks.at_fault = outcome.error.as_ref().and_then(|error| error.node.clone());
+        self.statuses.fused.clone_from(&outcome.fused);
+        self.statuses.at_fault = outcome.error.as_ref().and_then(|error| error.node.clone());
         if outcome.drawing.is_some() {
             (self.drawing, self.bounds) = (outcome.drawing.clone(), outcome.bounds);
         }

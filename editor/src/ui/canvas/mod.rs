@@ -20,7 +20,7 @@ const ZOOMS: [f32; 2] = [0.05, 2.5];
 
 /// What the last cooks have to say about the nodes.
 #[derive(Default)]
-pub struct Remarks {
+pub struct NodeStatuses {
     /// The time that each node took when it last ran, and whether it has been reused since.
     pub times: HashMap<String, (Duration, bool)>,
     pub fused: Vec<Vec<String>>,
@@ -45,7 +45,7 @@ enum Drag {
 
 /// What the user did on the canvas in one frame.
 #[derive(Default)]
-pub struct Asked {
+pub struct CanvasResponse {
     pub command: Option<Command>,
     pub preview: Option<Pin>,
     /// Whether the canvas took the pointer, so that the scene under it should not.
@@ -54,7 +54,7 @@ pub struct Asked {
 
 pub struct Setting<'a> {
     pub document: &'a Document,
-    pub remarks: &'a Remarks,
+    pub statuses: &'a NodeStatuses,
     pub preview: Option<&'a Pin>,
     /// Whether there is no scene under it, so that empty space is its own too.
     pub is_alone: bool,
@@ -87,9 +87,10 @@ impl Canvas {
     }
 
     /// `ground` is the response of the whole area, under the nodes.
-    pub fn show(&mut self, ui: &Ui, ground: &Response, setting: &Setting) -> Asked {
+    pub fn show(&mut self, ui: &Ui, ground: &Response, setting: &Setting) -> CanvasResponse {
         self.selection.retain(|node| setting.document.graph().node(node).is_ok());
-        let (layout, mut asked) = (Layout::new(setting.document, self.view), Asked::default());
+        let (layout, mut asked) =
+            (Layout::new(setting.document, self.view), CanvasResponse::default());
         let mut is_over_node = false;
         for node in layout.nodes.iter().filter(|it| ground.rect.expand(20.0).intersects(it.rect)) {
             let response = self.node(ui, node, &mut asked);
@@ -153,7 +154,7 @@ impl Canvas {
         asked
     }
 
-    fn node(&mut self, ui: &Ui, node: &layout::Node, asked: &mut Asked) -> Response {
+    fn node(&mut self, ui: &Ui, node: &layout::Node, asked: &mut CanvasResponse) -> Response {
         let id = node.view.id();
         let response = ui.interact(node.rect, Id::unique(("node", id)), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("node {id}")));
@@ -179,7 +180,7 @@ impl Canvas {
         response
     }
 
-    fn socket(&mut self, ui: &Ui, socket: &Socket, asked: &mut Asked) -> Response {
+    fn socket(&mut self, ui: &Ui, socket: &Socket, asked: &mut CanvasResponse) -> Response {
         let side = if socket.is_output { "output" } else { "input" };
         let rect = Rect::from_center_size(socket.centre, Vec2::splat(16.0 * self.view.scaling));
         let response =

@@ -16,7 +16,7 @@ use crate::ui::{text, theme};
 /// Text smaller than this many points cannot be read, and is left out.
 const LEAST_TEXT: f32 = 4.5;
 
-struct Pen<'a> {
+struct NodePainter<'a> {
     painter: &'a Painter,
     zoom: f32,
     setting: &'a Setting<'a>,
@@ -31,8 +31,8 @@ pub fn graph(
     hovered_wire: Option<usize>,
 ) {
     let outputs = setting.document.graph().outputs().map(|(name, pin)| (pin, name)).collect();
-    let (zoom, chains) = (layout.zoom, &setting.remarks.fused);
-    let pen = Pen { painter, zoom, setting, outputs };
+    let (zoom, chains) = (layout.zoom, &setting.statuses.fused);
+    let nodes = NodePainter { painter, zoom, setting, outputs };
     let steps = chains.iter().flat_map(|chain| chain.windows(2));
     let steps: HashSet<_> = steps.map(|pair| (&*pair[0], &*pair[1])).collect();
     let fused: HashSet<_> = chains.iter().flatten().map(String::as_str).collect();
@@ -55,7 +55,7 @@ pub fn graph(
         };
         painter.line(link.path.clone(), Stroke::new((width * zoom).max(1.0), colour));
     }
-    seen().for_each(|node| pen.node(node, selection.contains(node.view.id())));
+    seen().for_each(|node| nodes.node(node, selection.contains(node.view.id())));
 }
 
 pub fn loose_wire(painter: &Painter, layout: &Layout, socket: &Socket, end: Pos2) {
@@ -75,15 +75,15 @@ fn category(graph: &Graph, node: &Node) -> Category {
         .map_or(Category::Composite, |it| it.category())
 }
 
-impl Pen<'_> {
+impl NodePainter<'_> {
     fn node(&self, node: &Node, is_selected: bool) {
         let (painter, zoom, rect, id) = (self.painter, self.zoom, node.rect, node.view.id());
-        let (remarks, radius) = (self.setting.remarks, (5.0 * zoom).round() as u8);
+        let (statuses, radius) = (self.setting.statuses, (5.0 * zoom).round() as u8);
         painter.rect_filled(rect, radius, theme::NODE);
         let title = rect.with_max_y(rect.top() + 21.0 * zoom);
         let colour = theme::category(category(self.setting.document.graph(), node));
         painter.rect_filled(title, CornerRadius { nw: radius, ne: radius, sw: 0, se: 0 }, colour);
-        let edge = match (is_selected, remarks.at_fault.as_deref() == Some(id)) {
+        let edge = match (is_selected, statuses.at_fault.as_deref() == Some(id)) {
             (_, true) => Stroke::new(2.0, theme::FAULT),
             (true, _) => Stroke::new(2.0, Color32::WHITE),
             _ => Stroke::new(1.0, theme::EDGE),
@@ -91,7 +91,7 @@ impl Pen<'_> {
         painter.rect_stroke(rect, radius, edge, StrokeKind::Outside);
 
         let (inset, mut room) = (vec2(7.0 * zoom, 0.0), NODE_WIDTH - 14.0);
-        if let Some(&(time, is_cached)) = remarks.times.get(id) {
+        if let Some(&(time, is_cached)) = statuses.times.get(id) {
             let colour = Color32::WHITE.gamma_multiply(if is_cached { 0.45 } else { 0.9 });
             let at = (title.right_center() - inset, Align2::RIGHT_CENTER);
             room -= self.text(at, &text::duration(time), 10.0, room, colour) + 4.0;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Result;
-use crate::file::{Worth, cannot_write, write_whole};
+use crate::file::{Durability, cannot_write, write_whole};
 use crate::io::Model;
 use crate::io::materials::{Material, Slot};
 
@@ -49,7 +49,7 @@ impl Textures {
             let textures = folder.join(FOLDER);
             fs::create_dir_all(&textures).map_err(|it| cannot_write(it).in_file(&textures))?;
             let bytes = &model.materials().images[*place].bytes;
-            write_whole(&folder.join(path), Worth::Derived, |out| {
+            write_whole(&folder.join(path), Durability::Derived, |out| {
                 std::io::Write::write_all(out, bytes).map_err(cannot_write)
             })?;
         }

@@ -20,9 +20,9 @@ const ELEMENTWISE: [(&str, usize); 38] = [
     ("step", 2), ("select", 3), ("lt", 2), ("le", 2), ("gt", 2), ("ge", 2), ("eq", 2), ("ne", 2),
 ];
 
-struct Dice(u32);
+struct Random(u32);
 
-impl Dice {
+impl Random {
     fn word(&mut self) -> u32 {
         self.0 += 1;
         combine(&[self.0])
@@ -117,15 +117,15 @@ impl Dice {
 
 /// The text of expressions over [`awkward_cloud`]'s attributes.
 pub(crate) fn expressions(count: usize) -> impl Iterator<Item = String> {
-    let mut dice = Dice(0);
-    (0..count).map(move |case| dice.expression([1, 1, 3][case % 3], 1 + case % 4))
+    let mut random = Random(0);
+    (0..count).map(move |case| random.expression([1, 1, 3][case % 3], 1 + case % 4))
 }
 
 /// Points with attributes of every type, in which zeros of both signs, subnormals, huge values,
 /// infinities and NaNs are common.
 pub(crate) fn awkward_cloud(len: usize) -> Geometry {
-    let mut dice = Dice(1 << 20);
-    let mut floats = |width: usize| (0..len * width).map(|_| dice.float()).collect::<Vec<_>>();
+    let mut random = Random(1 << 20);
+    let mut floats = |width: usize| (0..len * width).map(|_| random.float()).collect::<Vec<_>>();
     let (positions, a, b, v) = (floats(3), floats(1), floats(1), floats(3));
     let word = |point: usize| combine(&[point as u32]) >> (point % 32);
     Geometry::builder(positions.chunks(3).map(Vec3::from_slice))

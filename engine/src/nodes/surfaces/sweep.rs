@@ -1,7 +1,7 @@
 //! `sweepProfile`: tubes, beams and ribbons along paths.
 
 use pcg_kernels::geometry::{Domain, Numbers};
-use pcg_kernels::surfaces::{Profile, Steering, Sweep};
+use pcg_kernels::surfaces::{Profile, SectionAxis, Sweep};
 use pcg_kernels::{Result, ensure};
 
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
@@ -67,17 +67,17 @@ impl Kernel for SweepProfile {
             Section::Square => (Profile::square(), &self.radius),
             Section::Ribbon => (Profile::ribbon(), &self.width),
         };
-        let steering = match self.frame {
-            Frame::UpHint => Steering::Up,
+        let section_axis = match self.frame {
+            Frame::UpHint => SectionAxis::Up,
             Frame::Curve => {
                 ensure!(
                     paths.points().get("curveNormal").is_some(),
                     "frame \"curveFrame\" needs the point attribute \"curveNormal\"; \
                      put a writeCurveFrame before this node"
                 );
-                Steering::Along(paths.points().require_f32("curveNormal", 3)?)
+                SectionAxis::Along(paths.points().require_f32("curveNormal", 3)?)
             }
-            Frame::Rot => Steering::Rotation(paths.points().require_f32("rot", 4)?),
+            Frame::Rot => SectionAxis::Rotation(paths.points().require_f32("rot", 4)?),
         };
         let scalar = |param: &Scalar| cx.scalar(param, paths, Domain::Point);
         let (scale, up) = (scalar(&scale.rounded())?, cx.vector(&self.up, paths, Domain::Point)?);
@@ -85,7 +85,7 @@ impl Kernel for SweepProfile {
         let limit = (self.joint == Joint::Miter).then(|| scalar(&self.miter_limit)).transpose()?;
         let sweep = Sweep {
             profile,
-            steering,
+            section_axis,
             scale: scale.numbers(),
             up: up.vectors(),
             roll: roll.numbers(),

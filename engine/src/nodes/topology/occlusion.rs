@@ -1,7 +1,7 @@
 //! `occlusionCull`: keeping the view along a path clear.
 
 use pcg_kernels::geometry::Domain;
-use pcg_kernels::sight::{Blockers, Gaze};
+use pcg_kernels::sight::{Blockers, Sightlines};
 use pcg_kernels::{Result, ensure};
 
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Sight, declare, one};
@@ -52,7 +52,7 @@ impl Kernel for OcclusionCull {
         let push_axis = cx.vector(&self.push_axis, boxes, Domain::Point)?;
         let push_max = cx.scalar(&self.push_max, boxes, Domain::Point)?;
         let push_clearance = cx.scalar(&self.push_clearance, boxes, Domain::Point)?;
-        let gaze = Gaze {
+        let sightlines = Sightlines {
             path: sight,
             look_ahead: look_ahead.numbers(),
             eye_offset: eye_offset.vectors(),
@@ -66,6 +66,6 @@ impl Kernel for OcclusionCull {
             push_step,
             push_clearance: push_clearance.numbers(),
         };
-        one(blockers.clear(cx.exec, &gaze)?)
+        one(blockers.clear(cx.exec, &sightlines)?)
     }
 }

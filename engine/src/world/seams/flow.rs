@@ -27,12 +27,12 @@ pub(super) struct Part {
     /// What `spent` was at the last warning, so that one shortfall is reported once.
     pub reported: f64,
     /// What made `spent` infinite.
-    pub exhausted_by: Option<Expense>,
+    pub exhausted_by: Option<HaloUse>,
 }
 
 /// What a node spends of a part's ring.
 #[derive(Clone, Debug)]
-pub(super) enum Expense {
+pub(super) enum HaloUse {
     Move(Rc<str>),
     Search(Rc<str>),
 }
@@ -116,7 +116,7 @@ impl Flow {
         self.part.is_none() && self.local.is_none() && !self.opaque
     }
 
-    pub fn spend(&mut self, width: f64, expense: Expense) {
+    pub fn spend(&mut self, width: f64, expense: HaloUse) {
         if let Some(part) = &mut self.part {
             part.spent += width;
             if width.is_infinite() {

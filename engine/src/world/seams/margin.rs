@@ -1,6 +1,6 @@
 //! What a search spends of the ring around a cell, and the warning when that runs out.
 
-use super::flow::{Expense, Flow, Origin};
+use super::flow::{Flow, HaloUse, Origin};
 use super::walk::{Searched, Walk};
 use crate::nodes::{Unbounded, Width};
 use crate::world::{CellMode, Level};
@@ -17,7 +17,7 @@ impl Walk<'_> {
     /// A node searches what is `seen` on one pin, as far as one param says.
     pub fn looks(&mut self, path: &str, (pin, param): (&str, &str), width: Width, seen: &mut Flow) {
         let distance = across_borders(self.level, width.most);
-        seen.spend(distance, Expense::Search(path.into()));
+        seen.spend(distance, HaloUse::Search(path.into()));
         let is_parents = seen.part.as_ref().is_some_and(|part| part.origin == Origin::Parent);
         let searched = match is_parents && seen.local.is_none() && !seen.opaque {
             true if seen.margin() >= -ROUNDING => Searched::Held,
@@ -69,14 +69,14 @@ impl Walk<'_> {
         }
         part.reported = part.spent;
         match &part.exhausted_by {
-            Some(Expense::Move(mover)) => self.warn(
+            Some(HaloUse::Move(mover)) => self.warn(
                 path,
                 &format!(
                     "depends on elements that node {mover:?} moves by a distance that the graph does not bound"
                 ),
                 &format!("{action} before they move, or clamp the move"),
             ),
-            Some(Expense::Search(seeker)) => self.warn(
+            Some(HaloUse::Search(seeker)) => self.warn(
                 seeker,
                 "has no bound on how far it looks, and the parent cell holds only a part of what it could find",
                 "pass that down from an unbounded level",

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::SeamWarning;
-use super::flow::{Expense, Flow, Locality, Origin, Part};
+use super::flow::{Flow, HaloUse, Locality, Origin, Part};
 use super::margin::{ROUNDING, across_borders};
 use super::marks::{Mark, Marks, path_of, plan};
 use crate::ceilings::deeper;
@@ -44,7 +44,7 @@ pub(super) fn level(
     other: &[Port],
 ) -> Findings {
     let named = |flows: Vec<Flow>| level.outputs().map(String::from).zip(flows).collect();
-    let graph = blueprint.rehearse(level).ok().filter(|_| level.mode() != CellMode::Unbounded);
+    let graph = blueprint.sample_graph(level).ok().filter(|_| level.mode() != CellMode::Unbounded);
     let Some(graph) = graph else {
         let outputs = named(vec![Flow::whole(); level.outputs().len()]);
         return Findings { outputs, ..Findings::default() };
@@ -165,7 +165,7 @@ impl Walk<'_> {
         flow = if consulted.is_some() { flow.having_read(seen) } else { seen };
         // A sector owns by a stored arc position, which no move changes.
         if self.level.mode() != CellMode::Path {
-            flow.spend(across_borders(self.level, reach.moves), Expense::Move(path.into()));
+            flow.spend(across_borders(self.level, reach.moves), HaloUse::Move(path.into()));
         }
         flow
     }
@@ -277,7 +277,7 @@ impl Walk<'_> {
         if !by_point {
             return Flow { needs: made.needs.max(driver.needs), ..made };
         }
-        driver.spend(f64::INFINITY, Expense::Move(path.into()));
+        driver.spend(f64::INFINITY, HaloUse::Move(path.into()));
         Flow { overlaps: driver.overlaps && made.overlaps, ..driver.having_read(made) }
     }
 

@@ -36,7 +36,7 @@ fn a_file_gives_the_cells_of_the_same_world_built_in_code() {
 #[test]
 fn a_box_key_keeps_the_graphs_own_height_and_a_salt_hashes_the_seed() {
     let world = blueprint([haloed(&[SCATTER, CROWD, OWN], 2.0)]);
-    let graph = world.rehearse(&world.levels()[0]).unwrap();
+    let graph = world.sample_graph(&world.levels()[0]).unwrap();
     assert_eq!(graph.get("own.boundsMax").unwrap(), [16, 99, 16].into());
     assert_eq!(graph.get("scatter.boundsMin").unwrap(), [-2, 0, -2].into());
     assert_eq!(graph.get("scatter.seed").unwrap(), pcg_kernels::hash::combine(&[1234, 1]).into());

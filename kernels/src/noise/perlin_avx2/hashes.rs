@@ -21,13 +21,13 @@ macro_rules! rotate {
 /// The hashes before they take z. Both parts are already rotated for that step, since there are
 /// fewer of them than of its results.
 #[derive(Default)]
-pub struct Stems {
+pub struct PartialHashes {
     /// By y, then x.
     states: [[Words; 2]; 2],
     z: [Words; 2],
 }
 
-impl Stems {
+impl PartialHashes {
     #[inline]
     #[target_feature(enable = "avx2")]
     pub fn find<const FLAT: bool>(&mut self, lattice: Lattice, [x, y, z]: [Words; 3]) {

@@ -8,7 +8,7 @@ mod blend;
 mod hashes;
 mod rows;
 
-use self::hashes::Stems;
+use self::hashes::PartialHashes;
 use self::rows::Rows;
 use super::cubic::{Lattice, Span};
 use super::points::{Points, Remoteness, one_group_at_a_time};
@@ -21,7 +21,7 @@ const BATCH: usize = 2;
 #[derive(Default)]
 struct Group {
     spans: [Span; 3],
-    stems: [Stems; 2],
+    partial: [PartialHashes; 2],
     rows: Rows,
 }
 
@@ -37,14 +37,14 @@ pub fn sample<const FLAT: bool>(points: &Points, lattice: Lattice, out: &mut [f3
                 spans[axis] = Span::new(points, group, axis, &mut remoteness);
             }
         }
-        for Group { spans, stems, .. } in &mut *groups {
-            for (eight, stems) in stems.iter_mut().enumerate() {
+        for Group { spans, partial, .. } in &mut *groups {
+            for (eight, partial) in partial.iter_mut().enumerate() {
                 let cells = |axis: usize| spans[axis].cell.as_chunks().0[eight];
-                stems.find::<FLAT>(lattice, [cells(0), cells(1), cells(2)]);
+                partial.find::<FLAT>(lattice, [cells(0), cells(1), cells(2)]);
             }
         }
-        for Group { stems, rows, .. } in &mut *groups {
-            rows.find::<FLAT>(stems);
+        for Group { partial, rows, .. } in &mut *groups {
+            rows.find::<FLAT>(partial);
         }
         for (group, out) in groups.iter().zip(out) {
             *out = blend::cubes::<FLAT>(group);

@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::hashes::Stems;
+use super::hashes::PartialHashes;
 
 type Row = [f64; 4];
 
@@ -43,9 +43,9 @@ pub struct Rows([[[[u32; 4]; 4]; 3]; 2]);
 impl Rows {
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub fn find<const FLAT: bool>(&mut self, stems: &[Stems; 2]) {
+    pub fn find<const FLAT: bool>(&mut self, partial: &[PartialHashes; 2]) {
         for eight in 0..2 {
-            let hashes = stems[eight].finish();
+            let hashes = partial[eight].finish();
             for layer in 0..if FLAT { 1 } else { 2 } {
                 let [a, b, c, d] = hashes.as_chunks().0[layer];
                 let gradients = _mm256_packus_epi16(sixteenths(a, b), sixteenths(c, d));

@@ -7,13 +7,13 @@ use crate::error::shortened;
 
 /// The cells of one sort.
 #[derive(Clone, Default)]
-pub(super) struct Tally {
+pub(super) struct CellCount {
     pub count: usize,
     /// The row and the text of the first.
     pub first: Option<(usize, String)>,
 }
 
-impl Tally {
+impl CellCount {
     fn add(&mut self, cell: &Cell) {
         self.count += 1;
         self.first.get_or_insert_with(|| match (cell.text, cell.value) {
@@ -28,10 +28,10 @@ impl Tally {
 #[derive(Clone, Default)]
 pub(super) struct Survey {
     pub numbers: usize,
-    pub flags: Tally,
-    pub texts: Tally,
+    pub flags: CellCount,
+    pub texts: CellCount,
     /// Numbers that no 32-bit integer holds, signed or not.
-    pub unfit_for_seeds: Tally,
+    pub unfit_for_seeds: CellCount,
     /// The first row that has no number within the range of f32, and what it has.
     gap: Option<(usize, String)>,
     /// How many rows from the top have one.
@@ -81,7 +81,7 @@ impl Survey {
             match cell.value.number().filter(|_| !matches!(cell.value, Value::Flag(_))) {
                 Some(number) if (number as f32).is_finite() => self.finite_rows += 1,
                 _ => {
-                    let mut gap = Tally::default();
+                    let mut gap = CellCount::default();
                     gap.add(cell);
                     self.gap = gap.first;
                 }
