@@ -11,6 +11,7 @@ const ORDER: &[&str] = &[
     "error",
     "warning",
     "ceilings",
+    "panics",
     "file",
     "json",
     "polygon",

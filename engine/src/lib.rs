@@ -33,8 +33,8 @@
 //!
 //! | modules | job |
 //! |---|---|
-//! | `mark`, `error`, `warning`, `ceilings`, `file` | what went wrong and where, and whole-file writes |
-//! | `json`, `polygon`, `data`, `image` | documents as trees, the items that pins carry, and pixels |
+//! | `mark`, `error`, `warning`, `ceilings`, `panics`, `file` | what went wrong and where, and whole-file writes |
+//! | `json`, `polygon`, `srgb`, `data`, `image` | documents as trees, the items that pins carry, and pixels |
 //! | `param`, [`field`] | a node's values, and expressions over elements |
 //! | `gpu`, `lower` | turning fields into tapes, and choosing where those run |
 //! | `nodes`, `custom` | the built-in node types, and the host's |
@@ -42,7 +42,7 @@
 //! | `plan` | a graph as jobs, with per-point chains fused |
 //! | `cook` | running a plan: engines, sessions and loops |
 //! | [`world`] | one plan for many cells |
-//! | `placeholder`, `dump`, [`io`], [`preview`], [`verify`], `bake` | files, pictures, checks and bakes |
+//! | `schema`, `placeholder`, `dump`, [`io`], [`preview`], [`verify`], `bake` | schemas, files, pictures, checks and bakes |
 
 // Fingerprints and regions have no user without baking, nor some settings without a device.
 #![cfg_attr(not(all(feature = "gpu", feature = "io")), allow(dead_code))]

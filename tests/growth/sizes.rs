@@ -23,14 +23,14 @@ const THRESHOLDS: [usize; 14] = [
 
 /// The same for thresholds that only some nodes have.
 const OWN_THRESHOLDS: [(&str, usize); 8] = [
-    ("voronoiCells", 2048),          // a wide search
-    ("pointNeighborhood", 4096),     // a wide search; a task of searches
-    ("connectPoints", 4096),         // a band of edges
-    ("selfPrune", 32_768),           // a stripe
-    ("quotaRebalance", 32_767),      // the parallel sort
-    ("surfaceSample", 32_770),       // triangles that fit the cache
-    ("mergePrimitives", 65_536),     // a morsel of copying
-    ("sampleNearestPoint", 131_072), // sources that fit the cache
+    ("voronoiCells", 2048),            // a wide search
+    ("pointNeighborhood", 4096),       // a wide search; a task of searches
+    ("connectPoints", 4096),           // a band of edges
+    ("selfPrune", 32_768),             // a stripe
+    ("quotaRebalance", 32_767),        // the parallel sort
+    ("surfaceSample", 3 * 32_768 + 2), // triangles that fit the cache
+    ("mergePrimitives", 65_536),       // a morsel of copying
+    ("sampleNearestPoint", 131_072),   // sources that fit the cache
 ];
 
 /// More steps for each element than any of these inputs needs.
@@ -39,18 +39,19 @@ const STEPS: usize = 1500;
 /// Points with every attribute that some node's defaults read, and the primitives that it needs.
 fn input(node: &str, pin: &str, points: &[Vec3]) -> Geometry {
     let (len, each) = (points.len() as u32, 0..points.len());
+    let is_mesh = matches!((node, pin), ("surfaceSample", _) | ("transferAttribute", "source"));
+    let corner = |point: usize| points[point / 3 * 3] + [Vec3::ZERO, Vec3::Z, Vec3::X][point % 3];
+    let points = &if is_mesh { each.clone().map(corner).collect() } else { points.to_vec() };
     let kinds = each.clone().map(|point| ["ash", "elm", "oak"][point % 3]);
     let mut input = numbered(points).text_attribute(Domain::Point, "name", kinds);
     for name in ["density", "station", "boundary", "runStart", "runSpan"] {
         let value = |point| 0.1 + draw(name.len() as u32, point) * 0.3;
         input = input.attribute(Domain::Point, name, each.clone().map(value));
     }
-    let input = match (node, pin) {
+    let input = match is_mesh {
         _ if len < 3 => input,
-        ("surfaceSample", _) | ("transferAttribute", "source") => {
-            input.polygons((2..len).map(|corner| [corner - 2, corner - 1, corner]))
-        }
-        _ => input.polylines([Vec::from_iter((0..len).chain([0]))]),
+        true => input.polygons((0..len / 3).map(|k| [3 * k, 3 * k + 1, 3 * k + 2])),
+        false => input.polylines([Vec::from_iter((0..len).chain([0]))]),
     };
     input.build().unwrap()
 }
@@ -86,6 +87,7 @@ fn configured(node: &str, len: usize) -> Node {
         "quotaRebalance" => plain.param("min", vec![0.3; 3]).param("max", vec![0.4; 3]),
         "sampleNearestPoint" => plain.param("indexAttr", "nearest"),
         "sweepProfile" => plain.param("profile", "ribbon"),
+        "transferAlongPath" => plain.param("attributes", vec!["P"]),
         "transferAttribute" => plain.param("mapping", "raycast"),
         "transferByIndex" => plain.field("index", "index()"),
         "voronoiCells" => plain.param("radius", 2),
@@ -131,8 +133,8 @@ fn check(node: &str, inputs: &[Vec<Vec3>], output: &Geometry, case: &str) {
     }
 }
 
-/// Cooks a node with so many points on each pin. Returns whether it took them.
-fn cooks(node_type: &NodeType, shape: Shape, lens: [usize; 2]) -> bool {
+/// Cooks a node with so many points on each pin. It may refuse only what makes no path or triangle.
+fn cook(node_type: &NodeType, shape: Shape, lens: [usize; 2]) {
     let (name, total) = (node_type.name(), lens[0] + lens[1]);
     let case = format!("{name} on {lens:?} {shape:?} points");
     let (mut node, mut inputs) = (configured(name, lens[0]), Vec::new());
@@ -147,6 +149,8 @@ fn cooks(node_type: &NodeType, shape: Shape, lens: [usize; 2]) -> bool {
     // Only these can make as much as the product of their inputs.
     let is_quadratic =
         name == "copyToPoints" || name == "connectPoints" && shape == Shape::Coincident;
+    // These fill the box around their input.
+    let fills_space = matches!(name, "meshFromField" | "volumeSample") && shape != Shape::Scattered;
     match node.cook(if is_quadratic { limits.with_elements(4 * total as u64) } else { limits }) {
         Ok(cooked) => {
             // Reading every element finds a column that is shorter than its domain.
@@ -154,12 +158,12 @@ fn cooks(node_type: &NodeType, shape: Shape, lens: [usize; 2]) -> bool {
             if let (Ok(output), false) = (cooked.geometry("out"), inputs.is_empty()) {
                 check(name, &inputs, output, &case);
             }
-            true
         }
-        Err(error) if error.kind() == ErrorKind::Limit && is_quadratic => true,
+        Err(error) if error.kind() == ErrorKind::Limit && (is_quadratic || fills_space) => {}
         Err(error) => {
             assert_eq!(error.kind(), ErrorKind::Refused, "{case}: {error}");
-            false
+            let is_degenerate = lens.iter().any(|&len| len < 3) || shape == Shape::Coincident;
+            assert!(is_degenerate, "{case}: {error}");
         }
     }
 }
@@ -177,37 +181,37 @@ fn every_node_cooks_on_both_sides_of_every_threshold() {
         let own =
             OWN_THRESHOLDS.iter().filter(|(name, _)| *name == node.name()).map(|&(_, len)| len);
         for (len, &shape) in THRESHOLDS.into_iter().chain(own).zip(Shape::ALL.iter().cycle()) {
-            cooks(node, if len > 16_384 { Shape::Scattered } else { shape }, [len; 2]);
-            let cooked = cooks(node, Shape::Scattered, [len + 1; 2]);
-            assert!(cooked || len < 4, "{} refused {} points", node.name(), len + 1);
+            cook(node, if len > 16_384 { Shape::Scattered } else { shape }, [len; 2]);
+            cook(node, Shape::Scattered, [len + 1; 2]);
         }
     });
 }
 
 #[test]
 fn every_node_takes_every_shape() {
-    for_each_node(|node| {
-        Shape::ALL.into_iter().for_each(|shape| _ = cooks(node, shape, [2500; 2]))
-    });
+    for_each_node(|node| Shape::ALL.into_iter().for_each(|shape| cook(node, shape, [2500; 2])));
 }
 
 #[test]
 fn every_node_with_two_inputs_takes_one_point_or_none_against_many() {
     for_each_node(|node| {
         if node.inputs().len() == 2 {
-            // A path needs three points here, and so one is refused before anything is searched.
+            // A path or a mesh of one point would be refused before anything is searched.
             for (lens, shape) in [([1, 100_000], Shape::Slanted), ([100_000, 1], Shape::Ring)] {
-                let is_short =
-                    |pin: &pcg_engine::Pin, len| len == 1 && matches!(pin.name(), "path" | "sight");
+                let is_short = |pin: &pcg_engine::Pin, len| {
+                    len == 1
+                        && (matches!(pin.name(), "path" | "sight")
+                            || node.name() == "transferAttribute")
+                };
                 let lens =
                     [0, 1].map(|k| if is_short(&node.inputs()[k], lens[k]) { 3 } else { lens[k] });
-                cooks(node, shape, lens);
+                cook(node, shape, lens);
             }
             for (lens, shape) in [[0, 600], [600, 0], [1, 600], [600, 1], [3, 600], [600, 3]]
                 .into_iter()
                 .zip(Shape::ALL)
             {
-                cooks(node, shape, lens);
+                cook(node, shape, lens);
             }
         }
     });

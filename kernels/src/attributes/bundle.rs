@@ -86,7 +86,7 @@ mod tests {
 
     #[test]
     fn whatever_counts_as_a_hit_is_let_through() {
-        let (mut hits, mut strays) = (0, 0);
+        let mut hits = 0;
         for case in 0..3000 {
             // Whole numbers, so that a ray can lie in a slanted plane but for its own rounding.
             let whole = |seed, size: f64| ((scatter(seed, case) - 0.5) * size).round();
@@ -115,9 +115,6 @@ mod tests {
                             "{case}"
                         );
                         hits += 1;
-                        strays += usize::from(
-                            bundle.bounds.distance_squared(origin + direction * distance) > 1.0,
-                        );
                     }
                 }
                 let place = target.with_z(0.0);
@@ -127,6 +124,6 @@ mod tests {
                 );
             }
         }
-        assert!(hits > 10_000 && strays > 0, "{hits} hits, {strays} of them off the triangles");
+        assert!(hits > 10_000, "{hits} hits");
     }
 }

@@ -97,6 +97,6 @@ fn removing_keeps_the_order_and_protects_the_position() {
         names(&remove(&["rot", "color", "rot"]).param("strict", false).geometry()),
         ["P", "scale", "density", "boundsMin", "boundsMax", "seed"]
     );
-    assert_refused(remove(&["rot", "rot"]), "no point attribute \"rot\"");
+    assert_refused(remove(&["rot", "rot"]), "lists \"rot\" twice");
     assert_refused(remove(&["P"]).param("strict", false), "cannot be removed");
 }
