@@ -138,7 +138,10 @@ impl Chunk<'_, '_> {
                 } else {
                     *place.get_mut(depth - 1).ok_or_else(damaged)? += 1;
                 }
-                place[depth..].fill(0);
+                // A masked `memset` of nothing, at the address of an empty `Vec`, traps and is slow.
+                if depth < place.len() {
+                    place[depth..].fill(0);
+                }
                 if !(1..=self.rows).contains(&rows) {
                     return Err(damaged());
                 }
