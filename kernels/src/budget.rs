@@ -3,6 +3,7 @@
 //! Whatever is large or numerous carries a [`Charge`], which stays on a [`Budget`] until its owner
 //! is dropped. So the total is right however results are shared, cached or handed to the host.
 
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -40,6 +41,9 @@ fn refusal(limits: Limits) -> Fault {
 /// Some bytes on a [`Budget`], or on none yet. Dropping it gives them back.
 #[derive(Debug, Default)]
 pub struct Charge(Mutex<Option<(Budget, u64)>>);
+
+// Its value is only ever replaced whole, so a panic cannot leave it half changed.
+impl RefUnwindSafe for Charge {}
 
 impl Charge {
     /// Whether there is nothing for [`set`](Self::set) to do.

@@ -66,7 +66,7 @@ pub const fn unit(hash: u32) -> f64 {
     (hash >> 8) as i32 as f64 / (1 << 24) as f64
 }
 
-/// [`unit`], as the f32 that it is exact in.
+/// [`unit()`], as the f32 that it is exact in.
 #[inline(always)]
 pub const fn unit_f32(hash: u32) -> f32 {
     (hash >> 8) as i32 as f32 / (1 << 24) as f32

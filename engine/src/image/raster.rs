@@ -1,11 +1,12 @@
 //! An image's samples as stored, and what its file declares about them.
 
 use std::ops::Deref;
+use std::panic::RefUnwindSafe;
 
 use crate::{Error, Result};
 
 /// A host's `Vec` or a decoder's `Buffer`.
-pub(super) type Store<T> = Box<dyn Deref<Target = [T]> + Send + Sync>;
+pub(super) type Store<T> = Box<dyn Deref<Target = [T]> + Send + Sync + RefUnwindSafe>;
 
 /// Pixels, row by row, with the bands of each together.
 pub(super) enum Samples {

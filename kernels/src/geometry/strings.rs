@@ -54,7 +54,7 @@ impl Strings {
     }
 
     /// `value(text)` for each `used` entry, once and in the table's order. Unless the table is
-    /// [larger than its uses](Self::outnumbers), the other entries get one too.
+    /// larger than its uses, the other entries get one too.
     pub fn map<'a>(
         &'a self,
         exec: &Exec,

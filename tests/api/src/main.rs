@@ -87,7 +87,10 @@ fn main() -> Result<()> {
     let unstable = Regex::new(r"^impl.* !?core::\S*(Freeze|UnsafeUnpin|StructuralPartialEq) for ")?;
     let absent = Regex::new(r"^impl(<.*>)? !")?;
     let lines = lines.iter().filter(|line| !unstable.is_match(line) && !absent.is_match(line));
-    let lines: BTreeSet<_> = lines.map(|line| modules.replace_all(line, &shorten)).collect();
+    // Nor can they tell how many private fields a struct has.
+    let private = Regex::new(r"^(pub struct [^(]*)\(_(, _)*\)$")?;
+    let lines = lines.map(|line| modules.replace_all(line, &shorten));
+    let lines: BTreeSet<_> = lines.map(|line| private.replace(&line, "$1").into_owned()).collect();
     lines.iter().for_each(|line| println!("{line}"));
     Ok(())
 }
