@@ -68,7 +68,9 @@ def graph(path: Path, *nodes: Json) -> Path:
 
 
 def read(path: Path, name: str = "value", **params: Any) -> Pixels:  # noqa: ANN401
-    return column(dump(graph(path, params | {"name": name}), path.parent)["out"]["attrs"]["point"], name)
+    return column(
+        dump(graph(path, params | {"name": name}), path.parent)["out"]["attrs"]["point"], name
+    )
 
 
 def assert_as_gdal(path: Path, tolerance: float = 0) -> None:
@@ -178,7 +180,9 @@ def test_a_palette_gives_colours_or_indices(tmp_path: Path) -> None:
         file.write(pixels)
         file.write_colormap(1, {index: (*color, 255) for index, color in enumerate(colors)})
     assert_as_gdal(tmp_path / "map.tif")
-    assert_allclose(read(tmp_path / "map.tif", "tint", channel="rgb"), colors[pixels.ravel()] / 255, 1e-7)
+    assert_allclose(
+        read(tmp_path / "map.tif", "tint", channel="rgb"), colors[pixels.ravel()] / 255, 1e-7
+    )
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
