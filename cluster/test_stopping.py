@@ -70,6 +70,9 @@ def start(tmp_path: Path) -> Iterator[Start]:
     """Starts Python programs that soon give up on a scheduler, and ends them afterwards."""
     environment = {**os.environ, "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "8s"}
     with ExitStack() as stack:
+        # A shell's background job ignores SIGINT, and so would its children.
+        earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGINT, earlier)
 
         def start(*words: object, stderr: int = subprocess.DEVNULL) -> subprocess.Popen[str]:
             line = [sys.executable, *map(str, words)]
