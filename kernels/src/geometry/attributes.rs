@@ -1,6 +1,6 @@
 //! The columns of one domain.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -36,11 +36,13 @@ impl Attributes {
 
     /// `len` points with the standard attributes at their defaults.
     pub fn standard(len: usize) -> Self {
-        let column = |(name, default)| {
-            Column::filled(name, if name == "seed" { Type::U32 } else { Type::F32 }, default)
-        };
-        let columns = STANDARD_NAMES.into_iter().zip(STANDARD_DEFAULTS).map(column).collect();
-        Self { domain: Domain::Point, len, columns, places: None }
+        static COLUMNS: LazyLock<Vec<Column>> = LazyLock::new(|| {
+            let column = |(name, default)| {
+                Column::filled(name, if name == "seed" { Type::U32 } else { Type::F32 }, default)
+            };
+            STANDARD_NAMES.into_iter().zip(STANDARD_DEFAULTS).map(column).collect()
+        });
+        Self { domain: Domain::Point, len, columns: COLUMNS.clone(), places: None }
     }
 
     /// The domain that these belong to.
