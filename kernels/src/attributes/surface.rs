@@ -180,13 +180,18 @@ impl Mapping for Places<'_> {
     ) -> Option<Hit> {
         let place = self.0.get(point);
         let weights = |triangle| uv_weights(shapes.get(triangle), place);
-        let floor = |node: usize, bounds: &Aabb| {
-            let may_hold =
-                bounds.contains(place) && bundles.is_none_or(|all| all[node].may_hold(place));
-            may_hold.then_some(0.0)
+        let cost = |triangle| weights(triangle).map(|_| 0.0);
+        let upright = |_, bounds: &Aabb| bounds.contains(place).then_some(0.0);
+        // A search of its own keeps the common case's test small enough to be inlined.
+        let (triangle, _) = match bundles {
+            None => tree.cheapest(0.0, steps, upright, cost)?,
+            Some(bundles) => {
+                let floor = |node: usize, bounds: &Aabb| {
+                    upright(node, bounds).filter(|_| bundles[node].may_hold(place))
+                };
+                tree.cheapest(0.0, steps, floor, cost)?
+            }
         };
-        let (triangle, _) =
-            tree.cheapest(0.0, steps, floor, |triangle| weights(triangle).map(|_| 0.0))?;
         // Adding zero turns a weight of -0 into 0. A ray's weights keep their sign.
         Some(Hit::new(triangle, weights(triangle)?.map(|weight| weight + 0.0)))
     }
