@@ -179,21 +179,28 @@ impl Mapping for Places<'_> {
         steps: &mut Steps,
     ) -> Option<Hit> {
         let place = self.0.get(point);
-        let weights = |triangle| uv_weights(shapes.get(triangle), place);
-        let cost = |triangle| weights(triangle).map(|_| 0.0);
+        // Every hit costs the same, so only a lower triangle can replace one.
+        let mut lowest: Option<(u32, [f64; 3])> = None;
+        let cost = |triangle: u32| {
+            if lowest.is_some_and(|(found, _)| found < triangle) {
+                return None;
+            }
+            lowest = Some((triangle, uv_weights(shapes.get(triangle), place)?));
+            Some(0.0)
+        };
         let upright = |_, bounds: &Aabb| bounds.contains(place).then_some(0.0);
         // A search of its own keeps the common case's test small enough to be inlined.
-        let (triangle, _) = match bundles {
-            None => tree.cheapest(0.0, steps, upright, cost)?,
+        match bundles {
+            None => tree.cheapest(0.0, steps, upright, cost),
             Some(bundles) => {
                 let floor = |node: usize, bounds: &Aabb| {
                     upright(node, bounds).filter(|_| bundles[node].may_hold(place))
                 };
-                tree.cheapest(0.0, steps, floor, cost)?
+                tree.cheapest(0.0, steps, floor, cost)
             }
         };
         // Adding zero turns a weight of -0 into 0. A ray's weights keep their sign.
-        Some(Hit::new(triangle, weights(triangle)?.map(|weight| weight + 0.0)))
+        lowest.map(|(triangle, weights)| Hit::new(triangle, weights.map(|weight| weight + 0.0)))
     }
 }
 
