@@ -1,5 +1,6 @@
 //! Finding a place on a mesh for each point of a cloud, and reading attributes there.
 
+use std::convert::identity;
 use std::hash::Hash;
 
 use bytemuck::{Pod, Zeroable};
@@ -237,7 +238,10 @@ impl Mapping for Rays<'_> {
         let limit = Some(self.limits.get(point)).filter(|&l| l > 0.0).unwrap_or(f64::INFINITY);
         let hit = |triangle| ray_hit(shapes.get(triangle), origin, direction);
         let cost = |triangle| Some(hit(triangle)?.0);
-        let upright = |_, bounds: &Aabb| bounds.entry(origin, direction, limit);
+        let upright = identity(
+            #[inline(always)]
+            |_, bounds: &Aabb| bounds.entry(origin, direction, limit),
+        );
         let (triangle, _) = match bundles {
             None => tree.cheapest(limit, steps, upright, cost)?,
             Some(bundles) => {

@@ -32,6 +32,7 @@ fn part_of(curve: &Curve, parts: usize) -> impl Fn(f64) -> usize + use<> {
 
 impl Queries {
     /// `arcs` gives a function of a query's rank in its polyline's block.
+    #[inline(never)] // Its loops compile to slower code inside a caller.
     pub fn new<F: Fn(usize) -> f64>(
         exec: &Exec,
         table: &ArcTable,

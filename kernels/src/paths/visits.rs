@@ -58,7 +58,10 @@ impl Visits {
                 [walk[if backward { walk.len() - 1 - step } else { step }]]
             }
         })?;
-        let in_order = points.len() == point_count && points.iter().zip(0..).all(|(&p, i)| p == i);
+        // With no early exit, the comparison is vectorised.
+        let differing = |bits, (visit, &point): (usize, &u32)| bits | (point ^ visit as u32);
+        let in_order =
+            points.len() == point_count && points.iter().enumerate().fold(0, differing) == 0;
         let mut last = (!in_order).then(|| exec.filled(point_count, NEVER)).transpose()?;
         if let Some(last) = last.as_deref_mut() {
             points.iter().zip(0..).for_each(|(&point, visit)| last[point as usize] = visit);

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::convert::identity;
 use std::ops::{ControlFlow, Range};
 
 use bytemuck::{Pod, Zeroable};
@@ -169,8 +170,11 @@ impl Bvh {
         mut cost: impl FnMut(u32) -> Option<f64>,
     ) -> Option<(u32, f64)> {
         let (nodes, items) = (&*self.nodes, self.items());
-        let rated =
-            |node: usize| Some(((floor(node, &nodes[node].bounds)?, nodes[node].lowest), node));
+        // A `let` cannot give a closure an attribute, but an argument can.
+        let rated = identity(
+            #[inline(always)]
+            |node: usize| Some(((floor(node, &nodes[node].bounds)?, nodes[node].lowest), node)),
+        );
         let mut best = (limit, u64::MAX);
         let (mut waiting, mut height) = ([((0.0, 0), 0); MAX_DEPTH], 0);
         let (mut next, Steps { mut taken, allowed }) = (rated(1), *steps);
