@@ -236,8 +236,14 @@ impl Mapping for Rays<'_> {
         let length = Some(heading.length()).filter(|&l| l > 0.0 && l.is_finite())?;
         let direction = heading / length;
         let limit = Some(self.limits.get(point)).filter(|&l| l > 0.0).unwrap_or(f64::INFINITY);
-        let hit = |triangle| ray_hit(shapes.get(triangle), origin, direction);
-        let cost = |triangle| Some(hit(triangle)?.0);
+        let (mut first, mut weights) = ((limit, u32::MAX), [0.0; 3]);
+        let cost = |triangle| {
+            let (distance, shares) = ray_hit(shapes.get(triangle), origin, direction)?;
+            if (distance, triangle) < first {
+                (first, weights) = ((distance, triangle), shares);
+            }
+            Some(distance)
+        };
         let upright = identity(
             #[inline(always)]
             |_, bounds: &Aabb| bounds.entry(origin, direction, limit),
@@ -251,7 +257,7 @@ impl Mapping for Rays<'_> {
                 tree.cheapest(limit, steps, floor, cost)?
             }
         };
-        Some(Hit::new(triangle, hit(triangle)?.1))
+        Some(Hit::new(triangle, weights))
     }
 }
 
