@@ -181,27 +181,28 @@ impl Mapping for Places<'_> {
     ) -> Option<Hit> {
         let place = self.0.get(point);
         // Every hit costs the same, so only a lower triangle can replace one.
-        let mut lowest: Option<(u32, [f64; 3])> = None;
+        let mut lowest = u32::MAX;
         let cost = |triangle: u32| {
-            if lowest.is_some_and(|(found, _)| found < triangle) {
+            if lowest < triangle {
                 return None;
             }
-            lowest = Some((triangle, uv_weights(shapes.get(triangle), place)?));
-            Some(0.0)
+            let weights = uv_weights(shapes.get(triangle), place)?;
+            lowest = triangle;
+            Some((0.0, weights))
         };
         let upright = |_, bounds: &Aabb| bounds.contains(place).then_some(0.0);
         // A search of its own keeps the common case's test small enough to be inlined.
-        match bundles {
-            None => tree.cheapest(0.0, steps, upright, cost),
+        let (triangle, _, weights) = match bundles {
+            None => tree.cheapest_with(0.0, steps, upright, cost)?,
             Some(bundles) => {
                 let floor = |node: usize, bounds: &Aabb| {
                     upright(node, bounds).filter(|_| bundles[node].may_hold(place))
                 };
-                tree.cheapest(0.0, steps, floor, cost)
+                tree.cheapest_with(0.0, steps, floor, cost)?
             }
         };
         // Adding zero turns a weight of -0 into 0. A ray's weights keep their sign.
-        lowest.map(|(triangle, weights)| Hit::new(triangle, weights.map(|weight| weight + 0.0)))
+        Some(Hit::new(triangle, weights.map(|weight| weight + 0.0)))
     }
 }
 
@@ -236,25 +237,18 @@ impl Mapping for Rays<'_> {
         let length = Some(heading.length()).filter(|&l| l > 0.0 && l.is_finite())?;
         let direction = heading / length;
         let limit = Some(self.limits.get(point)).filter(|&l| l > 0.0).unwrap_or(f64::INFINITY);
-        let (mut first, mut weights) = ((limit, u32::MAX), [0.0; 3]);
-        let cost = |triangle| {
-            let (distance, shares) = ray_hit(shapes.get(triangle), origin, direction)?;
-            if (distance, triangle) < first {
-                (first, weights) = ((distance, triangle), shares);
-            }
-            Some(distance)
-        };
+        let cost = |triangle| ray_hit(shapes.get(triangle), origin, direction);
         let upright = identity(
             #[inline(always)]
             |_, bounds: &Aabb| bounds.entry(origin, direction, limit),
         );
-        let (triangle, _) = match bundles {
-            None => tree.cheapest(limit, steps, upright, cost)?,
+        let (triangle, _, weights) = match bundles {
+            None => tree.cheapest_with(limit, steps, upright, cost)?,
             Some(bundles) => {
                 let floor = |node: usize, bounds: &Aabb| {
                     Some(bundles[node].entry(origin, direction)?.max(upright(node, bounds)?))
                 };
-                tree.cheapest(limit, steps, floor, cost)?
+                tree.cheapest_with(limit, steps, floor, cost)?
             }
         };
         Some(Hit::new(triangle, weights))

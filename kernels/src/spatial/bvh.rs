@@ -169,13 +169,26 @@ impl Bvh {
         floor: impl Fn(usize, &Aabb) -> Option<f64>,
         mut cost: impl FnMut(u32) -> Option<f64>,
     ) -> Option<(u32, f64)> {
+        let found = self.cheapest_with(limit, steps, floor, |item| Some((cost(item)?, ())));
+        found.map(|(item, cost, ())| (item, cost))
+    }
+
+    /// [`cheapest`](Self::cheapest), which also keeps what `cost` worked out about that item.
+    #[inline]
+    pub(crate) fn cheapest_with<T: Default>(
+        &self,
+        limit: f64,
+        steps: &mut Steps,
+        floor: impl Fn(usize, &Aabb) -> Option<f64>,
+        mut cost: impl FnMut(u32) -> Option<(f64, T)>,
+    ) -> Option<(u32, f64, T)> {
         let (nodes, items) = (&*self.nodes, self.items());
         // A `let` cannot give a closure an attribute, but an argument can.
         let rated = identity(
             #[inline(always)]
             |node: usize| Some(((floor(node, &nodes[node].bounds)?, nodes[node].lowest), node)),
         );
-        let mut best = (limit, u64::MAX);
+        let (mut best, mut kept) = ((limit, u64::MAX), T::default());
         let (mut waiting, mut height) = ([((0.0, 0), 0); MAX_DEPTH], 0);
         let (mut next, Steps { mut taken, allowed }) = (rated(1), *steps);
         loop {
@@ -184,8 +197,8 @@ impl Bvh {
                     let leaf = &items[span(items.len(), node)];
                     taken += leaf.len();
                     for &item in leaf {
-                        let found = cost(item).map(|cost| (cost, u64::from(item)));
-                        best = found.filter(|found| *found < best).unwrap_or(best);
+                        let found = cost(item).map(|(cost, more)| ((cost, u64::from(item)), more));
+                        (best, kept) = found.filter(|found| found.0 < best).unwrap_or((best, kept));
                     }
                 }
                 Some((_, node)) => {
@@ -202,7 +215,7 @@ impl Bvh {
                 }
                 None if height == 0 || taken > allowed => {
                     steps.taken = taken;
-                    return Some((u32::try_from(best.1).ok()?, best.0));
+                    return Some((u32::try_from(best.1).ok()?, best.0, kept));
                 }
                 None => {
                     height -= 1;
