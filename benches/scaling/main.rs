@@ -6,7 +6,12 @@
 //! node is measured. Time is the best of several warm cooks; memory is the peak of a cold one.
 
 mod awkward;
+mod boxes;
+mod bricks;
+mod building;
+mod grammars;
 mod paths;
+mod polygons;
 mod setup;
 mod spatial;
 mod surfaces;
@@ -55,7 +60,18 @@ fn main() -> ExitCode {
     let mut all_within = true;
     println!("| node | ms at 100k | ms at 1M | growth | MiB at 100k | MiB at 1M | growth |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
-    for (name, setup) in [spatial::CASES, paths::CASES, surfaces::CASES, awkward::CASES].concat() {
+    let families = [
+        spatial::CASES,
+        paths::CASES,
+        surfaces::CASES,
+        building::CASES,
+        polygons::CASES,
+        boxes::CASES,
+        grammars::CASES,
+        bricks::CASES,
+        awkward::CASES,
+    ];
+    for (name, setup) in families.concat() {
         if !wanted.is_empty() && !wanted.iter().any(|part| name.contains(part)) {
             continue;
         }

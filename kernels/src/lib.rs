@@ -14,10 +14,12 @@
 //! - [`geometry`] is the storage: planes, columns and topology. [`groups`] sorts its elements by key.
 //! - [`tape`] compiles and runs per-element work over that storage.
 //! - [`spatial`] has the indices and searches, and [`raster`] samples images.
-//! - [`attributes`], [`networks`], [`paths`], [`sight`], [`stamp`] and [`surfaces`] are the algorithms
-//!   of the node families.
+//! - [`attributes`], [`boxes`], [`bricks`], [`networks`], [`paths`], [`polygons`], [`sight`], [`stamp`]
+//!   and [`surfaces`] are the algorithms of the node families.
 
 pub mod attributes;
+pub mod boxes;
+pub mod bricks;
 mod budget;
 mod exec;
 mod fault;
@@ -33,6 +35,7 @@ mod meter;
 pub mod networks;
 pub mod noise;
 pub mod paths;
+pub mod polygons;
 pub mod raster;
 pub mod rotation;
 pub mod sight;

@@ -102,7 +102,7 @@ impl NodeTypeBuilder {
 }
 
 fn pin(name: &str, kind: PinKind, multi: bool) -> Pin {
-    Pin { name: name.to_owned().into(), kind, multi }
+    Pin { name: name.to_owned().into(), kind, multi, optional: true }
 }
 
 fn distinct<'a>(what: &str, names: impl IntoIterator<Item = &'a str>) -> Result<()> {

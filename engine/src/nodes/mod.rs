@@ -5,6 +5,8 @@
 //! [`Context`]. Adding one touches its own file and one line of its family's list.
 
 mod attributes;
+mod boxes;
+mod bricks;
 mod context;
 mod declare;
 mod filters;
@@ -12,6 +14,7 @@ mod node_type;
 mod operator;
 mod paths;
 mod points;
+mod polygons;
 mod reach;
 mod sources;
 mod surfaces;
@@ -28,7 +31,7 @@ pub use node_type::{Category, NodeType, Pin, PinKind};
 pub(crate) use operator::{Fusion, Kernel, Operator, Pointwise};
 pub(crate) use reach::{Reach, Sight, Unbounded, Width};
 
-/// Every built-in node type but the three wrappers.
+/// Every built-in node type but the wrappers.
 pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {
     let families = [
         sources::TYPES,
@@ -38,6 +41,9 @@ pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {
         paths::TYPES,
         surfaces::TYPES,
         topology::TYPES,
+        polygons::TYPES,
+        boxes::TYPES,
+        bricks::TYPES,
     ];
     families.into_iter().flatten().map(|node_type| node_type())
 }

@@ -78,6 +78,8 @@ pub struct Pin {
     pub(crate) name: Cow<'static, str>,
     pub(crate) kind: PinKind,
     pub(crate) multi: bool,
+    /// Whether, as an input, it may be left unconnected.
+    pub(crate) optional: bool,
 }
 
 impl Pin {
@@ -85,13 +87,18 @@ impl Pin {
     pub(crate) const OUT: Self = Self::geometry("out");
     /// An `in` that takes any number of connections.
     pub(crate) const MULTI_IN: Self =
-        Self { name: Cow::Borrowed("in"), kind: PinKind::Geometry, multi: true };
+        Self { name: Cow::Borrowed("in"), kind: PinKind::Geometry, multi: true, optional: true };
 
     pub(crate) const fn geometry(name: &'static str) -> Self {
         Self::of(name, PinKind::Geometry)
     }
 
     pub(crate) const fn of(name: &'static str, kind: PinKind) -> Self {
-        Self { name: Cow::Borrowed(name), kind, multi: false }
+        Self { name: Cow::Borrowed(name), kind, multi: false, optional: false }
+    }
+
+    /// A geometry input that may be left unconnected.
+    pub(crate) const fn optional(name: &'static str) -> Self {
+        Self { name: Cow::Borrowed(name), kind: PinKind::Geometry, multi: false, optional: true }
     }
 }

@@ -11,7 +11,7 @@ use crate::param::{Scalar, Seed};
 declare! {
     /// Cuts a box into equal cells and puts a point in each. The box is that of the input's
     /// points, if there is an input.
-    struct VolumeSample("volumeSample", Sampler, [Pin::IN], [Pin::OUT]) as Kernel {
+    struct VolumeSample("volumeSample", Sampler, [Pin::optional("in")], [Pin::OUT]) as Kernel {
         /// The box's lowest corner, when there is no input.
         bounds_min: DVec3 = [0.0; 3];
         /// The box's highest corner, when there is no input.

@@ -1,0 +1,5 @@
+//! Grammars.
+
+use super::Case;
+
+pub const CASES: &[Case] = &[];

@@ -1,0 +1,3 @@
+//! Nodes that combine and cut flat outlines.
+
+pub(super) const TYPES: super::Family = &[];

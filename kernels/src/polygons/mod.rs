@@ -1,0 +1,1 @@
+//! Flat outlines with holes: overlays and triangulation.
