@@ -1,0 +1,38 @@
+//! Measures of one closed run of corners.
+
+use glam::DVec2;
+
+/// Each corner with the next, going round.
+pub(crate) fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = (T, T)> {
+    ring.iter().copied().zip(ring.iter().skip(1).chain(ring.first()).copied())
+}
+
+/// The signed area, which is positive for a counter-clockwise ring.
+pub(crate) fn area(ring: &[DVec2]) -> f64 {
+    // Measured from a corner, it keeps its precision far from the origin.
+    let Some(&origin) = ring.first() else { return 0.0 };
+    0.5 * sides(ring).map(|(from, to)| (from - origin).perp_dot(to - origin)).sum::<f64>()
+}
+
+/// Whether no corner is dented by more than rounding to f32 explains. A ring of no area passes.
+pub(crate) fn is_convex(ring: &[DVec2]) -> bool {
+    let area = area(ring);
+    let rounding = || magnitude(ring) / f64::from(1 << 21);
+    let mut slack = None;
+    let mut before = ring.last().copied().unwrap_or_default();
+    let is_dent = |(corner, after): (DVec2, DVec2)| {
+        let (arriving, leaving) = (corner - std::mem::replace(&mut before, corner), after - corner);
+        let dent = arriving.perp_dot(leaving) * if area > 0.0 { -1.0 } else { 1.0 };
+        dent > 0.0 && {
+            let (arriving, leaving) = (arriving.length(), leaving.length());
+            let slack = *slack.get_or_insert_with(rounding);
+            dent > 1e-6 * arriving * leaving + slack * (arriving + leaving)
+        }
+    };
+    area == 0.0 || !area.is_finite() || !sides(ring).any(is_dent)
+}
+
+/// The largest absolute coordinate.
+pub(crate) fn magnitude(corners: &[DVec2]) -> f64 {
+    corners.iter().map(|corner| corner.abs().max_element()).fold(0.0, f64::max)
+}
