@@ -84,6 +84,10 @@ fn gather<'a>(members: &'a Value, operands: &mut Vec<&'a Value>, words: &mut Vec
             ("fn" | "description", _) => {}
             ("args", Value::Array(arguments)) => operands.extend(arguments),
             _ if value["fn"].is_string() => operands.push(value),
+            ("bind", Value::Object(bindings)) => {
+                words.extend(bindings.keys().cloned());
+                operands.extend(bindings.values());
+            }
             ("opts" | "cases", _) => gather(value, operands, words),
             ("name" | "base", Value::String(name)) => words.push(name.clone()),
             _ => words.push(format!("{key}: {value}")),

@@ -4,7 +4,7 @@ use std::ops;
 
 use pcg_scheduler::FloatMode;
 
-use super::Field;
+use super::{BoxMeasure, Field};
 use crate::ceilings::{EXPRESSION_DEPTH, JSON_DEPTH};
 use crate::json::{Json, Shape};
 use crate::{Error, Param, Result};
@@ -24,7 +24,11 @@ impl Expression {
     ) -> Self {
         let args: Vec<Json> = args.into_iter().map(|arg| arg.0).collect();
         let args = (!args.is_empty()).then(|| ("args", Json::array(args)));
-        let spec = Json::object([("fn", function.into())].into_iter().chain(args).chain(literals));
+        Self::from_members([("fn", function.into())].into_iter().chain(args).chain(literals))
+    }
+
+    fn from_members<'a>(members: impl IntoIterator<Item = (&'a str, Json)>) -> Self {
+        let spec = Json::object(members);
         // Of a tree too deep to build, only the depth is kept: dropping it would recurse.
         let is_too_deep = spec.depth as usize > JSON_DEPTH.most;
         Self(if is_too_deep { Json { depth: spec.depth, ..Json::NULL } } else { spec })
@@ -183,6 +187,45 @@ pub fn param(name: &str) -> Expression {
 /// A [`param`] with an inline value, which the address `node.param.name` sets.
 pub fn param_or(name: &str, value: impl Into<Expression>) -> Expression {
     Expression::of("param", [], [("name", name.into()), ("value", value.into().0)])
+}
+
+/// Names operands, which the later ones and the body read with [`var`]. Each is evaluated once, and
+/// must be read. This is the function `let`.
+///
+/// ```
+/// use pcg_engine::field::{length, let_in, position, sin, var};
+///
+/// let ripple = let_in([("r", length(position()))], sin(var("r")) / var("r")).build()?;
+/// assert_eq!(ripple.to_string(), "let({ r: length(position()) }, sin(r) / r)");
+/// # Ok::<(), pcg_engine::Error>(())
+/// ```
+pub fn let_in<'a>(
+    bindings: impl IntoIterator<Item = (&'a str, impl Into<Expression>)>,
+    body: impl Into<Expression>,
+) -> Expression {
+    let bind = Json::object(bindings.into_iter().map(|(name, operand)| (name, operand.into().0)));
+    let args = Json::array([body.into().0]);
+    Expression::from_members([("fn", "let".into()), ("bind", bind), ("args", args)])
+}
+
+/// The operand that an enclosing [`let_in`] has bound to this name.
+pub fn var(name: &str) -> Expression {
+    Expression::of("var", [], [("name", name.into())])
+}
+
+/// The case that `k` rounds to, counted from 0. Past either end it gives that end, and for NaN the
+/// first.
+pub fn choose(
+    k: impl Into<Expression>,
+    cases: impl IntoIterator<Item = impl Into<Expression>>,
+) -> Expression {
+    Expression::of("choose", [k.into()].into_iter().chain(cases.into_iter().map(Into::into)), [])
+}
+
+/// A measure of the point's box, of width 3. This is the function `box`, whose `sx` is
+/// `box_measure(BoxMeasure::Size).x()`.
+pub fn box_measure(measure: BoxMeasure) -> Expression {
+    Expression::of("box", [], [("name", measure.name().into())])
 }
 
 /// Joins the components of its parts into one tuple.

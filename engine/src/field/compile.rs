@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
+use indexmap::IndexMap;
 use pcg_kernels::hash;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::functions::Form;
 use super::intern::{Interner, Key};
+use super::scope::Variable;
 use super::{Expr, FieldFunction, Reference, Term, TermId};
 use crate::ceilings::{EXPRESSION_DEPTH, EXPRESSION_SIZE, deeper};
 use crate::json::{Json, Mark, Object, Shape, utf16_order};
@@ -18,13 +20,9 @@ const MOST_TABLE_ENTRIES: usize = 32;
 
 pub(super) fn compile(spec: &Json) -> Result<Expr> {
     let mut compiler = Compiler::default();
-    match compiler.spec(spec) {
-        Ok(_) => {
-            let Compiler { terms, references, size, .. } = compiler;
-            Ok(Expr { terms, spec: spec.clone(), references, size })
-        }
-        Err(error) => Err(error.within(compiler.path())),
-    }
+    let size = compiler.spec(spec).and_then(|_| compiler.written_out_size());
+    let size = size.map_err(|error| error.at(spec.mark).within(compiler.path()))?;
+    Ok(Expr { terms: compiler.terms, spec: spec.clone(), references: compiler.references, size })
 }
 
 /// The path and mark of the place where a term of a compiled spec is first written.
@@ -48,8 +46,14 @@ pub(super) struct Compiler<'a> {
     interner: Interner,
     pub references: Vec<Reference>,
     slots: FxHashMap<ReferenceKey, usize>,
+    /// How many functions and operand numbers have been read.
     size: usize,
-    depth: usize,
+    /// The level of the function being read.
+    pub depth: usize,
+    /// The deepest level so far in the binding being read.
+    pub deepest: usize,
+    /// The names that the enclosing `let`s have bound, outermost first.
+    pub scope: IndexMap<&'a str, Variable>,
     /// The way to the value being read. A failure leaves it there.
     steps: Vec<Step<'a>>,
     sought: Option<TermId>,
@@ -68,7 +72,7 @@ impl<'a> Compiler<'a> {
         path
     }
 
-    fn step<T>(
+    pub fn step<T>(
         &mut self,
         step: Step<'a>,
         json: &'a Json,
@@ -99,9 +103,36 @@ impl<'a> Compiler<'a> {
         value.ok_or_else(|| object.refuse(format!("missing key {key:?}")))
     }
 
+    pub fn count(&mut self, size: usize) -> Result<()> {
+        self.size += size;
+        EXPRESSION_SIZE.check(self.size)
+    }
+
+    /// Admits an operand that nests this many levels below the function being read.
+    pub fn descend(&mut self, levels: usize) -> Result<()> {
+        self.deepest = self.deepest.max(self.depth + levels);
+        EXPRESSION_DEPTH.check(self.depth + levels)
+    }
+
+    /// The size with each `var` written out, which also counts each reference's uses. Shared terms
+    /// are evaluated once, but `vec` can double a width at every binding, and this bounds that.
+    fn written_out_size(&mut self) -> Result<usize> {
+        let (mut uses, mut size) = (vec![0_usize; self.terms.len()], 0_usize);
+        uses[self.terms.len() - 1] = 1;
+        for (id, term) in self.terms.iter().enumerate().rev() {
+            size = size.saturating_add(uses[id].saturating_mul(term.size()));
+            for operand in term.operands() {
+                uses[operand] = uses[operand].saturating_add(uses[id]);
+            }
+            if let Term::Named(slot) = term {
+                self.references[*slot].uses = uses[id];
+            }
+        }
+        EXPRESSION_SIZE.check(size).map(|()| size)
+    }
+
     pub fn add(&mut self, term: Term, written: &Json) -> Result<TermId> {
-        self.size += if let Term::Constant(numbers) = &term { numbers.len() } else { 1 };
-        EXPRESSION_SIZE.check(self.size)?;
+        self.count(term.size())?;
         let id = self.interner.number(Key::of(&term, |operand| operand));
         if id == self.terms.len() {
             self.terms.push(term);
@@ -121,27 +152,30 @@ impl<'a> Compiler<'a> {
     }
 
     fn spec(&mut self, spec: &'a Json) -> Result<TermId> {
-        self.depth += 1;
-        EXPRESSION_DEPTH.check(self.depth)?;
         spec.members()?;
         let function = self.required(spec, "fn", |_, name| FieldFunction::named(name.text()?))?;
         spec.closed(function.form.keys()).map_err(|error| error.within(function.name))?;
+        // These three are as deep as what they stand for.
+        let levels = usize::from(!matches!(function.form, Form::Let | Form::Var | Form::Box));
+        self.descend(levels)?;
+        self.depth += levels;
         let term = deeper(|| self.term(function, spec))?;
-        self.depth -= 1;
-        self.add(term, spec)
+        self.depth -= levels;
+        Ok(term)
     }
 
-    fn term(&mut self, function: &FieldFunction, spec: &'a Json) -> Result<Term> {
-        let args = match function.args {
-            [] => Vec::new(),
-            _ => self.required(spec, "args", |this, args| this.args(function, args))?,
-        };
+    fn term(&mut self, function: &FieldFunction, spec: &'a Json) -> Result<TermId> {
+        let args =
+            |this: &mut Self| this.required(spec, "args", |this, it| this.args(function, it));
         let name =
             |this: &mut Self| this.required(spec, "name", |_, it| Ok(it.name()?.to_string()));
         let key = |this: &mut Self| this.optional(spec, "key", |_, key| random_key(key));
         let whole = |json: &Json, min| Ok(json.whole(min, f64::INFINITY)? as usize);
-        Ok(match function.form {
-            Form::Call(function) => Term::Call(function, args),
+        let term = match function.form {
+            Form::Let => return self.let_body(function, spec),
+            Form::Var => return self.variable(spec),
+            Form::Box => return self.box_measure(spec),
+            Form::Call(function) => Term::Call(function, args(self)?),
             Form::Constant => Term::Constant(self.required(spec, "value", |_, it| tuple(it))?),
             Form::Attribute => Term::Attribute {
                 name: name(self)?,
@@ -161,26 +195,29 @@ impl<'a> Compiler<'a> {
             Form::Fraction => Term::Fraction,
             Form::NodeSeed => Term::NodeSeed,
             Form::RandomField => Term::RandomField { key: key(self)?.unwrap_or(0) },
-            Form::RandomFrom => Term::RandomFrom { key: key(self)?.unwrap_or(0), of: args[0] },
+            Form::RandomFrom => {
+                Term::RandomFrom { of: args(self)?[0], key: key(self)?.unwrap_or(0) }
+            }
             Form::Param => Term::Named(self.reference(spec)?),
             Form::Component => Term::Component {
-                of: args[0],
+                of: args(self)?[0],
                 index: self.required(spec, "index", |_, index| whole(index, 0.0))?,
             },
             Form::Ramp => {
-                Term::Ramp { of: args[0], stops: self.required(spec, "stops", Self::stops)? }
+                Term::Ramp { of: args(self)?[0], stops: self.required(spec, "stops", Self::stops)? }
             }
             Form::Lookup => Term::Lookup {
-                of: args[0],
+                of: args(self)?[0],
                 table: self.required(spec, "table", |_, it| table(it))?,
             },
             Form::Noise(_) | Form::WorleyFeature | Form::Fbm => {
                 Term::Noise(Box::new(self.noise(function.form, spec)?))
             }
-        })
+        };
+        self.add(term, spec)
     }
 
-    fn args(&mut self, function: &FieldFunction, json: &'a Json) -> Result<Vec<TermId>> {
+    pub fn args(&mut self, function: &FieldFunction, json: &'a Json) -> Result<Vec<TermId>> {
         let (args, wanted) = (json.items()?, function.args.len());
         if args.len() < wanted || args.len() > wanted && !function.is_variadic() {
             let (name, names, found) = (function.name, function.arg_names().join(", "), args.len());
@@ -234,14 +271,14 @@ impl<'a> Compiler<'a> {
         let key = (name.clone(), bits, [bounds.min, bounds.max].map(|end| end.map(f64::to_bits)));
         let slot = *self.slots.entry(key).or_insert(self.references.len());
         if slot == self.references.len() {
-            let (count, is_variant) = (0, false);
             self.references.push(Reference {
                 name,
                 inline,
                 bounds,
                 description,
-                count,
-                is_variant,
+                count: 0,
+                uses: 0,
+                is_variant: false,
             });
         }
         self.references[slot].count += 1;

@@ -3,6 +3,7 @@
 use pcg_kernels::noise::Noise;
 
 use super::Binding;
+use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
 use crate::json::Json;
@@ -20,7 +21,7 @@ pub(crate) struct Expr {
     pub spec: Json,
     /// The distinct `param` references, by slot, in the order they are written.
     pub references: Vec<Reference>,
-    /// How many functions and operand numbers are written.
+    /// How many functions and operand numbers it has, with each `var` written out.
     pub size: usize,
 }
 
@@ -33,6 +34,8 @@ pub(crate) struct Reference {
     pub description: Option<SmolStr>,
     /// How often it is written.
     pub count: usize,
+    /// How often it is an operand, with each `var` written out.
+    pub uses: usize,
     /// Whether a noise takes its seed's variant from it.
     pub is_variant: bool,
 }
@@ -100,6 +103,29 @@ pub(crate) enum Term {
     Noise(Box<NoiseTerm>),
 }
 
+impl Term {
+    /// The terms that it reads, as often as it reads them.
+    pub fn operands(&self) -> SmallVec<[TermId; 5]> {
+        match self {
+            Self::ByAttribute { cases, default, .. } => {
+                cases.iter().map(|&(_, case)| case).chain([*default]).collect()
+            }
+            Self::RandomFrom { of, .. }
+            | Self::Component { of, .. }
+            | Self::Ramp { of, .. }
+            | Self::Lookup { of, .. } => smallvec![*of],
+            Self::Call(_, operands) => operands[..].into(),
+            Self::Noise(noise) => smallvec![noise.position],
+            _ => SmallVec::new(),
+        }
+    }
+
+    /// What it adds to an expression's size.
+    pub fn size(&self) -> usize {
+        if let Self::Constant(numbers) = self { numbers.len() } else { 1 }
+    }
+}
+
 /// A function whose only key is `args`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[rustfmt::skip]
@@ -107,7 +133,7 @@ pub(crate) enum Function {
     Add, Sub, Mul, Div, Min, Max, Abs, Floor, Trunc, Fract, Sign, Mod, Rem, Sqrt,
     Pow, Exp, Exp2, Log, Log2, Sin, Cos, Tan, Asin, Acos, Atan, Atan2,
     Clamp, Lerp, Remap, Smoothstep, Step, Select, Lt, Le, Gt, Ge, Eq, Ne,
-    Dot, Length, Distance, Normalize, Cross, Vec,
+    Dot, Length, Distance, Normalize, Cross, Vec, Choose,
 }
 
 /// Any of the six noise functions, with its defaults filled in.

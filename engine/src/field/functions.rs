@@ -3,7 +3,7 @@
 use pcg_kernels::noise::{Noise, WorleyOutput};
 
 use super::noise_options::{BASES, OUTPUTS};
-use super::{Function, Octaves};
+use super::{BOX_NAMES, Function, Octaves};
 use crate::{Error, Result};
 
 /// A function that field expressions can use.
@@ -39,6 +39,9 @@ pub(super) enum Form {
     Noise(Noise),
     WorleyFeature,
     Fbm,
+    Let,
+    Var,
+    Box,
 }
 
 impl Form {
@@ -59,13 +62,9 @@ impl Form {
             Self::Lookup => &["fn", "args", "table"],
             Self::Noise(_) | Self::WorleyFeature => &["fn", "opts"],
             Self::Fbm => &["fn", "base", "opts"],
+            Self::Let => &["fn", "bind", "args"],
+            Self::Var | Self::Box => &["fn", "name"],
         }
-    }
-
-    /// The keys besides `fn` and `args`.
-    pub fn named_keys(self) -> &'static [&'static str] {
-        let keys = &self.keys()[1..];
-        keys.strip_prefix(&["args"]).unwrap_or(keys)
     }
 
     pub fn is_optional(self, key: &str) -> bool {
@@ -81,10 +80,12 @@ impl FieldFunction {
 
     /// The function with this name. The error lists the valid ones.
     pub fn named(name: &str) -> Result<&'static Self> {
-        match FUNCTIONS.binary_search_by_key(&name, |function| function.name) {
-            Ok(place) => Ok(&FUNCTIONS[place]),
-            Err(_) => Err(Error::unknown("field function", name, FUNCTIONS.iter().map(Self::name))),
-        }
+        let names = FUNCTIONS.iter().map(Self::name);
+        Self::find(name).ok_or_else(|| Error::unknown("field function", name, names))
+    }
+
+    pub(super) fn find(name: &str) -> Option<&'static Self> {
+        FUNCTIONS.binary_search_by_key(&name, |it| it.name).ok().map(|place| &FUNCTIONS[place])
     }
 
     /// What `fn` holds.
@@ -124,6 +125,10 @@ impl FieldFunction {
                 "args" => format!("[{}]", self.arg_names().join(", ")),
                 "opts" => format!("{{ {}? }}", self.options().join("?, ")),
                 "cases" => "{ text: operand, … }".to_owned(),
+                "bind" => "{ name: operand, … }".to_owned(),
+                "name" if self.form == Form::Box => {
+                    BOX_NAMES.map(|(name, _)| format!("{name:?}")).join(" | ")
+                }
                 "stops" => "[[position, value], …]".to_owned(),
                 "table" => "[number, …]".to_owned(),
                 "base" => BASES.map(|(name, _)| format!("{name:?}")).join(" | "),
@@ -162,7 +167,7 @@ impl FieldFunction {
     }
 
     pub(super) fn is_variadic(&self) -> bool {
-        self.form == Form::Call(Function::Vec)
+        matches!(self.form, Form::Call(Function::Vec | Function::Choose))
     }
 }
 
@@ -215,8 +220,13 @@ table! {
     "attribute", Attribute, &[],
         "Reads a numeric or bool attribute of the domain being evaluated. With tupleSize, any other width is refused.";
     "attributeIs", AttributeIs, &[], "1 where a string attribute equals the value, and 0 elsewhere.";
+    "box", Box, &[],
+        "A measure of the box from boundsMin to boundsMax, in the point's own frame. The names lo, hi, size and center have width 3; x0, x1, sx and cx are their x components, and likewise for y and z.";
     "byAttribute", ByAttribute, &[],
         "Picks the case named by a string attribute, or the default where none is.";
+    "choose", Call(Choose),
+        &[("k", "The case's number, counted from 0, of width 1."), ("case…", "A result to choose from.")],
+        "The case that k rounds to. Past either end it gives that end, and for NaN the first. All are always evaluated.";
     "clamp", Call(Clamp), &[X, ("lo", "The least result."), ("hi", "The greatest result.")],
         "Holds x between lo and hi. If they cross, hi wins.",
         fn clamp(x, lo, hi);
@@ -260,6 +270,8 @@ table! {
         &[("a", "The result at 0."), ("b", "The result at 1."), ("t", "How far to go.")],
         "Blends from a to b. It carries on past both ends.",
         fn lerp(a, b, t);
+    "let", Let, &[("body", "The result.")],
+        "Names operands, which the later ones and the body read with var. Each is evaluated once, and must be read.";
     "log", Call(Log), &[X], "The natural logarithm of x.",
         fn log(x);
     "log2", Call(Log2), &[X], "The logarithm of x to base 2.",
@@ -330,6 +342,7 @@ table! {
     "trunc", Call(Trunc), &[X], "Rounds x toward zero.",
         fn trunc(x);
     "valueNoise", Noise(Noise::Value), &[], "Random values on a cubic lattice, smoothly blended.";
+    "var", Var, &[], "The operand that an enclosing let has bound to this name. In text, the bare name will do.";
     "vec", Call(Vec), &[("part…", "A number or tuple.")], "Joins its operands' components into one tuple.";
     "worleyFeature", WorleyFeature, &[],
         "The position of the nearest feature point of Worley noise, of width 3.";

@@ -14,6 +14,7 @@
 //! # Ok::<(), pcg_engine::Error>(())
 //! ```
 
+mod box_measure;
 mod build;
 mod build_noise;
 mod compile;
@@ -23,6 +24,7 @@ mod intern;
 mod noise_options;
 mod parse;
 mod print;
+mod scope;
 mod span;
 #[cfg(test)]
 mod tests;
@@ -30,6 +32,8 @@ mod tokens;
 mod value;
 mod widths;
 
+pub(crate) use box_measure::BOX_NAMES;
+pub use box_measure::BoxMeasure;
 pub use build::*;
 pub use build_noise::*;
 pub(crate) use compile::value_name;

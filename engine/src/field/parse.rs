@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use indexmap::IndexSet;
 use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
@@ -9,7 +10,7 @@ use smol_str::SmolStr;
 use super::functions::Form;
 use super::tokens::{self, Token};
 use super::{Field, FieldFunction};
-use crate::ceilings::{EXPRESSION_DEPTH, TEXT_BYTES, deeper};
+use crate::ceilings::{EXPRESSION_DEPTH, JSON_DEPTH, TEXT_BYTES, deeper};
 use crate::json::{Json, Mark, Shape};
 use crate::{Error, Result};
 
@@ -45,7 +46,8 @@ impl FromStr for Field {
 pub(crate) fn parse<T>(text: &str, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
     let _mode = FloatMode::standard();
     TEXT_BYTES.check(text.len())?;
-    let mut parser = Parser { text, token: Token::End, start: 0, end: 0, depth: 0 };
+    let mut parser =
+        Parser { text, token: Token::End, start: 0, end: 0, depth: 0, scope: IndexSet::new() };
     let tree = parser.advance().and_then(|_| parser.expression(0));
     let value = tree.and_then(|tree| match parser.token {
         Token::End => interpret(&tree),
@@ -66,6 +68,8 @@ struct Parser<'a> {
     start: usize,
     end: usize,
     depth: usize,
+    /// The names that the enclosing `let`s have bound, outermost first.
+    scope: IndexSet<SmolStr>,
 }
 
 impl<'a> Parser<'a> {
@@ -131,10 +135,10 @@ impl<'a> Parser<'a> {
             let mark = self.mark();
             self.advance()?;
             left = call(function, [left, self.expression(level)?]).marked(mark);
-            // A chain of operators nests without brackets. A level is two deep, and the last spec's
-            // literals at most four.
-            let levels = left.depth.saturating_sub(4) as usize / 2;
-            EXPRESSION_DEPTH.check(levels).map_err(|error| error.at(mark))?;
+            // A chain of operators nests without brackets. Compiling counts its levels exactly.
+            if left.depth as usize > JSON_DEPTH.most {
+                return Err(EXPRESSION_DEPTH.exceeded().at(mark));
+            }
         }
         Ok(left)
     }
@@ -154,7 +158,7 @@ impl<'a> Parser<'a> {
             Token::Name(name) => self.call(name).map_err(|error| error.at(mark))?,
             Token::Symbol("-") => negated(self.nested(Self::primary)?)?,
             Token::Symbol("[") => Json::array(self.list("]", |this, _| this.expression(0))?),
-            Token::Symbol("{") => self.object()?,
+            Token::Symbol("{") => self.object(|_, _| ())?,
             _ => {
                 let inner = self.nested(|this| this.expression(0))?;
                 return self.expect(")").map(|()| inner);
@@ -163,7 +167,8 @@ impl<'a> Parser<'a> {
         Ok(value.marked(mark))
     }
 
-    fn object(&mut self) -> Result<Json> {
+    /// The rest of an object. `after_member` is given each key once its value has been read.
+    fn object(&mut self, after_member: fn(&mut Self, &SmolStr)) -> Result<Json> {
         let mut seen = FxHashSet::default();
         let members = self.list("}", |this, _| {
             let key: SmolStr = match &this.token {
@@ -176,29 +181,50 @@ impl<'a> Parser<'a> {
             }
             this.advance()?;
             this.expect(":")?;
-            Ok((key, this.expression(0)?))
+            let value = this.expression(0)?;
+            after_member(this, &key);
+            Ok((key, value))
         })?;
         Ok(Json::object(members))
     }
 
+    /// A `let`'s names and operands. Each name comes into scope after its operand.
+    fn bindings(&mut self) -> Result<Json> {
+        let mark = self.mark();
+        if !self.accept("{")? {
+            return Err(self.expected("the names to bind, as in `{ a: 1 }`"));
+        }
+        Ok(self.object(|this, name| _ = this.scope.insert(name.clone()))?.marked(mark))
+    }
+
+    fn bare_name(&self, name: &str) -> Result<Json> {
+        let is_function = FieldFunction::find(name).is_some();
+        if !is_function && self.scope.contains(name) {
+            return Ok(Json::object([("fn", "var".into()), ("name", name.into())]));
+        }
+        let name = crate::error::shortened(name);
+        let instead = match name.as_str() {
+            _ if is_function => format!("{name}()"),
+            "P" => "position()".to_owned(),
+            _ => format!("attribute({name:?}) or param({name:?}), or bind it first with `let`"),
+        };
+        Err(Error::invalid(format!("`{name}` is a bare name; write {instead}")))
+    }
+
     fn call(&mut self, name: &str) -> Result<Json> {
         if !self.accept("(")? {
-            let name = crate::error::shortened(name);
-            let instead = match FieldFunction::named(&name) {
-                Ok(_) => format!("{name}()"),
-                Err(_) if name == "P" => "position()".to_owned(),
-                Err(_) => format!("attribute({name:?}) or param({name:?})"),
-            };
-            return Err(Error::invalid(format!("`{name}` is a bare name; write {instead}")));
+            return self.bare_name(name);
         }
-        let function = FieldFunction::named(name)?;
+        let (function, outer) = (FieldFunction::named(name)?, self.scope.len());
         let given = self.list(")", |this, index| match this.token {
             Token::Name(base) if function.form == Form::Fbm && index == 0 => {
                 let base = Json::from(base).marked(this.mark());
                 this.advance().map(|_| base)
             }
+            _ if function.form == Form::Let && index == 0 => this.bindings(),
             _ => this.expression(0),
         })?;
+        self.scope.truncate(outer);
         spec_of(function, given)
     }
 }
@@ -212,29 +238,33 @@ fn negated(value: Json) -> Result<Json> {
 }
 
 /// Gives each of a call's arguments its key.
-fn spec_of(function: &FieldFunction, mut given: Vec<Json>) -> Result<Json> {
+fn spec_of(function: &FieldFunction, given: Vec<Json>) -> Result<Json> {
     let form = function.form;
-    let keys = if form == Form::Param { &["name", "opts"] } else { form.named_keys() };
-    let operands = if function.is_variadic() { given.len().max(1) } else { function.args.len() };
+    let keys = if form == Form::Param { &["name", "opts"] } else { function.keys() };
+    let operands = function.args.len().max(if function.is_variadic() { given.len() } else { 0 });
     let optional = keys.iter().filter(|key| form.is_optional(key)).count();
-    let most = operands + keys.len();
+    let most = keys.iter().map(|&key| if key == "args" { operands } else { 1 }).sum::<usize>();
     if !(most - optional..=most).contains(&given.len()) {
-        let operands = function.args.iter().map(|(name, _)| (*name).to_owned());
-        let keys =
-            keys.iter().map(|key| format!("{key}{}", ["", "?"][form.is_optional(key) as usize]));
-        let (name, usage) = (function.name, operands.chain(keys).collect::<Vec<_>>().join(", "));
+        let usage = keys.iter().map(|&key| match key {
+            "args" => function.arg_names().join(", "),
+            _ => format!("{key}{}", ["", "?"][form.is_optional(key) as usize]),
+        });
+        let (name, usage) = (function.name, usage.collect::<Vec<_>>().join(", "));
         let amount = if given.len() > most { "many" } else { "few" };
         return Err(Error::invalid(format!("too {amount} arguments for {name}({usage})")));
     }
-    let literals = given.split_off(operands);
+    let mut given = given.into_iter();
     let mut members = vec![(SmolStr::new_static("fn"), function.name.into())];
-    members.extend((operands > 0).then(|| ("args".into(), Json::array(given))));
-    for (&key, literal) in keys.iter().zip(literals) {
-        match (form, key) {
-            (Form::Param, "opts") => {
-                members.extend_from_slice(literal.closed(&form.named_keys()[1..])?.0.members()?);
+    for &key in keys {
+        let value = match key {
+            "args" => Some(Json::array(given.by_ref().take(operands))),
+            _ => given.next(),
+        };
+        match (form, key, value) {
+            (Form::Param, "opts", Some(options)) => {
+                members.extend_from_slice(options.closed(&function.keys()[1..])?.0.members()?);
             }
-            _ => members.push((key.into(), literal)),
+            (_, _, value) => members.extend(value.map(|value| (key.into(), value))),
         }
     }
     Ok(Json::object(members))

@@ -22,7 +22,7 @@ impl Display for Field {
 
 /// An operator whose level is not above `floor` gets parentheses.
 fn expression(json: &Json, floor: u8, f: &mut Formatter) -> Result {
-    let function = json.get("fn").and_then(|name| FieldFunction::named(name.text().ok()?).ok());
+    let function = json.get("fn").and_then(|name| FieldFunction::find(name.text().ok()?));
     deeper(|| match (&json.shape, function) {
         (_, Some(function)) => spec(function, json, floor, f),
         (Shape::Number(x), _) if *x == 0.0 && x.is_sign_negative() => f.write_str("-0"),
@@ -44,18 +44,24 @@ fn spec(function: &FieldFunction, json: &Json, floor: u8, f: &mut Formatter) -> 
         expression(right, level, f)?;
         return f.write_str(close);
     }
-    let keys = function.form.named_keys().iter();
-    let mut literals: Vec<_> =
-        keys.filter_map(|&key| Some((key, json.get(key)?.clone()))).collect();
-    if function.form == Form::Param && literals.len() > 1 {
-        let options = Json::object(literals.split_off(1));
-        literals.push(("opts", options));
+    // A checked `var` is in scope and is named like no function, so its bare name parses back.
+    if let (Form::Var, Some(Ok(name))) = (function.form, json.get("name").map(Json::text)) {
+        return f.write_str(name);
     }
-    let given =
-        args.iter().map(|arg| ("args", arg)).chain(literals.iter().map(|(key, it)| (*key, it)));
+    let mut given = Vec::new();
+    for &key in function.keys() {
+        match key {
+            "args" => given.extend(args.iter().map(|arg| (key, arg.clone()))),
+            _ => given.extend(json.get(key).map(|literal| (key, literal.clone()))),
+        }
+    }
+    if function.form == Form::Param && given.len() > 1 {
+        let options = Json::object(given.split_off(1));
+        given.push(("opts", options));
+    }
     f.write_str(function.name)?;
-    list(["(", ")"], &given.collect::<Vec<_>>(), f, |&(key, value), f| match &value.shape {
-        Shape::Text(base) if key == "base" => f.write_str(base),
+    list(["(", ")"], &given, f, |(key, value), f| match &value.shape {
+        Shape::Text(base) if *key == "base" => f.write_str(base),
         _ => expression(value, 0, f),
     })
 }

@@ -181,6 +181,9 @@ fn call(function: Function, operands: &[&[Span]]) -> Vec<Span> {
     match function {
         Vec => operands.iter().copied().flatten().copied().take(WIDEST).collect(),
         Length | Distance => vec![Span::around([0.0, f64::INFINITY])],
+        Choose => each_component(&operands[1..], |cases| {
+            cases.iter().copied().reduce(Span::or).unwrap_or(Span::ANY)
+        }),
         Dot => vec![Span::ANY],
         Cross => vec![Span::ANY; 3],
         _ => each_component(operands, |operands| match (function, operands) {
@@ -231,6 +234,9 @@ mod tests {
             ("remap(sin(length(position())), -1, 1, 6, 2)", [2.0, 6.0]),
             ("lerp(1, 3, randomField() * 2)", [1.0, 5.0]),
             ("pow(1 + randomField(), 2)", [1.0, 4.0]),
+            ("choose(index(), 3, randomField(), -2)", [-2.0, 3.0]),
+            ("let({ r: 1 + randomField() }, r * r)", [1.0, 4.0]),
+            ("box('sx')", Span::ANY.ends()),
             ("1 / randomField()", Span::ANY.ends()),
             (r#"abs(attribute("size"))"#, [0.0, f64::INFINITY]),
         ] {

@@ -119,7 +119,7 @@ impl Field {
             };
             let check = binding.check(reference.is_variant);
             check.map_err(|error| error.within(format_args!("named value {name:?}")))?;
-            size = size.saturating_add(binding.size().saturating_mul(reference.count));
+            size = size.saturating_add(binding.size().saturating_mul(reference.uses));
             references.push((name.to_string(), binding));
         }
         EXPRESSION_SIZE.check(size)?;

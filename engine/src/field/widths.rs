@@ -42,6 +42,13 @@ fn width(
                     }
                     None => Some(3),
                 },
+                Function::Choose => match args.next().flatten() {
+                    Some(width @ 2..) => {
+                        let message = format!("choose needs a k of width 1, found {width}");
+                        return Err(Error::invalid(message));
+                    }
+                    _ => broadcast(args)?,
+                },
                 Function::Vec => args.try_fold(0, |sum, width| Some(width?.saturating_add(sum))),
                 _ => broadcast(args)?,
             }

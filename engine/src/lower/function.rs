@@ -33,6 +33,9 @@ pub(super) fn call<'t>(
     if function == Function::Cross {
         return cross(operands[0], operands[1]);
     }
+    if function == Function::Choose {
+        return choose(trace, operands[0], &operands[1..]);
+    }
     let width = broadcast_width(operands)?;
     let at = |k: usize| -> SmallVec<[_; 5]> {
         operands.iter().map(|tuple| tuple[k % tuple.len()]).collect()
@@ -71,6 +74,19 @@ fn cross<'t>(a: &Tuple<'t>, b: &Tuple<'t>) -> Result<Tuple<'t>> {
         .map(|(i, j)| product(i, j).binary(Arithmetic::Sub, product(j, i)))
         .into_iter()
         .collect())
+}
+
+fn choose<'t>(trace: &'t Trace, k: &Tuple<'t>, cases: &[&Tuple<'t>]) -> Result<Tuple<'t>> {
+    ensure!(k.len() == 1, "choose takes a k of width 1, not {}", k.len());
+    let component = |index: usize| {
+        let case = |number: usize| cases[number][index % cases[number].len()].single();
+        Number::F32((1..cases.len()).fold(case(0), |earlier, number| {
+            // The least k that rounds to this case. No expression has enough cases to make it inexact.
+            let start = Number::F32(trace.literal_f32(number as f32 - 0.5));
+            case(number).when(start.compare(Comparison::Le, k[0]), earlier)
+        }))
+    };
+    Ok((0..broadcast_width(cases)?).map(component).collect())
 }
 
 fn elementwise<'t>(trace: &'t Trace, function: Function, x: &[Number<'t>]) -> F32<'t> {
@@ -141,6 +157,7 @@ fn elementwise<'t>(trace: &'t Trace, function: Function, x: &[Number<'t>]) -> F3
         | Function::Distance
         | Function::Normalize
         | Function::Cross
+        | Function::Choose
         | Function::Vec => {
             unreachable!("{function:?} reads whole tuples")
         }

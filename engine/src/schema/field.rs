@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Definitions, choice, closed, described, has, list, name, refer, sized, typed, when};
 use crate::FieldFunction;
+use crate::field::BOX_NAMES;
 
 pub(super) fn definitions() -> Definitions {
     let all = FieldFunction::all();
@@ -33,12 +34,19 @@ fn member(function: &FieldFunction, key: &str) -> Value {
         "opts" => closed(&[], function.options().iter().map(|&key| (key, option(key))).collect()),
         "base" => json!({ "enum": ["valueNoise", "perlinNoise", "simplexNoise", "worleyNoise"] }),
         "cases" => json!({ "type": "object", "additionalProperties": operand, "minProperties": 1 }),
+        "bind" => json!({
+            "type": "object",
+            "propertyNames": { "pattern": "^[A-Za-z_][A-Za-z0-9_]*$" },
+            "additionalProperties": operand,
+            "minProperties": 1,
+        }),
         "default" => operand,
         "stops" => {
             described("Pairs of a position and a value.", sized(sized(number, 2, 2), 1, None))
         }
         "table" => list(number),
         "key" => json!({ "type": ["number", "string"] }),
+        "name" if function.name() == "box" => json!({ "enum": BOX_NAMES.map(|(name, _)| name) }),
         "name" => name(),
         "value" if function.name() != "attributeIs" => refer("tuple"),
         "value" | "description" => typed("string"),

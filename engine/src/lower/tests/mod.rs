@@ -101,6 +101,30 @@ fn columns_have_their_known_fingerprints() {
 }
 
 #[test]
+fn choose_rounds_halves_up_stops_at_the_ends_and_takes_the_first_case_for_nan() {
+    let cloud = random::awkward_cloud(1);
+    for (k, expected) in [
+        ("-3", 10.0),
+        ("0.49999997", 10.0),
+        ("0.5", 11.0),
+        ("1.5", 12.0),
+        ("1 / 0", 12.0),
+        ("0 / 0", 10.0),
+    ] {
+        let field = format!("choose({k}, 10, 11, 12)").parse().unwrap();
+        assert_eq!(evaluate(&Engine::new(), &field, &cloud), [[canonical(expected)]], "{k}");
+    }
+}
+
+#[test]
+fn a_bound_integer_column_stays_exact() {
+    let cloud = random::awkward_cloud(64);
+    let values = |text: &str| evaluate(&Engine::new(), &text.parse().unwrap(), &cloud);
+    assert_eq!(values("let({ s: attribute('seed') }, s)"), values("attribute('seed')"));
+    assert_ne!(values("choose(0, attribute('seed'))"), values("attribute('seed')"));
+}
+
+#[test]
 fn refusals_give_the_param_and_the_path_even_with_no_points() {
     let cases = [
         (
@@ -115,6 +139,9 @@ fn refusals_give_the_param_and_the_path_even_with_no_points() {
         ("component(attribute('v'), 3)", "no component 3"),
         ("ramp(attribute('v'), [[0, 1]])", "width 1, not 3"),
         ("perlinNoise({ position: attribute('a') })", "position has width 3, not 1"),
+        ("choose(attribute('v'), 1)", "k of width 1, not 3"),
+        ("choose(0, attribute('v'), [1, 2])", "widths 3 and 2"),
+        ("let({ a: attribute('gone') }, a + a)", "at $.bind.a: no point attribute"),
         ("select(1, 2, param('free'))", "param \"free\" has no value"),
     ];
     for (text, message) in cases {

@@ -128,6 +128,11 @@ fn call(function: Function, operands: &[&[f64]]) -> Vec<f64> {
     let sum = |term: fn(&[f64]) -> f64| rows().fold(0.0, |sum, row| sum + term(&row));
     match function {
         Function::Vec => operands.concat(),
+        Function::Choose => {
+            let case =
+                operands[1..][((operands[0][0] + 0.5).floor() as usize).min(operands.len() - 2)];
+            case.iter().copied().cycle().take(width).collect()
+        }
         Function::Dot => vec![sum(|x| x[0] * x[1])],
         Function::Length => vec![sum(|x| x[0] * x[0]).sqrt()],
         Function::Distance => vec![sum(|x| r(x[0] - x[1]) * r(x[0] - x[1])).sqrt()],

@@ -73,6 +73,9 @@ impl Random {
                 "attribute('seed')",
                 "attribute('flag')",
                 "attribute('density')",
+                "box('y1')",
+                "box('sx')",
+                "box('cz')",
                 "index()",
                 "fraction()",
                 "nodeSeed()",
@@ -82,17 +85,24 @@ impl Random {
                 "#",
                 "param('knob', { value: # })",
             ]),
-            _ => self.pick(&["position()", "attribute('v')", "attribute('v', 3)", "[#, 3, -0]"]),
+            _ => self.pick(&[
+                "position()",
+                "attribute('v')",
+                "attribute('v', 3)",
+                "[#, 3, -0]",
+                "box('center')",
+            ]),
         };
         template.replace('#', self.literal())
     }
 
-    /// In a template, `@` stands for a scalar and `%` for a vector.
+    /// In a template, `@` stands for a scalar and `%` for a vector, and `$` for a new name.
     fn special(&mut self, width: usize, depth: usize) -> String {
         let template = match width {
             1 => self.pick(&[
                 "dot(%, %)", "length(%)", "distance(%, @)", "component(%, 2)", "randomFrom(@, 3)",
                 "ramp(@, [[-2.5, 1], [0.1, -3], [0.5, 1e9], [40, 0.1]])", "ramp(@, [[1, 2]])", "ramp(@, LONG)",
+                "choose(@, @, 7, @, -0)", "let({ $: @, $2: $ + @ }, lerp($, $2, @))",
                 "lookup(@, [0.1, 2, -3, 4])", "valueNoise({ NOISE })", "perlinNoise({ NOISE, normalized: true })",
                 "simplexNoise({ NOISE })", "worleyNoise({ NOISE, output: 'f2-f1', normalized: true })",
                 "fbm(perlinNoise, { NOISE, octaves: 3, gain: -0.7, lacunarity: 1.9, normalized: true })",
@@ -100,13 +110,16 @@ impl Random {
             _ => self.pick(&[
                 "vec(@, @, @)", "normalize(%)", "cross(%, %)", "worleyFeature({ NOISE })",
                 "byAttribute('kind', { oak: %, '': @, elm: 1 }, @)",
+                "choose(@, @, %, %)", "let({ $: % }, $ * perlinNoise({ position: $ }))",
             ]),
         };
         let seed = self.pick(&["-3", "{ from: 'node', variant: 2 }"]);
         let noise = format!("seed: {seed}, frequency: 0.37, offset: [0.1, -4, 0], position: %");
         let long: Vec<_> = (0..40).map(|stop| [stop - 20, stop * stop % 7]).collect();
         let template = template.replace("NOISE", &noise).replace("LONG", &format!("{long:?}"));
+        let name = format!("v{}_", self.0);
         let fill = |letter| match letter {
+            '$' => name.clone(),
             '@' => self.expression(1, depth),
             '%' => self.expression(3, depth),
             other => other.to_string(),
@@ -127,6 +140,7 @@ pub(crate) fn awkward_cloud(len: usize) -> Geometry {
     let mut random = Random(1 << 20);
     let mut floats = |width: usize| (0..len * width).map(|_| random.float()).collect::<Vec<_>>();
     let (positions, a, b, v) = (floats(3), floats(1), floats(1), floats(3));
+    let (lo, hi) = (floats(3), floats(3));
     let word = |point: usize| combine(&[point as u32]) >> (point % 32);
     Geometry::builder(positions.chunks(3).map(Vec3::from_slice))
         .attribute(Domain::Point, "a", a)
@@ -140,6 +154,8 @@ pub(crate) fn awkward_cloud(len: usize) -> Geometry {
         .attribute(Domain::Point, "seed", (0..len).map(word))
         .attribute(Domain::Point, "flag", (0..len).map(|point| point % 3 == 0))
         .text_attribute(Domain::Point, "kind", (0..len).map(|point| ["oak", "", "ash"][point % 3]))
+        .attribute(Domain::Point, "boundsMin", lo.chunks(3).map(Vec3::from_slice))
+        .attribute(Domain::Point, "boundsMax", hi.chunks(3).map(Vec3::from_slice))
         .standard_attributes()
         .build()
         .unwrap()
