@@ -1,9 +1,10 @@
 //! Stamping copies of one geometry onto the points of another.
 //!
 //! A [`Stamp`] says which source points each target gets. From that, `pose` makes the copies' point
-//! attributes and `topology` their primitives.
+//! attributes and `topology` their primitives. [`Repeats`] copies points where they stand.
 
 mod pose;
+mod repeat;
 mod topology;
 
 use rustc_hash::FxHashMap;
@@ -13,6 +14,8 @@ use crate::groups::{Groups, require_whole};
 use crate::memory::Buffer;
 use crate::paths::Blocks;
 use crate::{Exec, Result, ensure};
+
+pub use repeat::Repeats;
 
 /// The group of a target whose key no source point has.
 const NO_GROUP: u32 = u32::MAX;

@@ -4,6 +4,7 @@ mod copy_to_points;
 mod merge;
 mod merge_primitives;
 mod pose;
+mod repeat;
 mod spawn;
 mod transform;
 
@@ -15,6 +16,7 @@ pub(super) const TYPES: super::Family = &[
     pose::SetBounds::node_type,
     spawn::SpawnInstances::node_type,
     copy_to_points::CopyToPoints::node_type,
+    repeat::RepeatPoints::node_type,
     merge::MergePoints::node_type,
     merge_primitives::MergePrimitives::node_type,
 ];

@@ -1,6 +1,7 @@
 //! Nodes that make points or values from their params alone.
 
 mod lattice;
+mod list;
 mod scatter;
 mod value;
 
@@ -12,6 +13,7 @@ use crate::lower::Cloud;
 pub(super) const TYPES: super::Family = &[
     lattice::PointGrid::node_type,
     lattice::PointLine::node_type,
+    list::PointList::node_type,
     scatter::PointScatterInBounds::node_type,
     scatter::PointScatterInWorld::node_type,
     value::ValueConstant::node_type,

@@ -2,6 +2,8 @@
 
 mod filters;
 mod moves;
+mod point_list;
+mod repeat_points;
 mod set_attribute;
 mod sources;
 mod spawn;
