@@ -39,7 +39,7 @@ impl TargetFlags {
     }
 
     fn choose(&self, graph: &Graph) -> Result<(String, CookOptions<'static>)> {
-        let options = CookOptions::new();
+        let options = CookOptions::new().check_connections();
         if let Some(node) = &self.node {
             let first = graph.node(node)?.outputs().first().map(|pin| pin.name());
             let pin = self.pin.as_deref().or(first);

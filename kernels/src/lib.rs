@@ -14,8 +14,8 @@
 //! - [`geometry`] is the storage: planes, columns and topology. [`groups`] sorts its elements by key.
 //! - [`tape`] compiles and runs per-element work over that storage.
 //! - [`spatial`] has the indices and searches, and [`raster`] samples images.
-//! - [`attributes`], [`boxes`], [`bricks`], [`networks`], [`paths`], [`polygons`], [`sight`], [`stamp`]
-//!   and [`surfaces`] are the algorithms of the node families.
+//! - [`attributes`], [`boxes`], [`bricks`], [`grammar`], [`networks`], [`paths`], [`polygons`], [`sight`],
+//!   [`stamp`] and [`surfaces`] are the algorithms of the node families.
 
 pub mod attributes;
 pub mod boxes;
@@ -24,6 +24,7 @@ mod budget;
 mod exec;
 mod fault;
 pub mod geometry;
+pub mod grammar;
 pub mod groups;
 pub mod hash;
 pub mod isa;

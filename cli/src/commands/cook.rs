@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pcg_engine::{Cooked, Engine, Graph, Item, NodeReport};
+use pcg_engine::{CookOptions, Cooked, Engine, Graph, Item, NodeReport};
 use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags, require_outputs};
@@ -69,7 +69,7 @@ impl CookFlags {
         json: bool,
     ) -> Result<String> {
         require_outputs(graph)?;
-        let cooked = engine.cook(graph)?;
+        let cooked = engine.cook_with(graph, &CookOptions::new().check_connections())?;
         let warnings = self.engine.warnings.heed(cooked.warnings())?;
         if json || self.out.is_some() {
             let report = report::pretty(&self.json(heading.json, &cooked, warnings));

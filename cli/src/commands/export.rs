@@ -57,7 +57,8 @@ impl Export {
             [] => CookOptions::new(),
             names => CookOptions::new().outputs(names),
         };
-        Ok(engine.cook_with(&self.edits.load(&self.graph, engine)?, &options)?)
+        Ok(engine
+            .cook_with(&self.edits.load(&self.graph, engine)?, &options.check_connections())?)
     }
 
     /// Returns the warnings, and notes on what the file leaves out.

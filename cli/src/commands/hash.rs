@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use pcg_engine::CookOptions;
 use serde_json::json;
 
 use crate::cooking::{EngineFlags, GraphFlags};
@@ -22,7 +23,8 @@ pub struct Hash {
 impl Hash {
     pub fn run(&self, json: bool) -> Result<String> {
         let engine = self.engine.engine()?;
-        let cooked = engine.cook(&self.edits.load(&self.graph, &engine)?)?;
+        let graph = self.edits.load(&self.graph, &engine)?;
+        let cooked = engine.cook_with(&graph, &CookOptions::new().check_connections())?;
         let warnings = self.engine.warnings.heed(cooked.warnings())?;
         let digest = cooked.digest().to_string();
         Ok(match json {

@@ -22,7 +22,12 @@ impl Interface<'_> {
     /// `heading` with the members `inputs`, `outputs` and `params` after its own.
     pub fn json(&self, mut heading: Value) -> Value {
         let pin = |it: &Pin| json!({ "name": it.name(), "kind": it.kind().name(), "multi": it.is_multi() });
-        heading["inputs"] = self.inputs.iter().map(pin).collect();
+        let input = |it: &Pin| {
+            let mut input = pin(it);
+            input["required"] = it.is_required().into();
+            input
+        };
+        heading["inputs"] = self.inputs.iter().map(input).collect();
         heading["outputs"] = self.outputs.iter().map(pin).collect();
         heading["params"] = self.params.iter().map(|it| (it.name(), param::schema(it))).collect();
         heading

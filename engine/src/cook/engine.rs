@@ -175,6 +175,9 @@ impl Engine {
         let request =
             Request { retain_all: memo.is_some(), unfused: self.unfused, ..Request::default() };
         let plan = Plan::compile(graph, &ports, &request);
+        if options.checks_connections {
+            plan.check_connected()?;
+        }
         let reports = NodeReports::new(&plan, options.progress.as_deref());
         let run = Run { memo, reports: Some(&reports), ..Run::new(&plan, graph.seed) };
         let runner = self.runner(&options.cancel, tapes).logging(log);

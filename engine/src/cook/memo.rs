@@ -8,6 +8,7 @@ use smol_str::SmolStr;
 
 use super::run::Made;
 use crate::graph::{Kind, Node};
+use crate::nodes::PinSet;
 use crate::plan::Plan;
 use crate::{Digest, Graph, Item};
 
@@ -20,7 +21,18 @@ struct Slot {
     seed: u32,
     revisions: Vec<Vec<u64>>,
     images: Vec<Option<Digest>>,
+    read: PinSet,
     made: Made,
+}
+
+impl Slot {
+    /// Whether it has these pins. One that nothing read then may have been left without items.
+    fn covers(&self, read: PinSet) -> bool {
+        let outputs = self.made.outputs.as_deref().unwrap_or_default();
+        let is_made = |pin| outputs.get(pin).is_some_and(|items: &Vec<Item>| !items.is_empty());
+        let mut pins = 0..self.node.outputs().len();
+        pins.all(|pin| !read.contains(pin) || self.read.contains(pin) || is_made(pin))
+    }
 }
 
 impl Memo {
@@ -38,6 +50,7 @@ impl Memo {
         let fresh = slot.seed == seed
             && slot.images == images
             && slot.revisions == revisions(inputs)
+            && slot.covers(plan.layout.steps[step].read)
             && same(&slot.node, &plan.tasks[step].node);
         fresh.then(|| slot.made.clone())
     }
@@ -52,7 +65,8 @@ impl Memo {
     ) {
         let node = Arc::clone(&plan.tasks[step].node);
         let images = node.image_digests(&plan.images);
-        let slot = Slot { node, seed, revisions: revisions(inputs), images, made: made.clone() };
+        let (revisions, read) = (revisions(inputs), plan.layout.steps[step].read);
+        let slot = Slot { node, seed, revisions, images, read, made: made.clone() };
         let _replaced = self.0.lock().insert(plan.path(step), slot);
     }
 

@@ -17,6 +17,7 @@ pub(super) type Progress<'a> = dyn Fn(&NodeReport) + Send + Sync + 'a;
 #[must_use]
 pub struct CookOptions<'a> {
     target: Target,
+    pub(super) checks_connections: bool,
     pub(super) cancel: Cancel,
     pub(super) progress: Option<Box<Progress<'a>>>,
 }
@@ -43,6 +44,12 @@ impl<'a> CookOptions<'a> {
     /// Only this output pin of this node, declared or not. The result names it `node.pin`.
     pub fn pin(self, node: impl Into<String>, pin: impl Into<String>) -> Self {
         Self { target: Target::Pin(node.into(), pin.into()), ..self }
+    }
+
+    /// Fails before anything cooks if a node that is needed has a
+    /// [required](crate::Pin::is_required) input with no connection. Otherwise it fails in its turn.
+    pub fn check_connections(self) -> Self {
+        Self { checks_connections: true, ..self }
     }
 
     /// Ends the cook with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) once `cancel` is thrown.

@@ -9,7 +9,7 @@ use pcg_scheduler::{Cancelled, Failure, Start};
 
 use super::memo::Memo;
 use super::reports::NodeReports;
-use super::{for_each, pipeline, repeat_until};
+use super::{apply_rules, for_each, pipeline, repeat_until};
 use crate::ceilings::deeper;
 use crate::gpu::{NodePaths, Offload};
 use crate::graph::Wrapper;
@@ -33,6 +33,8 @@ pub(crate) enum Pass<'a> {
     Invariant,
     /// Only the others, given what an earlier run under the same seed retained.
     Varying(&'a Retained),
+    /// Only the marked steps, given the others that they read: see [`Retained::steps_for`].
+    Marked(&'a [bool], &'a Retained),
 }
 
 /// The results that a run kept, by step.
@@ -42,7 +44,7 @@ pub(crate) struct Retained(Vec<Made>);
 #[derive(Clone, Default)]
 pub(super) struct Made {
     /// `None` if nothing reads them, or once the last reader has.
-    outputs: Option<Outputs>,
+    pub outputs: Option<Outputs>,
     warnings: Vec<Warning>,
 }
 
@@ -153,6 +155,9 @@ impl<'a> Run<'a> {
             {
                 Some(earlier.get(wire))
             }
+            (Wire::Step { step, .. }, Pass::Marked(marked, earlier)) if !marked[step] => {
+                Some(earlier.get(wire))
+            }
             _ => None,
         }
     }
@@ -168,6 +173,31 @@ impl<'a> Run<'a> {
 }
 
 impl Retained {
+    pub(super) fn nothing(plan: &Plan) -> Self {
+        Self(vec![Made::default(); plan.tasks.len()])
+    }
+
+    /// Marks the steps that some of a plan's outputs need, but for those whose results it holds.
+    pub(super) fn steps_for(&self, plan: &Plan, outputs: impl Iterator<Item = usize>) -> Vec<bool> {
+        let mut marked = vec![false; self.0.len()];
+        let mut waiting: Vec<_> = outputs.filter_map(|it| plan.layout.outputs[it].step()).collect();
+        while let Some(step) = waiting.pop() {
+            if self.0[step].outputs.is_none() && !std::mem::replace(&mut marked[step], true) {
+                waiting.extend(plan.layout.steps[step].sources());
+            }
+        }
+        marked
+    }
+
+    /// Takes those results of another run that are the same in every run.
+    pub(super) fn add_invariant(&mut self, plan: &Plan, run: Self) {
+        for ((held, made), step) in self.0.iter_mut().zip(run.0).zip(&plan.layout.steps) {
+            if !step.varying && made.outputs.is_some() {
+                *held = made;
+            }
+        }
+    }
+
     fn get(&self, wire: Wire) -> &[Item] {
         let Wire::Step { step, pin } = wire else { return &[] };
         self.0[step].outputs.as_ref().map_or(&[], |outputs| &outputs[pin])
@@ -179,7 +209,13 @@ impl Running<'_> {
     fn job(&self, runner: &Runner, mut steps: &[usize]) -> Result<(), (usize, Error)> {
         let Run { plan, pass, memo, .. } = *self.run;
         let varying = plan.layout.steps[steps[0]].varying;
-        if matches!((pass, varying), (Pass::Invariant, true) | (Pass::Varying(_), false)) {
+        let is_due = match pass {
+            Pass::All => true,
+            Pass::Invariant => !varying,
+            Pass::Varying(_) => varying,
+            Pass::Marked(marked, _) => marked[steps[0]],
+        };
+        if !is_due {
             return Ok(());
         }
         let path = |&step: &usize| plan.path(step).join("/");
@@ -309,14 +345,23 @@ impl Running<'_> {
         }
         match &task.action {
             Action::Run(Operator::Kernel(node)) => Ok(node.cook(cx)?),
+            Action::Run(Operator::Pointwise(node)) if cx.read.goes_past_first() => {
+                cx.runner.fetch(cx.inputs)?;
+                Ok(node.cook_every_output(cx)?)
+            }
             Action::Run(Operator::Pointwise(node)) => {
                 let stage = pipeline::Stage { node: &**node, seed: cx.seed, stored: true };
                 Ok(pipeline::run(cx, &[stage], false)?.0.into_iter().flatten().flatten().collect())
             }
-            Action::Loop(repeated) if repeated.wrapper == Wrapper::ForEach => {
-                for_each::run(self.run, cx, &task.node, repeated)
+            Action::Loop(repeated) => {
+                let run = match repeated.wrapper {
+                    Wrapper::ForEach => for_each::run,
+                    Wrapper::RepeatUntil => repeat_until::run,
+                    Wrapper::ApplyRules => apply_rules::run,
+                    Wrapper::Subgraph => unreachable!("a subgraph is inlined"),
+                };
+                run(self.run, cx, &task.node, repeated)
             }
-            Action::Loop(repeated) => repeat_until::run(self.run, cx, &task.node, repeated),
             Action::Boundary => Ok(Vec::new()),
             Action::Fail(error) => Err(error.clone()),
         }
@@ -329,14 +374,16 @@ impl Running<'_> {
         inputs: &'a [Vec<Item>],
         warnings: &'a Mutex<Vec<Warning>>,
     ) -> Context<'a> {
-        let pins = self.run.plan.tasks[step].node.inputs();
+        let node = &self.run.plan.tasks[step].node;
         Context {
             runner,
             exec: &runner.exec,
             seed: self.seeds[step],
             images: self.run.images,
-            pins,
+            pins: node.inputs(),
             inputs,
+            output_pins: node.outputs(),
+            read: self.run.plan.layout.steps[step].read,
             transforms: None,
             warnings,
         }

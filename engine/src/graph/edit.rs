@@ -30,10 +30,11 @@ impl Graph {
 
     /// Adds a node with default params. Its id must be new, and feeds its seed.
     pub fn add_node(&mut self, id: &str, type_name: &str) -> Result<()> {
-        if Wrapper::named(type_name).is_some() {
-            return Err(Error::invalid(format!(
-                "a {type_name} needs a body; use add_primitive or add_wrapper"
-            )));
+        if let Some(wrapper) = Wrapper::named(type_name) {
+            return Err(Error::invalid(match wrapper {
+                Wrapper::ApplyRules => "an applyRules needs a body; use add_rules".to_owned(),
+                _ => format!("a {type_name} needs a body; use add_primitive or add_wrapper"),
+            }));
         }
         let kind = Kind::Standard(self.registry.shared_type(type_name)?.clone());
         self.push_node(Node::new(id.into(), kind, None))
@@ -49,7 +50,17 @@ impl Graph {
     /// Adds a wrapper node, given the JSON of its `subgraph` key. The names of its exposed pins
     /// decide whether it is a `subgraph`, a `forEach` or a `repeatUntil`.
     pub fn add_wrapper(&mut self, id: &str, payload: &str) -> Result<()> {
-        let payload = json::read(payload, |json| Loader::new(&self.registry).payload(json, None));
+        self.add_payload(id, payload, None)
+    }
+
+    /// Adds an `applyRules` node, given the JSON of its `subgraph` key.
+    pub fn add_rules(&mut self, id: &str, payload: &str) -> Result<()> {
+        self.add_payload(id, payload, Some(Wrapper::ApplyRules))
+    }
+
+    fn add_payload(&mut self, id: &str, payload: &str, wrapper: Option<Wrapper>) -> Result<()> {
+        let payload =
+            json::read(payload, |json| Loader::new(&self.registry).payload(json, wrapper));
         let payload = payload.map_err(|error| error.within(format_args!("node {id:?}")))?;
         self.push_node(Node::new(id.into(), Kind::Wrapper(payload.wrapper, payload.into()), None))
     }

@@ -116,7 +116,7 @@ impl<'a> Loader<'a> {
                 let node_type = self.registry.shared_type(type_name).map_err(|it| it.at(mark))?;
                 match payload.or(reference) {
                     Some(extra) => Err(extra.refuse(
-                        r#"only subgraph, forEach and repeatUntil nodes have a "subgraph" or "ref""#,
+                        r#"only subgraph, forEach, repeatUntil and applyRules nodes have a "subgraph" or "ref""#,
                     )),
                     None => Ok((Kind::Standard(node_type.clone()), None)),
                 }
@@ -126,6 +126,8 @@ impl<'a> Loader<'a> {
                     self.payload(payload, Some(wrapper)).map_err(|it| it.at(payload.mark))?;
                 Ok((Kind::Wrapper(wrapper, Arc::new(payload)), None))
             }
+            (Some(Wrapper::ApplyRules), None, Some(reference)) => Err(reference
+                .refuse(r#"an applyRules takes no "ref"; write its rules under "subgraph""#)),
             (Some(wrapper), None, Some(_)) => {
                 node.required("ref", |it| self.reference(it, wrapper))
             }

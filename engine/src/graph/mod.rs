@@ -13,6 +13,7 @@ mod model;
 mod named;
 mod payload;
 mod remove;
+mod rules;
 mod save;
 mod spawners;
 mod stranded;

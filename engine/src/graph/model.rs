@@ -47,7 +47,7 @@ pub(crate) struct Node {
     pub id: SmolStr,
     pub kind: Kind,
     /// Every param in schema order, with the graph's params written and bound in. On a wrapper they
-    /// are the exposed params, then `maxRounds` and `settleAttr` for a `repeatUntil`.
+    /// are the exposed params, then its own.
     pub values: Vec<Param>,
     /// How a wrapper named its payload, unless it was written out.
     pub origin: Option<Origin>,
@@ -79,6 +79,7 @@ pub(crate) enum Wrapper {
     Subgraph,
     ForEach,
     RepeatUntil,
+    ApplyRules,
 }
 
 /// One pin of one node, both by index. Whether it is an input or an output follows from its use.

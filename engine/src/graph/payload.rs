@@ -36,22 +36,10 @@ impl Payload {
         let (inputs, outputs) = (exposed_inputs(json, &body)?, exposed_outputs(json, &body)?);
         let wrapper = wrapper.unwrap_or_else(|| Wrapper::inferred(&inputs, &outputs));
         wrapper.check_pins(&inputs, &outputs)?;
-        let pin = |exposed: &ExposedPin, inner: &[Pin], multi: fn(&Pin, &str) -> bool| {
-            let inner = &inner[exposed.port.pin];
-            let multi = multi(inner, &exposed.name);
-            Pin { name: exposed.name.to_string().into(), multi, ..inner.clone() }
-        };
-        let input_pins = inputs.iter().map(|it| {
-            pin(it, body.nodes[it.port.node].inputs(), |inner, name| {
-                inner.multi || Wrapper::loops_over(name)
-            })
-        });
-        let output_pins =
-            outputs.iter().map(|it| pin(it, body.nodes[it.port.node].outputs(), |_, _| false));
         let inner_depth = body.nodes.iter().filter_map(|node| Some(node.payload()?.depth)).max();
         let mut payload = Self {
-            input_pins: input_pins.collect(),
-            output_pins: output_pins.chain(wrapper.own_outputs()).collect(),
+            input_pins: Vec::new(),
+            output_pins: Vec::new(),
             depth: inner_depth.unwrap_or(0) + 1,
             params: IndexMap::new(),
             readers: Vec::new(),
@@ -62,11 +50,34 @@ impl Payload {
             wrapper,
         };
         WRAPPER_DEPTH.check(payload.depth)?;
+        if wrapper == Wrapper::ApplyRules {
+            payload.check_rules()?;
+        }
+        payload.name_pins();
         let mut drivers = Drivers::default();
         json.each("params", |param| payload.expose(param, &mut drivers))?;
         payload.find_readers(json)?;
         payload.schemas.extend(wrapper.own_params());
         Ok(payload)
+    }
+
+    fn name_pins(&mut self) {
+        let nodes = &self.body.nodes;
+        let input = |ExposedPin { name, port }: &ExposedPin| {
+            let (inner, loops) = (&nodes[port.node].inputs()[port.pin], Wrapper::loops_over(name));
+            let (multi, optional) = (inner.multi || loops, inner.optional || loops);
+            Pin { name: name.to_string().into(), multi, optional, ..inner.clone() }
+        };
+        let output = |ExposedPin { name, port }: &ExposedPin| Pin {
+            name: name.to_string().into(),
+            ..nodes[port.node].outputs()[port.pin].clone()
+        };
+        self.input_pins = self.wrapper.own_inputs();
+        self.input_pins.extend(self.outer_inputs().map(|place| input(&self.inputs[place])));
+        if self.wrapper != Wrapper::ApplyRules {
+            self.output_pins.extend(self.outputs.iter().map(output));
+        }
+        self.output_pins.extend(self.wrapper.own_outputs());
     }
 
     fn expose(&mut self, json: &Json, drivers: &mut Drivers) -> Result<()> {
@@ -77,8 +88,8 @@ impl Payload {
             return Err(Error::invalid(format!("exposed param {name:?} is declared twice")));
         }
         if self.wrapper.own_params().iter().any(|own| own.name == *name) {
-            let wrapper = self.wrapper.name();
-            return Err(Error::invalid(format!("a {wrapper} reserves the param name {name:?}")));
+            let (wrapper, a) = (self.wrapper.name(), self.wrapper.article());
+            return Err(Error::invalid(format!("{a} {wrapper} reserves the param name {name:?}")));
         }
         let mut read = || {
             let description = object.required("description", Json::prose)?.to_string();

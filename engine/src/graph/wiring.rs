@@ -32,7 +32,7 @@ impl Wiring {
         self.fed_inputs.contains(&input)
     }
 
-    fn consumers(&self, node: usize) -> &[usize] {
+    pub fn consumers(&self, node: usize) -> &[usize] {
         self.consumers.get(&node).map_or(&[], Vec::as_slice)
     }
 

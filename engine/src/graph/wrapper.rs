@@ -1,6 +1,6 @@
-//! What tells the three wrappers apart: their reserved pins and their own params.
+//! What tells the wrappers apart: their reserved pins and their own params.
 
-use super::{ExposedPin, Wrapper};
+use super::{ExposedPin, Wrapper, rules};
 use crate::{Error, Param, ParamSchema, ParamType, Pin, PinKind, Result};
 
 const ITERATED: [&str; 2] = ["each", "eachPoint"];
@@ -12,14 +12,19 @@ fn among<'a>(pins: &'a [ExposedPin], names: &[&str]) -> Vec<&'a str> {
 }
 
 impl Wrapper {
-    pub const ALL: [Self; 3] = [Self::Subgraph, Self::ForEach, Self::RepeatUntil];
+    pub const ALL: [Self; 4] = [Self::Subgraph, Self::ForEach, Self::RepeatUntil, Self::ApplyRules];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Subgraph => "subgraph",
             Self::ForEach => "forEach",
             Self::RepeatUntil => "repeatUntil",
+            Self::ApplyRules => "applyRules",
         }
+    }
+
+    pub(super) fn article(self) -> &'static str {
+        if self == Self::ApplyRules { "an" } else { "a" }
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
@@ -42,6 +47,7 @@ impl Wrapper {
         let carried = among(inputs, &CARRY).len() + among(outputs, &CARRY).len();
         let taken = [among(outputs, &ITERATED), among(outputs, &REPORTS)].concat();
         Err(Error::invalid(match self {
+            Self::ApplyRules => return rules::check_names(inputs, outputs),
             Self::Subgraph | Self::RepeatUntil if !iterated.is_empty() => {
                 format!("only a forEach may have an input named {:?}", iterated[0])
             }
@@ -66,10 +72,17 @@ impl Wrapper {
         ITERATED.contains(&input) || CARRY.contains(&input)
     }
 
+    /// The inputs that come before the exposed ones.
+    pub(crate) fn own_inputs(self) -> Vec<Pin> {
+        if self == Self::ApplyRules { vec![Pin::IN] } else { Vec::new() }
+    }
+
     /// The outputs that follow the exposed ones.
     pub(crate) fn own_outputs(self) -> Vec<Pin> {
+        let reports = REPORTS.map(|name| Pin::of(name, PinKind::Value));
         match self {
-            Self::RepeatUntil => REPORTS.map(|name| Pin::of(name, PinKind::Value)).into(),
+            Self::RepeatUntil => reports.into(),
+            Self::ApplyRules => [[Pin::OUT, Pin::geometry("trail")], reports].concat(),
             _ => Vec::new(),
         }
     }
@@ -98,6 +111,48 @@ impl Wrapper {
                     "The detail attribute that the body sets to zero when it has finished.",
                 ),
             ],
+            Self::ApplyRules => {
+                let name = |name, default: &str, help| {
+                    schema(name, ParamType::String, default.into(), help)
+                };
+                let list = |name, help| {
+                    schema(name, ParamType::StringList, Param::Texts(Vec::new()), help)
+                };
+                vec![
+                    schema(
+                        "maxDepth",
+                        ParamType::U32,
+                        32.into(),
+                        "The most rounds. Cells that still have a rule then come out as they are.",
+                    )
+                    .at_least(1)
+                    .at_most(1024),
+                    name("labelAttr", "piece", "The string attribute that names each cell's rule."),
+                    name(
+                        "depthAttr",
+                        "ruleDepth",
+                        "Gets the round, from 0, in which a cell met its rule or was finished. Empty writes none.",
+                    ),
+                    name(
+                        "rollAttr",
+                        "ruleRoll",
+                        "Gets a random number from 0 up to 1, new each time a cell meets a rule. Empty writes none.",
+                    ),
+                    name(
+                        "parentAttr",
+                        "ruleParent",
+                        "Gets the row of `trail` that a cell was made from, or -1. Empty writes none.",
+                    ),
+                    list(
+                        "scoped",
+                        "Rules whose cells share a roll with all that descend from the same ancestor.",
+                    ),
+                    list(
+                        "scopeOf",
+                        "For each of `scoped`, the rule that the ancestor met, or `root` for the point of `in`.",
+                    ),
+                ]
+            }
             _ => Vec::new(),
         }
     }

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 use pcg_kernels::geometry::{Domain, Geometry, Plane};
 use pcg_kernels::{Exec, Fault, Result, ensure};
 
-use super::Pin;
+use super::{Pin, PinSet};
 use crate::image::Images;
 use crate::lower::{Evaluated, Runner};
 use crate::param::{Scalar, Vector};
@@ -18,6 +18,11 @@ pub(crate) fn one(item: impl Into<Item>) -> Result<Outputs> {
     Ok(vec![vec![item.into()]])
 }
 
+/// The refusal for an input that has nothing to work on.
+pub(crate) fn no_geometry(pin: &str) -> Fault {
+    Fault::Refused(format!("input {pin:?} has no geometry; connect one"))
+}
+
 /// A kernel node's inputs, seed and means of running.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -29,6 +34,9 @@ pub(crate) struct Context<'a> {
     pub images: &'a Images,
     pub pins: &'a [Pin],
     pub inputs: &'a [Vec<Item>],
+    pub output_pins: &'a [Pin],
+    /// Those of them that anything reads.
+    pub read: PinSet,
     /// The transforms of the points on `in`, if the pipeline that made those has written them.
     pub transforms: Option<&'a Plane>,
     pub warnings: &'a Mutex<Vec<Warning>>,
@@ -46,6 +54,12 @@ impl<'a> Context<'a> {
         self.warnings.lock().push(warning);
     }
 
+    /// Whether anything reads an output. A node may leave one without items if nothing does.
+    pub fn is_read(&self, pin: &str) -> bool {
+        let place = self.output_pins.iter().position(|known| known.name == pin);
+        place.is_some_and(|place| self.read.contains(place))
+    }
+
     /// Every geometry on a pin, with its item. Other kinds of item are passed over.
     pub fn geometries(
         &self,
@@ -59,8 +73,7 @@ impl<'a> Context<'a> {
     /// The one geometry on a pin, with its item.
     pub fn item(&self, pin: &str) -> Result<(&'a Item, &'a Geometry)> {
         self.optional_geometry(pin)?;
-        let missing = || Fault::Refused(format!("input {pin:?} has no geometry; connect one"));
-        self.geometries(pin).next().ok_or_else(missing)
+        self.geometries(pin).next().ok_or_else(|| no_geometry(pin))
     }
 
     /// The one geometry on a pin.

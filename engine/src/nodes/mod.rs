@@ -25,8 +25,9 @@ mod topology;
 pub(crate) mod trial;
 
 pub(crate) use crate::lower::PointTopology;
-pub(crate) use context::{Context, Outputs, one};
+pub(crate) use context::{Context, Outputs, no_geometry, one};
 pub(crate) use declare::declare;
+pub(crate) use node_type::PinSet;
 pub use node_type::{Category, NodeType, Pin, PinKind};
 pub(crate) use operator::{Fusion, Kernel, Operator, Pointwise};
 pub(crate) use reach::{Reach, Sight, Unbounded, Width};

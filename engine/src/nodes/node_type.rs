@@ -102,3 +102,25 @@ impl Pin {
         Self { name: Cow::Borrowed(name), kind: PinKind::Geometry, multi: false, optional: true }
     }
 }
+
+/// Some of a node's pins, by place. The last bit stands for all the pins from there on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PinSet(u64);
+
+impl PinSet {
+    fn bit(pin: usize) -> u64 {
+        1 << pin.min(63)
+    }
+
+    pub fn insert(&mut self, pin: usize) {
+        self.0 |= Self::bit(pin);
+    }
+
+    pub fn contains(self, pin: usize) -> bool {
+        self.0 & Self::bit(pin) != 0
+    }
+
+    pub fn goes_past_first(self) -> bool {
+        self.0 > 1
+    }
+}

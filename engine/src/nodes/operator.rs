@@ -21,8 +21,7 @@ impl Operator {
     }
 }
 
-/// A node that treats each element alone. It has one output, and one input, `in`, unless it is a
-/// source.
+/// A node that treats each element alone. It has one input, `in`, unless it is a source.
 pub(crate) trait Pointwise: Send + Sync {
     fn fusion(&self) -> Fusion {
         Fusion::Map(Domain::Point)
@@ -35,6 +34,11 @@ pub(crate) trait Pointwise: Send + Sync {
     /// Records the node's work. A number that a knob can turn must enter the tape as a uniform, so
     /// that turning it compiles nothing.
     fn lower(&self, cloud: &mut Cloud) -> Result<()>;
+
+    /// Makes all its outputs, in place of a pipeline, when any but the first is read.
+    fn cook_every_output(&self, _cx: &Context) -> Result<Outputs> {
+        unreachable!("it has one output")
+    }
 }
 
 /// How a [`Pointwise`] node fits in a pipeline.

@@ -1,6 +1,6 @@
 //! Cooking one node on given inputs, for tests.
 
-use crate::{Cooked, Engine, Field, Geometry, Graph, Item, Limits, Param, Result};
+use crate::{CookOptions, Cooked, Engine, Field, Geometry, Graph, Item, Limits, Param, Result};
 
 /// A graph of one node, with id `node`, under graph seed 7.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ impl Trial {
         Self { limits, ..self }
     }
 
-    /// Cooks on one thread and on three, which must agree.
+    /// Cooks on one thread and on three, which must agree. So must the first output when no other is read.
     #[track_caller]
     pub fn cook(&self) -> Result<Cooked> {
         let [one, three] = [1, 3].map(|threads| {
@@ -62,6 +62,11 @@ impl Trial {
         });
         assert_eq!(one.as_ref().map(Cooked::digest), three.as_ref().map(Cooked::digest));
         assert_eq!(one.as_ref().map(Cooked::warnings), three.as_ref().map(Cooked::warnings));
+        if let (Ok(all), [first, _, ..]) = (&one, self.graph.nodes[0].outputs()) {
+            let engine = Engine::builder().limits(self.limits).build();
+            let alone = engine.cook_with(&self.graph, &CookOptions::new().outputs([&*first.name]));
+            assert_eq!(alone.unwrap().digest(), crate::data::digest(all.outputs().take(1)));
+        }
         one
     }
 

@@ -11,7 +11,8 @@ use super::fuse::{Group, fuse};
 use super::step::{Action, Role, Scope, Step, Task, Wire};
 use crate::graph::{Kind, Node, Payload, Port};
 use crate::image::Images;
-use crate::{Error, Graph, Warning};
+use crate::nodes::no_geometry;
+use crate::{Error, Graph, Result, Warning};
 
 /// A guess at how many per-point nodes take as long as one kernel node, to find the critical path.
 const KERNEL_COST: u64 = 4;
@@ -23,8 +24,8 @@ pub(crate) struct Request<'a> {
     pub retain_all: bool,
     /// Top-level nodes whose params differ from run to run, as a World's binds make them.
     pub varying_nodes: &'a [usize],
-    /// The exposed input that differs from run to run, in a loop's body.
-    pub varying_input: Option<usize>,
+    /// The exposed inputs that differ from run to run, in a loop's body.
+    pub varying_inputs: &'a [usize],
     /// Give every node a job of its own. Tests compare this with the fused plan.
     pub unfused: bool,
 }
@@ -71,10 +72,16 @@ impl Plan {
         Self::link(flat, nodes, outputs, request)
     }
 
-    fn link(flat: Flattener, nodes: &[Arc<Node>], outputs: Vec<Wire>, request: &Request) -> Self {
+    fn link(
+        mut flat: Flattener,
+        nodes: &[Arc<Node>],
+        outputs: Vec<Wire>,
+        request: &Request,
+    ) -> Self {
+        outputs.iter().for_each(|&wire| flat.note_read(wire));
         let Flattener { mut steps, tasks, scopes, visited, .. } = flat;
         outputs.iter().filter_map(|wire| wire.step()).for_each(|step| steps[step].retained = true);
-        let roles: Vec<_> = tasks.iter().map(|task| task.role()).collect();
+        let roles: Vec<_> = tasks.iter().zip(&steps).map(|(task, step)| task.role(step)).collect();
         let (groups, group_of) = fuse(&steps, &roles, request.unfused);
         let job = |group: &Group| {
             let first = group.steps[0];
@@ -114,13 +121,26 @@ impl Plan {
                         node: Arc::clone(node),
                         action: Action::Run(node_type.operator(&node.values)),
                     };
-                    (task.role() == *role).then(|| Arc::new(task))
+                    (task.role(step) == *role).then(|| Arc::new(task))
                 }
                 _ => Some(Arc::clone(task)),
             }
         };
         let tasks = steps.iter().zip(&self.tasks).zip(roles).map(task).collect::<Option<_>>()?;
         Some(Self { layout: Arc::clone(&self.layout), tasks, images: Arc::clone(&graph.images) })
+    }
+
+    /// Fails as the first node would whose required input has no connection.
+    pub fn check_connected(&self) -> Result<()> {
+        for (index, (step, task)) in self.layout.steps.iter().zip(&self.tasks).enumerate() {
+            let mut pins = task.node.inputs().iter().zip(&step.inputs);
+            if let (Action::Run(_), Some((pin, _))) =
+                (&task.action, pins.find(|(pin, wires)| pin.is_required() && wires.is_empty()))
+            {
+                return Err(self.blame(index, no_geometry(&pin.name).into()));
+            }
+        }
+        Ok(())
     }
 
     /// Each step's node seed, under this graph seed.

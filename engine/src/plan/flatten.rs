@@ -10,6 +10,7 @@ use super::step::{Action, Loop, Scope, Step, Task, Wire};
 use crate::Graph;
 use crate::ceilings::deeper;
 use crate::graph::{Kind, Node, Payload, Port, Wrapper};
+use crate::nodes::PinSet;
 
 /// A graph's structure with the nodes that fill it, which in a body have the wrapper's values.
 #[derive(Clone, Copy)]
@@ -86,8 +87,12 @@ impl<'a> Flattener<'a> {
             Kind::Wrapper(wrapper, payload) => {
                 let drives = |name: &str| matches!(name, "each" | "eachPoint" | "carry");
                 let driver = payload.inputs.iter().position(|pin| drives(&pin.name)).unwrap_or(0);
+                let varying = match wrapper {
+                    Wrapper::ApplyRules => payload.rule_inputs(),
+                    _ => vec![driver],
+                };
                 let request = Request {
-                    varying_input: Some(driver),
+                    varying_inputs: &varying,
                     unfused: self.request.unfused,
                     ..Request::default()
                 };
@@ -116,7 +121,7 @@ impl<'a> Flattener<'a> {
     }
 
     /// Adds a body's steps, and returns the wire of each exposed output. Its own declared outputs
-    /// come first: nothing reads them, but they can fail.
+    /// come first: nothing reads them, but they can fail. Those of a grammar are never cooked.
     pub fn body(
         &mut self,
         payload: &Payload,
@@ -125,11 +130,18 @@ impl<'a> Flattener<'a> {
         scope: Option<usize>,
     ) -> Vec<Wire> {
         let exposed: Vec<_> = payload.inputs.iter().map(|pin| pin.port).zip(inputs).collect();
-        let own = payload.body.outputs.iter().map(|output| output.port);
+        let own = payload.body.outputs.iter().filter(|_| payload.wrapper != Wrapper::ApplyRules);
+        let own = own.map(|output| output.port);
         let roots: Vec<_> = own.chain(payload.outputs.iter().map(|pin| pin.port)).collect();
         let mut wires =
             self.flatten(Level { graph: &payload.body, nodes, exposed: &exposed }, &roots, scope);
-        wires.split_off(payload.body.outputs.len())
+        wires.split_off(wires.len() - payload.outputs.len())
+    }
+
+    pub fn note_read(&mut self, wire: Wire) {
+        if let Wire::Step { step, pin } = wire {
+            self.steps[step].read.insert(pin);
+        }
     }
 
     fn push(
@@ -142,7 +154,7 @@ impl<'a> Flattener<'a> {
         let owner = self.visited.len() - 1;
         let varies = |wire: &Wire| match *wire {
             Wire::Step { step, .. } => self.steps[step].varying,
-            Wire::Input(input) => self.request.varying_input == Some(input),
+            Wire::Input(input) => self.request.varying_inputs.contains(&input),
         };
         let varying = self.request.varying_nodes.contains(&self.visited[owner])
             || inputs.iter().flatten().any(varies);
@@ -153,6 +165,7 @@ impl<'a> Flattener<'a> {
             owner,
             inputs,
             readers: 0,
+            read: PinSet::default(),
             retained,
             varying,
         };
@@ -161,6 +174,7 @@ impl<'a> Flattener<'a> {
             source.readers += 1;
             source.retained |= varying && !source.varying;
         }
+        step.inputs.iter().flatten().for_each(|&wire| self.note_read(wire));
         self.steps.push(step);
         self.tasks.push(Arc::new(Task { node: Arc::clone(node), action }));
         self.steps.len() - 1

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Plan;
 use crate::graph::{Node, Wrapper};
-use crate::nodes::{Fusion, Operator, Pointwise};
+use crate::nodes::{Fusion, Operator, PinSet, Pointwise};
 use crate::{Error, Param};
 
 /// Where a collection comes from.
@@ -34,6 +34,8 @@ pub(crate) struct Step {
     pub inputs: Vec<Vec<Wire>>,
     /// How many wires of later steps lead from it.
     pub readers: usize,
+    /// Those of its output pins that a later step or the plan's caller reads.
+    pub read: PinSet,
     /// Its result must outlive the run.
     pub retained: bool,
     /// A bind or a loop's carry reaches it. The other steps give the same result in every run.
@@ -69,11 +71,11 @@ pub(crate) enum Action {
     Fail(Error),
 }
 
-/// A `forEach` or `repeatUntil`.
+/// A `forEach`, `repeatUntil` or `applyRules`.
 pub(crate) struct Loop {
     pub wrapper: Wrapper,
     pub body: Result<Plan, Error>,
-    /// The place of the iterated or carried pin among the inputs.
+    /// The place of the iterated, carried or rewritten pin among the inputs.
     pub driver: usize,
 }
 
@@ -99,11 +101,12 @@ impl Task {
         }
     }
 
-    pub(super) fn role(&self) -> Option<Role> {
+    pub(super) fn role(&self, step: &Step) -> Option<Role> {
         if matches!(&self.action, Action::Run(Operator::Kernel(node)) if node.spawns_in_order()) {
             return Some(Role { fusion: Fusion::Spawn, counts: true });
         }
-        let fusion = self.pointwise()?.fusion();
+        // A pipeline writes only a node's first output.
+        let fusion = self.pointwise().filter(|_| !step.read.goes_past_first())?.fusion();
         let counts =
             |value: &Param| matches!(value, Param::Field(field) if field.counts_elements());
         Some(Role { fusion, counts: self.node.values.iter().any(counts) })

@@ -4,7 +4,7 @@ use crate::graph::Wrapper;
 use crate::{Category, NodeType, ParamSchema, Pin, PinKind};
 
 /// The wrappers as they are listed. A node of one takes its pins and params from its payload.
-pub(super) fn wrappers() -> [NodeType; 3] {
+pub(super) fn wrappers() -> [NodeType; 4] {
     Wrapper::ALL.map(|wrapper| NodeType {
         name: wrapper.name().to_owned(),
         description: match wrapper {
@@ -19,10 +19,15 @@ pub(super) fn wrappers() -> [NodeType; 3] {
                 "Feeds a body's carry output back to its carry input until a detail attribute is zero. \
                  It also reports the rounds it ran, and whether it converged."
             }
+            Wrapper::ApplyRules => {
+                "Rewrites labelled points, round after round, until no label has a rule. \
+                 A rule is an exposed input and output of the body, both named after the label. \
+                 Every point that met a rule is on trail."
+            }
         }
         .to_owned(),
         category: Category::Composite,
-        inputs: Vec::new(),
+        inputs: wrapper.own_inputs(),
         outputs: wrapper.own_outputs(),
         params: wrapper.own_params(),
         build: Box::new(|_, _| unreachable!("a wrapper's node holds its payload, not this type")),
@@ -105,5 +110,10 @@ impl Pin {
     /// Whether it is an input that takes any number of connections.
     pub fn is_multi(&self) -> bool {
         self.multi
+    }
+
+    /// Of an input, whether the node cannot cook until it is connected.
+    pub fn is_required(&self) -> bool {
+        !self.optional
     }
 }

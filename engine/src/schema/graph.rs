@@ -6,6 +6,7 @@ use super::{
     Definitions, choice, closed, described, document, has, list, name, refer, sized, sparse, typed,
     when,
 };
+use crate::graph::Wrapper;
 use crate::{Category, NodeType, ParamSchema, ParamType, Registry, Result};
 
 pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
@@ -78,9 +79,10 @@ fn node(registry: &Registry) -> Result<Value> {
 fn of_type(node: &NodeType) -> Value {
     if node.category() == Category::Composite {
         let exposed = json!({ "anyOf": [refer("plain"), refer("field")] });
+        let takes_ref = node.name() != Wrapper::ApplyRules.name();
         return json!({
             "oneOf": [{ "required": ["subgraph"] }, { "required": ["ref"] }],
-            "properties": { "params": params(node.params(), exposed) },
+            "properties": { "params": params(node.params(), exposed), "ref": takes_ref },
         });
     }
     json!({ "properties": { "params": params(node.params(), false.into()), "subgraph": false, "ref": false } })

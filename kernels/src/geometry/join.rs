@@ -41,6 +41,19 @@ impl Attributes {
     }
 }
 
+impl Plane {
+    /// The words of each part in turn, given its length.
+    pub fn join<'a>(exec: &Exec, parts: impl Iterator<Item = (usize, &'a Self)>) -> Result<Self> {
+        let parts: Vec<_> = parts.filter(|&(len, _)| len > 0).collect();
+        if let [(_, only)] = parts[..] {
+            return Ok(only.clone());
+        }
+        let run =
+            |&(len, plane): &(usize, &'a Self)| Run { len, words: plane.words(), renumbered: None };
+        join_plane(exec, &parts.iter().map(run).collect::<Vec<_>>())
+    }
+}
+
 fn join_column(exec: &Exec, blank: &Column, parts: &[&Attributes]) -> Result<Column> {
     exec.check()?;
     let filled = parts.iter().filter(|part| !part.is_empty());
@@ -48,6 +61,9 @@ fn join_column(exec: &Exec, blank: &Column, parts: &[&Attributes]) -> Result<Col
         filled.map(|part| (part.len(), part.get(blank.name()).unwrap_or(blank))).collect();
     // Parts of one column still share its table, and then so does their join.
     let is_shared = sources.iter().all(|(_, column)| column.shares_strings(blank));
+    if let ([(_, only)], true) = (&sources[..], is_shared) {
+        return Ok(blank.with_planes(only.planes().iter().cloned()));
+    }
     let first = blank.strings().filter(|_| !is_shared);
     let mut table = first.map(|first| Strings::new(first.get(0)));
     let mut renumber = |&(len, column): &(usize, &Column)| {

@@ -3,6 +3,8 @@
 mod caching;
 mod determinism;
 mod failures;
+mod outputs;
+mod rules;
 mod wrappers;
 
 use serde_json::{Value as Json, json};

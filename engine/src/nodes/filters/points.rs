@@ -1,13 +1,13 @@
 //! The four filters that judge each point alone.
 
 use pcg_kernels::Result;
-use pcg_kernels::geometry::Shape;
+use pcg_kernels::geometry::{Domain, Shape};
 use pcg_kernels::tape::{Comparison, U32};
 
 use super::PointTopology;
 use super::conditions::{Boundary, Operator, Side, attribute_test, box_test};
 use crate::lower::{Cloud, Number};
-use crate::nodes::{Fusion, Pin, Pointwise, Reach, declare};
+use crate::nodes::{Context, Fusion, Outputs, Pin, Pointwise, Reach, declare};
 use crate::param::{Scalar, Seed, Vector, choice};
 
 choice!(
@@ -129,8 +129,8 @@ impl Pointwise for FilterByAttribute {
 }
 
 declare! {
-    /// Keeps the points where a field is neither zero nor NaN.
-    struct FilterByExpression("filterByExpression", Filter, [Pin::IN], [Pin::OUT]) as Pointwise {
+    /// Keeps the points where a field is neither zero nor NaN. The others are on `rest`.
+    struct FilterByExpression("filterByExpression", Filter, [Pin::IN], [Pin::OUT, Pin::geometry("rest")]) as Pointwise {
         /// The test.
         predicate: Scalar = 1.0;
         /// Mixed into the seed that `predicate` sees, unless it is 0.
@@ -154,5 +154,28 @@ impl Pointwise for FilterByExpression {
             self.topology,
         );
         Ok(())
+    }
+
+    fn cook_every_output(&self, cx: &Context) -> Result<Outputs> {
+        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (seeded, predicate) =
+            (cx.with_seed(self.seed.when_set(cx.seed)), self.predicate.rounded().unguarded());
+        let values = seeded.scalar(&predicate, input, Domain::Point)?;
+        let values = values.numbers();
+        let side = |passes: bool| {
+            let is_here = |point| (values.get(point).abs() > 0.0) == passes;
+            let points = exec.select(input.points().len(), is_here)?;
+            match self.topology {
+                PointTopology::Drop => input.keep_points(exec, &points),
+                PointTopology::Keep => input.keep_points_and_topology(exec, &points),
+            }
+        };
+        let (kept, mut rest) = (side(true)?, side(false)?);
+        // A primitive without vertices is whole on both sides, and belongs to the first.
+        let counts = &*rest.topology().counts;
+        if counts.contains(&0) {
+            rest = rest.keep_primitives(exec, &exec.select(counts.len(), |it| counts[it] > 0)?)?;
+        }
+        Ok(vec![vec![kept.into()], vec![rest.into()]])
     }
 }

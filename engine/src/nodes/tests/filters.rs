@@ -127,3 +127,34 @@ fn primitives_are_tested_by_their_attributes() {
     assert_refused(by_number().field("value", "1 / index()"), "Infinity at element 0");
     assert_refused(filter("filterPrimitivesByAttribute"), "no primitive attribute \"edgeLength\"");
 }
+
+#[test]
+fn the_rest_is_what_an_expression_does_not_keep() {
+    let trial = filter("filterByExpression").field("predicate", "attribute('density') - 1");
+    let cooked = trial.cook().unwrap();
+    let [kept, rest] = ["out", "rest"].map(|pin| cooked.geometry(pin).unwrap());
+    assert_eq!((xs(kept), xs(rest)), (vec![0.0, 2.0], vec![1.0, 3.0]));
+    assert!(rest.attributes(Domain::Detail).all().next().is_none());
+
+    let seeded = filter("filterByExpression").field("predicate", "randomField() < 0.5");
+    let cooked = seeded.param("seed", 3).cook().unwrap();
+    let mut both = ["out", "rest"].map(|pin| xs(cooked.geometry(pin).unwrap())).concat();
+    both.sort_by(f32::total_cmp);
+    assert_eq!(both, [0.0, 1.0, 2.0, 3.0]);
+}
+
+#[test]
+fn a_primitive_across_the_cut_is_on_neither_side_and_an_empty_one_is_kept() {
+    use pcg_kernels::Exec;
+    use pcg_kernels::geometry::{Column, Topology};
+
+    let (exec, mut input) = (Exec::inline(), edges().planar().clone());
+    let words = |words: &[u32]| exec.collect(words.len(), |i| words[i]).unwrap();
+    let (points, counts) = (words(&[0, 1, 3, 2, 2, 1]), words(&[2, 2, 2, 0]));
+    input.set_topology(Topology::packed(&exec, points, counts).unwrap());
+    input[Domain::Primitive].set(Column::from_fn(&exec, "number", 4, |i| [i as i32]).unwrap());
+    let trial = Trial::of("filterByExpression").input("in", input).param("topology", "keep");
+    let cooked = trial.field("predicate", "index() < 2").cook().unwrap();
+    let numbers = |pin| integers(cooked.geometry(pin).unwrap(), Domain::Primitive, "number");
+    assert_eq!((numbers("out"), numbers("rest")), (vec![0, 3], vec![1]));
+}

@@ -254,6 +254,9 @@ impl Walk<'_> {
         seed: Option<&Mark>,
     ) -> Flow {
         let Ok(body) = &repeated.body else { return Flow { opaque: true, ..Flow::whole() } };
+        if repeated.wrapper == Wrapper::ApplyRules {
+            return self.rewrite(path, node, body, inputs, seed);
+        }
         let mut driver = inputs[repeated.driver].clone();
         let by_point = node.inputs()[repeated.driver].name == "eachPoint";
         let mut seed = seed;
@@ -279,6 +282,38 @@ impl Walk<'_> {
         }
         driver.spend(f64::INFINITY, HaloUse::Move(path.into()));
         Flow { overlaps: driver.overlaps && made.overlaps, ..driver.having_read(made) }
+    }
+
+    /// A grammar treats each point of `in` alone if its rules do.
+    fn rewrite(
+        &mut self,
+        path: &str,
+        node: &Node,
+        body: &Plan,
+        mut inputs: Vec<Flow>,
+        seed: Option<&Mark>,
+    ) -> Flow {
+        let (grammar, Some(payload)) = (node.grammar(), node.payload()) else {
+            unreachable!("a loop is a wrapper")
+        };
+        let own =
+            Reach::OWN.seeded(!grammar.roll.is_empty()).numbering("parentAttr", grammar.parent);
+        let cells = self.node(path, node, own, vec![inputs.remove(0)], seed);
+        let mut round = |cells: &Flow| {
+            let mut given = vec![cells.clone(); payload.inputs.len()];
+            payload.outer_inputs().zip(&inputs).for_each(|(it, flow)| given[it] = flow.clone());
+            let made = deeper(|| self.plan(body, &format!("{path}/"), &given, seed));
+            Flow::joined(made.iter().chain([cells]))
+        };
+        let mut made = round(&cells);
+        if made.margin() >= cells.margin() {
+            return made;
+        }
+        // What one round takes of the margin, every further round may take again.
+        if cells.part.is_some() {
+            made.spend(f64::INFINITY, HaloUse::Move(path.into()));
+        }
+        round(&made)
     }
 
     /// On a level that claims to be seamless, an output must be one set, shared out among the cells.
