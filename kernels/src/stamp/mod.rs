@@ -1,8 +1,10 @@
 //! Stamping copies of one geometry onto the points of another.
 //!
 //! A [`Stamp`] says which source points each target gets. From that, `pose` makes the copies' point
-//! attributes and `topology` their primitives. [`Repeats`] copies points where they stand.
+//! attributes and `topology` their primitives. Both leave normals and the like to `directions`.
+//! [`Repeats`] copies points where they stand.
 
+mod directions;
 mod pose;
 mod repeat;
 mod topology;
@@ -15,6 +17,7 @@ use crate::memory::Buffer;
 use crate::paths::Blocks;
 use crate::{Exec, Result, ensure};
 
+pub use directions::Directions;
 pub use repeat::Repeats;
 
 /// The group of a target whose key no source point has.
@@ -27,6 +30,7 @@ pub struct Stamp<'a> {
     target: &'a Geometry,
     selection: Option<Selection>,
     copies: Blocks,
+    directions: Directions<'a>,
 }
 
 /// The source points by key, and the group that each target wants.
@@ -87,6 +91,7 @@ impl<'a> Stamp<'a> {
         source: &'a Geometry,
         target: &'a Geometry,
         keys: Option<[&Column; 2]>,
+        directions: Directions<'a>,
     ) -> Result<Self> {
         let (sources, targets) = (source.points().len(), target.points().len());
         let select =
@@ -97,7 +102,7 @@ impl<'a> Stamp<'a> {
         // A position and a seed are always dense.
         let bytes_each = source.points().bytes_each().max(4 * size_of::<u32>());
         let copies = Blocks::new(exec, targets, bytes_each, "copies", size)?;
-        Ok(Self { source, target, selection, copies })
+        Ok(Self { source, target, selection, copies, directions })
     }
 
     /// The copies on each target.

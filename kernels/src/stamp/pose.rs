@@ -13,7 +13,7 @@ use crate::{Exec, MORSEL, Result};
 const POSED: [&str; 4] = ["P", "rot", "scale", "seed"];
 
 /// One side's transforms. An attribute of an unusual shape counts as missing.
-struct Transforms<'a> {
+pub(super) struct Transforms<'a> {
     positions: Vectors<'a>,
     rotations: [Numbers<'a>; 4],
     scales: Vectors<'a>,
@@ -21,7 +21,7 @@ struct Transforms<'a> {
 }
 
 impl<'a> Transforms<'a> {
-    fn of(points: &'a Attributes) -> Result<Self> {
+    pub fn of(points: &'a Attributes) -> Result<Self> {
         let rotations = points.shaped("rot", Shape::f32(4));
         let rotation =
             |k: usize| rotations.map_or(Numbers::Constant(IDENTITY[k]), |c| c.numbers(k));
@@ -35,7 +35,7 @@ impl<'a> Transforms<'a> {
     }
 
     #[inline(always)]
-    fn rotation(&self, point: usize) -> Quaternion {
+    pub fn rotation(&self, point: usize) -> Quaternion {
         let [x, y, z, w] = &self.rotations;
         [x.get(point), y.get(point), z.get(point), w.get(point)]
     }
@@ -65,6 +65,9 @@ impl Stamp<'_> {
         let mut points =
             originals.map(self.copies.total(), |column| match is_computed(column) {
                 true => Ok(column.at_default()),
+                false if self.directions.includes(column) => {
+                    self.turned(exec, column, &self.copies, |target| self.sources(target))
+                }
                 false => self.copied(exec, column),
             })?;
         for name in POSED.into_iter().filter(|name| originals.get(name).is_none()) {

@@ -1,5 +1,6 @@
 //! The values and refusals of the per-point nodes, the primitive filters and the spawner.
 
+mod copies;
 mod filters;
 mod moves;
 mod point_list;

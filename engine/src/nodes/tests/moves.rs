@@ -83,6 +83,34 @@ fn both_bounds_read_the_input_and_need_three_components() {
 }
 
 #[test]
+fn an_anchor_places_a_box_of_a_size_and_gives_no_negative_zero() {
+    let bits = |corner: [f32; 3]| corner.map(f32::to_bits);
+    for (anchor, low, high) in [
+        ("center", [-1.0, -2.0, 0.0], [1.0, 2.0, 0.0]),
+        ("baseCenter", [-1.0, 0.0, 0.0], [1.0, 4.0, 0.0]),
+        ("min", [0.0; 3], [2.0, 4.0, 0.0]),
+    ] {
+        let trial = Trial::of("setBounds").param("anchor", anchor).param("size", [2.0, 4.0, -0.0]);
+        let boxed = trial.input("in", along_x(&[1.0]).build().unwrap()).geometry();
+        let corners = ["boundsMin", "boundsMax"].map(|name| bits(values(&boxed, name)[0]));
+        assert_eq!(corners, [bits(low), bits(high)], "{anchor}");
+    }
+}
+
+#[test]
+fn a_size_may_be_one_number_but_not_negative_or_mixed_with_corners() {
+    let cloud = || along_x(&[1.0, 3.0]).build().unwrap();
+    let trial = |anchor: &str| Trial::of("setBounds").param("anchor", anchor).input("in", cloud());
+    let cubes = trial("min").field("size", "index() + 1").geometry();
+    assert_eq!(values::<Vec3>(&cubes, "boundsMax"), [Vec3::ONE, Vec3::splat(2.0)]);
+    assert_refused(trial("min").field("size", "2 - position()"), "-1 at element 1, component 0");
+    assert_refused(trial("min").param("size", [1e39, 1.0, 1.0]), "too large");
+    assert_refused(trial("corners").param("size", [2.0, 1.0, 1.0]), "does not read it");
+    assert_refused(trial("center").param("boundsMin", [-1.0, 0.0, 0.0]), "\"boundsMin\" is set");
+    assert_refused(trial("center").field("boundsMax", "vec(1, 1, 1)"), "\"boundsMax\" is set");
+}
+
+#[test]
 fn projecting_records_the_offset_and_leaves_points_with_no_normal() {
     let cloud = || along_x(&[0.0, 5.0]).build().unwrap();
     let project =
