@@ -38,7 +38,10 @@ impl Drafts {
         }
         let typed = self.0.get(key).and_then(|draft| draft.text.clone());
         let takes_field = knob.address.schema.accepts_field();
-        let is_expression = matches!(value, Param::Field(_)) || takes_field && typed.is_some();
+        // A plain list is typed as text too, and stays a list while it is.
+        let is_list = knob.address.schema.param_type() == ParamType::NumberList;
+        let is_expression =
+            matches!(value, Param::Field(_)) || takes_field && !is_list && typed.is_some();
         let mut edit = None;
         ui.add_enabled_ui(knob.driver().is_none(), |ui| {
             ui.horizontal(|ui| {

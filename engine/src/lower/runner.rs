@@ -63,7 +63,8 @@ impl<'a> Runner<'a> {
         Ok(evaluated)
     }
 
-    pub(super) fn evaluate_any<const WIDTH: usize>(
+    /// A param's value for each element of a domain, of whatever width it has.
+    pub fn evaluate_any<const WIDTH: usize>(
         &self,
         param: &Varying<WIDTH>,
         geometry: &Geometry,

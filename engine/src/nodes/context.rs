@@ -7,7 +7,7 @@ use pcg_kernels::{Exec, Fault, Result, ensure};
 use super::{Pin, PinSet};
 use crate::image::Images;
 use crate::lower::{Evaluated, Runner};
-use crate::param::{Scalar, Vector};
+use crate::param::{List, Scalar, Vector};
 use crate::{Item, Warning};
 
 /// The items on each output pin, in pin order.
@@ -94,6 +94,11 @@ impl<'a> Context<'a> {
     /// Evaluates a param to one number for each element of a domain.
     pub fn scalar(&self, param: &Scalar, geometry: &Geometry, domain: Domain) -> Result<Evaluated> {
         self.runner.evaluate(param, geometry, domain, self.seed)
+    }
+
+    /// Evaluates a param to a list of numbers, of any length, for each element of a domain.
+    pub fn list(&self, param: &List, geometry: &Geometry, domain: Domain) -> Result<Evaluated> {
+        self.runner.evaluate_any(param, geometry, domain, self.seed)
     }
 
     /// Evaluates a param to three numbers, or one for all three, for each element of a domain.

@@ -63,7 +63,8 @@ impl ParamSchema {
     pub(crate) fn read(&self, json: &Json) -> Result<Param> {
         match (self.ty, &json.shape) {
             (ParamType::F32, Shape::Array(_))
-            | (ParamType::Vec3 | ParamType::Vec4, Shape::Number(_)) => Err(self.mismatch(json)),
+            | (ParamType::Vec3 | ParamType::Vec4, Shape::Number(_))
+            | (ParamType::NumberList, Shape::Number(_)) => Err(self.mismatch(json)),
             _ => self.admit(self.decode(json)?).map_err(|error| error.at(json.mark)),
         }
     }
@@ -84,7 +85,9 @@ impl ParamSchema {
         let value = match (self.ty, value) {
             (_, Param::Field(field)) if self.accepts_field => return Ok(Param::Field(field)),
             (_, Param::Field(_)) => return Err(self.no_fields()),
-            (Type::Vec3 | Type::Vec4, Param::Number(x)) if self.accepts_field => {
+            (Type::Vec3 | Type::Vec4 | Type::NumberList, Param::Number(x))
+                if self.accepts_field =>
+            {
                 Param::Numbers(vec![x; width.unwrap_or(1)])
             }
             (Type::StringList, Param::Numbers(none)) if none.is_empty() => Param::Texts(vec![]),

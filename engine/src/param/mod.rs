@@ -10,4 +10,4 @@ pub(crate) use check::Bounds;
 pub use schema::{ParamSchema, ParamType};
 pub(crate) use typed::{Seed, Typed, choice};
 pub use value::Param;
-pub(crate) use varying::{Scalar, Source, Varying, Vector};
+pub(crate) use varying::{List, Scalar, Source, Varying, Vector};

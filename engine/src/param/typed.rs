@@ -69,7 +69,12 @@ typed! {
     DVec3: Vec3, Numbers([f64; 3]), Vec::from, DVec3::from_slice;
     Vec<f64>: NumberList, Numbers([f64; 0]), Vec::from, Vec::clone;
     Vec<String>: StringList, Texts([String; 0]), Vec::from, Vec::clone;
+    Box<[String]>: StringList, Texts(&'static [&'static str]), owned, |texts: &[String]| texts.into();
     Vec<Item>: Items, Items([Item; 0]), Vec::from, Vec::clone;
+}
+
+fn owned(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.into()).collect()
 }
 
 /// Makes an enum the type of an `enum` param, listing its choices in order.

@@ -21,6 +21,9 @@ pub(crate) struct Varying<const WIDTH: usize> {
 pub(crate) type Scalar = Varying<1>;
 /// A field-capable `vec3` param.
 pub(crate) type Vector = Varying<3>;
+/// A field-capable `numberList` param. It has no width of its own: a field's takes the place of the
+/// list's length.
+pub(crate) type List = Varying<0>;
 
 /// Where a [`Varying`] param's values come from.
 #[derive(Clone, Debug)]
@@ -105,6 +108,21 @@ impl Typed for Vector {
 
     fn schema(default: [f64; 3]) -> ParamSchema {
         ParamSchema { accepts_field: true, ..DVec3::schema(default) }
+    }
+
+    fn read(schema: &ParamSchema, value: &Param) -> Self {
+        Self::new(schema, value)
+    }
+}
+
+impl Typed for List {
+    type Default = &'static [f64];
+
+    fn schema(default: &'static [f64]) -> ParamSchema {
+        ParamSchema {
+            accepts_field: true,
+            ..ParamSchema::of(ParamType::NumberList, default.into())
+        }
     }
 
     fn read(schema: &ParamSchema, value: &Param) -> Self {

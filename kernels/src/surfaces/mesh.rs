@@ -11,7 +11,7 @@ pub(super) type Triangle = [u32; 3];
 const TRIANGLE_BYTES: usize = 5 * size_of::<u32>();
 
 /// Checks a mesh of `points` points, with `planes` dense planes, against the limits.
-pub(super) fn admit(exec: &Exec, points: f64, planes: usize, triangles: f64) -> Result<[usize; 2]> {
+pub(crate) fn admit(exec: &Exec, points: f64, planes: usize, triangles: f64) -> Result<[usize; 2]> {
     let point_bytes = planes * size_of::<u32>();
     let admitted = exec.admit(points, point_bytes, "mesh points")?;
     exec.admit(3.0 * triangles, size_of::<u32>(), "mesh vertices")?;
@@ -20,7 +20,7 @@ pub(super) fn admit(exec: &Exec, points: f64, planes: usize, triangles: f64) -> 
 }
 
 /// Triangles over `points`, three vertices each.
-pub(super) fn assemble(exec: &Exec, points: Attributes, vertices: Buffer<u32>) -> Result<Geometry> {
+pub(crate) fn assemble(exec: &Exec, points: Attributes, vertices: Buffer<u32>) -> Result<Geometry> {
     let mut mesh = Geometry::cloud(points);
     mesh.set_primitives(Topology::regular(exec, vertices, 3)?, POLY);
     Ok(mesh)

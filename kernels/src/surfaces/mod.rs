@@ -6,7 +6,7 @@
 mod contour;
 mod extrude;
 mod lattice;
-mod mesh;
+pub(crate) mod mesh;
 mod primitive;
 mod profile;
 mod scatter;

@@ -1,0 +1,58 @@
+//! Reading the boxes of a cloud.
+
+use glam::DVec3;
+
+use super::AXIS_NAMES;
+use crate::geometry::{Attributes, Shape, Words};
+use crate::{Fault, Result};
+
+/// The attributes that hold a box's low and high corner.
+pub const CORNERS: [&str; 2] = ["boundsMin", "boundsMax"];
+
+/// Each point's box, in the point's own frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Corners<'a>([[Words<'a>; 3]; 2]);
+
+impl<'a> Corners<'a> {
+    /// Refuses points that have no box.
+    pub fn of(points: &'a Attributes) -> Result<Self> {
+        let corner = |name| match points.require_shaped(name, Shape::f32(3)) {
+            Ok(column) => Ok([0, 1, 2].map(|axis| column.planes()[axis].words())),
+            Err(fault) => Err(Fault::Refused(format!("{fault}; give boxes with setBounds"))),
+        };
+        Ok(Self([corner(CORNERS[0])?, corner(CORNERS[1])?]))
+    }
+
+    /// A box's low and high face on one axis, whatever they are.
+    #[inline(always)]
+    pub fn stored(&self, point: usize, axis: usize) -> [f32; 2] {
+        [f32::from_bits(self.0[0][axis].get(point)), f32::from_bits(self.0[1][axis].get(point))]
+    }
+
+    /// A box's low and high face on one axis, which must be finite and in order.
+    #[inline(always)]
+    pub fn span(&self, point: usize, axis: usize) -> Result<[f64; 2]> {
+        let [low, high] = self.stored(point, axis);
+        match low.is_finite() & high.is_finite() & (low <= high) {
+            true => Ok([low.into(), high.into()]),
+            false => Err(Fault::Refused(unsound(point, axis, [low, high]))),
+        }
+    }
+
+    /// A box's low and high corner, if it has a [`span`](Self::span) on every axis.
+    #[inline(always)]
+    pub fn get(&self, point: usize) -> Result<[DVec3; 2]> {
+        let [x, y, z] = [self.span(point, 0)?, self.span(point, 1)?, self.span(point, 2)?];
+        Ok([DVec3::new(x[0], y[0], z[0]), DVec3::new(x[1], y[1], z[1])])
+    }
+}
+
+/// The refusal of a box whose faces on an axis are not finite or not in order.
+#[cold]
+pub fn unsound(point: usize, axis: usize, [low, high]: [f32; 2]) -> String {
+    format!(
+        "the box of point {point} runs from {low} to {high} on {}; boundsMin and boundsMax must \
+         be finite, with boundsMin not above boundsMax",
+        AXIS_NAMES[axis]
+    )
+}
