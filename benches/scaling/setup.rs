@@ -11,6 +11,11 @@ impl Setup {
     pub fn of(type_name: &str) -> Self {
         let mut graph = Graph::new(1);
         graph.add_node("node", type_name).unwrap();
+        Self::around(graph)
+    }
+
+    /// A graph whose node is called `node`.
+    pub fn around(mut graph: Graph) -> Self {
         graph.add_output("out", ("node", "out")).unwrap();
         Self { graph, inputs: 0 }
     }
