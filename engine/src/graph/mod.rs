@@ -1,6 +1,8 @@
 //! The graph document: loading, editing and saving. It cooks nothing.
 
 mod address;
+#[cfg(feature = "io")]
+mod corrections;
 mod edit;
 #[cfg(feature = "io")]
 mod fingerprint;

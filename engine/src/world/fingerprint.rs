@@ -23,6 +23,10 @@ impl Blueprint {
                     text += &format!("{} {}", self.seed(), level.index);
                 }
             }
+            match graph.corrections().map_err(|error| level.blame(error))? {
+                0 => {}
+                corrections => text += &format!(" corrected {corrections}"),
+            }
             fingerprints.push(Digest(xxh3_128(text.as_bytes())));
         }
         Ok(fingerprints)

@@ -1,6 +1,8 @@
 //! Small worlds for the tests to share.
 
 mod files;
+#[cfg(feature = "io")]
+mod fingerprints;
 mod geometry;
 mod order;
 mod polling;
