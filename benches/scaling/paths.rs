@@ -12,9 +12,16 @@ pub const CASES: &[Case] = &[
     }),
     ("pathResample", |n| path(n).then("pathResample").param("count", n as f64)),
     ("pathResample, short paths", |n| short_paths(n).then("pathResample")),
+    ("pathResample, fitted", |n| {
+        let spaced = path(n).then("pathResample").param("mode", "spacing").param("spacing", 1.5);
+        spaced.param("fit", "round")
+    }),
     ("pathSegments", |n| path(n).then("pathSegments")),
     ("pathPointAt", |n| path(n).then("pathPointAt").field("parameter", "randomField(\"to\")")),
     ("pathScan", |n| path(n).then("pathScan").param("name", "P").param("totalAttr", "total")),
+    ("pathScan, normalized", |n| {
+        path(n).then("pathScan").param("name", "P").param("normalize", true)
+    }),
     ("pathRuns", |n| {
         let flagged = with(path(n), "boundary", "f32", "floor(randomField(\"flag\") * 1.1)");
         flagged.then("pathRuns").param("direction", "backward")
@@ -39,6 +46,13 @@ pub const CASES: &[Case] = &[
     ("copyToPoints", |n| {
         let copy = Setup::of("copyToPoints").param("topology", "keep");
         copy.input("source", path(10)).input("target", Setup::scatter(n / 10))
+    }),
+    ("copyToPoints, mirrored", |n| {
+        let cube = Setup::of("meshPrimitive").param("shape", "box").param("normals", true);
+        let targets = Setup::scatter(n / 24).then("setAttribute").param("name", "scale");
+        let targets = targets.param("tupleSize", 3).field("value", "randomField(\"side\") - 0.5");
+        let copy = Setup::of("copyToPoints").param("topology", "keep");
+        copy.param("rotateAttrs", list("normal")).input("source", cube).input("target", targets)
     }),
     ("mergePrimitives", |n| {
         Setup::of("mergePrimitives").input("in", short_paths(n / 2)).input("in", path(n / 2))

@@ -1,17 +1,30 @@
 //! Surface, network and line-of-sight nodes.
 
+use std::f64::consts::TAU;
+
+use pcg_engine::Param;
+
 use super::{Case, Setup};
 
 pub const CASES: &[Case] = &[
     ("meshPrimitive", plane),
+    ("meshPrimitive, cylinder", |n| {
+        let cylinder = Setup::of("meshPrimitive").param("shape", "cylinder").param("normals", true);
+        cylinder.param("subdivisions", [1.0, (n / 32) as f64, 1.0])
+    }),
     ("surfaceSample", |n| plane(n).then("surfaceSample").param("count", n as f64)),
     ("volumeSample", |n| {
         Setup::of("volumeSample")
             .param("boundsMax", [100.0, 100.0, n as f64 / 1e4])
             .param("jitter", 0.5)
     }),
-    // These two make about `n` points.
+    // These make about `n` points.
     ("sweepProfile", |n| road(n / 10).then("sweepProfile").param("sides", 9)),
+    ("sweepProfile, rect", |n| road(n / 8).then("sweepProfile").param("profile", "rect")),
+    ("sweepProfile, one large concave section", |n| {
+        let sweep = road(20).then("sweepProfile").param("profile", "polygon");
+        sweep.param("section", Param::Numbers(cog(n / 40)))
+    }),
     ("extrudePolygon", |n| cells(n / 36).then("extrudePolygon")),
     ("meshFromField", |n| {
         Setup::of("meshFromField")
@@ -39,6 +52,16 @@ pub const CASES: &[Case] = &[
 fn plane(triangles: usize) -> Setup {
     let side = (triangles / 2).isqrt() as f64;
     Setup::of("meshPrimitive").param("size", [side; 3]).param("subdivisions", [side; 3])
+}
+
+/// The x and y of an outline whose every other corner is set in.
+fn cog(corners: usize) -> Vec<f64> {
+    let corner = |corner: usize| {
+        let (sin, cos) = pcg_kernels::math::sin_cos(TAU * corner as f64 / corners as f64);
+        let radius = corners as f64 / TAU - (corner % 2) as f64;
+        [radius * cos, radius * sin]
+    };
+    (0..corners).flat_map(corner).collect()
 }
 
 fn cells(sites: usize) -> Setup {

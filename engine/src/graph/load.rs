@@ -147,7 +147,7 @@ impl<'a> Loader<'a> {
         let reference = json.closed(&["name", "hash"])?;
         let primitive = reference.required("name", |name| self.registry.primitive(name.name()?))?;
         let hash = reference.optional("hash", |hash| match hash.text()? {
-            pinned if pinned == primitive.hash() => Ok(pinned.clone()),
+            pinned if primitive.has_hash(pinned) => Ok(pinned.clone()),
             pinned => Err(Error::invalid(format!(
                 "primitive {:?} has hash {:?}, not {pinned:?}; update the hash or remove it",
                 primitive.name(),

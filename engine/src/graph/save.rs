@@ -7,13 +7,15 @@ use pcg_scheduler::FloatMode;
 use super::{ExposedPin, Graph, Node, NodePin, Payload, Slot};
 use crate::ceilings::{TEXT_BYTES, deeper};
 use crate::json::{Json, Layout};
+use crate::param::Edition;
 use crate::{Error, Param, ParamSchema, ParamType, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Save,
     /// Without what cannot change a result: seeds, `meta` and the descriptions of exposed params.
-    Hash,
+    /// It lists the defaults that this edition does.
+    Hash(Edition),
 }
 
 impl Graph {
@@ -89,8 +91,9 @@ impl Graph {
 impl Node {
     fn json(&self, purpose: Purpose) -> Result<Json> {
         let mut params = Vec::new();
+        let is_listed = |since| matches!(purpose, Purpose::Hash(edition) if since <= edition);
         for (param, (schema, value)) in self.schemas().iter().zip(&self.values).enumerate() {
-            if schema.omits(value) {
+            if schema.omits(value) && !schema.since.is_some_and(is_listed) {
                 continue;
             }
             let value = saved(schema, value).map_err(|error| self.blame_param(param, error))?;

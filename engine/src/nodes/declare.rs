@@ -9,7 +9,8 @@ use crate::ParamSchema;
 /// the trait named after `as`. `nodes/sources/value.rs` is the shortest example.
 ///
 /// A param that joins a released node goes last, says `added()`, and defaults to the old behaviour.
-/// Graphs that leave it alone then keep their saved text, their hashes and their bakes.
+/// Graphs that leave it alone then keep their saved text, their hashes and their bakes. If
+/// pcg-ts has the param too, `since(edition)` lets a `ref` pin the hash that it has there.
 macro_rules! declare {
     (
         $(#[doc = $description:literal])+

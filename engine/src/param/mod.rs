@@ -7,6 +7,7 @@ mod value;
 mod varying;
 
 pub(crate) use check::Bounds;
+pub(crate) use schema::Edition;
 pub use schema::{ParamSchema, ParamType};
 pub(crate) use typed::{Seed, Typed, choice};
 pub use value::Param;

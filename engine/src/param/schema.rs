@@ -59,6 +59,18 @@ impl ParamType {
     }
 }
 
+/// A version of pcg-ts's catalogue of nodes. A content hash covers every default, so each has its
+/// own hash for the same payload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Edition {
+    /// The one that was first released, whose hashes are the ones reported.
+    First,
+    /// The one that added `rotateAttrs`.
+    Second,
+    /// The one of 80 nodes.
+    Third,
+}
+
 /// A param's name, type, default and range.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ParamSchema {
@@ -73,6 +85,8 @@ pub struct ParamSchema {
     pub(crate) accepts_infinite: bool,
     /// Whether its node was released without it.
     pub(crate) is_added: bool,
+    /// The first edition to have an added param, unless it is this engine's own.
+    pub(crate) since: Option<Edition>,
 }
 
 impl ParamSchema {
@@ -134,6 +148,7 @@ impl ParamSchema {
             accepts_field: false,
             accepts_infinite: false,
             is_added: false,
+            since: None,
         }
     }
 
@@ -151,6 +166,10 @@ impl ParamSchema {
 
     pub(crate) fn added(self) -> Self {
         Self { is_added: true, ..self }
+    }
+
+    pub(crate) fn since(self, edition: Edition) -> Self {
+        Self { since: Some(edition), ..self }
     }
 
     /// Whether saved text, hashes and fingerprints leave out this value, and so stay what they were

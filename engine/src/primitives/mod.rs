@@ -117,4 +117,25 @@ mod tests {
         let differing: Vec<String> = differing.collect();
         assert!(differing.is_empty(), "{}", differing.join("\n"));
     }
+
+    #[test]
+    fn a_ref_may_pin_a_later_hash_and_is_saved_with_it() {
+        let load = |name: &str, hash: &str| {
+            let reference = serde_json::json!({ "name": name, "hash": hash });
+            let node = serde_json::json!({ "id": "a", "type": "subgraph", "ref": reference });
+            crate::Graph::from_json(&format!(r#"{{"formatVersion":1,"seed":0,"nodes":[{node}]}}"#))
+        };
+        for (name, hash) in [
+            ("compose/scatter-copies", "8bb511eac4be999c"),
+            ("compose/scatter-copies", "0990e8a17cb3c8ff"),
+            ("fill/scatter-clustered", "7f300749743140f0"),
+            ("fill/scatter-clustered", "1167f7eec91c0e7c"),
+            ("shape/path-meander", "e730f34727e982f2"),
+            ("place/radial-on-curve", "d1991e18e0b97254"),
+            ("place/along-curve", "97eebd2715bd9ca7"),
+        ] {
+            assert!(load(name, hash).unwrap().to_json().unwrap().contains(hash));
+            assert!(load("shape/ring", hash).is_err());
+        }
+    }
 }

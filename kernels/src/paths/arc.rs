@@ -181,6 +181,15 @@ impl<'a> ArcTable<'a> {
         Self::new(exec, lines, geometry.points().require_f32("P", 3)?.vectors())
     }
 
+    /// [`of`](Self::of), but a geometry with no points has no polylines and is not refused.
+    pub fn of_possibly_empty(exec: &Exec, geometry: &'a Geometry) -> Result<Self> {
+        if !geometry.points().is_empty() {
+            return Self::of(exec, geometry);
+        }
+        let positions = geometry.points().require_f32("P", 3)?.vectors();
+        Self::new(exec, Polylines::of(exec, geometry)?, positions)
+    }
+
     /// Measures polylines over any positions.
     pub fn new(exec: &Exec, lines: Polylines<'a>, positions: Vectors<'a>) -> Result<Self> {
         let (segments, mut ends) = segment_lengths(exec, &lines, &positions)?;

@@ -55,6 +55,18 @@ impl Fold {
         restarts: Numbers,
         own: Own,
     ) -> Result<Plane> {
+        self.scan_then(exec, visits, [values, restarts], own, |_, _, _| {})
+    }
+
+    /// [`scan`](Self::scan), with `finish(line, running values, total)` called after each walk.
+    fn scan_then(
+        self,
+        exec: &Exec,
+        visits: &Visits,
+        [values, restarts]: [Numbers; 2],
+        own: Own,
+        finish: impl Fn(usize, &mut [f32], f64) + Sync,
+    ) -> Result<Plane> {
         let (blocks, points) = (visits.blocks(), visits.points());
         let mut running: Buffer<f32> = exec.buffer(points.len())?;
         blocks.for_each(exec, &mut running, |line, slots| {
@@ -64,6 +76,7 @@ impl Fold {
                 so_far = self.step(before, values.get(point as usize));
                 *slot = if own == Own::Inclusive { so_far } else { before } as f32;
             }
+            finish(line, slots, so_far);
             Ok(())
         })?;
         Ok(settle(visits.to_points(exec, running, self.start() as f32)?))
@@ -89,6 +102,21 @@ impl Fold {
         }
         Ok(all.into())
     }
+}
+
+/// The running sum at each point as a share of its polyline's total, or 0 if that is 0 or not finite.
+pub fn running_shares(exec: &Exec, visits: &Visits, values: Numbers, own: Own) -> Result<Plane> {
+    let no_restarts = Numbers::Constant(0.0);
+    Fold::Sum.scan_then(exec, visits, [values, no_restarts], own, |line, sums, total| {
+        let factor = if total.is_finite() && total != 0.0 { 1.0 / total } else { 0.0 };
+        let walk = visits.blocks().range(line);
+        // A point is scaled once for each visit, as in pcg-ts. If a later walk has it, that stands.
+        for visit in walk.clone() {
+            if let Some(sum) = sums.get_mut(visits.last_like(visit) - walk.start) {
+                *sum = (f64::from(*sum) * factor) as f32;
+            }
+        }
+    })
 }
 
 #[inline(always)]

@@ -17,6 +17,7 @@ pub mod pose;
 mod queries;
 pub mod sample;
 pub mod shift;
+mod stations;
 pub mod thread;
 mod visits;
 
@@ -25,4 +26,5 @@ pub use blocks::{Blocks, settle};
 pub use carry::{carry, carry_by};
 pub use frames::{Frames, tangents};
 pub use polylines::{Polyline, Polylines};
+pub use stations::{Remainder, Stations};
 pub use visits::{Route, Visits};

@@ -68,7 +68,10 @@ pub fn segments(
     })?;
     let lengths = &*lengths;
     let count = lengths.iter().filter(|&&length| length > 0.0).count();
-    ensure!(count > 0, "no segment has a length above 0, so there is nothing to span");
+    ensure!(
+        count > 0 || all.is_empty(),
+        "no segment has a length above 0, so there is nothing to span"
+    );
     exec.admit(count as f64, POSE_BYTES, "segments")?;
     // A segment of NaN length takes a place without adding one, as it does in pcg-ts.
     let emitted = exec.select(lengths.len(), |segment| lengths[segment] != 0.0)?;

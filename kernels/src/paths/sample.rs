@@ -3,13 +3,13 @@
 use glam::DVec3;
 
 use super::arc::{accumulate, segment_lengths};
-use super::{ArcTable, Blocks, Curve, Place, Polylines, Segment, settle};
+use super::{Blocks, Place, Polylines, Segment, Stations, settle};
 use crate::geometry::{Geometry, Numbers, Plane, Topology, Type, Vectors};
 use crate::memory::Buffer;
 use crate::{Exec, Fault, MORSEL, Result, ensure};
 
 /// A sample this share of a step from the end counts as being on it.
-const END_TOLERANCE: f64 = 1e-6;
+pub(super) const END_TOLERANCE: f64 = 1e-6;
 /// A position, a tangent, a share and a seed.
 const SAMPLE_BYTES: usize = 8 * size_of::<f32>();
 
@@ -89,67 +89,21 @@ impl Chords<'_> {
     }
 }
 
-/// Samples each polyline on its own, and gives a block of samples for each. A spacing is read at the
-/// polyline's primitive.
-pub fn resample(exec: &Exec, table: &ArcTable, pitch: Pitch<Numbers>) -> Result<(Samples, Blocks)> {
-    let count = |line| sample_count(&table.curve(line), pitch);
+/// Samples each polyline on its own, and gives a block of samples for each.
+pub fn resample(exec: &Exec, stations: &Stations) -> Result<(Samples, Blocks)> {
+    let (table, count) = (stations.table, |line| stations.count(line));
     let blocks = Blocks::new(exec, table.lines().len(), SAMPLE_BYTES, "samples", count)?;
     let rows = blocks.fill(exec, |line| {
         let (curve, count, mut cursor) = (table.curve(line), blocks.range(line).len(), 0);
-        let (length, is_closed) = (curve.length(), curve.line.is_closed());
-        let steps = (count - usize::from(!is_closed)) as f64;
+        let (length, spread) = (curve.length(), stations.spread(line, &curve));
         move |rank| {
-            let arc = match pitch {
-                Pitch::Count(_) => (rank as f64 * length) / steps,
-                Pitch::Spacing(_) if !is_closed && rank + 1 == count => length,
-                Pitch::Spacing(spacing) => rank as f64 * spacing.get(curve.line.primitive),
-            };
+            let arc = spread.arc(&curve, rank, count);
             let place = curve.advance(&mut cursor, arc);
             let segment = curve.segment(place.segment);
             Samples::row(segment.at(place.fraction), segment.direction(), arc / length)
         }
     })?;
     Ok((Samples::from_rows(rows), blocks))
-}
-
-/// The arc between the samples that [`resample`] puts on a curve.
-pub fn step(curve: &Curve, pitch: Pitch<Numbers>) -> f64 {
-    match pitch {
-        Pitch::Count(count) => curve.length() / (count - f64::from(!curve.line.is_closed())),
-        Pitch::Spacing(spacing) => spacing.get(curve.line.primitive),
-    }
-}
-
-fn sample_count(curve: &Curve, pitch: Pitch<Numbers>) -> Result<f64> {
-    let (primitive, length) = (curve.line.primitive, curve.length());
-    ensure!(length > 0.0, "polyline {primitive} has length {length}, so it cannot be resampled");
-    let (is_closed, step) = (curve.line.is_closed(), step(curve, pitch));
-    let (count, remedy) = match pitch {
-        Pitch::Count(count) => (count, "raise \"count\""),
-        Pitch::Spacing(_) => {
-            ensure!(
-                step > 0.0,
-                "\"spacing\" is {step} on polyline {primitive}, but must be above 0"
-            );
-            let stepped = multiples_below(length - step * END_TOLERANCE, step);
-            (stepped + f64::from(!is_closed), "lower \"spacing\"")
-        }
-    };
-    let (kind, fewest) = if is_closed { ("closed", 3.0) } else { ("open", 2.0) };
-    ensure!(
-        count >= fewest,
-        "{kind} polyline {primitive} of length {length} would get {count} samples, but needs \
-         {fewest} or more; {remedy}"
-    );
-    Ok(count)
-}
-
-/// How many of 0, `step`, `2 * step`, … are below `limit`, as those products round.
-fn multiples_below(limit: f64, step: f64) -> f64 {
-    let estimate = (limit / step).ceil().max(0.0);
-    // The quotient is off by one at most. A count too large for that to hold is refused anyway.
-    let candidates = [(estimate - 1.0).max(0.0), estimate];
-    candidates.into_iter().find(|count| count * step >= limit).unwrap_or(estimate + 1.0)
 }
 
 /// One polyline through each block of samples, closed where the one that it samples is.
@@ -232,21 +186,4 @@ fn joined_arcs(exec: &Exec, length: f64, is_ring: bool, pitch: Pitch<f64>) -> Re
         exec.buffer(exec.admit(sums.clone().count() as f64, SAMPLE_BYTES, "samples")?)?;
     arcs.iter_mut().zip(sums).for_each(|(slot, arc)| *slot = arc.min(length));
     Ok(arcs)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn multiples_are_counted_as_their_products_round() {
-        for step in [0.1, 0.3, 1.0 / 3.0, 0.7, 1e-3, 2.0] {
-            for exact in (0..300).map(|count| f64::from(count) * step) {
-                for limit in [exact.next_down(), exact, exact.next_up(), -exact] {
-                    let counted = (0..).take_while(|&i| f64::from(i) * step < limit).count();
-                    assert_eq!(multiples_below(limit, step), counted as f64, "{limit} by {step}");
-                }
-            }
-        }
-    }
 }

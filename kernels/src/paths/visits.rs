@@ -79,6 +79,12 @@ impl Visits {
         &self.points
     }
 
+    /// The last visit to the point of this one.
+    #[inline]
+    pub fn last_like(&self, visit: usize) -> usize {
+        self.last.as_deref().map_or(visit, |last| last[self.points[visit] as usize] as usize)
+    }
+
     /// Gives each point the value of its last visit, or `default` if it has none.
     pub fn to_points<T: Word>(
         &self,

@@ -9,6 +9,8 @@ mod lattice;
 pub(crate) mod mesh;
 mod primitive;
 mod profile;
+mod ring;
+mod round;
 mod scatter;
 mod skin;
 mod sweep;

@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3};
 
 use super::mesh::Triangle;
-use super::profile::{Entry, Profile};
+use super::profile::Profile;
+use super::ring::Ring;
 use super::skin::{Skin, SkinPoint, cross_axes, normalized};
 use crate::geometry::{Column, Geometry, Numbers, Vectors};
 use crate::paths::{ArcTable, Curve, Polyline, Segment};
@@ -33,8 +34,10 @@ pub struct Sweep<'a> {
     pub profile: Profile,
     /// What turns it about the path.
     pub section_axis: SectionAxis<'a>,
-    /// Its size.
+    /// Its size or, if it has a `height`, its width.
     pub scale: Numbers<'a>,
+    /// The size along its second axis, if it is stretched.
+    pub height: Option<Numbers<'a>>,
     /// The up hint.
     pub up: Vectors<'a>,
     /// A further twist, in turns.
@@ -69,58 +72,10 @@ impl Spine<'_> {
     }
 }
 
-/// A section in place on a vertex.
-#[derive(Clone, Copy, Default)]
-struct Ring {
-    source: u32,
-    centre: DVec3,
-    forward: DVec3,
-    axes: [DVec3; 2],
-    scale: f64,
-    /// The sine and cosine of the roll.
-    roll: (f64, f64),
-    /// The way that a miter stretches it, and the share that is added.
-    miter: Option<(DVec3, f64)>,
-    /// The texture coordinate along the path.
-    u: f64,
-}
-
-impl Ring {
-    #[inline(always)]
-    fn rolled(&self, flat: DVec2) -> DVec2 {
-        let (sin, cos) = self.roll;
-        DVec2::new(flat.x * cos - flat.y * sin, flat.x * sin + flat.y * cos)
-    }
-
-    #[inline(always)]
-    fn lift(&self, flat: DVec2) -> DVec3 {
-        let rolled = self.rolled(flat);
-        rolled.x * self.axes[0] + rolled.y * self.axes[1]
-    }
-
-    #[inline(always)]
-    fn point(&self, entry: &Entry) -> SkinPoint {
-        let mut offset = self.lift(entry.position) * self.scale;
-        if let Some((along, extra)) = self.miter {
-            offset += (along * offset.dot(along)) * extra;
-        }
-        let (position, normal) = (self.centre + offset, self.lift(entry.normal));
-        SkinPoint { position, normal, uv: DVec2::new(self.u, entry.v), source: self.source }
-    }
-
-    /// A point of the rim of a cap, or with no entry its centre.
-    fn cap_point(&self, entry: Option<&Entry>, facing: f64) -> SkinPoint {
-        let (position, uv) = entry.map_or((self.centre, DVec2::splat(0.5)), |entry| {
-            (self.point(entry).position, 0.5 + 0.5 * self.rolled(entry.position))
-        });
-        SkinPoint { position, normal: self.forward * facing, uv, source: self.source }
-    }
-}
-
 impl Sweep<'_> {
-    /// The skin of every polyline of `paths` that has a length.
+    /// The skin of every polyline of `paths` that has a length. No points give no skin.
     pub fn skin(&self, exec: &Exec, paths: &Geometry) -> Result<Geometry> {
-        let table = ArcTable::of(exec, paths)?;
+        let table = ArcTable::of_possibly_empty(exec, paths)?;
         let (lines, segments, positions) = (table.lines(), table.segments(), table.positions());
         let [mut live] = segments.fill(exec, |line| {
             let line = lines.get(line);
@@ -141,31 +96,47 @@ impl Sweep<'_> {
         let skin = Skin::plan(exec, paths, lines, |line| {
             Ok(if live(line).is_empty() { [0.0; 2] } else { self.size(lines.get(line)) })
         })?;
-        ensure!(!skin.is_empty(), "no polyline of the input has a length to sweep along");
+        ensure!(
+            !skin.is_empty() || lines.is_empty(),
+            "no polyline of the input has a length to sweep along"
+        );
         let fixed_roll = self.roll.as_constant().map(|turns| math::sin_cos(TAU * turns));
         let spine = |line| Spine { curve: table.curve(line), positions, live: live(line) };
-        skin.build(
-            exec,
-            |line| self.points(spine(line), fixed_roll),
-            |line| self.triangles(lines.get(line)),
-        )
+        let triangles = |line| self.triangles(lines.get(line));
+        let extent = self.profile.extent();
+        match self.height {
+            None => {
+                let points = |line| self.points::<false>(spine(line), fixed_roll, extent);
+                skin.build(exec, points, triangles)
+            }
+            Some(_) => {
+                let points = |line| self.points::<true>(spine(line), fixed_roll, extent);
+                skin.build(exec, points, triangles)
+            }
+        }
     }
 
     /// The numbers of a polyline's points and triangles.
     fn size(&self, line: Polyline) -> [f64; 2] {
-        let Profile { entries, strips, rim } = &self.profile;
+        let Profile { entries, strips, rim, cap, .. } = &self.profile;
         let caps = if self.caps && !line.is_closed() && !rim.is_empty() { 2 } else { 0 };
         [
-            line.walk().len() as f64 * entries.len() as f64 + (caps * (rim.len() + 1)) as f64,
-            line.segments() as f64 * (2 * strips.len()) as f64 + (caps * rim.len()) as f64,
+            line.walk().len() as f64 * entries.len() as f64
+                + (caps * self.profile.cap_points()) as f64,
+            line.segments() as f64 * (2 * strips.len()) as f64 + (caps * cap.len()) as f64,
         ]
     }
 
     /// The rings, then the start cap, then the end cap.
-    fn points(&self, spine: Spine, roll: Option<(f64, f64)>) -> impl FnMut(usize) -> SkinPoint {
+    fn points<const STRETCHED: bool>(
+        &self,
+        spine: Spine,
+        roll: Option<(f64, f64)>,
+        extent: [DVec2; 2],
+    ) -> impl FnMut(usize) -> SkinPoint {
         let Profile { entries, rim, .. } = &self.profile;
         let rings = spine.curve.line.walk().len();
-        let (tube, cap) = (rings * entries.len(), rim.len() + 1);
+        let (tube, cap) = (rings * entries.len(), self.profile.cap_points());
         let (mut ring, mut ranks) = (Ring::default(), 0..0);
         #[inline(always)]
         move |rank| {
@@ -179,16 +150,20 @@ impl Sweep<'_> {
             }
             let place = rank - ranks.start;
             if rank < tube {
-                return ring.point(&entries[place]);
+                return ring.point::<STRETCHED>(&entries[place]);
             }
             let facing = if ranks.start == tube { -1.0 } else { 1.0 };
-            ring.cap_point(rim.get(place).map(|&entry| &entries[entry]), facing)
+            ring.cap_point::<STRETCHED>(
+                rim.get(place).map(|&entry| &entries[entry]),
+                facing,
+                extent,
+            )
         }
     }
 
     fn triangles(&self, line: Polyline) -> impl FnMut(u32) -> Triangle + use<'_> {
-        let strips = &self.profile.strips[..];
-        let (entries, rim) = (self.profile.entries.len() as u32, self.profile.rim.len() as u32);
+        let (strips, cap) = (&self.profile.strips[..], &self.profile.cap[..]);
+        let (entries, cap_points) = (self.profile.entries.len() as u32, self.profile.cap_points());
         let (tube_points, band) = (line.walk().len() as u32 * entries, 2 * strips.len() as u32);
         let tube = line.segments() as u32 * band;
         move |rank| {
@@ -201,10 +176,13 @@ impl Sweep<'_> {
                     _ => [near + j, far + j, far + i],
                 };
             };
-            let (cap, place) = (beyond / rim, beyond % rim);
-            let first = tube_points + cap * (rim + 1);
-            let (centre, this, next) = (first + rim, first + place, first + (place + 1) % rim);
-            if cap == 0 { [centre, next, this] } else { [centre, this, next] }
+            match (beyond as usize).checked_sub(cap.len()) {
+                None => {
+                    let [a, b, c] = cap[beyond as usize].map(|corner| tube_points + corner);
+                    [a, c, b]
+                }
+                Some(place) => cap[place].map(|corner| tube_points + cap_points as u32 + corner),
+            }
         }
     }
 
@@ -227,6 +205,7 @@ impl Sweep<'_> {
             forward,
             axes: self.axes(point, forward),
             scale: self.scale.get(point),
+            height: self.height.map_or(0.0, |height| height.get(point)),
             roll: roll.unwrap_or_else(|| math::sin_cos(TAU * self.roll.get(point))),
             miter: is_mitered.then(|| (normalized(bend), stretch - 1.0)),
             u: if curve.length() > 0.0 { curve.arc(vertex) / curve.length() } else { 0.0 },

@@ -121,3 +121,19 @@ fn the_manuals_examples_load() {
         assert_eq!(line.parse::<crate::Field>().map(drop), Ok(()));
     }
 }
+
+#[test]
+fn added_defaults_that_a_file_lists_change_neither_its_text_nor_its_hash() {
+    let [bare, listed] = [json!({}), json!({ "anchor": "center", "height": 1, "section": [] })]
+        .map(|params| {
+            let node = json!({ "id": "skin", "type": "sweepProfile", "params": params });
+            let payload = json!({ "graph": { "formatVersion": 1, "seed": 0, "nodes": [node] } });
+            let mut registry = Registry::builtin();
+            registry.add_primitive("test/skin", &payload.to_string()).unwrap();
+            registry.primitive("test/skin").unwrap().clone()
+        });
+    assert_eq!((bare.hash(), bare.to_json()), (listed.hash(), listed.to_json()));
+    assert_eq!(bare.hash(), "aa3f53d722ddc04b");
+    // That of pcg-ts, which has no `capCenter`.
+    assert!(bare.has_hash("ea0da28364bf23b4"));
+}

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::columns::{HitReports, on_source};
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
-use crate::param::{Scalar, choice};
+use crate::param::{Edition, Scalar, choice};
 
 choice!(
     enum OutOfRange {
@@ -34,12 +34,18 @@ declare! {
         hit_attr: String = "";
         /// A u32 detail attribute for the number of misses. Empty writes none.
         miss_count_attr: String = "";
+        /// The name to write each of `attributes` under. Empty keeps their own.
+        out_names: Vec<String> = [], added(), since(Edition::Third);
     }
 }
 
 impl Kernel for TransferByIndex {
     fn reach(&self) -> Reach {
-        Reach::whole("source").numbering("missCountAttr", &self.miss_count_attr)
+        let written = if self.out_names.is_empty() { &self.attributes } else { &self.out_names };
+        let writes_position = written.iter().any(|name| name == "P");
+        Reach::whole("source")
+            .moving(if writes_position { Reach::ANYWHERE } else { [0.0; 3] })
+            .numbering("missCountAttr", &self.miss_count_attr)
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
@@ -58,8 +64,7 @@ impl Kernel for TransferByIndex {
         let picks = cx.exec.collect(input.points().len(), pick)?;
 
         let mut output = input.clone();
-        let copy =
-            |column: &Column| overlay(cx.exec, input.points(), column.name(), column, &picks);
+        let copy = |(name, column)| overlay(cx.exec, input.points(), name, column, &picks);
         output.points_mut().set_all(columns.into_iter().map(copy).collect::<Result<_>>()?);
         reports.write(cx.exec, &mut output, &picks)?;
         one(output)
@@ -67,7 +72,13 @@ impl Kernel for TransferByIndex {
 }
 
 impl TransferByIndex {
-    fn columns<'a>(&self, points: &Attributes, table: &'a Attributes) -> Result<Vec<&'a Column>> {
+    /// The table's columns to copy, each with the name that it is written under.
+    fn columns<'a>(
+        &'a self,
+        points: &Attributes,
+        table: &'a Attributes,
+    ) -> Result<Vec<(&'a str, &'a Column)>> {
+        self.check_out_names()?;
         let (mut columns, mut seen) = (Vec::new(), FxHashSet::default());
         for (place, name) in self.attributes.iter().enumerate() {
             ensure!(!name.is_empty(), "entry {place} of \"attributes\" is empty");
@@ -81,8 +92,10 @@ impl TransferByIndex {
             !columns.is_empty(),
             "the source has only standard attributes; name those to copy in \"attributes\""
         );
-        for column in &columns {
-            let name = column.name();
+        let mut out_names = self.out_names.iter().map(String::as_str);
+        let named = |column: &'a Column| (out_names.next().unwrap_or(column.name()), column);
+        let columns: Vec<_> = columns.into_iter().map(named).collect();
+        for &(name, column) in &columns {
             ensure!(
                 name.is_empty() || name != self.hit_attr,
                 "\"hitAttr\" would overwrite the copied attribute {name:?}"
@@ -92,6 +105,20 @@ impl TransferByIndex {
             }
         }
         Ok(columns)
+    }
+
+    fn check_out_names(&self) -> Result<()> {
+        let (given, wanted) = (self.out_names.len(), self.attributes.len());
+        ensure!(
+            given == 0 || given == wanted,
+            "\"outNames\" has {given} names and \"attributes\" has {wanted}; give one for each, or none"
+        );
+        let mut seen = FxHashSet::default();
+        for (place, name) in self.out_names.iter().enumerate() {
+            ensure!(!name.is_empty(), "entry {place} of \"outNames\" is empty");
+            ensure!(seen.insert(name), "\"outNames\" lists {name:?} twice");
+        }
+        Ok(())
     }
 }
 

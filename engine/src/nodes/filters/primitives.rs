@@ -1,6 +1,6 @@
 //! The two filters that keep or drop whole primitives.
 
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 use pcg_kernels::Result;
 use pcg_kernels::geometry::{Domain, Geometry};
 use pcg_kernels::tape::Trace;
@@ -16,6 +16,7 @@ choice!(
         Last = "last",
         All = "all",
         Any = "any",
+        BoundingBox = "boundingBox",
     }
 );
 choice!(
@@ -48,7 +49,7 @@ declare! {
         /// The high corner.
         bounds_max: Vector = [1.0, 1.0, 1.0], or_infinite();
         /// Which vertices must be in the box. `first` and `last` give each primitive one owner
-        /// among boxes that touch.
+        /// among boxes that touch. `boundingBox` asks only that the box around them all meets it.
         vertex: Tested = Tested::First;
         /// Whether the primitives that pass stay, or the others.
         mode: Side = Side::Inside;
@@ -63,7 +64,10 @@ impl Kernel for FilterPrimitivesByBounds {
     fn reach(&self) -> Reach {
         Reach::OWN
             .sharing_faces(self.boundary == Boundary::Inclusive, "set boundary to halfOpen")
-            .sharing_faces(matches!(self.vertex, Tested::All | Tested::Any), "set vertex to first")
+            .sharing_faces(
+                !matches!(self.vertex, Tested::First | Tested::Last),
+                "set vertex to first",
+            )
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
@@ -85,6 +89,17 @@ impl Kernel for FilterPrimitivesByBounds {
                 Tested::Last => points.last().is_some_and(inside),
                 Tested::All => !points.is_empty() && points.iter().all(inside),
                 Tested::Any => points.iter().any(inside),
+                Tested::BoundingBox => {
+                    // On each axis, some vertex is not below the box and some is not above it.
+                    let (mut reaches, mut starts) = (BVec3::FALSE, BVec3::FALSE);
+                    let mut has_nan = false;
+                    for position in points.iter().map(|&point| positions.get(point as usize)) {
+                        reaches |= low.cmple(position);
+                        starts |= below(position, high);
+                        has_nan |= position.is_nan();
+                    }
+                    !has_nan && (reaches & starts & below(low, high)).all()
+                }
             };
             passes == (self.mode == Side::Inside)
         })

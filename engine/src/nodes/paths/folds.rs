@@ -1,13 +1,13 @@
 //! `pathScan` and `pathRuns`: running values along polylines.
 
-use pcg_kernels::Result;
 use pcg_kernels::geometry::{Column, Domain, Geometry, Numbers, Plane, Type};
-use pcg_kernels::paths::fold::{Fold, Own, visits_from_flags};
+use pcg_kernels::paths::fold::{Fold, Own, running_shares, visits_from_flags};
 use pcg_kernels::paths::{Polylines, Visits};
+use pcg_kernels::{Result, ensure};
 
 use super::columns::{forbid, require_apart, require_names};
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
-use crate::param::choice;
+use crate::param::{Edition, choice};
 
 choice!(impl Fold { Sum = "sum", Min = "min", Max = "max" });
 choice!(impl Own { Inclusive = "inclusive", Exclusive = "exclusive" });
@@ -33,6 +33,9 @@ declare! {
         mode: Own = Own::Inclusive;
         /// If set, a primitive attribute for the result over the whole polyline.
         total_attr: String = "";
+        /// Divides each running sum by its polyline's total, so that it ends at 1. A total of 0 gives
+        /// 0. `totalAttr` is not divided.
+        normalize: bool = false, added(), since(Edition::Third);
     }
 }
 
@@ -43,13 +46,20 @@ impl Kernel for PathScan {
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, input, fold) = (cx.exec, cx.geometry("in")?, self.reduce);
+        ensure!(
+            !self.normalize || fold == Fold::Sum,
+            "\"normalize\" divides by a sum; turn it off, or set \"reduce\" to \"sum\""
+        );
         require_apart(&[("totalAttr", &self.total_attr)], ("outName", &self.out_name))?;
         let source = source(input, &self.name, &self.out_name)?;
         let lines = Polylines::required(exec, input)?;
         let visits = Visits::new(exec, &lines, input.points().len())?;
 
         let mut output = input.clone();
-        let scan = |values: Numbers| fold.scan(exec, &visits, values, NO_FLAGS, self.mode);
+        let scan = |values: Numbers| match self.normalize {
+            true => running_shares(exec, &visits, values, self.mode),
+            false => fold.scan(exec, &visits, values, NO_FLAGS, self.mode),
+        };
         output.points_mut().set_slot(folded(&self.out_name, source, fold, scan)?)?;
         if !self.total_attr.is_empty() {
             let primitives = input[Domain::Primitive].len();

@@ -3,18 +3,32 @@
 use pcg_kernels::Result;
 use pcg_kernels::geometry::{Domain, Geometry, POLYLINE, PRIMTYPE, Type};
 use pcg_kernels::paths::sample::{self, Pitch};
-use pcg_kernels::paths::{ArcTable, carry};
+use pcg_kernels::paths::{ArcTable, Remainder, Stations, carry};
 
 use super::columns::{
     check_sample_arc, forbid, indexed_seeds, require_distinct, sampled_cloud, write_optional,
 };
 use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
-use crate::param::{Scalar, choice};
+use crate::param::{Edition, Scalar, choice};
 
 choice!(
     pub(super) enum Placement {
         Count = "count",
         Spacing = "spacing",
+    }
+);
+choice!(
+    enum Fit {
+        Exact = "exact",
+        Ceil = "ceil",
+        Round = "round",
+        Floor = "floor",
+    }
+);
+choice!(
+    enum Align {
+        Start = "start",
+        Center = "center",
     }
 );
 
@@ -26,8 +40,7 @@ declare! {
         mode: Placement = Placement::Count;
         /// The samples on each polyline.
         count: i64 = 10, at_least(2.0);
-        /// The arc between samples. An open polyline always gets one at its end. A field is read on
-        /// the primitives.
+        /// The arc between samples. A field is read on the primitives.
         spacing: Scalar = 1.0, at_least(0.0);
         /// If set, a primitive attribute for the length of the input polyline.
         length_attr: String = "";
@@ -37,6 +50,24 @@ declare! {
         resampled_length_attr: String = "";
         /// If set, a point attribute for the distance along the new polyline.
         sample_arc_attr: String = "";
+        /// `exact` keeps to `spacing`. The others round the number of steps up, to the nearest or
+        /// down, and then divide each polyline evenly.
+        fit: Fit = Fit::Exact, added(), since(Edition::Third);
+        /// Where an `exact` spacing leaves what is left over. With `start` it is the last step, and
+        /// an open polyline keeps its end. With `center` half is cut from each end.
+        align: Align = Align::Start, added(), since(Edition::Third);
+    }
+}
+
+impl PathResample {
+    fn remainder(&self) -> Remainder {
+        match (self.fit, self.align) {
+            (Fit::Exact, Align::Start) => Remainder::AtEnd,
+            (Fit::Exact, Align::Center) => Remainder::Split,
+            (Fit::Ceil, _) => Remainder::Ceil,
+            (Fit::Round, _) => Remainder::Round,
+            (Fit::Floor, _) => Remainder::Floor,
+        }
     }
 }
 
@@ -52,14 +83,15 @@ impl Kernel for PathResample {
         forbid(&reports, PRIMTYPE)?;
         check_sample_arc(input, &self.sample_arc_attr)?;
 
-        let table = ArcTable::of(exec, input)?;
+        let table = ArcTable::of_possibly_empty(exec, input)?;
         let spacing = (self.mode == Placement::Spacing)
             .then(|| cx.scalar(&self.spacing, input, Domain::Primitive))
             .transpose()?;
         let pitch = spacing
             .as_ref()
             .map_or(Pitch::Count(self.count as f64), |s| Pitch::Spacing(s.numbers()));
-        let (lines, (samples, blocks)) = (table.lines(), sample::resample(exec, &table, pitch)?);
+        let stations = Stations::new(exec, &table, pitch, self.remainder())?;
+        let (lines, (samples, blocks)) = (table.lines(), sample::resample(exec, &stations)?);
         let is_measured =
             !(self.sample_arc_attr.is_empty() && self.resampled_length_attr.is_empty());
         let chords = is_measured.then(|| samples.chords(exec, &blocks)).transpose()?;
@@ -86,7 +118,7 @@ impl Kernel for PathResample {
             let length = |line| chords.length(blocks.range(line), lines.get(line).is_closed());
             report(&self.resampled_length_attr, &length)?;
         }
-        report(&self.step_attr, &|line| sample::step(&table.curve(line), pitch))?;
+        report(&self.step_attr, &|line| stations.step(line))?;
         one(output)
     }
 }

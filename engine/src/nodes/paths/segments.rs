@@ -31,7 +31,7 @@ impl Kernel for PathSegments {
             let is_valid = extend >= 0.0 && extend.is_finite();
             ensure!(is_valid, "\"extend\" is {extend}, but must be finite and 0 or more");
         }
-        let table = ArcTable::of(exec, input)?;
+        let table = ArcTable::of_possibly_empty(exec, input)?;
         let radius = cx.scalar(&self.radius.rounded(), input, Domain::Point)?;
         let extend = cx.scalar(&self.extend, input, Domain::Point)?;
         let poses = pose::segments(exec, &table, self.axis, radius.numbers(), extend.numbers())?;

@@ -5,7 +5,7 @@ use pcg_kernels::stamp::{Directions, Stamp};
 use pcg_kernels::{Result, ensure, refuse};
 
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
-use crate::param::choice;
+use crate::param::{Edition, choice};
 
 choice!(
     enum Primitives {
@@ -32,10 +32,10 @@ declare! {
         topology: Primitives = Primitives::Drop;
         /// The source's attributes that hold directions, such as `normal`, to turn with each copy.
         /// Where primitives are kept, those on the vertices and primitives turn too.
-        rotate_attrs: Vec<String> = [], added();
+        rotate_attrs: Vec<String> = [], added(), since(Edition::Second);
         /// Whether a negative `scale` mirrors `rotateAttrs` too, and rewinds the polygons of a copy
         /// that it would turn inside out.
-        mirror_aware: bool = true, added();
+        mirror_aware: bool = true, added(), since(Edition::Third);
     }
 }
 

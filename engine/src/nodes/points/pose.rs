@@ -8,7 +8,7 @@ use pcg_kernels::{Result, ensure, refuse};
 
 use crate::lower::{Cloud, Number, dot};
 use crate::nodes::{Pin, Pointwise, declare};
-use crate::param::{Vector, choice};
+use crate::param::{Edition, Vector, choice};
 
 /// Makes sure that an f32 attribute as wide as `default` exists. One that does is left as it is.
 fn provide(cloud: &mut Cloud, name: &str, default: &[f64]) {
@@ -62,9 +62,9 @@ declare! {
         bounds_max: Vector = [1.0, 1.0, 1.0];
         /// `corners` takes the two corners. The others take `size`, and say where in the box the
         /// point lies: its middle, the middle of its floor, or its low corner.
-        anchor: Anchor = Anchor::Corners, added();
+        anchor: Anchor = Anchor::Corners, added(), since(Edition::Third);
         /// The length of the box along each axis, for any `anchor` but `corners`.
-        size: Vector = [1.0, 1.0, 1.0], at_least(0), added();
+        size: Vector = [1.0, 1.0, 1.0], at_least(0), added(), since(Edition::Third);
     }
 }
 

@@ -16,7 +16,7 @@ choice!(
     }
 );
 choice!(
-    enum Caps {
+    pub(super) enum Caps {
         None = "none",
         Top = "top",
         Bottom = "bottom",

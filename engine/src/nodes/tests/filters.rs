@@ -120,6 +120,24 @@ fn primitives_are_tested_by_the_chosen_vertices() {
 }
 
 #[test]
+fn a_bounding_box_passes_where_it_meets_the_box_though_no_vertex_is_inside() {
+    let spans: [&[u32]; 6] = [&[0, 3], &[0, 1], &[2, 3], &[0], &[0, 3, 4], &[]];
+    let input = along_x(&[-1.0, 0.0, 1.0, 2.0, f32::NAN]).polygons(spans);
+    let input = input.attribute(Domain::Primitive, "number", 0..6).build().unwrap();
+    let trial =
+        Trial::of("filterPrimitivesByBounds").param("vertex", "boundingBox").input("in", input);
+    let numbers = |trial: &Trial, param, value: &str| {
+        integers(&trial.clone().param(param, value).geometry(), Domain::Primitive, "number")
+    };
+    assert_eq!(numbers(&trial, "boundary", "halfOpen"), [0, 1]);
+    assert_eq!(numbers(&trial, "boundary", "inclusive"), [0, 1, 2]);
+    assert_eq!(numbers(&trial, "mode", "outside"), [2, 3, 4, 5]);
+    let flat = trial.param("boundsMax", [0.0, 1.0, 1.0]);
+    assert!(numbers(&flat, "boundary", "halfOpen").is_empty());
+    assert_eq!(numbers(&flat, "boundary", "inclusive"), [0, 1]);
+}
+
+#[test]
 fn primitives_are_tested_by_their_attributes() {
     let by_number = || filter("filterPrimitivesByAttribute").param("attribute", "number");
     let kept = by_number().field("value", "2 - index()").geometry();

@@ -161,6 +161,26 @@ fn an_empty_table_still_creates_its_columns_at_their_defaults() {
 }
 
 #[test]
+fn looked_up_columns_can_be_renamed_and_swapped() {
+    let table = row([7.0]).attribute(Domain::Point, "v", [1]).attribute(Domain::Point, "w", [2]);
+    let renamed = lookup(valued([0, 0]), table).param("attributes", ["v", "w", "P"]);
+    let swapped = renamed.clone().param("outNames", ["w", "v", "site"]);
+    let output = swapped.clone().field("index", "index()").param("outOfRange", "miss").geometry();
+    assert_eq!(point_names(&output), ["P", "v", "w", "site"]);
+    assert_eq!([points::<i32>(&output, "v"), points(&output, "w")], [[2, 0], [1, 0]]);
+    assert_eq!(points::<Vec3>(&output, "site"), [7.0 * Vec3::X, Vec3::ZERO]);
+
+    assert_refused(swapped.param("hitAttr", "site"), "would overwrite");
+    let named = |names: [&str; 3]| renamed.clone().param("outNames", names);
+    named(["a", "b", "c"]).param("hitAttr", "w").geometry();
+    assert_refused(named(["P", "b", "c"]), "cannot write point attribute \"P\"");
+    assert_refused(named(["a", "", "c"]), "is empty");
+    assert_refused(named(["a", "b", "a"]), "twice");
+    assert_refused(renamed.param("outNames", ["a"]), "one for each");
+    assert_refused(lookup(row([0.0]), valued([1])).param("outNames", ["a"]), "one for each");
+}
+
+#[test]
 fn lookup_names_what_it_cannot_do() {
     let table = || lookup(row([0.0]), valued([1]));
     assert_refused(table().param("attributes", ["v", "v"]), "twice");

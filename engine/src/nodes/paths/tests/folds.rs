@@ -25,6 +25,29 @@ fn a_scan_follows_the_walk_and_totals_it() {
 }
 
 #[test]
+fn a_normalized_scan_ends_at_one_unless_its_total_is_zero() {
+    let pairs = [[1.0_f32, 1.0], [1.0, -1.0], [2.0, 0.0], [9.0, 9.0]];
+    let input = row(&[0.0; 4]).polylines([[0, 1, 2]]).attribute(Domain::Point, "pair", pairs);
+    let trial = on("pathScan", input).param("name", "pair").param("normalize", true);
+    let output = trial.clone().param("totalAttr", "total").geometry();
+    assert_eq!(
+        values::<[f32; 2]>(&output, "scan"),
+        [[0.25, 0.0], [0.5, 0.0], [1.0, 0.0], [0.0; 2]]
+    );
+    assert_eq!(values_on::<[f32; 2]>(&output, Domain::Primitive, "total"), [[4.0, 0.0]]);
+    let exclusive = trial.clone().param("mode", "exclusive").geometry();
+    assert_eq!(values::<[f32; 2]>(&exclusive, "scan")[2], [0.5, 0.0]);
+    assert_refused(trial.param("reduce", "max"), "divides by a sum");
+}
+
+#[test]
+fn a_point_is_normalized_once_for_each_visit_of_its_last_polyline() {
+    let input = row(&[0.0; 4]).polylines([vec![0, 1, 2, 1], vec![2, 3]]);
+    let output = on("pathScan", input).param("normalize", true).geometry();
+    assert_eq!(floats(&output, "scan"), [0.25, 0.25, 0.5, 1.0]);
+}
+
+#[test]
 fn each_component_folds_alone_and_passes_over_nan() {
     let pairs = [[2.0, f32::NAN], [f32::NAN, 3.0], [1.0, 4.0], [0.0, 0.0]];
     let input = || row(&[0.0; 4]).polylines([[0, 1, 2]]).attribute(Domain::Point, "pair", pairs);

@@ -146,7 +146,29 @@ fn nodes_that_follow_polylines_refuse_a_bare_cloud() {
     ];
     for node in nodes {
         assert_refused(on(node, row(&[0.0, 1.0])), "no polyline");
-        assert_refused(on(node, row(&[])), "no polyline");
+        if !matches!(node, "pathResample" | "pathSegments") {
+            assert_refused(on(node, row(&[])), "no polyline");
+        }
+    }
+}
+
+#[test]
+fn sampling_no_points_gives_none_but_the_usual_columns() {
+    let none =
+        || row(&[]).polylines([[0; 2]; 0]).text_attribute(Domain::Primitive, "road", [""; 0]);
+    let spaced = |input| on("pathResample", input).param("mode", "spacing").param("fit", "ceil");
+    let trials: [&dyn Fn(GeometryBuilder) -> Trial; 3] = [
+        &|input| on("pathResample", input).param("sampleArcAttr", "arc").param("stepAttr", "step"),
+        &|input| spaced(input).field("spacing", "index() + 1").param("resampledLengthAttr", "all"),
+        &|input| on("pathSegments", input).param("segmentIndexAttr", "rank"),
+    ];
+    for trial in trials {
+        let (empty, full) = (trial(none()).geometry(), trial(two_roads()).geometry());
+        assert_eq!((empty.points().len(), empty.primitives().len()), (0, 0));
+        for domain in [Domain::Point, Domain::Primitive] {
+            assert_eq!(names(&empty, domain), names(&full, domain));
+        }
+        assert_refused(trial(none().text_attribute(Domain::Point, "P", [""; 0])), "\"P\"");
     }
 }
 

@@ -73,6 +73,61 @@ fn resampling_refuses_what_cannot_make_a_path() {
     assert_refused(on("pathResample", row(&[1.0, 1.0]).polylines([[0, 1]])), "has length 0");
 }
 
+fn fitted(input: GeometryBuilder, spacing: f64, fit: &str) -> Trial {
+    let trial = on("pathResample", input).param("mode", "spacing").param("spacing", spacing);
+    trial.param("fit", fit).param("stepAttr", "step")
+}
+
+fn straight(from: f32, to: f32) -> GeometryBuilder {
+    row(&[from, to]).polylines([[0, 1]])
+}
+
+#[test]
+fn a_fit_rounds_the_number_of_steps_and_divides_evenly() {
+    for (fit, spacing, step) in
+        [("ceil", 3.5, 3_u8), ("round", 3.5, 4), ("round", 3.2, 3), ("floor", 3.2, 4)]
+    {
+        let output = fitted(straight(0.0, 12.0), spacing, fit).param("align", "center").geometry();
+        let expected: Vec<_> = (0..=12).step_by(step.into()).map(|x| x as f32).collect();
+        assert_eq!(xs(&output), expected, "{fit} {spacing}");
+        assert_eq!(values_on::<f32>(&output, Domain::Primitive, "step"), [f32::from(step)]);
+    }
+    assert_eq!(fitted(square(), 2.5, "ceil").geometry().vertex_points(), [0, 1, 2, 3, 0]);
+    assert_eq!(fitted(elbow(), 1.0, "ceil").param("mode", "count").geometry().points().len(), 10);
+    assert_refused(fitted(elbow(), 8.0, "floor"), "would get 1 samples");
+    assert_refused(fitted(square(), 3.0, "floor"), "needs 3 or more");
+    assert_refused(fitted(elbow(), 0.0, "round"), "must be above 0");
+    assert_refused(fitted(elbow(), 1e-300, "round"), "over the limit");
+    assert_refused(fitted(straight(0.0, f32::INFINITY), 1.0, "floor"), "over the limit");
+}
+
+#[test]
+fn a_fit_forgives_the_rounding_of_positions_but_no_more_than_a_sliver_of_a_step() {
+    let steps = |from: f32, to: f32, fit| {
+        fitted(straight(from, to), 1.0, fit).geometry().points().len() - 1
+    };
+    assert_eq!([steps(1000.0, 1004.0005, "ceil"), steps(0.0, 4.0005, "ceil")], [4, 5]);
+    assert_eq!([steps(1000.0, 1003.9995, "floor"), steps(0.0, 3.9995, "floor")], [4, 3]);
+    assert_eq!([steps(1000.0, 1003.4995, "round"), steps(0.0, 3.4995, "round")], [4, 3]);
+    assert_eq!(steps(50_000.0, 50_004.01, "ceil"), 5);
+}
+
+#[test]
+fn centred_samples_keep_their_spacing_and_share_what_is_left_between_the_ends() {
+    let centred =
+        |input, spacing| fitted(input, spacing, "exact").param("align", "center").geometry();
+    let open = centred(straight(0.0, 8.0), 3.0);
+    assert_eq!(
+        (xs(&open), floats(&open, "curveU")),
+        (vec![1.0, 4.0, 7.0], vec![0.125, 0.5, 0.875])
+    );
+    assert_eq!(values_on::<f32>(&open, Domain::Primitive, "step"), [3.0]);
+    assert_eq!(floats(&centred(square(), 3.0), "curveU"), [0.125, 0.5, 0.875]);
+    assert_eq!(floats(&centred(square(), 2.0), "curveU"), [0.0, 0.25, 0.5, 0.75]);
+    let short = centred(straight(1000.0, 1001.9995), 1.0);
+    assert_eq!((xs(&short).len(), xs(&short)[0], xs(&short)[2]), (3, 1000.0, 1001.9995));
+}
+
 #[test]
 fn names_that_clash_are_refused() {
     let trial = || on("pathResample", two_roads());

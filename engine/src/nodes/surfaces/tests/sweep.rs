@@ -94,11 +94,94 @@ fn the_skin_inherits_from_its_points_and_polylines_and_skips_those_of_no_length(
 #[test]
 fn paths_that_cannot_be_swept_are_refused() {
     let line = || path(&STRAIGHT, false);
-    assert_refuses(sweep("circle", Geometry::builder([])), "no polyline");
+    assert_refuses(sweep("circle", Geometry::builder([Vec3::ZERO])), "no polyline");
     assert_refuses(sweep("circle", path(&[[1.0; 3]; 3], false)), "has a length");
     assert_refuses(sweep("circle", path(&[[f32::NAN; 3]; 2], false)), "has a length");
     assert_refuses(sweep("circle", line()).param("frame", "curveFrame"), "writeCurveFrame");
     assert_refuses(sweep("circle", line()).param("frame", "rot"), "\"rot\"");
     let clash = line().attribute(Domain::Point, "normal", [0.0_f32; 3]);
     assert_refuses(sweep("circle", clash), "\"normal\"");
+}
+
+#[test]
+fn no_points_give_an_empty_skin_with_the_usual_columns() {
+    let skin = sweep("rect", Geometry::builder([])).field("height", "index()").geometry();
+    assert_eq!((skin.points().len(), skin.primitives().len()), (0, 0));
+    assert_eq!(names(&skin, Domain::Point), ["P", "normal", "uv"]);
+    assert_eq!(names(&skin, Domain::Primitive), ["primtype"]);
+}
+
+#[test]
+fn caps_without_a_centre_fan_out_from_their_first_corner() {
+    let beam = sweep("square", path(&STRAIGHT, false)).param("capCenter", false).geometry();
+    assert_eq!(beam.points().len(), 32);
+    assert!((volume(&beam) - 4.0).abs() < 1e-9);
+    assert_eq!(beam.vertex_points()[48..], [24, 26, 25, 24, 27, 26, 28, 29, 30, 28, 30, 31]);
+    let cap = [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [0.0, 0.0]];
+    assert_eq!(values::<[f32; 2]>(&beam, "uv")[24..], [cap, cap].concat());
+    let tube = sweep("circle", path(&STRAIGHT, false)).param("capCenter", false).geometry();
+    assert_eq!((tube.points().len(), tube.primitives().len()), (27 + 16, 32 + 12));
+    assert_normals_follow_windings(&tube);
+}
+
+#[test]
+fn a_rect_hangs_from_its_anchor_and_is_sized_before_it_is_rolled() {
+    let rect = || sweep("rect", path(&STRAIGHT, false)).param("width", 2).param("height", 6);
+    for (anchor, low) in [("center", -3.0), ("bottom", 0.0), ("top", -6.0)] {
+        let beam = rect().param("anchor", anchor).geometry();
+        let rim =
+            [[1.0, low, 0.0], [1.0, low + 6.0, 0.0], [-1.0, low + 6.0, 0.0], [-1.0, low, 0.0]];
+        assert_eq!(values::<[f32; 3]>(&beam, "P")[24..28], rim);
+        assert_eq!((beam.points().len(), volume(&beam)), (32, 48.0));
+        assert_normals_follow_windings(&beam);
+    }
+    let rolled = rect().param("roll", 0.25).geometry();
+    assert!(values::<Vec3>(&rolled, "P")[0].abs_diff_eq(Vec3::new(3.0, 1.0, 0.0), 1e-6));
+    let uvs = values::<[f32; 2]>(&rolled, "uv");
+    assert!(uvs[..8].iter().map(|[_, v]| 4.0 * v).eq([0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0]));
+    assert_eq!(uvs[24..28], [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [0.0, 0.0]]);
+    let frame = sweep("rect", path(&LOOP, true)).field("height", "index() * 0 + 2").geometry();
+    assert!((volume(&frame) - 32.0).abs() < 1e-5);
+    sweep("circle", path(&LOOP, true)).field("height", "1 / index()").geometry();
+}
+
+fn polygon(section: &[f64]) -> Trial {
+    sweep("polygon", path(&STRAIGHT, false)).param("section", crate::Param::Numbers(section.into()))
+}
+
+#[test]
+fn a_concave_section_is_capped_once_whichever_way_it_runs() {
+    let mut channel = [[0, 0], [3, 0], [3, 2], [2, 2], [2, 1], [1, 1], [1, 2], [0, 2]];
+    let mut meshes = Vec::new();
+    for _ in 0..2 {
+        let section: Vec<f64> = channel.as_flattened().iter().map(|&x| f64::from(x)).collect();
+        let mesh = polygon(&section).param("width", 2).geometry();
+        assert_eq!((mesh.points().len(), mesh.primitives().len()), (48 + 16, 32 + 12));
+        assert!((volume(&mesh) - 40.0).abs() < 1e-9);
+        assert_normals_follow_windings(&mesh);
+        assert_eq!(values::<[f32; 2]>(&mesh, "uv")[48 + 4], [2.0 / 3.0, 0.5]);
+        meshes.push((values::<Vec3>(&mesh, "P"), mesh.vertex_points().to_vec()));
+        channel[1..].reverse();
+    }
+    assert_eq!(meshes[0], meshes[1]);
+}
+
+#[test]
+fn a_stretched_normal_stays_across_its_face_or_unscaled_if_that_has_no_size() {
+    let slope = |width: f64, height: f64| {
+        let wedge = polygon(&[1.0, 0.0, 0.0, 1.0, 0.0, 0.0]).param("width", width);
+        values::<Vec3>(&wedge.param("height", height).geometry(), "normal")[0]
+    };
+    assert!(slope(3.0, 4.0).abs_diff_eq(Vec3::new(0.8, 0.6, 0.0), 1e-6));
+    assert!(slope(0.0, 0.0).abs_diff_eq(Vec3::new(1.0, 1.0, 0.0).normalize(), 1e-6));
+}
+
+#[test]
+fn a_section_must_enclose_something_but_only_a_polygon_reads_it() {
+    assert_refuses(polygon(&[]), "has 0 corners");
+    assert_refuses(polygon(&[0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 5.0]), "has 7 numbers");
+    assert_refuses(polygon(&[0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0]), "corners 3 and 0");
+    assert_refuses(polygon(&[0.0, 0.0, 1.0, 1.0, 2.0, 2.0]), "no area");
+    assert_refuses(polygon(&[0.0, 0.0, 1e300, 0.0, 0.0, 1e300]), "too large");
+    polygon(&[1.0]).param("profile", "rect").geometry();
 }
