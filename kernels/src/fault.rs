@@ -25,6 +25,17 @@ pub enum Fault {
 /// A kernel's result.
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
+impl Fault {
+    /// Says which input a refusal is about.
+    #[must_use]
+    pub fn on_input(self, pin: &str) -> Self {
+        match self {
+            Self::Refused(reason) => Self::Refused(format!("input {pin:?}: {reason}")),
+            other => other,
+        }
+    }
+}
+
 impl From<Cancelled> for Fault {
     fn from(_: Cancelled) -> Self {
         Self::Cancelled

@@ -46,6 +46,21 @@ impl super::Field {
         if let [Term::Constant(numbers)] = &self.expr().terms[..] { Some(numbers) } else { None }
     }
 
+    /// Its terms, and those of every field that is bound to it. A bound field may be shared many
+    /// times over, so each is gone through once.
+    pub(crate) fn all_terms(&self) -> impl Iterator<Item = &Term> {
+        let (mut pending, mut seen) = (vec![self], rustc_hash::FxHashSet::default());
+        let fields = std::iter::from_fn(move || {
+            let field = pending.pop()?;
+            pending.extend(field.references().iter().filter_map(|(_, binding)| match binding {
+                Binding::Field(bound) if seen.insert(std::ptr::from_ref(bound)) => Some(bound),
+                _ => None,
+            }));
+            Some(field)
+        });
+        fields.flat_map(|field| &field.expr().terms)
+    }
+
     /// Whether it reads `index` or `fraction`, and so depends on the whole population.
     pub(crate) fn counts_elements(&self) -> bool {
         let bound = |(_, binding): &(String, Binding)| matches!(binding, Binding::Field(field) if field.counts_elements());
@@ -116,6 +131,18 @@ impl Term {
             | Self::Lookup { of, .. } => smallvec![*of],
             Self::Call(_, operands) => operands[..].into(),
             Self::Noise(noise) => smallvec![noise.position],
+            _ => SmallVec::new(),
+        }
+    }
+
+    /// The attributes that it reads of a point, leaving aside what its operands read.
+    pub fn attributes(&self) -> SmallVec<[&str; 2]> {
+        match self {
+            Self::Attribute { name, .. }
+            | Self::AttributeIs { name, .. }
+            | Self::ByAttribute { name, .. } => smallvec![name.as_str()],
+            Self::Position => smallvec!["P"],
+            Self::RandomField { .. } => smallvec!["P", "seed"],
             _ => SmallVec::new(),
         }
     }

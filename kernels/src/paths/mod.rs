@@ -8,6 +8,7 @@
 mod arc;
 mod blocks;
 mod carry;
+pub mod clip;
 pub mod fit;
 pub mod fold;
 mod frames;

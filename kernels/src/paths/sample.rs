@@ -51,7 +51,20 @@ impl Samples {
 
     /// Measures the line through the samples of each block, as they are stored.
     pub fn chords(&self, exec: &Exec, blocks: &Blocks) -> Result<Chords<'_>> {
-        let positions = self.stored_positions();
+        Chords::through(exec, self.stored_positions(), blocks)
+    }
+}
+
+/// The distance to each sample along the line through those before it in its block.
+#[derive(Debug)]
+pub struct Chords<'a> {
+    positions: Vectors<'a>,
+    arcs: Buffer<f64>,
+}
+
+impl<'a> Chords<'a> {
+    /// Measures the line through the positions of each block.
+    pub fn through(exec: &Exec, positions: Vectors<'a>, blocks: &Blocks) -> Result<Self> {
         let [mut arcs] = blocks.fill(exec, |block| {
             let (first, positions) = (blocks.range(block).start, &positions);
             move |rank| match rank {
@@ -63,18 +76,9 @@ impl Samples {
             accumulate(lengths);
             Ok(())
         })?;
-        Ok(Chords { positions, arcs })
+        Ok(Self { positions, arcs })
     }
-}
 
-/// The distance to each sample along the line through those before it in its block.
-#[derive(Debug)]
-pub struct Chords<'a> {
-    positions: Vectors<'a>,
-    arcs: Buffer<f64>,
-}
-
-impl Chords<'_> {
     /// Each sample's distance, as f32.
     pub fn arcs(&self, exec: &Exec) -> Result<Plane> {
         let arcs = &*self.arcs;

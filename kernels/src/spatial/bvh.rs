@@ -119,6 +119,26 @@ impl Bvh {
         &self.items
     }
 
+    /// The level of the leaves. The root is at level 0.
+    pub(super) fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    pub(super) fn is_leaf(&self, node: usize) -> bool {
+        node >> self.depth != 0
+    }
+
+    #[inline]
+    pub(super) fn bounds(&self, node: usize) -> &Aabb {
+        &self.nodes[node].bounds
+    }
+
+    /// Where a node's items are in [`items`](Self::items).
+    #[inline]
+    pub(super) fn places(&self, node: usize) -> Range<usize> {
+        span(self.items.len(), node)
+    }
+
     /// `summary(items below)` for each node, under the number that searches give it.
     pub(crate) fn summarise<T: Pod + Send>(
         &self,

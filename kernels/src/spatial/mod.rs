@@ -5,7 +5,7 @@
 //! [`Search`] tests a run sixteen points at a time in f32 and settles close calls in f64, so answers
 //! are exact. A [`Bvh`] is the same tree over any boxes.
 //!
-//! On these stand [`nearest`], [`Neighbourhood`] and [`prune`].
+//! On these stand [`nearest`], [`Neighbourhood`], [`prune`] and `clusters`.
 //!
 //! Some inputs defeat the usual search: slanted and curved shapes fill little of their boxes, and a
 //! pile of coincident points or a wide radius puts everything in reach. `effort` notices that from
@@ -15,6 +15,7 @@
 mod bounds;
 mod bvh;
 mod cells;
+mod clusters;
 mod distances;
 pub(crate) mod effort;
 mod flags;
@@ -35,6 +36,7 @@ pub(crate) mod tests;
 pub use bounds::Aabb;
 pub(crate) use bvh::AscendingWalk;
 pub use bvh::{Bvh, Steps};
+pub(crate) use clusters::clusters;
 pub use distances::distances;
 pub use nearest::{MISS, nearest};
 pub use neighbours::{Gathered, Neighbourhood};

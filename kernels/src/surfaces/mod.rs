@@ -3,24 +3,29 @@
 //! Each maker works out its size first, has the limits admit it, and then fills its planes in
 //! parallel parts whose places are known in advance.
 
+mod bridge;
 mod contour;
 mod extrude;
 mod lattice;
 pub(crate) mod mesh;
+mod pairs;
 mod primitive;
 mod profile;
 mod ring;
 mod round;
 mod scatter;
 mod skin;
+mod smooth;
 mod sweep;
 mod tetrahedra;
 mod volume;
 
+pub use bridge::bridge;
 pub use contour::{ContourLattice, Inside};
 pub use extrude::{Extrusion, Heading};
 pub use primitive::{Orientation, Slab};
 pub use profile::Profile;
 pub use scatter::{Candidates, scatter};
+pub use smooth::smooth_normals;
 pub use sweep::{SectionAxis, Sweep};
 pub use volume::{Volume, finite_bounds};

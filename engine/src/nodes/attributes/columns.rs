@@ -21,10 +21,7 @@ pub(super) fn check_report(elements: &Attributes, name: &str, shape: Shape) -> R
 
 /// Says that a refusal is about the `source` input.
 pub(super) fn on_source(fault: Fault) -> Fault {
-    match fault {
-        Fault::Refused(reason) => Fault::Refused(format!("input \"source\": {reason}")),
-        other => other,
-    }
+    fault.on_input("source")
 }
 
 /// The `hitAttr` and `missCountAttr` of a transfer.

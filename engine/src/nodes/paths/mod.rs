@@ -1,6 +1,7 @@
 //! Nodes that make, measure and sample polylines.
 
 mod arc_tile;
+mod clip;
 mod columns;
 mod folds;
 mod frames;
@@ -31,4 +32,5 @@ pub(super) const TYPES: super::Family = &[
     transfer::TransferAlongPath::node_type,
     run_fit::RunFit::node_type,
     arc_tile::ArcTile::node_type,
+    clip::PathClip::node_type,
 ];

@@ -7,7 +7,7 @@ use pcg_kernels::{Result, ensure, refuse};
 
 use super::volume::input_bounds;
 use crate::Field;
-use crate::field::{Binding, Term};
+use crate::field::Term;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Scalar, choice};
 
@@ -59,25 +59,10 @@ impl Kernel for MeshFromField {
 
 /// A function in the field, or in one bound to it, that would see the lattice rather than space.
 fn lattice_dependent(field: &Field) -> Option<&'static str> {
-    // Bound fields may be shared many times over, so each is looked at once.
-    let (mut pending, mut seen) = (vec![field], rustc_hash::FxHashSet::default());
-    while let Some(field) = pending.pop() {
-        for term in &field.expr().terms {
-            match term {
-                Term::Fraction => return Some("fraction"),
-                Term::Index => return Some("index"),
-                Term::Attribute { .. } => return Some("attribute"),
-                _ => {}
-            }
-        }
-        for (_, binding) in field.references() {
-            match binding {
-                Binding::Field(bound) if seen.insert(std::ptr::from_ref(bound)) => {
-                    pending.push(bound);
-                }
-                _ => {}
-            }
-        }
-    }
-    None
+    field.all_terms().find_map(|term| match term {
+        Term::Fraction => Some("fraction"),
+        Term::Index => Some("index"),
+        Term::Attribute { .. } => Some("attribute"),
+        _ => None,
+    })
 }

@@ -1,9 +1,11 @@
 //! Nodes that make and sample meshes and volumes.
 
+mod bridge;
 mod contour;
 mod extrude;
 mod primitive;
 mod sample;
+mod smooth;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -16,4 +18,6 @@ pub(super) const TYPES: super::Family = &[
     sweep::SweepProfile::node_type,
     extrude::ExtrudePolygon::node_type,
     contour::MeshFromField::node_type,
+    bridge::BridgePaths::node_type,
+    smooth::SmoothNormals::node_type,
 ];

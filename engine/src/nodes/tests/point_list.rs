@@ -52,7 +52,7 @@ fn a_standard_column_keeps_its_default_and_another_has_zero() {
 #[test]
 fn an_empty_list_still_has_its_columns() {
     let cloud = table(&["way"], &["vec3"], &[]).param("positions", Param::Numbers(Vec::new()));
-    assert_eq!(values::<Vec3>(&cloud.geometry(), "way"), []);
+    assert!(values::<Vec3>(&cloud.geometry(), "way").is_empty());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of the path nodes, and the paths that they share.
 
+mod clip;
 mod folds;
 mod frames;
 mod lookup;

@@ -1,9 +1,11 @@
 //! The attribute values and refusals of the surface nodes.
 
+mod bridge;
 mod contour;
 mod extrude;
 mod primitive;
 mod sample;
+mod smooth;
 mod sweep;
 mod volume;
 
