@@ -1,5 +1,62 @@
-//! Nodes that combine, cut and fill outlines.
+//! Nodes that combine, cut and fill outlines. Sizes count corners, so a million is 250,000 footprints.
 
-use super::Case;
+use pcg_engine::Geometry;
+use pcg_engine::glam::{Vec2, Vec3};
 
-pub const CASES: &[Case] = &[];
+use super::{Case, Setup};
+
+pub const CASES: &[Case] = &[
+    ("polygonBoolean, small clusters", |n| union(n, 2.5, true)),
+    ("polygonBoolean, one mass", |n| union(n, 1.0, false)),
+    ("polygonBoolean, one mass, turned", |n| union(n, 1.0, true)),
+    ("splitPolygons, many polygons", |n| {
+        let side = (n / 4).isqrt() as f32;
+        let street =
+            |at| vec![Vec2::new(at as f32 * 4.0 - side, 0.0), Vec2::new(at as f32 * 4.0, side)];
+        let streets = polylines((0..side as usize / 2).map(street), false);
+        Setup::of("splitPolygons").input("in", footprints(n, 1.0, true)).input("cutters", streets)
+    }),
+    ("splitPolygons, long slanted cutters", |n| {
+        let side = (n / 8) as f32;
+        let plot = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|corner| corner * side);
+        let furrow =
+            |at| vec![Vec2::new(at as f32 * 2.0 - side, 0.0), Vec2::new(at as f32 * 2.0, side)];
+        let split = Setup::of("splitPolygons").input("in", polylines([plot.into()], true));
+        split.input("cutters", polylines((0..n / 8).map(furrow), false)).param("kerf", 0)
+    }),
+    ("extrudePolygon, concave outlines", |n| union(n, 2.5, true).then("extrudePolygon")),
+    ("extrudePolygon, one outline with holes", |n| union(n, 1.0, true).then("extrudePolygon")),
+];
+
+fn union(corners: usize, spacing: f32, turned: bool) -> Setup {
+    footprints(corners, spacing, turned).then("polygonBoolean").param("operation", "union")
+}
+
+/// Rectangles of 1.4 by 0.9, each at a random place in its own square of a grid.
+fn footprints(corners: usize, spacing: f32, turned: bool) -> Setup {
+    let (side, mut state) = ((corners / 4).isqrt(), 1_u64);
+    let mut draw = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 40) as f32 / (1 << 24) as f32
+    };
+    let footprint = |at: usize| {
+        let cell = Vec2::new((at % side) as f32, (at / side) as f32);
+        let centre = (cell + Vec2::new(draw(), draw())) * spacing;
+        let heading = if turned { Vec2::from_angle(draw() * 6.3) } else { Vec2::X };
+        let corners = [[-0.7, -0.45], [0.7, -0.45], [0.7, 0.45], [-0.7, 0.45]];
+        corners.map(|corner| centre + heading.rotate(corner.into())).into()
+    };
+    polylines((0..side * side).map(footprint), true)
+}
+
+/// A polyline on the ground through each run of corners.
+fn polylines(runs: impl IntoIterator<Item = Vec<Vec2>>, closed: bool) -> Setup {
+    let (mut positions, mut lines) = (Vec::new(), Vec::<Vec<u32>>::new());
+    for run in runs {
+        let first = positions.len() as u32;
+        positions.extend(run.iter().map(|corner| Vec3::new(corner.x, 0.0, corner.y)));
+        lines.push((first..positions.len() as u32).chain(closed.then_some(first)).collect());
+    }
+    let geometry = Geometry::builder(positions).polylines(lines).build().unwrap();
+    Setup::of("dataInput").param("items", vec![pcg_engine::Item::from(geometry)])
+}

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use pcg_kernels::geometry::{
-    self as planar, Column, Domain, POLY, POLYLINE, Plane, Strings, Topology,
+    self as planar, Column, Domain, HOLE_OF, POLY, POLYLINE, Plane, Strings, Topology,
 };
 use pcg_kernels::memory::Buffer;
 use pcg_kernels::{Exec, Fault, ensure};
@@ -45,6 +45,9 @@ impl GeometryBuilder {
     }
 
     /// Sets a numeric attribute, with one value for each element of the domain.
+    ///
+    /// An `i32` primitive attribute named `holeOf` gives each hole the index of its outline, and each
+    /// outline -1. Nodes that renumber primitives keep it up to date.
     pub fn attribute<T: Element>(
         self,
         domain: Domain,
@@ -126,7 +129,8 @@ impl GeometryBuilder {
                 len == elements,
                 "{domain} attribute {name:?} has {len} values, not {elements}"
             );
-            geometry[domain].set(column);
+            let is_link = domain == Domain::Primitive && name == HOLE_OF;
+            geometry[domain].set(if is_link { column.into_links(len) } else { column });
             Ok(())
         })
     }

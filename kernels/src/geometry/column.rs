@@ -20,6 +20,8 @@ pub struct Column {
     strings: Option<Arc<Strings>>,
     /// The table's order is the one to report, because no node has copied the column yet.
     pub(super) as_written: bool,
+    /// Its values are the numbers of elements, which nodes keep up to date.
+    pub(super) is_links: bool,
 }
 
 impl Column {
@@ -38,7 +40,7 @@ impl Column {
         let planes: SmallVec<_> = planes.into_iter().map(Into::into).collect();
         let strings = (ty == Type::String).then(|| Arc::new(Strings::new("")));
         let default = smallvec![0; planes.len()];
-        Self { name: name.into(), ty, planes, default, strings, as_written: true }
+        Self { name: name.into(), ty, planes, default, strings, as_written: true, is_links: false }
     }
 
     /// A column of `element(index)` with a zero default, computed in parallel.
@@ -88,6 +90,7 @@ impl Column {
             default,
             strings: self.strings.clone(),
             as_written: false,
+            is_links: false,
         }
     }
 
@@ -130,6 +133,7 @@ impl Column {
 
     /// The planes, to replace some of them.
     pub fn planes_mut(&mut self) -> &mut [Plane] {
+        self.is_links = false;
         &mut self.planes
     }
 

@@ -24,14 +24,15 @@ impl Geometry {
             }
             *first = &blank_by_default;
         }
-        let primitives = Attributes::join(exec, Domain::Primitive, &primitives)?;
+        let mut joined = Attributes::join(exec, Domain::Primitive, &primitives)?;
+        joined.relink_parts(exec, &primitives)?;
 
         merged.set_topology(Topology {
             vertex_points: append(exec, parts, |t| &t.vertex_points, |part| part.points().len())?,
             starts: append(exec, parts, |t| &t.starts, |part| part[Domain::Vertex].len())?,
             counts: append(exec, parts, |t| &t.counts, |_| 0)?,
         });
-        (merged[Domain::Vertex], merged[Domain::Primitive]) = (vertices, primitives);
+        (merged[Domain::Vertex], merged[Domain::Primitive]) = (vertices, joined);
         Ok(merged)
     }
 }

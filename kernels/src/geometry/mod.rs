@@ -10,6 +10,7 @@ mod column;
 mod footprint;
 pub mod identity;
 mod join;
+mod links;
 mod merge;
 mod numbers;
 mod partition;
@@ -23,6 +24,7 @@ mod whole;
 
 pub use attributes::{Attributes, STANDARD_NAMES};
 pub use column::Column;
+pub use links::HOLE_OF;
 pub use numbers::{Numbers, Vectors};
 pub use plane::{Plane, Remote, Word, Words};
 pub use shape::{Domain, Shape, Type};

@@ -71,7 +71,7 @@ impl Geometry {
 
         result.set_topology(Topology::packed(exec, points, counts)?);
         result[Domain::Vertex] = self[Domain::Vertex].gather(exec, vertices)?;
-        result[Domain::Primitive] = self[Domain::Primitive].gather(exec, primitives)?;
+        result[Domain::Primitive] = self[Domain::Primitive].keep(exec, primitives)?;
         result[Domain::Detail] = self[Domain::Detail].gather(exec, &[0])?;
         Ok(result)
     }

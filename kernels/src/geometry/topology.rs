@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::memory::Buffer;
+use crate::paths::Blocks;
 use crate::{Exec, Result, ensure};
 
 /// The primitive attribute that gives a primitive's kind.
@@ -39,6 +40,18 @@ impl Topology {
         let len = vertex_points.len() / size as usize;
         let starts = exec.collect(len, |primitive| primitive as u32 * size)?;
         Ok(Self { vertex_points, starts, counts: exec.filled(len, size)? })
+    }
+
+    /// A primitive round each block of points, which ends on the point that it starts on.
+    pub fn closed_rings(exec: &Exec, rings: &Blocks) -> Result<Self> {
+        let count = |ring: usize| rings.range(ring).len() as u32 + 1;
+        let vertices =
+            Blocks::new(exec, rings.len(), 4, "vertices", |ring| Ok(count(ring).into()))?;
+        let [points] = vertices.fill(exec, |ring| {
+            let ring = rings.range(ring);
+            move |step| [(ring.start + if step == ring.len() { 0 } else { step }) as u32]
+        })?;
+        Self::packed(exec, points, exec.collect(rings.len(), count)?)
     }
 
     /// Refuses arrays from outside that do not describe primitives over `points` points.

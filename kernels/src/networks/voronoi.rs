@@ -80,21 +80,10 @@ impl Voronoi {
         let points = sites.points().clone().gather_to(exec, &sources, [x.into(), y, z.into()])?;
 
         let mut cells = Geometry::cloud(points);
-        cells.set_primitives(closed_rings(exec, &rings)?, POLYLINE);
+        cells.set_primitives(Topology::closed_rings(exec, &rings)?, POLYLINE);
         cells[Domain::Detail] = sites[Domain::Detail].gather(exec, &[0])?;
         Ok(Self { cells, areas: exec.collect(len, |index| cell(index).area)?, first_uncertified })
     }
-}
-
-/// A closed polyline through each block of points.
-fn closed_rings(exec: &Exec, rings: &Blocks) -> Result<Topology> {
-    let count = |ring: usize| rings.range(ring).len() as u32 + 1;
-    let vertices = Blocks::new(exec, rings.len(), 4, "vertices", |ring| Ok(count(ring).into()))?;
-    let [points] = vertices.fill(exec, |ring| {
-        let ring = rings.range(ring);
-        move |step| [(ring.start + if step == ring.len() { 0 } else { step }) as u32]
-    })?;
-    Topology::packed(exec, points, exec.collect(rings.len(), count)?)
 }
 
 /// The sites, sorted for searches that would each list too many.

@@ -1,6 +1,38 @@
 //! Flat outlines with holes: overlays and triangulation.
+//!
+//! Both begin with an `arrangement`, which welds near corners and splits edges until none cross.
+//! A sweep over that gives a `subdivision`, which knows what lies between the edges. From there
+//! `pieces` traces the rings of a region, which `canonical` puts in their one form, and `monotone`
+//! fills one with triangles. Every decision of side is exact.
+//!
+//! [`Boolean`] and [`Split`] are the overlays of whole geometries, and [`cap_triangles`] fills an
+//! outline.
 
+mod arrangement;
+mod boolean;
+mod canonical;
 mod cap;
-mod ring;
+mod clusters;
+mod enclosure;
+mod front;
+mod holes;
+mod keys;
+mod loops;
+mod meetings;
+mod monotone;
+mod overlay;
+mod pieces;
+pub(crate) mod ring;
+mod split;
+mod strokes;
+mod subdivision;
+mod weld;
 
+pub use boolean::Boolean;
 pub use cap::cap_triangles;
+pub(crate) use cap::triangulate;
+pub(crate) use enclosure::first_outside;
+pub(crate) use holes::Holes;
+pub use loops::Projection;
+pub use overlay::Operation;
+pub use split::Split;

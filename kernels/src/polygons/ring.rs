@@ -36,3 +36,22 @@ pub(crate) fn is_convex(ring: &[DVec2]) -> bool {
 pub(crate) fn magnitude(corners: &[DVec2]) -> f64 {
     corners.iter().map(|corner| corner.abs().max_element()).fold(0.0, f64::max)
 }
+
+/// The least distance among these corners that stands clear of rounding in f64.
+pub(super) fn resolution(corners: &[DVec2]) -> f64 {
+    (magnitude(corners) / (1_u64 << 44) as f64).max(1e-100)
+}
+
+/// Twice the area of a triangle, with its exact sign: positive if `c` is left of the way from `a`
+/// to `b`.
+#[inline]
+pub(super) fn turn(a: DVec2, b: DVec2, c: DVec2) -> f64 {
+    let coord = |DVec2 { x, y }| robust::Coord { x, y };
+    robust::orient2d(coord(a), coord(b), coord(c))
+}
+
+/// Whether two turns go strictly opposite ways.
+#[inline]
+pub(super) fn are_opposed(one: f64, other: f64) -> bool {
+    (one < 0.0 && other > 0.0) || (one > 0.0 && other < 0.0)
+}

@@ -40,13 +40,15 @@ impl Stamp<'_> {
     fn inherited(&self, exec: &Exec, domain: Domain, origins: &Origins) -> Result<Attributes> {
         let (originals, Origins { elements, blocks }) = (&self.source[domain], origins);
         exec.admit_result(elements.len() as f64 * originals.bytes_each() as f64)?;
-        originals.map(elements.len(), |column| match self.directions.includes(column) {
-            false => column.gather(exec, elements),
-            true => self.turned(exec, column, blocks, |target| {
-                let elements = &elements[blocks.range(target)];
-                move |rank| elements[rank] as usize
-            }),
-        })
+        let mut copies =
+            originals.map(elements.len(), |column| match self.directions.includes(column) {
+                false => column.gather(exec, elements),
+                true => self.turned(exec, column, blocks, |target| {
+                    let elements = &elements[blocks.range(target)];
+                    move |rank| elements[rank] as usize
+                }),
+            })?;
+        copies.follow_links(exec, originals, elements, blocks).map(|()| copies)
     }
 
     /// Gives the source vertex at each corner of a source primitive. In a mirrored copy a polygon

@@ -1,17 +1,16 @@
 //! Raising closed polylines into prisms.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, Vec3};
 
+use super::caps::{Cap, Footprints, RingCorner};
 use super::mesh::Triangle;
-use super::skin::{Skin, SkinPoint, cross_axes, normalized};
-use crate::geometry::{Geometry, Numbers, Vectors};
+use super::prism::{Prism, resized};
+use super::skin::{Skin, SkinPoint};
+use crate::geometry::{Column, Domain, Geometry, HOLE_OF, Numbers, Shape, Vectors};
 use crate::memory::Buffer;
-use crate::paths::{ArcTable, Curve, Polyline, Segment};
-use crate::{Exec, Fault, Result, ensure};
-
-/// Outlines that one task measures.
-const OUTLINES_PER_TASK: usize = 1 << 10;
+use crate::paths::{ArcTable, Curve, Polyline, Polylines, Segment};
+use crate::polygons::Holes;
+use crate::{Exec, Result, ensure};
 
 /// The way that outlines rise.
 #[derive(Clone, Copy, Debug)]
@@ -37,72 +36,46 @@ pub struct Extrusion<'a> {
     pub top: bool,
 }
 
-/// What is worked out from a whole outline.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Prism {
-    direction: DVec3,
-    /// 1 if the outline runs anticlockwise about the direction, or else -1.
-    turning: f64,
-    /// The same about the way that it really moves, which a negative distance reverses.
-    winding: f64,
-    /// The bottom's, then the top's.
-    cap_normals: [DVec3; 2],
-    /// The axes of the caps' texture, and the shift and scale that fit the outline to 0–1.
-    uv_axes: [DVec3; 2],
-    uv_origin: DVec2,
-    uv_scale: DVec2,
-}
-
-impl Prism {
-    fn flatten(&self, position: DVec3) -> DVec2 {
-        self.uv_axes.map(|axis| position.dot(axis)).into()
-    }
-}
-
-/// One edge's share of an outline's area vector, by Newell's method.
-#[inline(always)]
-fn newell_term(a: DVec3, b: DVec3) -> DVec3 {
-    let (difference, sum) = (a - b, a + b);
-    DVec3::new(difference.y * sum.z, difference.z * sum.x, difference.x * sum.y)
-}
-
-fn newell(outline: Polyline, position: impl Fn(u32) -> DVec3) -> DVec3 {
-    let start = (DVec3::ZERO, position(outline.points[0]));
-    let corners = outline.points[1..].iter().map(|&point| position(point));
-    corners.fold(start, |(sum, a), b| (sum + newell_term(a, b), b)).0
-}
-
-/// `vector` at the signed `length`, unless it has none of its own.
-#[inline]
-fn resized(vector: DVec3, length: f64) -> Option<DVec3> {
-    (vector.length_squared() > 0.0).then(|| vector * (length / vector.length()))
-}
-
 impl Extrusion<'_> {
-    /// The prisms of all the polylines of `outlines`, which must be closed.
+    /// The prisms of all the polylines of `outlines`, which must be closed. Those that `holeOf`
+    /// marks are holes through another's prism.
     pub fn skin(&self, exec: &Exec, outlines: &Geometry) -> Result<Geometry> {
-        let table = ArcTable::of(exec, outlines)?;
+        let primitives = &outlines[Domain::Primitive];
+        let marks = primitives.get(HOLE_OF).map(|_| primitives.require_shaped(HOLE_OF, Shape::I32));
+        // A polygon node that leaves nothing has made no mistake.
+        let lines = match marks.transpose()?.is_some_and(Column::is_links) && primitives.is_empty()
+        {
+            true => Polylines::of(exec, outlines)?,
+            false => Polylines::required(exec, outlines)?,
+        };
+        let table = ArcTable::new(exec, lines, outlines.points().require_f32("P", 3)?.vectors())?;
         let (lines, positions) = (table.lines(), table.positions());
-        let skin = Skin::plan(exec, outlines, lines, |line| self.size(lines.get(line)))?;
-        let mut prisms = exec.buffer::<Prism>(lines.len())?;
-        exec.workers.chunks(&mut prisms, OUTLINES_PER_TASK, |first, prisms| {
-            for (prism, line) in prisms.iter_mut().zip(first..) {
-                *prism = self.measure(lines.get(line), positions)?;
-            }
-            Ok::<_, Fault>(())
-        })?;
+        let plan = |caps: &[Cap]| {
+            let size = |line| self.size(lines.get(line), caps.get(line).unwrap_or(&Cap::Fan));
+            Skin::plan(exec, outlines, lines, size)
+        };
+        let fanned = plan(&[])?;
+
+        let holes = Holes::of(exec, outlines, lines.primitives())?;
+        let footprints = Footprints { lines, positions, holes: holes.as_ref() };
+        let prisms = self.prisms(exec, &footprints)?;
         let normals = wall_normals(exec, &table, &prisms)?;
         let (prisms, normals) = (&*prisms, &*normals);
+        let outline = |line: usize| (prisms[line].uv_axes, prisms[line].is_concave != 0);
+        let caps = footprints.caps(exec, self.bottom || self.top, outline)?;
+        let skin = if caps.is_empty() { fanned } else { plan(&caps)? };
+
         let points = |line: usize| {
             let normals = &normals[table.segments().range(line)];
             self.points(table.curve(line), positions, &prisms[line], normals)
         };
-        skin.build(exec, points, |line| self.triangles(lines.get(line).segments(), &prisms[line]))
+        skin.build(exec, points, |line| {
+            self.triangles(&skin, lines, line, &prisms[line], caps.get(line))
+        })
     }
 
-    /// The numbers of an outline's points and triangles.
-    fn size(&self, outline: Polyline) -> Result<[f64; 2]> {
+    /// The numbers of a ring's points and triangles.
+    fn size(&self, outline: Polyline, cap: &Cap) -> Result<[f64; 2]> {
         let (primitive, corners) = (outline.primitive, outline.segments() as f64);
         ensure!(
             outline.is_closed(),
@@ -111,40 +84,12 @@ impl Extrusion<'_> {
         );
         ensure!(corners >= 3.0, "primitive {primitive} has {corners} corners, but needs 3 or more");
         let (walls, caps) = (f64::from(self.walls), f64::from(self.bottom) + f64::from(self.top));
-        Ok([corners * (4.0 * walls + caps), 2.0 * walls * corners + caps * (corners - 2.0)])
-    }
-
-    fn measure(&self, outline: Polyline, positions: &Vectors) -> Result<Prism> {
-        let position = |point: u32| positions.get(point as usize);
-        let distance = |point: u32| self.distance.get(point as usize);
-        let (primitive, area) = (outline.primitive, newell(outline, position));
-        let (heading, lacking) = match self.heading {
-            Heading::Along(vectors) => (vectors.get(primitive), "its \"vector\" has no length"),
-            Heading::Normal => (area, "it has no area, and so no normal"),
+        let (points, triangles) = match cap {
+            Cap::Fan => (corners, corners - 2.0),
+            Cap::Triangles(triangles) => (corners, triangles.len() as f64),
+            Cap::Absent => (0.0, 0.0),
         };
-        ensure!(heading.length_squared() != 0.0, "cannot extrude primitive {primitive}: {lacking}");
-        let direction = normalized(heading);
-        let sign = |value: f64| if value >= 0.0 { 1.0 } else { -1.0 };
-        let turning = sign(area.dot(direction));
-        let travel = sign(outline.walk().iter().map(|&point| distance(point)).sum());
-        let winding = turning * travel;
-        let top_area = newell(outline, |point| position(point) + direction * distance(point));
-        let cap_normals = [
-            resized(-area, winding).unwrap_or(-direction * travel),
-            resized(top_area, winding).unwrap_or(direction * travel),
-        ];
-        let uv_axes = cross_axes(direction, DVec3::Y);
-        let mut prism =
-            Prism { direction, turning, winding, cap_normals, uv_axes, ..Prism::zeroed() };
-
-        let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-        for flat in outline.walk().iter().map(|&point| prism.flatten(position(point))) {
-            low = DVec2::select(flat.cmplt(low), flat, low);
-            high = DVec2::select(flat.cmpgt(high), flat, high);
-        }
-        prism.uv_origin = low;
-        prism.uv_scale = DVec2::select(high.cmpgt(low), 1.0 / (high - low), DVec2::ZERO);
-        Ok(prism)
+        Ok([4.0 * walls * corners + caps * points, 2.0 * walls * corners + caps * triangles])
     }
 
     /// Four points for each wall, then the bottom's, then the top's.
@@ -184,22 +129,47 @@ impl Extrusion<'_> {
         }
     }
 
-    fn triangles(&self, corners: usize, prism: &Prism) -> impl FnMut(u32) -> Triangle {
-        let (corners, is_forward) = (corners as u32, prism.winding > 0.0);
-        let (walls, fan) = (if self.walls { corners } else { 0 }, corners - 2);
+    /// Two triangles for each wall, then the bottom's, then the top's.
+    fn triangles(
+        &self,
+        skin: &Skin,
+        lines: &Polylines,
+        line: usize,
+        prism: &Prism,
+        cap: Option<&Cap>,
+    ) -> impl FnMut(u32) -> Triangle {
+        let corners = lines.get(line).segments() as u32;
+        let (is_forward, is_rising) = (prism.winding > 0.0, prism.travel() > 0.0);
+        let (has_walls, has_bottom) = (u32::from(self.walls), self.bottom);
+        let listed = if let Some(Cap::Triangles(listed)) = cap { Some(&**listed) } else { None };
+        let per_cap = listed.map_or(corners - 2, |listed| listed.len() as u32);
         move |rank| {
-            let ([a, b, c], is_bottom) = match rank.checked_sub(2 * walls) {
+            let ([a, b, c], is_kept) = match rank.checked_sub(2 * has_walls * corners) {
                 None => {
                     let corners = if rank % 2 == 0 { [0, 1, 2] } else { [1, 3, 2] };
-                    (corners.map(|corner| rank / 2 * 4 + corner), false)
+                    (corners.map(|corner| rank / 2 * 4 + corner), is_forward)
                 }
                 Some(beyond) => {
-                    let cap = u32::from(beyond >= fan);
-                    let (hub, place) = (4 * walls + cap * corners, beyond - cap * fan);
-                    ([hub, hub + place + 1, hub + place + 2], self.bottom && cap == 0)
+                    let cap = u32::from(beyond >= per_cap);
+                    let (place, is_bottom) = (beyond - cap * per_cap, has_bottom && cap == 0);
+                    // The points that each corner of a ring has before those of this cap.
+                    let before = 4 * has_walls + cap;
+                    match listed {
+                        None => {
+                            let hub = before * corners;
+                            ([hub, hub + place + 1, hub + place + 2], is_forward != is_bottom)
+                        }
+                        Some(listed) => {
+                            let rank = |[ring, corner]: RingCorner| {
+                                let corners = lines.get(ring as usize).segments() as u32;
+                                skin.rank_from(line, ring as usize, before * corners + corner)
+                            };
+                            (listed[place as usize].map(rank), is_rising != is_bottom)
+                        }
+                    }
                 }
             };
-            if is_forward != is_bottom { [a, b, c] } else { [a, c, b] }
+            if is_kept { [a, b, c] } else { [a, c, b] }
         }
     }
 }

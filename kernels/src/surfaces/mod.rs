@@ -4,12 +4,14 @@
 //! parallel parts whose places are known in advance.
 
 mod bridge;
+mod caps;
 mod contour;
 mod extrude;
 mod lattice;
 pub(crate) mod mesh;
 mod pairs;
 mod primitive;
+mod prism;
 mod profile;
 mod ring;
 mod round;

@@ -74,6 +74,12 @@ impl<'a> Skin<'a> {
         self.points.total() == 0
     }
 
+    /// The rank that stands, in the triangles of `line`, for a point of `other`.
+    pub fn rank_from(&self, line: usize, other: usize, rank: u32) -> u32 {
+        let first = |line: usize| self.points.range(line).start as u32;
+        (first(other) + rank).wrapping_sub(first(line))
+    }
+
     /// Makes the mesh. For each polyline, `points` and `triangles` give a function that is called
     /// with ascending ranks, and a triangle's corners are ranks among that polyline's points.
     pub fn build<P: FnMut(usize) -> SkinPoint, T: FnMut(u32) -> Triangle>(
@@ -90,7 +96,7 @@ impl<'a> Skin<'a> {
         let [x, y, z, nx, ny, nz, u, v] = made.map(Plane::from);
         let [triangles] = self.triangles.fill(exec, |line| {
             let (mut triangle, first) = (triangles(line), self.points.range(line).start as u32);
-            move |rank| [triangle(rank as u32).map(|corner| first + corner)]
+            move |rank| [triangle(rank as u32).map(|corner| first.wrapping_add(corner))]
         })?;
 
         let mut inherited = self.input.points().clone();

@@ -106,8 +106,9 @@ impl Kernel for PathResample {
         let mut output = Geometry::cloud(points);
         output.set_primitives(sample::polylines_through(exec, lines, &blocks)?, POLYLINE);
         let primitives = &mut output[Domain::Primitive];
-        for column in input[Domain::Primitive].columns().iter().filter(|c| c.name() != PRIMTYPE) {
-            primitives.set(column.gather(exec, lines.primitives())?);
+        let kept = input[Domain::Primitive].keep(exec, lines.primitives())?;
+        for column in kept.columns().iter().filter(|column| column.name() != PRIMTYPE) {
+            primitives.set(column.clone());
         }
         let mut report = |name: &str, value: &(dyn Fn(usize) -> f64 + Sync)| {
             let values = || exec.collect(lines.len(), |line| value(line) as f32);

@@ -1,3 +1,15 @@
 //! Nodes that combine and cut flat outlines.
 
-pub(super) const TYPES: super::Family = &[];
+mod boolean;
+mod split;
+#[cfg(test)]
+mod tests;
+
+use pcg_kernels::polygons::Projection;
+
+use crate::param::choice;
+
+choice!(impl Projection { Xz = "xz", Xy = "xy", Yz = "yz" });
+
+pub(super) const TYPES: super::Family =
+    &[boolean::PolygonBoolean::node_type, split::SplitPolygons::node_type];

@@ -25,8 +25,8 @@ choice!(
 );
 
 declare! {
-    /// Raises each closed polyline into a prism with `normal` and `uv`. Its caps are fans, so suit
-    /// convex outlines.
+    /// Raises each closed polyline into a prism with `normal` and `uv`. It may be concave,
+    /// and one whose `holeOf` is another's index is a hole through that one.
     struct ExtrudePolygon("extrudePolygon", Surface, [Pin::IN], [Pin::OUT]) as Kernel {
         /// How far each corner rises. Below 0 it sinks.
         distance: Scalar = 3.0;

@@ -1,0 +1,158 @@
+//! Finding where the edges of an arrangement touch and cross.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::DVec2;
+
+use super::arrangement::{Arrangement, EDGE_BYTES, EDGES_PER_TASK};
+use super::ring::{are_opposed, turn};
+use super::strokes::{Stroke, StrokeIndex};
+use crate::meter::Meter;
+use crate::{Exec, Fault, Result};
+
+/// A vertex that an edge must be led through.
+#[derive(Clone, Copy)]
+pub(super) struct Stop {
+    pub edge: u32,
+    pub vertex: u32,
+    /// The edge keeps to its line and meets nothing new there, so needs no second look.
+    pub is_plain: bool,
+}
+
+/// What some edges were found to meet.
+#[derive(Default)]
+pub(super) struct Meetings {
+    pub stops: Vec<Stop>,
+    pub crossings: Vec<([u32; 2], DVec2)>,
+}
+
+impl Arrangement {
+    /// Compares every edge with the unsettled ones, which are those of `index`.
+    pub(super) fn meetings(
+        &self,
+        exec: &Exec,
+        index: &StrokeIndex,
+        most: usize,
+    ) -> Result<Option<Vec<Meetings>>> {
+        let work = Meter::work(exec, "comparisons of polygon edges");
+        let size = Meter::elements(exec, 2 * EDGE_BYTES, "crossings of polygon edges");
+        let crossed = AtomicUsize::new(0);
+        let found = exec.workers.morsels(self.edges.len(), EDGES_PER_TASK, |places| {
+            let mut found = Meetings::default();
+            let mut reported = 0;
+            work.run(|work| {
+                size.run(|size| {
+                    for one in places.map(|place| self.in_order(index, place)) {
+                        let probe = self.stroke(&self.edges[one], 2.0 * self.vertices.tolerance);
+                        let before = found.stops.len() + found.crossings.len();
+                        work.add(index.near(&probe, |item| {
+                            if one < self.settled + item {
+                                let strokes = [&probe, &index.strokes()[item]];
+                                self.compare([one, self.settled + item], strokes, &mut found);
+                            }
+                        }))?;
+                        size.add(found.stops.len() + found.crossings.len() - before)?;
+                        let more = found.crossings.len() - reported;
+                        if more >= EDGES_PER_TASK.min(most) {
+                            reported += more;
+                            if crossed.fetch_add(more, Ordering::Relaxed) + more > most {
+                                break;
+                            }
+                        }
+                    }
+                    Ok(())
+                })
+            })?;
+            Ok::<_, Fault>(found)
+        })?;
+        Ok((found.iter().map(|found| found.crossings.len()).sum::<usize>() <= most)
+            .then_some(found))
+    }
+
+    /// Notes the ends of either edge that are near the other, or else where the two cross.
+    #[inline]
+    fn compare(&self, pair: [usize; 2], strokes: [&Stroke; 2], found: &mut Meetings) {
+        let tolerance = self.vertices.tolerance;
+        let mut is_apart = false;
+        let stops_before = found.stops.len();
+        for (own, other) in [(0, 1), (1, 0)] {
+            let (edge, &Stroke { from, to, .. }) = (self.edges[pair[own]], strokes[own]);
+            let (along, visitor) = (to - from, self.edges[pair[other]]);
+            let reach = tolerance * tolerance * along.length_squared();
+            let ends = [(visitor.from, strokes[other].from), (visitor.to, strokes[other].to)];
+            let sides = ends.map(|(vertex, position)| {
+                let (side, ahead) = (along.perp_dot(position - from), along.dot(position - from));
+                if side * side > reach {
+                    return side;
+                }
+                if vertex == edge.from || vertex == edge.to {
+                    return 0.0;
+                }
+                let side = turn(from, to, position);
+                if 0.0 < ahead && ahead < along.length_squared() {
+                    found.stops.push(Stop {
+                        edge: pair[own] as u32,
+                        vertex,
+                        is_plain: side == 0.0,
+                    });
+                }
+                side
+            });
+            is_apart |= !are_opposed(sides[0], sides[1]);
+        }
+        if !is_apart && found.stops.len() == stops_before {
+            found.crossings.push((pair.map(|edge| edge as u32), crossing(strokes)));
+        }
+    }
+
+    /// For each vertex from `first` on, whether only two edges come near it.
+    pub(super) fn lone_crossings(
+        &self,
+        exec: &Exec,
+        index: &StrokeIndex,
+        first: usize,
+    ) -> Result<Vec<bool>> {
+        let (positions, radius) =
+            (&self.vertices.positions[first..], 2.0 * self.vertices.tolerance);
+        let mut lone = vec![false; positions.len()];
+        exec.workers.chunks(&mut lone, EDGES_PER_TASK, |start, part| {
+            for (is_lone, &at) in part.iter_mut().zip(&positions[start..]) {
+                let mut near = 0;
+                index.near(&Stroke { from: at, to: at, radius }, |edge| {
+                    near +=
+                        usize::from(index.strokes()[edge].distance_squared(at) <= radius * radius);
+                });
+                *is_lone = near == 2;
+            }
+            Ok::<_, Fault>(())
+        })?;
+        Ok(lone)
+    }
+
+    /// The least move that uncrosses two edges: one is led through the nearest end of the other.
+    pub(super) fn detour(&self, [one, other]: [u32; 2]) -> Stop {
+        let ways = [(one, other), (other, one)].map(|(edge, other)| {
+            let (stroke, other) =
+                (self.stroke(&self.edges[edge as usize], 0.0), self.edges[other as usize]);
+            [other.from, other.to].map(|vertex| {
+                let distance = stroke.distance_squared(self.vertices.positions[vertex as usize]);
+                (distance, Stop { edge, vertex, is_plain: false })
+            })
+        });
+        let nearer =
+            |best: (f64, Stop), way: &(f64, Stop)| if way.0 < best.0 { *way } else { best };
+        ways.as_flattened().iter().fold(ways[0][0], nearer).1
+    }
+}
+
+/// Where two segments cross. It is exact across one that follows an axis.
+fn crossing([one, other]: [&Stroke; 2]) -> DVec2 {
+    let low = one.from.min(one.to).max(other.from.min(other.to));
+    let high = one.from.max(one.to).min(other.from.max(other.to));
+    // Going along the shorter loses least to rounding.
+    let is_shorter = one.from.distance_squared(one.to) <= other.from.distance_squared(other.to);
+    let (short, long) = if is_shorter { (one, other) } else { (other, one) };
+    let [before, after] = [short.from, short.to].map(|end| turn(long.from, long.to, end));
+    let position = short.from + (short.to - short.from) * (before / (before - after));
+    position.max(low).min(high)
+}

@@ -1,0 +1,156 @@
+//! Finding the segments that pass near another.
+
+use std::ops::ControlFlow;
+
+use bytemuck::{Pod, Zeroable};
+use glam::DVec2;
+
+use crate::memory::Buffer;
+use crate::spatial::{Aabb, Bvh};
+use crate::{Exec, Result};
+
+/// Up to this many strokes are quicker to scan than to put in a tree.
+pub(super) const FEW: usize = 48;
+/// Boxes fit the strokes badly if a search among them takes more steps than this.
+const CROWDED: usize = 256;
+/// The searches that tell whether they do.
+const SAMPLES: usize = 16;
+
+/// A segment, and everything within `radius` of it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stroke {
+    pub from: DVec2,
+    pub to: DVec2,
+    pub radius: f64,
+}
+
+impl Stroke {
+    /// A stroke along the middle of a box, which covers it.
+    pub fn over(bounds: Aabb) -> Self {
+        let (min, max) = (bounds.min.truncate(), bounds.max.truncate());
+        let half = 0.5 * (max - min);
+        let inset = half * if half.x < half.y { DVec2::X } else { DVec2::Y };
+        Self { from: min + inset, to: max - inset, radius: half.min_element() }
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        let (min, max) =
+            (self.from.min(self.to) - self.radius, self.from.max(self.to) + self.radius);
+        Aabb { min: min.extend(0.0), max: max.extend(0.0) }
+    }
+
+    /// The squared distance from the segment to a point.
+    #[inline]
+    pub fn distance_squared(&self, point: DVec2) -> f64 {
+        let (along, offset) = (self.to - self.from, point - self.from);
+        match offset.dot(along) {
+            ahead if ahead <= 0.0 => offset.length_squared(),
+            ahead if ahead >= along.length_squared() => point.distance_squared(self.to),
+            _ => along.perp_dot(offset) * along.perp_dot(offset) / along.length_squared(),
+        }
+    }
+
+    /// Whether its line, at its width, may pass through a box.
+    #[inline]
+    pub fn may_pierce(&self, bounds: &Aabb) -> bool {
+        let (min, max) = (bounds.min.truncate(), bounds.max.truncate());
+        let across = (self.to - self.from).perp();
+        across.dot(0.5 * (min + max) - self.from).abs()
+            <= across.abs().dot(0.5 * (max - min) + self.radius)
+    }
+
+    /// The least and greatest of its places along a unit vector.
+    #[inline]
+    fn span(&self, axis: DVec2) -> [f64; 2] {
+        let (from, to) = (axis.dot(self.from), axis.dot(self.to));
+        [from.min(to) - self.radius, from.max(to) + self.radius]
+    }
+}
+
+/// The band between two parallel lines.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Strip {
+    across: DVec2,
+    span: [f64; 2],
+}
+
+impl Strip {
+    /// A strip that holds the strokes, and runs along the longest.
+    fn around(strokes: impl Iterator<Item = Stroke> + Clone) -> Self {
+        let deltas = strokes.clone().map(|stroke| stroke.to - stroke.from);
+        let longest = deltas.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        let across = longest.unwrap_or_default().perp().normalize_or_zero();
+        let widen = |[low, high]: [f64; 2], [from, to]: [f64; 2]| [low.min(from), high.max(to)];
+        let spans = strokes.map(|stroke| stroke.span(across));
+        Self { across, span: spans.fold([f64::INFINITY, f64::NEG_INFINITY], widen) }
+    }
+
+    #[inline]
+    fn meets(&self, stroke: &Stroke) -> bool {
+        let [low, high] = stroke.span(self.across);
+        low <= self.span[1] && self.span[0] <= high
+    }
+}
+
+/// Strokes in a tree of boxes. Where long slanted ones crowd the boxes, each node has a strip too.
+pub(super) struct StrokeIndex {
+    strokes: Vec<Stroke>,
+    tree: Option<Bvh>,
+    strips: Option<Buffer<Strip>>,
+}
+
+impl StrokeIndex {
+    pub fn new(exec: &Exec, strokes: Vec<Stroke>) -> Result<Self> {
+        let len = strokes.len();
+        let tree = (len > FEW).then(|| Bvh::new(exec, len, |item| Some(strokes[item].bounds())));
+        let mut index = Self { tree: tree.transpose()?, strokes, strips: None };
+        let Some(tree) = index.tree.as_ref().filter(|_| len > CROWDED) else { return Ok(index) };
+        let strokes = &index.strokes;
+        let steps = |sample| index.near(&strokes[sample * (len / SAMPLES - 1)], |_| {});
+        if (0..SAMPLES).map(steps).sum::<usize>() > SAMPLES * CROWDED {
+            let strip = |items: &[u32]| Strip::around(items.iter().map(|&i| strokes[i as usize]));
+            index.strips = Some(tree.summarise(exec, strip)?);
+        }
+        Ok(index)
+    }
+
+    pub fn strokes(&self) -> &[Stroke] {
+        &self.strokes
+    }
+
+    /// The stroke at a place in an order that keeps near ones together.
+    #[inline]
+    pub fn in_order(&self, place: usize) -> usize {
+        self.tree.as_ref().map_or(place, |tree| tree.items()[place] as usize)
+    }
+
+    /// Visits every stroke that meets `probe`, and some that come close. Returns the steps taken.
+    /// The probe's radius must allow for rounding.
+    #[inline]
+    pub fn near(&self, probe: &Stroke, mut visit: impl FnMut(usize)) -> usize {
+        let bounds = probe.bounds();
+        let mut offer = |item: usize| {
+            if self.strokes[item].bounds().overlaps(&bounds) {
+                visit(item);
+            }
+        };
+        let Some(tree) = &self.tree else {
+            (0..self.strokes.len()).for_each(offer);
+            return self.strokes.len();
+        };
+        let (strips, mut steps) = (self.strips.as_deref(), 0);
+        let enters = |node: usize, around: &Aabb| {
+            steps += 1;
+            around.overlaps(&bounds)
+                && probe.may_pierce(around)
+                && strips.is_none_or(|strips| strips[node].meets(probe))
+        };
+        let _: ControlFlow<()> = tree.visit(enters, |item| {
+            offer(item as usize);
+            ControlFlow::Continue(())
+        });
+        steps
+    }
+}
