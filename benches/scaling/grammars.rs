@@ -9,7 +9,8 @@ pub const CASES: &[Case] = &[("applyRules, facades", facades), ("applyRules, hal
 
 /// Walls of 10 floors with 10 bays, each of which ends as 5 boxes, in four rounds.
 fn facades(count: usize) -> Setup {
-    let repeat = |axis, label| json!({ "axis": axis, "labels": [label], "sizes": [3], "units": ["repeat"] });
+    let repeat =
+        |axis, label| json!({ "axis": axis, "labels": [label], "sizes": [3], "units": ["repeat"] });
     let frame = |axis, label| {
         let units = ["absolute", "relative", "absolute"];
         let sizes = field("vec(0.2 + attribute('ruleRoll') * 0.5, 1, 0.4)");

@@ -55,6 +55,7 @@ pub(super) fn run(
             cloud.begin_node(*seed);
             cloud.diagnose();
             node.lower(&mut cloud)?;
+            cloud.name_unmet_guard()?;
         }
         refuse!("a guard of the pipeline was not met");
     };

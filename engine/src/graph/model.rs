@@ -168,6 +168,7 @@ impl Node {
 
     /// The place of a param among `values`.
     pub fn param(&self, name: &str) -> Result<usize> {
+        crate::param::refuse_former_param(self.type_name(), name)?;
         place_of("param", name, self.schemas().iter().map(ParamSchema::name))
     }
 

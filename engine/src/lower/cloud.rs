@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
 use super::PointTopology;
+use super::guard::Guard;
 use super::snapshot::Snapshot;
 use super::{Number, Runner, Tuple};
 use crate::param::{Source, Varying};
@@ -25,7 +26,7 @@ enum Cell<'t> {
 /// and a [`Snapshot`] after any node asks the tape to store what that node's output needs.
 pub(crate) struct Cloud<'t> {
     pub trace: &'t Trace,
-    runner: &'t Runner<'t>,
+    pub(super) runner: &'t Runner<'t>,
     /// The topology and the other domains.
     surroundings: Geometry,
     /// The current names, shapes and defaults, over the input's planes and with the input's length.
@@ -35,7 +36,9 @@ pub(crate) struct Cloud<'t> {
     /// Where the indices of a filter that keeps topology are stored.
     survivors: Option<usize>,
     /// Evaluate each guarded param by itself first, to say which element fails its guard.
-    diagnosing: bool,
+    pub(super) diagnosing: bool,
+    /// The node's own guards, while diagnosing.
+    pub(super) guards: Vec<Guard<'t>>,
 }
 
 impl<'t> Cloud<'t> {
@@ -49,6 +52,7 @@ impl<'t> Cloud<'t> {
             seed: (0, trace.literal_word(0)),
             survivors: None,
             diagnosing: false,
+            guards: Vec::new(),
         }
     }
 

@@ -9,6 +9,7 @@ mod cloud;
 mod evaluated;
 mod field;
 mod function;
+mod guard;
 mod noise;
 mod number;
 mod runner;

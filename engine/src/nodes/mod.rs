@@ -29,7 +29,7 @@ pub(crate) use context::{Context, Outputs, no_geometry, one};
 pub(crate) use declare::declare;
 pub(crate) use node_type::PinSet;
 pub use node_type::{Category, NodeType, Pin, PinKind};
-pub(crate) use operator::{Fusion, Kernel, Operator, Pointwise};
+pub(crate) use operator::{Either, Fusion, Kernel, Operator, Pointwise};
 pub(crate) use reach::{Reach, Sight, Unbounded, Width};
 
 /// Every built-in node type but the wrappers.

@@ -13,6 +13,11 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
+    /// For a node that is one or the other by its params.
+    pub fn either<N: Either + 'static>(node: Box<N>) -> Self {
+        if node.is_pointwise() { Self::Pointwise(node) } else { Self::Kernel(node) }
+    }
+
     pub fn reach(&self) -> Reach {
         match self {
             Self::Pointwise(node) => node.reach(),
@@ -39,6 +44,11 @@ pub(crate) trait Pointwise: Send + Sync {
     fn cook_every_output(&self, _cx: &Context) -> Result<Outputs> {
         unreachable!("it has one output")
     }
+}
+
+/// A node that treats each element alone under some of its params, and is declared `as either`.
+pub(crate) trait Either: Pointwise + Kernel {
+    fn is_pointwise(&self) -> bool;
 }
 
 /// How a [`Pointwise`] node fits in a pipeline.

@@ -107,6 +107,7 @@ impl ParamSchema {
             (Type::Vec3 | Type::Vec4, Param::Numbers(vector)) => Some(vector.len()) == width,
             (Type::Enum, Param::Text(text)) if self.choices.contains(text) => true,
             (Type::Enum, Param::Text(text)) => {
+                self.refuse_former_choice(text)?;
                 return Err(Error::unknown("value", text, &self.choices));
             }
             _ => false,

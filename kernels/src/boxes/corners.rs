@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::AXIS_NAMES;
-use crate::geometry::{Attributes, Shape, Words};
+use crate::geometry::{Attributes, Column, Shape, Words};
 use crate::{Fault, Result};
 
 /// The attributes that hold a box's low and high corner.
@@ -14,13 +14,18 @@ pub const CORNERS: [&str; 2] = ["boundsMin", "boundsMax"];
 pub struct Corners<'a>([[Words<'a>; 3]; 2]);
 
 impl<'a> Corners<'a> {
+    /// The columns of the two corners. It refuses points that have no box, and reads no plane.
+    pub fn columns(points: &'a Attributes) -> Result<[&'a Column; 2]> {
+        let corner = |name| {
+            let column = points.require_shaped(name, Shape::f32(3));
+            column.map_err(|fault| Fault::Refused(format!("{fault}; give boxes with setBounds")))
+        };
+        Ok([corner(CORNERS[0])?, corner(CORNERS[1])?])
+    }
+
     /// Refuses points that have no box.
     pub fn of(points: &'a Attributes) -> Result<Self> {
-        let corner = |name| match points.require_shaped(name, Shape::f32(3)) {
-            Ok(column) => Ok([0, 1, 2].map(|axis| column.planes()[axis].words())),
-            Err(fault) => Err(Fault::Refused(format!("{fault}; give boxes with setBounds"))),
-        };
-        Ok(Self([corner(CORNERS[0])?, corner(CORNERS[1])?]))
+        Ok(Self(Self::columns(points)?.map(|it| [0, 1, 2].map(|axis| it.planes()[axis].words()))))
     }
 
     /// A box's low and high face on one axis, whatever they are.

@@ -77,14 +77,22 @@ pub struct Placements<'a> {
 
 impl<'a> Placements<'a> {
     /// Refuses a `P`, `rot` or `scale` of another shape than the standard one. `P` may be wider.
+    pub fn check_shapes(points: &Attributes) -> Result<()> {
+        points.require_f32("P", 3)?;
+        for (name, width) in [("rot", 4), ("scale", 3)] {
+            points.get(name).map(|_| points.require_shaped(name, Shape::f32(width))).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// A reader, once the shapes are [checked](Self::check_shapes).
     pub fn of(points: &'a Attributes) -> Result<Self> {
-        let optional = |name, width| {
-            points.get(name).map(|_| points.require_shaped(name, Shape::f32(width))).transpose()
-        };
-        let positions = points.require_f32("P", 3)?.vectors();
-        let rotations = optional("rot", 4)?
+        Self::check_shapes(points)?;
+        let positions = points.require("P")?.vectors();
+        let rotations = points
+            .get("rot")
             .map_or(IDENTITY.map(Numbers::Constant), |rot| [0, 1, 2, 3].map(|k| rot.numbers(k)));
-        let scales = optional("scale", 3)?.map_or(Vectors::constant(DVec3::ONE), |it| it.vectors());
+        let scales = points.get("scale").map_or(Vectors::constant(DVec3::ONE), |it| it.vectors());
         let is_shared = rotations.iter().all(|component| component.as_constant().is_some());
         let shared_rows = is_shared.then(|| rows(rotations.map(|component| component.get(0))));
         Ok(Self { positions, rotations, scales, shared_rows })

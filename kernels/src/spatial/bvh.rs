@@ -80,6 +80,17 @@ impl Bvh {
         len: usize,
         bounds: impl Fn(usize) -> Option<Aabb> + Sync,
     ) -> Result<Self> {
+        Self::weighted(exec, leaf, DVec3::ONE, len, bounds)
+    }
+
+    /// A tree that chooses where to split as if each axis were scaled by its weight.
+    pub(crate) fn weighted(
+        exec: &Exec,
+        leaf: usize,
+        weights: DVec3,
+        len: usize,
+        bounds: impl Fn(usize) -> Option<Aabb> + Sync,
+    ) -> Result<Self> {
         let mut items = exec.select(len, |item| bounds(item).is_some())?;
         let bounds = |item: u32| {
             let Aabb { min, max } = bounds(item as usize).unwrap_or(Aabb::EMPTY);
@@ -89,7 +100,7 @@ impl Bvh {
         let (len, listed) = (items.len(), &*items);
         let mut centres = exec.collect(len, |place| {
             let Aabb { min, max } = bounds(listed[place]);
-            let centre = ((min + max) * 0.5).as_vec3();
+            let centre = ((min + max) * 0.5 * weights).as_vec3();
             let position = Vec3::select(centre.is_finite_mask(), centre, Vec3::ZERO);
             Centre { position, item: listed[place] }
         })?;
@@ -158,6 +169,31 @@ impl Bvh {
         Ok(summaries)
     }
 
+    /// A summary for each node, under the number that searches give it: of its items if it is a leaf,
+    /// and otherwise of its children's summaries.
+    pub(crate) fn fold<T: Pod + Send + Sync>(
+        &self,
+        exec: &Exec,
+        of_items: impl Fn(&[u32]) -> T + Sync,
+        of_children: impl Fn(&T, &T) -> T + Sync,
+    ) -> Result<Buffer<T>> {
+        let (mut summaries, items) = (exec.buffer(self.nodes.len())?, self.items());
+        for level in (0..=self.depth).rev() {
+            let first = 1 << level;
+            let (nodes, below) = summaries[first..].split_at_mut(first);
+            exec.workers.chunks(nodes, MORSEL / 16, |start, part| {
+                for (slot, place) in part.iter_mut().zip(start..) {
+                    *slot = match level == self.depth {
+                        true => of_items(&items[span(items.len(), first + place)]),
+                        false => of_children(&below[2 * place], &below[2 * place + 1]),
+                    };
+                }
+                Ok::<_, Fault>(())
+            })?;
+        }
+        Ok(summaries)
+    }
+
     /// Visits, in no stated order, every item whose box passes `enters`, and a few beside them.
     /// `enters` is given a node's number and box, and must pass any that holds a box that it passes.
     #[inline]
@@ -174,7 +210,7 @@ impl Bvh {
         ControlFlow::Continue(())
     }
 
-    pub(super) fn walk(&self) -> Walk<'_> {
+    pub(crate) fn walk(&self) -> Walk<'_> {
         let len = self.items.len();
         Walk { nodes: &self.nodes, len, node: usize::from(len > 0) }
     }
@@ -287,7 +323,7 @@ impl<'a> AscendingWalk<'a> {
 
 /// A depth-first walk. It needs no stack, as a node's number spells out its path.
 #[derive(Clone)]
-pub(super) struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     nodes: &'a [Node],
     len: usize,
     /// 0 once the walk is over.

@@ -13,6 +13,7 @@ mod cache;
 mod compact;
 mod conversions;
 mod eval;
+mod formulas;
 mod hashing;
 mod matrices;
 mod op;

@@ -13,7 +13,7 @@ macro_rules! handles {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub struct $name<'t> {
-            trace: &'t Trace,
+            pub(super) trace: &'t Trace,
             pub(super) id: ValueId,
         }
 

@@ -35,6 +35,20 @@ pub(super) fn rounded<const WIDTH: usize>(param: &Varying<WIDTH>) -> Result<Vary
     Ok(param.rounded())
 }
 
+/// [`rounded`], which must not make a number 0 either.
+pub(super) fn rounded_faithfully<const WIDTH: usize>(
+    param: &Varying<WIDTH>,
+) -> Result<Varying<WIDTH>> {
+    for &x in plain_numbers(param) {
+        let name = &param.name;
+        ensure!(
+            x == 0.0 || x as f32 != 0.0,
+            "param {name:?} has {x:e}, which is too small for f32"
+        );
+    }
+    rounded(param)
+}
+
 fn plain_numbers<const WIDTH: usize>(param: &Varying<WIDTH>) -> &[f64] {
     if let Source::Plain(numbers) = &param.source { numbers } else { &[] }
 }

@@ -1,6 +1,9 @@
 //! The attribute values and refusals of the box nodes.
 
+mod contact;
 mod mesh;
+mod moves;
+mod place;
 mod shell;
 mod split;
 
