@@ -68,6 +68,7 @@ typed! {
     String: String, Text(&'static str), String::from, String::clone;
     DVec3: Vec3, Numbers([f64; 3]), Vec::from, DVec3::from_slice;
     Vec<f64>: NumberList, Numbers([f64; 0]), Vec::from, Vec::clone;
+    Box<[f64]>: NumberList, Numbers(&'static [f64]), Vec::from, |numbers: &[f64]| numbers.into();
     Vec<String>: StringList, Texts([String; 0]), Vec::from, Vec::clone;
     Box<[String]>: StringList, Texts(&'static [&'static str]), owned, |texts: &[String]| texts.into();
     Vec<Item>: Items, Items([Item; 0]), Vec::from, Vec::clone;
