@@ -1,5 +1,6 @@
-//! Joining points into edges and cells.
+//! Joining points into edges and cells, and finding where edges cross.
 
+mod crossings;
 mod edges;
 mod parents;
 mod proximity;
@@ -7,6 +8,7 @@ mod ranks;
 mod vetoes;
 mod voronoi;
 
+pub use crossings::{Crossing, CrossingRule, Crossings, Endpoints};
 pub use edges::{Edge, degrees, lengths};
 pub use parents::Parents;
 pub use proximity::{Proximity, connect};

@@ -24,7 +24,7 @@ const SAMPLES: usize = 256;
 const SPARSEST: usize = 128;
 
 /// One element out of each `stride` of `len`, and how many it stands for.
-pub(super) fn sample(len: usize, stride: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn sample(len: usize, stride: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..len).step_by(stride).map(move |first| {
         let share = stride.min(len - first);
         (first + hash::combine(&[first as u32]) as usize % share, share)

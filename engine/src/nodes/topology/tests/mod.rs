@@ -3,6 +3,7 @@
 mod by_index;
 mod connect;
 mod coverage;
+mod crossings;
 mod occlusion;
 mod voronoi;
 

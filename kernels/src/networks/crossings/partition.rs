@@ -1,0 +1,273 @@
+//! Pairing long segments, by cutting space with planes that are fitted to them.
+//!
+//! Each side of a plane gets the parts of the segments that could cross there, until few pairs are
+//! left to test. A plane along some segments parts them however long and slanted they are. No plane
+//! parts those that meet at a hub or lie on each other, so such segments form a *family*, whose
+//! members are never paired.
+
+use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
+
+use super::Quota;
+use super::pair::{CrossingRule, Endpoints, PARALLEL, Segment};
+use crate::memory::Buffer;
+use crate::sort::sort_by;
+use crate::spatial::effort::{first_alike, sample};
+use crate::{Exec, MORSEL, Result};
+
+/// A cell is not cut once it has no more pairs than this for each part.
+const FEW_PAIRS: usize = 12;
+/// A cut must leave no more than this share of the pairs.
+const PROGRESS: f64 = 0.98;
+/// How many samples of a cell are tried for such a cut.
+const TRIES: usize = 3;
+const MAX_DEPTH: usize = 128;
+/// A point with this many segments is a hub.
+const HUB: u32 = 16;
+
+/// Pairs of places in the list of segments, in no order.
+type Pairs = Vec<[u32; 2]>;
+
+/// The stretch of a segment that may have crossings in a cell.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Part {
+    ends: [DVec3; 2],
+    margin: f64,
+    segment: u32,
+    family: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Plane {
+    normal: DVec3,
+    offset: f64,
+}
+
+/// One side of a plane, within another cell or all of space.
+struct Cell<'a> {
+    plane: Plane,
+    is_high: bool,
+    outer: Option<&'a Cell<'a>>,
+}
+
+struct Partition<'a> {
+    exec: &'a Exec<'a>,
+    segments: &'a [Segment],
+    rule: CrossingRule,
+    quota: &'a Quota<'a>,
+}
+
+/// Every pair of segments that cross, once.
+pub(super) fn pairs(
+    exec: &Exec,
+    segments: &[Segment],
+    points: usize,
+    rule: CrossingRule,
+    quota: &Quota,
+) -> Result<Vec<Pairs>> {
+    let families = families(exec, segments, points, rule.endpoints)?;
+    let by_segment = &*families;
+    let mut parts = exec.collect(segments.len(), |place| {
+        let (ends, margin) = (segments[place].ends, segments[place].margin(rule.tolerance));
+        Part { ends, margin, segment: place as u32, family: by_segment[place] }
+    })?;
+    drop(families);
+    sort_by(exec, &mut parts, |a, b| (a.family, a.segment).cmp(&(b.family, b.segment)))?;
+    let mut found = vec![Vec::new()];
+    Partition { exec, segments, rule, quota }.search(parts, None, 0, &mut found)?;
+    Ok(found)
+}
+
+/// A number for each segment. Two with the same number never cross.
+fn families(
+    exec: &Exec,
+    segments: &[Segment],
+    points: usize,
+    endpoints: Endpoints,
+) -> Result<Buffer<u32>> {
+    #[derive(PartialEq, Eq, Hash)]
+    enum Family {
+        Hub(u32),
+        Start([u64; 3]),
+        Parallel([i32; 3]),
+    }
+    let start = |place: usize| segments[place].ends[0].to_array().map(f64::to_bits);
+    let starts = &*first_alike(exec, segments.len(), start)?;
+    let (degrees, alike) =
+        (&mut *exec.filled(points, 0_u32)?, &mut *exec.filled(segments.len(), 0_u32)?);
+    for (segment, &first) in segments.iter().zip(starts).filter(|_| endpoints == Endpoints::Exclude)
+    {
+        segment.points.iter().for_each(|&point| degrees[point as usize] += 1);
+        alike[first as usize] += 1;
+    }
+    first_alike(exec, segments.len(), |place| {
+        let [from, to] = segments[place].points;
+        let hub = if degrees[from as usize] < degrees[to as usize] { to } else { from };
+        // Segments that start at one position are nearest there, with no rounding, so they touch.
+        let (at_hub, at_start) = (degrees[hub as usize], alike[starts[place] as usize]);
+        if at_start >= at_hub.max(HUB) {
+            return Family::Start(start(place));
+        } else if at_hub >= HUB {
+            return Family::Hub(hub);
+        }
+        // Unit vectors in one cube of this side are less than the parallel angle apart.
+        let way = segments[place].direction().normalize() / (0.5 * PARALLEL);
+        let way = way.round().as_ivec3();
+        Family::Parallel(way.to_array().max((-way).to_array()))
+    })
+}
+
+impl Partition<'_> {
+    /// Adds the crossings that lie in a cell. `parts` are ordered by family.
+    fn search(
+        &self,
+        parts: Buffer<Part>,
+        cell: Option<&Cell>,
+        depth: usize,
+        found: &mut Vec<Pairs>,
+    ) -> Result<()> {
+        let (len, pairs) = (parts.len(), count_pairs(&parts));
+        let tries =
+            if pairs > FEW_PAIRS as u64 * len as u64 && depth < MAX_DEPTH { TRIES } else { 0 };
+        for attempt in 0..tries {
+            self.quota.spend(len, 0)?;
+            let Some(plane) = choose_plane(&parts, attempt) else { continue };
+            let sides = plane.cut(self.exec, &parts)?;
+            if (count_pairs(&sides[0]) + count_pairs(&sides[1])) as f64 > PROGRESS * pairs as f64 {
+                continue;
+            }
+            drop(parts);
+            let mut sides = sides.into_iter().zip([false, true]);
+            let search = |(parts, is_high), found: &mut Vec<Pairs>| {
+                self.search(parts, Some(&Cell { plane, is_high, outer: cell }), depth + 1, found)
+            };
+            if len < MORSEL / 8 {
+                return sides.try_for_each(|side| search(side, found));
+            }
+            let both = self.exec.workers.map(sides, |side| {
+                let mut found = vec![Vec::new()];
+                search(side, &mut found).map(|()| found)
+            })?;
+            found.extend(both.into_iter().flatten());
+            return Ok(());
+        }
+        self.quota.spend(usize::try_from(pairs).unwrap_or(usize::MAX), 0)?;
+        let last = found.len() - 1;
+        self.test_all(&parts, cell, &mut found[last])
+    }
+
+    fn test_all(&self, parts: &[Part], cell: Option<&Cell>, found: &mut Pairs) -> Result<()> {
+        let (mut later, mut reported, mut tested) = (parts, found.len(), 0);
+        for family in parts.chunk_by(|a, b| a.family == b.family) {
+            later = &later[family.len()..];
+            for one in family {
+                for other in later {
+                    let pair = [one.segment.min(other.segment), one.segment.max(other.segment)];
+                    let meeting = self.rule.meeting(
+                        &self.segments[pair[0] as usize],
+                        &self.segments[pair[1] as usize],
+                    );
+                    if meeting
+                        .is_some_and(|(place, _)| cell.is_none_or(|cell| cell.contains(place)))
+                    {
+                        found.push(pair);
+                    }
+                }
+                tested += later.len();
+                if tested > MORSEL {
+                    self.exec.check()?;
+                    self.quota.spend(0, found.len() - reported)?;
+                    (reported, tested) = (found.len(), 0);
+                }
+            }
+        }
+        self.quota.spend(0, found.len() - reported)
+    }
+}
+
+impl Cell<'_> {
+    /// Each place is in just one cell, so a pair that reaches several is still listed once.
+    fn contains(&self, place: DVec3) -> bool {
+        let mut cells = std::iter::successors(Some(self), |cell| cell.outer);
+        cells.all(|cell| (cell.plane.height(place) > 0.0) == cell.is_high)
+    }
+}
+
+impl Plane {
+    #[inline]
+    fn height(self, place: DVec3) -> f64 {
+        self.normal.dot(place) - self.offset
+    }
+
+    /// What is within its margin of the low side, and of the high side, in order.
+    fn cut(self, exec: &Exec, parts: &[Part]) -> Result<[Buffer<Part>; 2]> {
+        let (mut sides, mut lens) = (exec.buffers::<Part, 2>(parts.len())?, [0; 2]);
+        let slots = sides.each_mut().map(|side| &mut **side);
+        for part in parts {
+            let heights = part.ends.map(|end| self.height(end));
+            for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
+                let [from, to] = heights.map(|height| sign * height - part.margin);
+                if from > 0.0 && to > 0.0 {
+                    continue;
+                }
+                let mut kept = *part;
+                if from > 0.0 || to > 0.0 {
+                    let border =
+                        part.ends[0] + (part.ends[1] - part.ends[0]) * (from / (from - to));
+                    kept.ends[usize::from(to > 0.0)] = border;
+                }
+                slots[side][lens[side]] = kept;
+                lens[side] += 1;
+            }
+        }
+        sides.iter_mut().zip(lens).for_each(|(side, len)| side.truncate(len));
+        Ok(sides)
+    }
+}
+
+/// How many pairs of parts are of different families.
+fn count_pairs(parts: &[Part]) -> u64 {
+    let pairs = |len: usize| len as u64 * len.saturating_sub(1) as u64 / 2;
+    let families = parts.chunk_by(|a, b| a.family == b.family);
+    pairs(parts.len()) - families.map(|family| pairs(family.len())).sum::<u64>()
+}
+
+/// The plane that leaves the fewest pairs in a sample of the parts, of those across an axis, along two
+/// of the parts, or along one and facing another. Each `attempt` takes a larger sample.
+fn choose_plane(parts: &[Part], attempt: usize) -> Option<Plane> {
+    let size = (parts.len() / 16).clamp(8, 64) << attempt;
+    let sampled: Vec<&Part> =
+        sample(parts.len(), parts.len().div_ceil(size)).map(|it| &parts[it.0]).collect();
+    let way = |part: &Part| part.ends[1] - part.ends[0];
+    let [first, second, third] = [1, 3, 5].map(|sixths| sampled[sampled.len() * sixths / 6]);
+    let facing = |own: &Part, other: &Part| {
+        way(own).cross(other.ends[0] + other.ends[1] - 2.0 * own.ends[0]).cross(way(own))
+    };
+    let fitted = [way(first).cross(way(third)), facing(second, first), facing(third, second)];
+
+    let (mut best, mut least, mut events) = (None, sampled.len().pow(2), Vec::new());
+    for normal in DVec3::AXES.into_iter().chain(fitted.into_iter().filter_map(DVec3::try_normalize))
+    {
+        events.clear();
+        for part in &sampled {
+            let [from, to] = part.ends.map(|end| normal.dot(end));
+            events
+                .extend([(from.min(to) - part.margin, false), (from.max(to) + part.margin, true)]);
+        }
+        events.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut low, mut high) = (0, sampled.len());
+        for pair in events.windows(2) {
+            if pair[0].1 {
+                high -= 1
+            } else {
+                low += 1
+            }
+            if low * low + high * high < least && pair[0].0 < pair[1].0 {
+                least = low * low + high * high;
+                best = Some(Plane { normal, offset: 0.5 * (pair[0].0 + pair[1].0) });
+            }
+        }
+    }
+    best
+}
