@@ -1,5 +1,6 @@
 //! End-to-end tests, in one binary: the public API and the `pcg` command, as users see them.
 
+mod asset_outputs;
 #[cfg(feature = "io")]
 mod bake;
 mod cli;

@@ -121,16 +121,21 @@ impl Worker {
             Some(pin) => options().pin(&pin.node, &pin.name),
             None => options(),
         });
-        let (parts, error) = match whole {
-            Ok(cooked) => (vec![cooked], None),
+        let (cooked, error) = match whole.and_then(drawable) {
+            Ok(cooked) => (Some(cooked), None),
             Err(error) if error.kind() == ErrorKind::Cancelled => return None,
             // A node that is not wired yet should not hide the rest of the picture.
             Err(error) => {
                 let names = graph.outputs().filter(|_| preview.is_none()).map(|(name, _)| name);
-                let cook = |name| self.session.cook_with(&options().outputs([name])).ok();
+                let mut cook = |names: &[&str]| {
+                    let options = options().outputs(names.iter().copied());
+                    self.session.cook_with(&options).and_then(drawable).ok()
+                };
+                // Together, so that instances get the meshes of the asset outputs among them.
+                let sound: Vec<_> = names.filter(|name| cook(&[name]).is_some()).collect();
                 let node = error.node().map(str::to_owned);
                 (
-                    names.filter_map(cook).collect(),
+                    if sound.is_empty() { None } else { cook(&sound) },
                     Some(Failure { message: error.to_string(), node }),
                 )
             }
@@ -138,20 +143,21 @@ impl Worker {
         if error.is_some() && cancel.is_cancelled() {
             return None;
         }
-        let outputs = || parts.iter().flat_map(Cooked::outputs);
-        let items = || outputs().flat_map(|(_, items)| items);
+        let outputs = cooked.iter().flat_map(Cooked::outputs);
+        let scene: Vec<_> = cooked.iter().flat_map(Cooked::scene).flatten().collect();
+        let items = || scene.iter().flat_map(|&(_, items)| items);
         let mut outcome = Outcome {
-            outputs: outputs().map(|(name, it)| (name.to_owned(), it.to_vec())).collect(),
-            summary: parts.first().filter(|_| error.is_none()).map(Summary::of),
+            outputs: outputs.map(|(name, it)| (name.to_owned(), it.to_vec())).collect(),
+            summary: cooked.as_ref().filter(|_| error.is_none()).map(Summary::of),
             error,
-            nodes: parts.iter().flat_map(Cooked::nodes).cloned().collect(),
+            nodes: cooked.iter().flat_map(Cooked::nodes).cloned().collect(),
             fused: self.fused(&graph),
             attributes: attribute_names(items()),
             colouring: colour_by.and_then(|name| Colouring::new(&name, items())),
             drawing: None,
             bounds: Bounds::EMPTY,
         };
-        if let Some(uploader) = self.uploader.as_mut().filter(|_| !parts.is_empty()) {
+        if let Some(uploader) = self.uploader.as_mut().filter(|_| cooked.is_some()) {
             uploader.set_assets(&assets);
             let drawing = uploader.draw(items(), outcome.colouring.as_ref());
             match drawing.and_then(|it| Ok((uploader.bounds(&it, items())?, it))) {
@@ -175,6 +181,12 @@ impl Worker {
         });
         chains.filter(|nodes| nodes.len() > 1).collect()
     }
+}
+
+/// Refuses a cook with an asset output that is no mesh.
+fn drawable(cooked: Cooked) -> pcg_engine::Result<Cooked> {
+    cooked.scene().map(drop)?;
+    Ok(cooked)
 }
 
 impl Summary {
@@ -235,6 +247,22 @@ mod tests {
         graph.set("grid.countX", 3).unwrap();
         cook.request(request(&graph));
         assert_eq!(last_outcome(&mut cook).summary.unwrap().cooked, 1);
+    }
+
+    #[test]
+    fn instances_keep_their_mesh_when_another_asset_output_is_no_mesh() {
+        let (mut cook, mut graph) = start();
+        graph.add_node("spawn", "spawnInstances").unwrap();
+        graph.set("spawn.assetId", "slab").unwrap();
+        graph.connect(("weigh", "out"), ("spawn", "in")).unwrap();
+        graph.add_output("slabs", ("spawn", "instances")).unwrap();
+        graph.add_node("mesh", "meshPrimitive").unwrap();
+        graph.add_output("slab", ("mesh", "out")).unwrap();
+        ["points", "slab"].iter().for_each(|name| graph.set_asset_output(name, true).unwrap());
+        cook.request(request(&graph));
+        let outcome = last_outcome(&mut cook);
+        assert!(outcome.error.unwrap().message.contains("no polygon"));
+        assert!(outcome.outputs[0].1[0].as_instances().unwrap()[0].mesh().is_some());
     }
 
     #[test]

@@ -35,6 +35,7 @@ SOUND = [graph(), field({"fn": "add", "args": [1, [2, 3]]}), world(), ring(count
 FAULTY = [
     {**graph(), "formatVersion": 2},
     {**graph(), "extra": 1},
+    {**graph(), "outputs": [{"id": "a", "pin": "out", "name": "a", "role": "model"}]},
     graph(type="pointGird"),
     graph(type="subgraph"),
     graph(params={"countW": 1}),

@@ -18,17 +18,19 @@ pub struct Assets {
 
 impl Assets {
     pub fn run(&self, json: bool) -> Result<String> {
-        let spawners = Graph::load(&self.graph)?.spawners()?;
+        let graph = Graph::load(&self.graph)?;
+        let (spawners, meshes) = (graph.spawners()?, Vec::from_iter(graph.asset_outputs()));
         let ids: IndexSet<_> = spawners.iter().flat_map(names).collect();
         let ids: Vec<_> = ids.into_iter().collect();
         let open = spawners.iter().filter(|it| !it.unknown_ids().is_empty()).count();
         let path = self.graph.to_string_lossy();
         if json {
-            return Ok(report::pretty(&json!({
+            return Ok(report::pretty(&sparse(json!({
                 "path": path, "spawnerCount": spawners.len(), "distinctIds": ids.len(),
                 "openSpawners": open, "complete": open == 0, "ids": ids,
                 "spawners": Value::from_iter(spawners.iter().map(entry)),
-            })));
+                "assetOutputs": (!meshes.is_empty()).then_some(&meshes),
+            }))));
         }
         let counts = [(spawners.len(), "spawner"), (ids.len(), "distinct id"), (open, "open set")];
         let heading =
@@ -40,7 +42,10 @@ impl Assets {
         let rows = table(2, [header].into_iter().chain(spawners.iter().map(row)));
         let reasons: String = spawners.iter().map(reasons).collect();
         let union = if open == 0 { "ids" } else { "ids, at least" };
-        Ok(format!("{heading}{rows}{reasons}\n{union}: {}\n", report::one_line(&ids.join(", "))))
+        let line =
+            |label: &str, ids: &[&str]| format!("{label}: {}\n", report::one_line(&ids.join(", ")));
+        let meshes = if meshes.is_empty() { String::new() } else { line("asset outputs", &meshes) };
+        Ok(format!("{heading}{rows}{reasons}\n{}{meshes}", line(union, &ids)))
     }
 }
 

@@ -131,7 +131,7 @@ impl Bake {
         let (width, height) = (self.picture_width, (self.picture_width * 5).div_ceil(8));
         let canvas = Canvas::new(engine, &View::new(width, height), min, max)?;
         let drawn = bake.for_each_cell(engine, |_, _, cooked| {
-            cooked.outputs().try_for_each(|(_, items)| canvas.draw(items))
+            cooked.scene()?.try_for_each(|(_, items)| canvas.draw(items))
         });
         drawn.map_err(resumable)?;
         png::encode(width, height, &canvas.to_rgba()?)

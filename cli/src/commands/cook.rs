@@ -70,6 +70,8 @@ impl CookFlags {
     ) -> Result<String> {
         require_outputs(graph)?;
         let cooked = engine.cook_with(graph, &CookOptions::new().check_connections())?;
+        // This refuses an asset output that is no mesh.
+        cooked.scene().map(drop)?;
         let warnings = self.engine.warnings.heed(cooked.warnings())?;
         if json || self.out.is_some() {
             let report = report::pretty(&self.json(heading.json, &cooked, warnings));

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use pcg_engine::glam::Vec3;
 use pcg_engine::preview::{Canvas, View};
-use pcg_engine::{Domain, Item};
+use pcg_engine::{Domain, Engine, Graph, Item};
 use serde_json::json;
 
 use crate::cooking::{EngineFlags, GraphFlags};
@@ -105,6 +105,13 @@ impl Render {
         }
     }
 
+    /// The target, with only the items to draw.
+    fn scene(&self, engine: &Engine, graph: &Graph) -> Result<Target> {
+        let target = self.target.cook(engine, graph, &self.engine.warnings)?;
+        let items = target.cooked.scene()?.flat_map(|(_, items)| items).cloned().collect();
+        Ok(Target { items, ..target })
+    }
+
     fn radius(&self) -> Result<Option<f64>> {
         self.radius.map(|it| it.such_that("--radius", "above 0", |px| px > 0.0)).transpose()
     }
@@ -129,8 +136,7 @@ impl Render {
         let max_points = positive("--max-points", self.caps.max_points, 50_000)?;
         let max_primitives = positive("--max-primitives", self.caps.max_primitives, 20_000)?;
         let radius = self.radius()?.unwrap_or(1.5);
-        let Target { label, items, warnings, .. } =
-            self.target.cook(&engine, &graph, &self.engine.warnings)?;
+        let Target { label, items, warnings, .. } = self.scene(&engine, &graph)?;
         let coloring = self.coloring(&items)?;
         let view = TopView::new(&items, coloring.as_ref(), max_points, max_primitives);
         let (svg, height) = view.svg(width, radius);
@@ -171,8 +177,7 @@ impl Render {
         if let Some(radius) = self.radius()? {
             view = view.with_point_radius(radius.clamp(1e-30, 1e30) as f32);
         }
-        let Target { label, mut items, warnings, .. } =
-            self.target.cook(&engine, &graph, &self.engine.warnings)?;
+        let Target { label, mut items, warnings, .. } = self.scene(&engine, &graph)?;
         let coloring = self.coloring(&items)?;
         if let Some(coloring) = &coloring {
             items = items.iter().map(|item| png::painted(item, coloring)).collect::<Result<_>>()?;

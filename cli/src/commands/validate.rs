@@ -33,7 +33,8 @@ impl Validate {
             return self.world(json);
         }
         let graph = Graph::load(&self.graph)?;
-        Ok(if json { report::pretty(&self.json(&graph)) } else { self.text(&graph) })
+        let warnings = self.warnings.heed(&graph.warnings())?;
+        Ok(if json { report::pretty(&self.json(&graph, warnings)) } else { self.text(&graph) })
     }
 
     fn world(&self, json: bool) -> Result<String> {
@@ -42,15 +43,17 @@ impl Validate {
         if self.params {
             return Err(misuse("--params lists a graph's addresses; give it a level's graph file"));
         }
-        let seams = blueprint.seams();
+        // Both kinds are shown before either is denied.
+        let (seams, of_graphs) = (blueprint.seams(), self.warnings.heed(&blueprint.warnings()));
         report::world::heed(&seams, &self.warnings, json)?;
+        let warnings = [of_graphs?, report::world::warnings_json(&seams)].concat();
         Ok(match json {
-            true => report::pretty(&report::world::json(&self.graph, &blueprint, &seams)),
+            true => report::pretty(&report::world::json(&self.graph, &blueprint, &seams, warnings)),
             false => report::world::text(&self.graph, &blueprint, &seams),
         })
     }
 
-    fn json(&self, graph: &Graph) -> Value {
+    fn json(&self, graph: &Graph, warnings: Vec<Value>) -> Value {
         let finding = |it: &Stranded| json!({ "name": it.name, "slot": it.wrapper, "innerSlot": it.slot, "value": param::value(&it.value) });
         let meta = |it: &Meta| {
             sparse(json!({ "title": it.title, "description": it.description, "tags": it.tags }))
@@ -58,7 +61,9 @@ impl Validate {
         let node =
             |it: NodeView| json!({ "id": it.id(), "type": it.type_name(), "seed": it.seed() });
         let connection = |(from, to)| json!({ "from": from, "to": to });
-        let output = |(name, (node, pin))| json!({ "name": name, "node": node, "pin": pin });
+        let output = |(name, (node, pin))| {
+            sparse(json!({ "name": name, "node": node, "pin": pin, "role": role(graph, name) }))
+        };
         let stranded: Vec<_> = graph.stranded().iter().map(finding).collect();
         sparse(json!({
             "ok": true,
@@ -70,6 +75,7 @@ impl Validate {
             "connections": Value::from_iter(graph.connections().map(connection)),
             "outputs": Value::from_iter(graph.outputs().map(output)),
             "params": self.params.then(|| addresses::json(graph)),
+            "warnings": (!warnings.is_empty()).then_some(warnings),
         }))
     }
 
@@ -96,7 +102,10 @@ impl Validate {
         text += "\nnodes:\n";
         text += &table(2, graph.nodes().map(|node| [node.id(), node.type_name()]));
         text += "\noutputs:\n";
-        let output = |(name, (node, pin)): (&str, _)| [name.into(), format!("<- {node}.{pin}")];
+        let output = |(name, (node, pin)): (&str, _)| {
+            let role = role(graph, name).map(|role| format!("  ({role})")).unwrap_or_default();
+            [name.into(), format!("<- {node}.{pin}{role}")]
+        };
         text += &match graph.outputs().len() {
             0 => "  (none declared, so there is nothing to cook)\n".to_owned(),
             _ => table(2, graph.outputs().map(output)),
@@ -106,6 +115,10 @@ impl Validate {
         }
         text + &stranded_text(&graph.stranded())
     }
+}
+
+fn role(graph: &Graph, output: &str) -> Option<&'static str> {
+    graph.asset_outputs().any(|asset| asset == output).then_some("asset")
 }
 
 fn stranded_text(findings: &[Stranded]) -> String {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pcg_engine::glam::{Mat4, Vec3};
 use pcg_engine::preview::ColorScale;
 use pcg_engine::{Attribute, Batch, Domain, Geometry, Item};
 
@@ -59,9 +60,15 @@ impl TopView {
         let (mut view, total) = (Self::default(), Counts::of(items));
         let mut circles = Thinning::new(total.points + total.instances, max_circles);
         let mut paths = Thinning::new(total.primitives, max_paths);
+        // Thinning would tear the meshes, so either all are drawn whole or all instances are circles.
+        let batches = items.iter().filter_map(Item::as_instances).flatten();
+        let copied =
+            batches.filter_map(|it| Some(it.mesh()?.primitives().len().saturating_mul(it.len())));
+        let meshes_fit = copied.fold(total.primitives, usize::saturating_add) <= max_paths;
         for item in items {
             for (place, batch) in item.as_instances().unwrap_or_default().iter().enumerate() {
-                view.add_instances(batch, ColorScale::palette(place).into(), &mut circles);
+                let mesh = batch.mesh().filter(|_| meshes_fit);
+                view.add_instances(batch, mesh, ColorScale::palette(place).into(), &mut circles);
             }
             let Some((geometry, places)) = drawable(item) else { continue };
             let colors = coloring.and_then(|coloring| coloring.of(geometry, Domain::Point));
@@ -80,11 +87,34 @@ impl TopView {
         view
     }
 
-    fn add_instances(&mut self, batch: &Batch, color: Color, thinning: &mut Thinning) {
+    fn add_instances(
+        &mut self,
+        batch: &Batch,
+        mesh: Option<&Geometry>,
+        color: Color,
+        thinning: &mut Thinning,
+    ) {
+        let polygons = mesh.map(polygons);
         for instance in thinning.keep(batch.len()) {
-            let origin = batch.transforms()[instance].w_axis;
-            self.drawn.instances += self.add_circle([origin.x.into(), origin.z.into()], color);
+            let transform = batch.transforms()[instance];
+            self.drawn.instances += match &polygons {
+                Some(polygons) => self.add_copy(polygons, transform, color),
+                None => self.add_circle(from_above(transform.w_axis.truncate()), color),
+            };
         }
+    }
+
+    /// Outlines one instance's polygons, as one path. Returns how many instances that drew.
+    fn add_copy(&mut self, polygons: &[Vec<Vec3>], transform: Mat4, color: Color) -> usize {
+        let place = |&corner: &Vec3| from_above(transform.transform_point3(corner));
+        let runs: Runs = polygons.iter().map(|it| it.iter().map(place).collect()).collect();
+        if !runs.iter().flatten().all(is_finite) {
+            self.skipped += 1;
+            return 0;
+        }
+        runs.iter().flatten().for_each(|&place| self.enclose(place));
+        self.closed.entry(color).or_default().push(runs);
+        1
     }
 
     /// Returns how many circles that drew.
@@ -169,6 +199,25 @@ impl TopView {
         }
         (svg + "</svg>\n", height)
     }
+}
+
+/// The corners of each of a mesh's polygons.
+fn polygons(mesh: &Geometry) -> Vec<Vec<Vec3>> {
+    let Ok(places) = mesh.points().get("P") else { return Vec::new() };
+    let types = mesh.attributes(Domain::Primitive).get("primtype").ok();
+    let is_polygon = |(primitive, points): &(usize, &[u32])| {
+        points.len() >= 3 && types.and_then(|types| types.text(*primitive, 0)) != Some("polyline")
+    };
+    let corner = |&point: &u32| {
+        let axis = |axis| places.number(point as usize, axis).unwrap_or(f64::NAN) as f32;
+        Vec3::from_array([0, 1, 2].map(axis))
+    };
+    let polygons = mesh.primitives().enumerate().filter(is_polygon);
+    polygons.map(|(_, points)| points.iter().map(corner).collect()).collect()
+}
+
+fn from_above(place: Vec3) -> Place {
+    [place.x.into(), place.z.into()]
 }
 
 fn place_of(places: Attribute, point: usize) -> Place {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{count, number_text, one_line, sparse, statistic, table};
 use crate::warnings::{WarningFlags, show};
 
-pub fn json(path: &Path, blueprint: &Blueprint, seams: &[Seams]) -> Value {
+pub fn json(path: &Path, blueprint: &Blueprint, seams: &[Seams], warnings: Vec<Value>) -> Value {
     let output = |(name, reach): &(String, Option<f64>)| json!({ "name": name, "reach": reach });
     let level = |(level, seams): (&Level, &Seams)| {
         let closed = level.is_closed();
@@ -29,7 +29,7 @@ pub fn json(path: &Path, blueprint: &Blueprint, seams: &[Seams]) -> Value {
         "seed": blueprint.seed(),
         "maxCellsPerLevel": blueprint.max_cells_per_level(),
         "levels": Value::from_iter(blueprint.levels().iter().zip(seams).map(level)),
-        "warnings": warnings_json(seams),
+        "warnings": warnings,
     })
 }
 

@@ -59,6 +59,11 @@ pub enum Command {
         pin: Pin,
         name: String,
     },
+    /// Whether an output is the mesh of the asset that it is named after.
+    SetAsset {
+        output: String,
+        is_asset: bool,
+    },
     Rename {
         output: String,
         name: String,
@@ -108,6 +113,7 @@ impl Command {
                 crate::importing::importer().bind_file(graph, node, file)?
             }
             Self::Declare { pin, name } => graph.add_output(name, pin.as_pair())?,
+            Self::SetAsset { output, is_asset } => graph.set_asset_output(output, *is_asset)?,
             Self::Rename { output, name } => rename(graph, output, name)?,
             Self::Undeclare(output) => graph.remove_output(output)?,
             Self::Move { nodes, by } => {
@@ -167,9 +173,14 @@ fn rename(graph: &mut Graph, output: &str, name: &str) -> Result<()> {
     ensure!(!name.trim().is_empty(), "an output needs a name");
     let later = graph.outputs().skip_while(|&(known, _)| known != output);
     let later: Vec<_> = later.map(|(known, pin)| (known.to_owned(), Pin::from(pin))).collect();
+    let assets: Vec<_> = graph.asset_outputs().map(str::to_owned).collect();
     later.iter().try_for_each(|(known, _)| graph.remove_output(known))?;
     for (known, pin) in &later {
-        graph.add_output(if known == output { name } else { known }, pin.as_pair())?;
+        let name = if known == output { name } else { known };
+        graph.add_output(name, pin.as_pair())?;
+        if assets.contains(known) {
+            graph.set_asset_output(name, true)?;
+        }
     }
     Ok(())
 }

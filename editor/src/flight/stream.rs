@@ -109,7 +109,8 @@ impl Stream {
 impl Upload {
     fn run(self, uploader: &mut Uploader) -> Result<()> {
         let Some(slot) = self.slot.upgrade() else { return Ok(()) };
-        let items = || self.cooked.outputs().flat_map(|(_, items)| items);
+        let scene = self.cooked.scene()?;
+        let items = || scene.clone().flat_map(|(_, items)| items);
         let resident = Resident {
             level: self.cell.level_index(),
             coord: self.cell.coord(),

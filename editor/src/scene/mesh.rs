@@ -71,6 +71,17 @@ impl Mesh {
         mesh
     }
 
+    /// An asset output's polygons, and the tint of a copy that has none. The tint multiplies its
+    /// colours, or takes their place if `is_plain`.
+    pub fn asset(geometry: &Geometry, is_plain: bool) -> Result<(Self, Vec3)> {
+        let (mut mesh, is_coloured) =
+            (Self::geometry(geometry, None)?, chosen_colours(geometry).is_some());
+        if is_plain || !is_coloured {
+            mesh.vertices.iter_mut().for_each(|vertex| vertex.colour = Vec3::ONE);
+        }
+        Ok((mesh, if is_coloured { Vec3::ONE } else { POLYGON_COLOUR }))
+    }
+
     pub fn geometry(geometry: &Geometry, colouring: Option<&Colouring>) -> Result<Self> {
         let painted = match colouring {
             Some(colouring) => of_geometry(geometry, &colouring.attribute)

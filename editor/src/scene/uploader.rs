@@ -24,14 +24,20 @@ const CHUNK: usize = 1 << 21;
 /// A graph may name a new asset for every point.
 const MOST_SHAPES_KEPT: usize = 4096;
 
-/// The models that stand for asset ids. Any other id gets a placeholder.
+/// The models that stand for asset ids. Any other id gets its batch's mesh, or else a placeholder.
 pub type Assets = Arc<BTreeMap<String, Model>>;
 
 pub struct Uploader {
     gpu: Gpu,
     assets: Assets,
     /// By asset id, and whether the tint covers all of it.
-    shapes: HashMap<(String, bool), Option<Arc<Shape>>>,
+    shapes: HashMap<(String, bool), Uploaded>,
+}
+
+struct Uploaded {
+    /// The mesh that the batch had.
+    mesh: Option<Geometry>,
+    shape: Option<Arc<Shape>>,
 }
 
 impl Uploader {
@@ -92,7 +98,7 @@ impl Uploader {
         let mut bounds = drawing.bounds;
         let batches = items.filter_map(Item::as_instances).flatten();
         for batch in batches.filter(|batch| batch.buffers().is_some()) {
-            if let Some(shape) = self.shape(batch.asset_id(), false)? {
+            if let Some(shape) = self.shape(batch, false)? {
                 bounds = bounds.union(shape.bounds.instanced(batch.transforms()));
             }
         }
@@ -135,7 +141,7 @@ impl Uploader {
         batch: &Batch,
         colouring: Option<&Colouring>,
     ) -> Result<()> {
-        let Some(shape) = self.shape(batch.asset_id(), colouring.is_some())? else { return Ok(()) };
+        let Some(shape) = self.shape(batch, colouring.is_some())? else { return Ok(()) };
         let mut pieces = Vec::new();
         if let Some(buffers) = batch.buffers() {
             pieces.extend(buffers.into_iter().map(|it| (it.instances(), Transforms::Resident(it))));
@@ -205,14 +211,23 @@ impl Uploader {
     }
 
     /// It is `None` for a model with no triangles.
-    fn shape(&mut self, asset_id: &str, is_plain: bool) -> Result<Option<Arc<Shape>>> {
+    fn shape(&mut self, batch: &Batch, is_plain: bool) -> Result<Option<Arc<Shape>>> {
+        let (asset_id, mesh) = (batch.asset_id(), batch.mesh());
         let key = (asset_id.to_owned(), is_plain);
-        if let Some(shape) = self.shapes.get(&key) {
-            return Ok(shape.clone());
+        let is_current = |uploaded: &&Uploaded| match (&uploaded.mesh, mesh) {
+            (Some(old), Some(new)) => old.ptr_eq(new),
+            (old, new) => old.is_none() && new.is_none(),
+        };
+        if let Some(uploaded) = self.shapes.get(&key).filter(is_current) {
+            return Ok(uploaded.shape.clone());
         }
-        let shape = match self.assets.get(asset_id) {
-            Some(model) => self.upload_shape(&Mesh::model(model, is_plain), Vec3::ONE)?,
-            None => {
+        let shape = match (self.assets.get(asset_id), mesh) {
+            (Some(model), _) => self.upload_shape(&Mesh::model(model, is_plain), Vec3::ONE)?,
+            (None, Some(geometry)) => {
+                let (mesh, tint) = Mesh::asset(geometry, is_plain)?;
+                self.upload_shape(&mesh, tint)?
+            }
+            (None, None) => {
                 let placeholder = Placeholder::of(asset_id);
                 self.upload_shape(&Mesh::placeholder(&placeholder, is_plain), placeholder.color())?
             }
@@ -220,7 +235,7 @@ impl Uploader {
         if self.shapes.len() == MOST_SHAPES_KEPT {
             self.shapes.clear();
         }
-        self.shapes.insert(key, shape.clone());
+        self.shapes.insert(key, Uploaded { mesh: mesh.cloned(), shape: shape.clone() });
         Ok(shape)
     }
 

@@ -1,7 +1,7 @@
 //! The selected node: its params, from their schemas, and its outputs.
 
 use eframe::egui::{Id, RichText, TextEdit, Ui};
-use pcg_engine::{NodeView, Param, Scope};
+use pcg_engine::{NodeView, Param, PinKind, Scope};
 
 use super::value::{Drafts, label};
 use crate::document::{Command, Document, Knob, Pin};
@@ -64,7 +64,8 @@ fn outputs(
     preview: Option<&Pin>,
 ) -> Option<InspectorRequest> {
     let mut request = None;
-    for pin in node.outputs().iter().map(|pin| Pin::from((node.id(), pin.name()))) {
+    for declaration in node.outputs() {
+        let pin = Pin::from((node.id(), declaration.name()));
         let declared = document.graph().outputs().find(|&(_, from)| from == pin.as_pair());
         let declared = declared.map(|(name, _)| name.to_owned());
         ui.horizontal(|ui| {
@@ -81,7 +82,7 @@ fn outputs(
                     declared.clone().map_or(declare, Command::Undeclare),
                 ));
             }
-            match declared {
+            match declared.clone() {
                 Some(output) => {
                     let renamed = rename(ui, &pin, &output).filter(|name| *name != output);
                     let command = renamed
@@ -91,6 +92,16 @@ fn outputs(
                 None => _ = ui.weak("not an output"),
             }
         });
+        let gives_geometry = matches!(declaration.kind(), PinKind::Geometry | PinKind::Any);
+        if let Some(output) = declared.filter(|_| gives_geometry) {
+            let mut is_asset = document.graph().asset_outputs().any(|asset| asset == output);
+            let tick = ui.checkbox(&mut is_asset, "Asset mesh");
+            let tick =
+                tick.on_hover_text("Draws the instances whose asset id is the output's name");
+            if tick.accessible_name(format!("Asset {pin}")).clicked() {
+                request = Some(InspectorRequest::Apply(Command::SetAsset { output, is_asset }));
+            }
+        }
     }
     request
 }

@@ -66,6 +66,10 @@ impl<'a> CellEncoder<'a> {
             let parent = visit.parent.as_ref().filter(|_| reads_parent).map(|it| self.cook(it));
             let cooked =
                 self.cooker(visit.level)?.cook(visit.coord, parent.transpose()?, self.cancel)?;
+            if let Err(error) = cooked.scene() {
+                let level = &self.blueprint.levels()[visit.level];
+                return Err(level.blame(error.within(format_args!("cell {}", visit.coord))));
+            }
             if self.denies_warnings {
                 Warning::deny(cooked.warnings())?;
             }

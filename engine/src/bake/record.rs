@@ -81,7 +81,7 @@ impl Span<[f64; 3]> {
 impl Content {
     pub fn of(cooked: &Cooked) -> Self {
         let mut content = Self::default();
-        for item in cooked.outputs().flat_map(|(_, items)| items) {
+        for item in cooked.drawn().flat_map(|(_, items)| items) {
             match item.kind() {
                 ItemKind::Geometry(geometry) => {
                     content.points += geometry.points().len() as u64;

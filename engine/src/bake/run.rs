@@ -34,7 +34,7 @@ pub struct Bake<'a> {
 }
 
 impl<'a> Bake<'a> {
-    /// All of the region, as GLB, with a placeholder for every asset.
+    /// All of the region, as GLB, with a placeholder for every asset that its level has no mesh for.
     pub fn new(blueprint: &'a Blueprint, region: Region) -> Self {
         Self {
             blueprint,

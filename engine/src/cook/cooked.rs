@@ -7,6 +7,7 @@ use pcg_kernels::Charge;
 use smol_str::SmolStr;
 
 use super::NodeReport;
+use super::assets::AssetOutputs;
 use super::options::unknown_output;
 use crate::data::digest;
 use crate::{Batch, Digest, Error, Geometry, GpuReport, Item, Result, Warning};
@@ -15,6 +16,7 @@ use crate::{Batch, Digest, Error, Geometry, GpuReport, Item, Result, Warning};
 #[derive(Clone, Debug)]
 pub struct Cooked {
     pub(crate) outputs: Vec<(SmolStr, Vec<Item>)>,
+    pub(crate) assets: AssetOutputs,
     pub(crate) nodes: Vec<NodeReport>,
     pub(crate) elapsed: Duration,
     pub(crate) gpu: GpuReport,

@@ -182,14 +182,18 @@ impl Engine {
         let run = Run { memo, reports: Some(&reports), ..Run::new(&plan, graph.seed) };
         let runner = self.runner(&options.cancel, tapes).logging(log);
         let retained = run.execute(&runner)?;
-        Ok(Cooked {
+        let mut cooked = Cooked {
+            assets: Default::default(),
             outputs: names.into_iter().zip(run.outputs(&retained)).collect(),
             warnings: run.warnings(&retained),
             nodes: reports.into_reports(),
             elapsed: began.elapsed(),
             gpu: log.report(),
             _charge: None,
-        })
+        };
+        cooked.join_assets(graph, &runner.exec)?;
+        cooked.draw_lone_assets();
+        Ok(cooked)
     }
 }
 

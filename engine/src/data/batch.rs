@@ -3,7 +3,7 @@
 use glam::Mat4;
 use pcg_kernels::geometry as planar;
 
-use super::Attributes;
+use super::{Attributes, Geometry};
 
 /// The instances of one asset, ready to upload. Cloning shares them.
 #[derive(Clone, Debug)]
@@ -13,12 +13,19 @@ pub struct Batch {
     pub(crate) transforms: planar::Plane,
     pub(crate) pose: planar::Attributes,
     pub(crate) channels: planar::Attributes,
+    pub(crate) mesh: Option<Geometry>,
 }
 
 impl Batch {
     /// The asset to draw.
     pub fn asset_id(&self) -> &str {
         &self.asset_id
+    }
+
+    /// The asset's mesh, in an instance's own frame, if the cook has an
+    /// [asset output](crate::Graph::set_asset_output) of its id.
+    pub fn mesh(&self) -> Option<&Geometry> {
+        self.mesh.as_ref()
     }
 
     /// The number of instances.

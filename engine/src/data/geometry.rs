@@ -47,6 +47,12 @@ impl Geometry {
         GeometryBuilder::of(self.planar().clone())
     }
 
+    /// Whether both are clones of one geometry, as when a cache gives the same result again. It reads
+    /// no data, so a renderer can tell by it what it has already uploaded.
+    pub fn ptr_eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The points and their attributes.
     pub fn points(&self) -> Attributes<'_> {
         self.attributes(Domain::Point)

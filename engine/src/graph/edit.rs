@@ -143,7 +143,7 @@ impl Graph {
         if !Arc::make_mut(&mut self.index).outputs.insert(name.into()) {
             return Err(Error::invalid(format!("output {name:?} is declared twice")));
         }
-        self.outputs.push(Output { name: name.into(), port });
+        self.outputs.push(Output { name: name.into(), port, is_asset: false });
         self.edits += 1;
         Ok(())
     }

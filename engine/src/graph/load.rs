@@ -73,10 +73,17 @@ impl<'a> Loader<'a> {
         }
         if is_given("outputs") {
             document.each("outputs", |output| {
-                let output = output.closed(&["id", "pin", "name"])?;
+                let output = output.closed(&["id", "pin", "name", "role"])?;
                 let text = |key| output.required(key, Json::text);
                 let (id, pin) = (text("id")?, text("pin")?);
-                graph.add_output(text("name")?, (id, pin))
+                let name = text("name")?;
+                graph.add_output(name, (id, pin))?;
+                output.optional("role", |role| match role.choice("role", &[("asset", ())])? {
+                    () if is_body => Err(Error::invalid(
+                        "a body's output has no role; declare the wrapper's pin in the outermost graph",
+                    )),
+                    () => graph.set_asset_output(name, true),
+                })
             })?;
         }
         graph.edits = 0;

@@ -1,6 +1,7 @@
 //! The graph document: loading, editing and saving. It cooks nothing.
 
 mod address;
+mod assets;
 #[cfg(feature = "io")]
 mod corrections;
 mod edit;

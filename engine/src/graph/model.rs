@@ -1,5 +1,6 @@
 //! What a graph holds. Everything here has been checked.
 
+use std::fmt;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -95,10 +96,24 @@ pub(crate) struct Connection {
     pub to: Port,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Output {
     pub name: SmolStr,
     pub port: Port,
+    /// Its geometry is the mesh of the asset whose id is its name.
+    pub is_asset: bool,
+}
+
+/// Fingerprints hold this text, so only an asset has a role in it.
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut output = f.debug_struct("Output");
+        output.field("name", &self.name).field("port", &self.port);
+        if self.is_asset {
+            output.field("role", &"asset");
+        }
+        output.finish()
+    }
 }
 
 /// A wrapper's body, and what it shows of it. It is immutable: editing a body makes a new payload.

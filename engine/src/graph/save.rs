@@ -43,9 +43,12 @@ impl Graph {
         let connections = self
             .connections()
             .map(|(from, to)| Json::object([("from", end(from)), ("to", end(to))]));
-        let outputs = self
-            .outputs()
-            .map(|(name, (id, pin))| texts([("id", id), ("pin", pin), ("name", name)]));
+        let outputs = self.outputs.iter().map(|output| {
+            let (id, pin) = self.output_pin(output.port);
+            let members = [("id", id), ("pin", pin), ("name", &output.name)].into_iter();
+            let role = output.is_asset.then_some(("role", "asset"));
+            Json::object(members.chain(role).map(|(key, text)| (key, text.into())))
+        });
         Ok(Json::sparse([
             ("formatVersion", Some(1.0.into())),
             ("seed", is_saved.then(|| f64::from(self.seed).into())),

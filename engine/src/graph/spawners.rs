@@ -211,6 +211,8 @@ fn obscures(node: NodeView, attribute: &str) -> Option<String> {
             (named && is("domain", "point"), "by a calculation")
         }
         "partitionByAttribute" => (true, "in groups that only a cook can tell"),
+        "splitBox" | "shellSplit" | "placeBox" => (is("labelAttr", attribute), "from its labels"),
+        "packBricks" => (attribute == "brick", "from the bricks that it picks"),
         "copyToPoints" => (true, "from either of its inputs"),
         _ => (node.body().is_some(), "from its body"),
     };

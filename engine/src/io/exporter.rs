@@ -13,7 +13,7 @@ use super::usda::Textures;
 use super::{Format, Model, Table, glb, losses, obj, usda};
 use crate::file::{Durability, cannot_write, folder_of, write_whole};
 use crate::warning::Warnings;
-use crate::{Cooked, Digest, Error, Result, Warning};
+use crate::{Cooked, Digest, Error, Item, Result, Warning};
 
 /// Writes cooked outputs to files. Cloning shares its models, so one can serve many cells.
 ///
@@ -32,7 +32,8 @@ pub struct Exporter {
 }
 
 impl Exporter {
-    /// An exporter with a placeholder for every asset.
+    /// An exporter that draws each asset with its batch's [mesh](crate::Batch::mesh), or else with a
+    /// placeholder.
     pub fn new() -> Self {
         Self::default()
     }
@@ -49,7 +50,8 @@ impl Exporter {
         Self { plain_nodes, ..self }
     }
 
-    /// In GLB and USD, draws the instances of this asset id with this model.
+    /// In GLB and USD, draws the instances of this asset id with this model, even if the graph
+    /// has a mesh for it.
     #[must_use]
     pub fn asset(mut self, id: impl Into<String>, model: Model) -> Self {
         Arc::make_mut(&mut self.assets).insert(id.into(), model);
@@ -85,7 +87,9 @@ impl Exporter {
     pub fn warnings(&self, cooked: &Cooked, format: Format) -> Vec<Warning> {
         let _mode = FloatMode::standard();
         let of_models = self.assets.values().flat_map(Model::warnings);
-        Warnings::distinct(of_models.chain(&losses::of(cooked, self, format)))
+        let complete = self.with_meshes(cooked).ok();
+        let losses = losses::of(cooked, complete.as_ref().unwrap_or(self), format);
+        Warnings::distinct(of_models.chain(&losses))
     }
 
     /// The same for the cells of a bake, which are [written](Self::write), as far as the models tell.
@@ -105,6 +109,18 @@ impl Exporter {
         })
     }
 
+    /// With a model for each id that has a mesh in the cook, and none here yet.
+    fn with_meshes(&self, cooked: &Cooked) -> Result<Self> {
+        let (mut complete, items) = (self.clone(), cooked.scene()?.flat_map(|(_, items)| items));
+        for batch in items.filter_map(Item::as_instances).flatten() {
+            let id = batch.asset_id();
+            if let Some(mesh) = batch.mesh().filter(|_| !complete.assets.contains_key(id)) {
+                complete = complete.asset(id, Model::from_geometry(mesh)?);
+            }
+        }
+        Ok(complete)
+    }
+
     fn encode(
         &self,
         cooked: &Cooked,
@@ -117,8 +133,8 @@ impl Exporter {
             return Err(Error::invalid(format!("the origin {} is not finite", self.origin)));
         }
         match format {
-            Format::Glb => glb::write(cooked, self, out),
-            Format::Usda => usda::write(cooked, self, textures, out),
+            Format::Glb => glb::write(cooked, &self.with_meshes(cooked)?, out),
+            Format::Usda => usda::write(cooked, &self.with_meshes(cooked)?, textures, out),
             Format::Obj => obj::write(cooked, out),
             Format::Json => cooked.write_json(out).map_err(cannot_write),
             Format::Csv => Table::choose(cooked, self.table.as_deref())?.write_csv(out),

@@ -12,14 +12,14 @@ use crate::{Cooked, Item, Warning};
 const USE_GLB: &str = "write .glb, which keeps it";
 
 pub(super) fn of(cooked: &Cooked, options: &Exporter, format: Format) -> Vec<Warning> {
-    let items = cooked.outputs().flat_map(|(_, items)| items);
+    let items = cooked.drawn().flat_map(|(_, items)| items);
     let batches = items.filter_map(Item::as_instances).flatten();
     let assets: BTreeSet<_> =
         batches.map(|it| (it.asset_id(), it.channels.get("color").is_some())).collect();
     let mut warnings = Vec::new();
     match format {
         Format::Obj => {
-            for (name, _) in cooked.outputs().filter(|(_, items)| items.iter().any(has_opacity)) {
+            for (name, _) in cooked.drawn().filter(|(_, items)| items.iter().any(has_opacity)) {
                 let message = format!("output {name:?}: OBJ leaves out the opacity in \"color\"");
                 warnings.push(lost(message, "write .usda or .glb"));
             }

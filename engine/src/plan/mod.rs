@@ -10,6 +10,7 @@ mod explain;
 mod flatten;
 mod fuse;
 mod step;
+mod warnings;
 
 pub(crate) use compiled::{Plan, Request};
 pub use explain::{Explanation, PlannedJob};

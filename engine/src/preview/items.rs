@@ -6,18 +6,16 @@ use glam::{Affine3A, Vec3A, vec3a};
 use pcg_scheduler::Workers;
 use smallvec::{SmallVec, smallvec};
 
-use super::Placeholder;
-use super::framebuffer::{Corner, Framebuffer, Surface};
+use super::framebuffer::{Corner, Framebuffer};
+use super::instances::Prototype;
 use super::projections::corners;
 use crate::polygon::triangulate;
 use crate::{Attribute, AttributeType, Attributes, Batch, Domain, Geometry, Item, Result};
 
 const MORSEL: usize = 1024;
-const POLYGON_COLOR: Vec3A = vec3a(0.46, 0.4, 0.31);
+pub(super) const POLYGON_COLOR: Vec3A = vec3a(0.46, 0.4, 0.31);
 const LINE_COLOR: Vec3A = vec3a(0.05, 0.17, 0.42);
 const POINT_COLOR: Vec3A = vec3a(0.8, 0.24, 0.07);
-/// An instance whose radius is fewer samples than this is drawn as a sphere.
-const LEAST_RADIUS: f32 = 2.5;
 
 /// Draws items on a framebuffer. The radii are in unit space.
 pub(super) struct ItemRenderer<'a> {
@@ -33,7 +31,7 @@ pub(super) fn outline(items: &[Item], visit: &mut dyn FnMut(Vec3A)) {
         (0..places.len()).for_each(|point| visit(position(places, point)));
     }
     for batch in items.iter().filter_map(Item::as_instances).flatten() {
-        let hull = corners(Placeholder::of(batch.asset_id()).bounds());
+        let hull = corners(Prototype::of(batch).bounds);
         for transform in batch.transforms() {
             hull.iter().for_each(|&corner| visit(transform.transform_point3a(corner)));
         }
@@ -116,33 +114,35 @@ impl ItemRenderer<'_> {
     }
 
     fn batch(&self, batch: &Batch) -> Result<()> {
-        let (shape, projections) =
-            (Placeholder::of(batch.asset_id()), &self.framebuffer.projections);
-        let (tints, [min, max]) = (colors(batch.channels()), shape.bounds());
+        let (prototype, tints) = (Prototype::of(batch), colors(batch.channels()));
         self.each(batch.len(), |instance| {
-            let transform =
-                projections.from_world * Affine3A::from_mat4(batch.transforms()[instance]);
-            let tint = tints.map_or(shape.color().into(), |tints| triple(tints, instance));
-            let middle = transform.transform_point3a((min + max) * 0.5);
-            let radius = transform.transform_vector3a(max - min).length() * 0.5;
-            if radius < LEAST_RADIUS * projections.camera.sample_length() {
-                return self.framebuffer.sphere(middle, radius * 0.6, tint);
-            }
-            let outward = if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
-            for face in shape.faces() {
-                let places = face.corners.map(|corner| transform.transform_point3a(corner));
-                let normal = area_normal(places) * outward;
-                // The shapes are closed, so the faces that look away are hidden.
-                if normal.dot(projections.camera.eye - places[0]) > 0.0 {
-                    let surface = Surface::new(normal, face.trim.unwrap_or(tint));
-                    self.framebuffer.triangle(places, |_| surface);
-                }
-                if normal.dot(projections.sun.toward) > 0.0 {
-                    self.framebuffer.shadow(places);
-                }
-            }
+            let transform = Affine3A::from_mat4(batch.transforms()[instance]);
+            let tint = tints.map_or(prototype.tint, |tints| triple(tints, instance));
+            prototype.draw(
+                self.framebuffer,
+                self.framebuffer.projections.from_world * transform,
+                tint,
+            );
         })
     }
+}
+
+/// The triangles of a geometry's polygons, if it has any, and whether it gives them colours.
+pub(super) fn mesh_triangles(geometry: &Geometry) -> Option<(Vec<[Corner; 3]>, bool)> {
+    let (places, colors) = (positions(geometry)?, PrimitiveColors::of(geometry));
+    let places = (0..places.len()).map(|point| position(places, point)).collect();
+    let (mesh, mut triangles) = (Mesh::new(geometry, places, colors), Vec::new());
+    for polygon in (0..geometry.primitives().len()).filter(|&it| !mesh.is_line(it)) {
+        for triangle in mesh.triangles(polygon) {
+            let face = area_normal(triangle.map(|vertex| mesh.place(vertex))).normalize_or_zero();
+            triangles.push(triangle.map(|vertex| Corner {
+                place: mesh.place(vertex),
+                normal: mesh.normal(vertex, face),
+                color: mesh.color(polygon, vertex).unwrap_or(Vec3A::ONE),
+            }));
+        }
+    }
+    (!triangles.is_empty()).then_some((triangles, colors.0.is_some()))
 }
 
 /// The colour attribute of a geometry's primitives, on the finest domain that has one.
@@ -233,7 +233,7 @@ impl<'a> Mesh<'a> {
     }
 }
 
-fn area_normal([a, b, c]: [Vec3A; 3]) -> Vec3A {
+pub(super) fn area_normal([a, b, c]: [Vec3A; 3]) -> Vec3A {
     (b - a).cross(c - a)
 }
 

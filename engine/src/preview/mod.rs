@@ -12,14 +12,16 @@
 //! ```
 //!
 //! Polygons are lit surfaces, polylines are tubes, loose points are spheres, and instances are their
-//! asset's [`Placeholder`]. A `color` attribute or channel is read as linear RGB, and a
-//! [`ColorScale`] gives colours to any other attribute.
+//! batch's [mesh](crate::Batch::mesh), or else their asset's [`Placeholder`]. A `color` attribute
+//! or channel is read as linear RGB, and a [`ColorScale`] gives colours to any other attribute.
 
-// `items` turns items into triangles, tubes and spheres; `projections` places them before the camera
-// and the sun; `raster` finds the samples they cover; `framebuffer` keeps the nearest; `shade` lights it.
+// `items` and `instances` turn items into triangles, tubes and spheres; `projections` places them before
+// the camera and the sun; `raster` finds the samples they cover; `framebuffer` keeps the nearest; `shade`
+// lights it.
 mod canvas;
 mod color_scale;
 mod framebuffer;
+mod instances;
 mod items;
 mod projections;
 mod raster;

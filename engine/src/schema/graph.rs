@@ -13,11 +13,11 @@ pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
     let (text, number) = (typed("string"), typed("number"));
     let end = described("A node's id and a pin's name.", sized(text.clone(), 2, 2));
     let connection = closed(&["from", "to"], json!({ "from": end, "to": end }));
-    let output = closed(&["id", "pin", "name"], json!({ "id": text, "pin": text, "name": text }));
+    let outputs = |properties| json!({ "type": ["array", "null"], "items": closed(&["id", "pin", "name"], properties) });
     let body = document(json!({
         "nodes": list(refer("node")),
         "connections": { "type": ["array", "null"], "items": connection },
-        "outputs": { "type": ["array", "null"], "items": output },
+        "outputs": outputs(json!({ "id": text, "pin": text, "name": text })),
     }));
     let targets = list(closed(&["node", "param"], json!({ "node": text, "param": text })));
     let named_value = |required, value_key: &str| {
@@ -29,6 +29,9 @@ pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
     };
     let mut graph = body.clone();
     graph["$schema"] = text.clone();
+    let role = "Its geometry is the mesh of the asset whose id is its name.";
+    let role = described(role, json!({ "enum": ["asset"] }));
+    graph["outputs"] = outputs(json!({ "id": text, "pin": text, "name": text, "role": role }));
     graph["params"] = described(
         "Values that fields read by name, or that drive params.",
         named_value(&["name", "value"], "value"),

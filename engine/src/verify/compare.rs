@@ -26,11 +26,15 @@ pub(super) fn same_bytes(expected: &Cooked, found: &Cooked) -> Result<(), Mismat
 
 /// One cook against the cells that cover the same ground. It returns how many rows each output has.
 pub(super) fn same_content(whole: &Cooked, cells: &[&Cooked]) -> Result<Vec<usize>, Mismatch> {
-    let output = |(name, items)| {
+    let output = |(place, (name, items)): (usize, (&str, &[Item]))| {
+        // An asset's mesh covers no ground, and each cell has the whole of it.
+        if whole.assets.contains(place) {
+            return Ok(items.len());
+        }
         let parts: Vec<_> = cells.iter().filter_map(|cell| cell.output(name).ok()).collect();
         same_elements(items, &parts).map_err(|difference| mismatch(name, difference))
     };
-    whole.outputs().map(output).collect()
+    whole.outputs().enumerate().map(output).collect()
 }
 
 fn mismatch(output: &str, (attribute, detail): Difference) -> Mismatch {
@@ -114,6 +118,7 @@ mod tests {
         let outputs = vec![("rocks".into(), vec![points.build().unwrap().into()])];
         Cooked {
             outputs,
+            assets: Default::default(),
             warnings: Vec::new(),
             _charge: None,
             nodes: Vec::new(),

@@ -4,7 +4,7 @@ use pcg_scheduler::FloatMode;
 
 use super::seams::check_halo;
 use super::{CellContext, Level, LevelBuilder, refusal};
-use crate::{Error, Geometry, Graph, Item, Meta, Result};
+use crate::{Error, Geometry, Graph, Item, Meta, Result, Warning};
 
 /// A checked seed and stack of levels: everything that decides what a world's cells hold.
 #[derive(Clone, Debug)]
@@ -83,6 +83,17 @@ impl Blueprint {
     /// The levels, coarse to fine.
     pub fn levels(&self) -> &[Level] {
         &self.levels
+    }
+
+    /// The [warnings](Graph::warnings) of each level's graph. Those about [seams](Self::seams) are apart.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let of_level = |level: &Level| {
+            let graph = self.sample_graph(level);
+            let warnings = graph.as_ref().unwrap_or(level.graph()).warnings();
+            Vec::from_iter(warnings.into_iter().map(|warning| warning.in_level(level.name())))
+        };
+        let _mode = FloatMode::standard();
+        self.levels.iter().flat_map(of_level).collect()
     }
 
     /// The level of this name. The error lists the names there are.

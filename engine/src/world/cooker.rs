@@ -105,14 +105,18 @@ impl CellCooker {
         };
         let charge =
             self.engine.inline().charge(CELL_BYTES + OUTPUT_BYTES * self.level.outputs.0.len())?;
-        Ok(Cooked {
+        let mut cooked = Cooked {
+            assets: Default::default(),
             _charge: Some(charge.into()),
             outputs: self.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect(),
-            warnings: run.warnings(&retained).into_iter().map(place).collect(),
+            warnings: run.warnings(&retained),
             nodes: Vec::new(),
             elapsed: began.elapsed(),
             gpu: log.report(),
-        })
+        };
+        cooked.join_assets(&graph, &self.engine.inline())?;
+        cooked.warnings = cooked.warnings.into_iter().map(place).collect();
+        Ok(cooked)
     }
 }
 

@@ -55,6 +55,17 @@ fn a_renamed_output_keeps_its_place() {
 }
 
 #[test]
+fn a_rename_keeps_the_roles_of_the_outputs() {
+    let mut document = document();
+    document.apply(&add("meshPrimitive")).unwrap();
+    let output = "meshPrimitive_0.out".to_owned();
+    document.apply(&Command::SetAsset { output: output.clone(), is_asset: true }).unwrap();
+    document.apply(&Command::Rename { output, name: "slab".into() }).unwrap();
+    document.apply(&Command::Rename { output: "points".into(), name: "sites".into() }).unwrap();
+    assert!(document.graph().asset_outputs().eq(["slab"]));
+}
+
+#[test]
 fn a_refused_command_changes_nothing_and_is_no_step() {
     let mut document = document();
     let before = json(&document);

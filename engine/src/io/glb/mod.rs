@@ -17,7 +17,7 @@ use crate::{Batch, Cooked, Item, ItemKind, Result};
 const POINT_BYTES: usize = 7 * size_of::<f32>();
 
 pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) -> Result<()> {
-    let items = || cooked.outputs().flat_map(|(_, items)| items);
+    let items = || cooked.drawn().flat_map(|(_, items)| items);
     let points = items().filter_map(Item::as_geometry).map(|it| it.points().len()).sum::<usize>();
     let instances = items().filter_map(Item::as_instances).flatten().map(Batch::len).sum::<usize>();
     let document = Document::with_room(
@@ -25,7 +25,7 @@ pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) ->
         points.saturating_mul(POINT_BYTES),
     )?;
     let mut scene = Scene { document, options, assets: FxHashMap::default() };
-    let outputs = cooked.outputs().map(|(name, items)| {
+    let outputs = cooked.drawn().map(|(name, items)| {
         scene.output(name, items).map_err(|error| error.within(format_args!("output {name:?}")))
     });
     let roots = outputs.collect::<Result<Vec<_>>>()?;

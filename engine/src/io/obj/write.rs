@@ -11,7 +11,7 @@ use crate::io::surface::{Corner, Source, Surface};
 use crate::{Cooked, Error, Item, Result, srgb};
 
 pub(in crate::io) fn write(cooked: &Cooked, out: &mut dyn Write) -> Result<()> {
-    let items = || cooked.outputs().flat_map(|(_, items)| items);
+    let items = || cooked.drawn().flat_map(|(_, items)| items);
     let has_instances = items().filter_map(Item::as_instances).any(|batches| !batches.is_empty());
     if has_instances && items().all(|item| item.as_geometry().is_none()) {
         let message = "OBJ cannot hold instances, and there is no geometry; write .glb or .usda";
@@ -20,7 +20,7 @@ pub(in crate::io) fn write(cooked: &Cooked, out: &mut dyn Write) -> Result<()> {
     let mut file = File { out: BufWriter::new(out), positions: 0, uvs: 0, normals: 0 };
     writeln!(file.out, "# pcg").map_err(cannot_write)?;
     let mut names = Names::default();
-    for (name, items) in cooked.outputs() {
+    for (name, items) in cooked.drawn() {
         for geometry in items.iter().filter_map(Item::as_geometry) {
             let surface = Surface::of(geometry).and_then(refuse_non_finite);
             if let Some(surface) =

@@ -36,7 +36,7 @@ pub(super) fn write(
     layer.line(HEADER).map_err(cannot_write)?;
     layer.open("Xform", "World", &mut Names::default()).map_err(cannot_write)?;
     let mut names = Names::default();
-    for (name, items) in cooked.outputs() {
+    for (name, items) in cooked.drawn() {
         layer.open("Xform", name, &mut names).map_err(cannot_write)?;
         output(&mut layer, items, options, textures)
             .map_err(|it| it.within(format_args!("output {name:?}")))?;

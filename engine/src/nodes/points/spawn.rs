@@ -63,6 +63,7 @@ impl Kernel for SpawnInstances {
                 transforms: transforms(cx, &pose)?,
                 pose,
                 channels,
+                mesh: None,
             })
         };
         let batches = match assets.filter(|assets| assets.planes()[0].as_uniform().is_none()) {

@@ -56,7 +56,9 @@ pub(super) fn level(
     let mut flows = walk.plan(&plan(&graph, &roots), "", &[], marks.graph_seed.as_ref());
     for ((name, port), flow) in level.outputs().zip(&level.outputs.1).zip(&mut flows) {
         let node = &graph.nodes[port.node];
-        if level.halo().is_some() && node.outputs()[port.pin].kind != PinKind::Value {
+        let covers_ground = node.outputs()[port.pin].kind != PinKind::Value
+            && graph.asset_outputs().all(|asset| asset != name);
+        if level.halo().is_some() && covers_ground {
             walk.check_seamless(name, &node.id, flow);
         }
     }
