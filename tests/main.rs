@@ -3,6 +3,7 @@
 mod asset_outputs;
 #[cfg(feature = "io")]
 mod bake;
+mod box_mistakes;
 mod cli;
 mod command;
 mod custom_nodes;

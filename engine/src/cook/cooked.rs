@@ -60,8 +60,8 @@ impl Cooked {
         digest(self.outputs())
     }
 
-    /// What cooked but is probably not what was meant, in visit order. Neither threads nor caches
-    /// change them.
+    /// What cooked but is probably not what was meant, in visit order, with those about boxes'
+    /// expressions first. Neither threads nor caches change them.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

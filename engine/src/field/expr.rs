@@ -174,6 +174,12 @@ pub(crate) struct NoiseTerm {
     pub normalized: bool,
 }
 
+impl NoiseTerm {
+    pub fn width(&self) -> usize {
+        if matches!(self.kind, NoiseKind::WorleyFeature { .. }) { 3 } else { 1 }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum NoiseKind {
     Single(Noise),

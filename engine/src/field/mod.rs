@@ -21,6 +21,7 @@ mod compile;
 mod expr;
 mod functions;
 mod intern;
+mod linear;
 mod noise_options;
 mod parse;
 mod print;
@@ -42,6 +43,7 @@ pub(crate) use expr::{
 };
 pub use functions::FieldFunction;
 pub use functions::calls::*;
+pub(crate) use linear::Linear;
 pub(crate) use parse::parse;
 pub(crate) use span::Span;
 pub(crate) use value::Binding;

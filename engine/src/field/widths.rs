@@ -1,6 +1,6 @@
 //! The widths that are known before there is any geometry.
 
-use super::{Binding, Expr, Function, NoiseKind, Term, compile};
+use super::{Binding, Expr, Function, Term, compile};
 use crate::{Error, Result};
 
 /// The root's width, if it is known. Widths that are known to clash are refused.
@@ -28,7 +28,7 @@ fn width(
             broadcast(cases.iter().map(|(_, case)| case).chain([default]).map(|&it| widths[it]))?
         }
         Term::Position => Some(3),
-        Term::Noise(noise) if matches!(noise.kind, NoiseKind::WorleyFeature { .. }) => Some(3),
+        Term::Noise(noise) => Some(noise.width()),
         Term::Call(function, args) => {
             let mut args = args.iter().map(|&arg| widths[arg]);
             match function {

@@ -1,10 +1,21 @@
 //! The warnings that need no cook.
 
+use pcg_scheduler::FloatMode;
+
+use super::{Plan, Request};
+use crate::graph::Port;
 use crate::{Graph, Warning};
 
 impl Graph {
-    /// What is probably not meant, as far as the document alone tells. `pcg validate` shows these.
+    /// What is probably not meant, as far as the document alone tells. It covers the nodes that no
+    /// output needs too. `pcg validate` shows these.
     pub fn warnings(&self) -> Vec<Warning> {
-        self.unused_assets(self.asset_outputs())
+        let _mode = FloatMode::standard();
+        let nodes = (0..self.nodes.len()).filter(|&node| !self.nodes[node].outputs().is_empty());
+        let declared = self.outputs.iter().map(|output| output.port);
+        let roots: Vec<_> = declared.chain(nodes.map(|node| Port { node, pin: 0 })).collect();
+        let mut warnings = Plan::compile(self, &roots, &Request::default()).box_mistakes(true);
+        warnings.extend(self.unused_assets(self.asset_outputs()));
+        warnings
     }
 }

@@ -26,6 +26,8 @@ pub(crate) struct CellCooker {
     graph: Graph,
     varying_nodes: Vec<usize>,
     plan: Plan,
+    /// What the plan alone shows, which every cell repeats.
+    warnings: Vec<Warning>,
     pub(super) tapes: TapeCache,
     invariant: Retained,
 }
@@ -55,6 +57,7 @@ impl CellCooker {
             above: blueprint.above(index).cloned(),
             graph,
             varying_nodes,
+            warnings: plan.box_mistakes(false),
             plan,
             tapes,
         })
@@ -109,7 +112,7 @@ impl CellCooker {
             assets: Default::default(),
             _charge: Some(charge.into()),
             outputs: self.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect(),
-            warnings: run.warnings(&retained),
+            warnings: [self.warnings.clone(), run.warnings(&retained)].concat(),
             nodes: Vec::new(),
             elapsed: began.elapsed(),
             gpu: log.report(),
