@@ -16,7 +16,7 @@ choice!(impl Inside { Below = "below", Above = "above" });
 declare! {
     /// Meshes the surface on which a field equals a value. Its cubes are aligned to the world, so
     /// the meshes of neighbouring boxes meet exactly.
-    struct MeshFromField("meshFromField", Source, [Pin::IN], [Pin::OUT]) as Kernel {
+    struct MeshFromField("meshFromField", Source, [Pin::optional("in")], [Pin::OUT]) as Kernel {
         /// A function of position. It may not use `index`, `fraction` or `attribute`.
         field: Scalar = 0.0;
         /// The value that the field has on the surface.
