@@ -32,6 +32,22 @@ fn the_nearest_writer_names_the_ids() {
 }
 
 #[test]
+fn box_nodes_name_their_labels_and_those_of_the_cells_that_they_pass() {
+    let cut = |picked: Value| {
+        node(
+            "cut",
+            "splitBox",
+            json!({ "labelAttr": "kind", "labels": ["", "wall"], "where": picked }),
+        )
+    };
+    let some = || cut(json!({ "fn": "index" }));
+    let known = |ids: &[&str]| (json!(ids), json!([]));
+    assert_eq!(found(chain([writer("far", &["elm"]), cut(json!(1)), spawner()])), known(&["wall"]));
+    assert_eq!(found(chain([writer("far", &["elm"]), some(), spawner()])), known(&["elm", "wall"]));
+    assert_eq!(found(chain([some(), spawner()])), known(&["rock", "wall"]));
+}
+
+#[test]
 fn a_set_that_cannot_be_followed_is_open() {
     let through = |middle| found(chain([writer("write", &["oak"]), middle, spawner()]));
     let open = (json!(["oak", "rock"]), json!(["middle"]));

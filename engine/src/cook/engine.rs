@@ -16,6 +16,7 @@ use super::reports::NodeReports;
 use super::{CookOptions, Cooked, Run, Session};
 use crate::gpu::{self, Accelerator, Log, Offload};
 use crate::lower::Runner;
+use crate::nodes::no_geometry;
 use crate::plan::{Explanation, Plan, Request};
 use crate::{Backend, GpuReport, Graph, Result};
 
@@ -175,8 +176,10 @@ impl Engine {
         let request =
             Request { retain_all: memo.is_some(), unfused: self.unfused, ..Request::default() };
         let plan = Plan::compile(graph, &ports, &request);
-        if options.checks_connections {
-            plan.check_connected()?;
+        if options.checks_connections
+            && let Some((step, pin)) = plan.unconnected().next()
+        {
+            return Err(plan.blame(step, no_geometry(pin).into()));
         }
         let reports = NodeReports::new(&plan, options.progress.as_deref());
         let run = Run { memo, reports: Some(&reports), ..Run::new(&plan, graph.seed) };

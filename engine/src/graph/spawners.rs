@@ -113,6 +113,8 @@ impl<'a> Scope<'a> {
     fn search_above(&self, start: NodeView<'a>, spawner: &mut Spawner) -> Result<()> {
         let above = |id| self.feeds.get(id).into_iter().flatten().rev().copied();
         let (mut waiting, mut seen) = (Vec::from_iter(above(start.id())), HashSet::new());
+        // Whether a node labels only some points, which leaves the others with whatever they had.
+        let mut passes_some = false;
         while let Some(feed) = waiting.pop() {
             match (feed, self.wrapper) {
                 _ if !seen.insert(feed) => {}
@@ -127,6 +129,16 @@ impl<'a> Scope<'a> {
                     if is_writer(node, &spawner.asset_attr) {
                         spawner.read_writer(node, &self.path(node));
                         continue;
+                    }
+                    if let Some(labels) = labels(node, &spawner.asset_attr) {
+                        labels.for_each(|label| spawner.add(label, Some(&self.path(node))));
+                        if matches!(node.param("where"), Ok(Param::Number(x)) if *x != 0.0) {
+                            continue;
+                        }
+                        passes_some = true;
+                    }
+                    if passes_some && above(id).next().is_none() {
+                        spawner.add("", None);
                     }
                     if let Some(reason) = obscures(node, &spawner.asset_attr) {
                         spawner.add_unknown(&self.path(node), node.type_name(), reason);
@@ -194,6 +206,27 @@ fn text<'a>(node: NodeView<'a>, param: &str) -> &'a str {
     if let Ok(Param::Text(text)) = node.param(param) { text } else { "" }
 }
 
+fn texts<'a>(node: NodeView<'a>, param: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let list = if let Ok(Param::Texts(texts)) = node.param(param) { &texts[..] } else { &[] };
+    list.iter().map(String::as_str)
+}
+
+/// The labels that a box node writes to the attribute, if it does.
+fn labels<'a>(
+    node: NodeView<'a>,
+    attribute: &str,
+) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+    let label = match node.type_name() {
+        _ if text(node, "labelAttr") != attribute => return None,
+        "placeBox" => Some(text(node, "label")),
+        "splitBox" | "shellSplit" => None,
+        _ => return None,
+    };
+    // Among pieces, an empty label is a gap.
+    let pieces = texts(node, "labels").chain([text(node, "interiorLabel")]);
+    Some(pieces.filter(|label| !label.is_empty()).chain(label))
+}
+
 fn is_writer(node: NodeView, attribute: &str) -> bool {
     node.type_name() == "setAttribute"
         && text(node, "name") == attribute
@@ -211,7 +244,9 @@ fn obscures(node: NodeView, attribute: &str) -> Option<String> {
             (named && is("domain", "point"), "by a calculation")
         }
         "partitionByAttribute" => (true, "in groups that only a cook can tell"),
-        "splitBox" | "shellSplit" | "placeBox" => (is("labelAttr", attribute), "from its labels"),
+        "transferByIndex" => {
+            (texts(node, "outNames").any(|it| it == attribute), "under a new name")
+        }
         "packBricks" => (attribute == "brick", "from the bricks that it picks"),
         "copyToPoints" => (true, "from either of its inputs"),
         _ => (node.body().is_some(), "from its body"),

@@ -11,8 +11,7 @@ use super::fuse::{Group, fuse};
 use super::step::{Action, Role, Scope, Step, Task, Wire};
 use crate::graph::{Kind, Node, Payload, Port};
 use crate::image::Images;
-use crate::nodes::no_geometry;
-use crate::{Error, Graph, Result, Warning};
+use crate::{Error, Graph, Warning};
 
 /// A guess at how many per-point nodes take as long as one kernel node, to find the critical path.
 const KERNEL_COST: u64 = 4;
@@ -130,17 +129,16 @@ impl Plan {
         Some(Self { layout: Arc::clone(&self.layout), tasks, images: Arc::clone(&graph.images) })
     }
 
-    /// Fails as the first node would whose required input has no connection.
-    pub fn check_connected(&self) -> Result<()> {
-        for (index, (step, task)) in self.layout.steps.iter().zip(&self.tasks).enumerate() {
-            let mut pins = task.node.inputs().iter().zip(&step.inputs);
-            if let (Action::Run(_), Some((pin, _))) =
-                (&task.action, pins.find(|(pin, wires)| pin.is_required() && wires.is_empty()))
-            {
-                return Err(self.blame(index, no_geometry(&pin.name).into()));
-            }
-        }
-        Ok(())
+    /// Each step with a required input that has no connection, and that input's name.
+    pub fn unconnected(&self) -> impl Iterator<Item = (usize, &str)> {
+        let steps = self.layout.steps.iter().zip(&self.tasks).enumerate();
+        // A loop that runs no iteration needs none of its body's inputs.
+        let steps = steps.filter(|(_, (_, task))| matches!(task.action, Action::Run(_)));
+        steps.flat_map(|(index, (step, task))| {
+            let pins = task.node.inputs().iter().zip(&step.inputs);
+            let missing = pins.filter(|(pin, wires)| pin.is_required() && wires.is_empty());
+            missing.map(move |(pin, _)| (index, pin.name()))
+        })
     }
 
     /// Each step's node seed, under this graph seed.

@@ -13,8 +13,16 @@ impl Graph {
         let _mode = FloatMode::standard();
         let nodes = (0..self.nodes.len()).filter(|&node| !self.nodes[node].outputs().is_empty());
         let declared = self.outputs.iter().map(|output| output.port);
+        let needed =
+            Plan::compile(self, &declared.clone().collect::<Vec<_>>(), &Request::default());
+        let unconnected = needed.unconnected().map(|(step, pin)| {
+            let cause = format!("input {pin:?} has no connection, so the graph cannot cook");
+            needed
+                .attribute(step, Warning::new("unconnected-input", cause, "connect it").about(pin))
+        });
         let roots: Vec<_> = declared.chain(nodes.map(|node| Port { node, pin: 0 })).collect();
-        let mut warnings = Plan::compile(self, &roots, &Request::default()).box_mistakes(true);
+        let mut warnings: Vec<_> = unconnected.collect();
+        warnings.extend(Plan::compile(self, &roots, &Request::default()).box_mistakes(true));
         warnings.extend(self.unused_assets(self.asset_outputs()));
         warnings
     }

@@ -48,7 +48,12 @@ fn a_missing_connection_is_reported_before_anything_cooks() {
     graph.connect(("after", "out"), ("copy", "source")).unwrap();
     let options = CookOptions::new().check_connections();
     Engine::new().cook_with(&graph, &options).expect("nothing needs that node");
+    assert_eq!(graph.warnings(), []);
     graph.add_output("copies", ("copy", "out")).unwrap();
+    assert_eq!(
+        graph.warnings().iter().map(|it| it.code()).collect::<Vec<_>>(),
+        ["unconnected-input"]
+    );
     let options = options.on_progress(|node| panic!("{} cooked", node.id()));
     let error = Engine::new().cook_with(&graph, &options).unwrap_err().to_string();
     assert_eq!(error, r#"node "copy" (copyToPoints): input "target" has no geometry; connect one"#);

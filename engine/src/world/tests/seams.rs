@@ -263,3 +263,33 @@ fn a_fix_is_one_that_works() {
     let threaded = searching(FAR, SOURCE, &[GIVEN, ("thread:pointsToPath", "")]);
     assert_needs(threaded.bind("seed", Bind::cell_seed(None)), 0.0);
 }
+
+/// A grammar whose one rule is the node `rule`, between the scatter and the clip.
+fn rewritten(rule: (&str, &str), parent_attr: &str) -> LevelBuilder {
+    let label = r#""name": "piece", "type": "string", "stringValue": "a""#;
+    let mut level = haloed(&[SCATTER, ("label:setAttribute", label), OWN], 2.0);
+    let (id, _) = rule.0.split_once(':').unwrap();
+    let payload = format!(
+        r#"{{"graph": {}, "inputs": [{{"name": "a", "node": "{id}", "pin": "in"}}],
+            "outputs": [{{"name": "a", "node": "{id}", "pin": "out"}}]}}"#,
+        chain(&[rule]).to_json().unwrap()
+    );
+    let graph = &mut level.graph;
+    graph.add_rules("grammar", &payload).unwrap();
+    graph.set("grammar.parentAttr", parent_attr).unwrap();
+    graph.disconnect(("label", "out"), ("own", "in")).unwrap();
+    graph.connect(("label", "out"), ("grammar", "in")).unwrap();
+    graph.connect(("grammar", "out"), ("own", "in")).unwrap();
+    level
+}
+
+#[test]
+fn a_grammar_reaches_as_far_as_its_rules_do_in_any_number_of_rounds() {
+    assert_needs(rewritten(THIN, ""), 0.0);
+    assert_warns(rewritten(THIN, "ruleParent"), "grammar", "writes parentAttr");
+    for rule in [JITTER, CROWD] {
+        let seams = analysed(rewritten(rule, ""));
+        assert_eq!(seams.reaches, [("points".to_owned(), None)], "{:?}", seams.warnings);
+        assert!(!seams.warnings.is_empty());
+    }
+}
