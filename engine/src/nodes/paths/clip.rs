@@ -1,9 +1,9 @@
 //! `pathClip`: the stretches of each polyline where a field is not negative.
 
 use pcg_kernels::geometry::{Attributes, Domain, Geometry, POLYLINE, Type};
+use pcg_kernels::paths::Polylines;
 use pcg_kernels::paths::clip::{Crossings, Runs};
 use pcg_kernels::paths::sample::Chords;
-use pcg_kernels::paths::{Polylines, carry};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{require_distinct, write_optional};
@@ -62,7 +62,7 @@ impl Kernel for PathClip {
         let mut output = Geometry::cloud(runs.points(exec, points)?);
         output.set_primitives(runs.polylines(exec)?, POLYLINE);
         let (primitives, by_line) = (&mut output[Domain::Primitive], &runs.by_line);
-        carry(exec, input, primitives, by_line, |line| lines.get(line).primitive)?;
+        runs.carry(exec, input, primitives)?;
         let ranks = || by_line.collect(exec, |_, rank| rank as i32);
         write_optional(primitives, &self.run_index_attr, Type::I32, ranks)?;
         if !(self.length_attr.is_empty() && self.arc_attr.is_empty()) {

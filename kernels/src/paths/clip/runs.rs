@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Crossings;
-use crate::geometry::{Attributes, Column, Domain, Plane, Topology};
+use crate::geometry::{Attributes, Column, Domain, Geometry, Plane, Topology};
 use crate::memory::Buffer;
-use crate::paths::Blocks;
 use crate::paths::sample::Chords;
+use crate::paths::{Blocks, carry_by};
 use crate::{Exec, Result};
 
 /// The crossing at an end of a run that has no cut there.
@@ -130,6 +130,26 @@ impl<'a> Runs<'a> {
     /// A polyline through each run's points.
     pub fn polylines(&self, exec: &Exec) -> Result<Topology> {
         self.blocks.polylines(exec, |run| self.is_closed(run), |point| point as u32)
+    }
+
+    /// The attributes of each run's polyline, added to `target`. A link leads to the first run of
+    /// the polyline that it led to, or is -1 if that has none.
+    pub fn carry(&self, exec: &Exec, input: &Geometry, target: &mut Attributes) -> Result<()> {
+        let lines = self.crossings.lines;
+        let primitive = |line| lines.get(line).primitive;
+        carry_by(exec, input, target, |column| {
+            if !column.is_links() {
+                return self.by_line.spread_column(exec, column, primitive);
+            }
+            let links = column.planes()[0].words();
+            let followed = self.by_line.repeat(exec, |line| {
+                let link = links.get(primitive(line)).cast_signed();
+                let Ok(linked) = usize::try_from(link) else { return link };
+                let first = lines.line_of(linked).and_then(|line| self.by_line.range(line).next());
+                first.map_or(-1, |run| run as i32)
+            })?;
+            Ok(column.with_planes([followed]).into_links(self.runs.len()))
+        })
     }
 
     /// The points of each run in turn, with the columns of the `input` points.

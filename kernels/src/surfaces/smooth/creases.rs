@@ -21,6 +21,8 @@ use crate::{Exec, MORSEL, Result};
 /// Up to this many members each go through all their corners.
 const FEW_MEMBERS: usize = 4 * LANES;
 
+/// Far more than the error of a cosine. Directions nearer than this are not told apart.
+const ROUNDING: f64 = 1e-13;
 /// The limit at which every corner is taken.
 pub(super) const BELOW_ANY_COSINE: f64 = -2.0;
 
@@ -110,17 +112,25 @@ impl Creases<'_> {
             members.iter_mut().for_each(|member| member.normal = finish(member.direction, sum));
             return Ok(());
         }
-        if members.len() <= FEW_MEMBERS {
-            self.meter.run(|tally| tally.add(members.len() * wanted.len()))?;
-            members.chunks_mut(LANES).for_each(|members| self.compare(members, wanted));
-            return Ok(());
+        let extent = spread.bounds.max - spread.bounds.min;
+        if members.len() <= FEW_MEMBERS || extent.max_element() < ROUNDING {
+            return members.chunks_mut(LANES).try_for_each(|members| {
+                self.meter.run(|tally| tally.add(members.len() * wanted.len()))?;
+                self.compare(members, wanted);
+                Ok(())
+            });
         }
-        let (axis, middle) =
-            ((spread.bounds.max - spread.bounds.min).max_position(), members.len() / 2);
-        members
-            .select_nth_unstable_by(middle, |a, b| a.direction[axis].total_cmp(&b.direction[axis]));
+        // The box is halved and not the count, so that members of one direction stay together.
+        let (axis, mut below) = (extent.max_position(), 0);
+        let middle = spread.bounds.min[axis] + 0.5 * extent[axis];
+        for place in 0..members.len() {
+            if members[place].direction[axis] < middle {
+                members.swap(below, place);
+                below += 1;
+            }
+        }
         let is_large = members.len() + wanted.len() > MORSEL / 4;
-        let halves: [_; 2] = members.split_at_mut(middle).into();
+        let halves: [_; 2] = members.split_at_mut(below).into();
         match is_large {
             true => self.exec.workers.map(halves, |half| self.share(half, wanted)).map(drop),
             false => halves.into_iter().try_for_each(|half| self.share(half, wanted)),
@@ -177,7 +187,6 @@ impl Spread {
     /// law of cosines, which stays tight at narrow angles, where a box's own corners do not.
     #[inline(always)]
     fn cosines(&self, facing: DVec3) -> [f64; 2] {
-        const ROUNDING: f64 = 1e-13;
         let least = 0.5 * (1.0 + self.squares[0] - self.bounds.furthest_squared(facing));
         let most = 0.5 * (1.0 + self.squares[1] - self.bounds.distance_squared(facing));
         [(least - ROUNDING).max(BELOW_ANY_COSINE), most + ROUNDING]

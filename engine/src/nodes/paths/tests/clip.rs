@@ -83,6 +83,15 @@ fn runs_carry_their_polylines_attributes_and_short_ones_leave_no_gap_in_the_numb
 }
 
 #[test]
+fn a_hole_follows_its_outline_to_its_new_number() {
+    let rings = row(&Vec::from_iter((0..12).map(|x| x as f32)))
+        .polylines([0, 3, 6, 9].map(|first| [first, first + 1, first + 2, first]))
+        .attribute(Domain::Primitive, "holeOf", [-1_i32, 0, -1, 2]);
+    let runs = clip(rings, "X - 2.5").geometry();
+    assert_eq!(values_on::<i32>(&runs, Domain::Primitive, "holeOf"), [-1, -1, 1]);
+}
+
+#[test]
 fn nothing_left_still_has_every_column() {
     for trial in [on("pathClip", row(&[])), on("pathClip", square()).param("field", -1)] {
         let empty = measured(trial).geometry();

@@ -105,7 +105,9 @@ fn random(point: u32) -> Vec3 {
 
 #[test]
 fn every_way_of_welding_and_summing_gives_the_bits_of_every_pair() {
-    let shapes: [(fn(u32) -> Vec3, &[(f64, f64)]); 4] = [
+    /// Where each point is, and some angles and weld distances to try.
+    type Shape = (fn(u32) -> Vec3, &'static [(f64, f64)]);
+    let shapes: [Shape; 4] = [
         (random, &[(35.0, 0.07), (3.0, 0.11), (100.0, 0.3), (180.0, 1e300)]),
         // Piles, with a few directions and triangles of no area.
         (|i| (random(i) * 3.0).floor(), &[(45.0, 1e-4), (90.0, 1.0)]),
