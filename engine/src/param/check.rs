@@ -134,6 +134,11 @@ impl ParamSchema {
     }
 
     fn mismatch(&self, found: &Json) -> Error {
+        if let (ParamType::NumberList, Shape::Array(entries)) = (self.ty, &found.shape)
+            && let Some(nested) = entries.iter().find(|it| matches!(it.shape, Shape::Array(_)))
+        {
+            return nested.expected("a number, as this is one flat list");
+        }
         let or_field = if self.accepts_field { " or a field" } else { "" };
         found.expected(&(self.expectation() + or_field))
     }

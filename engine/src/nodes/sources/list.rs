@@ -21,7 +21,7 @@ const COLUMN_TYPES: [(&str, Shape); 7] = [
 declare! {
     /// Makes the points that it lists, with any attributes as columns of a table.
     struct PointList("pointList", Source, [], [Pin::OUT]) as Kernel {
-        /// The x, y and z of each point in turn.
+        /// The x, y and z of each point in turn, as one flat list.
         positions: Vec<f64> = [];
         /// The point attributes to write. A standard one, such as `color`, must keep its type.
         column_names: Vec<String> = [];
@@ -29,6 +29,7 @@ declare! {
         /// empty, all are `f32`.
         column_types: Vec<String> = [];
         /// Every point's value in the first column, then every point's in the second, and so on.
+        /// A `vec3` takes three numbers for each point.
         column_values: Vec<f64> = [];
     }
 }

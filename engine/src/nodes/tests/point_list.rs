@@ -4,7 +4,7 @@ use pcg_kernels::hash::combine;
 
 use super::{along_x, assert_refused, names, values};
 use crate::nodes::trial::Trial;
-use crate::{Item, Limits, Param};
+use crate::{Graph, Item, Limits, Param};
 
 /// Two points with these columns.
 fn table(names: &[&str], types: &[&str], values: &[f64]) -> Trial {
@@ -79,4 +79,12 @@ fn lists_that_do_not_make_a_table_are_refused() {
         (table(&[], &[], &[]).limits(Limits::default().with_elements(1)), "--max-elements"),
     ];
     cases.into_iter().for_each(|(trial, cause)| assert_refused(trial, cause));
+}
+
+#[test]
+fn positions_written_as_triples_are_told_to_be_one_list() {
+    let node = r#"{ "id": "n", "type": "pointList", "params": { "positions": [[0, 0, 0]] } }"#;
+    let document = format!(r#"{{ "formatVersion": 1, "seed": 0, "nodes": [{node}] }}"#);
+    let message = Graph::from_json(&document).map(drop).unwrap_err().to_string();
+    assert!(message.contains("one flat list, found [0,0,0]"), "{message}");
 }

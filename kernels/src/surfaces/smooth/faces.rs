@@ -82,8 +82,9 @@ fn fans(exec: &Exec, mesh: &Geometry) -> Result<Buffer<Triangle>> {
     let fans = Blocks::new(exec, counts.len(), size_of::<Face>(), "triangles", size)?;
     ensure!(
         fans.total() > 0,
-        "the input has no polygon (a {POLY:?} of 3 or more vertices) among its {} primitives; \
-         connect a mesh, and join meshes with mergePrimitives, as mergePoints drops their faces",
+        "the input has no polygon (a {POLY:?} of 3 or more vertices) among its {} points and {} \
+         primitives; connect a mesh that is not empty, and set topology to \"keep\" on any filter",
+        mesh.points().len(),
         counts.len()
     );
     exec.admit_indices(3.0 * fans.total() as f64, "corners")?;
