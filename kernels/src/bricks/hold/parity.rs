@@ -56,7 +56,7 @@ pub(super) fn refutes(options: &Options, cost: &mut Cost, tally: &mut Tally) -> 
             if rank == len {
                 return Ok(false);
             }
-            tally.add((cost.spent - before) as usize)?;
+            tally.add((cost.spent - before) as usize + basis.span.end - first)?;
         }
     }
     basis.load(std::iter::once(0..len));
