@@ -45,6 +45,9 @@ pub const CASES: &[Case] = &[
     ("segmentCrossings, long bars in layers", |n| {
         cross(n, |bar, ends| ends.map(|end| (end * 1e5).with_y(bar)))
     }),
+    ("segmentCrossings, twisted sheet", |n| {
+        cross(n, |bar, _| [Vec3::new(bar, bar, 0.0), Vec3::new(bar, -bar, 1e6)])
+    }),
     ("segmentCrossings, spokes", |n| cross(n, |_, [end, _]| [Vec3::ZERO, end - 0.5])),
 ];
 

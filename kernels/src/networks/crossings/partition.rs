@@ -4,6 +4,9 @@
 //! left to test. A plane along some segments parts them however long and slanted they are. No plane
 //! parts those that meet at a hub or lie on each other, so such segments form a *family*, whose
 //! members are never paired.
+//!
+//! Long segments that run every way through a volume are the hard case, as every plane cuts many.
+//! Their cost grows about as their number to the power 1.5.
 
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
@@ -16,12 +19,19 @@ use crate::spatial::effort::{first_alike, sample};
 use crate::{Exec, MORSEL, Result};
 
 /// A cell is not cut once it has no more pairs than this for each part.
-const FEW_PAIRS: usize = 12;
-/// A cut must leave no more than this share of the pairs.
-const PROGRESS: f64 = 0.98;
-/// How many samples of a cell are tried for such a cut.
+const FEW_PAIRS: u64 = 12;
+/// Where segments run every way, the first cuts add pairs and later ones make up for it. So the pairs
+/// may grow by this factor for a while, and each cut must on average leave this share of them.
+const MOST_GROWTH: f64 = 6.0;
+const PROGRESS: f64 = 0.92;
+/// A cell may add pairs only as far as it has more than this for each part.
+const MANY_PAIRS: f64 = 24.0;
+/// A plane that leaves more than this share of a sample's pairs is chosen for its balance instead.
+const GOOD_CUT: f64 = 0.75;
+/// How many samples of a cell are tried for a cut.
 const TRIES: usize = 3;
-const MAX_DEPTH: usize = 128;
+/// This bounds the stack.
+const MAX_DEPTH: usize = 96;
 /// A point with this many segments is a hub.
 const HUB: u32 = 16;
 
@@ -48,6 +58,9 @@ struct Plane {
 struct Cell<'a> {
     plane: Plane,
     is_high: bool,
+    /// The factor by which the next cut may multiply its pairs.
+    leeway: f64,
+    depth: usize,
     outer: Option<&'a Cell<'a>>,
 }
 
@@ -75,7 +88,7 @@ pub(super) fn pairs(
     drop(families);
     sort_by(exec, &mut parts, |a, b| (a.family, a.segment).cmp(&(b.family, b.segment)))?;
     let mut found = vec![Vec::new()];
-    Partition { exec, segments, rule, quota }.search(parts, None, 0, &mut found)?;
+    Partition { exec, segments, rule, quota }.search(parts, None, &mut found)?;
     Ok(found)
 }
 
@@ -124,23 +137,30 @@ impl Partition<'_> {
         &self,
         parts: Buffer<Part>,
         cell: Option<&Cell>,
-        depth: usize,
         found: &mut Vec<Pairs>,
     ) -> Result<()> {
         let (len, pairs) = (parts.len(), count_pairs(&parts));
-        let tries =
-            if pairs > FEW_PAIRS as u64 * len as u64 && depth < MAX_DEPTH { TRIES } else { 0 };
-        for attempt in 0..tries {
+        let most = (pairs as f64 / (MANY_PAIRS * len as f64)).clamp(PROGRESS, MOST_GROWTH);
+        let leeway = cell.map_or(most, |cell| cell.leeway.min(most));
+        let depth = cell.map_or(0, |cell| cell.depth + 1);
+        let is_final = pairs <= FEW_PAIRS * len as u64 || depth == MAX_DEPTH;
+        for attempt in 0..if is_final { 0 } else { TRIES } {
             self.quota.spend(len, 0)?;
             let Some(plane) = choose_plane(&parts, attempt) else { continue };
             let sides = plane.cut(self.exec, &parts)?;
-            if (count_pairs(&sides[0]) + count_pairs(&sides[1])) as f64 > PROGRESS * pairs as f64 {
+            let growth = (count_pairs(&sides[0]) + count_pairs(&sides[1])) as f64 / pairs as f64;
+            if growth > leeway {
                 continue;
             }
+            let leeway = (PROGRESS * leeway / growth).max(PROGRESS);
             drop(parts);
             let mut sides = sides.into_iter().zip([false, true]);
             let search = |(parts, is_high), found: &mut Vec<Pairs>| {
-                self.search(parts, Some(&Cell { plane, is_high, outer: cell }), depth + 1, found)
+                self.search(
+                    parts,
+                    Some(&Cell { plane, is_high, leeway, depth, outer: cell }),
+                    found,
+                )
             };
             if len < MORSEL / 8 {
                 return sides.try_for_each(|side| search(side, found));
@@ -233,8 +253,8 @@ fn count_pairs(parts: &[Part]) -> u64 {
     pairs(parts.len()) - families.map(|family| pairs(family.len())).sum::<u64>()
 }
 
-/// The plane that leaves the fewest pairs in a sample of the parts, of those across an axis, along two
-/// of the parts, or along one and facing another. Each `attempt` takes a larger sample.
+/// The plane that best divides a sample of the parts, of those across an axis, along two of the
+/// parts, or along one and facing another. Each `attempt` takes a larger sample.
 fn choose_plane(parts: &[Part], attempt: usize) -> Option<Plane> {
     let size = (parts.len() / 16).clamp(8, 64) << attempt;
     let sampled: Vec<&Part> =
@@ -246,7 +266,8 @@ fn choose_plane(parts: &[Part], attempt: usize) -> Option<Plane> {
     };
     let fitted = [way(first).cross(way(third)), facing(second, first), facing(third, second)];
 
-    let (mut best, mut least, mut events) = (None, sampled.len().pow(2), Vec::new());
+    let (len, mut events) = (sampled.len(), Vec::new());
+    let (mut best, mut least) = (None, [usize::MAX, len, 0]);
     for normal in DVec3::AXES.into_iter().chain(fitted.into_iter().filter_map(DVec3::try_normalize))
     {
         events.clear();
@@ -256,15 +277,18 @@ fn choose_plane(parts: &[Part], attempt: usize) -> Option<Plane> {
                 .extend([(from.min(to) - part.margin, false), (from.max(to) + part.margin, true)]);
         }
         events.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut low, mut high) = (0, sampled.len());
+        let (mut low, mut high) = (0, len);
         for pair in events.windows(2) {
             if pair[0].1 {
                 high -= 1
             } else {
                 low += 1
             }
-            if low * low + high * high < least && pair[0].0 < pair[1].0 {
-                least = low * low + high * high;
+            let pairs = low * low + high * high;
+            let is_good = pairs as f64 <= GOOD_CUT * (len * len) as f64;
+            let rating = [if is_good { pairs } else { usize::MAX }, low.max(high), pairs];
+            if rating < least && pair[0].0 < pair[1].0 {
+                least = rating;
                 best = Some(Plane { normal, offset: 0.5 * (pair[0].0 + pair[1].0) });
             }
         }

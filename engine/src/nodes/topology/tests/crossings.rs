@@ -71,6 +71,7 @@ fn long_bars(len: u32) -> Vec<Geometry> {
         slanted(|a, b, at| [a, b].map(|end| (end * 100.0).with_y(100.0 * at))),
         apart(&Vec::from_iter(spokes(len).map(|end| [Vec3::ZERO, end]))),
         hub.build().unwrap(),
+        apart(&Vec::from_iter(spokes(len).map(|end| [end, end.cross(Vec3::Y) + Vec3::Y * 60.0]))),
     ]
 }
 
@@ -104,7 +105,7 @@ fn crossings_equal_brute_force_for_short_and_long_bars() {
 
 #[test]
 fn long_bars_that_seldom_cross_take_few_steps_each() {
-    let exec = Exec { limits: Limits::default().with_work(4000 * 60), ..Exec::inline() };
+    let exec = Exec { limits: Limits::default().with_work(4000 * 80), ..Exec::inline() };
     let rule = CrossingRule { tolerance: 0.001, endpoints: Endpoints::Exclude };
     for (place, input) in long_bars(4000).iter().enumerate() {
         assert!(Crossings::of(&exec, input.planar(), rule).is_ok(), "input {place}");
