@@ -24,7 +24,7 @@ pub const CASES: &[Case] = &[
     ("boxContact, turned", |n| contacts(|| turned(houses(n)))),
     // There are a hundredth as many boxes that are ten times as wide, up to the width of the square.
     ("boxContact, mixed sizes", |n| {
-        contacts(|| sized(Setup::scatter(n), "0.2 / sqrt(randomField() + 1e-7)"))
+        contacts(|| sized(Setup::scatter(n), "vec(0.2, 0.2, 0.2) / sqrt(randomField() + 1e-7)"))
     }),
     ("boxContact, crossed rods", |n| {
         let long = (n as f64).sqrt() / 2.0;

@@ -97,6 +97,58 @@ fn random_expressions_give_the_bits_of_the_cpu() {
     assert!(on_the_device > 300, "{on_the_device}");
 }
 
+/// Turned walls with faces, through each box node that lowers to the tape.
+fn walls() -> Graph {
+    let mut graph = Graph::new(7);
+    let chain = [
+        "pointScatterInBounds",
+        "transformPoints",
+        "setBounds",
+        "shellSplit",
+        "offsetBox",
+        "transformBox",
+        "placeBox",
+        "pivotBox",
+    ];
+    for name in chain {
+        graph.add_node(name, name).unwrap();
+    }
+    for pair in chain.windows(2) {
+        graph.connect((pair[0], "out"), (pair[1], "in")).unwrap();
+    }
+    let params = [
+        ("transformPoints.rotateEuler", "vec(0, floor(randomField() * 8) * 45, 0)"),
+        ("setBounds.boundsMax", "vec(3, 4, 5) + randomField()"),
+        ("offsetBox.frame", "face"),
+        ("offsetBox.marginMin", "randomField() * 4 - 3"),
+        ("offsetBox.snap", "[0.1, 0, 0.7]"),
+        ("offsetBox.snapMode", "in"),
+        ("offsetBox.fit", "scale"),
+        ("transformBox.scale", "randomField() * 4 - 2"),
+        ("placeBox.frame", "face"),
+        ("placeBox.snap", "[0, 0.3, 0]"),
+        ("placeBox.snapTo", "size"),
+        ("placeBox.fit", "clamp"),
+    ];
+    for (address, text) in params {
+        graph.set_text(address, text).unwrap();
+    }
+    graph.add_output("out", ("pivotBox", "out")).unwrap();
+    graph
+}
+
+#[test]
+fn boxes_are_edited_and_refused_as_on_the_cpu() {
+    let Some(engine) = gpu() else { return };
+    let mut graph = walls();
+    let cooked = engine.cook(&graph).unwrap();
+    assert_as_on_the_cpu(&cooked, &graph);
+    assert!(fallbacks(&cooked).is_empty(), "{:?}", fallbacks(&cooked));
+    graph.set("placeBox.fit", "error").unwrap();
+    let [found, expected] = [&engine, &cpu()].map(|it| it.cook(&graph).map(drop).unwrap_err());
+    assert_eq!(found.to_string(), expected.to_string());
+}
+
 #[test]
 fn planes_stay_on_the_device_between_jobs() {
     let Some(engine) = gpu() else { return };

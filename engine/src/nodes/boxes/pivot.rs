@@ -13,7 +13,7 @@ use crate::param::{Scalar, Vector};
 
 declare! {
     /// Moves each point to a place in its own box, and shifts the box's corners so that it stays where
-    /// it is in the world. An instance then stands on its box.
+    /// it is in the world. An instance spawned on the point then appears at that place.
     struct PivotBox("pivotBox", PointOp, [Pin::IN], [Pin::OUT]) as Pointwise {
         /// The place on each box axis, from 0 at the low face to 1 at the high one.
         pivot: Vector = [0.5; 3];
