@@ -27,6 +27,8 @@ pub(super) struct Edge {
     pub layers: IVec2,
     /// Whether it parts what lies on its two sides.
     pub is_cut: bool,
+    /// One more than the number of an edge of the first pass that it is a part of, or else 0.
+    pub origin: u32,
 }
 
 impl Edge {
@@ -95,9 +97,11 @@ impl Arrangement {
     }
 
     /// Leads every edge through the vertices near it, and deals with crossings, until nothing
-    /// changes. The tolerance never falls below `resolution`. Returns false if it gave up.
+    /// changes. The tolerance starts no lower than `resolution`, and never falls far below it.
+    /// Returns false if it gave up.
     pub fn resolve(&mut self, exec: &Exec, crossings: Crossings, resolution: f64) -> Result<bool> {
         let mut pending = std::mem::take(&mut self.edges);
+        let mut first = None;
         for pass in 0..MOST_PASSES {
             sort_by(exec, &mut pending, |a, b| a.ends().cmp(&b.ends()))?;
             Edge::merge_runs(&mut pending);
@@ -105,7 +109,7 @@ impl Arrangement {
                 return Ok(true);
             }
             if pass >= PATIENCE {
-                self.vertices.tolerance = resolution.max(0.25 * self.vertices.tolerance);
+                self.vertices.tolerance = (resolution / 32.0).max(0.25 * self.vertices.tolerance);
             }
             self.settled = self.edges.len();
             let index = pending.iter().map(|edge| self.stroke(edge, 0.0)).collect();
@@ -115,12 +119,20 @@ impl Arrangement {
                 Crossings::Split => (usize::MAX, false),
                 Crossings::Avoid { most } => (most, pass < PATIENCE),
             };
-            let Some(found) = self.meetings(exec, &index, most)? else { return Ok(false) };
+            let disturbed = first.as_ref().map(|first| self.disturbed(exec, first, &index));
+            let disturbed = disturbed.transpose()?.unwrap_or_default();
+            let Some(found) = self.meetings(exec, &index, &disturbed, most)? else {
+                return Ok(false);
+            };
             let stops = self.stops(exec, &index, found, detours)?;
             if stops.is_empty() {
                 return Ok(true);
             }
-            pending = self.reroute(exec, &index, &stops)?;
+            if first.is_none() {
+                self.edges.iter_mut().zip(1..).for_each(|(edge, origin)| edge.origin = origin);
+                first = Some(index);
+            }
+            pending = self.reroute(exec, &stops)?;
         }
         Ok(false)
     }
@@ -129,12 +141,6 @@ impl Arrangement {
     pub fn stroke(&self, edge: &Edge, radius: f64) -> Stroke {
         let [from, to] = [edge.from, edge.to].map(|end| self.vertices.positions[end as usize]);
         Stroke { from, to, radius }
-    }
-
-    /// The edge at a place in an order that keeps near ones together.
-    #[inline]
-    pub fn in_order(&self, index: &StrokeIndex, place: usize) -> usize {
-        place.checked_sub(self.settled).map_or(place, |rank| self.settled + index.in_order(rank))
     }
 
     /// All the stops, by edge, with those that the crossings make.
@@ -182,36 +188,36 @@ impl Arrangement {
     }
 
     /// Breaks the edges at their stops. Keeps the parts that are settled, and returns the rest.
-    fn reroute(&mut self, exec: &Exec, index: &StrokeIndex, stops: &[Stop]) -> Result<Vec<Edge>> {
-        let mut bounds = vec![0_u32; self.edges.len() + 1];
-        stops.iter().for_each(|stop| bounds[stop.edge as usize + 1] += 1);
-        (1..bounds.len()).for_each(|edge| bounds[edge] += bounds[edge - 1]);
-        let parts = exec.workers.morsels(self.edges.len(), EDGES_PER_TASK, |places| {
+    fn reroute(&mut self, exec: &Exec, stops: &[Stop]) -> Result<Vec<Edge>> {
+        let routes: Vec<&[Stop]> = stops.chunk_by(|a, b| a.edge == b.edge).collect();
+        let parts = exec.workers.map(routes.chunks(EDGES_PER_TASK), |routes| {
             let (mut settled, mut pending, mut route) = (Vec::new(), Vec::new(), Vec::new());
-            for number in places.map(|place| self.in_order(index, place)) {
-                let edge = self.edges[number];
-                let own = &stops[bounds[number] as usize..bounds[number + 1] as usize];
-                if own.is_empty() {
-                    settled.push(edge);
-                    continue;
-                }
+            for stops in routes {
+                let edge = self.edges[stops[0].edge as usize];
                 let Stroke { from, to, .. } = self.stroke(&edge, 0.0);
                 let ahead =
                     |vertex: u32| (self.vertices.positions[vertex as usize] - from).dot(to - from);
-                let inner = own.iter().filter(|stop| ![edge.from, edge.to].contains(&stop.vertex));
+                let inner =
+                    stops.iter().filter(|stop| ![edge.from, edge.to].contains(&stop.vertex));
                 route.extend(inner.map(|stop| (ahead(stop.vertex), stop.vertex, stop.is_plain)));
                 route.sort_by(|a, b| a.0.total_cmp(&b.0));
                 let (mut last, mut was_plain) = (edge.from, true);
                 for (_, next, is_plain) in route.drain(..).chain([(0.0, edge.to, true)]) {
-                    let list = if was_plain && is_plain { &mut settled } else { &mut pending };
-                    list.push(edge.between(last, next));
+                    match was_plain && is_plain {
+                        true => settled.push(edge.between(last, next)),
+                        false => pending.push(Edge { origin: 0, ..edge.between(last, next) }),
+                    }
                     (last, was_plain) = (next, is_plain);
                 }
             }
             Ok::<_, Fault>((settled, pending))
         })?;
+        let (mut broken, mut numbers) = (routes.iter().map(|stops| stops[0].edge).peekable(), 0..);
+        self.edges
+            .retain(|_| numbers.next().and_then(|number| broken.next_if_eq(&number)).is_none());
         let (settled, pending): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-        self.edges = settled.concat();
+        self.edges.reserve(settled.iter().chain(&pending).map(Vec::len).sum());
+        settled.into_iter().for_each(|part| self.edges.extend(part));
         Ok(pending.concat())
     }
 }

@@ -1,6 +1,6 @@
 //! Finding where the edges of an arrangement touch and cross.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use glam::DVec2;
 
@@ -27,22 +27,52 @@ pub(super) struct Meetings {
 }
 
 impl Arrangement {
-    /// Compares every edge with the unsettled ones, which are those of `index`.
+    /// Which edges of the `first` pass have an `unsettled` one near them. The parts of the others
+    /// need no further look.
+    pub(super) fn disturbed(
+        &self,
+        exec: &Exec,
+        first: &StrokeIndex,
+        unsettled: &StrokeIndex,
+    ) -> Result<Vec<bool>> {
+        let marks: Vec<_> = first.strokes().iter().map(|_| AtomicBool::new(false)).collect();
+        let work = Meter::work(exec, "comparisons of polygon edges");
+        exec.workers.morsels(unsettled.strokes().len(), EDGES_PER_TASK, |mut places| {
+            work.run(|work| {
+                places.try_for_each(|place| {
+                    let stroke = unsettled.strokes()[unsettled.in_order(place)];
+                    let probe = Stroke { radius: 2.0 * self.vertices.tolerance, ..stroke };
+                    work.add(first.near(&probe, |edge| marks[edge].store(true, Ordering::Relaxed)))
+                })
+            })
+        })?;
+        Ok(marks.into_iter().map(AtomicBool::into_inner).collect())
+    }
+
+    /// Compares the edges with the unsettled ones, which are those of `index`.
     pub(super) fn meetings(
         &self,
         exec: &Exec,
         index: &StrokeIndex,
+        disturbed: &[bool],
         most: usize,
     ) -> Result<Option<Vec<Meetings>>> {
         let work = Meter::work(exec, "comparisons of polygon edges");
         let size = Meter::elements(exec, 2 * EDGE_BYTES, "crossings of polygon edges");
+        let in_order = |place: usize| match place.checked_sub(self.settled) {
+            Some(rank) => Some(self.settled + index.in_order(rank)),
+            None => {
+                let origin = self.edges[place].origin.checked_sub(1);
+                origin.is_none_or(|origin| disturbed[origin as usize]).then_some(place)
+            }
+        };
         let crossed = AtomicUsize::new(0);
         let found = exec.workers.morsels(self.edges.len(), EDGES_PER_TASK, |places| {
             let mut found = Meetings::default();
             let mut reported = 0;
             work.run(|work| {
                 size.run(|size| {
-                    for one in places.map(|place| self.in_order(index, place)) {
+                    for one in places.filter_map(in_order) {
                         let probe = self.stroke(&self.edges[one], 2.0 * self.vertices.tolerance);
                         let before = found.stops.len() + found.crossings.len();
                         work.add(index.near(&probe, |item| {
@@ -81,7 +111,7 @@ impl Arrangement {
             let reach = tolerance * tolerance * along.length_squared();
             let ends = [(visitor.from, strokes[other].from), (visitor.to, strokes[other].to)];
             let sides = ends.map(|(vertex, position)| {
-                let (side, ahead) = (along.perp_dot(position - from), along.dot(position - from));
+                let side = along.perp_dot(position - from);
                 if side * side > reach {
                     return side;
                 }
@@ -89,7 +119,9 @@ impl Arrangement {
                     return 0.0;
                 }
                 let side = turn(from, to, position);
-                if 0.0 < ahead && ahead < along.length_squared() {
+                // Two vertices could take one edge from each other for ever, unless it gets shorter.
+                let longer = position.distance_squared(from).max(position.distance_squared(to));
+                if longer < along.length_squared() {
                     found.stops.push(Stop {
                         edge: pair[own] as u32,
                         vertex,

@@ -32,6 +32,15 @@ pub(crate) fn is_convex(ring: &[DVec2]) -> bool {
     area == 0.0 || !area.is_finite() || !sides(ring).any(is_dent)
 }
 
+/// Whether the fan from the first corner visibly overlaps itself. That of a ring that
+/// [`is_convex`] can, where a very short edge hides a dent.
+pub(crate) fn folds_its_fan(ring: &[DVec2]) -> bool {
+    let blades = ring[1..].windows(2).map(|side| (side[0] - ring[0]).perp_dot(side[1] - ring[0]));
+    let (net, gross) =
+        blades.fold((0.0, 0.0), |(net, gross), blade| (net + blade, gross + blade.abs()));
+    gross > f64::abs(net) * (1.0 + 1e-4)
+}
+
 /// The largest absolute coordinate.
 pub(crate) fn magnitude(corners: &[DVec2]) -> f64 {
     corners.iter().map(|corner| corner.abs().max_element()).fold(0.0, f64::max)

@@ -1,7 +1,5 @@
 //! Finding the segments that pass near another.
 
-use std::ops::ControlFlow;
-
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
@@ -11,6 +9,8 @@ use crate::{Exec, Result};
 
 /// Up to this many strokes are quicker to scan than to put in a tree.
 pub(super) const FEW: usize = 48;
+/// The most strokes in a leaf of the tree.
+const LEAF: usize = 8;
 /// Boxes fit the strokes badly if a search among them takes more steps than this.
 const CROWDED: usize = 256;
 /// The searches that tell whether they do.
@@ -33,10 +33,14 @@ impl Stroke {
         Self { from: min + inset, to: max - inset, radius: half.min_element() }
     }
 
+    /// The least and greatest corners of its box.
     #[inline]
-    pub fn bounds(&self) -> Aabb {
-        let (min, max) =
-            (self.from.min(self.to) - self.radius, self.from.max(self.to) + self.radius);
+    fn corners(&self) -> (DVec2, DVec2) {
+        (self.from.min(self.to) - self.radius, self.from.max(self.to) + self.radius)
+    }
+
+    fn bounds(&self) -> Aabb {
+        let (min, max) = self.corners();
         Aabb { min: min.extend(0.0), max: max.extend(0.0) }
     }
 
@@ -104,7 +108,8 @@ pub(super) struct StrokeIndex {
 impl StrokeIndex {
     pub fn new(exec: &Exec, strokes: Vec<Stroke>) -> Result<Self> {
         let len = strokes.len();
-        let tree = (len > FEW).then(|| Bvh::new(exec, len, |item| Some(strokes[item].bounds())));
+        let tree = (len > FEW)
+            .then(|| Bvh::with_leaves_of(exec, LEAF, len, |item| Some(strokes[item].bounds())));
         let mut index = Self { tree: tree.transpose()?, strokes, strips: None };
         let Some(tree) = index.tree.as_ref().filter(|_| len > CROWDED) else { return Ok(index) };
         let strokes = &index.strokes;
@@ -130,27 +135,26 @@ impl StrokeIndex {
     /// The probe's radius must allow for rounding.
     #[inline]
     pub fn near(&self, probe: &Stroke, mut visit: impl FnMut(usize)) -> usize {
-        let bounds = probe.bounds();
-        let mut offer = |item: usize| {
-            if self.strokes[item].bounds().overlaps(&bounds) {
-                visit(item);
-            }
-        };
+        let (low, high) = probe.corners();
+        let overlaps = |(min, max): (DVec2, DVec2)| (min.cmple(high) & low.cmple(max)).all();
+        let is_close = |&item: &usize| overlaps(self.strokes[item].corners());
         let Some(tree) = &self.tree else {
-            (0..self.strokes.len()).for_each(offer);
+            (0..self.strokes.len()).filter(is_close).for_each(visit);
             return self.strokes.len();
         };
         let (strips, mut steps) = (self.strips.as_deref(), 0);
-        let enters = |node: usize, around: &Aabb| {
+        let mut enters = |node: usize, around: &Aabb| {
             steps += 1;
-            around.overlaps(&bounds)
+            overlaps((around.min.truncate(), around.max.truncate()))
                 && probe.may_pierce(around)
                 && strips.is_none_or(|strips| strips[node].meets(probe))
         };
-        let _: ControlFlow<()> = tree.visit(enters, |item| {
-            offer(item as usize);
-            ControlFlow::Continue(())
-        });
+        let mut walk = tree.walk();
+        while let Some(leaf) = walk.next(&mut enters, |_| false) {
+            for item in tree.items()[leaf].iter().map(|&item| item as usize).filter(is_close) {
+                visit(item);
+            }
+        }
         steps
     }
 }

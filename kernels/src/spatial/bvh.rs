@@ -74,7 +74,7 @@ impl Bvh {
         Self::with_leaves_of(exec, 4, len, bounds)
     }
 
-    pub(super) fn with_leaves_of(
+    pub(crate) fn with_leaves_of(
         exec: &Exec,
         leaf: usize,
         len: usize,

@@ -42,9 +42,9 @@ impl Extrusion<'_> {
     pub fn skin(&self, exec: &Exec, outlines: &Geometry) -> Result<Geometry> {
         let primitives = &outlines[Domain::Primitive];
         let marks = primitives.get(HOLE_OF).map(|_| primitives.require_shaped(HOLE_OF, Shape::I32));
-        // A polygon node that leaves nothing has made no mistake.
-        let lines = match marks.transpose()?.is_some_and(Column::is_links) && primitives.is_empty()
-        {
+        // A polygon node's rings may have the shortest of edges, and it may rightly leave none.
+        let is_linked = marks.transpose()?.is_some_and(Column::is_links);
+        let lines = match is_linked && primitives.is_empty() {
             true => Polylines::of(exec, outlines)?,
             false => Polylines::required(exec, outlines)?,
         };
@@ -58,7 +58,7 @@ impl Extrusion<'_> {
 
         let holes = Holes::of(exec, outlines, lines.primitives())?;
         let footprints = Footprints { lines, positions, holes: holes.as_ref() };
-        let prisms = self.prisms(exec, &footprints)?;
+        let prisms = self.prisms(exec, &footprints, is_linked)?;
         let normals = wall_normals(exec, &table, &prisms)?;
         let (prisms, normals) = (&*prisms, &*normals);
         let outline = |line: usize| (prisms[line].uv_axes, prisms[line].is_concave != 0);

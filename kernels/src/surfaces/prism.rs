@@ -75,7 +75,13 @@ pub(super) fn resized(vector: DVec3, length: f64) -> Option<DVec3> {
 }
 
 impl Extrusion<'_> {
-    pub(super) fn prisms(&self, exec: &Exec, footprints: &Footprints) -> Result<Buffer<Prism>> {
+    /// If `is_strict`, an outline counts as concave whenever its fan would show.
+    pub(super) fn prisms(
+        &self,
+        exec: &Exec,
+        footprints: &Footprints,
+        is_strict: bool,
+    ) -> Result<Buffer<Prism>> {
         let Footprints { lines, positions, holes } = *footprints;
         let mut prisms = exec.buffer::<Prism>(lines.len())?;
         exec.workers.chunks(&mut prisms, OUTLINES_PER_TASK, |first, prisms| {
@@ -85,6 +91,9 @@ impl Extrusion<'_> {
                     let own = holes.map_or(&[][..], |holes| holes.within(line));
                     let own = own.iter().map(|&hole| lines.get(hole as usize));
                     *prism = self.measure(lines.get(line), own, positions, &mut flat)?;
+                    let is_concave =
+                        !ring::is_convex(&flat) || (is_strict && ring::folds_its_fan(&flat));
+                    prism.is_concave = is_concave.into();
                 }
             }
             Ok::<_, Fault>(())
@@ -98,7 +107,7 @@ impl Extrusion<'_> {
         Ok(prisms)
     }
 
-    /// `flat` is room for the outline's flattened corners.
+    /// Leaves the outline's flattened corners in `flat`.
     fn measure<'a>(
         &self,
         outline: Polyline<'a>,
@@ -135,7 +144,6 @@ impl Extrusion<'_> {
             low = DVec2::select(flat.cmplt(low), flat, low);
             high = DVec2::select(flat.cmpgt(high), flat, high);
         }
-        prism.is_concave = u64::from(!ring::is_convex(flat));
         prism.uv_origin = low;
         prism.uv_scale = DVec2::select(high.cmpgt(low), 1.0 / (high - low), DVec2::ZERO);
         Ok(prism)

@@ -41,6 +41,13 @@ fn a_convex_outline_keeps_its_fan_and_a_concave_one_uses_every_corner() {
 }
 
 #[test]
+fn a_dent_behind_a_tiny_edge_of_a_boolean_s_result_gets_no_fan() {
+    let dented = parse("900,0 904,0 904,4 902.0001,0.5001 901.9999,0.5001 900,1");
+    let dented = dissolve(outlines(&dented)).geometry();
+    assert!(rings(&top_cap(dented)).iter().all(|triangle| ring_area(triangle) > 0.0));
+}
+
+#[test]
 fn a_hole_of_no_area_gets_only_walls() {
     let slit = with_column(&parse("0,0 4,0 4,4 0,4; 1,1 2,2 3,3"), "holeOf", [-1, 0]);
     let prism = extrude(slit).geometry();

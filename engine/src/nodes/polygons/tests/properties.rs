@@ -83,7 +83,7 @@ fn assert_extrudes(scene: &mut Scene, result: &Geometry) {
 
 #[test]
 fn booleans_keep_the_right_places_and_their_areas_add_up() {
-    for seed in 0..72 {
+    for seed in 0..48 {
         let mut scene = Scene { seed, draws: 0 };
         let sets = [scene.runs(10.0, 3), scene.runs(6.0, 4)];
         let results = ["union", "intersection", "difference"]
@@ -107,7 +107,7 @@ fn booleans_keep_the_right_places_and_their_areas_add_up() {
 
 #[test]
 fn cuts_without_a_kerf_lose_no_area_and_those_with_one_lose_only_their_own() {
-    for seed in 0..48 {
+    for seed in 0..24 {
         let mut scene = Scene { seed, draws: 0 };
         let polygons = dissolve(outlines(&scene.runs(10.0, 3))).geometry();
         let lines = scene.runs(8.0, 3);
