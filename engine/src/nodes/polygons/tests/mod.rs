@@ -3,6 +3,7 @@
 mod boolean;
 mod holes;
 mod links;
+mod oracle;
 mod properties;
 mod split;
 
