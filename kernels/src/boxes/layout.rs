@@ -1,7 +1,9 @@
 //! Laying segments out along one axis of one box.
 
+use std::cell::OnceCell;
+
 use super::tolerance::{half_ulp, tolerance};
-use super::{AXIS_NAMES, Rounding, Split};
+use super::{AXIS_NAMES, Split};
 use crate::geometry::Numbers;
 use crate::math::{max, min, round};
 use crate::meter::Tally;
@@ -38,6 +40,14 @@ pub struct Segment<'a> {
     pub size: Numbers<'a>,
     /// What the size means.
     pub unit: Unit,
+}
+
+impl Segment<'_> {
+    #[inline(always)]
+    fn size_at(&self, point: usize) -> f64 {
+        let size = self.size.get(point);
+        if size > 0.0 { size } else { 0.0 }
+    }
 }
 
 /// Why a box has no layout.
@@ -86,6 +96,7 @@ pub(super) struct Layout<'a> {
     weight: f64,
     /// The slots of the repeat segment, or 1 if there is none.
     pub repeats: f64,
+    last_offset: OnceCell<f64>,
 }
 
 impl<'a> Layout<'a> {
@@ -100,7 +111,7 @@ impl<'a> Layout<'a> {
         let (mut total, mut weight, mut target) = (0.0, 0.0, None);
         let mut tolerance = tolerance(span[0], span[1]);
         for segment in split.segments {
-            let size = max(0.0, segment.size.get(point));
+            let size = segment.size_at(point);
             match segment.unit {
                 Unit::Absolute => (total, tolerance) = (total + size, tolerance + half_ulp(size)),
                 Unit::Relative => weight += size,
@@ -127,7 +138,8 @@ impl<'a> Layout<'a> {
             }
             Some(_) => return Err(Misfit::RepeatsNothing),
         };
-        Ok(Self { split, point, axis, span, tolerance, gain, rest, weight, repeats })
+        let last_offset = OnceCell::new();
+        Ok(Self { split, point, axis, span, tolerance, gain, rest, weight, repeats, last_offset })
     }
 
     /// How many slots there are, gaps and empty ones included.
@@ -139,7 +151,7 @@ impl<'a> Layout<'a> {
     /// How far from the starting face a segment ends that starts at `offset`.
     #[inline(always)]
     fn advance(&self, offset: f64, segment: &Segment) -> f64 {
-        let size = max(0.0, segment.size.get(self.point));
+        let size = segment.size_at(self.point);
         match (segment.unit, self.gain) {
             (Unit::Absolute, Some(gain)) => offset + size * gain,
             (Unit::Absolute, None) => {
@@ -151,74 +163,61 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Gives the filled slots in order, for as long as `visit` asks for more.
+    /// Gives the filled slots in order.
     #[inline(always)]
-    pub fn walk(&self, steps: &mut Tally, mut visit: impl FnMut(Filled) -> bool) -> Result<()> {
-        let Split { segments, snap, snap_rounding, direction, .. } = self.split;
-        let is_backward = direction.get(self.point) < 0.0;
-        let [low, high] = self.span;
-        let mut cuts = Cuts {
-            is_backward,
-            span: self.span,
-            tolerance: self.tolerance,
-            last_offset: segments.iter().fold(0.0, |offset, it| self.advance(offset, it)),
-            step: snap[self.axis],
-            rounding: *snap_rounding,
-            previous: if is_backward { high } else { low },
-        };
-        let (mut offset, mut slot) = (0.0, 0);
+    pub fn walk(&self, steps: &mut Tally, mut visit: impl FnMut(Filled)) -> Result<()> {
+        let segments = self.split.segments;
+        let is_backward = self.split.direction.get(self.point) < 0.0;
+        let (mut start, mut offset, mut slot) = (self.span[usize::from(is_backward)], 0.0, 0);
         for (place, segment) in segments.iter().enumerate() {
             let count = if segment.unit == Unit::Repeat { self.repeats as u32 } else { 1 };
-            let end = self.advance(offset, segment);
+            let next = self.advance(offset, segment);
             for nth in 1..count + 1 {
                 steps.add(1)?;
-                let span = cuts.next(match nth < count {
-                    true => offset + (f64::from(nth) * self.rest) / self.repeats,
-                    false => end,
-                });
-                let is_filled = span[0] < span[1] && !segment.label.is_empty();
-                if is_filled && !visit(Filled { slot, segment: place, span }) {
-                    return Ok(());
+                let (end, is_last) = match nth < count {
+                    true => (offset + (f64::from(nth) * self.rest) / self.repeats, false),
+                    false => (next, place + 1 == segments.len()),
+                };
+                let end = self.settled(start, end, is_last, is_backward);
+                let [from, to] = [start as f32, end as f32];
+                let span = if is_backward { [to, from] } else { [from, to] };
+                if span[0] < span[1] && !segment.label.is_empty() {
+                    visit(Filled { slot, segment: place, span });
                 }
-                slot += 1;
+                (start, slot) = (end, slot + 1);
             }
-            offset = end;
+            offset = next;
         }
         Ok(())
     }
-}
 
-/// Settles where each slot ends: on the far face or the lattice, inside the box, and in order.
-struct Cuts {
-    is_backward: bool,
-    span: [f64; 2],
-    tolerance: f64,
-    last_offset: f64,
-    step: f64,
-    rounding: Rounding,
-    previous: f64,
-}
-
-impl Cuts {
-    /// The span of the slot that ends at `offset` from the starting face.
+    /// Where a slot from `start` ends that should end at `offset` from the starting face: on the far
+    /// face or the lattice, inside the box, and not before its start.
     #[inline(always)]
-    fn next(&mut self, offset: f64) -> [f32; 2] {
-        let ([low, high], start) = (self.span, self.previous);
-        let snapped = |end| if self.step > 0.0 { self.rounding.snap(end, self.step) } else { end };
-        if self.is_backward {
-            let (end, last) = (high - offset, high - self.last_offset);
-            let is_far = end - last < half_ulp(low) && end <= low + self.tolerance;
+    fn settled(&self, start: f64, offset: f64, is_last: bool, is_backward: bool) -> f64 {
+        let ([low, high], step) = (self.span, self.split.snap[self.axis]);
+        let snapped = |end| if step > 0.0 { self.split.snap_rounding.snap(end, step) } else { end };
+        if is_backward {
+            let end = high - offset;
+            let is_far = end <= low + self.tolerance
+                && (is_last || end - (high - self.last_offset()) < half_ulp(low));
             let end = if is_far { low } else { snapped(end) };
             let end = if end < low { low } else { end };
-            self.previous = if end > start { start } else { end };
-            [self.previous as f32, start as f32]
+            if end > start { start } else { end }
         } else {
-            let (end, last) = (low + offset, low + self.last_offset);
-            let is_far = last - end < half_ulp(high) && end >= high - self.tolerance;
+            let end = low + offset;
+            let is_far = end >= high - self.tolerance
+                && (is_last || (low + self.last_offset()) - end < half_ulp(high));
             let end = if is_far { high } else { snapped(end) };
             let end = if end > high { high } else { end };
-            self.previous = if end < start { start } else { end };
-            [start as f32, self.previous as f32]
+            if end < start { start } else { end }
         }
+    }
+
+    /// How far from the starting face the last slot ends. It is worked out when first asked for.
+    #[inline(always)]
+    fn last_offset(&self) -> f64 {
+        let segments = self.split.segments.iter();
+        *self.last_offset.get_or_init(|| segments.fold(0.0, |offset, it| self.advance(offset, it)))
     }
 }

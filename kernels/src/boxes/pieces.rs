@@ -29,7 +29,7 @@ pub(super) struct Piece<const N: usize> {
 
 /// What a box is cut into.
 pub(super) trait Cutter<const N: usize>: Sync {
-    /// The most pieces that a box can give, and the steps that cutting it takes.
+    /// The most pieces that a box can give, and about how many steps cutting it takes.
     fn measure(&self, point: usize) -> Result<[f64; 2]>;
 
     /// Gives a box's pieces in order, and counts those steps.

@@ -88,9 +88,8 @@ impl Carver<'_> {
     fn planes(&self, point: usize, axis: usize) -> Result<[f32; 4]> {
         let [low, high] = self.corners.span(point, axis)?;
         let (room, tolerance) = (high - low, tolerance(low, high));
-        let [mut near, mut far] = [false, true].map(|is_high| {
-            max(0.0, self.shell.thickness[Face::on(axis, is_high) as usize].get(point))
-        });
+        let side = |is_high| self.shell.thickness[Face::on(axis, is_high) as usize].get(point);
+        let (mut near, mut far) = (max(0.0, side(false)), max(0.0, side(true)));
         if near + far > room + (tolerance + half_ulp(near) + half_ulp(far)) {
             near = match self.shell.fit {
                 Fit::Clip => min(near, room),
@@ -109,7 +108,7 @@ impl Carver<'_> {
         let (first, second, sliver) = (low + near, high - far, min(tolerance, room / 2.0));
         let first = if near > 0.0 && first > high - sliver { high } else { first };
         let second = if second < first + sliver { first } else { second };
-        Ok([low, first, second, high].map(|plane| plane as f32))
+        Ok([low as f32, first as f32, second as f32, high as f32])
     }
 }
 
@@ -141,7 +140,8 @@ impl Cutter<SLOT_WORDS> for Carver<'_> {
                 Face::East => [HIGH, INNER, INNER],
                 Face::Interior => [INNER; 3],
             };
-            let spans = [0, 1, 2].map(|axis| between[axis].map(|plane| planes[axis][plane]));
+            let span = |k: usize| [planes[k][between[k][0]], planes[k][between[k][1]]];
+            let spans = [span(0), span(1), span(2)];
             if spans.iter().all(|[low, high]| low < high) {
                 emit(Piece { number: face as u32, spans, slots });
             }

@@ -1,26 +1,22 @@
 //! Cutting each box along one axis.
 
-use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::batches::BOXES_A_TASK;
-use super::layout::{Layout, Misfit};
+use super::layout::{Filled, Layout, Misfit};
 use super::pieces::{Cutter, Piece, Pieces};
 use super::slots::Slot;
 use super::tolerance::half_ulp;
 use super::{Corners, Fit, Rounding, Segment, Unit, label_slot};
 use crate::geometry::{Geometry, Numbers};
-use crate::math::round;
-use crate::memory::Buffer;
-use crate::meter::{Meter, Tally};
-use crate::{Exec, Result, ensure};
+use crate::meter::Tally;
+use crate::{Exec, MORSEL, Result, ensure};
 
 /// The axis that each box is cut along.
 #[derive(Clone, Copy, Debug)]
 pub enum SplitAxis<'a> {
     /// The one that this rounds to.
     Given(Numbers<'a>),
-    /// The longest of these, which ascend, that gives several pieces.
+    /// The longest of these that gives several pieces.
     Longest(&'a [usize]),
 }
 
@@ -51,12 +47,6 @@ pub struct Split<'a> {
     pub count_attr: &'a str,
 }
 
-/// One axis for all the boxes, or one for each.
-enum Axes {
-    Shared(usize),
-    Each(Buffer<u8>),
-}
-
 impl Split<'_> {
     /// A point for each piece, box after box.
     pub fn cut(&self, exec: &Exec, input: &Geometry) -> Result<Geometry> {
@@ -67,21 +57,21 @@ impl Split<'_> {
             "" => (None, vec![0; self.segments.len()]),
             name => label_slot(points, name, labels).map(|(column, it)| (Some(column), it))?,
         };
-        let axes = self.axes(exec, &corners, points.len())?;
-        let cut_axes = [0, 1, 2].map(|axis| match (&axes, self.axis) {
-            (Axes::Shared(shared), _) => axis == *shared,
-            (_, SplitAxis::Longest(candidates)) => candidates.contains(&axis),
-            (_, SplitAxis::Given(_)) => true,
+        if let SplitAxis::Given(indices) = self.axis {
+            check_indices(exec, indices, points.len())?;
+        }
+        let cut_axes = [0, 1, 2].map(|axis| match self.axis {
+            SplitAxis::Given(indices) => indices.as_constant().is_none_or(|it| rounded(it) == axis),
+            SplitAxis::Longest(candidates) => candidates.contains(&axis),
         });
-        let labelled = || self.segments.iter().filter(|segment| !segment.label.is_empty());
+        let is_single = |it: &&Segment| it.unit != Unit::Repeat && !it.label.is_empty();
         let cutter = Splitter {
             split: self,
             exec,
             corners,
-            axes,
             labels: &numbers,
-            singles: labelled().filter(|segment| segment.unit != Unit::Repeat).count() as f64,
-            emits_repeats: labelled().any(|segment| segment.unit == Unit::Repeat),
+            singles: self.segments.iter().filter(is_single).count() as f64,
+            repeat: self.segments.iter().find(|segment| segment.unit == Unit::Repeat),
         };
         let slots = [
             Slot::label(self.label_attr),
@@ -90,139 +80,117 @@ impl Split<'_> {
         ];
         Pieces { input, picked: self.picked, cut_axes, slots: &slots, labels }.cut(exec, &cutter)
     }
-
-    fn axes(&self, exec: &Exec, corners: &Corners, len: usize) -> Result<Axes> {
-        let given = |point: usize, index: f64| {
-            ensure!(
-                (0.0..=2.0).contains(&round(index)),
-                "param \"axisIndex\" is {index} at point {point}, but must round to 0, 1 or 2"
-            );
-            Ok(round(index) as usize)
-        };
-        if let SplitAxis::Given(Numbers::Constant(index)) = self.axis {
-            return Ok(Axes::Shared(if len == 0 { 0 } else { given(0, index)? }));
-        }
-        let mut axes = exec.buffer(len)?;
-        exec.workers.chunks(&mut axes, BOXES_A_TASK, |start, part| {
-            // Each task has a meter of its own, so that the first refusal is the same on any threads.
-            Meter::work(exec, "segments of boxes").run(|steps| {
-                for (axis, point) in part.iter_mut().zip(start..) {
-                    *axis = match self.axis {
-                        SplitAxis::Given(indices) => given(point, indices.get(point))?,
-                        SplitAxis::Longest(_) if self.picked.get(point) == 0.0 => 0,
-                        SplitAxis::Longest(of) => self.longest(exec, corners, point, of, steps)?,
-                    } as u8;
-                }
-                Ok(())
-            })
-        })?;
-        Ok(Axes::Each(axes))
-    }
-
-    /// The first of the candidates that are longest to within rounding, unless it gives fewer than
-    /// two pieces and a shorter one gives more.
-    fn longest(
-        &self,
-        exec: &Exec,
-        corners: &Corners,
-        point: usize,
-        candidates: &[usize],
-        steps: &mut Tally,
-    ) -> Result<usize> {
-        let mut spans = ArrayVec::<(usize, [f64; 2]), 3>::new();
-        for &axis in candidates {
-            spans.push((axis, corners.span(point, axis)?));
-        }
-        let length = |[low, high]: [f64; 2]| high - low;
-        let error = |[low, high]: [f64; 2]| half_ulp(low) + half_ulp(high);
-        let at_least = spans.iter().map(|it| length(it.1) - error(it.1)).fold(f64::MIN, f64::max);
-        let place = spans.iter().position(|it| length(it.1) + error(it.1) >= at_least);
-        let (preferred, span) = spans.remove(place.unwrap_or_default());
-
-        let mut divides = |layout: Layout| {
-            admit_slots(exec, &layout)?;
-            let mut pieces = 0;
-            layout.walk(steps, |_| {
-                pieces += 1;
-                pieces < 2
-            })?;
-            Ok::<_, crate::Fault>(pieces == 2)
-        };
-        let layout = Layout::new(self, point, preferred, span);
-        if divides(layout.map_err(|misfit| misfit.refusal(point, preferred))?)? {
-            return Ok(preferred);
-        }
-        if spans.len() == 2 && length(spans[1].1) > length(spans[0].1) {
-            spans.swap(0, 1);
-        }
-        for (axis, span) in spans {
-            match Layout::new(self, point, axis, span) {
-                Ok(layout) => {
-                    if divides(layout)? {
-                        return Ok(axis);
-                    }
-                }
-                Err(Misfit::Lengths { .. }) => {}
-                Err(misfit) => return Err(misfit.refusal(point, axis)),
-            }
-        }
-        Ok(preferred)
-    }
 }
 
-/// Slots are numbered as elements are, even those that give no piece.
-#[inline]
-fn admit_slots(exec: &Exec, layout: &Layout) -> Result<()> {
-    match layout.slots() <= exec.limits.elements() as f64 {
-        true => Ok(()),
-        false => exec.admit(layout.slots(), 0, "segments of one box").map(drop),
-    }
+/// Refuses an index that rounds to no axis, even on a box that is not cut.
+fn check_indices(exec: &Exec, indices: Numbers, len: usize) -> Result<()> {
+    let len = if indices.as_constant().is_some() { len.min(1) } else { len };
+    let check = |point| {
+        let index = indices.get(point);
+        ensure!(
+            (-0.5..2.5).contains(&index),
+            "param \"axisIndex\" is {index} at point {point}, but must round to 0, 1 or 2"
+        );
+        Ok(())
+    };
+    exec.workers.morsels(len, MORSEL, |mut points| points.try_for_each(check)).map(drop)
+}
+
+/// The axis that a checked index rounds to.
+#[inline(always)]
+fn rounded(index: f64) -> usize {
+    usize::from(index >= 0.5) + usize::from(index >= 1.5)
 }
 
 struct Splitter<'a> {
     split: &'a Split<'a>,
     exec: &'a Exec<'a>,
     corners: Corners<'a>,
-    axes: Axes,
     /// Each segment's label, as its number in the column.
     labels: &'a [u32],
     /// How many segments of one slot have a label.
     singles: f64,
-    emits_repeats: bool,
+    repeat: Option<&'a Segment<'a>>,
 }
 
 impl Splitter<'_> {
+    /// The axes to try, best first: the first of those that are longest to within rounding, and then
+    /// the others by falling length.
     #[inline(always)]
-    fn layout(&self, point: usize) -> Result<(usize, Layout<'_>)> {
-        let axis = match &self.axes {
-            Axes::Shared(axis) => *axis,
-            Axes::Each(axes) => axes[point].into(),
+    fn axes(&self, point: usize) -> Result<([usize; 3], usize)> {
+        let candidates = match self.split.axis {
+            SplitAxis::Given(indices) => return Ok(([rounded(indices.get(point)); 3], 1)),
+            SplitAxis::Longest(candidates) => candidates,
         };
-        let layout = Layout::new(self.split, point, axis, self.corners.span(point, axis)?);
-        Ok((axis, layout.map_err(|misfit| misfit.refusal(point, axis))?))
+        let (mut lengths, mut at_most, mut at_least) = ([-1.0; 3], [f64::MIN; 3], f64::MIN);
+        for &axis in candidates {
+            let [low, high] = self.corners.span(point, axis)?;
+            let (length, error) = (high - low, half_ulp(low) + half_ulp(high));
+            (lengths[axis], at_most[axis]) = (length, length + error);
+            at_least = if length - error > at_least { length - error } else { at_least };
+        }
+        let first = usize::from(at_most[0] < at_least) << usize::from(at_most[1] < at_least);
+        let (lower, upper) = (usize::from(first == 0), 2 - usize::from(first == 2));
+        let is_swapped = lengths[upper] > lengths[lower];
+        let axes = if is_swapped { [first, upper, lower] } else { [first, lower, upper] };
+        Ok((axes, candidates.len()))
+    }
+
+    /// It is `None` if the lengths rule out an axis that is not the best.
+    #[inline(always)]
+    fn layout(&self, point: usize, axis: usize, is_best: bool) -> Result<Option<Layout<'_>>> {
+        match Layout::new(self.split, point, axis, self.corners.span(point, axis)?) {
+            Ok(layout) => Ok(Some(layout)),
+            Err(Misfit::Lengths { .. }) if !is_best => Ok(None),
+            Err(misfit) => Err(misfit.refusal(point, axis)),
+        }
     }
 }
 
 impl Cutter<3> for Splitter<'_> {
     #[inline]
     fn measure(&self, point: usize) -> Result<[f64; 2]> {
-        let (_, layout) = self.layout(point)?;
-        admit_slots(self.exec, &layout)?;
-        let repeats = if self.emits_repeats { layout.repeats } else { 0.0 };
-        Ok([self.singles + repeats, layout.slots()])
+        let segments = self.split.segments.len() as f64;
+        let Some(repeat) = self.repeat else { return Ok([self.singles, segments]) };
+        let ((axes, count), mut repeats) = (self.axes(point)?, 1_f64);
+        for (place, &axis) in axes[..count].iter().enumerate() {
+            repeats =
+                repeats.max(self.layout(point, axis, place == 0)?.map_or(1.0, |it| it.repeats));
+        }
+        // Slots are numbered as elements are, even those that give no piece.
+        let slots = segments - 1.0 + repeats;
+        if slots > self.exec.limits.elements() as f64 {
+            self.exec.admit(slots, 0, "segments of one box")?;
+        }
+        Ok([self.singles + if repeat.label.is_empty() { 0.0 } else { repeats }, slots])
     }
 
+    /// Cuts along the first axis that gives two pieces or more, or else along the best. So the first
+    /// piece on an axis is held back until there is a second.
     #[inline]
     fn cut(&self, point: usize, steps: &mut Tally, mut emit: impl FnMut(Piece<3>)) -> Result<()> {
-        let (axis, layout) = self.layout(point)?;
-        let (whole, count) = ([0, 1, 2].map(|k| self.corners.stored(point, k)), layout.slots());
-        layout.walk(steps, |filled| {
-            emit(Piece {
-                number: filled.slot,
-                spans: [0, 1, 2].map(|k| if k == axis { filled.span } else { whole[k] }),
-                slots: [self.labels[filled.segment], filled.slot, count as u32],
-            });
-            true
-        })
+        let ((axes, count), corners) = (self.axes(point)?, &self.corners);
+        let whole = [corners.stored(point, 0), corners.stored(point, 1), corners.stored(point, 2)];
+        let mut of_best = None;
+        for (place, &axis) in axes[..count].iter().enumerate() {
+            let Some(layout) = self.layout(point, axis, place == 0)? else { continue };
+            let (slot_count, mut held, mut divides) = (layout.slots() as u32, None, count == 1);
+            layout.walk(steps, |Filled { slot, segment, span }| {
+                let on = |k: usize| if k == axis { span } else { whole[k] };
+                let slots = [self.labels[segment], slot, slot_count];
+                let piece = Piece { number: slot, spans: [on(0), on(1), on(2)], slots };
+                if let Some(first) = held.take() {
+                    divides = true;
+                    emit(first);
+                }
+                if divides { emit(piece) } else { held = Some(piece) }
+            })?;
+            if divides {
+                return Ok(());
+            }
+            of_best = if place == 0 { held } else { of_best };
+        }
+        of_best.into_iter().for_each(emit);
+        Ok(())
     }
 }

@@ -83,7 +83,8 @@ impl Stored {
     /// Whether the two boxes' corners can be compared as they are.
     #[inline]
     pub fn shares_frame(&self, other: &Self) -> bool {
-        self.words()[..10] == other.words()[..10] && self.scale.cmpne(Vec3::ZERO).all()
+        let pairs = self.words()[..10].iter().zip(other.words());
+        pairs.fold(0, |differ, (a, b)| differ | (a ^ b)) == 0 && self.scale.cmpne(Vec3::ZERO).all()
     }
 
     #[inline]
@@ -107,7 +108,7 @@ impl Stored {
     }
 
     /// Where a box in this point's frame lies.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, own: Extent) -> Placed {
         let (scale, turn) = (self.scale.as_dvec3(), self.turn());
         let turned = |vector: DVec3| turn.map_or(vector + 0.0, |turn| rotate(turn, vector));

@@ -13,7 +13,7 @@ use crate::memory::Buffer;
 use crate::spatial::{Aabb, Bvh, OrientedBox};
 use crate::{Exec, Result};
 
-const LEAF: usize = 4;
+const LEAF: usize = 8;
 /// A box is thin on an axis where it is so many times shorter than on its longest.
 const THIN: f64 = 16.0;
 /// The most by which one axis is favoured over another when a tree is split.
