@@ -13,8 +13,9 @@ pub const CASES: &[Case] = &[
         pack([[[0, 0, 0], [side, 30, side]]])
     }),
     ("packBricks, terrain of columns", |n| pack(terrain(n / 10))),
+    // This one has a tenth as many.
     ("packBricks, floor on posts", |n| {
-        let side = side(n);
+        let side = side(n / 10);
         let posts = squares(side, 5).map(|[x, z]| [[x, 0, z], [x + 1, 3, z + 1]]);
         pack(posts.chain([[[0, 3, 0], [side, 4, side]]]))
     }),

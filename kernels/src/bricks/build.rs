@@ -30,7 +30,7 @@ pub(super) struct Brick<'a> {
 }
 
 /// A side of a placement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Side {
     South,
     West,

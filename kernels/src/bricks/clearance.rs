@@ -80,8 +80,15 @@ impl<'a> Clearance<'a> {
         self.lanes[site - self.first].least_reach > self.tier.reach
     }
 
-    /// Whether a brick with this free site on its `side` would take away the last held placement
-    /// that contains the site.
+    /// Whether a site is no grip, and may be in a held placement.
+    #[inline]
+    pub fn may_strand(&self, site: usize) -> bool {
+        let lane = self.lanes[site - self.first];
+        lane.to_grip > 0 && lane.least_reach <= self.tier.reach
+    }
+
+    /// Whether a brick with such a site on its `side` would take away the last held placement that
+    /// contains the site.
     pub fn would_strand(
         &mut self,
         build: &Build,
@@ -89,8 +96,7 @@ impl<'a> Clearance<'a> {
         side: Side,
         tally: &mut Tally,
     ) -> Result<bool> {
-        let is_grip = self.lanes[site - self.first].to_grip == 0;
-        if is_grip || self.is_beyond_hold(site) || self.can_hold(build, site, Some(side), tally)? {
+        if self.can_hold(build, site, Some(side), tally)? {
             return Ok(false);
         }
         let is_holdable = self.can_hold(build, site, None, tally)?;

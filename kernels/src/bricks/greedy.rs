@@ -18,6 +18,8 @@ pub(super) struct Greedy<'a> {
     /// For each width, the most depth that fits at the anchor, and the most that is not held.
     depths: Vec<[u32; 2]>,
     rim: Vec<(usize, Side)>,
+    /// Whether a brick at this anchor strands a site on one of its sides, which no size changes.
+    strands: FxHashMap<(usize, Side), bool>,
 }
 
 /// What is wrong with a placement. The first field counts for more than the second.
@@ -30,7 +32,8 @@ struct Flaws {
 
 impl<'a> Greedy<'a> {
     pub fn new(tiers: &'a [Tier]) -> Self {
-        Self { tiers, clearances: FxHashMap::default(), depths: Vec::new(), rim: Vec::new() }
+        let (clearances, strands) = Default::default();
+        Self { tiers, clearances, depths: Vec::new(), rim: Vec::new(), strands }
     }
 
     /// Forgets the level, before it or another is laid.
@@ -70,10 +73,11 @@ impl<'a> Greedy<'a> {
         anchor: usize,
         tally: &mut Tally,
     ) -> Result<Option<Brick<'a>>> {
-        let Self { clearances, depths, rim, .. } = self;
+        let Self { clearances, depths, rim, strands, .. } = self;
         let clearance = clearance(clearances, build, tier, tally)?;
         let (run, mut best) = (build.sites[anchor].run, None);
         let (mut best_flaws, mut best_score) = (Flaws { loose: usize::MAX, is_unheld: true }, 0.0);
+        strands.clear();
         depths.clear();
         depths.push([NONE; 2]);
         for shape in tier.shapes.iter().filter(|shape| shape.width <= run) {
@@ -104,10 +108,17 @@ impl<'a> Greedy<'a> {
             }
             if !clearance.is_all_grips {
                 rim.clear();
-                build.for_each_on_rim(placement, |site, side, _| rim.push((site, side)));
+                build.for_each_on_rim(placement, |site, side, _| {
+                    rim.extend(clearance.may_strand(site).then_some((site, side)));
+                });
                 tally.add(shape.reach() as usize)?;
                 while let Some((site, side)) = rim.pop().filter(|_| flaws <= best_flaws) {
-                    flaws.loose += usize::from(clearance.would_strand(build, site, side, tally)?);
+                    flaws.loose += usize::from(match strands.entry((site, side)) {
+                        Entry::Occupied(known) => *known.get(),
+                        Entry::Vacant(new) => {
+                            *new.insert(clearance.would_strand(build, site, side, tally)?)
+                        }
+                    });
                 }
             }
             if flaws > best_flaws {
