@@ -6,6 +6,7 @@
 
 mod pair;
 mod partition;
+mod plane;
 
 use std::ops::ControlFlow;
 

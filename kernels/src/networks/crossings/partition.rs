@@ -8,14 +8,14 @@
 //! Long segments that run every way through a volume are the hard case, as every plane cuts many.
 //! Their cost grows about as their number to the power 1.5.
 
-use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
 use super::Quota;
 use super::pair::{CrossingRule, Endpoints, PARALLEL, Segment};
+use super::plane::{Count, Part, Plane, choose_plane};
 use crate::memory::Buffer;
 use crate::sort::sort_by;
-use crate::spatial::effort::{first_alike, sample};
+use crate::spatial::effort::first_alike;
 use crate::{Exec, MORSEL, Result};
 
 /// A cell is not cut once it has no more pairs than this for each part.
@@ -26,8 +26,6 @@ const MOST_GROWTH: f64 = 6.0;
 const PROGRESS: f64 = 0.92;
 /// A cell may add pairs only as far as it has more than this for each part.
 const MANY_PAIRS: f64 = 24.0;
-/// A plane that leaves more than this share of a sample's pairs is chosen for its balance instead.
-const GOOD_CUT: f64 = 0.75;
 /// How many samples of a cell are tried for a cut.
 const TRIES: usize = 3;
 /// This bounds the stack.
@@ -37,22 +35,6 @@ const HUB: u32 = 16;
 
 /// Pairs of places in the list of segments, in no order.
 type Pairs = Vec<[u32; 2]>;
-
-/// The stretch of a segment that may have crossings in a cell.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Part {
-    ends: [DVec3; 2],
-    margin: f64,
-    segment: u32,
-    family: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Plane {
-    normal: DVec3,
-    offset: f64,
-}
 
 /// One side of a plane, within another cell or all of space.
 struct Cell<'a> {
@@ -87,8 +69,9 @@ pub(super) fn pairs(
     })?;
     drop(families);
     sort_by(exec, &mut parts, |a, b| (a.family, a.segment).cmp(&(b.family, b.segment)))?;
-    let mut found = vec![Vec::new()];
-    Partition { exec, segments, rule, quota }.search(parts, None, &mut found)?;
+    let (mut count, mut found) = (Count::default(), vec![Vec::new()]);
+    parts.iter().for_each(|part| count.add(part.family, true));
+    Partition { exec, segments, rule, quota }.search(parts, count.pairs, None, &mut found)?;
     Ok(found)
 }
 
@@ -136,10 +119,11 @@ impl Partition<'_> {
     fn search(
         &self,
         parts: Buffer<Part>,
+        pairs: u64,
         cell: Option<&Cell>,
         found: &mut Vec<Pairs>,
     ) -> Result<()> {
-        let (len, pairs) = (parts.len(), count_pairs(&parts));
+        let len = parts.len();
         let most = (pairs as f64 / (MANY_PAIRS * len as f64)).clamp(PROGRESS, MOST_GROWTH);
         let leeway = cell.map_or(most, |cell| cell.leeway.min(most));
         let depth = cell.map_or(0, |cell| cell.depth + 1);
@@ -147,17 +131,17 @@ impl Partition<'_> {
         for attempt in 0..if is_final { 0 } else { TRIES } {
             self.quota.spend(len, 0)?;
             let Some(plane) = choose_plane(&parts, attempt) else { continue };
-            let sides = plane.cut(self.exec, &parts)?;
-            let growth = (count_pairs(&sides[0]) + count_pairs(&sides[1])) as f64 / pairs as f64;
+            let counts = plane.count(&parts);
+            let growth = (counts[0].pairs + counts[1].pairs) as f64 / pairs as f64;
             if growth > leeway {
                 continue;
             }
             let leeway = (PROGRESS * leeway / growth).max(PROGRESS);
-            drop(parts);
-            let mut sides = sides.into_iter().zip([false, true]);
-            let search = |(parts, is_high), found: &mut Vec<Pairs>| {
+            let mut sides = plane.cut(self.exec, parts, counts[1])?.into_iter().zip([false, true]);
+            let search = |(parts, is_high): (_, bool), found: &mut Vec<Pairs>| {
                 self.search(
                     parts,
+                    counts[usize::from(is_high)].pairs,
                     Some(&Cell { plane, is_high, leeway, depth, outer: cell }),
                     found,
                 )
@@ -212,86 +196,4 @@ impl Cell<'_> {
         let mut cells = std::iter::successors(Some(self), |cell| cell.outer);
         cells.all(|cell| (cell.plane.height(place) > 0.0) == cell.is_high)
     }
-}
-
-impl Plane {
-    #[inline]
-    fn height(self, place: DVec3) -> f64 {
-        self.normal.dot(place) - self.offset
-    }
-
-    /// What is within its margin of the low side, and of the high side, in order.
-    fn cut(self, exec: &Exec, parts: &[Part]) -> Result<[Buffer<Part>; 2]> {
-        let (mut sides, mut lens) = (exec.buffers::<Part, 2>(parts.len())?, [0; 2]);
-        let slots = sides.each_mut().map(|side| &mut **side);
-        for part in parts {
-            let heights = part.ends.map(|end| self.height(end));
-            for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
-                let [from, to] = heights.map(|height| sign * height - part.margin);
-                if from > 0.0 && to > 0.0 {
-                    continue;
-                }
-                let mut kept = *part;
-                if from > 0.0 || to > 0.0 {
-                    let border =
-                        part.ends[0] + (part.ends[1] - part.ends[0]) * (from / (from - to));
-                    kept.ends[usize::from(to > 0.0)] = border;
-                }
-                slots[side][lens[side]] = kept;
-                lens[side] += 1;
-            }
-        }
-        sides.iter_mut().zip(lens).for_each(|(side, len)| side.truncate(len));
-        Ok(sides)
-    }
-}
-
-/// How many pairs of parts are of different families.
-fn count_pairs(parts: &[Part]) -> u64 {
-    let pairs = |len: usize| len as u64 * len.saturating_sub(1) as u64 / 2;
-    let families = parts.chunk_by(|a, b| a.family == b.family);
-    pairs(parts.len()) - families.map(|family| pairs(family.len())).sum::<u64>()
-}
-
-/// The plane that best divides a sample of the parts, of those across an axis, along two of the
-/// parts, or along one and facing another. Each `attempt` takes a larger sample.
-fn choose_plane(parts: &[Part], attempt: usize) -> Option<Plane> {
-    let size = (parts.len() / 16).clamp(8, 64) << attempt;
-    let sampled: Vec<&Part> =
-        sample(parts.len(), parts.len().div_ceil(size)).map(|it| &parts[it.0]).collect();
-    let way = |part: &Part| part.ends[1] - part.ends[0];
-    let [first, second, third] = [1, 3, 5].map(|sixths| sampled[sampled.len() * sixths / 6]);
-    let facing = |own: &Part, other: &Part| {
-        way(own).cross(other.ends[0] + other.ends[1] - 2.0 * own.ends[0]).cross(way(own))
-    };
-    let fitted = [way(first).cross(way(third)), facing(second, first), facing(third, second)];
-
-    let (len, mut events) = (sampled.len(), Vec::new());
-    let (mut best, mut least) = (None, [usize::MAX, len, 0]);
-    for normal in DVec3::AXES.into_iter().chain(fitted.into_iter().filter_map(DVec3::try_normalize))
-    {
-        events.clear();
-        for part in &sampled {
-            let [from, to] = part.ends.map(|end| normal.dot(end));
-            events
-                .extend([(from.min(to) - part.margin, false), (from.max(to) + part.margin, true)]);
-        }
-        events.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut low, mut high) = (0, len);
-        for pair in events.windows(2) {
-            if pair[0].1 {
-                high -= 1
-            } else {
-                low += 1
-            }
-            let pairs = low * low + high * high;
-            let is_good = pairs as f64 <= GOOD_CUT * (len * len) as f64;
-            let rating = [if is_good { pairs } else { usize::MAX }, low.max(high), pairs];
-            if rating < least && pair[0].0 < pair[1].0 {
-                least = rating;
-                best = Some(Plane { normal, offset: 0.5 * (pair[0].0 + pair[1].0) });
-            }
-        }
-    }
-    best
 }
