@@ -168,7 +168,10 @@ impl Joiner<'_> {
         }
         let slots = self.tree.places(node);
         for slot in slots.clone() {
-            self.link(slot, self.search.position(slot), slots.start..slot);
+            // A repeat of the point before it has no other links to add.
+            let position = self.search.position(slot);
+            let repeats = slot > slots.start && self.search.position(slot - 1) == position;
+            self.link(slot, position, if repeats { slot - 1 } else { slots.start }..slot);
         }
         tally.add(slots.len().pow(2) / 2)?;
         Ok(slots.clone().all(|slot| self.root(slot) == self.root(slots.start)))

@@ -12,6 +12,7 @@ use glam::{DVec3, Vec3};
 
 use super::faces::Face;
 use crate::isa::LANES;
+use crate::memory::prefetch;
 use crate::meter::Meter;
 use crate::paths::Blocks;
 use crate::rotation::unit;
@@ -21,6 +22,8 @@ use crate::{Exec, MORSEL, Result};
 /// Up to this many members each go through all their corners.
 const FEW_MEMBERS: usize = 4 * LANES;
 
+/// A large group's faces lie all over the mesh, so each is asked for this many corners early.
+const LOOK_AHEAD: usize = 24;
 /// Far more than the error of a cosine. Directions nearer than this are not told apart.
 const ROUNDING: f64 = 1e-13;
 /// The limit at which every corner is taken.
@@ -97,7 +100,10 @@ impl Creases<'_> {
         self.meter.run(|tally| tally.add(members.len() + corners.len()))?;
         let mut wanted = self.exec.buffer(corners.len())?;
         let (slots, mut count, mut all_agree) = (&mut *wanted, 0, true);
-        for &corner in corners {
+        for (place, &corner) in corners.iter().enumerate() {
+            if let Some(&ahead) = corners.get(place + LOOK_AHEAD) {
+                prefetch(&self.faces[ahead as usize / 3]);
+            }
             let facing = self.corner(corner).0;
             let [least, most] = spread.cosines(facing);
             let is_wanted = (most >= self.least_cosine) & (facing != DVec3::ZERO);
