@@ -13,6 +13,8 @@ pub(crate) struct Reach {
     pub seeded: bool,
     /// A param that asks for a number or a count of this cook's elements.
     pub numbering: Option<&'static str>,
+    /// An output whose elements are always made from such numbers, unlike those of the others.
+    pub numbered_output: Option<&'static str>,
     /// The params whose fields or numbers are of the input that it consults, not the one it passes on.
     pub of_consulted: &'static [&'static str],
     /// What to change so that, as a clip, it gives each element one owner.
@@ -66,6 +68,7 @@ impl Reach {
             moves: [0.0; 3],
             seeded: false,
             numbering: None,
+            numbered_output: None,
             of_consulted: &[],
             shares_faces: None,
         }
@@ -90,6 +93,10 @@ impl Reach {
     /// Notes `param` if its `value` names an attribute to write.
     pub fn numbering(self, param: &'static str, value: &str) -> Self {
         Self { numbering: self.numbering.or((!value.is_empty()).then_some(param)), ..self }
+    }
+
+    pub fn numbering_output(self, pin: &'static str) -> Self {
+        Self { numbered_output: Some(pin), ..self }
     }
 
     pub fn of_consulted(self, params: &'static [&'static str]) -> Self {

@@ -74,7 +74,7 @@ impl Pieces<'_> {
             false => Ok([1.0; 2]),
         })?;
         let [most, steps] = totals(&batches);
-        let most = exec.admit(most, targets.len() * size_of::<u32>(), "pieces")?;
+        let most = exec.admit(most, targets.len() * size_of::<u32>(), "places for pieces")?;
         exec.admit_work(steps, STEPS)?;
 
         let buffers = targets.iter().map(|_| exec.buffer(most));

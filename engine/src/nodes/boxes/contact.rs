@@ -65,6 +65,7 @@ impl Kernel for BoxContact {
         // The boxes' own sizes add to the margin, and no param bounds them.
         Reach::near("targets", "margin", Width::UNKNOWN)
             .numbering("targetAttr", &self.target_attr)
+            .numbering_output("pairs")
             .of_consulted(&["targetAttr"])
     }
 

@@ -9,7 +9,7 @@ use super::marks::{Mark, Marks, path_of, plan};
 use crate::ceilings::deeper;
 use crate::graph::{Kind, Node, Port, Wrapper};
 use crate::nodes::{Reach, Sight};
-use crate::plan::{Action, Loop, Plan, Wire};
+use crate::plan::{Action, Loop, Plan, Step, Wire};
 use crate::world::{Blueprint, CellMode, Level};
 use crate::{Category, PinKind};
 
@@ -76,9 +76,14 @@ pub(super) struct Walk<'a> {
 impl Walk<'_> {
     /// The flows on a plan's outputs. `seed` is what its graph seed follows, if that is the cell.
     fn plan(&mut self, plan: &Plan, loops: &str, given: &[Flow], seed: Option<&Mark>) -> Vec<Flow> {
-        let mut made: Vec<Flow> = Vec::new();
-        let on_wire = |made: &[Flow], wire: &Wire| match *wire {
-            Wire::Step { step, .. } => made[step].clone(),
+        // Each step's flow, and any output that has another.
+        type Made = (Flow, Option<(usize, Flow)>);
+        let mut made: Vec<Made> = Vec::new();
+        let on_wire = |made: &[Made], wire: &Wire| match *wire {
+            Wire::Step { step, pin } => match &made[step] {
+                (_, Some((apart, flow))) if *apart == pin => flow.clone(),
+                (flow, _) => flow.clone(),
+            },
             Wire::Input(input) => given[input].clone(),
         };
         for (index, (step, task)) in plan.layout.steps.iter().zip(&plan.tasks).enumerate() {
@@ -92,13 +97,38 @@ impl Walk<'_> {
                     if step.inputs.iter().any(Vec::is_empty) {
                         self.note_search(&path, Searched::BeyondCell);
                     }
-                    self.node(&path, &task.node, operator.reach(), inputs, seed)
+                    let numbered =
+                        self.numbered(&path, &task.node, step, operator.reach(), &inputs, seed);
+                    (self.node(&path, &task.node, operator.reach(), inputs, seed), numbered)
                 }
-                Action::Loop(repeated) => self.repeat(&path, &task.node, repeated, inputs, seed),
-                Action::Boundary | Action::Fail(_) => Flow { opaque: true, ..Flow::whole() },
+                Action::Loop(repeated) => {
+                    (self.repeat(&path, &task.node, repeated, inputs, seed), None)
+                }
+                Action::Boundary | Action::Fail(_) => {
+                    (Flow { opaque: true, ..Flow::whole() }, None)
+                }
             });
         }
         plan.layout.outputs.iter().map(|wire| on_wire(&made, wire)).collect()
+    }
+
+    /// The place and flow of a node's [numbered output](Reach::numbered_output), if that is read.
+    fn numbered(
+        &mut self,
+        path: &str,
+        node: &Node,
+        step: &Step,
+        reach: Reach,
+        inputs: &[Flow],
+        seed: Option<&Mark>,
+    ) -> Option<(usize, Flow)> {
+        let name = reach.numbered_output?;
+        let pin = node.outputs().iter().position(|pin| pin.name == name);
+        let pin = pin.filter(|&pin| step.read.contains(pin))?;
+        let mut flow = self.node(path, node, Reach::OWN.seeded(true), inputs.to_vec(), seed);
+        let cause = format!("numbers and seeds {name:?} by the elements that the cell holds");
+        self.reads_all(path, &mut flow, &cause, PASS_DOWN);
+        Some((pin, flow))
     }
 
     fn node(

@@ -293,3 +293,14 @@ fn a_grammar_reaches_as_far_as_its_rules_do_in_any_number_of_rounds() {
         assert!(!seams.warnings.is_empty());
     }
 }
+
+#[test]
+fn the_pairs_of_a_contact_are_numbered_by_the_cell_but_its_hits_are_not() {
+    let mut level = haloed(&[SCATTER, ("meet:boxContact", ""), OWN], 2.0);
+    level.graph.add_node("fixed", "pointList").unwrap();
+    level.graph.connect(("fixed", "out"), ("meet", "targets")).unwrap();
+    assert_needs(level.clone(), 0.0);
+    level.graph.disconnect(("meet", "out"), ("own", "in")).unwrap();
+    level.graph.connect(("meet", "pairs"), ("own", "in")).unwrap();
+    assert_warns(level, "meet", r#"numbers and seeds "pairs""#);
+}

@@ -98,8 +98,9 @@ impl Contacts<'_> {
     /// that have a name.
     pub fn reports(&self, exec: &Exec, [hit, count, nearest]: [&str; 3]) -> Result<Vec<Column>> {
         let met = &*self.met;
-        let reports: [(&str, Type, f64, fn(Met) -> u32); 3] = [
-            (hit, Type::Bool, 0.0, |met| met.count.min(1)),
+        let is_hit: fn(Met) -> u32 = |met| met.count.min(1);
+        let reports = [
+            (hit, Type::Bool, 0.0, is_hit),
             (count, Type::I32, 0.0, |met| met.count),
             (nearest, Type::I32, -1.0, |met| met.nearest),
         ];

@@ -189,7 +189,7 @@ fn assert_as_brute_force(
             assert_eq!(counts[index as usize] as usize, expected.len() - before, "{mode} {index}");
         }
         let mut found = pairs(&cooked);
-        found.retain(|pair| pair.0 as usize % stride == 0);
+        found.retain(|pair| (pair.0 as usize).is_multiple_of(stride));
         assert!(!expected.is_empty() && found == expected, "{mode}");
     }
 }

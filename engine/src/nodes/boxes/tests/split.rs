@@ -144,7 +144,10 @@ fn bad_segments_and_slots_are_refused() {
 fn repeats_are_held_to_the_limits_even_as_gaps() {
     assert_refuses(split(TEN, &[1e-30], &["repeat"]).param("labels", [""]), "over the limit");
     let two = segments(on("splitBox", boxes(&[TEN; 2])), &[0.125], &["repeat"]);
-    assert_refuses(two.limits(Limits::default().with_elements(100)), "160 pieces is over");
+    assert_refuses(
+        two.limits(Limits::default().with_elements(100)),
+        "160 places for pieces is over",
+    );
 }
 
 #[test]
