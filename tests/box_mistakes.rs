@@ -1,4 +1,4 @@
-//! The warnings for expressions that take a point's box to be in world space.
+//! The warnings about boxes that need no cook.
 
 use pcg_engine::world::{Bind, Blueprint, Level, View, World};
 use pcg_engine::{Engine, Graph, Warning};
@@ -120,5 +120,18 @@ fn no_shipped_graph_has_a_warning_in_its_document() {
     let files = repository("graphs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     for file in files.filter(|file| file.extension().is_some_and(|it| it == "json")) {
         assert_eq!(Graph::load(&file).unwrap().warnings(), [], "{}", file.display());
+    }
+}
+
+#[test]
+fn a_param_that_needs_another_to_have_any_effect_warns_without_it() {
+    for (type_name, params, warns) in [
+        ("placeBox", json!({ "label": "door" }), true),
+        ("placeBox", json!({ "label": "door", "labelAttr": "piece" }), false),
+        ("splitBox", json!({ "axisIndex": field("index()") }), true),
+        ("splitBox", json!({ "axisIndex": 2, "axis": "perCell" }), false),
+    ] {
+        let warnings = graph(json!([points(), ["edit", type_name, params]])).warnings();
+        assert_eq!(codes(&warnings), Vec::from_iter(warns.then_some("unread-param")));
     }
 }

@@ -43,7 +43,7 @@ fn box_nodes_name_their_labels_and_those_of_the_cells_that_they_pass() {
     let some = || cut(json!({ "fn": "index" }));
     let known = |ids: &[&str]| (json!(ids), json!([]));
     assert_eq!(found(chain([writer("far", &["elm"]), cut(json!(1)), spawner()])), known(&["wall"]));
-    assert_eq!(found(chain([writer("far", &["elm"]), some(), spawner()])), known(&["elm", "wall"]));
+    assert_eq!(found(chain([writer("far", &["elm"]), some(), spawner()])), known(&["wall", "elm"]));
     assert_eq!(found(chain([some(), spawner()])), known(&["rock", "wall"]));
 }
 

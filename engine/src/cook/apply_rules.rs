@@ -76,8 +76,19 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
                 choices(labels),
                 derived.rounds,
             ),
-            "raise maxDepth, or have the rule change the label once a cell is small or deep enough",
+            "have the rule change the label once a cell is small or deep enough, or raise maxDepth",
         ));
+    }
+    if derived.rounds == 0
+        && let Some(labels) =
+            input.points().get(grammar.label).filter(|_| !input.points().is_empty())
+    {
+        let found = choices(labels.strings_in_use(input.points().len()).into_iter().take(8));
+        let cause = format!(
+            "no cell has a rule: the labels include {found}, and the rules are {}",
+            choices(&grammar.rules)
+        );
+        cx.warn(Warning::new("no-rule", cause, "label the cells with the name of a rule"));
     }
     let number = |x: f64| vec![Value::Number(x).into()];
     Ok(vec![

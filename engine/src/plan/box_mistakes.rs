@@ -1,4 +1,5 @@
-//! Expressions that take a point's box to be in world space, when it is in the point's own frame.
+//! Mistakes with boxes that a node's params show: expressions that take a box to be in world space,
+//! when it is in its point's own frame, and values that nothing reads.
 
 use std::cell::OnceCell;
 
@@ -57,6 +58,12 @@ impl Search<'_> {
             }
             "transformPoints" if is_default(node, "rotateEuler") && is_default(node, "scale") => {
                 position_from_box(self.axes(node, "translate"), 1.0)
+            }
+            "placeBox" if is_default(node, "labelAttr") => {
+                unread(node, "label", r#"set "labelAttr", which is usually "piece""#)
+            }
+            "splitBox" if is_default(node, "axis") => {
+                unread(node, "axisIndex", r#"set "axis" to "perCell""#)
             }
             _ => None,
         }
@@ -153,4 +160,10 @@ fn text<'a>(node: &'a Node, param: &str) -> &'a str {
 
 fn is_default(node: &Node, param: &str) -> bool {
     node.param(param).is_ok_and(|place| node.values[place] == node.schemas()[place].default)
+}
+
+/// The warning for a param that is not read, if it was set.
+fn unread(node: &Node, param: &str, fix: &str) -> Option<Warning> {
+    let cause = || format!("param {param:?} is set, but has no effect");
+    (!is_default(node, param)).then(|| Warning::new("unread-param", cause(), fix))
 }

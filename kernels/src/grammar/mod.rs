@@ -109,7 +109,11 @@ impl Grammar<'_> {
     /// Refuses cells that could not be sorted, or not be given their parent.
     fn check_cells(&self, cells: &Attributes) -> Result<()> {
         if !cells.is_empty() {
-            cells.require_where(self.label, "one string, the label", |it| it == Shape::STRING)?;
+            if let Err(fault) =
+                cells.require_where(self.label, "one string", |it| it == Shape::STRING)
+            {
+                refuse!("{fault}; label the cells with a setAttribute of type string");
+            }
         }
         if self.parent.is_empty() { Ok(()) } else { cells.check_slot(self.parent, Shape::I32) }
     }

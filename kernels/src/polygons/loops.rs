@@ -24,7 +24,7 @@ pub enum Projection {
 
 impl Projection {
     /// A position as u, v and height.
-    pub(super) fn flatten(self, DVec3 { x, y, z }: DVec3) -> DVec3 {
+    pub fn flatten(self, DVec3 { x, y, z }: DVec3) -> DVec3 {
         match self {
             Self::Xz => DVec3::new(x, -z, y),
             Self::Xy => DVec3::new(x, y, z),

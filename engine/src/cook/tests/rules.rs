@@ -192,6 +192,17 @@ fn no_cells_run_no_round() {
 }
 
 #[test]
+fn cells_of_which_none_has_a_rule_come_out_with_a_warning() {
+    let cooked = cook(&graph(&houses(), &["House"]));
+    let [warning] = cooked.warnings() else { panic!("{:?}", cooked.warnings()) };
+    assert!(warning.to_string().contains(r#"include "House", and the rules are "floor", "house""#));
+    assert_eq!(
+        (labels(&cooked, "out"), cook(&graph(&houses(), &[])).warnings()),
+        ("H".into(), &[][..])
+    );
+}
+
+#[test]
 fn only_the_rules_that_have_cells_are_cooked() {
     let broken = json!([["broken", "setAttribute", { "value": field("attribute('absent')") }]]);
     let mut rules = payload(&[("a", json!([relabel("end", "x")])), ("b", broken)]);

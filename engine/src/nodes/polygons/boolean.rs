@@ -3,7 +3,7 @@
 use pcg_kernels::Result;
 use pcg_kernels::polygons::{Boolean, Operation, Projection};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare};
 use crate::param::choice;
 
 choice!(impl Operation { Union = "union", Intersection = "intersection", Difference = "difference" });
@@ -37,6 +37,10 @@ impl Kernel for PolygonBoolean {
             group: &self.group_attr,
             snap: self.snap_distance,
         };
-        one(boolean.apply(cx.exec, cx.geometry("in")?, cx.optional_geometry("clip")?)?)
+        super::finish(
+            cx,
+            self.plane,
+            boolean.apply(cx.exec, cx.geometry("in")?, cx.optional_geometry("clip")?)?,
+        )
     }
 }

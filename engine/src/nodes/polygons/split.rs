@@ -4,7 +4,7 @@ use pcg_kernels::geometry::{Domain, Numbers};
 use pcg_kernels::polygons::{Projection, Split};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare};
 use crate::param::Scalar;
 
 declare! {
@@ -46,6 +46,6 @@ impl Kernel for SplitPolygons {
             group: &self.group_attr,
             snap: self.snap_distance,
         };
-        one(split.apply(cx.exec, polygons, cutters)?)
+        super::finish(cx, self.plane, split.apply(cx.exec, polygons, cutters)?)
     }
 }

@@ -117,3 +117,15 @@ fn what_cannot_be_combined_is_refused() {
     let named = polylines(&[square()], true).text_attribute(Domain::Primitive, "lot", ["a"]);
     assert_refuses(keyed(1.0).input("clip", named.build().unwrap()), "both numbers or both");
 }
+
+#[test]
+fn an_input_that_can_play_no_part_gets_a_warning() {
+    let warnings = |trial: Trial| {
+        trial.cook().unwrap().warnings().iter().map(ToString::to_string).collect::<String>()
+    };
+    let dots = || Geometry::builder([Vec3::ZERO, Vec3::ONE]).build().unwrap();
+    assert!(warnings(combine(frame(), "union", dots())).contains(r#""clip" has points, but no"#));
+    assert!(warnings(split(frame(), dots())).contains(r#""cutters" has points, but no"#));
+    assert!(warnings(dissolve(frame()).param("plane", "xz")).contains("no area on the plane"));
+    assert_eq!(warnings(combine(frame(), "difference", frame())), "");
+}
