@@ -156,6 +156,13 @@ impl<'t> Cloud<'t> {
         self.write_words(name, values.into_iter().map(word));
     }
 
+    /// Makes sure that an f32 attribute as wide as `default` exists. One that does is left as it is.
+    pub fn provide(&mut self, name: &str, default: &[f64]) {
+        if self.attributes.shaped(name, Shape::f32(default.len())).is_none() {
+            self.set(Column::filled(name, Type::F32, default));
+        }
+    }
+
     /// Adds or replaces an attribute, as [`Attributes::set`] does.
     pub fn set(&mut self, column: Column) {
         self.cells.remove(column.name());

@@ -1,7 +1,8 @@
 //! Which component of a vector param each box axis takes, and which way it runs.
 
 use pcg_kernels::geometry::Type;
-use pcg_kernels::tape::{F64, Mask};
+use pcg_kernels::rotation::LocalAxis;
+use pcg_kernels::tape::{F32, F64, Mask, Trace};
 use pcg_kernels::{Fault, Result};
 
 use super::edit::{Edit, Span, either};
@@ -41,6 +42,44 @@ impl<'t> Role<'t> {
             Self::Own(_) => forward,
             Self::OfFace { is_reversed, .. } => either(is_reversed, reversed, forward),
         }
+    }
+}
+
+/// A face's along, up and out directions, each as a unit vector in the box's axes.
+pub(super) struct FaceAxes<'t>([[F64<'t>; 3]; 3]);
+
+impl<'t> FaceAxes<'t> {
+    pub fn of(trace: &'t Trace, roles: [Role<'t>; 3]) -> Self {
+        let [zero, forward, back] = [0.0, 1.0, -1.0].map(|x| trace.literal(x));
+        Self([0, 1, 2].map(|component| {
+            roles.map(|role| {
+                let [sign, _] = role.directed([forward; 2], [back; 2]);
+                role.take(|k| if k == component { sign } else { zero })
+            })
+        }))
+    }
+
+    /// The turn that takes x, y and z to them.
+    pub fn rotation(&self) -> [F64<'t>; 4] {
+        F64::orient(self.0[2], self.0[1], LocalAxis::PosZ)
+    }
+
+    /// For each direction, the value of the box axis that it lies on.
+    pub fn reorder(&self, [x, y, z]: [F32<'t>; 3]) -> [F32<'t>; 3] {
+        self.0.map(|direction| {
+            let [off_x, off_y, _] = direction.map(|it| it.eq(it.literal(0.0)));
+            z.when(off_y, y).when(off_x, x)
+        })
+    }
+
+    /// A box's faces, measured in these directions.
+    pub fn spans(&self, spans: [[F32<'t>; 2]; 3]) -> [[F32<'t>; 2]; 3] {
+        let [lows, highs] = [0, 1].map(|side| self.reorder(spans.map(|span| span[side])));
+        [0, 1, 2].map(|k| {
+            let sign = self.0[k][0] + self.0[k][1] + self.0[k][2];
+            let [low, high] = [lows[k], highs[k]].map(|face| face.widen() * sign + 0.0);
+            [low.min(high), low.max(high)].map(F64::narrow)
+        })
     }
 }
 

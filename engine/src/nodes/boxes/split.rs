@@ -49,7 +49,7 @@ declare! {
         /// What each size means: `absolute` is a length, and `relative` a share of what the lengths
         /// leave. One `repeat` may fill that instead, with equal pieces of about its size.
         units: Box<[String]> = &["relative", "relative"];
-        /// How the number of pieces in a repeat becomes whole. It is at least 1.
+        /// How the number of pieces in a repeat becomes whole. Any room at all gets one piece.
         repeat_round: Rounding = Rounding::Floor;
         /// On each box axis, cuts lie on multiples of this step. 0 leaves them where they fall.
         snap: DVec3 = [0.0; 3], at_least(0);

@@ -1,7 +1,6 @@
 //! `orientAlongVector` and `setBounds`: a point's rotation and box.
 
 use glam::DVec3;
-use pcg_kernels::geometry::{Column, Shape, Type};
 use pcg_kernels::rotation::{IDENTITY, LocalAxis};
 use pcg_kernels::tape::F64;
 use pcg_kernels::{Result, ensure, refuse};
@@ -9,13 +8,6 @@ use pcg_kernels::{Result, ensure, refuse};
 use crate::lower::{Cloud, Number, dot};
 use crate::nodes::{Pin, Pointwise, declare};
 use crate::param::{Edition, Vector, choice};
-
-/// Makes sure that an f32 attribute as wide as `default` exists. One that does is left as it is.
-fn provide(cloud: &mut Cloud, name: &str, default: &[f64]) {
-    if cloud.attributes().shaped(name, Shape::f32(default.len())).is_none() {
-        cloud.set(Column::filled(name, Type::F32, default));
-    }
-}
 
 declare! {
     /// Sets each point's `rot` so that one of its local axes points along a direction.
@@ -34,7 +26,7 @@ impl Pointwise for OrientAlongVector {
         let direction = cloud.param(&self.direction.rounded())?.map(Number::wide);
         let aimed = F64::orient(direction, cloud.param(&self.up)?.map(Number::wide), self.axis);
         let stays = dot(direction, direction).eq(cloud.trace.literal(0.0));
-        provide(cloud, "rot", &IDENTITY);
+        cloud.provide("rot", &IDENTITY);
         let old = cloud.floats::<4>("rot").into_iter().flatten();
         cloud.write_words(
             "rot",
@@ -118,7 +110,7 @@ impl Pointwise for SetBounds {
             Anchor::Min => self.sized(cloud, [0.0; 3])?,
         };
         for (name, corner) in ["boundsMin", "boundsMax"].into_iter().zip(corners) {
-            provide(cloud, name, &[0.0; 3]);
+            cloud.provide(name, &[0.0; 3]);
             cloud.write(name, corner);
         }
         Ok(())

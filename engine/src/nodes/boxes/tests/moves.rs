@@ -99,3 +99,33 @@ fn the_tape_finds_the_gap_between_f32_at_any_magnitude() {
         assert!(results.unwrap().is_some(), "{x:e}");
     }
 }
+
+#[test]
+fn a_pivot_in_the_face_frame_turns_the_point_to_its_face_and_leaves_the_box_in_place() {
+    let mut random = Random(40);
+    let rooms = random.boxes(12, 3.0, 6.0);
+    let walls = on("shellSplit", random.placed(&rooms)).geometry();
+    let trial = Trial::of("pivotBox").input("in", walls.clone()).param("frame", "face");
+    let turned = trial.param("pivot", [0.0, 0.25, 1.0]).field("where", "index() > 0").geometry();
+    let placed = |cells: &Geometry, cell: usize, at: Vec3| {
+        let rotation = Quat::from_vec4(values::<Vec4>(cells, "rot")[cell]).normalize();
+        let [position, scale] = ["P", "scale"].map(|name| values::<Vec3>(cells, name)[cell]);
+        let [low, high] = corners(cells)[cell].map(Vec3::from);
+        position + rotation * (scale * (low + at * (high - low)))
+    };
+    assert_eq!(corners(&turned)[0], corners(&walls)[0]);
+    for cell in 1..walls.points().len() {
+        let [axis, sign] = ["alongAxis", "alongSign"].map(|it| values::<i32>(&walls, it)[cell]);
+        let along = Vec3::AXES[axis as usize] * sign as f32;
+        let out = values::<Vec3>(&walls, "outward")[cell];
+        let in_box =
+            |at: Vec3| glam::Mat3::from_cols(along, out.cross(along), out) * (at - 0.5) + 0.5;
+        for at in [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z] {
+            assert!(placed(&turned, cell, at).distance(placed(&walls, cell, in_box(at))) < 1e-4);
+        }
+        let origin = placed(&turned, cell, Vec3::new(0.0, 0.25, 1.0));
+        assert!(origin.distance(values::<Vec3>(&turned, "P")[cell]) < 1e-4);
+    }
+    assert!(values::<Vec3>(&turned, "outward")[1..].iter().all(|&out| out == Vec3::Z));
+    assert!(values::<i32>(&turned, "alongAxis")[1..].iter().all(|&axis| axis == 0));
+}
