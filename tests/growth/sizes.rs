@@ -39,17 +39,40 @@ const STEPS: usize = 1500;
 /// Points with every attribute that some node's defaults read, and the primitives that it needs.
 fn input(node: &str, pin: &str, points: &[Vec3]) -> Geometry {
     let (len, each) = (points.len() as u32, 0..points.len());
-    let is_mesh = matches!((node, pin), ("surfaceSample", _) | ("transferAttribute", "source"));
+    let is_mesh = matches!(
+        (node, pin),
+        ("surfaceSample" | "smoothNormals", _) | ("transferAttribute", "source")
+    );
+    let is_outlines = matches!(node, "polygonBoolean" | "splitPolygons" | "segmentCrossings");
+    let is_bricks = matches!(node, "packBricks" | "brickConnectivity");
     let corner = |point: usize| points[point / 3 * 3] + [Vec3::ZERO, Vec3::Z, Vec3::X][point % 3];
-    let points = &if is_mesh { each.clone().map(corner).collect() } else { points.to_vec() };
+    let place = |point: usize| match () {
+        () if is_mesh || is_outlines => corner(point),
+        () if is_bricks => Vec3::new((point % 128) as f32, 0.0, (point / 128) as f32),
+        () => points[point],
+    };
+    let points = &Vec::from_iter(each.clone().map(place));
     let kinds = each.clone().map(|point| ["ash", "elm", "oak"][point % 3]);
     let mut input = numbered(points).text_attribute(Domain::Point, "name", kinds);
     for name in ["density", "station", "boundary", "runStart", "runSpan"] {
         let value = |point| 0.1 + draw(name.len() as u32, point) * 0.3;
         input = input.attribute(Domain::Point, name, each.clone().map(value));
     }
+    if is_bricks || node.contains("Box") || node.starts_with("box") || node == "shellSplit" {
+        let size = if is_bricks { Vec3::new(1.0, 0.4, 1.0) } else { Vec3::splat(2.5) };
+        input = input.attribute(Domain::Point, "boundsMax", each.clone().map(|_| size));
+    }
+    for name in ["brickId", "brickAbove"].into_iter().filter(|_| pin == "studs") {
+        input = input.attribute(Domain::Point, name, each.clone().map(|_| 0));
+    }
     let input = match is_mesh {
         _ if len < 3 => input,
+        _ if node == "segmentCrossings" => {
+            input.polylines((0..len / 3).map(|k| [3 * k + 1, 3 * k + 2 - k % 2 * 2]))
+        }
+        _ if is_outlines => {
+            input.polylines((0..len / 3).map(|k| [3 * k, 3 * k + 1, 3 * k + 2, 3 * k]))
+        }
         true => input.polygons((0..len / 3).map(|k| [3 * k, 3 * k + 1, 3 * k + 2])),
         false => input.polylines([Vec::from_iter((0..len).chain([0]))]),
     };
@@ -81,6 +104,9 @@ fn configured(node: &str, len: usize) -> Node {
             .param("comparison", "eq")
             .param("stringValue", "polyline"),
         "occlusionCull" => plain.param("lookAhead", 1).param("samples", 1).param("pushMax", 1),
+        "pathClip" => plain.field("field", "attribute('density') - 0.25"),
+        "pointList" => plain.param("positions", vec![0.5; 3 * len]),
+        "boxesToMesh" => plain.param("faces", vec!["floor"]),
         "pathCoverage" => plain.param("rayCount", 1).param("minHits", 1),
         "pathShift" => plain.param("attributes", vec!["name"]).param("outNames", vec!["next"]),
         "pointsToPath" => plain.param("orderAttr", "density"),
@@ -133,7 +159,7 @@ fn check(node: &str, inputs: &[Vec<Vec3>], output: &Geometry, case: &str) {
     }
 }
 
-/// Cooks a node with so many points on each pin. It may refuse only what makes no path or triangle.
+/// Cooks a node with so many points on each pin. It may refuse only what makes no path, triangle or pair.
 fn cook(node_type: &NodeType, shape: Shape, lens: [usize; 2]) {
     let (name, total) = (node_type.name(), lens[0] + lens[1]);
     let case = format!("{name} on {lens:?} {shape:?} points");
@@ -163,7 +189,8 @@ fn cook(node_type: &NodeType, shape: Shape, lens: [usize; 2]) {
         Err(error) => {
             assert_eq!(error.kind(), ErrorKind::Refused, "{case}: {error}");
             let is_degenerate = lens.iter().any(|&len| len < 3) || shape == Shape::Coincident;
-            assert!(is_degenerate, "{case}: {error}");
+            let is_mismatched = name == "bridgePaths" && lens[0] != lens[1];
+            assert!(is_degenerate || is_mismatched, "{case}: {error}");
         }
     }
 }
