@@ -44,7 +44,7 @@ fn box_nodes_name_their_labels_and_those_of_the_cells_that_they_pass() {
     let known = |ids: &[&str]| (json!(ids), json!([]));
     assert_eq!(found(chain([writer("far", &["elm"]), cut(json!(1)), spawner()])), known(&["wall"]));
     assert_eq!(found(chain([writer("far", &["elm"]), some(), spawner()])), known(&["wall", "elm"]));
-    assert_eq!(found(chain([some(), spawner()])), known(&["rock", "wall"]));
+    assert_eq!(found(chain([some(), spawner()])), known(&["wall", "rock"]));
 }
 
 #[test]
