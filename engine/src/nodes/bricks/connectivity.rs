@@ -4,9 +4,10 @@ use glam::DVec3;
 use pcg_kernels::bricks::{BRICK_ABOVE, BRICK_ID, Connectivity, CornerColumns, Lattice};
 use pcg_kernels::geometry::{Column, Domain, Geometry, Shape, Type};
 use pcg_kernels::memory::Buffer;
-use pcg_kernels::{Exec, Fault, Result, ensure};
+use pcg_kernels::{Exec, Result, ensure};
 
-use super::{OUTPUTS, counts};
+use super::OUTPUTS;
+use crate::nodes::topology::report_count;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare};
 
 const INPUTS: [Pin; 2] = [Pin::IN, Pin::optional("studs")];
@@ -91,7 +92,7 @@ impl BrickConnectivity {
             let step = |stud| usize::try_from(brick(stud)).map_or(-1, |brick| steps[brick]);
             studs.points_mut().set_slot(numbers(name, exec.collect(len, step)?))?;
         }
-        report(&mut studs, &self.step_count_attr, step_count)?;
+        report_count(&mut studs, &self.step_count_attr, step_count)?;
         Ok(studs)
     }
 }
@@ -110,15 +111,12 @@ impl Kernel for BrickConnectivity {
             Connectivity::of(cx.exec, lattice, input.points(), corners)?;
 
         let studs = studs.map(|studs| self.studs(cx.exec, studs, &steps, step_count));
-        let studs = studs.transpose().map_err(|fault| match fault {
-            Fault::Refused(reason) => Fault::Refused(format!("input \"studs\": {reason}")),
-            other => other,
-        })?;
+        let studs = studs.transpose().map_err(|fault| fault.on_input("studs"))?;
         let mut bricks = input.clone();
         bricks.points_mut().set_slot(numbers(&self.island_attr, pieces))?;
         bricks.points_mut().set_slot(numbers(&self.step_attr, steps))?;
-        report(&mut bricks, &self.islands_attr, piece_count)?;
-        report(&mut bricks, &self.step_count_attr, step_count)?;
+        report_count(&mut bricks, &self.islands_attr, piece_count)?;
+        report_count(&mut bricks, &self.step_count_attr, step_count)?;
         Ok(vec![vec![bricks.into()], studs.into_iter().map(Into::into).collect()])
     }
 }
@@ -126,12 +124,4 @@ impl Kernel for BrickConnectivity {
 /// A column in which −1 stands for none.
 fn numbers(name: &str, values: Buffer<i32>) -> Column {
     Column::new(name, Type::I32, [values]).with_default(&[-1.0])
-}
-
-/// Writes a count to the detail domain, if it has a name.
-fn report(geometry: &mut Geometry, name: &str, count: usize) -> Result<()> {
-    if name.is_empty() {
-        return Ok(());
-    }
-    geometry[Domain::Detail].set_slot(counts(name, [count as u32]))
 }

@@ -27,7 +27,11 @@ pub(super) fn network(
 }
 
 /// Writes a count to the detail domain, if it has a name.
-pub(super) fn report_count(geometry: &mut Geometry, name: &str, count: usize) -> Result<()> {
+pub(in crate::nodes) fn report_count(
+    geometry: &mut Geometry,
+    name: &str,
+    count: usize,
+) -> Result<()> {
     if name.is_empty() {
         return Ok(());
     }

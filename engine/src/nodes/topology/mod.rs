@@ -10,6 +10,8 @@ mod occlusion;
 mod tests;
 mod voronoi;
 
+pub(super) use edges::report_count;
+
 pub(super) const TYPES: super::Family = &[
     connect::ConnectPoints::node_type,
     by_index::ConnectByIndex::node_type,
