@@ -32,7 +32,9 @@ pub const CASES: &[Case] = &[
         let size = format!("lerp(vec({long}, 0, 0), vec(0, 0, {long}), floor(randomField() * 2))");
         contacts(|| sized(cube(), &format!("{size} + {}", 4.0 * long / n as f64)))
     }),
+    // This has a tenth as many boxes.
     ("boxContact, slanted planks", |n| {
+        let n = n / 10;
         let row = || Setup::scatter(n).param("boundsMax", [0.0, 0.0, 100.0]);
         let planks = || sized(row(), &format!("vec(100, 1, {})", 100.0 / n as f64));
         contacts(|| planks().then("transformPoints").param("rotateEuler", [0.0, 40.0, 0.0]))
