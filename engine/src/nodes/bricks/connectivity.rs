@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use pcg_kernels::bricks::{BRICK_ABOVE, BRICK_ID, Connectivity, CornerColumns, Lattice};
-use pcg_kernels::geometry::{Column, Domain, Geometry, Shape, Type};
+use pcg_kernels::geometry::{Column, Geometry, Shape, Type};
 use pcg_kernels::memory::Buffer;
 use pcg_kernels::{Exec, Result, ensure};
 
