@@ -81,7 +81,15 @@ impl<'a> Keys<'a> {
         for (word, key) in words.iter_mut().zip(&self.met) {
             *word = match *key {
                 Key::Text(text) => table.as_mut().map_or(0, |table| table.intern(text)),
-                Key::Number(bits) => model.ty().encode(f64::from_bits(bits)),
+                Key::Number(bits) => {
+                    let (name, ty, value) = (self.name, model.ty(), f64::from_bits(bits));
+                    ensure!(
+                        holds(ty, value),
+                        "primitive attribute {name:?} is {value} on input \"clip\", which its type \
+                         on input \"in\", {ty}, cannot hold; give both the same type"
+                    );
+                    ty.encode(value)
+                }
             };
         }
         Ok(Some(match table {
@@ -89,4 +97,9 @@ impl<'a> Keys<'a> {
             None => model.with_planes([words]),
         }))
     }
+}
+
+/// Whether a whole number reads back from a column of a type as itself.
+fn holds(ty: Type, value: f64) -> bool {
+    ty.decode(ty.encode(value)) == value && (ty != Type::Bool || value <= 1.0)
 }

@@ -53,6 +53,13 @@ pub(super) struct Border<'a> {
     layers: IVec2,
 }
 
+impl Border<'_> {
+    /// A box round all that can snap to it.
+    pub fn reach(&self, snap: f64) -> Aabb {
+        bounds(self.corners).grown(2.0 * snap.max(ring::resolution(self.corners)))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Overlay {
     operation: Operation,
@@ -158,6 +165,6 @@ pub(super) fn each(
     Ok(parts.into_iter().flatten().collect())
 }
 
-pub(super) fn bounds(corners: &[DVec2]) -> Aabb {
+fn bounds(corners: &[DVec2]) -> Aabb {
     Aabb::around(corners.iter().map(|corner| corner.extend(0.0)))
 }

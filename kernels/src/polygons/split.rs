@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::holes::Holes;
 use super::keys::Keys;
 use super::loops::{Loops, Projection, is_infinite, kind_test, on_pin, positions};
-use super::overlay::{CLIP, Operation, Overlay, SUBJECT, bounds, each};
+use super::overlay::{CLIP, Operation, Overlay, SUBJECT, each};
 use super::ring::resolution;
 use super::strokes::{Stroke, StrokeIndex};
 use crate::geometry::{Domain, Geometry, HOLE_OF, Numbers, POLY, PRIMTYPE};
@@ -61,8 +61,8 @@ impl Split<'_> {
                 own.filter_map(|&hole| overlay.border(loops.corners(hole as usize), -SUBJECT));
             let mut borders: Vec<_> = [border].into_iter().chain(own).collect();
 
-            let margin = self.snap.max(resolution(loops.corners(outline)));
-            let reach = bounds(loops.corners(outline)).grown(2.0 * margin);
+            // The backward lobe of a hole adds to the region, even outside the outline.
+            let reach = borders.iter().map(|it| it.reach(self.snap)).fold(Aabb::EMPTY, Aabb::union);
             let (mut gaps, mut cuts) = (Vec::new(), Vec::new());
             let steps = blades[numbers[polygon] as usize].across(reach, &mut gaps, &mut cuts);
             work.run(|work| work.add(steps))?;

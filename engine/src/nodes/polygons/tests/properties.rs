@@ -130,6 +130,23 @@ fn cuts_without_a_kerf_lose_no_area_and_those_with_one_lose_only_their_own() {
 }
 
 #[test]
+fn a_group_key_is_written_exactly_or_refused() {
+    let square = [rectangle(0.0, 0.0, 4.0, 4.0)];
+    let union = |subject: &Geometry, key: i32| {
+        let clip = with_column(&square, "lot", [key]);
+        combine(subject.clone(), "union", clip).param("groupAttr", "lot")
+    };
+    for (subject, held, lost) in [
+        (with_column(&square, "lot", [true]), 0, 2),
+        (with_column(&square, "lot", [1_u32]), i32::MAX, -1),
+        (with_column(&square, "lot", [1.0_f32]), 1 << 24, (1 << 24) + 1),
+    ] {
+        assert_eq!(union(&subject, held).geometry().primitives().len(), 2);
+        assert_refuses(union(&subject, lost), "cannot hold");
+    }
+}
+
+#[test]
 fn a_mass_with_many_touching_holes_is_capped_exactly() {
     for seed in [0, 1, 7] {
         let mut scene = Scene { seed, draws: 0 };

@@ -32,6 +32,14 @@ fn one_slit_to_a_hole_leaves_no_trace_and_two_part_the_ring() {
 }
 
 #[test]
+fn the_lobe_of_a_hole_is_cut_even_beyond_the_outline() {
+    let polygon = with_column(&parse("0,0 4,0 4,4 0,4; 10,-1 16,2 16,-2 10,1"), "holeOf", [-1, 0]);
+    let pieces = split(polygon, cutters("11,-5 11,5").build().unwrap()).param("kerf", 0);
+    let expected = "0,0 4,0 4,4 0,4; 10,-1 11,-0.5 11,0.5 10,1; 11,-0.5 12,0 11,0.5";
+    assert_eq!(rings(&pieces.geometry()), parse(expected));
+}
+
+#[test]
 fn a_polygon_cutter_closes_itself() {
     let loop_ = cutters("1,1 3,1 3,3").polygons([[0, 1, 2]]).build().unwrap();
     let pieces = split(square(), loop_).param("kerf", 0).geometry();
