@@ -9,6 +9,7 @@ pub const CASES: &[Case] = &[
     ("polygonBoolean, small clusters", |n| union(n, 2.5, true)),
     ("polygonBoolean, one mass", |n| union(n, 1.0, false)),
     ("polygonBoolean, one mass, turned", |n| union(n, 1.0, true)),
+    ("polygonBoolean, dense pile", |n| union(n, 0.5, true)),
     ("splitPolygons, many polygons", |n| {
         let side = (n / 4).isqrt() as f32;
         let street =

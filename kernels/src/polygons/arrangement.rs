@@ -2,11 +2,11 @@
 
 use glam::{DVec2, IVec2};
 
-use super::meetings::{Meetings, Stop};
+use super::meetings::{Crossing, Meetings, Stop};
 use super::ring::sides;
 use super::strokes::{Stroke, StrokeIndex};
 use super::weld::Vertices;
-use crate::sort::sort_by;
+use crate::sort::{counting_sort, sort_by};
 use crate::{Charge, Exec, Fault, Result};
 
 /// Edges that one task compares with their neighbours.
@@ -124,7 +124,7 @@ impl Arrangement {
             let Some(found) = self.meetings(exec, &index, &disturbed, most)? else {
                 return Ok(false);
             };
-            let stops = self.stops(exec, &index, found, detours)?;
+            let stops = self.stops(exec, found, detours)?;
             if stops.is_empty() {
                 return Ok(true);
             }
@@ -144,13 +144,7 @@ impl Arrangement {
     }
 
     /// All the stops, by edge, with those that the crossings make.
-    fn stops(
-        &mut self,
-        exec: &Exec,
-        index: &StrokeIndex,
-        found: Vec<Meetings>,
-        detours: bool,
-    ) -> Result<Vec<Stop>> {
+    fn stops(&mut self, exec: &Exec, found: Vec<Meetings>, detours: bool) -> Result<Vec<Stop>> {
         let count = |found: &Meetings| found.stops.len() + 2 * found.crossings.len();
         let count: usize = found.iter().map(count).sum();
         if count == 0 {
@@ -159,32 +153,31 @@ impl Arrangement {
         let edges = exec.admit((self.edges.len() + count) as f64, EDGE_BYTES, "polygon edges")?;
         drop(std::mem::take(&mut self.charge));
         self.charge = exec.charge(edges * EDGE_BYTES)?;
-        let mut stops = Vec::with_capacity(count);
-        let known = self.vertices.positions.len();
+        let (mut stops, known) = (Vec::with_capacity(count), self.vertices.positions.len());
+        self.vertices.reserve(found.iter().map(|found| found.crossings.len()).sum());
         for found in found {
             exec.check()?;
             stops.extend(found.stops);
-            for (pair, position) in found.crossings {
+            for Crossing { edges, position, is_lone } in found.crossings {
                 if detours {
-                    stops.push(self.detour(pair));
+                    stops.push(self.detour(edges));
                 } else {
                     let vertex = self.vertices.weld(position);
-                    stops.extend(pair.map(|edge| Stop { edge, vertex, is_plain: false }));
+                    let is_plain = is_lone && vertex as usize >= known;
+                    stops.extend(edges.map(|edge| Stop { edge, vertex, is_plain }));
                 }
             }
         }
-        if self.settled == 0 {
-            // The index holds every edge, so it can tell which new vertices only two come near.
-            let lone = self.lone_crossings(exec, index, known)?;
-            for stop in stops.iter_mut().filter(|stop| stop.vertex as usize >= known) {
-                stop.is_plain = lone[stop.vertex as usize - known];
-            }
+        // After the first pass, stops are far fewer than edges.
+        if self.settled > 0 {
+            sort_by(exec, &mut stops, |a, b| {
+                (a.edge, a.vertex, a.is_plain).cmp(&(b.edge, b.vertex, b.is_plain))
+            })?;
+            return Ok(stops);
         }
-        sort_by(exec, &mut stops, |a, b| {
-            (a.edge, a.vertex, a.is_plain).cmp(&(b.edge, b.vertex, b.is_plain))
-        })?;
-        stops.dedup_by_key(|stop| (stop.edge, stop.vertex));
-        Ok(stops)
+        let mut sorted = vec![Stop::default(); stops.len()];
+        counting_sort([&*stops].into_iter(), self.edges.len(), |it| it.edge as usize, &mut sorted);
+        Ok(sorted)
     }
 
     /// Breaks the edges at their stops. Keeps the parts that are settled, and returns the rest.
@@ -200,7 +193,9 @@ impl Arrangement {
                 let inner =
                     stops.iter().filter(|stop| ![edge.from, edge.to].contains(&stop.vertex));
                 route.extend(inner.map(|stop| (ahead(stop.vertex), stop.vertex, stop.is_plain)));
-                route.sort_by(|a, b| a.0.total_cmp(&b.0));
+                route
+                    .sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+                route.dedup_by_key(|stop| stop.1);
                 let (mut last, mut was_plain) = (edge.from, true);
                 for (_, next, is_plain) in route.drain(..).chain([(0.0, edge.to, true)]) {
                     match was_plain && is_plain {

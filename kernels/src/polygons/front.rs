@@ -25,36 +25,42 @@ impl Front {
         Self { blocks: vec![Vec::new()] }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.blocks.iter().all(Vec::is_empty)
-    }
-
     /// Moves past a vertex. The edges that end there are added to `ended`, and `starting` take
     /// their place. Returns the edge beneath.
     pub fn pass(
         &mut self,
         vertex: DVec2,
         ended: &mut Vec<u32>,
-        starting: impl Iterator<Item = Crossed>,
+        starting: impl ExactSizeIterator<Item = Crossed>,
     ) -> Option<u32> {
         let is_beneath = |edge: &Crossed| turn(edge.from, edge.to, vertex) > 0.0;
         let block = self.blocks[1..].partition_point(|block| is_beneath(&block[0]));
         let place = self.blocks[block].partition_point(is_beneath);
         let beneath = place.checked_sub(1).map(|place| self.blocks[block][place].edge);
 
-        let mut take = |edges: &mut Vec<Crossed>, first: usize| {
-            let count = edges[first..].iter().take_while(|edge| edge.to == vertex).count();
-            ended.extend(edges.drain(first..first + count).map(|crossed| crossed.edge));
-            edges.len() == first
+        let mut take = |edges: &[Crossed]| {
+            let count = edges.iter().take_while(|edge| edge.to == vertex).count();
+            ended.extend(edges[..count].iter().map(|crossed| crossed.edge));
+            count
         };
-        if take(&mut self.blocks[block], place) {
-            while self.blocks.get_mut(block + 1).is_some_and(|next| take(next, 0)) {
+        let end = place + take(&self.blocks[block][place..]);
+        if end == self.blocks[block].len() {
+            while let Some(next) = self.blocks.get_mut(block + 1) {
+                let count = take(next);
+                next.drain(..count);
+                if !next.is_empty() {
+                    break;
+                }
                 self.blocks.remove(block + 1);
             }
         }
 
         let edges = &mut self.blocks[block];
-        edges.splice(place..place, starting);
+        if starting.len() == end - place {
+            edges[place..end].iter_mut().zip(starting).for_each(|(slot, edge)| *slot = edge);
+        } else {
+            edges.splice(place..end, starting);
+        }
         if edges.len() >= 2 * BLOCK {
             let parts: Vec<_> = edges.chunks(BLOCK).map(<[_]>::to_vec).collect();
             self.blocks.splice(block..=block, parts);

@@ -10,8 +10,11 @@ use super::strokes::{Stroke, StrokeIndex};
 use crate::meter::Meter;
 use crate::{Exec, Fault, Result};
 
+/// Up to this many neighbours of an edge are quicker to scan than to search for again.
+const FEW_NEIGHBOURS: usize = 64;
+
 /// A vertex that an edge must be led through.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Stop {
     pub edge: u32,
     pub vertex: u32,
@@ -19,11 +22,19 @@ pub(super) struct Stop {
     pub is_plain: bool,
 }
 
+/// A place where two edges cross.
+pub(super) struct Crossing {
+    pub edges: [u32; 2],
+    pub position: DVec2,
+    /// No third edge comes near it.
+    pub is_lone: bool,
+}
+
 /// What some edges were found to meet.
 #[derive(Default)]
 pub(super) struct Meetings {
     pub stops: Vec<Stop>,
-    pub crossings: Vec<([u32; 2], DVec2)>,
+    pub crossings: Vec<Crossing>,
 }
 
 impl Arrangement {
@@ -69,18 +80,12 @@ impl Arrangement {
         let crossed = AtomicUsize::new(0);
         let found = exec.workers.morsels(self.edges.len(), EDGES_PER_TASK, |places| {
             let mut found = Meetings::default();
-            let mut reported = 0;
+            let (mut reported, mut neighbours) = (0, Vec::new());
             work.run(|work| {
                 size.run(|size| {
                     for one in places.filter_map(in_order) {
-                        let probe = self.stroke(&self.edges[one], 2.0 * self.vertices.tolerance);
                         let before = found.stops.len() + found.crossings.len();
-                        work.add(index.near(&probe, |item| {
-                            if one < self.settled + item {
-                                let strokes = [&probe, &index.strokes()[item]];
-                                self.compare([one, self.settled + item], strokes, &mut found);
-                            }
-                        }))?;
+                        work.add(self.meet(index, one, &mut neighbours, &mut found))?;
                         size.add(found.stops.len() + found.crossings.len() - before)?;
                         let more = found.crossings.len() - reported;
                         if more >= EDGES_PER_TASK.min(most) {
@@ -99,6 +104,36 @@ impl Arrangement {
             .then_some(found))
     }
 
+    /// Compares one edge with the later ones near it. Returns the steps taken.
+    #[inline]
+    fn meet(
+        &self,
+        index: &StrokeIndex,
+        one: usize,
+        neighbours: &mut Vec<usize>,
+        found: &mut Meetings,
+    ) -> usize {
+        let (radius, known) = (2.0 * self.vertices.tolerance, found.crossings.len());
+        let (probe, strokes) = (self.stroke(&self.edges[one], radius), index.strokes());
+        neighbours.clear();
+        let steps = index.near(&probe, |item| neighbours.push(item));
+        for &item in neighbours.iter().filter(|&item| one < self.settled + item) {
+            self.compare([one, self.settled + item], [&probe, &strokes[item]], found);
+        }
+        // Only an index that holds every edge can tell that a crossing is lone.
+        for crossing in found.crossings[known..].iter_mut().filter(|_| self.settled == 0) {
+            let (at, mut near) = (crossing.position, 0);
+            let count = |item: usize| near += usize::from(strokes[item].is_within(radius, at));
+            if neighbours.len() <= FEW_NEIGHBOURS {
+                neighbours.iter().copied().for_each(count);
+            } else {
+                index.near(&Stroke { from: at, to: at, radius }, count);
+            }
+            crossing.is_lone = near == 2;
+        }
+        steps
+    }
+
     /// Notes the ends of either edge that are near the other, or else where the two cross.
     #[inline]
     fn compare(&self, pair: [usize; 2], strokes: [&Stroke; 2], found: &mut Meetings) {
@@ -109,8 +144,7 @@ impl Arrangement {
             let (edge, &Stroke { from, to, .. }) = (self.edges[pair[own]], strokes[own]);
             let (along, visitor) = (to - from, self.edges[pair[other]]);
             let reach = tolerance * tolerance * along.length_squared();
-            let ends = [(visitor.from, strokes[other].from), (visitor.to, strokes[other].to)];
-            let sides = ends.map(|(vertex, position)| {
+            let mut side_of = |vertex: u32, position: DVec2| {
                 let side = along.perp_dot(position - from);
                 if side * side > reach {
                     return side;
@@ -129,36 +163,14 @@ impl Arrangement {
                     });
                 }
                 side
-            });
-            is_apart |= !are_opposed(sides[0], sides[1]);
+            };
+            let start = side_of(visitor.from, strokes[other].from);
+            is_apart |= !are_opposed(start, side_of(visitor.to, strokes[other].to));
         }
         if !is_apart && found.stops.len() == stops_before {
-            found.crossings.push((pair.map(|edge| edge as u32), crossing(strokes)));
+            let (edges, position) = (pair.map(|edge| edge as u32), crossing(strokes));
+            found.crossings.push(Crossing { edges, position, is_lone: false });
         }
-    }
-
-    /// For each vertex from `first` on, whether only two edges come near it.
-    pub(super) fn lone_crossings(
-        &self,
-        exec: &Exec,
-        index: &StrokeIndex,
-        first: usize,
-    ) -> Result<Vec<bool>> {
-        let (positions, radius) =
-            (&self.vertices.positions[first..], 2.0 * self.vertices.tolerance);
-        let mut lone = vec![false; positions.len()];
-        exec.workers.chunks(&mut lone, EDGES_PER_TASK, |start, part| {
-            for (is_lone, &at) in part.iter_mut().zip(&positions[start..]) {
-                let mut near = 0;
-                index.near(&Stroke { from: at, to: at, radius }, |edge| {
-                    near +=
-                        usize::from(index.strokes()[edge].distance_squared(at) <= radius * radius);
-                });
-                *is_lone = near == 2;
-            }
-            Ok::<_, Fault>(())
-        })?;
-        Ok(lone)
     }
 
     /// The least move that uncrosses two edges: one is led through the nearest end of the other.

@@ -3,13 +3,15 @@
 //! Both begin with an `arrangement`, which welds near corners and splits edges until none cross.
 //! A sweep over that gives a `subdivision`, which knows what lies between the edges. From there
 //! `pieces` traces the rings of a region, which `canonical` puts in their one form, and `monotone`
-//! fills one with triangles. Every decision of side is exact.
+//! fills one with triangles. Every decision of side is exact. In a deep pile, `burial` first leaves
+//! out rings that others hide.
 //!
 //! [`Boolean`] and [`Split`] are the overlays of whole geometries, and [`cap_triangles`] fills an
 //! outline.
 
 mod arrangement;
 mod boolean;
+mod burial;
 mod canonical;
 mod cap;
 mod clusters;

@@ -3,6 +3,7 @@
 use glam::{DVec2, IVec2};
 
 use super::arrangement::{Arrangement, Crossings};
+use super::burial::unburied;
 use super::canonical::{Piece, Tidy};
 use super::clusters::clusters;
 use super::subdivision::Subdivision;
@@ -49,7 +50,7 @@ pub(super) const CLIP: IVec2 = IVec2::Y;
 /// A ring, and the layers that it adds on its left.
 #[derive(Clone, Copy)]
 pub(super) struct Border<'a> {
-    corners: &'a [DVec2],
+    pub corners: &'a [DVec2],
     layers: IVec2,
 }
 
@@ -82,6 +83,11 @@ impl Overlay {
         (area.abs() > self.snap * self.snap).then_some(Border { corners, layers })
     }
 
+    /// Whether what lies within this ring alone is kept.
+    fn fills(&self, &Border { corners, layers }: &Border) -> bool {
+        self.operation.keeps(if ring::area(corners) > 0.0 { layers } else { -layers })
+    }
+
     /// The pieces of the result in order, found cluster by cluster.
     pub fn clustered(&self, exec: &Exec, borders: &[Border]) -> Result<Vec<Piece>> {
         let is_sharp = |border: &Border| ring::resolution(border.corners) <= self.snap;
@@ -92,7 +98,8 @@ impl Overlay {
         let clusters = clusters(exec, &exec.collect(borders.len(), reach)?)?;
         let parts = each(exec, clusters.len(), |cluster| {
             let members = clusters.members(cluster).iter().map(|&border| borders[border as usize]);
-            self.pieces(exec, &members.collect::<Vec<_>>(), &[])
+            let members = unburied(exec, members.collect(), self.snap, |it| self.fills(it))?;
+            self.pieces(exec, &members, &[])
         })?;
         let mut pieces: Vec<Piece> = parts.into_iter().flatten().collect();
         Piece::sort(&mut pieces);
@@ -165,6 +172,6 @@ pub(super) fn each(
     Ok(parts.into_iter().flatten().collect())
 }
 
-fn bounds(corners: &[DVec2]) -> Aabb {
+pub(super) fn bounds(corners: &[DVec2]) -> Aabb {
     Aabb::around(corners.iter().map(|corner| corner.extend(0.0)))
 }

@@ -55,6 +55,14 @@ impl Stroke {
         }
     }
 
+    /// Whether the segment comes within a distance of a point. Its line rules most out cheaply.
+    #[inline]
+    pub fn is_within(&self, distance: f64, point: DVec2) -> bool {
+        let (along, reach) = (self.to - self.from, distance * distance);
+        let side = along.perp_dot(point - self.from);
+        side * side <= reach * along.length_squared() && self.distance_squared(point) <= reach
+    }
+
     /// Whether its line, at its width, may pass through a box.
     #[inline]
     pub fn may_pierce(&self, bounds: &Aabb) -> bool {

@@ -8,7 +8,10 @@ use super::arrangement::{Arrangement, Edge};
 use super::front::{Crossed, Front};
 use super::ring::turn;
 use crate::sort::{counting_sort, sort_by};
-use crate::{Exec, MORSEL, Result};
+use crate::{Exec, Fault, MORSEL, Result, split_by};
+
+/// A large graph is swept in this many slabs at once. Each repeats the edges that reach into it.
+const SLABS: usize = 4;
 
 /// A vertex, and the edges about it.
 #[derive(Clone, Copy)]
@@ -46,31 +49,33 @@ impl Subdivision {
         })?;
         let edges = sorted_edges(exec, &vertices, &arrangement.edges)?;
 
-        let mut layers = vec![IVec2::ZERO; edges.len() + 1];
-        let (mut hubs, mut endings) =
-            (Vec::with_capacity(vertices.len()), Vec::with_capacity(edges.len()));
-        let (mut front, mut started) = (Front::new(), 0);
-        for (vertex, &(from, _)) in vertices.iter().enumerate() {
-            if vertex % MORSEL == MORSEL - 1 {
-                exec.check()?;
-            }
-            let own = edges[started..].iter().take_while(|edge| edge.from as usize == vertex);
-            let starting = started..started + own.count();
-            let crossed = |edge: usize| Crossed {
-                from,
-                to: vertices[edges[edge].to as usize].0,
-                edge: edge as u32,
-            };
-            let beneath = front.pass(from, &mut endings, starting.clone().map(crossed));
-            let beneath = beneath.unwrap_or(edges.len() as u32);
-            started = starting.end;
-            starting.fold(beneath as usize, |below, edge| {
+        let slab = vertices.len().div_ceil(SLABS).max(MORSEL);
+        let slabs = exec
+            .workers
+            .morsels(vertices.len(), slab, |slab| sweep(exec, &vertices, &edges, slab))?;
+        let mut slabs = slabs.into_iter();
+        let (mut hubs, mut endings) = slabs.next().unwrap_or_default();
+        for (more, ended) in slabs {
+            let before = endings.len() as u32;
+            hubs.extend(more.into_iter().map(|hub| Hub { ended: before + hub.ended, ..hub }));
+            endings.extend(ended);
+        }
+
+        let (mut layers, mut started) = (vec![IVec2::ZERO; edges.len() + 1], 0);
+        for hub in &hubs {
+            let starting = std::mem::replace(&mut started, hub.started as usize)..started;
+            starting.fold(hub.beneath as usize, |below, edge| {
                 layers[edge] = layers[below] + edges[edge].layers;
                 edge
             });
-            hubs.push(Hub { beneath, started: started as u32, ended: endings.len() as u32 });
         }
-        Ok(front.is_empty().then_some(Self { vertices, edges, layers, hubs, endings }))
+        Ok((endings.len() == edges.len()).then_some(Self {
+            vertices,
+            edges,
+            layers,
+            hubs,
+            endings,
+        }))
     }
 
     #[inline]
@@ -88,22 +93,64 @@ impl Subdivision {
     }
 }
 
+/// The hubs of a `slab` of the vertices, and the edges that end at them.
+fn sweep(
+    exec: &Exec,
+    vertices: &[(DVec2, u32)],
+    edges: &[Edge],
+    slab: Range<usize>,
+) -> Result<(Vec<Hub>, Vec<u32>)> {
+    let position = |vertex: u32| vertices[vertex as usize].0;
+    let crossed = |edge: usize| {
+        let Edge { from, to, .. } = edges[edge];
+        Crossed { from: position(from), to: position(to), edge: edge as u32 }
+    };
+    let (mut hubs, mut endings) = (Vec::with_capacity(slab.len()), Vec::with_capacity(slab.len()));
+    let mut front = Front::new();
+    let mut started = edges.partition_point(|edge| (edge.from as usize) < slab.start);
+    let entering: Vec<_> = (0..started).filter(|&it| edges[it].to as usize >= slab.start).collect();
+    for fan in entering.chunk_by(|&a, &b| edges[a].from == edges[b].from) {
+        exec.check()?;
+        front.pass(position(edges[fan[0]].from), &mut endings, fan.iter().copied().map(crossed));
+    }
+    for vertex in slab {
+        if vertex % MORSEL == MORSEL - 1 {
+            exec.check()?;
+        }
+        let own = edges[started..].iter().take_while(|edge| edge.from as usize == vertex);
+        let starting = started..started + own.count();
+        started = starting.end;
+        let beneath = front.pass(vertices[vertex].0, &mut endings, starting.map(crossed));
+        let beneath = beneath.unwrap_or(edges.len() as u32);
+        hubs.push(Hub { beneath, started: started as u32, ended: endings.len() as u32 });
+    }
+    Ok((hubs, endings))
+}
+
 /// The edges over the sorted `vertices`, in the order of a [`Subdivision`], and each only once.
 fn sorted_edges(exec: &Exec, vertices: &[(DVec2, u32)], edges: &[Edge]) -> Result<Vec<Edge>> {
     let mut ranks = vec![0; vertices.len()];
     vertices.iter().zip(0..).for_each(|(&(_, vertex), rank)| ranks[vertex as usize] = rank);
     let rank = |vertex: u32| ranks[vertex as usize];
-    let ranked: Vec<Edge> = edges.iter().map(|it| it.between(rank(it.from), rank(it.to))).collect();
-    let mut sorted = vec![Edge::default(); ranked.len()];
-    counting_sort([&*ranked].into_iter(), vertices.len(), |edge| edge.from as usize, &mut sorted);
-    exec.check()?;
+    let ranked = exec.workers.map(edges.chunks(MORSEL), |edges| {
+        let ranked = edges.iter().map(|it| it.between(rank(it.from), rank(it.to)));
+        Ok::<_, Fault>(ranked.collect::<Vec<_>>())
+    })?;
+    let (ranked, mut sorted) =
+        (ranked.iter().map(Vec::as_slice), vec![Edge::default(); edges.len()]);
+    let starts = counting_sort(ranked, vertices.len(), |edge| edge.from as usize, &mut sorted);
+    let firsts = (0..vertices.len()).step_by(MORSEL);
+    let sizes = firsts.map(|first| starts[vertices.len().min(first + MORSEL)] - starts[first]);
     let position = |vertex: u32| vertices[vertex as usize].0;
-    for fan in sorted.chunk_by_mut(|a, b| a.from == b.from) {
-        // Adding 0 makes one of the two zeros.
-        let side =
-            |a: &Edge, b: &Edge| turn(position(a.from), position(b.to), position(a.to)) + 0.0;
-        fan.sort_unstable_by(|a, b| side(a, b).total_cmp(&0.0));
-    }
+    exec.workers.map(split_by(&mut sorted, sizes), |part| {
+        for fan in part.chunk_by_mut(|a, b| a.from == b.from) {
+            // Adding 0 makes one of the two zeros.
+            let side =
+                |a: &Edge, b: &Edge| turn(position(a.from), position(b.to), position(a.to)) + 0.0;
+            fan.sort_unstable_by(|a, b| side(a, b).total_cmp(&0.0));
+        }
+        Ok::<_, Fault>(())
+    })?;
     Edge::merge_runs(&mut sorted);
     Ok(sorted)
 }

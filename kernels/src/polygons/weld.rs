@@ -1,9 +1,11 @@
 //! Making one vertex of corners that nearly coincide.
 
-use glam::DVec2;
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 
-/// Ends a cell's list.
+use glam::DVec2;
+use rustc_hash::FxBuildHasher;
+
+/// Ends a bucket's list.
 const NONE: u32 = u32::MAX;
 /// A cell's side, in tolerances. It is wide so that most searches look in one cell.
 const CELL: f64 = 16.0;
@@ -18,34 +20,49 @@ pub(super) struct Vertices {
     /// It may be lowered, but never raised.
     pub tolerance: f64,
     per_cell: f64,
-    /// The newest vertex in each cell, unless the vertices are few.
-    newest: FxHashMap<[i64; 2], u32>,
-    /// For each vertex, the one before it in its cell.
+    /// The newest vertex in each bucket of cells, unless the vertices are few.
+    newest: Vec<u32>,
+    /// For each vertex, the one before it in its bucket.
     older: Vec<u32>,
 }
 
 impl Vertices {
     /// No vertices yet, and room for some.
     pub fn new(tolerance: f64, room: usize) -> Self {
-        let mut newest = FxHashMap::default();
-        newest.reserve(if room > FEW { room } else { 0 });
-        let (positions, per_cell) = (Vec::with_capacity(room), 1.0 / (CELL * tolerance));
-        Self { positions, tolerance, per_cell, newest, older: Vec::new() }
+        let (positions, per_cell) = (Vec::new(), 1.0 / (CELL * tolerance));
+        let mut vertices =
+            Self { positions, tolerance, per_cell, newest: Vec::new(), older: Vec::new() };
+        vertices.reserve(room);
+        vertices
+    }
+
+    /// Makes room for so many more.
+    pub fn reserve(&mut self, more: usize) {
+        self.positions.reserve(more);
+        let room = self.positions.len() + more;
+        if room > FEW && 2 * room > self.newest.len() {
+            self.newest = vec![NONE; (2 * room).next_power_of_two()];
+            self.older = Vec::with_capacity(room);
+        }
     }
 
     /// The nearest vertex within the tolerance, the oldest on a tie, or else a new one.
     pub fn weld(&mut self, position: DVec2) -> u32 {
+        self.reserve(1);
+        if !self.newest.is_empty() {
+            self.file();
+        }
         let mut best = (self.tolerance * self.tolerance, NONE);
         let mut offer = |vertex: u32| {
             let found = (self.positions[vertex as usize].distance_squared(position), vertex);
             best = if found < best { found } else { best };
         };
-        if self.older.is_empty() {
+        if self.newest.is_empty() {
             (0..self.positions.len() as u32).for_each(offer);
         } else {
             let [low, high] = [-self.tolerance, self.tolerance].map(|by| self.cell(position + by));
             for cell in (low[0]..=high[0]).flat_map(|u| (low[1]..=high[1]).map(move |v| [u, v])) {
-                let mut vertex = self.newest.get(&cell).copied().unwrap_or(NONE);
+                let mut vertex = self.newest[self.bucket(cell)];
                 while vertex != NONE {
                     offer(vertex);
                     vertex = self.older[vertex as usize];
@@ -58,13 +75,21 @@ impl Vertices {
     fn add(&mut self, position: DVec2) -> u32 {
         // Adding 0 makes one of the two zeros, so that positions can be sorted by their bits.
         self.positions.push(position + 0.0);
-        if self.positions.len() > FEW {
-            for vertex in self.older.len()..self.positions.len() {
-                let cell = self.cell(self.positions[vertex]);
-                self.older.push(self.newest.insert(cell, vertex as u32).unwrap_or(NONE));
-            }
-        }
         self.positions.len() as u32 - 1
+    }
+
+    /// Puts the new vertices in their buckets.
+    fn file(&mut self) {
+        for vertex in self.older.len()..self.positions.len() {
+            let bucket = self.bucket(self.cell(self.positions[vertex]));
+            self.older.push(std::mem::replace(&mut self.newest[bucket], vertex as u32));
+        }
+    }
+
+    fn bucket(&self, cell: [i64; 2]) -> usize {
+        let hash = FxBuildHasher.hash_one((cell[0], cell[1]));
+        // A second round keeps cells on a lattice from crowding a few buckets.
+        FxBuildHasher.hash_one(hash) as usize & (self.newest.len() - 1)
     }
 
     fn cell(&self, position: DVec2) -> [i64; 2] {

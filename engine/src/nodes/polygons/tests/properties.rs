@@ -106,6 +106,29 @@ fn booleans_keep_the_right_places_and_their_areas_add_up() {
 }
 
 #[test]
+fn a_deep_pile_keeps_its_outline_its_gaps_and_its_clip() {
+    for seed in [2, 5] {
+        let mut scene = Scene { seed, draws: 0 };
+        let tile = |_| -> Ring {
+            let [centre, heading] = [0, 1].map(|_| DVec2::new(scene.draw(), scene.draw()));
+            let heading = (heading - 0.5).normalize() * 0.6;
+            let corners = [heading, heading.perp(), -heading, -heading.perp()];
+            corners.map(|corner| scene.place(centre * SIDE + corner).as_vec2().into()).into()
+        };
+        let (pile, clip): (Vec<_>, _) = ((0..400).map(tile).collect(), scene.runs(1.0, 3));
+        // Halves are too few to be searched for buried rings.
+        let [one, other] =
+            [&pile[..200], &pile[200..]].map(|half| dissolve(outlines(half)).geometry());
+        let staged = combine(one, "union", other).geometry();
+        for operation in ["union", "intersection", "difference"] {
+            let [found, expected] = [outlines(&pile), staged.clone()]
+                .map(|subject| combine(subject, operation, outlines(&clip)).geometry());
+            assert!((area(&found) - area(&expected)).abs() < 1e-3, "seed {seed}, {operation}");
+        }
+    }
+}
+
+#[test]
 fn cuts_without_a_kerf_lose_no_area_and_those_with_one_lose_only_their_own() {
     for seed in 0..24 {
         let mut scene = Scene { seed, draws: 0 };
