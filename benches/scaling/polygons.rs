@@ -1,4 +1,5 @@
-//! Nodes that combine, cut and fill outlines. Sizes count corners, so a million is 250,000 footprints.
+//! Nodes that combine, cut and fill outlines. A footprint counts as ten elements, so the larger
+//! size is 100,000 of them.
 
 use pcg_engine::Geometry;
 use pcg_engine::glam::{Vec2, Vec3};
@@ -11,7 +12,7 @@ pub const CASES: &[Case] = &[
     ("polygonBoolean, one mass, turned", |n| union(n, 1.0, true)),
     ("polygonBoolean, dense pile", |n| union(n, 0.5, true)),
     ("splitPolygons, many polygons", |n| {
-        let side = (n / 4).isqrt() as f32;
+        let side = (n / 10).isqrt() as f32;
         let street =
             |at| vec![Vec2::new(at as f32 * 4.0 - side, 0.0), Vec2::new(at as f32 * 4.0, side)];
         let streets = polylines((0..side as usize / 2).map(street), false);
@@ -29,13 +30,13 @@ pub const CASES: &[Case] = &[
     ("extrudePolygon, one outline with holes", |n| union(n, 1.0, true).then("extrudePolygon")),
 ];
 
-fn union(corners: usize, spacing: f32, turned: bool) -> Setup {
-    footprints(corners, spacing, turned).then("polygonBoolean").param("operation", "union")
+fn union(elements: usize, spacing: f32, turned: bool) -> Setup {
+    footprints(elements, spacing, turned).then("polygonBoolean").param("operation", "union")
 }
 
 /// Rectangles of 1.4 by 0.9, each at a random place in its own square of a grid.
-fn footprints(corners: usize, spacing: f32, turned: bool) -> Setup {
-    let (side, mut state) = ((corners / 4).isqrt(), 1_u64);
+fn footprints(elements: usize, spacing: f32, turned: bool) -> Setup {
+    let (side, mut state) = ((elements / 10).isqrt(), 1_u64);
     let mut draw = || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 40) as f32 / (1 << 24) as f32
@@ -47,7 +48,7 @@ fn footprints(corners: usize, spacing: f32, turned: bool) -> Setup {
         let corners = [[-0.7, -0.45], [0.7, -0.45], [0.7, 0.45], [-0.7, 0.45]];
         corners.map(|corner| centre + heading.rotate(corner.into())).into()
     };
-    polylines((0..side * side).map(footprint), true)
+    polylines((0..elements / 10).map(footprint), true)
 }
 
 /// A polyline on the ground through each run of corners.
