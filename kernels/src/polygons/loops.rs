@@ -158,8 +158,5 @@ pub(super) fn kind_test(geometry: &Geometry, kind: &str) -> Result<impl Fn(usize
 
 /// Names the pin in a refusal.
 pub(super) fn on_pin<T>(pin: &str, result: Result<T>) -> Result<T> {
-    match result {
-        Err(crate::Fault::Refused(reason)) => refuse!("input {pin:?}: {reason}"),
-        other => other,
-    }
+    result.map_err(|fault| fault.on_input(pin))
 }
