@@ -108,12 +108,11 @@ impl Grammar<'_> {
 
     /// Refuses cells that could not be sorted, or not be given their parent.
     fn check_cells(&self, cells: &Attributes) -> Result<()> {
-        if !cells.is_empty() {
-            if let Err(fault) =
+        if !cells.is_empty()
+            && let Err(fault) =
                 cells.require_where(self.label, "one string", |it| it == Shape::STRING)
-            {
-                refuse!("{fault}; label the cells with a setAttribute of type string");
-            }
+        {
+            refuse!("{fault}; label the cells with a setAttribute of type string");
         }
         if self.parent.is_empty() { Ok(()) } else { cells.check_slot(self.parent, Shape::I32) }
     }
