@@ -10,7 +10,7 @@ use glam::DVec3;
 
 use super::body::{Stored, bounds};
 use crate::memory::Buffer;
-use crate::spatial::{Aabb, Bvh, OrientedBox};
+use crate::spatial::{Aabb, Bvh, OrientedBox, Steps};
 use crate::{Exec, Result};
 
 const LEAF: usize = 8;
@@ -79,12 +79,12 @@ impl Index {
         Ok(Self { trees, is_fitted: true })
     }
 
-    /// Visits every target whose hull may share a point with `hull`, and counts the steps taken.
+    /// Visits every target whose hull may share a point with `hull`, unless the steps run out.
     #[inline]
     pub fn visit(
         &self,
         hull: OrientedBox,
-        steps: &mut usize,
+        steps: &mut Steps,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let wanted = bounds(&hull);
@@ -101,12 +101,12 @@ impl Index {
             };
             while let Some(run) = walk.next(
                 |node, around| {
-                    *steps += 1;
-                    enters(node, around)
+                    steps.taken += 1;
+                    steps.taken <= steps.allowed && enters(node, around)
                 },
                 |_| false,
             ) {
-                *steps += run.len();
+                steps.taken += run.len();
                 for (bounds, &item) in bounds[run.clone()].iter().zip(&items[run]) {
                     if bounds.overlaps(&wanted) {
                         visit(item)?;

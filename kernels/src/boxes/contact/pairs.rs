@@ -14,6 +14,7 @@ use crate::hash::combine;
 use crate::math::{max, min};
 use crate::memory::Buffer;
 use crate::meter::Meter;
+use crate::spatial::Steps;
 use crate::{Exec, Result, ensure, split_by};
 
 /// A pair's position, corners, seed and indices, with the lists that they are made from.
@@ -140,15 +141,16 @@ impl Contacts<'_> {
             meter.run(|steps| {
                 for (point, run) in part {
                     let Some(query) = self.search.query(*point as usize) else { continue };
-                    let mut free = run.iter_mut();
-                    steps.add(self.search.each_met(*point as usize, &query, |target, _| {
+                    let (mut free, mut own) = (run.iter_mut(), Steps::UNLIMITED);
+                    self.search.each_met(*point as usize, &query, &mut own, |target, _| {
                         free.next().into_iter().for_each(|slot| *slot = target);
                         if free.len() == 0 {
                             ControlFlow::Break(())
                         } else {
                             ControlFlow::Continue(())
                         }
-                    }))?;
+                    });
+                    steps.add(own.taken)?;
                     run.sort_unstable();
                 }
                 Ok(())

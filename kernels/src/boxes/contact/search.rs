@@ -62,17 +62,18 @@ impl Search<'_> {
         own.half.cmpge(DVec3::ZERO).all().then(|| Query { stored, own, placed: stored.place(own) })
     }
 
-    /// Gives the targets that a query meets, in no stated order, and returns the steps taken.
+    /// Gives the targets that a query meets, in no stated order, unless the steps run out.
     #[inline]
     pub fn each_met(
         &self,
         point: usize,
         query: &Query,
+        steps: &mut Steps,
         mut found: impl FnMut(u32, &Stored) -> ControlFlow<()>,
-    ) -> usize {
+    ) {
         let (index, targets) = (self.fitted.get().unwrap_or(&self.plain), self.targets());
-        let (is_excluded, mut steps, mut tests) = (self.exclusion.of(point), 0, 0);
-        let _ = index.visit(query.stored.hull(&query.placed), &mut steps, |item| {
+        let (is_excluded, mut tests) = (self.exclusion.of(point), 0);
+        let _ = index.visit(query.stored.hull(&query.placed), steps, |item| {
             let target = &targets[item as usize];
             tests += 1;
             match !is_excluded(item as usize) && self.contact.mode.meets(query, target) {
@@ -80,7 +81,7 @@ impl Search<'_> {
                 false => ControlFlow::Continue(()),
             }
         });
-        steps + TEST_STEPS * tests
+        steps.taken += TEST_STEPS * tests;
     }
 }
 
@@ -112,7 +113,7 @@ impl Searches for Search<'_> {
         let largest = centre.abs().max_element();
         let (mut count, mut least, mut tying) = (0, f64::INFINITY, f64::INFINITY);
         let mut near = SmallVec::<[(u32, f64); 16]>::new();
-        steps.taken += self.each_met(point, &query, |item, target| {
+        self.each_met(point, &query, steps, |item, target| {
             count += 1;
             if self.detail == Detail::Nearest {
                 let squared = (target.place(target.own()).extent.centre - centre).length_squared();
