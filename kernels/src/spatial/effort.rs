@@ -3,14 +3,15 @@
 //! Every decision here rests on the data alone, so the steps that a kernel is charged for, and with
 //! them its refusals, do not depend on the threads.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use bytemuck::Pod;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Steps;
+use super::{MISS, Steps};
 use crate::memory::Buffer;
 use crate::meter::Meter;
+use crate::sort::sort_by;
 use crate::{Exec, MORSEL, Result, hash};
 
 /// About what it costs, in steps for each item, to fit oriented boxes to a tree.
@@ -22,6 +23,8 @@ const SEARCHES: usize = MORSEL / 16;
 /// A sample is of at most this many elements, and of at most one in [`SPARSEST`].
 const SAMPLES: usize = 256;
 const SPARSEST: usize = 128;
+/// Multiplying by this brings every bit of a hash into its high half.
+const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// One element out of each `stride` of `len`, and how many it stands for.
 pub(crate) fn sample(len: usize, stride: usize) -> impl Iterator<Item = (usize, usize)> {
@@ -55,15 +58,26 @@ pub(crate) fn mean_exceeds(
 pub(crate) fn first_alike<K: Hash + Eq>(
     exec: &Exec,
     len: usize,
-    key: impl Fn(usize) -> K,
+    key: impl Fn(usize) -> K + Sync,
 ) -> Result<Buffer<u32>> {
-    exec.admit_bytes(2.0 * len as f64 * size_of::<(K, u32)>() as f64)?;
-    let (mut firsts, mut seen) = (exec.buffer(len)?, FxHashMap::default());
-    for (element, first) in firsts.iter_mut().enumerate() {
-        if element % MORSEL == 0 {
-            exec.check()?;
-        }
-        *first = *seen.entry(key(element)).or_insert(element as u32);
+    // Sorting by a hash runs in parallel, and stays in the cache as one large table would not.
+    let mut tagged = exec.collect(len, |element| {
+        FxBuildHasher.hash_one(key(element)).wrapping_mul(SPREAD) >> 32 << 32 | element as u64
+    })?;
+    sort_by(exec, &mut tagged, Ord::cmp)?;
+    let leaders = &mut *exec.collect(len, |element| element as u32)?;
+    for run in tagged.chunk_by(|a, b| a >> 32 == b >> 32) {
+        run[1..].iter().for_each(|&tag| leaders[tag as u32 as usize] = run[0] as u32);
+    }
+    drop(tagged);
+    let mut firsts = exec.collect(len, |element| match leaders[element] as usize {
+        leader if leader == element || key(leader) == key(element) => leader as u32,
+        _ => MISS,
+    })?;
+    let mut collided = FxHashMap::default();
+    for (element, first) in firsts.iter_mut().enumerate().filter(|(_, first)| **first == MISS) {
+        exec.check()?;
+        *first = *collided.entry(key(element)).or_insert(element as u32);
     }
     Ok(firsts)
 }

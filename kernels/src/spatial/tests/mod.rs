@@ -2,6 +2,7 @@
 
 mod bvh;
 mod cancellation;
+mod effort;
 mod nearest;
 mod neighbours;
 mod prune;
