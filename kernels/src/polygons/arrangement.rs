@@ -158,14 +158,14 @@ impl Arrangement {
         for found in found {
             exec.check()?;
             stops.extend(found.stops);
-            for Crossing { edges, position, is_lone } in found.crossings {
-                if detours {
-                    stops.push(self.detour(edges));
-                } else {
-                    let vertex = self.vertices.weld(position);
-                    let is_plain = is_lone && vertex as usize >= known;
-                    stops.extend(edges.map(|edge| Stop { edge, vertex, is_plain }));
-                }
+            if detours {
+                stops.extend(found.crossings.iter().map(|crossing| self.detour(crossing.edges)));
+                continue;
+            }
+            let vertices = self.vertices.weld_each(found.crossings.iter().map(|it| it.position));
+            for (vertex, Crossing { edges, is_lone, .. }) in vertices.zip(&found.crossings) {
+                let is_plain = *is_lone && vertex as usize >= known;
+                stops.extend(edges.map(|edge| Stop { edge, vertex, is_plain }));
             }
         }
         // After the first pass, stops are far fewer than edges.

@@ -10,12 +10,14 @@ use super::subdivision::Subdivision;
 use super::{pieces, ring};
 use crate::meter::Meter;
 use crate::spatial::Aabb;
-use crate::{Exec, Fault, Result, ensure};
+use crate::{Exec, Fault, Result, ensure, split_by};
 
 /// Up to this many rings are overlaid together, without a search for those that stand apart.
 const FEW_RINGS: usize = 8;
 /// The fewest tasks that independent overlays are shared among, if there are enough of them.
 const TASKS: usize = 256;
+/// Rings that are welded between two looks at cancellation.
+const RINGS_A_CHECK: usize = 256;
 
 /// Beyond this ratio of coordinates, rounding at the larger would blur the smaller ring.
 const WIDEST_RATIO: f64 = 1e10;
@@ -130,11 +132,13 @@ impl Overlay {
         let corners = runs().map(<[_]>::len).sum();
         let mut arrangement = Arrangement::new(exec, self.snap.max(resolution), corners)?;
         let mut vertices = Vec::new();
-        for border in borders {
+        for borders in borders.chunks(RINGS_A_CHECK) {
             exec.check()?;
+            let corners = borders.iter().flat_map(|border| border.corners).copied();
             vertices.clear();
-            vertices.extend(border.corners.iter().map(|&corner| arrangement.vertices.weld(corner)));
-            arrangement.add_ring(&vertices, border.layers);
+            vertices.extend(arrangement.vertices.weld_each(corners));
+            let rings = split_by(&mut vertices, borders.iter().map(|border| border.corners.len()));
+            rings.zip(borders).for_each(|(ring, border)| arrangement.add_ring(ring, border.layers));
         }
         cuts.iter().for_each(|&cut| arrangement.add_cut(cut));
 

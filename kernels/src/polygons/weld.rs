@@ -5,6 +5,8 @@ use std::hash::BuildHasher;
 use glam::DVec2;
 use rustc_hash::FxBuildHasher;
 
+use crate::memory::prefetch;
+
 /// Ends a bucket's list.
 const NONE: u32 = u32::MAX;
 /// A cell's side, in tolerances. It is wide so that most searches look in one cell.
@@ -13,6 +15,10 @@ const CELL: f64 = 16.0;
 const SHIFT: f64 = 0.381_966;
 /// Up to this many vertices are quicker to scan than to hash.
 const FEW: usize = 32;
+/// Up to this many buckets stay in the cache.
+const CACHED: usize = 1 << 14;
+/// How many welds early a read from memory is started.
+const AHEAD: usize = 8;
 
 /// Vertices, no two of which are within the tolerance of each other.
 pub(super) struct Vertices {
@@ -70,6 +76,24 @@ impl Vertices {
             }
         }
         if best.1 == NONE { self.add(position) } else { best.1 }
+    }
+
+    /// Welds each position in turn, while the buckets of later ones are fetched.
+    pub fn weld_each(
+        &mut self,
+        positions: impl Iterator<Item = DVec2> + Clone,
+    ) -> impl Iterator<Item = u32> {
+        let [mut near, mut far] = [AHEAD, 2 * AHEAD].map(|ahead| positions.clone().skip(ahead));
+        positions.map(move |position| {
+            if self.newest.len() > CACHED {
+                let newest = |position| &self.newest[self.bucket(self.cell(position))];
+                far.next().map(newest).into_iter().for_each(prefetch);
+                let vertex = *near.next().map_or(&NONE, newest) as usize;
+                self.positions.get(vertex).into_iter().for_each(prefetch);
+                self.older.get(vertex).into_iter().for_each(prefetch);
+            }
+            self.weld(position)
+        })
     }
 
     fn add(&mut self, position: DVec2) -> u32 {
