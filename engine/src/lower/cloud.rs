@@ -2,7 +2,7 @@
 
 use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Shape, Type, identity};
 use pcg_kernels::rotation::IDENTITY;
-use pcg_kernels::tape::{Comparison, F32, F64, Mask, Trace, U32};
+use pcg_kernels::tape::{F32, F64, Mask, Trace, U32};
 use pcg_kernels::{Exec, Fault, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
@@ -244,23 +244,6 @@ impl<'t> Cloud<'t> {
         let tuple = self.tuple(param)?;
         check_width(param, tuple.len())?;
         Ok(std::array::from_fn(|component| tuple[component % tuple.len()]))
-    }
-
-    /// [`param`](Self::param), for a field that must not be below 0 at any element.
-    pub fn non_negative<const WIDTH: usize>(
-        &mut self,
-        param: &Varying<WIDTH>,
-    ) -> Result<[Number<'t>; WIDTH]> {
-        let values = self.param(param)?;
-        if self.diagnosing {
-            let (domain, len) = (self.attributes.domain(), self.attributes.len());
-            let evaluated = self.runner.evaluate(param, &self.surroundings, domain, self.seed.0)?;
-            evaluated.refuse_negative(&param.name, len)?;
-        }
-        for value in values {
-            self.trace.require(Number::zero(self.trace).compare(Comparison::Le, value));
-        }
-        Ok(values)
     }
 
     /// Drops the points for which `condition` does not hold.

@@ -1,7 +1,7 @@
 //! A param's values, as kernel nodes read them.
 
 use pcg_kernels::geometry::{Numbers, Plane, Type, Vectors};
-use pcg_kernels::{Exec, Fault, MORSEL, Result, ensure, refuse};
+use pcg_kernels::{Exec, Fault, MORSEL, Result, refuse};
 use smallvec::SmallVec;
 
 /// A param's value for every element of a domain.
@@ -33,21 +33,6 @@ impl Evaluated {
             Self::Plain(numbers) => Numbers::Constant(numbers[component]),
             Self::Planes(ty, planes) => Numbers::new(*ty, &planes[component]),
         }
-    }
-
-    /// Refuses a value below 0, naming the first.
-    pub(super) fn refuse_negative(&self, name: &str, len: usize) -> Result<()> {
-        for element in 0..len {
-            for component in 0..self.width() {
-                let value = self.component(component).get(element) as f32;
-                ensure!(
-                    value >= 0.0,
-                    "param {name:?} is {value} at element {element}, component {component}, but \
-                     must be 0 or more"
-                );
-            }
-        }
-        Ok(())
     }
 
     /// Refuses NaN and the infinities, naming the first and counting the elements that have one.

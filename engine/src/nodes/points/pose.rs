@@ -1,6 +1,7 @@
 //! `orientAlongVector` and `setBounds`: a point's rotation and box.
 
 use glam::DVec3;
+use pcg_kernels::boxes::CORNERS;
 use pcg_kernels::rotation::{IDENTITY, LocalAxis};
 use pcg_kernels::tape::F64;
 use pcg_kernels::{Result, ensure, refuse};
@@ -93,7 +94,15 @@ impl SetBounds {
             size.plain().is_none_or(DVec3::is_finite),
             "param \"size\" is too large for an f32"
         );
-        let (size, zero) = (cloud.non_negative(&size)?.map(Number::wide), cloud.trace.literal(0.0));
+        let (size, zero) = (cloud.param(&size)?.map(Number::wide), cloud.trace.literal(0.0));
+        for (component, length) in size.into_iter().enumerate() {
+            cloud.ensure(zero.le(length), [length.narrow()], move |element, [length]| {
+                format!(
+                    "param \"size\" is {length} at element {element}, component {component}, but \
+                     must be 0 or more"
+                )
+            });
+        }
         let low = [0, 1, 2].map(|axis| zero - size[axis] * below[axis]);
         let high = [0, 1, 2].map(|axis| size[axis] * (1.0 - below[axis]));
         // Adding zero drops the sign of −0.
@@ -109,7 +118,7 @@ impl Pointwise for SetBounds {
             Anchor::BaseCenter => self.sized(cloud, [0.5, 0.0, 0.5])?,
             Anchor::Min => self.sized(cloud, [0.0; 3])?,
         };
-        for (name, corner) in ["boundsMin", "boundsMax"].into_iter().zip(corners) {
+        for (name, corner) in CORNERS.into_iter().zip(corners) {
             cloud.provide(name, &[0.0; 3]);
             cloud.write(name, corner);
         }
