@@ -3,6 +3,7 @@
 
 use std::cell::OnceCell;
 
+use pcg_kernels::boxes::CORNERS;
 use rustc_hash::FxHashMap;
 
 use super::{Action, Loop, Plan};
@@ -13,7 +14,6 @@ use crate::{Param, Warning};
 
 /// Less of the box than this is rounding.
 const LEAST_COEFFICIENT: f64 = 1e-9;
-const CORNERS: [&str; 2] = ["boundsMin", "boundsMax"];
 
 /// For each corner, the axes on which it holds the whole of `P`.
 type Held = [[bool; 3]; 2];

@@ -22,12 +22,6 @@ impl Placement {
     /// An entry of the rotation that is less than this from 0, 1 or −1 becomes that number.
     pub const EXACT_WITHIN: f64 = 1.0 / (1_u64 << 40) as f64;
 
-    /// `rotation` may have any length, and is no turn if it has none.
-    #[inline]
-    pub fn new(position: DVec3, rotation: Quaternion, scale: DVec3) -> Self {
-        Self { position, rows: rows(rotation), scale }
-    }
-
     /// Where a box coordinate lies, with no −0.
     #[inline(always)]
     pub fn world(&self, local: DVec3) -> Vec3 {

@@ -47,10 +47,7 @@ impl Shell<'_> {
         let (points, names) = (input.points(), self.slots);
         let corners = Corners::of(points)?;
         let labels = self.pieces.iter().map(|&(_, label)| label);
-        let (labels, numbers) = match names.label {
-            "" => (None, vec![0; self.pieces.len()]),
-            name => label_slot(points, name, labels).map(|(column, it)| (Some(column), it))?,
-        };
+        let (labels, numbers) = label_slot(points, names.label, labels)?;
         let slots = [
             Slot::label(names.label),
             Slot::index("faceAttr", names.face),

@@ -58,22 +58,26 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// The column for a `labelAttr` of this name, which is not empty, and the number that each label has
-/// in it. It keeps the values that `points` has, and shares their table if that has every label.
+/// The column for a `labelAttr` of this name, unless that is empty, and the number that each label
+/// has in it. It keeps the values that `points` has, and shares their table if that has every
+/// label.
 pub fn label_slot<'a>(
     points: &Attributes,
     name: &str,
     labels: impl Iterator<Item = &'a str> + Clone,
-) -> Result<(Column, Vec<u32>)> {
+) -> Result<(Option<Column>, Vec<u32>)> {
+    if name.is_empty() {
+        return Ok((None, vec![0; labels.count()]));
+    }
     let slot = Slot::label(name);
     slot.check_name(&[])?;
     let column = slot.column(points)?;
     let known = labels.clone().map(|label| column.strings()?.find(label)).collect();
     if let Some(numbers) = known {
-        return Ok((column, numbers));
+        return Ok((Some(column), numbers));
     }
     let mut table = column.strings().cloned().unwrap_or_else(|| Strings::new(""));
     let numbers = labels.map(|label| table.intern(label)).collect();
     let grown = Column::of_strings(name, table, column.planes().iter().cloned());
-    Ok((grown.with_planes(column.planes().iter().cloned()), numbers))
+    Ok((Some(grown.with_planes(column.planes().iter().cloned())), numbers))
 }

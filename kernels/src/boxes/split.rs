@@ -53,10 +53,7 @@ impl Split<'_> {
         let points = input.points();
         let corners = Corners::of(points)?;
         let labels = self.segments.iter().map(|segment| segment.label);
-        let (labels, numbers) = match self.label_attr {
-            "" => (None, vec![0; self.segments.len()]),
-            name => label_slot(points, name, labels).map(|(column, it)| (Some(column), it))?,
-        };
+        let (labels, numbers) = label_slot(points, self.label_attr, labels)?;
         if let SplitAxis::Given(indices) = self.axis {
             check_indices(exec, indices, points.len())?;
         }

@@ -10,6 +10,7 @@ mod column;
 mod footprint;
 pub mod identity;
 mod join;
+mod key;
 mod links;
 mod merge;
 mod numbers;
@@ -24,6 +25,7 @@ mod whole;
 
 pub use attributes::{Attributes, STANDARD_NAMES};
 pub use column::Column;
+pub(crate) use key::Key;
 pub use links::HOLE_OF;
 pub use numbers::{Numbers, Vectors};
 pub use plane::{Plane, Remote, Word, Words};

@@ -53,6 +53,19 @@ impl Geometry {
         let kinds = Column::of_strings(PRIMTYPE, Strings::new(kind), [Plane::Uniform(0)]);
         self[Domain::Primitive].set(kinds);
     }
+
+    /// Tells whether a primitive is marked as of one `kind`, unless primitives have no marks at all.
+    /// If the marks are not strings, none is.
+    #[inline]
+    pub(crate) fn kind_test<'a>(
+        &'a self,
+        kind: &str,
+    ) -> Option<impl Fn(usize) -> bool + Copy + Sync + use<'a>> {
+        let kinds = self[Domain::Primitive].get(PRIMTYPE)?;
+        let (words, mark) =
+            (kinds.planes()[0].words(), kinds.strings().and_then(|it| it.find(kind)));
+        Some(move |primitive| Some(words.get(primitive)) == mark)
+    }
 }
 
 /// The copy that a node edits. It shares every plane and the topology.

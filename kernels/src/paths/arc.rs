@@ -183,11 +183,8 @@ impl<'a> ArcTable<'a> {
 
     /// [`of`](Self::of), but a geometry with no points has no polylines and is not refused.
     pub fn of_possibly_empty(exec: &Exec, geometry: &'a Geometry) -> Result<Self> {
-        if !geometry.points().is_empty() {
-            return Self::of(exec, geometry);
-        }
-        let positions = geometry.points().require_f32("P", 3)?.vectors();
-        Self::new(exec, Polylines::of(exec, geometry)?, positions)
+        let lines = Polylines::unless_empty(exec, geometry)?;
+        Self::new(exec, lines, geometry.points().require_f32("P", 3)?.vectors())
     }
 
     /// Measures polylines over any positions.

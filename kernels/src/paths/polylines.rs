@@ -84,6 +84,14 @@ impl<'a> Polylines<'a> {
         Ok(lines)
     }
 
+    /// [`required`](Self::required), but a geometry with no points has none and is not refused.
+    pub fn unless_empty(exec: &Exec, geometry: &'a Geometry) -> Result<Self> {
+        match geometry.points().is_empty() {
+            true => Self::of(exec, geometry),
+            false => Self::required(exec, geometry),
+        }
+    }
+
     /// Every primitive of two or more vertices.
     pub fn untyped(exec: &Exec, topology: &'a Topology) -> Result<Self> {
         Self::matching(exec, topology, |_| true)

@@ -2,16 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::geometry::{Column, Domain, Geometry, Shape, Strings, Type};
+use crate::geometry::{Column, Domain, Geometry, Key, Shape, Strings, Type};
 use crate::memory::Buffer;
-use crate::{Exec, MORSEL, Result, ensure};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key<'a> {
-    Text(&'a str),
-    /// The bits of a whole f64.
-    Number(u64),
-}
+use crate::{Exec, Fault, MORSEL, Result, ensure};
 
 /// Numbers the values of a primitive attribute in the order that they are met.
 pub(super) struct Keys<'a> {
@@ -54,17 +47,11 @@ impl<'a> Keys<'a> {
             if place % MORSEL == 0 {
                 exec.check()?;
             }
-            let key = if is_text {
-                Key::Text(column.text(primitive as usize, 0))
-            } else {
-                let value = column.numbers(0).get(primitive as usize);
-                ensure!(
-                    value - value.trunc() == 0.0,
+            let key = Key::of(column, primitive as usize).map_err(|value| {
+                Fault::Refused(format!(
                     "primitive attribute {name:?} is {value} on primitive {primitive}, but must be a whole number"
-                );
-                // Adding 0 makes one of the two zeros.
-                Key::Number((value + 0.0).to_bits())
-            };
+                ))
+            })?;
             *slot = *self.numbers.entry(key).or_insert_with(|| {
                 self.met.push(key);
                 self.met.len() as u32 - 1

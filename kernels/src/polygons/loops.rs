@@ -151,9 +151,8 @@ pub(super) fn kind_test(geometry: &Geometry, kind: &str) -> Result<impl Fn(usize
             "primitive attribute {PRIMTYPE:?} is {shape}, but must be a string"
         );
     }
-    let marks =
-        kinds.and_then(|kinds| Some((kinds.planes()[0].words(), kinds.strings()?.find(kind)?)));
-    Ok(move |primitive| marks.is_some_and(|(words, mark)| words.get(primitive) == mark))
+    let is_marked = geometry.kind_test(kind);
+    Ok(move |primitive| is_marked.is_some_and(|is_marked| is_marked(primitive)))
 }
 
 /// Names the pin in a refusal.

@@ -1,7 +1,7 @@
 //! The primitives of stamped copies.
 
 use super::{NO_GROUP, Selection, Stamp};
-use crate::geometry::{Attributes, Column, Domain, Geometry, POLY, PRIMTYPE, Topology};
+use crate::geometry::{Attributes, Domain, Geometry, POLY, Topology};
 use crate::groups::Groups;
 use crate::memory::Buffer;
 use crate::paths::Blocks;
@@ -54,15 +54,11 @@ impl Stamp<'_> {
     /// Gives the source vertex at each corner of a source primitive. In a mirrored copy a polygon
     /// keeps its first and has the rest reversed.
     fn corners(&self) -> impl Fn(usize, bool) -> Corners + Sync {
-        let source = self.source.topology();
-        let kinds = self.source[Domain::Primitive].get(PRIMTYPE);
-        let poly = |kinds: &Column| kinds.strings()?.find(POLY);
-        let polygons = kinds.and_then(|kinds| Some((kinds.planes()[0].words(), poly(kinds)?)));
+        let (source, is_polygon) = (self.source.topology(), self.source.kind_test(POLY));
         move |primitive, is_mirrored| Corners {
             start: source.starts[primitive],
             count: source.counts[primitive],
-            is_reversed: is_mirrored
-                && polygons.is_some_and(|(kinds, poly)| kinds.get(primitive) == poly),
+            is_reversed: is_mirrored && is_polygon.is_some_and(|is_polygon| is_polygon(primitive)),
         }
     }
 

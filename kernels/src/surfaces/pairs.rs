@@ -1,13 +1,11 @@
 //! Pairing the polylines of two geometries.
 
-use std::fmt;
-
 use rustc_hash::FxHashMap;
 
-use crate::geometry::{Column, Domain, Geometry};
+use crate::geometry::{Column, Domain, Geometry, Key};
 use crate::memory::Buffer;
-use crate::paths::{ArcTable, Polyline, Polylines};
-use crate::{Exec, Fault, MORSEL, Result, ensure, refuse};
+use crate::paths::{ArcTable, Polyline};
+use crate::{Exec, Fault, MORSEL, Result, refuse};
 
 /// The polylines on one input, measured.
 pub(super) struct Rails<'a> {
@@ -16,34 +14,11 @@ pub(super) struct Rails<'a> {
     pub table: ArcTable<'a>,
 }
 
-/// What two polylines have in common if they pair up.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key<'a> {
-    Text(&'a str),
-    /// The bits of a whole f64 that is not −0.
-    Number(u64),
-}
-
-impl fmt::Display for Key<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Text(text) => write!(f, "{text:?}"),
-            Self::Number(bits) => write!(f, "{}", f64::from_bits(bits)),
-        }
-    }
-}
-
 impl<'a> Rails<'a> {
     /// Refuses points without a polyline.
     pub fn of(exec: &Exec, pin: &'static str, geometry: &'a Geometry) -> Result<Self> {
-        let measure = || {
-            let lines = match geometry.points().is_empty() {
-                true => Polylines::of(exec, geometry)?,
-                false => Polylines::required(exec, geometry)?,
-            };
-            ArcTable::new(exec, lines, geometry.points().require_f32("P", 3)?.vectors())
-        };
-        Ok(Self { pin, geometry, table: measure().map_err(|fault| fault.on_input(pin))? })
+        let table = ArcTable::of_possibly_empty(exec, geometry);
+        Ok(Self { pin, geometry, table: table.map_err(|fault| fault.on_input(pin))? })
     }
 
     fn len(&self) -> usize {
@@ -56,17 +31,14 @@ impl<'a> Rails<'a> {
 
     fn key(&self, column: &'a Column, line: usize) -> Result<Key<'a>> {
         let primitive = self.line(line).primitive;
-        if column.strings().is_some() {
-            return Ok(Key::Text(column.text(primitive, 0)));
-        }
-        let (name, value) = (column.name(), column.numbers(0).get(primitive));
-        ensure!(
-            value - value.trunc() == 0.0,
-            "primitive attribute {name:?} is {value} on polyline {primitive} of {:?}, but must be \
-             a whole number or a string",
-            self.pin
-        );
-        Ok(Key::Number((value + 0.0).to_bits()))
+        Key::of(column, primitive).map_err(|value| {
+            Fault::Refused(format!(
+                "primitive attribute {:?} is {value} on polyline {primitive} of {:?}, but must be \
+                 a whole number or a string",
+                column.name(),
+                self.pin
+            ))
+        })
     }
 
     /// Visits each line with its key.

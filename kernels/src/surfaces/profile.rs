@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::mesh::Triangle;
-use crate::polygons::cap_triangles;
+use crate::polygons::{cap_triangles, ring};
 use crate::{Exec, Result, ensure, math};
 
 /// One point of a cross-section.
@@ -90,7 +90,7 @@ impl Profile {
     pub fn polygon(exec: &Exec, corners: &[[f64; 2]]) -> Result<Self> {
         let corners = counter_clockwise(corners)?;
         let (mut entries, mut along) = (Vec::with_capacity(2 * corners.len()), 0.0);
-        for [from, to] in edges(&corners) {
+        for (from, to) in ring::sides(bytemuck::cast_slice::<_, DVec2>(&corners)) {
             let step = to - from;
             let length = math::hypot(&step.to_array());
             let normal = DVec2::new(step.y, -step.x) / length;
@@ -123,17 +123,11 @@ impl Profile {
     }
 }
 
-/// Each corner with the next.
-fn edges(corners: &[[f64; 2]]) -> impl Iterator<Item = [DVec2; 2]> {
-    let nexts = corners.iter().cycle().skip(1);
-    corners.iter().zip(nexts).map(|(&from, &to)| [from.into(), to.into()])
-}
-
 /// An outline from the same first corner, or a refusal if it encloses nothing.
 fn counter_clockwise(corners: &[[f64; 2]]) -> Result<Vec<[f64; 2]>> {
-    let count = corners.len();
+    let (count, ring): (_, &[DVec2]) = (corners.len(), bytemuck::cast_slice(corners));
     ensure!(count >= 3, "\"section\" has {count} corners, but needs 3 or more, each as x then y");
-    for (corner, [from, to]) in edges(corners).enumerate() {
+    for (corner, (from, to)) in ring::sides(ring).enumerate() {
         ensure!(
             from.as_vec2().is_finite(),
             "corner {corner} of \"section\" is too large for an f32"
@@ -145,7 +139,7 @@ fn counter_clockwise(corners: &[[f64; 2]]) -> Result<Vec<[f64; 2]>> {
             (corner + 1) % count
         );
     }
-    let doubled_area = edges(corners).fold(0.0, |sum, [from, to]| sum + from.perp_dot(to));
+    let doubled_area = ring::sides(ring).fold(0.0, |sum, (from, to)| sum + from.perp_dot(to));
     ensure!(doubled_area != 0.0, "\"section\" encloses no area; move a corner out of line");
     let mut corners = corners.to_vec();
     if doubled_area < 0.0 {

@@ -217,13 +217,11 @@ fn corners(exec: &Exec, mesh: &Geometry) -> Result<Buffer<[Vec3; 3]>> {
     let axes = [0, 1, 2].map(|axis| position[axis].words());
     let primitives = &mesh[Domain::Primitive];
     let require_kinds = |_| primitives.require_where(PRIMTYPE, "text", |s| s.ty == Type::String);
-    let kinds = primitives.get(PRIMTYPE).map(require_kinds).transpose()?.map(|kinds| {
-        (kinds.planes()[0].words(), kinds.strings().and_then(|table| table.find(POLY)))
-    });
-    let topology = mesh.topology();
+    primitives.get(PRIMTYPE).map(require_kinds).transpose()?;
+    let (topology, is_poly) = (mesh.topology(), mesh.kind_test(POLY));
     let (starts, counts, points) = (&*topology.starts, &*topology.counts, &*topology.vertex_points);
     exec.collect(starts.len(), |primitive| {
-        let is_polygon = kinds.is_none_or(|(kinds, poly)| Some(kinds.get(primitive)) == poly);
+        let is_polygon = is_poly.is_none_or(|is_poly| is_poly(primitive));
         if counts[primitive] != 3 || !is_polygon {
             return [Vec3::ZERO; 3];
         }

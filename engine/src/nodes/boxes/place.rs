@@ -161,10 +161,8 @@ impl PlaceBox {
 
     fn write_label<'t>(&self, cloud: &mut Cloud<'t>, edit: &Edit<'t>) -> Result<()> {
         let name = &*self.label_attr;
-        if name.is_empty() {
-            return Ok(());
-        }
         let (column, numbers) = label_slot(cloud.attributes(), name, [&*self.label].into_iter())?;
+        let Some(column) = column else { return Ok(()) };
         let kept = match cloud.attributes().get(name) {
             Some(_) => cloud.word(name, 0)?,
             None => cloud.trace.literal_word(0),

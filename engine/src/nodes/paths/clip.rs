@@ -45,10 +45,7 @@ impl Kernel for PathClip {
              they have no value; store it in an f32 attribute with setAttribute, and read that"
         );
         let (points, position) = (input.points(), input.points().require_vector("P")?);
-        let lines = match points.is_empty() {
-            true => Polylines::of(exec, input)?,
-            false => Polylines::required(exec, input)?,
-        };
+        let lines = Polylines::unless_empty(exec, input)?;
 
         let values = cx.scalar(&self.field.rounded(), input, Domain::Point)?;
         let mut crossings = Crossings::find(exec, &lines, values.numbers(), cx.seed)?;

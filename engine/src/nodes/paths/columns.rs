@@ -19,7 +19,7 @@ pub(super) fn require_names(params: &[Named]) -> Result<()> {
 }
 
 /// Refuses two params with one name. Empty ones name nothing.
-pub(super) fn require_distinct(params: &[Named]) -> Result<()> {
+pub(in crate::nodes) fn require_distinct(params: &[Named]) -> Result<()> {
     for (place, (param, name)) in params.iter().enumerate() {
         require_apart(&params[..place], (param, name))?;
     }

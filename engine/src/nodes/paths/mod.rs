@@ -17,6 +17,8 @@ mod spline_sample;
 mod tests;
 mod transfer;
 
+pub(super) use columns::require_distinct;
+
 pub(super) const TYPES: super::Family = &[
     points_to_path::PointsToPath::node_type,
     resample::PathResample::node_type,

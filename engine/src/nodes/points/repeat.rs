@@ -4,6 +4,7 @@ use pcg_kernels::geometry::{Column, Domain, Geometry, STANDARD_NAMES, Shape, Typ
 use pcg_kernels::stamp::Repeats;
 use pcg_kernels::{Result, ensure};
 
+use crate::nodes::paths::require_distinct;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::Scalar;
 
@@ -28,7 +29,8 @@ impl Kernel for RepeatPoints {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, input) = (cx.exec, cx.geometry("in")?);
         let (index_attr, count_attr) = (self.index_attr.as_str(), self.count_attr.as_str());
-        for (param, name) in [("indexAttr", index_attr), ("countAttr", count_attr)] {
+        let names = [("indexAttr", index_attr), ("countAttr", count_attr)];
+        for (param, name) in names {
             ensure!(
                 !STANDARD_NAMES.contains(&name),
                 "{param:?} cannot be {name:?}, which is a standard attribute; choose another name"
@@ -37,11 +39,7 @@ impl Kernel for RepeatPoints {
                 input.points().check_slot(name, Shape::I32)?;
             }
         }
-        ensure!(
-            index_attr.is_empty() || index_attr != count_attr,
-            "\"indexAttr\" and \"countAttr\" are both {index_attr:?}, but must name different \
-             attributes"
-        );
+        require_distinct(&names)?;
 
         let counts = cx.scalar(&self.count.rounded(), input, Domain::Point)?;
         let repeats = Repeats::new(exec, input.points(), counts.numbers())?;

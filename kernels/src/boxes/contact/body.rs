@@ -73,7 +73,7 @@ impl Stored {
             })?;
             Ok(all)
         };
-        read().map_err(|fault| super::on_input(pin, fault))
+        read().map_err(|fault: Fault| fault.on_input(pin))
     }
 
     pub fn words(&self) -> &[u32; 16] {

@@ -1,6 +1,6 @@
 //! The pairs that never meet, wherever they are.
 
-use super::{Contact, on_input};
+use super::Contact;
 use crate::geometry::{Attributes, Column, EntryMap, Numbers};
 use crate::{Exec, Result, ensure, refuse};
 
@@ -36,7 +36,7 @@ impl<'a> Exclusion<'a> {
         }
         let column = |points: &'a Attributes, pin| -> Result<&'a Column> {
             let column = points.require_where(name, "of tuple size 1", |shape| shape.width == 1);
-            column.map_err(|fault| on_input(pin, fault))
+            column.map_err(|fault| fault.on_input(pin))
         };
         let (own, other) = (column(queries, "in")?, column(targets, "targets")?);
         let translation = match (own.strings(), other.strings()) {

@@ -43,7 +43,7 @@ impl Tree {
 impl Index {
     pub fn plain(exec: &Exec, targets: &[Stored]) -> Result<Self> {
         let all = &*exec.collect(targets.len(), |target| bounds(&hull(&targets[target])))?;
-        let bvh = Bvh::weighted(exec, LEAF, DVec3::ONE, all.len(), |target| Some(all[target]))?;
+        let bvh = Bvh::with_leaves_of(exec, LEAF, all.len(), |target| Some(all[target]))?;
         Ok(Self { trees: vec![Tree::new(exec, bvh, all)?], is_fitted: false })
     }
 

@@ -23,7 +23,7 @@ use crate::memory::Buffer;
 use crate::meter::Meter;
 use crate::spatial::coherent_order;
 use crate::spatial::effort::Searches;
-use crate::{Exec, Fault, Result};
+use crate::{Exec, Result};
 
 pub use meeting::ContactMode;
 pub use pairs::PairSlots;
@@ -110,13 +110,5 @@ impl Contacts<'_> {
             Ok(Column::new(name, ty, [plane]).with_default(&[default]))
         });
         columns.collect()
-    }
-}
-
-/// Says which input a refusal is about.
-fn on_input(pin: &str, fault: Fault) -> Fault {
-    match fault {
-        Fault::Refused(reason) => Fault::Refused(format!("input {pin:?}: {reason}")),
-        other => other,
     }
 }

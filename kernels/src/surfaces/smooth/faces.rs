@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-use crate::geometry::{Domain, Geometry, POLY, PRIMTYPE, Vectors};
+use crate::geometry::{Geometry, POLY, Vectors};
 use crate::isa::LANES;
 use crate::math::block::atan2;
 use crate::memory::Buffer;
@@ -70,13 +70,10 @@ impl Faces {
 }
 
 fn fans(exec: &Exec, mesh: &Geometry) -> Result<Buffer<Triangle>> {
-    let (topology, kinds) = (mesh.topology(), mesh[Domain::Primitive].get(PRIMTYPE));
-    let kinds = kinds.map(|kinds| {
-        (kinds.planes()[0].words(), kinds.strings().and_then(|table| table.find(POLY)))
-    });
+    let (topology, is_poly) = (mesh.topology(), mesh.kind_test(POLY));
     let (counts, starts, points) = (&*topology.counts, &*topology.starts, &*topology.vertex_points);
     let size = |primitive: usize| {
-        let is_polygon = kinds.is_none_or(|(kinds, poly)| Some(kinds.get(primitive)) == poly);
+        let is_polygon = is_poly.is_none_or(|is_poly| is_poly(primitive));
         Ok(if is_polygon { counts[primitive].saturating_sub(2).into() } else { 0.0 })
     };
     let fans = Blocks::new(exec, counts.len(), size_of::<Face>(), "triangles", size)?;
