@@ -33,8 +33,15 @@ fn every_graph_has_a_pinned_digest() {
 #[test]
 fn every_graph_cooks_to_its_pinned_digest_without_a_warning() {
     for (digest, name) in pins() {
-        let output = pcg(&repository("graphs"), &["hash", name.as_str(), "--deny-warnings"]);
-        assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+        let output = pcg(&repository("graphs"), &["hash", name.as_str()]);
+        let said = String::from_utf8_lossy(&output.stderr);
+        // That one waits for the host's data, and says so.
+        let expected = if name == "host-data.json" { &["[unbound-input]"][..] } else { &[] };
+        assert_eq!(
+            Vec::from_iter(said.lines().filter_map(|it| it.rsplit(' ').next())),
+            expected,
+            "{name}: {said}"
+        );
         assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), digest, "{name}");
     }
 }

@@ -94,30 +94,49 @@ impl Error {
 
     /// Blames a value of a document. The innermost call decides.
     pub(crate) fn at(mut self, mark: Mark) -> Self {
-        if self.0.mark.index().is_none() && self.0.position.is_none() {
+        if self.0.mark == Mark::NONE && self.0.position.is_none() {
             self.0.mark = mark;
         }
         self
     }
 
-    /// Turns the blamed value into a position, given the offset of each of the text's tokens.
-    pub(crate) fn located(mut self, text: &str, offset: impl Fn(usize) -> Option<usize>) -> Self {
-        match std::mem::take(&mut self.0.mark).index().and_then(offset) {
+    /// Blames a value of a document, in place of one that may be of another.
+    pub(crate) fn instead_at(mut self, mark: Mark) -> Self {
+        self.0.mark = mark;
+        self
+    }
+
+    /// Turns the blamed value into a position, given the offset of a mark in the text.
+    pub(crate) fn located(mut self, text: &str, offset: impl Fn(Mark) -> Option<usize>) -> Self {
+        match offset(std::mem::take(&mut self.0.mark)) {
             Some(offset) => self.at_offset(text, offset),
             None => self,
         }
     }
 
     pub(crate) fn at_offset(mut self, text: &str, offset: usize) -> Self {
-        let before = &text[..text.floor_char_boundary(offset)];
-        let column = before.chars().rev().take_while(|&letter| letter != '\n').count();
-        self.0.position = Some([before.matches('\n').count() + 1, column + 1]);
+        self.0.position = Some(line_and_column(text, offset));
         self
     }
 
     /// Names the file at fault. The innermost call decides.
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.file.get_or_insert_with(|| path.to_owned());
+        self
+    }
+
+    /// For a fault in a file that another names. One that has no place in its own file can then
+    /// get the place that named it.
+    pub(crate) fn named_here(self) -> Self {
+        match (self.file(), self.line()) {
+            (Some(_), None) => Self::new(self.kind(), self.to_string()),
+            _ => self,
+        }
+    }
+
+    /// Adds a likely cause after the message.
+    pub(crate) fn because(mut self, cause: impl fmt::Display) -> Self {
+        self.0.message = format!("{} ({cause})", self.0.message);
         self
     }
 
@@ -183,6 +202,13 @@ impl Error {
     pub fn suggestion(&self) -> Option<&str> {
         self.0.suggestion.as_deref()
     }
+}
+
+/// Both are counted from 1, and the column in characters.
+pub(crate) fn line_and_column(text: &str, offset: usize) -> [usize; 2] {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let column = before.chars().rev().take_while(|&letter| letter != '\n').count();
+    [before.matches('\n').count() + 1, column + 1]
 }
 
 /// A user's text, cut to a length that a message can hold.

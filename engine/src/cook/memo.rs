@@ -19,7 +19,7 @@ pub(crate) struct Memo(Mutex<FxHashMap<Vec<SmolStr>, Slot>>);
 struct Slot {
     node: Arc<Node>,
     seed: u32,
-    revisions: Vec<Vec<u64>>,
+    revisions: Vec<Option<Vec<u64>>>,
     images: Vec<Option<Digest>>,
     read: PinSet,
     made: Made,
@@ -44,12 +44,12 @@ impl Memo {
         seed: u32,
         inputs: &[Vec<Item>],
     ) -> Option<Made> {
-        let images = plan.tasks[step].node.image_digests(&plan.images);
+        let images = plan.tasks[step].node.file_digests(&plan.images);
         let slots = self.0.lock();
         let slot = slots.get(&plan.path(step))?;
         let fresh = slot.seed == seed
             && slot.images == images
-            && slot.revisions == revisions(inputs)
+            && slot.revisions == revisions(plan, step, inputs)
             && slot.covers(plan.layout.steps[step].read)
             && same(&slot.node, &plan.tasks[step].node);
         fresh.then(|| slot.made.clone())
@@ -64,8 +64,8 @@ impl Memo {
         made: &Made,
     ) {
         let node = Arc::clone(&plan.tasks[step].node);
-        let images = node.image_digests(&plan.images);
-        let (revisions, read) = (revisions(inputs), plan.layout.steps[step].read);
+        let images = node.file_digests(&plan.images);
+        let (revisions, read) = (revisions(plan, step, inputs), plan.layout.steps[step].read);
         let slot = Slot { node, seed, revisions, images, read, made: made.clone() };
         let _replaced = self.0.lock().insert(plan.path(step), slot);
     }
@@ -77,8 +77,13 @@ impl Memo {
     }
 }
 
-fn revisions(inputs: &[Vec<Item>]) -> Vec<Vec<u64>> {
-    inputs.iter().map(|items| items.iter().map(Item::revision).collect()).collect()
+/// A pin without a connection has none. A file's input then reads its own path.
+fn revisions(plan: &Plan, step: usize, inputs: &[Vec<Item>]) -> Vec<Option<Vec<u64>>> {
+    let pins = inputs.iter().zip(&plan.layout.steps[step].inputs);
+    pins.map(|(items, wires)| {
+        (!wires.is_empty()).then(|| items.iter().map(Item::revision).collect())
+    })
+    .collect()
 }
 
 fn same(a: &Arc<Node>, b: &Arc<Node>) -> bool {

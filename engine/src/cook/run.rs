@@ -107,7 +107,8 @@ impl<'a> Run<'a> {
             Running { run: self, seeds: self.plan.seeds(self.seed), slots: slots.collect() };
         let outcome = layout.jobs.run(runner.exec.workers, Start::Inline, |job, workers| {
             let runner = Runner { exec: Exec { workers, ..runner.exec }, ..*runner };
-            let failed = |(step, error)| (step, self.plan.blame(step, error));
+            let failed =
+                |(step, error)| (step, self.plan.blame(step, self.plan.with_unbound(step, error)));
             deeper(|| running.job(&runner, &layout.groups[job].steps)).map_err(failed)
         });
         outcome.map_err(|failure| match failure {
@@ -342,6 +343,9 @@ impl Running<'_> {
         let task = &self.run.plan.tasks[step];
         if task.reads_planes() {
             cx.runner.fetch(cx.inputs)?;
+        }
+        if task.node.is_unbound() {
+            cx.warn(task.node.unbound_warning());
         }
         match &task.action {
             Action::Run(Operator::Kernel(node)) => Ok(node.cook(cx)?),

@@ -21,8 +21,13 @@ const MOST_TABLE_ENTRIES: usize = 32;
 pub(super) fn compile(spec: &Json) -> Result<Expr> {
     let mut compiler = Compiler::default();
     let size = compiler.spec(spec).and_then(|_| compiler.written_out_size());
-    let size = size.map_err(|error| error.at(spec.mark).within(compiler.path()))?;
+    let size = size.map_err(|error| blame(error.at(spec.mark), spec, compiler.path()))?;
     Ok(Expr { terms: compiler.terms, spec: spec.clone(), references: compiler.references, size })
+}
+
+/// Names the path of a fault, unless the spec was typed as text in a file, where nobody sees its keys.
+pub(super) fn blame(error: Error, spec: &Json, path: String) -> Error {
+    if spec.mark.token().and(spec.mark.offset()).is_some() { error } else { error.within(path) }
 }
 
 /// The path and mark of the place where a term of a compiled spec is first written.

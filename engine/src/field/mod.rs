@@ -11,6 +11,7 @@
 //! let text = "component(position(), 1) * 0.5 + fbm(perlinNoise, { frequency: 0.03 })";
 //! assert_eq!(height.to_string(), text);
 //! assert_eq!(height, text.parse::<Field>()?);
+//! assert_eq!(height.to_text(), "@P.y * 0.5 + fbm(perlinNoise, { frequency: 0.03 })");
 //! # Ok::<(), pcg_engine::Error>(())
 //! ```
 
@@ -30,6 +31,7 @@ mod span;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod typed;
 mod value;
 mod widths;
 
@@ -44,7 +46,7 @@ pub(crate) use expr::{
 pub use functions::FieldFunction;
 pub use functions::calls::*;
 pub(crate) use linear::Linear;
-pub(crate) use parse::parse;
+pub(crate) use parse::{parse, parse_string};
 pub(crate) use span::Span;
 pub(crate) use value::Binding;
 pub use value::Field;

@@ -12,7 +12,7 @@ use super::tokens::{self, Token};
 use super::{Field, FieldFunction};
 use crate::ceilings::{EXPRESSION_DEPTH, JSON_DEPTH, TEXT_BYTES, deeper};
 use crate::json::{Json, Mark, Shape};
-use crate::{Error, Result};
+use crate::{Error, Param, Result};
 
 /// Each binary operator's symbol, function and level. Higher levels bind tighter.
 pub(super) const OPERATORS: [(&str, &str, u8); 12] = [
@@ -30,7 +30,7 @@ pub(super) const OPERATORS: [(&str, &str, u8); 12] = [
     ("/", "div", 6),
 ];
 
-/// Reads the text syntax, as in `clamp(perlinNoise({ frequency: 0.1 }) * 2, 0, 1)`.
+/// Reads the text syntax, as in `clamp(perlinNoise({ frequency: 0.1 }) * $gain + @P.y, 0, 1)`.
 impl FromStr for Field {
     type Err = Error;
 
@@ -45,16 +45,39 @@ impl FromStr for Field {
 /// Parses `text` and hands the tree to `interpret`. An error from either gets a line and column.
 pub(crate) fn parse<T>(text: &str, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
     let _mode = FloatMode::standard();
+    let value = tree(text, Mark::NONE).and_then(|tree| interpret(&tree));
+    value.map_err(|error| error.located(text, Mark::offset))
+}
+
+/// [`parse`] for a string, with a field keeping the text. If the string is in a document, an error
+/// is left to get its place there.
+pub(crate) fn parse_string(
+    string: &Json,
+    interpret: impl FnOnce(&Json) -> Result<Param>,
+) -> Result<Param> {
+    let text = string.text()?;
+    let value = match string.mark {
+        Mark::NONE => parse(text, interpret)?,
+        mark => interpret(&tree(text, mark)?)?,
+    };
+    Ok(if let Param::Field(field) = value { field.typed_as(text).into() } else { value })
+}
+
+/// Where the operand ends that starts at this offset of a valid text.
+pub(super) fn end_of_operand(text: &str, start: usize) -> usize {
+    let mut parser = Parser { end: start, ..Parser::new(text, Mark::NONE) };
+    _ = parser.advance().and_then(|_| parser.operand());
+    text[..parser.start].trim_end().len()
+}
+
+fn tree(text: &str, whole: Mark) -> Result<Json> {
     TEXT_BYTES.check(text.len())?;
-    let mut parser =
-        Parser { text, token: Token::End, start: 0, end: 0, depth: 0, scope: IndexSet::new() };
-    let tree = parser.advance().and_then(|_| parser.expression(0));
-    let value = tree.and_then(|tree| match parser.token {
-        Token::End => interpret(&tree),
+    let mut parser = Parser::new(text, whole);
+    let tree = parser.advance().and_then(|_| parser.expression(0))?;
+    match parser.token {
+        Token::End => Ok(tree),
         _ => Err(parser.expected("an operator or the end")),
-    });
-    // Marks here count bytes.
-    value.map_err(|error| error.located(text, Some))
+    }
 }
 
 /// A spec whose only key is `args`.
@@ -64,6 +87,8 @@ pub(super) fn call(function: &str, args: impl IntoIterator<Item = Json>) -> Json
 
 struct Parser<'a> {
     text: &'a str,
+    /// The mark of the string that holds the text, if one does.
+    whole: Mark,
     token: Token<'a>,
     start: usize,
     end: usize,
@@ -73,15 +98,19 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str, whole: Mark) -> Self {
+        Self { text, whole, token: Token::End, start: 0, end: 0, depth: 0, scope: IndexSet::new() }
+    }
+
     /// Gives the current token, and moves to the next.
     fn advance(&mut self) -> Result<Token<'a>> {
         let token;
-        (token, self.start, self.end) = tokens::next(self.text, self.end)?;
+        (token, self.start, self.end) = tokens::next(self.text, self.end, self.whole)?;
         Ok(std::mem::replace(&mut self.token, token))
     }
 
     fn mark(&self) -> Mark {
-        Mark::token(self.start)
+        self.whole.inside(self.start)
     }
 
     fn expected(&self, what: &str) -> Error {
@@ -128,24 +157,32 @@ impl<'a> Parser<'a> {
 
     /// An expression whose operators all have a level above `floor`.
     fn expression(&mut self, floor: u8) -> Result<Json> {
-        let mut left = self.primary()?;
+        let mut left = self.operand()?;
         while let Some(&(_, function, level)) =
             OPERATORS.iter().find(|it| self.token == Token::Symbol(it.0) && it.2 > floor)
         {
             let mark = self.mark();
             self.advance()?;
-            left = call(function, [left, self.expression(level)?]).marked(mark);
-            // A chain of operators nests without brackets. Compiling counts its levels exactly.
-            if left.depth as usize > JSON_DEPTH.most {
-                return Err(EXPRESSION_DEPTH.exceeded().at(mark));
-            }
+            left = chained(call(function, [left, self.expression(level)?]).marked(mark))?;
         }
         Ok(left)
     }
 
+    /// What binds tighter than any operator, with the components that are taken of it.
+    fn operand(&mut self) -> Result<Json> {
+        let mut value = self.primary()?;
+        while let Token::Component(index) = self.token {
+            let (of, index) = (Json::array([value]), Json::from(index as f64));
+            let spec = Json::object([("fn", "component".into()), ("args", of), ("index", index)]);
+            value = chained(spec.marked(self.mark()))?;
+            self.advance()?;
+        }
+        Ok(value)
+    }
+
     fn primary(&mut self) -> Result<Json> {
         let mark = self.mark();
-        if matches!(self.token, Token::End)
+        if matches!(self.token, Token::End | Token::Component(_))
             || matches!(self.token, Token::Symbol(it) if !["-", "(", "[", "{"].contains(&it))
         {
             return Err(self.expected("an expression"));
@@ -155,8 +192,12 @@ impl<'a> Parser<'a> {
             Token::Text(text) => text.as_str().into(),
             Token::Name("true") => true.into(),
             Token::Name("false") => false.into(),
+            Token::Attribute("P") => Json::object([("fn", "position".into())]),
+            Token::Attribute(name) => named("attribute", name),
+            Token::Name("$") => return Err(tokens::nameless('$', "param").at(mark)),
+            Token::Name(name) if name.starts_with('$') => named("param", &name[1..]),
             Token::Name(name) => self.call(name).map_err(|error| error.at(mark))?,
-            Token::Symbol("-") => negated(self.nested(Self::primary)?)?,
+            Token::Symbol("-") => negated(self.nested(Self::operand)?)?,
             Token::Symbol("[") => Json::array(self.list("]", |this, _| this.expression(0))?),
             Token::Symbol("{") => self.object(|_, _| ())?,
             _ => {
@@ -176,14 +217,16 @@ impl<'a> Parser<'a> {
                 Token::Text(text) => text.into(),
                 _ => return Err(this.expected("a key")),
             };
+            let key_mark = this.mark();
             if !seen.insert(key.clone()) {
-                return Err(Error::invalid(format!("key {key:?} is repeated")).at(this.mark()));
+                return Err(Error::invalid(format!("key {key:?} is repeated")).at(key_mark));
             }
             this.advance()?;
             this.expect(":")?;
             let value = this.expression(0)?;
             after_member(this, &key);
-            Ok((key, value))
+            let mark = value.mark.with_key(key_mark);
+            Ok((key, value.marked(mark)))
         })?;
         Ok(Json::object(members))
     }
@@ -200,13 +243,15 @@ impl<'a> Parser<'a> {
     fn bare_name(&self, name: &str) -> Result<Json> {
         let is_function = FieldFunction::find(name).is_some();
         if !is_function && self.scope.contains(name) {
-            return Ok(Json::object([("fn", "var".into()), ("name", name.into())]));
+            return Ok(named("var", name));
         }
         let name = crate::error::shortened(name);
         let instead = match name.as_str() {
             _ if is_function => format!("{name}()"),
-            "P" => "position()".to_owned(),
-            _ => format!("attribute({name:?}) or param({name:?}), or bind it first with `let`"),
+            "P" => "position() or @P".to_owned(),
+            _ => format!(
+                "@{name} for an attribute or ${name} for a param, or bind it first with `let`"
+            ),
         };
         Err(Error::invalid(format!("`{name}` is a bare name; write {instead}")))
     }
@@ -226,6 +271,18 @@ impl<'a> Parser<'a> {
         })?;
         self.scope.truncate(outer);
         spec_of(function, given)
+    }
+}
+
+fn named(function: &str, name: &str) -> Json {
+    Json::object([("fn", function.into()), ("name", name.into())])
+}
+
+/// A chain of operators or components nests without brackets. Compiling counts its levels exactly.
+fn chained(spec: Json) -> Result<Json> {
+    match spec.depth as usize > JSON_DEPTH.most {
+        true => Err(EXPRESSION_DEPTH.exceeded().at(spec.mark)),
+        false => Ok(spec),
     }
 }
 

@@ -1,23 +1,31 @@
 //! From a field's JSON form to the text syntax.
 
-use std::fmt::{Display, Formatter, Result};
+use std::fmt::{self, Display, Formatter, Result};
 
 use pcg_scheduler::FloatMode;
 use smol_str::SmolStr;
 
 use super::functions::Form;
 use super::parse::OPERATORS;
-use super::tokens::is_name;
+use super::tokens::{COMPONENTS, is_name, own_name};
 use super::{Field, FieldFunction};
 use crate::ceilings::deeper;
 use crate::json::{Json, Layout, Shape, quoted};
 
-/// The text syntax. Parsing it gives the same field.
+/// The level of a leading `-`, which is above every operator's. Only a component binds tighter.
+const NEGATION: u8 = 7;
+
+/// The text syntax. Parsing it gives the same field. With `{:#}` it uses `@name`, `$name` and `.x`.
 impl Display for Field {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let _mode = FloatMode::standard();
         expression(&self.spec(), 0, f)
     }
+}
+
+/// A number or an array of them.
+pub(super) fn literal(json: &Json) -> String {
+    fmt::from_fn(|f| expression(json, 0, f)).to_string()
 }
 
 /// An operator whose level is not above `floor` gets parentheses.
@@ -34,6 +42,11 @@ fn expression(json: &Json, floor: u8, f: &mut Formatter) -> Result {
 
 fn spec(function: &FieldFunction, json: &Json, floor: u8, f: &mut Formatter) -> Result {
     let args = json.get("args").and_then(|args| args.items().ok()).unwrap_or_default();
+    if f.alternate()
+        && let Some(written) = shorthand(function, json, args, floor, f)
+    {
+        return written;
+    }
     // `||` and `&&`, the two loosest, are only other spellings of `max` and `*`.
     let operator = OPERATORS[2..].iter().find(|(_, name, _)| *name == function.name);
     if let (Some(&(symbol, _, level)), [left, right]) = (operator, args) {
@@ -63,6 +76,35 @@ fn spec(function: &FieldFunction, json: &Json, floor: u8, f: &mut Formatter) -> 
     list(["(", ")"], &given, f, |(key, value), f| match &value.shape {
         Shape::Text(base) if *key == "base" => f.write_str(base),
         _ => expression(value, 0, f),
+    })
+}
+
+/// Writes a spec in its short form, if it has one.
+fn shorthand(
+    function: &FieldFunction,
+    json: &Json,
+    args: &[Json],
+    floor: u8,
+    f: &mut Formatter,
+) -> Option<Result> {
+    let lone_name = || {
+        let name = json.get("name")?.text().ok()?;
+        (json.members().ok()?.len() == 2 && own_name(name) == name).then_some(name)
+    };
+    let is_spec = |operand: &Json| matches!(operand.shape, Shape::Object(_));
+    Some(match (function.form, args) {
+        (Form::Position, _) => f.write_str("@P"),
+        (Form::Attribute, _) => write!(f, "@{}", lone_name().filter(|name| *name != "P")?),
+        (Form::Param, _) => write!(f, "${}", lone_name()?),
+        (Form::Component, [of]) if is_spec(of) => {
+            let component = COMPONENTS.get(json.get("index")?.number().ok()? as usize)?;
+            expression(of, NEGATION, f).and_then(|()| write!(f, ".{component}"))
+        }
+        (_, [zero, of]) if function.name == "sub" && floor < NEGATION && is_spec(of) => {
+            zero.number().ok().filter(|x| x.to_bits() == 0)?;
+            f.write_str("-").and_then(|()| expression(of, NEGATION, f))
+        }
+        _ => return None,
     })
 }
 

@@ -46,6 +46,7 @@ fn every_function_can_be_built_printed_parsed_and_loaded() {
         assert!(built.to_json().starts_with(&start), "{built} is not {start}");
         assert_eq!(field(&built.to_string()).to_json(), built.to_json());
         assert_eq!(field(&built.to_string()), built);
+        assert_eq!(field(&built.to_text()).to_json(), built.to_json());
         assert_eq!(Field::from_json(&built.to_json()).unwrap().to_json(), built.to_json());
     }
 }
@@ -65,6 +66,29 @@ fn printing_adds_only_the_parentheses_that_the_tree_needs() {
         ("let({'z': 1, a: var('z')}, -a)", "let({ z: 1, a: z }, 0 - a)"),
     ] {
         assert_eq!(field(text).to_string(), printed);
+    }
+}
+
+#[test]
+fn the_short_forms_stand_for_their_functions_and_are_printed_where_they_can() {
+    for (short, long) in [
+        (
+            "@P.y * $relief + @höhe",
+            "component(position(), 1) * param('relief') + attribute('höhe')",
+        ),
+        ("-@N.w", "0 - component(attribute('N'), 3)"),
+        ("(0 - @N).x.x", "component(component(0 - attribute('N'), 0), 0)"),
+        (
+            "(@a + 1).z - -sin(@P).y",
+            "component(attribute('a') + 1, 2) - (0 - component(sin(position()), 1))",
+        ),
+        ("byAttribute(\"k\", { $a: $a }, 0)", "byAttribute('k', { '$a': param('a') }, 0)"),
+        (r#"attribute("P") + attribute("a b") + attribute("a", 1)"#, ""),
+        (r#"param("a-b") + component(@a, 4) + component(2, 0) + (-0 - @a)"#, ""),
+    ] {
+        let long = field(if long.is_empty() { short } else { long });
+        assert_eq!(field(short).to_json(), long.to_json());
+        assert_eq!(long.to_text(), short);
     }
 }
 
@@ -221,6 +245,7 @@ fn expressions_nest_256_deep_and_no_deeper() {
         format!("{deepest} + 1").parse(),
         ("1 + ".repeat(100_000) + "1").parse(),
         "(".repeat(100_000).parse(),
+        ("@P".to_owned() + &".x".repeat(100_000)).parse(),
         "-".repeat(100_000).parse(),
         Field::from_json(&"[".repeat(100_000)),
     ] {
@@ -333,20 +358,22 @@ fn a_binding_is_one_term_however_often_it_is_read_and_runaway_doubling_is_refuse
 fn mangled_text_is_refused_or_prints_back_to_itself() {
     let texts: Vec<Vec<char>> = every_function()
         .iter()
-        .map(|it| it.build().unwrap().to_string().chars().collect())
+        .map(|it| it.build().unwrap())
+        .flat_map(|it| [it.to_string(), it.to_text()].map(|text| text.chars().collect()))
         .collect();
     let mut accepted = 0;
-    for round in 0..6000 {
+    for round in 0..std::env::var("PCG_FUZZ_ROUNDS").map_or(3, |it| it.parse().unwrap()) * 4000 {
         let draw = |salt, bound: usize| pcg_kernels::hash::combine(&[round, salt]) as usize % bound;
         let (mut text, other) = (texts[draw(0, texts.len())].clone(), &texts[draw(1, texts.len())]);
         let (start, from) = (draw(2, text.len()), draw(3, other.len()));
-        let odd = ['é', '\\', '-', '🌲', '\n', '.'].get(draw(4, 20));
+        let odd = ['é', '\\', '-', '🌲', '\n', '.', '@', '$', '/'].get(draw(4, 24));
         let graft = other[from..].iter().take(draw(5, 6)).chain(odd).copied();
         text.splice(start..text.len().min(start + draw(6, 4)), graft);
         match String::from_iter(text).parse::<Field>() {
             Ok(parsed) => {
                 accepted += 1;
                 assert_eq!(field(&parsed.to_string()), parsed);
+                assert_eq!(field(&parsed.to_text()), parsed);
             }
             Err(error) => assert!(error.line().is_some(), "{error}"),
         }

@@ -1,15 +1,24 @@
 //! The tokens of the text syntax.
 
+use crate::error::shortened;
+use crate::json::{Mark, is_comment};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Number(f64),
     Text(String),
+    /// One that starts with `$` is a named value, unless it is a key.
     Name(&'a str),
+    /// `@name`, without the `@`.
+    Attribute(&'a str),
+    /// `.x`, `.y`, `.z` or `.w`, as the index.
+    Component(usize),
     Symbol(&'static str),
     End,
 }
+
+pub(super) const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 /// A symbol comes before any that is its prefix.
 const SYMBOLS: [&str; 20] = [
@@ -26,11 +35,17 @@ pub(super) fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_name_letter)
 }
 
-/// The first token at or after `from`, and the offsets of its start and end.
-pub(super) fn next(text: &str, from: usize) -> Result<(Token<'_>, usize, usize)> {
+/// How much of a text can follow `@` or `$`. Such a name is the user's own, in any script.
+pub(super) fn own_name(text: &str) -> &str {
+    let end = text.find(|letter: char| !is_name_letter(letter) && !letter.is_alphanumeric());
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// The first token at or after `from`, and the offsets of its start and end. `whole` marks the text.
+pub(super) fn next(text: &str, from: usize, whole: Mark) -> Result<(Token<'_>, usize, usize)> {
     let rest = text[from..].trim_start_matches([' ', '\t', '\r', '\n']);
     let start = text.len() - rest.len();
-    let (token, length) = first(rest).map_err(|error| error.at_offset(text, start))?;
+    let (token, length) = first(rest).map_err(|error| error.at(whole.inside(start)))?;
     Ok((token, start, start + length))
 }
 
@@ -40,6 +55,17 @@ fn first(text: &str) -> Result<(Token<'_>, usize)> {
         number(text)
     } else if matches!(letter, '"' | '\'') {
         string(text, letter)
+    } else if matches!(letter, '@' | '$' | '.') {
+        let name = own_name(&text[1..]);
+        let token = match letter {
+            '$' => Token::Name(&text[..=name.len()]),
+            '@' if name.is_empty() => return Err(nameless('@', "attribute")),
+            '@' => Token::Attribute(name),
+            _ => Token::Component(component(name)?),
+        };
+        Ok((token, name.len() + 1))
+    } else if is_comment(text) {
+        Err(Error::invalid(r#"a field has no comments; write a "note" on its node"#))
     } else if is_name_letter(letter) {
         let length = text.find(|it| !is_name_letter(it)).unwrap_or(text.len());
         Ok((Token::Name(&text[..length]), length))
@@ -51,11 +77,25 @@ fn first(text: &str) -> Result<(Token<'_>, usize)> {
             '^' => "; use pow(a, b)",
             '?' => "; use select(condition, a, b)",
             '!' => "; use x == 0",
-            '.' => "; use component(v, index)",
             _ => "",
         };
         Err(Error::invalid(format!("unexpected character {letter:?}{hint}")))
     }
+}
+
+pub(super) fn nameless(sign: char, function: &str) -> Error {
+    Error::invalid(format!(
+        r#"expected a name after `{sign}`; for one with other characters, write {function}("…")"#
+    ))
+}
+
+fn component(name: &str) -> Result<usize> {
+    COMPONENTS.iter().position(|it| *it == name).ok_or_else(|| {
+        Error::invalid(format!(
+            "`.{}` is not .x, .y, .z or .w; use vec(v.x, v.z) for several, or component(v, index)",
+            shortened(name)
+        ))
+    })
 }
 
 fn number(text: &str) -> Result<(Token<'_>, usize)> {

@@ -8,9 +8,10 @@ use smol_str::SmolStr;
 
 use super::intern::Interner;
 use super::noise_options::LAST_VARIANT;
+use super::typed::{Typed, inline_json, reads};
 use super::{Expr, Reference, TermId, compile, widths};
 use crate::ceilings::{EXPRESSION_SIZE, deeper};
-use crate::json::{self, Json, Layout, Shape};
+use crate::json::{self, Json, Layout, Shape, Source};
 use crate::{Error, Param, Result};
 
 /// An expression that gives each element of a domain its own value. Cloning shares it.
@@ -27,6 +28,7 @@ pub struct Field {
     width: Option<usize>,
     /// The expression's size with every named value written out.
     size: usize,
+    typed: Option<Arc<Typed>>,
 }
 
 /// What a `param` reference stands for.
@@ -51,6 +53,29 @@ impl Field {
         self.spec().print(Layout::Compact)
     }
 
+    /// The field as a file's string would hold it: as it was typed if it came from one, and
+    /// otherwise with `@name`, `$name` and `.x`, which its `Display` form spells out.
+    pub fn to_text(&self) -> String {
+        self.typed_text().unwrap_or_else(|| format!("{self:#}"))
+    }
+
+    /// The text that it was typed as, with its inline values as they now are.
+    pub(crate) fn typed_text(&self) -> Option<String> {
+        Some(self.typed.as_ref()?.with_values(&self.expr.spec, &self.turned))
+    }
+
+    /// Keeps the text that its spec was parsed from.
+    pub(super) fn typed_as(self, text: &SmolStr) -> Self {
+        Self { typed: Some(Arc::new(Typed { text: text.clone(), source: None })), ..self }
+    }
+
+    /// Says which file its text is in, if it has one.
+    pub(crate) fn note_source(&mut self, source: &Arc<Source>) {
+        if let Some(typed) = &mut self.typed {
+            Arc::make_mut(typed).source = Some(Arc::clone(source));
+        }
+    }
+
     /// Each reference is bound to its own inline value, or to nothing.
     pub(crate) fn from_spec(spec: &Json) -> Result<Self> {
         let expr = Arc::new(compile::compile(spec)?);
@@ -58,7 +83,7 @@ impl Field {
         let references: Arc<[_]> =
             expr.references.iter().map(|it| (it.name.to_string(), inline(it))).collect();
         let width = widths::infer(&expr, &references)?;
-        Ok(Self { size: expr.size, expr, references, turned: Arc::default(), width })
+        Ok(Self { size: expr.size, expr, references, turned: Arc::default(), width, typed: None })
     }
 
     pub(crate) fn expr(&self) -> &Expr {
@@ -70,9 +95,11 @@ impl Field {
         &self.references
     }
 
-    /// Where a term is first written, as in `$.args[1].opts.position`. Only errors ask.
+    /// Where a term is first written, as in `$.args[1].opts.position` or, for typed text,
+    /// `hills.json:12:40`. Only errors ask.
     pub(crate) fn path(&self, term: TermId) -> String {
-        compile::place(&self.expr.spec, term).0
+        let (path, mark) = compile::place(&self.expr.spec, term);
+        self.typed.as_ref().map_or(path, |typed| typed.place(mark))
     }
 
     /// The tree as written, with its inline values as they now are.
@@ -128,8 +155,7 @@ impl Field {
             true => self.width,
             false => widths::infer(&self.expr, &references)?,
         };
-        let (expr, turned) = (self.expr.clone(), self.turned.clone());
-        Ok(Self { expr, references: references.into(), turned, width, size })
+        Ok(Self { references: references.into(), width, size, ..self.clone() })
     }
 
     /// The field with another inline value for a name. It takes effect at the next `bind`.
@@ -151,18 +177,14 @@ impl Field {
 }
 
 fn rewritten(json: &Json, name: &str, value: &[f64]) -> Json {
-    let holds =
-        |key, text: &str| json.get(key).is_some_and(|it| it.text().is_ok_and(|it| it == text));
     deeper(|| match &json.shape {
         Shape::Array(items) => Json::array(items.iter().map(|item| rewritten(item, name, value))),
         Shape::Object(members) => Json::object(members.iter().map(|(key, member)| {
-            let is_inline = key == "value" && holds("fn", "param") && holds("name", name);
-            let member = match value {
-                _ if !is_inline => rewritten(member, name, value),
-                [x] => (*x).into(),
-                _ => Json::array(value.iter().copied()),
-            };
-            (key.clone(), member)
+            let is_inline = key == "value" && reads(json, name);
+            (
+                key.clone(),
+                if is_inline { inline_json(value) } else { rewritten(member, name, value) },
+            )
         })),
         _ => json.clone(),
     })

@@ -9,7 +9,7 @@ pub(super) fn infer(expr: &Expr, references: &[(String, Binding)]) -> Result<Opt
     for (id, term) in expr.terms.iter().enumerate() {
         widths.push(width(term, &widths, references).map_err(|error| {
             let (path, mark) = compile::place(&expr.spec, id);
-            error.at(mark).within(path)
+            compile::blame(error.at(mark), &expr.spec, path)
         })?);
     }
     Ok(widths.pop().flatten())

@@ -30,7 +30,8 @@ impl Graph {
     /// | `node.param.name` | an inline value of the field in a node's param |
     ///
     /// The value is anything that converts to a [`Param`], or an
-    /// [`Expression`](crate::field::Expression).
+    /// [`Expression`](crate::field::Expression). As in a file, a param that takes a field takes its
+    /// text as a string, which is then saved as it was typed.
     pub fn set(
         &mut self,
         address: &str,
@@ -57,7 +58,7 @@ impl Graph {
     }
 
     /// [Sets](Self::set) a value as a person types it: as JSON, as a field in the text syntax, or
-    /// for a string or an enum, as the text itself.
+    /// for a string or an enum, as the text itself. Such a field is saved in its JSON form.
     pub fn set_text(&mut self, address: &str, text: &str) -> Result<()> {
         let place = self.place(address)?;
         let schema = match place {
@@ -72,18 +73,26 @@ impl Graph {
                 self.set(address, text)
             }
             Some(schema) if schema.accepts_field => {
-                let value = crate::field::parse(text, |json| self.decode(place, json));
+                let value = crate::field::parse(text, |json| schema.decode_spelled(json));
                 self.set_at(place, value.map_err(|error| self.blame_place(place, error))?)
             }
             _ => self.set_json(address, text),
         }
     }
 
-    /// [Sets](Self::set) a value that is given as JSON. An object is a field.
+    /// [Sets](Self::set) a value that is given as JSON. An object is a field, and so is a
+    /// string where the param takes one.
     pub fn set_json(&mut self, address: &str, json: &str) -> Result<()> {
         let place = self.place(address)?;
         let value = json::read(json, |json| self.decode(place, json));
         self.set_at(place, value.map_err(|error| self.blame_place(place, error))?)
+    }
+
+    /// [Sets](Self::set) a value that another document gives.
+    pub(crate) fn set_given(&mut self, address: &str, json: &Json) -> Result<()> {
+        let place = self.place(address).map_err(|error| error.at(json.mark.key()))?;
+        let value = self.decode(place, json).map_err(|error| self.blame_place(place, error))?;
+        self.set_at(place, value).map_err(|error| error.instead_at(json.mark))
     }
 
     /// The nodes whose results setting an address can change directly.
@@ -159,7 +168,9 @@ impl Graph {
     }
 
     fn set_slot(&mut self, slot: Slot, value: Param) -> Result<()> {
-        let value = self.bound(self.schema_at(slot).admit(value)?)?;
+        let schema = self.schema_at(slot);
+        let value = if let Param::Text(_) = value { schema.decode(&value.json())? } else { value };
+        let value = self.bound(schema.admit(value)?)?;
         self.nodes[slot.node].check_variant(slot.param, &value)?;
         write(&mut self.nodes, slot, value);
         Ok(())

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use pcg_scheduler::FloatMode;
 
+use super::include::Included;
 use super::model::Origin;
 use super::named::write;
 use super::{Graph, Kind, Loader, Meta, Node, NodePin, Output, Wrapper};
@@ -33,7 +34,9 @@ impl Graph {
         if let Some(wrapper) = Wrapper::named(type_name) {
             return Err(Error::invalid(match wrapper {
                 Wrapper::ApplyRules => "an applyRules needs a body; use add_rules".to_owned(),
-                _ => format!("a {type_name} needs a body; use add_primitive or add_wrapper"),
+                _ => format!(
+                    "a {type_name} needs a body; use add_primitive or add_wrapper, or add_file"
+                ),
             }));
         }
         let kind = Kind::Standard(self.registry.shared_type(type_name)?.clone());
@@ -43,7 +46,18 @@ impl Graph {
     /// Adds a wrapper node that runs a registered primitive.
     pub fn add_primitive(&mut self, id: &str, primitive: &str) -> Result<()> {
         let payload = self.registry.primitive(primitive)?.payload.clone();
-        let origin = Origin { name: primitive.into(), hash: None };
+        let origin = Origin::Primitive { name: primitive.into(), hash: None };
+        self.push_node(Node::new(id.into(), Kind::Wrapper(payload.wrapper, payload), Some(origin)))
+    }
+
+    /// Adds a wrapper node that runs the graph in a file, relative to the [folder](Self::folder). That
+    /// graph's params, `dataInput` nodes and outputs are the wrapper's params, inputs and outputs.
+    pub fn add_file(&mut self, id: &str, path: &str) -> Result<()> {
+        let included = Included::default();
+        let payload =
+            Loader::new(&self.registry).in_folder(self.folder(), &included).include(path, None);
+        let payload = payload.map_err(|error| error.within(format_args!("node {id:?}")))?;
+        let origin = Origin::File { path: path.into(), given: Vec::new() };
         self.push_node(Node::new(id.into(), Kind::Wrapper(payload.wrapper, payload), Some(origin)))
     }
 
@@ -59,8 +73,9 @@ impl Graph {
     }
 
     fn add_payload(&mut self, id: &str, payload: &str, wrapper: Option<Wrapper>) -> Result<()> {
-        let payload =
-            json::read(payload, |json| Loader::new(&self.registry).payload(json, wrapper));
+        let included = Included::default();
+        let loader = Loader::new(&self.registry).in_folder(self.folder(), &included);
+        let payload = json::read(payload, |json| loader.payload(json, wrapper));
         let payload = payload.map_err(|error| error.within(format_args!("node {id:?}")))?;
         self.push_node(Node::new(id.into(), Kind::Wrapper(payload.wrapper, payload.into()), None))
     }

@@ -130,7 +130,11 @@ impl Graph {
                 readers: readers.into_iter().map(|slot| self.address_of(slot)).collect(),
                 readings,
             },
-            schema: ParamSchema { default: value.clone(), ..param.schema.clone() },
+            schema: ParamSchema {
+                default: value.clone(),
+                note: param.note.clone(),
+                ..param.schema.clone()
+            },
             value: value.clone(),
             exposed: true,
         });

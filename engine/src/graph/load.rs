@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use pcg_kernels::hash::wrap;
 
+use super::include::Included;
 use super::model::Origin;
 use super::named::Drivers;
 use super::{Graph, Kind, Meta, Node, Payload, Wrapper};
 use crate::ceilings::{WRAPPER_DEPTH, deeper};
-use crate::json::{Json, Object};
-use crate::{Error, Registry, Result};
+use crate::file::folder_of;
+use crate::image::Images;
+use crate::json::{self, Json, Object, Source};
+use crate::{Error, Param, Registry, Result};
 
 /// A body may have all but the last two.
 const GRAPH_KEYS: [&str; 8] =
@@ -30,18 +33,53 @@ impl Graph {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Loader<'a> {
-    registry: &'a Registry,
+    pub(super) registry: &'a Registry,
     /// How many wrappers enclose the graph being read.
-    depth: usize,
+    pub(super) depth: usize,
+    /// Whether that graph is written out in a payload. One in a file of its own is not.
+    pub(super) is_body: bool,
+    pub(super) source: Option<&'a Arc<Source>>,
+    /// The folder that a `ref` names files in, if it may, and those met so far.
+    pub(super) files: Option<(&'a Path, &'a Included)>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(registry: &'a Registry) -> Self {
-        Self { registry, depth: 0 }
+        Self { registry, depth: 0, is_body: false, source: None, files: None }
     }
 
-    pub fn graph(self, json: &Json) -> Result<Graph> {
-        let is_body = self.depth > 0;
+    pub(super) fn in_folder(self, folder: &'a Path, included: &'a Included) -> Self {
+        Self { files: Some((folder, included)), ..self }
+    }
+
+    pub fn file(self, path: &Path) -> Result<Graph> {
+        let (source, included) = (Arc::new(Source::open(path)?), Included::from(path));
+        let loader = Loader { source: Some(&source), ..self }.in_folder(folder_of(path), &included);
+        let mut graph = source.read(|json| loader.graph(json))?;
+        // Absolute, so that it still holds if the working directory changes.
+        let absolute = std::path::absolute(path);
+        graph.images = Arc::new(Images::beside(absolute.as_deref().unwrap_or(path)));
+        Ok(graph)
+    }
+
+    /// Its paths are relative to the working directory.
+    pub fn text(self, text: &str) -> Result<Graph> {
+        json::read(text, |json| self.in_folder(Path::new(""), &Included::default()).graph(json))
+    }
+
+    /// The graph of a wrapper in the one being read.
+    pub(super) fn nested(self, json: &Json) -> Result<Graph> {
+        WRAPPER_DEPTH.check(self.depth + 1)?;
+        deeper(|| Self { depth: self.depth + 1, ..self }.graph(json))
+    }
+
+    fn graph(self, json: &Json) -> Result<Graph> {
+        let is_body = self.is_body;
+        if let (Some(levels), None) = (json.get("levels"), json.get("nodes")) {
+            return Err(
+                Error::invalid("this is a world, and a graph is needed here").at(levels.mark.key())
+            );
+        }
         if let Some(params) = json.get("params").filter(|_| is_body) {
             return Err(params.refuse(r#"a body has no "params"; expose them beside "graph""#));
         }
@@ -52,7 +90,7 @@ impl<'a> Loader<'a> {
             _ => Err(version.expected("1, the only version there is")),
         })?;
         let seed = wrap(document.required("seed", Json::number)?);
-        let mut graph = match is_body {
+        let mut graph = match self.depth > 0 {
             true => self.registry.for_body().graph(seed),
             false => self.registry.graph(seed),
         };
@@ -95,18 +133,26 @@ impl<'a> Loader<'a> {
             Some(Ok(id)) => error.within(format_args!("node {id:?}")),
             _ => error.within(format_args!("nodes[{place}]")),
         };
-        let object = json.closed(&["id", "type", "params", "subgraph", "ref"]).map_err(unnamed)?;
+        let object =
+            json.closed(&["id", "type", "params", "subgraph", "ref", "note"]).map_err(unnamed)?;
         let id = object.required("id", Json::name).map_err(unnamed)?;
         let type_name = object.required("type", Json::text).map_err(unnamed)?;
         let blame = |error: Error| error.in_node(id, type_name);
         let (kind, origin) = self.kind(type_name, object).map_err(blame)?;
         let mut node = Node::new(id.clone(), kind, origin);
+        node.note = object.optional("note", Json::text).map_err(blame)?.cloned();
         let params = json.get("params").filter(|params| !params.is_null());
         let params = params.map(Json::members).transpose();
         for (name, given) in params.map_err(|it| blame(it.within("params")))?.unwrap_or_default() {
             let param = node.param(name).map_err(|error| blame(error.at(given.mark.key())))?;
             let mut value = node.schemas()[param].read(given);
-            if self.depth == 0 {
+            if let (Ok(Param::Field(field)), Some(source)) = (&mut value, self.source) {
+                field.note_source(source);
+            }
+            if let Some(Origin::File { given, .. }) = &mut node.origin {
+                given.push(param);
+            }
+            if !self.is_body {
                 value = value.and_then(|value| graph.bound(value));
             }
             node.values[param] = value
@@ -133,8 +179,12 @@ impl<'a> Loader<'a> {
                     self.payload(payload, Some(wrapper)).map_err(|it| it.at(payload.mark))?;
                 Ok((Kind::Wrapper(wrapper, Arc::new(payload)), None))
             }
-            (Some(Wrapper::ApplyRules), None, Some(reference)) => Err(reference
-                .refuse(r#"an applyRules takes no "ref"; write its rules under "subgraph""#)),
+            (Some(wrapper), None, Some(reference)) if reference.get("file").is_some() => {
+                node.required("ref", |it| self.file_reference(it, wrapper))
+            }
+            (Some(Wrapper::ApplyRules), None, Some(reference)) => Err(reference.refuse(
+                r#"an applyRules takes no "ref" to a primitive; name a "file", or write its rules under "subgraph""#,
+            )),
             (Some(wrapper), None, Some(_)) => {
                 node.required("ref", |it| self.reference(it, wrapper))
             }
@@ -144,14 +194,19 @@ impl<'a> Loader<'a> {
 
     pub fn payload(self, json: &Json, wrapper: Option<Wrapper>) -> Result<Payload> {
         let payload = json.closed(&["graph", "inputs", "outputs", "params"])?;
-        let inner = Self { depth: self.depth + 1, ..self };
-        WRAPPER_DEPTH.check(inner.depth)?;
-        let body = payload.required("graph", Ok)?;
-        Payload::read(payload, deeper(|| inner.graph(body))?, wrapper)
+        let body = Self { is_body: true, ..self }.nested(payload.required("graph", Ok)?)?;
+        Payload::read(payload, body, wrapper)
+    }
+
+    fn file_reference(self, json: &Json, wrapper: Wrapper) -> Result<(Kind, Option<Origin>)> {
+        let file = json.closed(&["file"])?.required("file", Ok)?;
+        let path = file.name().map_err(|error| error.within("file"))?.clone();
+        let payload = self.include(&path, Some(wrapper)).map_err(|error| error.at(file.mark))?;
+        Ok((Kind::Wrapper(wrapper, payload), Some(Origin::File { path, given: Vec::new() })))
     }
 
     fn reference(self, json: &Json, wrapper: Wrapper) -> Result<(Kind, Option<Origin>)> {
-        let reference = json.closed(&["name", "hash"])?;
+        let reference = json.closed(&["name", "hash", "file"])?;
         let primitive = reference.required("name", |name| self.registry.primitive(name.name()?))?;
         let hash = reference.optional("hash", |hash| match hash.text()? {
             pinned if primitive.has_hash(pinned) => Ok(pinned.clone()),
@@ -163,7 +218,7 @@ impl<'a> Loader<'a> {
         })?;
         let payload = &primitive.payload;
         wrapper.check_pins(&payload.inputs, &payload.outputs)?;
-        let origin = Origin { name: primitive.name().into(), hash };
+        let origin = Origin::Primitive { name: primitive.name().into(), hash };
         Ok((Kind::Wrapper(wrapper, payload.clone()), Some(origin)))
     }
 }

@@ -5,16 +5,19 @@ mod assets;
 #[cfg(feature = "io")]
 mod corrections;
 mod edit;
+mod files;
 #[cfg(feature = "io")]
 mod fingerprint;
-mod images;
+mod include;
 mod inputs;
 mod listing;
 mod load;
 mod meta;
 mod model;
 mod named;
+mod notes;
 mod payload;
+mod portable;
 mod remove;
 mod rules;
 mod save;

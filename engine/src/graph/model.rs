@@ -52,13 +52,23 @@ pub(crate) struct Node {
     pub values: Vec<Param>,
     /// How a wrapper named its payload, unless it was written out.
     pub origin: Option<Origin>,
+    pub note: Option<SmolStr>,
+    /// On a `dataInput`: a world binds it, so having no items is no mistake.
+    pub is_fed: bool,
 }
 
 /// A wrapper's `ref`.
 #[derive(Clone, Debug)]
-pub(crate) struct Origin {
-    pub name: SmolStr,
-    pub hash: Option<SmolStr>,
+pub(crate) enum Origin {
+    Primitive {
+        name: SmolStr,
+        hash: Option<SmolStr>,
+    },
+    File {
+        path: SmolStr,
+        /// The params that the document gave. The others follow the file, and so are not saved.
+        given: Vec<usize>,
+    },
 }
 
 /// One param of one node, both by index.
@@ -75,7 +85,7 @@ pub(crate) enum Kind {
 }
 
 /// A node type that runs a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Wrapper {
     Subgraph,
     ForEach,
@@ -133,6 +143,8 @@ pub(crate) struct Payload {
     pub schemas: Vec<ParamSchema>,
     /// The levels of wrappers here, its own included.
     pub depth: usize,
+    /// Whether a node in it, at any depth, has a path.
+    pub names_files: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -176,7 +188,7 @@ impl Node {
 
     /// A node with every param at its default.
     pub(super) fn new(id: SmolStr, kind: Kind, origin: Option<Origin>) -> Self {
-        let mut node = Self { id, kind, values: Vec::new(), origin };
+        let mut node = Self { id, kind, values: Vec::new(), origin, note: None, is_fed: false };
         node.values = node.schemas().iter().map(|schema| schema.default.clone()).collect();
         node
     }
@@ -187,9 +199,20 @@ impl Node {
         place_of("param", name, self.schemas().iter().map(ParamSchema::name))
     }
 
+    /// The file that is a wrapper's body.
+    pub fn file(&self) -> Option<&str> {
+        if let Some(Origin::File { path, .. }) = &self.origin { Some(path) } else { None }
+    }
+
+    /// What a message says that it is: its type, and the file of its body.
+    pub fn label(&self) -> String {
+        let file = self.file().map(|file| format!(" {file}")).unwrap_or_default();
+        format!("{}{file}", self.type_name())
+    }
+
     /// Names this node as the one at fault.
     pub fn blame(&self, error: Error) -> Error {
-        error.in_node(&self.id, self.type_name())
+        error.in_node(&self.id, &self.label())
     }
 
     pub fn blame_param(&self, param: usize, error: Error) -> Error {

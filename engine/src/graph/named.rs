@@ -19,6 +19,7 @@ pub(crate) struct GraphParam {
     /// As declared.
     pub bounds: Bounds,
     pub description: Option<SmolStr>,
+    pub note: Option<SmolStr>,
 }
 
 /// Its schema is among the payload's.
@@ -35,7 +36,8 @@ pub(super) type Drivers = FxHashMap<Slot, SmolStr>;
 impl Graph {
     /// Reads one graph param, all but its targets, which need the nodes.
     pub(super) fn declare_param(&mut self, json: &Json) -> Result<()> {
-        let object = json.closed(&["name", "value", "targets", "min", "max", "description"])?;
+        let object =
+            json.closed(&["name", "value", "targets", "min", "max", "description", "note"])?;
         let name = object.required("name", value_name)?;
         if name.starts_with('$') {
             return Err(Error::invalid(format!("the name {name:?} may not start with \"$\"")));
@@ -56,7 +58,8 @@ impl Graph {
                     .required("value", |_| ParamSchema::shaped_like(name, value.clone(), bounds))?,
             };
             schema.description = description.as_deref().unwrap_or_default().to_owned();
-            let param = GraphParam { schema, targets: Vec::new(), bounds, description };
+            let note = object.optional("note", Json::text)?.cloned();
+            let param = GraphParam { schema, targets: Vec::new(), bounds, description, note };
             Arc::make_mut(&mut self.params).insert(name.clone(), param);
             Arc::make_mut(&mut self.param_values).push(value);
             Ok(())
@@ -78,8 +81,8 @@ impl Graph {
             let Some(mut schema) = self.merged_schema(name, &targets, *bounds)? else {
                 return Ok(());
             };
-            let value =
-                Object(json).required("value", |value| schema.admit(schema.decode(value)?))?;
+            let value = Object(json)
+                .required("value", |value| schema.admit(schema.decode_spelled(value)?))?;
             schema.default = value.clone();
             if let Some(description) = description {
                 schema.description = description.to_string();
@@ -152,7 +155,14 @@ impl Graph {
         declared: Bounds,
     ) -> Result<Option<ParamSchema>> {
         let Some((&first, others)) = targets.split_first() else { return Ok(None) };
-        let mut merged = ParamSchema { name: name.to_owned(), ..self.schema_at(first).clone() };
+        let mut merged = ParamSchema {
+            name: name.to_owned(),
+            note: None,
+            // Its default is its own, so saved text and keys cannot leave it out as they do a target's.
+            is_added: false,
+            since: None,
+            ..self.schema_at(first).clone()
+        };
         for &other in others {
             let schema = self.schema_at(other);
             if schema.ty != merged.ty || schema.choices != merged.choices {
@@ -164,6 +174,7 @@ impl Graph {
                 return Err(Error::invalid(format!("targets must have one type, but {a} and {b}")));
             }
             merged.accepts_field &= schema.accepts_field;
+            merged.is_path &= schema.is_path;
             merged.accepts_infinite &= schema.accepts_infinite;
             merged.min = merged.min.into_iter().chain(schema.min).reduce(f64::max);
             merged.max = merged.max.into_iter().chain(schema.max).reduce(f64::min);

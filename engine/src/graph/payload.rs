@@ -31,9 +31,30 @@ impl Payload {
         Ok(nodes)
     }
 
-    /// Reads all of a payload but its body. Without a `wrapper`, the pin names decide.
+    /// Reads all of a payload but its body.
     pub(super) fn read(json: Object, body: Graph, wrapper: Option<Wrapper>) -> Result<Self> {
         let (inputs, outputs) = (exposed_inputs(json, &body)?, exposed_outputs(json, &body)?);
+        let (mut payload, mut drivers) =
+            (Self::new(body, inputs, outputs, wrapper)?, Drivers::default());
+        json.each("params", |param| payload.expose(param, &mut drivers))?;
+        let is_read = payload.finish(json.required("graph", Ok)?, "exposed param")?;
+        let mut params = payload.params.iter().zip(is_read);
+        json.each("params", |_| match params.next() {
+            Some(((name, param), false)) if param.targets.is_empty() => Err(Error::invalid(
+                format!("exposed param {name:?} has no targets, and no field in the body reads it"),
+            )),
+            _ => Ok(()),
+        })?;
+        Ok(payload)
+    }
+
+    /// One with no params yet. Without a `wrapper`, the pin names decide.
+    pub(super) fn new(
+        body: Graph,
+        inputs: Vec<ExposedPin>,
+        outputs: Vec<ExposedPin>,
+        wrapper: Option<Wrapper>,
+    ) -> Result<Self> {
         let wrapper = wrapper.unwrap_or_else(|| Wrapper::inferred(&inputs, &outputs));
         wrapper.check_pins(&inputs, &outputs)?;
         let inner_depth = body.nodes.iter().filter_map(|node| Some(node.payload()?.depth)).max();
@@ -41,6 +62,7 @@ impl Payload {
             input_pins: Vec::new(),
             output_pins: Vec::new(),
             depth: inner_depth.unwrap_or(0) + 1,
+            names_files: body.nodes.iter().any(|node| node.names_files()),
             params: IndexMap::new(),
             readers: Vec::new(),
             schemas: Vec::new(),
@@ -54,10 +76,6 @@ impl Payload {
             payload.check_rules()?;
         }
         payload.name_pins();
-        let mut drivers = Drivers::default();
-        json.each("params", |param| payload.expose(param, &mut drivers))?;
-        payload.find_readers(json)?;
-        payload.schemas.extend(wrapper.own_params());
         Ok(payload)
     }
 
@@ -80,9 +98,8 @@ impl Payload {
         self.output_pins.extend(self.wrapper.own_outputs());
     }
 
-    fn expose(&mut self, json: &Json, drivers: &mut Drivers) -> Result<()> {
-        let object = json.closed(&["name", "description", "targets", "default", "min", "max"])?;
-        let name = object.required("name", value_name)?;
+    /// Checks that it can have one more param, of this name.
+    pub(super) fn admit_param(&self, name: &SmolStr) -> Result<()> {
         EXPOSED.check(self.params.len() + 1)?;
         if self.params.contains_key(name) {
             return Err(Error::invalid(format!("exposed param {name:?} is declared twice")));
@@ -91,11 +108,20 @@ impl Payload {
             let (wrapper, a) = (self.wrapper.name(), self.wrapper.article());
             return Err(Error::invalid(format!("{a} {wrapper} reserves the param name {name:?}")));
         }
+        Ok(())
+    }
+
+    fn expose(&mut self, json: &Json, drivers: &mut Drivers) -> Result<()> {
+        let object =
+            json.closed(&["name", "description", "targets", "default", "min", "max", "note"])?;
+        let name = object.required("name", value_name)?;
+        self.admit_param(name)?;
         let mut read = || {
             let description = object.required("description", Json::prose)?.to_string();
             let targets = self.body.targets(name, json, drivers)?;
             let schema = self.exposed_schema(name, object, &targets)?;
-            self.schemas.push(ParamSchema { description, ..schema });
+            let note = object.optional("note", Json::text)?.cloned();
+            self.schemas.push(ParamSchema { description, note, ..schema });
             self.params.insert(name.clone(), ExposedParam { targets, is_variant: false });
             Ok(())
         };
@@ -135,17 +161,16 @@ impl Payload {
         Ok(ParamSchema { default, ..schema })
     }
 
-    fn find_readers(&mut self, json: Object) -> Result<()> {
+    /// Finds the fields that read its params, once it has them all, and says which are read. `body` is
+    /// the body's document, and `what` is what that calls them.
+    pub(super) fn finish(&mut self, body: &Json, what: &str) -> Result<Vec<bool>> {
         let mut is_read = vec![false; self.params.len()];
         for (slot, value) in self.body.slots() {
             let refuse = |error: Error| {
-                let node = json
-                    .0
-                    .get("graph")
-                    .and_then(|it| it.get("nodes")?.items().ok()?.get(slot.node));
+                let node = body.get("nodes").and_then(|it| it.items().ok()?.get(slot.node));
                 let value =
                     node.and_then(|node| node.get("params")?.get(&self.body.schema_at(slot).name));
-                let error = error.at(value.unwrap_or(json.0).mark);
+                let error = error.at(value.unwrap_or(body).mark);
                 Err(self.body.nodes[slot.node].blame_param(slot.param, error))
             };
             for reference in value.field().map_or(&[][..], |field| &field.expr().references) {
@@ -154,11 +179,7 @@ impl Payload {
                     match reference.inline {
                         Some(_) => continue,
                         None => {
-                            return refuse(Error::unknown(
-                                "exposed param",
-                                name,
-                                self.params.keys(),
-                            ));
+                            return refuse(Error::unknown(what, name, self.params.keys()));
                         }
                     }
                 };
@@ -173,14 +194,8 @@ impl Payload {
             }
         }
         self.readers.dedup();
-        let mut params = self.params.iter().zip(is_read);
-        json.each("params", |_| match params.next() {
-            Some(((name, param), false)) if param.targets.is_empty() => Err(Error::invalid(
-                format!("exposed param {name:?} has no targets, and no field in the body reads it"),
-            )),
-            _ => Ok(()),
-        })?;
-        Ok(())
+        self.schemas.extend(self.wrapper.own_params());
+        Ok(is_read)
     }
 }
 

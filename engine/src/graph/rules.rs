@@ -72,6 +72,12 @@ impl Payload {
         rules.filter_map(|rule| place_of(&self.inputs, &rule.name)).collect()
     }
 
+    /// The exposed inputs that the wrapper fills anew each time that its body runs.
+    pub fn looped_inputs(&self) -> Vec<usize> {
+        let driver = self.inputs.iter().position(|pin| Wrapper::loops_over(&pin.name));
+        driver.map_or_else(|| self.rule_inputs(), |driver| vec![driver])
+    }
+
     /// The exposed inputs that are pins of the wrapper: all but those of rules.
     pub fn outer_inputs(&self) -> impl Iterator<Item = usize> + use<> {
         let rules = self.rule_inputs();

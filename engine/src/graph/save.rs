@@ -3,17 +3,22 @@
 use std::path::Path;
 
 use pcg_scheduler::FloatMode;
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
 
+use super::model::Origin;
 use super::{ExposedPin, Graph, Node, NodePin, Payload, Slot};
 use crate::ceilings::{TEXT_BYTES, deeper};
 use crate::json::{Json, Layout};
 use crate::param::Edition;
-use crate::{Error, Param, ParamSchema, ParamType, Result};
+use crate::{Error, Field, Param, ParamSchema, ParamType, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Save,
-    /// Without what cannot change a result: seeds, `meta` and the descriptions of exposed params.
+    /// What pcg-ts reads: see [`Graph::to_portable_json`].
+    Portable,
+    /// Without what cannot change a result: seeds, `meta`, notes, the spelling of fields, and the descriptions of exposed params.
     /// It lists the defaults that this edition does.
     Hash(Edition),
 }
@@ -24,8 +29,12 @@ impl Graph {
     /// Items that the host has bound are left out. What a file could not hold or load is refused: −0, an
     /// infinity, a tuple in an `f32` param, or a param that differs from the graph param that drives it.
     pub fn to_json(&self) -> Result<String> {
+        self.text(Purpose::Save)
+    }
+
+    pub(super) fn text(&self, purpose: Purpose) -> Result<String> {
         let _mode = FloatMode::standard();
-        let text = self.json(Purpose::Save)?.print(Layout::Indented) + "\n";
+        let text = self.json(purpose)?.print(Layout::Indented) + "\n";
         TEXT_BYTES.check(text.len())?;
         Ok(text)
     }
@@ -36,9 +45,18 @@ impl Graph {
     }
 
     fn json(&self, purpose: Purpose) -> Result<Json> {
-        let is_saved = purpose == Purpose::Save;
-        let params = (0..self.params.len()).map(|param| self.param_json(param));
-        let nodes = self.nodes.iter().map(|node| node.json(purpose));
+        let is_saved = !matches!(purpose, Purpose::Hash(_));
+        let params = (0..self.params.len()).map(|param| self.param_json(param, purpose));
+        // pcg-ts refuses a vector's slot that is written in full beside the one number that drives it.
+        let driven = self.params.values().flat_map(|param| &param.targets);
+        let left_out: FxHashSet<_> = driven.filter(|_| purpose == Purpose::Portable).collect();
+        let nodes = self.nodes.iter().enumerate();
+        let is_bypassed =
+            |place, node: &Node| node.is_inlet() && self.index.wiring.consumers(place).is_empty();
+        let nodes =
+            nodes.filter(|(place, it)| purpose != Purpose::Portable || !is_bypassed(*place, it));
+        let nodes = nodes
+            .map(|(node, it)| it.json(purpose, &|param| left_out.contains(&Slot { node, param })));
         let end = |(id, pin): NodePin| Json::array([id, pin]);
         let connections = self
             .connections()
@@ -60,7 +78,7 @@ impl Graph {
         ]))
     }
 
-    fn param_json(&self, place: usize) -> Result<Json> {
+    fn param_json(&self, place: usize, purpose: Purpose) -> Result<Json> {
         let (param, value) = (&self.params[place], &self.param_values[place]);
         let (name, driven) =
             (param.schema.name.as_str(), param.schema.admit(value.clone())?.json());
@@ -75,11 +93,12 @@ impl Graph {
         }
         Ok(Json::sparse([
             ("name", Some(name.into())),
-            ("value", Some(saved(&param.schema, value).map_err(blame)?)),
+            ("value", Some(saved(&param.schema, value, purpose).map_err(blame)?)),
             ("targets", unless_empty(self.targets_json(&param.targets))),
             ("min", param.bounds.min.map(Json::from)),
             ("max", param.bounds.max.map(Json::from)),
             ("description", param.description.as_deref().map(Json::from)),
+            ("note", note(&param.note, purpose)),
         ]))
     }
 
@@ -92,27 +111,46 @@ impl Graph {
 }
 
 impl Node {
-    fn json(&self, purpose: Purpose) -> Result<Json> {
+    fn json(&self, purpose: Purpose, is_left_out: &dyn Fn(usize) -> bool) -> Result<Json> {
+        let origin = self
+            .origin
+            .as_ref()
+            .filter(|_| purpose != Purpose::Portable || self.has_portable_name());
         let mut params = Vec::new();
         let is_listed = |since| matches!(purpose, Purpose::Hash(edition) if since <= edition);
         for (param, (schema, value)) in self.schemas().iter().zip(&self.values).enumerate() {
-            if schema.omits(value) && !schema.since.is_some_and(is_listed) {
+            let is_omitted = match origin {
+                Some(Origin::File { given, .. }) => {
+                    *value == schema.default && !given.contains(&param)
+                }
+                _ => schema.omits(value) && !schema.since.is_some_and(is_listed),
+            };
+            if is_omitted || is_left_out(param) {
                 continue;
             }
-            let value = saved(schema, value).map_err(|error| self.blame_param(param, error))?;
+            let value =
+                saved(schema, value, purpose).map_err(|error| self.blame_param(param, error))?;
             params.push((&schema.name, value));
         }
-        let payload = self.payload().filter(|_| self.origin.is_none());
-        let payload = payload.map(|payload| deeper(|| payload.json(purpose))).transpose();
-        let reference = self.origin.as_ref().map(|origin| {
-            let hash = origin.hash.as_deref().map(Json::from);
-            Json::sparse([("name", Some(origin.name.as_str().into())), ("hash", hash)])
+        let payload = self.payload().filter(|_| origin.is_none()).map(|payload| {
+            deeper(|| match self.file() {
+                Some(_) => payload.written_out()?.json(purpose),
+                None => payload.json(purpose),
+            })
+        });
+        let reference = origin.map(|origin| match origin {
+            Origin::Primitive { name, hash } => {
+                let hash = hash.as_deref().map(Json::from);
+                Json::sparse([("name", Some(name.as_str().into())), ("hash", hash)])
+            }
+            Origin::File { path, .. } => texts([("file", path)]),
         });
         Ok(Json::sparse([
             ("id", Some(self.id.as_str().into())),
             ("type", Some(self.type_name().into())),
+            ("note", note(&self.note, purpose)),
             ("params", Some(Json::object(params))),
-            ("subgraph", payload.map_err(|error| self.blame(error))?),
+            ("subgraph", payload.transpose().map_err(|error| self.blame(error))?),
             ("ref", reference),
         ]))
     }
@@ -122,16 +160,20 @@ impl Payload {
     pub fn json(&self, purpose: Purpose) -> Result<Json> {
         let mut params = Vec::new();
         for ((name, param), schema) in self.params.iter().zip(&self.schemas) {
-            let default = saved(schema, &schema.default);
+            let default = saved(schema, &schema.default, purpose);
             let default =
                 default.map_err(|it| it.within(format_args!("exposed param {name:?}")))?;
             params.push(Json::sparse([
                 ("name", Some(name.as_str().into())),
                 ("targets", Some(Json::array(self.body.targets_json(&param.targets)))),
-                ("description", (purpose == Purpose::Save).then(|| schema.description().into())),
+                (
+                    "description",
+                    (!matches!(purpose, Purpose::Hash(_))).then(|| schema.description().into()),
+                ),
                 ("default", Some(default)),
                 ("min", schema.min.map(Json::from)),
                 ("max", schema.max.map(Json::from)),
+                ("note", note(&schema.note, purpose)),
             ]));
         }
         let pin = |it: &ExposedPin, (node, pin)| {
@@ -148,7 +190,16 @@ impl Payload {
     }
 }
 
-fn saved(schema: &ParamSchema, value: &Param) -> Result<Json> {
+fn note(note: &Option<SmolStr>, purpose: Purpose) -> Option<Json> {
+    note.as_deref().filter(|_| purpose == Purpose::Save).map(Json::from)
+}
+
+fn saved(schema: &ParamSchema, value: &Param, purpose: Purpose) -> Result<Json> {
+    if let Some(text) =
+        value.field().filter(|_| purpose == Purpose::Save).and_then(Field::typed_text)
+    {
+        return Ok(text.as_str().into());
+    }
     let json = value.json();
     let what = match json.find_number(|x| x.is_infinite() || x == 0.0 && x.is_sign_negative()) {
         Some(0.0) => "-0, which would load as 0",

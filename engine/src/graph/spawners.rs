@@ -114,7 +114,7 @@ impl<'a> Scope<'a> {
         let above = |id| self.feeds.get(id).into_iter().flatten().rev().copied();
         let (mut waiting, mut seen) = (Vec::from_iter(above(start.id())), HashSet::new());
         // Whether a node labels only some points, which leaves the others with whatever they had.
-        let mut passes_some = false;
+        let (mut passes_some, mut inputs) = (false, Vec::new());
         while let Some(feed) = waiting.pop() {
             match (feed, self.wrapper) {
                 _ if !seen.insert(feed) => {}
@@ -140,12 +140,22 @@ impl<'a> Scope<'a> {
                     if passes_some && above(id).next().is_none() {
                         spawner.add("", None);
                     }
+                    inputs.extend(
+                        (node.type_name() == "dataInput" && above(id).next().is_none())
+                            .then_some(node),
+                    );
                     if let Some(reason) = obscures(node, &spawner.asset_attr) {
                         spawner.add_unknown(&self.path(node), node.type_name(), reason);
                     }
                     waiting.extend(above(id));
                 }
             }
+        }
+        // With no other id found, the caller says that nothing writes the attribute.
+        inputs.retain(|_| !spawner.ids.is_empty());
+        for input in inputs {
+            let reason = format!("what is bound to it may have {}", quoted(&spawner.asset_attr));
+            spawner.add_unknown(&self.path(input), input.type_name(), reason);
         }
         Ok(())
     }

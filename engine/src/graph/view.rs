@@ -2,6 +2,7 @@
 
 use pcg_kernels::hash::{combine, string};
 
+use super::model::Origin;
 use super::{Graph, Meta, Node, Port};
 use crate::{Param, ParamSchema, Pin, Registry, Result};
 
@@ -94,9 +95,19 @@ impl<'a> NodeView<'a> {
         Ok(&self.node.values[self.node.param(name).map_err(|error| self.node.blame(error))?])
     }
 
-    /// The name of the primitive that a wrapper runs, unless its payload is written out.
+    /// The name of the primitive that a wrapper runs, if it runs one.
     pub fn primitive(self) -> Option<&'a str> {
-        self.node.origin.as_ref().map(|origin| origin.name.as_str())
+        if let Some(Origin::Primitive { name, .. }) = &self.node.origin { Some(name) } else { None }
+    }
+
+    /// The graph file that a wrapper runs, relative to the outermost graph's [folder](Graph::folder).
+    pub fn file(self) -> Option<&'a str> {
+        self.node.file()
+    }
+
+    /// The note that its author left on it.
+    pub fn note(self) -> Option<&'a str> {
+        self.node.note.as_deref()
     }
 
     /// A wrapper's body, as it is written.

@@ -30,8 +30,7 @@ pub(super) struct Files(Mutex<FxHashMap<(PathBuf, RawSize), Entry>>);
 
 #[derive(Clone)]
 struct Entry {
-    /// Its length and time, unless it was so new that another write could leave both the same.
-    stamp: Option<(u64, SystemTime)>,
+    stamp: Option<Stamp>,
     digest: Digest,
     decoded: Arc<Decoded>,
     sidecar: Option<Sidecar>,
@@ -63,7 +62,7 @@ impl Files {
     /// Looks again at files that may have changed. Those whose bytes have not keep their pixels.
     pub fn refresh(&self) {
         self.0.lock().retain(|(path, size), entry| {
-            let now = path.metadata().ok().and_then(|metadata| stamp(&metadata));
+            let now = Stamp::of(path);
             entry.sidecar = Sidecar::beside(path);
             (now.is_some() && now == entry.stamp)
                 || Entry::read(path, *size).map(|fresh| *entry = fresh).is_ok()
@@ -84,7 +83,7 @@ impl Files {
 impl Entry {
     fn read(path: &Path, size: RawSize) -> Result<Self> {
         let mut file = BufReader::new(open_regular(path)?);
-        let stamp = stamp(&file.get_ref().metadata().map_err(cannot_read)?);
+        let stamp = Stamp::from(&file.get_ref().metadata().map_err(cannot_read)?);
         let format = Format::of(file.fill_buf().map_err(cannot_read)?);
         let mut hasher = Xxh3::with_seed(format.map_or(0, Format::revision));
         hasher.update(size.map(u64::to_le_bytes).as_flattened());
@@ -94,9 +93,19 @@ impl Entry {
     }
 }
 
-fn stamp(metadata: &Metadata) -> Option<(u64, SystemTime)> {
-    let written = metadata.modified().ok()?;
-    (written.elapsed().ok()? > CLOCK_TICK).then_some((metadata.len(), written))
+/// A file's length and time. One so new that another write could leave both the same has none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Stamp(u64, SystemTime);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::from(&path.metadata().ok()?)
+    }
+
+    fn from(metadata: &Metadata) -> Option<Self> {
+        let written = metadata.modified().ok()?;
+        (written.elapsed().ok()? > CLOCK_TICK).then_some(Self(metadata.len(), written))
+    }
 }
 
 /// Graphs that read the same bytes, as the levels of a world do, share one set of pixels.

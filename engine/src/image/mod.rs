@@ -9,6 +9,7 @@ mod decode;
 mod decoding;
 mod files;
 mod format;
+mod geometries;
 mod pixels;
 mod raster;
 mod sidecar;
@@ -16,6 +17,7 @@ mod sources;
 
 pub(crate) use band::{Band, Channel, Reading, Values};
 pub(crate) use decoding::{ByteOrder, Decoding, RawFormat, RawSize};
+pub(crate) use geometries::GeometryReader;
 pub use pixels::Image;
 pub(crate) use raster::Raster;
 pub(crate) use sidecar::Sidecar;

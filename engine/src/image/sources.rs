@@ -1,4 +1,4 @@
-//! Where a graph's images come from.
+//! Where a graph's images, meshes and tables come from.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,15 +8,17 @@ use std::sync::Arc;
 use pcg_kernels::Exec;
 
 use super::files::Files;
+use super::geometries::{Geometries, GeometryReader};
 use super::{Decoding, Image, Raster, RawSize, Sidecar};
 use crate::file::folder_of;
-use crate::{Digest, Error, Result};
+use crate::{Digest, Error, Item, Result};
 
 #[derive(Clone, Default)]
 pub(crate) struct Images {
     pub folder: PathBuf,
     pub supplied: BTreeMap<String, Image>,
     files: Arc<Files>,
+    geometries: Arc<Geometries>,
 }
 
 impl Images {
@@ -39,12 +41,13 @@ impl Images {
     }
 
     pub fn has_read_files(&self) -> bool {
-        !self.files.is_empty()
+        !self.files.is_empty() || !self.geometries.is_empty()
     }
 
     /// Notices files that have changed. Until then, every cook sees them as they first were.
     pub fn refresh(&self) {
         self.files.refresh();
+        self.geometries.refresh();
     }
 
     /// The content of an image, for a key.
@@ -53,6 +56,19 @@ impl Images {
             Some(supplied) => Ok(supplied.digest),
             None => self.files.digest(self.file(path)?, raw_size),
         }
+    }
+
+    pub fn geometry(&self, path: &str) -> Result<Item> {
+        Ok(self.geometries.entry(self.folder.join(path))?.item.clone())
+    }
+
+    /// The content of a mesh or a table, for a key.
+    pub fn geometry_digest(&self, path: &str) -> Result<Digest> {
+        Ok(self.geometries.entry(self.folder.join(path))?.digest())
+    }
+
+    pub fn read_geometries_with(&mut self, reader: GeometryReader) {
+        self.geometries = Arc::new(Geometries::new(reader));
     }
 
     fn file(&self, path: &str) -> Result<PathBuf> {

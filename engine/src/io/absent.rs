@@ -2,12 +2,12 @@
 
 mod importer;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use importer::Importer;
 
 use crate::{Error, Geometry, Result};
 
-fn read_geometry(_: &Path, _: &Importer) -> Result<Geometry> {
+fn read_geometry(_: &Path, _: &Importer) -> Result<(Geometry, Vec<PathBuf>)> {
     Err(Error::invalid("reading this file needs the cargo feature \"io\""))
 }

@@ -1,6 +1,6 @@
 //! Reading geometries and models from files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use pcg_scheduler::FloatMode;
@@ -21,9 +21,10 @@ impl Geometry {
     }
 }
 
-pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<Geometry> {
+/// A file's geometry, and the other files that it names.
+pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<(Geometry, Vec<PathBuf>)> {
     let folder = ModelFolder::new(path, importer);
-    match &*extension_of(path) {
+    let geometry = match &*extension_of(path) {
         "glb" | "gltf" => checked(flatten(gltf::read(&folder, Wanted::Shape)?.parts())?),
         "obj" => checked(obj::read_geometry(&folder)?),
         "csv" | "tsv" => table::read_csv(&importer.read_whole(path)?, importer),
@@ -32,7 +33,8 @@ pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<Geometry
             let known = ["glb", "gltf", "obj", "csv", "tsv", "parquet"];
             Err(Error::unknown("file extension", other, known))
         }
-    }
+    };
+    Ok((geometry?, folder.named.into_inner()))
 }
 
 impl Model {

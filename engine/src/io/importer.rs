@@ -1,10 +1,12 @@
 //! Reading files within limits, and binding them to graphs and worlds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pcg_kernels::{Budget, Exec};
 use pcg_scheduler::FloatMode;
 
+use crate::image::GeometryReader;
 use crate::world::Blueprint;
 use crate::{Engine, Error, Geometry, Graph, Limits, Registry, Result};
 
@@ -40,13 +42,29 @@ impl Importer {
 
     /// [`Geometry::load`], with these settings.
     pub fn geometry(&self, path: impl AsRef<Path>) -> Result<Geometry> {
-        let (path, _mode) = (path.as_ref(), FloatMode::standard());
+        Ok(self.read(path.as_ref())?.0)
+    }
+
+    fn read(&self, path: &Path) -> Result<(Geometry, Vec<PathBuf>)> {
+        let _mode = FloatMode::standard();
         let read = || {
-            let geometry = super::read_geometry(path, self)?;
+            let (geometry, named) = super::read_geometry(path, self)?;
             geometry.planar().charge(&self.exec())?;
-            Ok(geometry.read_from(path))
+            Ok((geometry.read_from(path), named))
         };
         read().map_err(|error: Error| error.in_file(path))
+    }
+
+    fn reader(&self) -> GeometryReader {
+        let importer = self.clone();
+        GeometryReader(Arc::new(move |path| importer.read(path)))
+    }
+
+    /// [`Registry::load`], with these settings for the files that its `dataInput` nodes name.
+    pub fn graph(&self, registry: &Registry, path: impl AsRef<Path>) -> Result<Graph> {
+        let mut graph = registry.load(path)?;
+        graph.read_inputs_with(self.reader());
+        Ok(graph)
     }
 
     /// [`Graph::bind_file`], with these settings.
@@ -90,6 +108,12 @@ impl Importer {
     pub(super) fn read_whole(&self, path: &Path) -> Result<Vec<u8>> {
         self.admit_bytes(path.metadata().map_err(crate::file::cannot_read)?.len() as f64)?;
         crate::file::read_whole(path)
+    }
+}
+
+impl Default for GeometryReader {
+    fn default() -> Self {
+        Importer::new().reader()
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Whatever is read here may end up in an export, so a stranger's model must not reach other files.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::path::{Component, Path, PathBuf};
 
 use pcg_kernels::Exec;
@@ -22,6 +22,8 @@ pub(super) struct ModelFolder<'a> {
     outside_files: bool,
     model: &'a Path,
     bytes_held: Cell<f64>,
+    /// The files that the model has named so far.
+    pub named: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> ModelFolder<'a> {
@@ -31,6 +33,7 @@ impl<'a> ModelFolder<'a> {
             outside_files: importer.outside_files,
             model,
             bytes_held: Cell::new(0.0),
+            named: RefCell::default(),
         }
     }
 
@@ -41,7 +44,9 @@ impl<'a> ModelFolder<'a> {
 
     /// The bytes of a file that is named relative to the model, with either kind of slash.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        let bytes = self.resolve(&name.replace('\\', "/")).and_then(|path| self.read_file(&path));
+        let path = self.resolve(&name.replace('\\', "/"));
+        self.named.borrow_mut().extend(path.iter().cloned());
+        let bytes = path.and_then(|path| self.read_file(&path));
         bytes.map_err(|error| error.within(format_args!("it refers to {:?}", shortened(name))))
     }
 

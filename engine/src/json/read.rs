@@ -1,29 +1,65 @@
-//! Text to tree, and from a fault in the tree back to its place in the text.
+//! Text to tree.
 
 use std::cell::Cell;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pcg_scheduler::FloatMode;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
+use super::locate::offset_of;
 use super::{Json, Mark};
 use crate::ceilings::{JSON_DEPTH, TEXT_BYTES, deeper};
+use crate::error::line_and_column;
 use crate::{Error, ErrorKind, Result};
 
 /// Parses `text` and hands the tree to `interpret`. An error from either gets a line and column.
 pub(crate) fn read<T>(text: &str, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
     let _mode = FloatMode::standard();
     TEXT_BYTES.check(text.len())?;
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    interpret(&parse(text)?).map_err(|error| error.located(text, |token| tokens(text).nth(token)))
+    let text = without_byte_order_mark(text);
+    interpret(&parse(text)?).map_err(|error| error.located(text, |mark| offset_of(text, mark)))
 }
 
 /// [`read`] for a file, whose name an error also gets.
 pub(crate) fn read_file<T>(path: &Path, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
-    file_text(path).and_then(|text| read(&text, interpret)).map_err(|error| error.in_file(path))
+    Source::open(path)?.read(interpret)
+}
+
+/// A file's text, kept to find the place of a fault that shows only later.
+pub(crate) struct Source {
+    path: PathBuf,
+    text: String,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        let text = file_text(path).map_err(|error| error.in_file(path))?;
+        Ok(Self { path: path.to_owned(), text })
+    }
+
+    /// As [`read_file`].
+    pub fn read<T>(&self, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
+        read(&self.text, interpret).map_err(|error| error.in_file(&self.path))
+    }
+
+    /// `file:line:column`.
+    pub fn place(&self, mark: Mark) -> Option<String> {
+        let text = without_byte_order_mark(&self.text);
+        let [line, column] = line_and_column(text, offset_of(text, mark)?);
+        Some(format!("{}:{line}:{column}", self.path.display()))
+    }
+}
+
+fn without_byte_order_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// Whether a text starts with a comment, as JavaScript writes them.
+pub(crate) fn is_comment(text: &str) -> bool {
+    text.starts_with("//") || text.starts_with("/*")
 }
 
 fn file_text(path: &Path) -> Result<String> {
@@ -52,29 +88,17 @@ fn parse(text: &str) -> Result<Json> {
     tree.and_then(|tree| parser.end().map(|()| tree)).map_err(|fault| {
         let message = fault.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let lines = text.split_inclusive('\n').take(fault.line().saturating_sub(1));
+        let offset = lines.map(str::len).sum::<usize>() + fault.column().saturating_sub(1);
         // The reader takes every shape of data, so depth is its only complaint.
         let error = match fault.is_data() {
             true => Error::new(ErrorKind::Limit, cause),
+            false if text.get(offset..).is_some_and(is_comment) => Error::invalid(
+                r#"not valid JSON: it has no comments; write a "note" on a node, a param or a level"#,
+            ),
             false => Error::invalid(format!("not valid JSON: {cause}")),
         };
-        let lines = text.split_inclusive('\n').take(fault.line().saturating_sub(1));
-        error.at_offset(text, lines.map(str::len).sum::<usize>() + fault.column().saturating_sub(1))
-    })
-}
-
-/// Where each key and value of valid JSON starts.
-fn tokens(text: &str) -> impl Iterator<Item = usize> {
-    let (mut in_string, mut is_escaped, mut in_word) = (false, false, false);
-    text.bytes().enumerate().filter_map(move |(offset, byte)| {
-        if in_string {
-            in_string = is_escaped || byte != b'"';
-            is_escaped = !is_escaped && byte == b'\\';
-            return None;
-        }
-        in_string = byte == b'"';
-        let was_in_word = in_word;
-        in_word = byte.is_ascii_alphanumeric() || b"+-.".contains(&byte);
-        (b"\"[{".contains(&byte) || in_word && !was_in_word).then_some(offset)
+        error.at_offset(text, offset)
     })
 }
 
@@ -86,7 +110,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn next_mark(self) -> Mark {
-        Mark::token(self.tokens.replace(self.tokens.get() + 1))
+        Mark::at_token(self.tokens.replace(self.tokens.get() + 1))
     }
 
     fn nested<E: de::Error>(self) -> Result<Self, E> {

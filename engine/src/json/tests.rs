@@ -47,6 +47,23 @@ fn a_fault_has_the_line_and_column_of_its_value_in_characters() {
 }
 
 #[test]
+fn a_comment_is_pointed_to_wherever_it_stands() {
+    for text in [
+        "§// a\n{}",
+        "{ §/* a */ }",
+        "{\"é\": §// a\n1}",
+        "{\"a\": 1 §// a\n}",
+        "[1,\n §// a\n2]",
+        "{} §// a",
+    ] {
+        let error = read(&text.replace('§', ""), |_| Ok(())).unwrap_err();
+        let [line, column] = crate::error::line_and_column(text, text.find('§').unwrap());
+        assert!(error.to_string().contains(r#"it has no comments; write a "note""#), "{error}");
+        assert_eq!((error.line(), error.column()), (Some(line), Some(column)), "{text}");
+    }
+}
+
+#[test]
 fn files_that_are_not_utf8_json_are_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("g.json");

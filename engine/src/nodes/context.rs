@@ -8,7 +8,7 @@ use super::{Pin, PinSet};
 use crate::image::Images;
 use crate::lower::{Evaluated, Runner};
 use crate::param::{List, Scalar, Vector};
-use crate::{Item, Warning};
+use crate::{Error, ErrorKind, Item, Warning};
 
 /// The items on each output pin, in pin order.
 pub(crate) type Outputs = Vec<Vec<Item>>;
@@ -21,6 +21,15 @@ pub(crate) fn one(item: impl Into<Item>) -> Result<Outputs> {
 /// The refusal for an input that has nothing to work on.
 pub(crate) fn no_geometry(pin: &str) -> Fault {
     Fault::Refused(format!("input {pin:?} has no geometry; connect one"))
+}
+
+/// Why a node could not read the file that it names.
+pub(super) fn file_fault(error: Error) -> Fault {
+    match error.kind() {
+        ErrorKind::Cancelled => Fault::Cancelled,
+        ErrorKind::Limit | ErrorKind::OutOfMemory => Fault::OverLimit(error.to_string()),
+        _ => Fault::Refused(error.to_string()),
+    }
 }
 
 /// A kernel node's inputs, seed and means of running.

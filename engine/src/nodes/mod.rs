@@ -25,12 +25,14 @@ mod topology;
 pub(crate) mod trial;
 
 pub(crate) use crate::lower::PointTopology;
+use context::file_fault;
 pub(crate) use context::{Context, Outputs, no_geometry, one};
 pub(crate) use declare::declare;
 pub(crate) use node_type::PinSet;
 pub use node_type::{Category, NodeType, Pin, PinKind};
 pub(crate) use operator::{Either, Fusion, Kernel, Operator, Pointwise};
 pub(crate) use reach::{Reach, Sight, Unbounded, Width};
+pub(crate) use sources::inlet;
 
 /// Every built-in node type but the wrappers.
 pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {

@@ -1,6 +1,7 @@
 //! Checking a value against a schema, whether it comes from a document or from the API.
 
 use super::{Param, ParamSchema, ParamType};
+use crate::field::parse_string;
 use crate::json::{Json, Object, Shape, number_text};
 use crate::{Error, Field, Result};
 
@@ -61,16 +62,36 @@ impl ParamSchema {
 
     /// Reads a node's param as a document may give it.
     pub(crate) fn read(&self, json: &Json) -> Result<Param> {
+        match self.takes_as_field(json) {
+            true => parse_string(json, |tree| self.read_spelled(tree)),
+            false => self.read_spelled(json),
+        }
+    }
+
+    /// The value that some JSON gives, still to be [admitted](Self::admit).
+    pub(crate) fn decode(&self, json: &Json) -> Result<Param> {
+        match self.takes_as_field(json) {
+            true => parse_string(json, |tree| self.decode_spelled(tree)),
+            false => self.decode_spelled(json),
+        }
+    }
+
+    /// No param takes both fields and strings, so a string can be a field's text.
+    fn takes_as_field(&self, json: &Json) -> bool {
+        self.accepts_field && matches!(json.shape, Shape::Text(_))
+    }
+
+    fn read_spelled(&self, json: &Json) -> Result<Param> {
         match (self.ty, &json.shape) {
             (ParamType::F32, Shape::Array(_))
             | (ParamType::Vec3 | ParamType::Vec4, Shape::Number(_))
             | (ParamType::NumberList, Shape::Number(_)) => Err(self.mismatch(json)),
-            _ => self.admit(self.decode(json)?).map_err(|error| error.at(json.mark)),
+            _ => self.admit(self.decode_spelled(json)?).map_err(|error| error.at(json.mark)),
         }
     }
 
-    /// The value that some JSON spells, still to be [admitted](Self::admit).
-    pub(crate) fn decode(&self, json: &Json) -> Result<Param> {
+    /// [`decode`](Self::decode), but a string is only a string.
+    pub(crate) fn decode_spelled(&self, json: &Json) -> Result<Param> {
         match json.shape {
             Shape::Object(_) if self.accepts_field => Field::from_spec(json).map(Param::Field),
             Shape::Object(_) => Err(self.no_fields().at(json.mark)),
@@ -138,6 +159,16 @@ impl ParamSchema {
             && let Some(nested) = entries.iter().find(|it| matches!(it.shape, Shape::Array(_)))
         {
             return nested.expected("a number, as this is one flat list");
+        }
+        if let Shape::Array(entries) = &found.shape
+            && self.accepts_field
+            && let Some(field) = entries.iter().find(|it| matches!(it.shape, Shape::Object(_)))
+        {
+            return field.refuse("an array holds only numbers; for fields, use vec(a, b, c)");
+        }
+        if !self.accepts_field && self.ty.width().is_some() && found.text().is_ok() {
+            let why = r#"it takes no field; to make it follow a graph param, list it in "targets""#;
+            return found.expected(&self.expectation()).because(why);
         }
         let or_field = if self.accepts_field { " or a field" } else { "" };
         found.expected(&(self.expectation() + or_field))

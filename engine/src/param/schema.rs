@@ -1,5 +1,7 @@
 //! What a param accepts.
 
+use smol_str::SmolStr;
+
 use super::Param;
 
 /// The type of a param.
@@ -83,6 +85,8 @@ pub struct ParamSchema {
     pub(crate) max: Option<f64>,
     pub(crate) accepts_field: bool,
     pub(crate) accepts_infinite: bool,
+    pub(crate) is_path: bool,
+    pub(crate) note: Option<SmolStr>,
     /// Whether its node was released without it.
     pub(crate) is_added: bool,
     /// The first edition to have an added param, unless it is this engine's own.
@@ -135,6 +139,16 @@ impl ParamSchema {
         self.accepts_infinite
     }
 
+    /// Whether it names a file, relative to the graph's [folder](crate::Graph::folder).
+    pub fn is_path(&self) -> bool {
+        self.is_path
+    }
+
+    /// The note that its author left on a graph param or an exposed param.
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
+    }
+
     /// A nameless param with no bounds.
     pub(crate) fn of(ty: ParamType, default: Param) -> Self {
         Self {
@@ -147,6 +161,8 @@ impl ParamSchema {
             max: None,
             accepts_field: false,
             accepts_infinite: false,
+            is_path: false,
+            note: None,
             is_added: false,
             since: None,
         }
@@ -162,6 +178,15 @@ impl ParamSchema {
 
     pub(crate) fn or_infinite(self) -> Self {
         Self { accepts_infinite: true, ..self }
+    }
+
+    pub(crate) fn naming_a_file(self) -> Self {
+        Self { is_path: true, ..self }
+    }
+
+    /// Whether it is on one of pcg-ts's nodes, but only here.
+    pub(crate) fn is_own(&self) -> bool {
+        self.is_added && self.since.is_none()
     }
 
     pub(crate) fn added(self) -> Self {

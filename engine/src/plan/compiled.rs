@@ -11,7 +11,7 @@ use super::fuse::{Group, fuse};
 use super::step::{Action, Role, Scope, Step, Task, Wire};
 use crate::graph::{Kind, Node, Payload, Port};
 use crate::image::Images;
-use crate::{Error, Graph, Warning};
+use crate::{Error, ErrorKind, Graph, Warning};
 
 /// A guess at how many per-point nodes take as long as one kernel node, to find the critical path.
 const KERNEL_COST: u64 = 4;
@@ -63,10 +63,16 @@ impl Plan {
         }
     }
 
-    /// Plans a loop's body, whose outputs are the exposed ones.
-    pub(super) fn of_body(payload: &Payload, nodes: &[Arc<Node>], request: &Request) -> Self {
+    /// Plans a loop's body, whose outputs are the exposed ones. Nothing is wired to the `absent` inputs.
+    pub(super) fn of_body(
+        payload: &Payload,
+        nodes: &[Arc<Node>],
+        absent: &[usize],
+        request: &Request,
+    ) -> Self {
         let mut flat = Flattener::new(request);
-        let inputs = (0..payload.inputs.len()).map(|input| vec![Wire::Input(input)]).collect();
+        let wires = |input| if absent.contains(&input) { vec![] } else { vec![Wire::Input(input)] };
+        let inputs = (0..payload.inputs.len()).map(wires).collect();
         let outputs = flat.body(payload, nodes, inputs, None);
         Self::link(flat, nodes, outputs, request)
     }
@@ -174,11 +180,29 @@ impl Plan {
 
     /// Names a step's node, and the wrappers around it, in an error of its own.
     pub fn blame(&self, step: usize, error: Error) -> Error {
-        self.ancestry(step).fold(error, |error, node| error.in_node(&node.id, node.type_name()))
+        self.ancestry(step).fold(error, |error, node| node.blame(error))
+    }
+
+    /// Adds the unbound `dataInput` nodes that a step depends on to its refusal, as the likely cause.
+    pub fn with_unbound(&self, step: usize, error: Error) -> Error {
+        let mut is_needed = vec![false; step + 1];
+        is_needed[step] = error.kind() == ErrorKind::Refused;
+        let mut causes = Vec::new();
+        for earlier in (0..=step).rev() {
+            if is_needed[earlier] {
+                self.layout.steps[earlier].sources().for_each(|source| is_needed[source] = true);
+                let node = &self.tasks[earlier].node;
+                if node.is_unbound() {
+                    let (id, warning) = (self.path(earlier).join("/"), node.unbound_warning());
+                    causes.push(format!("dataInput {id:?} is unbound: {}", warning.fix()));
+                }
+            }
+        }
+        causes.iter().rev().take(8).fold(error, Error::because)
     }
 
     /// [`blame`](Self::blame), for a warning.
     pub fn attribute(&self, step: usize, warning: Warning) -> Warning {
-        self.ancestry(step).fold(warning, |it, node| it.in_node(&node.id, node.type_name()))
+        self.ancestry(step).fold(warning, |it, node| it.in_node(&node.id, &node.label()))
     }
 }

@@ -78,6 +78,9 @@ impl<'a> Flattener<'a> {
     }
 
     fn add(&mut self, node: &Arc<Node>, inputs: Vec<Vec<Wire>>, scope: Option<usize>) -> Made {
+        if node.is_inlet() && inputs[0].len() == 1 {
+            return Made::Inlined(inputs[0].clone());
+        }
         let action = match &node.kind {
             Kind::Standard(node_type) => Action::Run(node_type.operator(&node.values)),
             Kind::Wrapper(Wrapper::Subgraph, payload) => match payload.bind(&node.values) {
@@ -85,12 +88,14 @@ impl<'a> Flattener<'a> {
                 Err(error) => Action::Fail(error),
             },
             Kind::Wrapper(wrapper, payload) => {
-                let drives = |name: &str| matches!(name, "each" | "eachPoint" | "carry");
-                let driver = payload.inputs.iter().position(|pin| drives(&pin.name)).unwrap_or(0);
-                let varying = match wrapper {
-                    Wrapper::ApplyRules => payload.rule_inputs(),
-                    _ => vec![driver],
-                };
+                let varying = payload.looped_inputs();
+                let driver = if *wrapper == Wrapper::ApplyRules { 0 } else { varying[0] };
+                // A file's `dataInput` that is not fed acts as it does in that file alone.
+                let pins = payload.outer_inputs().zip(&inputs[wrapper.own_inputs().len()..]);
+                let absent = pins.filter(|(input, wires)| {
+                    node.file().is_some() && wires.is_empty() && !varying.contains(input)
+                });
+                let absent: Vec<_> = absent.map(|(input, _)| input).collect();
                 let request = Request {
                     varying_inputs: &varying,
                     unfused: self.request.unfused,
@@ -98,7 +103,7 @@ impl<'a> Flattener<'a> {
                 };
                 let body = payload
                     .bind(&node.values)
-                    .map(|nodes| Plan::of_body(payload, &nodes, &request));
+                    .map(|nodes| Plan::of_body(payload, &nodes, &absent, &request));
                 Action::Loop(Loop { wrapper: *wrapper, body, driver })
             }
         };

@@ -12,7 +12,6 @@ pub use primitive::Primitive;
 use smol_str::SmolStr;
 
 use crate::graph::Loader;
-use crate::image::Images;
 use crate::{Error, Graph, NodeType, Result, json, primitives};
 
 /// The node types and primitives that graphs may name. Cloning shares them.
@@ -35,19 +34,14 @@ impl Registry {
         BUILT_IN.clone()
     }
 
-    /// Reads a graph file.
+    /// Reads a graph file, and those that its wrappers name.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Graph> {
-        let path = path.as_ref();
-        let mut graph = json::read_file(path, |json| Loader::new(self).graph(json))?;
-        // Absolute, so that it still holds if the working directory changes.
-        let absolute = std::path::absolute(path);
-        graph.images = Arc::new(Images::beside(absolute.as_deref().unwrap_or(path)));
-        Ok(graph)
+        Loader::new(self).file(path.as_ref())
     }
 
-    /// Reads a graph from the text of a graph file.
+    /// Reads a graph from the text of a graph file. Its paths are relative to the working directory.
     pub fn from_json(&self, text: &str) -> Result<Graph> {
-        json::read(text, |json| Loader::new(self).graph(json))
+        Loader::new(self).text(text)
     }
 
     /// An empty graph.

@@ -12,6 +12,7 @@ pub(super) fn definitions() -> Definitions {
     field["allOf"] = all.iter().map(|it| when("fn", it.name(), function(it))).collect();
     vec![
         ("field", field),
+        ("fieldText", described("A field as text, such as `@P.y * $relief`.", name())),
         ("tuple", json!({ "type": ["number", "array"], "items": typed("number"), "minItems": 1 })),
         ("operand", json!({ "anyOf": [refer("tuple"), refer("field")] })),
     ]

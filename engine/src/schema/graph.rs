@@ -23,7 +23,7 @@ pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
     let named_value = |required, value_key: &str| {
         let properties = json!({
             "name": refer("valueName"), value_key: refer("plain"), "targets": targets,
-            "min": number, "max": number, "description": text,
+            "min": number, "max": number, "description": text, "note": refer("note"),
         });
         list(closed(required, properties))
     };
@@ -52,6 +52,7 @@ pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
         ("node", node(registry)?),
         ("payload", closed(&["graph"], payload)),
         ("plain", json!({ "anyOf": [scalars, list(number.clone()), list(text.clone())] })),
+        ("note", described("Free text. It is saved, and changes no result.", text.clone())),
         ("valueName", json!({ "type": "string", "pattern": "^[^.]+$" })),
     ])
 }
@@ -67,7 +68,8 @@ fn node(registry: &Registry) -> Result<Value> {
             "type": choice(registry.node_types().map(|it| (it.name(), it.description()))),
             "params": { "type": ["object", "null"] },
             "subgraph": refer("payload"),
-            "ref": closed(&["name"], json!({ "name": names, "hash": typed("string") })),
+            "ref": { "anyOf": [closed(&["name"], json!({ "name": names, "hash": typed("string") })), file_reference()] },
+            "note": refer("note"),
         }),
     );
     let by_primitive = primitives.iter().map(|it| {
@@ -79,13 +81,19 @@ fn node(registry: &Registry) -> Result<Value> {
     Ok(node)
 }
 
+fn file_reference() -> Value {
+    let file = "A graph file to use as the body, relative to this one.";
+    closed(&["file"], json!({ "file": described(file, name()) }))
+}
+
 fn of_type(node: &NodeType) -> Value {
     if node.category() == Category::Composite {
         let exposed = json!({ "anyOf": [refer("plain"), refer("field")] });
-        let takes_ref = node.name() != Wrapper::ApplyRules.name();
+        let is_grammar = node.name() == Wrapper::ApplyRules.name();
+        let reference = if is_grammar { file_reference() } else { true.into() };
         return json!({
             "oneOf": [{ "required": ["subgraph"] }, { "required": ["ref"] }],
-            "properties": { "params": params(node.params(), exposed), "ref": takes_ref },
+            "properties": { "params": params(node.params(), exposed), "ref": reference },
         });
     }
     json!({ "properties": { "params": params(node.params(), false.into()), "subgraph": false, "ref": false } })
@@ -113,8 +121,10 @@ fn one_param(schema: &ParamSchema) -> Value {
         ParamType::NumberList => list(typed("number")),
         ParamType::Items => json!({ "type": "array", "maxItems": 0 }),
     };
-    let mut param =
-        if schema.accepts_field() { json!({ "anyOf": [plain, refer("field")] }) } else { plain };
+    let mut param = match schema.accepts_field() {
+        true => json!({ "anyOf": [plain, refer("field"), refer("fieldText")] }),
+        false => plain,
+    };
     param["default"] = serde_json::from_str(&schema.default().to_json()).unwrap_or_default();
     described(schema.description(), param)
 }

@@ -5,6 +5,7 @@ mod determinism;
 mod failures;
 mod outputs;
 mod rules;
+mod spelling;
 mod wrappers;
 
 use serde_json::{Value as Json, json};

@@ -4,6 +4,7 @@ mod editing;
 mod refusals;
 mod saving;
 mod size;
+mod text;
 
 use serde_json::{Value, json};
 

@@ -8,6 +8,8 @@ mod value;
 use pcg_kernels::Result;
 use pcg_kernels::tape::{F64, Trace, U32};
 
+pub(crate) use value::inlet;
+
 use crate::lower::Cloud;
 
 pub(super) const TYPES: super::Family = &[

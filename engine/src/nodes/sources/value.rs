@@ -1,9 +1,11 @@
 //! `valueConstant` and `dataInput`: items that are given, not computed.
 
+use std::sync::{Arc, LazyLock};
+
 use pcg_kernels::Result;
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare, one};
-use crate::{Geometry, Item, Value};
+use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare, file_fault, one};
+use crate::{Geometry, Item, NodeType, Value};
 
 declare! {
     /// Emits one number as a value item.
@@ -24,11 +26,24 @@ impl Kernel for ValueConstant {
 }
 
 declare! {
-    /// Brings the host's items, such as a mesh or a parent cell's outputs, into the graph.
+    /// Brings a file, the host's items or another level's outputs into the graph. In a file that is
+    /// a wrapper's body, it is an input of that wrapper.
     struct DataInput("dataInput", Io, [], [Pin::of("out", PinKind::Any)]) as Kernel {
         /// The items to emit. They are bound after loading; a graph file holds an empty list.
         items: Vec<Item> = [];
+        /// A .glb, .gltf, .obj, .csv, .tsv or .parquet file, relative to the graph's file, to emit if
+        /// nothing else is bound.
+        path: String = "", added(), naming_a_file();
     }
+}
+
+/// A `dataInput` with an input pin, for a wrapper to feed. A plan puts what is wired there in its place.
+pub(crate) fn inlet() -> Arc<NodeType> {
+    static INLET: LazyLock<Arc<NodeType>> = LazyLock::new(|| {
+        let input = Pin { optional: true, ..Pin::of("in", PinKind::Any) };
+        Arc::new(NodeType { inputs: vec![input], ..DataInput::node_type() })
+    });
+    Arc::clone(&INLET)
 }
 
 impl Kernel for DataInput {
@@ -37,8 +52,12 @@ impl Kernel for DataInput {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let geometries = self.items.iter().filter_map(Item::as_geometry);
+        let items = match self.items.is_empty() && !self.path.is_empty() {
+            true => vec![cx.images.geometry(&self.path).map_err(file_fault)?],
+            false => self.items.clone(),
+        };
+        let geometries = items.iter().filter_map(Item::as_geometry);
         geometries.flat_map(Geometry::warnings).for_each(|warning| cx.warn(warning.clone()));
-        Ok(vec![self.items.clone()])
+        Ok(vec![items])
     }
 }

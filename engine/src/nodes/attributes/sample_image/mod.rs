@@ -11,9 +11,8 @@ use pcg_kernels::raster::{Alignment, Filter, Outside, Pixel, Sampler};
 use pcg_kernels::{Fault, Result, ensure};
 
 use crate::image::{Band, ByteOrder, Channel, Decoding, Raster, RawFormat, Reading, Values};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, file_fault, one};
 use crate::param::choice;
-use crate::{Error, ErrorKind};
 
 choice!(
     enum Channels {
@@ -44,7 +43,7 @@ declare! {
     /// attribute, and can also set the points' height and normal.
     struct SampleImage("sampleImage", Attribute, [Pin::IN], [Pin::OUT]) as Kernel {
         /// A PNG, TIFF, EXR, JPEG or raw file, relative to the graph file.
-        path: String = "";
+        path: String = "", naming_a_file();
         /// The f32 point attribute to write. Empty writes none.
         name: String = "density";
         /// What to read. Grey is red, green and blue alike. Heights use the first channel named.
@@ -98,7 +97,7 @@ impl Kernel for SampleImage {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, extent) = (cx.geometry("in")?, self.bounds_max - self.bounds_min);
         self.check()?;
-        let raster = cx.images.raster(&self.path, self.decoding(), cx.exec).map_err(fault)?;
+        let raster = cx.images.raster(&self.path, self.decoding(), cx.exec).map_err(file_fault)?;
         let (sampler, bands) =
             (self.sampler(&raster), self.bands(&raster, &self.no_data_values, self.no_data)?);
         let (positions, len) = (input.points().require_f32("P", 3)?, input.points().len());
@@ -277,12 +276,4 @@ impl SampleImage {
 
 fn pixels<'a>(band: &'a Band) -> impl Pixel + 'a {
     |column, row| band.at(column, row)
-}
-
-fn fault(error: Error) -> Fault {
-    match error.kind() {
-        ErrorKind::Cancelled => Fault::Cancelled,
-        ErrorKind::Limit | ErrorKind::OutOfMemory => Fault::OverLimit(error.to_string()),
-        _ => Fault::Refused(error.to_string()),
-    }
 }

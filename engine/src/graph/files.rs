@@ -1,0 +1,185 @@
+//! The files that a graph names: images, meshes, tables and other graphs.
+
+use std::path::{Path, PathBuf, absolute};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::model::Origin;
+use super::{Graph, Kind, Node, Payload};
+use crate::ceilings::deeper;
+use crate::file::cannot_read;
+use crate::image::{GeometryReader, Images};
+use crate::{Digest, Error, Image, Param, ParamSchema, Result};
+
+impl Node {
+    /// The content of each image, mesh or table that it or its body reads, for a key. `None` if
+    /// unreadable.
+    pub fn file_digests(&self, images: &Images) -> Vec<Option<Digest>> {
+        let mut digests = Vec::new();
+        self.each_reader(&mut |node| {
+            let value = |name| node.param(name).ok().map(|place| &node.values[place]);
+            match (node.path(), ["rawWidth", "rawHeight"].map(value)) {
+                (Some(path), [Some(&Param::Number(width)), Some(&Param::Number(height))]) => {
+                    digests.push(images.digest(path, [width as u64, height as u64]).ok());
+                }
+                (Some(path), _) if !path.is_empty() && !node.holds_items() => {
+                    digests.push(images.geometry_digest(path).ok());
+                }
+                _ => {}
+            }
+        });
+        digests
+    }
+
+    /// The path in its own params, if it is of a type that reads a file.
+    pub(super) fn path(&self) -> Option<&str> {
+        let place = self.schemas().iter().position(ParamSchema::is_path);
+        match (&self.kind, &self.values[place?]) {
+            (Kind::Standard(_), Param::Text(path)) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Whether it, or a node in its body, has a path of any kind.
+    pub(super) fn names_files(&self) -> bool {
+        match self.payload() {
+            Some(payload) => payload.names_files || self.file().is_some(),
+            None => self.path().is_some(),
+        }
+    }
+
+    /// Visits it and the nodes in its body that name files, with their wrappers' values put in.
+    fn each_reader(&self, visit: &mut impl FnMut(&Self)) {
+        if !self.names_files() {
+            return;
+        }
+        visit(self);
+        if let Some(payload) = self.payload().filter(|payload| payload.names_files) {
+            let body = payload.bind(&self.values).unwrap_or_default();
+            deeper(|| body.iter().for_each(|inner| inner.each_reader(visit)));
+        }
+    }
+}
+
+/// A change to every path that is relative and not empty.
+pub(super) struct Repath<'a> {
+    pub path: &'a dyn Fn(&str) -> String,
+    /// A primitive is saved by its name, so a graph that is to be saved cannot change its body.
+    pub reaches_primitives: bool,
+}
+
+impl Repath<'_> {
+    fn text(&self, path: &str) -> String {
+        let stays = path.is_empty() || Path::new(path).is_absolute();
+        if stays { path.to_owned() } else { (self.path)(path) }
+    }
+
+    fn value(&self, is_path: bool, value: &mut Param) {
+        if let (true, Param::Text(path)) = (is_path, value) {
+            *path = self.text(path);
+        }
+    }
+
+    fn graph(&self, graph: &mut Graph) {
+        let values = Arc::make_mut(&mut graph.param_values);
+        for (param, value) in graph.params.values().zip(values) {
+            self.value(param.schema.is_path, value);
+        }
+        for node in graph.nodes.iter_mut().filter(|node| node.names_files()) {
+            let node = Arc::make_mut(node);
+            for place in 0..node.values.len() {
+                self.value(node.schemas()[place].is_path, &mut node.values[place]);
+            }
+            match &mut node.origin {
+                Some(Origin::File { path, .. }) => *path = self.text(path).into(),
+                Some(Origin::Primitive { .. }) if !self.reaches_primitives => continue,
+                _ => {}
+            }
+            if let Kind::Wrapper(_, payload) = &mut node.kind {
+                deeper(|| self.payload(payload));
+            }
+        }
+    }
+
+    pub fn payload(&self, payload: &mut Arc<Payload>) {
+        if payload.names_files {
+            let Payload { body, schemas, .. } = Arc::make_mut(payload);
+            schemas.iter_mut().for_each(|it| self.value(it.is_path, &mut it.default));
+            self.graph(body);
+        }
+    }
+}
+
+impl Graph {
+    /// The folder that its paths are relative to: that of the file it was loaded from, if any.
+    pub fn folder(&self) -> &Path {
+        &self.images.folder
+    }
+
+    /// Replaces the [folder](Self::folder). An empty path means the working directory.
+    pub fn set_folder(&mut self, folder: impl Into<PathBuf>) {
+        Arc::make_mut(&mut self.images).folder = folder.into();
+        self.edits += 1;
+    }
+
+    /// Replaces the [folder](Self::folder), and rewrites its paths to lead to the same files from
+    /// there. Call it before saving into another folder.
+    pub fn move_to(&mut self, folder: impl AsRef<Path>) -> Result<()> {
+        // A link in either path would make `..` lead elsewhere.
+        let real = |path: PathBuf| path.canonicalize().or_else(|_| absolute(path));
+        let old = real(self.folder().join(".")).map_err(cannot_read)?;
+        let new = real(folder.as_ref().join(".")).map_err(cannot_read)?;
+        if old == new {
+            return Ok(());
+        }
+        let path = |path: &str| {
+            let file = real(old.join(path)).unwrap_or_else(|_| old.join(path));
+            let path = pathdiff::diff_paths(&file, &new).unwrap_or(file);
+            path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        };
+        let mut moved = self.clone();
+        Repath { path: &path, reaches_primitives: false }.graph(&mut moved);
+        moved.set_folder(&new);
+        let mut pairs = self.paths().into_iter().zip(moved.paths());
+        match pairs.find(|(before, after)| old.join(before).exists() && !new.join(after).exists()) {
+            Some((path, _)) => Err(Error::invalid(format!(
+                "a primitive reads {path:?}, which is not in {}; copy it there first",
+                new.display()
+            ))),
+            None => {
+                *self = moved;
+                Ok(())
+            }
+        }
+    }
+
+    /// Every file that it names, inside its wrappers too: graphs, images, meshes and tables. Each
+    /// is listed once, joined to the [folder](Self::folder).
+    ///
+    /// A cook notices when any but a graph has changed. A graph is read once, as this one is loaded.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let paths: IndexSet<_> = self.paths().into_iter().collect();
+        paths.iter().map(|path| self.folder().join(path)).collect()
+    }
+
+    fn paths(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        for node in &self.nodes {
+            node.each_reader(&mut |it| paths.extend(it.file().or(it.path()).map(String::from)));
+        }
+        paths.retain(|path| !path.is_empty());
+        paths
+    }
+
+    /// Supplies the pixels for every `sampleImage` node whose `path` is this text. No file is read.
+    pub fn set_image(&mut self, path: impl Into<String>, image: Image) {
+        Arc::make_mut(&mut self.images).supplied.insert(path.into(), image);
+        self.edits += 1;
+    }
+
+    /// Chooses how the files of its `dataInput` nodes are read.
+    pub(crate) fn read_inputs_with(&mut self, reader: GeometryReader) {
+        Arc::make_mut(&mut self.images).read_geometries_with(reader);
+    }
+}

@@ -1,0 +1,78 @@
+//! Meshes and tables that `dataInput` nodes name: each is read when it is first needed.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::files::Stamp;
+use crate::data::digest;
+use crate::{Digest, Geometry, Item, Result};
+
+/// Gives a file's geometry, and the other files that it took to read it.
+type Read = dyn Fn(&Path) -> Result<(Geometry, Vec<PathBuf>)> + Send + Sync;
+
+/// How files are read. `io` knows the formats, so it makes these, and the default one too.
+#[derive(Clone)]
+pub(crate) struct GeometryReader(pub Arc<Read>);
+
+/// The files that one graph and its clones have read.
+#[derive(Default)]
+pub(super) struct Geometries {
+    reader: OnceLock<GeometryReader>,
+    /// Reading is serial, so a thread that waits on this lock never keeps the reader from finishing.
+    entries: Mutex<FxHashMap<PathBuf, Arc<Entry>>>,
+}
+
+pub(super) struct Entry {
+    pub item: Item,
+    digest: OnceLock<Digest>,
+    stamps: Vec<(PathBuf, Option<Stamp>)>,
+}
+
+impl Geometries {
+    pub fn new(reader: GeometryReader) -> Self {
+        Self { reader: reader.into(), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.lock().is_empty()
+    }
+
+    /// Forgets the files that may have changed.
+    pub fn refresh(&self) {
+        let holds =
+            |(path, stamp): &(PathBuf, _)| Option::is_some(stamp) && Stamp::of(path) == *stamp;
+        self.entries.lock().retain(|_, entry| entry.stamps.iter().all(holds));
+    }
+
+    pub fn entry(&self, path: PathBuf) -> Result<Arc<Entry>> {
+        let mut entries = self.entries.lock();
+        if let Some(entry) = entries.get(&path) {
+            return Ok(Arc::clone(entry));
+        }
+        // Taken first, so that a write during the reading shows as a change.
+        let own = (path.clone(), Stamp::of(&path));
+        let (geometry, others) = self.reader.get_or_init(GeometryReader::default).0(&path)?;
+        let stamps = others.into_iter().map(|other| (other.clone(), Stamp::of(&other)));
+        let stamps = stamps.chain([own]).collect();
+        let entry = Arc::new(Entry { item: geometry.into(), digest: OnceLock::new(), stamps });
+        entries.insert(path, Arc::clone(&entry));
+        Ok(entry)
+    }
+}
+
+impl Entry {
+    /// Its content, for a key.
+    pub fn digest(&self) -> Digest {
+        match self.digest.get() {
+            Some(&digest) => digest,
+            None => {
+                // Outside the cell, as hashing may run on the pool.
+                let content = digest([("", std::slice::from_ref(&self.item))].into_iter());
+                *self.digest.get_or_init(|| content)
+            }
+        }
+    }
+}
