@@ -22,6 +22,7 @@ mod released;
 mod round_trip;
 mod sample_image;
 mod shipped_graphs;
+mod split;
 mod tutorial;
 mod warnings;
 mod worlds;

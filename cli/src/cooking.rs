@@ -111,7 +111,7 @@ impl GraphFlags {
     }
 
     pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
-        self.apply(Graph::load(path)?, engine)
+        self.apply(self.importer(engine).graph(&Registry::builtin(), path)?, engine)
     }
 
     pub fn apply(&self, mut graph: Graph, engine: &Engine) -> Result<Graph> {

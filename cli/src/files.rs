@@ -2,9 +2,10 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use pcg_engine::Graph;
 
 const MOST_TEXT_BYTES: u64 = 16 << 20;
 
@@ -22,6 +23,11 @@ pub fn spare(source: &Path, out: &Path) -> Result<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+/// [`spare`], for a graph's own file and every file that it names.
+pub fn spare_graph(path: &Path, graph: &Graph, out: &Path) -> Result<()> {
+    graph.files().iter().map(PathBuf::as_path).chain([path]).try_for_each(|it| spare(it, out))
 }
 
 /// A small text file, without its byte-order mark. An error does not name the file.

@@ -5,6 +5,7 @@ mod assets;
 mod bake;
 mod bench;
 mod completions;
+mod convert;
 mod cook;
 mod devices;
 mod examples;
@@ -37,6 +38,8 @@ pub enum Command {
     Examples(examples::Examples),
     /// Load and check a graph or a world without cooking it.
     Validate(validate::Validate),
+    /// Write a graph with every default spelled out, or in the form that pcg-ts reads.
+    Convert(convert::Convert),
     /// List the asset ids that a graph could spawn, without cooking it.
     Assets(assets::Assets),
     /// Cook a graph and summarise its outputs.
@@ -78,6 +81,7 @@ impl Command {
             Self::Primitives(command) => command.run(json),
             Self::Examples(command) => command.run(json),
             Self::Assets(command) => command.run(json),
+            Self::Convert(command) => command.run(json),
             Self::Run(command) => command.run(json),
             Self::Inspect(command) => command.run(json),
             Self::Schema(command) => command.run(),

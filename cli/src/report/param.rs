@@ -19,6 +19,7 @@ pub fn schema(schema: &ParamSchema) -> Value {
         "type": schema.param_type().name(),
         "default": value(schema.default()),
         "description": schema.description(),
+        "note": schema.note(),
         "enum": Some(schema.choices()).filter(|choices| !choices.is_empty()),
         "acceptsField": schema.accepts_field().then_some(true),
         "min": schema.min(),
