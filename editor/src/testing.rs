@@ -20,6 +20,14 @@ pub const GRAPH: &str = r#"{ "formatVersion": 1, "seed": 3,
   "outputs": [{ "id": "weigh", "pin": "out", "name": "points" }]
 }"#;
 
+/// [`GRAPH`] as a person would write it, with notes and a field as text.
+pub fn handwritten() -> String {
+    GRAPH
+        .replace(r#"{ "fn": "param", "name": "lift" }"#, r#""(@P.y)*$lift  + 1.50""#)
+        .replace(r#""max": 10"#, r#""max": 10, "note": "Above 6 it floats.""#)
+        .replace(r#""id": "weigh", "type""#, r#""id": "weigh", "note": "Heavier uphill.", "type""#)
+}
+
 /// A folder with [`GRAPH`] in it, and that file.
 pub fn graph_file() -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use pcg_engine::glam::Vec2;
-use pcg_engine::{Graph, NodePin, Param};
+use pcg_engine::{Graph, NodePin, Param, Scope};
 
 use super::{Positions, knobs};
 
@@ -45,10 +45,15 @@ pub enum Command {
         addresses: Vec<String>,
         value: Param,
     },
-    /// Sets a value as it was typed.
+    /// Sets a value as it was typed. An expression is saved in that spelling.
     SetText {
         address: String,
         text: String,
+    },
+    /// An empty note is none.
+    SetNote {
+        node: String,
+        note: String,
     },
     /// Fills a `dataInput` from a file, for as long as the document is open.
     Bind {
@@ -108,7 +113,10 @@ impl Command {
                     }
                 }
             }
-            Self::SetText { address, text } => graph.set_text(address, text)?,
+            Self::SetText { address, text } => set_text(graph, address, text)?,
+            Self::SetNote { node, note } => {
+                graph.set_note(node, Some(note.as_str()).filter(|it| !it.is_empty()))?
+            }
             Self::Bind { node, file } => {
                 crate::importing::importer().bind_file(graph, node, file)?
             }
@@ -130,10 +138,19 @@ impl Command {
         match self {
             Self::Set { addresses, .. } => Some(format!("set {}", addresses.first()?)),
             Self::SetText { address, .. } => Some(format!("set {address}")),
+            Self::SetNote { node, .. } => Some(format!("note {node}")),
             Self::Move { .. } => Some("move".to_owned()),
             _ => None,
         }
     }
+}
+
+fn set_text(graph: &mut Graph, address: &str, text: &str) -> pcg_engine::Result<()> {
+    let takes_field = graph.addresses().iter().any(|it| {
+        it.key == address && matches!(it.scope, Scope::Node { .. }) && it.schema.accepts_field()
+    });
+    // `Graph::set_text` would save an expression in its JSON form.
+    if takes_field { graph.set(address, text) } else { graph.set_text(address, text) }
 }
 
 /// Returns the new node's id.

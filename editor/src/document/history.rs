@@ -40,16 +40,15 @@ impl History {
         &self.present
     }
 
-    /// Moves to a new state, with the same graph if none is given. It takes the place of the
-    /// present one if it continues the same gesture.
-    pub fn record(&mut self, graph: Option<Graph>, positions: Positions, gesture: Option<String>) {
+    /// Moves to a changed copy of the present state. It takes that one's place if it continues the
+    /// same gesture.
+    pub fn record(&mut self, mut state: State, needs_cook: bool, gesture: Option<String>) {
         self.last_number += 1;
-        let mut revision = Revision { whole: self.last_number, ..self.present.revision };
-        if graph.is_some() {
-            revision.graph = self.last_number;
+        state.revision.whole = self.last_number;
+        if needs_cook {
+            state.revision.graph = self.last_number;
         }
-        let graph = graph.unwrap_or_else(|| self.present.graph.clone());
-        let left = std::mem::replace(&mut self.present, State { graph, positions, revision });
+        let left = std::mem::replace(&mut self.present, state);
         if gesture.is_none() || gesture != self.gesture {
             self.past.push_back(left);
         }

@@ -141,7 +141,11 @@ impl Card {
     /// The changes as flags for `pcg`, quoted for a POSIX shell.
     pub fn flags(&self) -> Result<String> {
         let flag = |(address, value): &(String, Param)| {
-            Ok(format!("--set {}", shlex::try_quote(&format!("{address}={}", value.to_json()))?))
+            let value = match value {
+                Param::Field(field) => format!("{field:#}"),
+                plain => plain.to_json(),
+            };
+            Ok(format!("--set {}", shlex::try_quote(&format!("{address}={value}"))?))
         };
         Ok(self.changes.iter().map(flag).collect::<Result<Vec<_>>>()?.join(" "))
     }

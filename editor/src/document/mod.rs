@@ -15,11 +15,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use pcg_engine::{Address, Graph};
+use pcg_engine::{Address, Graph, NodeView};
 
 pub use arrange::{NODE_WIDTH, PIN_PITCH, TITLE_HEIGHT, node_size};
 pub use command::{Command, Pin, Template, Wire};
-use history::{History, Revision, State};
+use history::{History, Revision};
 pub use knobs::{Card, Knob};
 pub use panel::Panel;
 pub use positions::Positions;
@@ -76,7 +76,7 @@ impl Document {
         &self.history.state().positions
     }
 
-    /// It changes whenever the graph does, but not when a node is only moved.
+    /// It changes whenever the graph does, but not when a node is only moved or given a note.
     pub fn graph_revision(&self) -> u64 {
         self.history.state().revision.graph
     }
@@ -107,15 +107,17 @@ impl Document {
 
     /// Carries a command out as one step of undo. One that is refused changes nothing.
     pub fn apply(&mut self, command: &Command) -> Result<()> {
-        let State { mut graph, mut positions, .. } = self.history.state().clone();
-        command.apply(&mut graph, &mut positions, &self.loaded)?;
-        let is_edited = graph.edits() != self.graph().edits();
-        if is_edited {
+        let mut state = self.history.state().clone();
+        command.apply(&mut state.graph, &mut state.positions, &self.loaded)?;
+        let is_edited = state.graph.edits() != self.graph().edits();
+        let [before, after] = [self.graph(), &state.graph].map(|it| it.nodes().map(NodeView::note));
+        let is_noted = before.ne(after);
+        if is_edited || is_noted {
             // The engine holds some values that a file cannot, and those would strand the work.
-            graph.to_json()?;
+            state.graph.to_json()?;
         }
-        if is_edited || positions != *self.positions() {
-            self.history.record(is_edited.then_some(graph), positions, command.gesture());
+        if is_edited || is_noted || state.positions != *self.positions() {
+            self.history.record(state, is_edited, command.gesture());
         }
         if is_edited {
             self.describe();

@@ -101,9 +101,10 @@ impl Document {
                 _ = graph.set(&format!("{}.{}", node.id(), schema.name()), value.clone());
             }
         }
-        let mut positions = self.positions().clone();
-        positions.fit(&graph);
-        self.history.record(Some(graph), positions, None);
+        let mut state = self.history.state().clone();
+        state.positions.fit(&graph);
+        state.graph = graph;
+        self.history.record(state, true, None);
         self.saved = Some(self.history.state().revision);
         self.read_panel();
         Ok(())

@@ -3,6 +3,7 @@
 use eframe::egui::{Id, RichText, TextEdit, Ui};
 use pcg_engine::{NodeView, Param, PinKind, Scope};
 
+use super::theme;
 use super::value::{Drafts, label};
 use crate::document::{Command, Document, Knob, Pin};
 
@@ -32,6 +33,12 @@ pub fn show(
         ui.weak(node.primitive().unwrap_or(node.type_name()));
     });
     ui.label(RichText::new(description.unwrap_or_default()).small().weak());
+    let mut note = node.note().unwrap_or_default().to_owned();
+    let note_box = TextEdit::multiline(&mut note).hint_text("Add a note").text_color(theme::NOTE);
+    let note_box = ui.add(note_box.desired_rows(1).desired_width(f32::INFINITY));
+    if note_box.accessible_name(format!("Note on {id}")).changed() {
+        request = Some(InspectorRequest::Apply(Command::SetNote { node: id.to_owned(), note }));
+    }
     ui.separator();
 
     for address in document.addresses().iter() {

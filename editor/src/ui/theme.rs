@@ -13,6 +13,7 @@ pub const FAINT: Color32 = Color32::from_rgb(150, 157, 172);
 pub const ACCENT: Color32 = Color32::from_rgb(110, 176, 255);
 pub const FUSED: Color32 = Color32::from_rgb(70, 200, 170);
 pub const OUTPUT: Color32 = Color32::from_rgb(255, 205, 96);
+pub const NOTE: Color32 = Color32::from_rgb(226, 216, 170);
 pub const FAULT: Color32 = Color32::from_rgb(255, 118, 108);
 
 pub fn install(context: &egui::Context) {

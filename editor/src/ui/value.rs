@@ -21,19 +21,17 @@ pub struct Drafts(HashMap<String, Draft>);
 struct Draft {
     text: Option<String>,
     error: Option<String>,
-    /// The value that it was typed over. If anything else changes that, the draft goes.
-    over: Param,
+    /// The value that it was typed over, as text. If anything else changes that, the draft goes.
+    over: String,
 }
 
 impl Drafts {
     /// A label and a widget. With `offers_field`, a param that takes a field can be switched to one.
     pub fn row(&mut self, ui: &mut Ui, document: &mut Document, knob: &Knob, offers_field: bool) {
         let (key, value) = (&knob.address.key, &knob.address.value);
-        if self
-            .0
-            .get(key)
-            .is_some_and(|draft| Some(&draft.over) != document.graph().get(key).ok().as_ref())
-        {
+        let is_over =
+            |draft: &Draft| document.graph().get(key).is_ok_and(|it| spelled(&it) == draft.over);
+        if self.0.get(key).is_some_and(|draft| !is_over(draft)) {
             self.0.remove(key);
         }
         let typed = self.0.get(key).and_then(|draft| draft.text.clone());
@@ -64,6 +62,9 @@ impl Drafts {
         if let Some(name) = knob.driver() {
             ui.label(RichText::new(format!("set by ${name}")).small().weak());
         }
+        if let Some(text) = knob.address.schema.note() {
+            note(ui, text);
+        }
         if let Some(edit) = edit {
             self.commit(document, knob, edit);
             ui.ctx().request_repaint();
@@ -87,7 +88,7 @@ impl Drafts {
         };
         let error = document.apply(&command).err().map(|error| format!("{error:#}"));
         if let Ok(over) = document.graph().get(&address) {
-            self.0.insert(address, Draft { text, error, over });
+            self.0.insert(address, Draft { text, error, over: spelled(&over) });
         }
     }
 
@@ -122,14 +123,9 @@ impl Drafts {
         is_changed.then_some(Edit::Value(value))
     }
 
-    /// A string as itself, a field in the text syntax, and a list as JSON.
     fn text(&mut self, ui: &mut Ui, knob: &Knob, typed: Option<&String>) -> Option<Edit> {
         let (key, value) = (&knob.address.key, &knob.address.value);
-        let mut text = typed.cloned().unwrap_or_else(|| match value {
-            Param::Text(text) => text.clone(),
-            Param::Field(field) => field.to_string(),
-            other => other.to_json(),
-        });
+        let mut text = typed.cloned().unwrap_or_else(|| spelled(value));
         let widget = match value {
             Param::Text(_) => TextEdit::singleline(&mut text),
             _ => TextEdit::multiline(&mut text).font(egui::TextStyle::Monospace).desired_rows(1),
@@ -146,6 +142,19 @@ impl Drafts {
 enum Edit {
     Value(Param),
     Text(String),
+}
+
+/// A string as itself, a field as it was typed, and anything else as JSON.
+fn spelled(value: &Param) -> String {
+    match value {
+        Param::Text(text) => text.clone(),
+        Param::Field(field) => field.to_text(),
+        other => other.to_json(),
+    }
+}
+
+pub fn note(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(RichText::new(text).small().color(theme::NOTE)).wrap());
 }
 
 pub fn label(ui: &mut Ui, text: &str, description: &str) {

@@ -40,6 +40,10 @@ impl Driver {
         self.0.query_all_by_label_contains(text).next().is_some()
     }
 
+    pub fn text_in(&self, label: &str) -> String {
+        self.0.get_by_label(label).value().unwrap()
+    }
+
     pub fn settle(&mut self) {
         self.0.run_steps(2);
         until(|| {

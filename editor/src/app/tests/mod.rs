@@ -7,7 +7,7 @@ use egui_kittest::kittest::Queryable;
 use pcg_engine::Graph;
 
 use self::driver::Driver;
-use crate::testing::{GRAPH, digest, digest_of_file, graph_file, until};
+use crate::testing::{GRAPH, digest, digest_of_file, graph_file, handwritten, until};
 
 const BARE: Modifiers = Modifiers::NONE;
 const CONTROL: Modifiers = Modifiers::COMMAND;
@@ -89,6 +89,42 @@ fn a_faulty_expression_shows_its_error_and_a_sound_one_cooks() {
     editor.overtype("index() * 2");
     graph.set_text("weigh.value", "index() * 2").unwrap();
     assert_eq!(editor.digest(), digest(&graph));
+}
+
+#[test]
+fn an_expression_is_shown_and_saved_as_it_was_typed() {
+    let (_folder, path) = graph_file();
+    fs::write(&path, handwritten()).unwrap();
+    let mut editor = Driver::open(&path);
+    editor.click("node weigh");
+    editor.click("weigh.value");
+    assert_eq!(editor.text_in("weigh.value"), "(@P.y)*$lift  + 1.50");
+    editor.overtype("@P.y * $lift + sine(2)");
+    assert!(editor.shows("line 1, column 16: "));
+    // Only the spelling differs from the file's.
+    editor.overtype("@P.y * $lift+1.5 ");
+    editor.press(CONTROL, Key::S);
+    assert!(fs::read_to_string(&path).unwrap().contains(r#""value": "@P.y * $lift+1.5 ""#));
+    editor.press(CONTROL, Key::Z);
+    assert_eq!(editor.text_in("weigh.value"), "(@P.y)*$lift  + 1.50");
+}
+
+#[test]
+fn notes_are_shown_and_a_nodes_is_edited_in_the_inspector() {
+    let (_folder, path) = graph_file();
+    fs::write(&path, handwritten()).unwrap();
+    let mut editor = Driver::open(&path);
+    assert!(editor.shows("Above 6 it floats.") && !editor.shows("Heavier uphill."));
+    editor.0.hover_at(editor.centre("node weigh"));
+    editor.0.run_steps(8);
+    assert!(editor.shows("Heavier uphill."));
+    editor.click("node weigh");
+    editor.click("Note on weigh");
+    assert_eq!(editor.text_in("Note on weigh"), "Heavier uphill.");
+    editor.overtype("Lighter, in fact.");
+    assert!(editor.shows("2 cooked, 0 cached"));
+    editor.press(CONTROL, Key::S);
+    assert_eq!(Graph::load(&path).unwrap().note("weigh").unwrap(), Some("Lighter, in fact."));
 }
 
 #[test]

@@ -25,12 +25,19 @@ fn without_a_panel_the_card_has_the_exposed_params() {
 #[test]
 fn the_copied_flags_turn_the_opened_file_into_the_edited_graph() {
     let mut document = document();
-    for command in [set("seed", 8), set("$lift", 4.5), set("weigh.name", "it's $HOME; `x`")] {
+    let typed = "@P.y*$lift\n + param('gain', {value: 1})".to_owned();
+    for command in [
+        set("seed", 8),
+        set("$lift", 4.5),
+        set("weigh.name", "it's $HOME; `x`"),
+        Command::SetText { address: "weigh.value".into(), text: typed },
+        set("weigh.value.gain", 3),
+    ] {
         document.apply(&command).unwrap();
     }
     let mut replayed = Graph::from_json(GRAPH).unwrap();
     let words = shlex::split(&document.card().flags().unwrap()).unwrap();
-    assert_eq!(words.len(), 6);
+    assert_eq!(words.len(), 8);
     for [flag, assignment] in words.as_chunks().0 {
         assert_eq!(flag, "--set");
         let (address, text) = assignment.split_once('=').unwrap();

@@ -1,6 +1,7 @@
 mod commands;
 mod files;
 mod knobs;
+mod text;
 
 use pcg_engine::{Graph, Param};
 

@@ -177,7 +177,10 @@ impl Canvas {
         if response.double_clicked() {
             asked.preview = node.sockets.iter().find(|it| it.is_output).map(|it| it.pin.clone());
         }
-        response
+        match node.view.note() {
+            Some(note) => response.on_hover_text(note),
+            None => response,
+        }
     }
 
     fn socket(&mut self, ui: &Ui, socket: &Socket, asked: &mut CanvasResponse) -> Response {

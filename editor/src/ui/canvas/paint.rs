@@ -105,8 +105,23 @@ impl NodePainter<'_> {
         );
         let at = (title.left_bottom() + vec2(7.0, 9.5) * zoom, Align2::LEFT_CENTER);
         let kind = node.view.primitive().unwrap_or(node.view.type_name());
-        self.text(at, kind, 11.5, NODE_WIDTH - 12.0, theme::TEXT);
+        let mut room = NODE_WIDTH - 12.0;
+        if node.view.note().is_some() {
+            self.note_sign(title.right_bottom() + vec2(-11.0, 9.5) * zoom);
+            room -= 14.0;
+        }
+        self.text(at, kind, 11.5, room, theme::TEXT);
         node.sockets.iter().for_each(|socket| self.socket(socket));
+    }
+
+    /// A slip of paper with two lines on it.
+    fn note_sign(&self, centre: Pos2) {
+        let slip = Rect::from_center_size(centre, vec2(10.0, 10.0) * self.zoom);
+        self.painter.rect_filled(slip, self.zoom, theme::NOTE);
+        for drop in [-1.5, 1.5] {
+            let ends = [-3.0, 3.0].map(|side| centre + vec2(side, drop) * self.zoom);
+            self.painter.line_segment(ends, Stroke::new(self.zoom, theme::NODE));
+        }
     }
 
     fn socket(&self, Socket { pin, kind, is_output, centre }: &Socket) {
