@@ -70,7 +70,9 @@ fn main() -> ExitCode {
 }
 
 fn run(Arguments { file, assets, allow_outside_files, backend, threads }: Arguments) -> Result<()> {
-    importing::allow_outside_files(allow_outside_files);
+    if allow_outside_files {
+        importing::allow_outside_files();
+    }
     let mut examples = Examples::new();
     let subject = match file {
         Some(file) => Subject::open(&file)?,

@@ -7,14 +7,26 @@ use std::time::SystemTime;
 /// It is `None` for a file that is not there.
 type Stamp = Option<(u64, SystemTime)>;
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Watch(HashMap<PathBuf, Stamp>);
 
 impl Watch {
     pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
         let mut watch = Self::default();
-        watch.changes(paths);
+        watch.include(paths);
         watch
+    }
+
+    /// Starts on those of `paths` that are new to it.
+    pub fn include(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        for path in paths {
+            self.0.entry(path).or_insert_with_key(|path| stamp(path));
+        }
+    }
+
+    /// The same files, as they are now.
+    pub fn now(&self) -> Self {
+        Self::of(self.0.keys().cloned())
     }
 
     /// Those of `paths` that differ from the last look. A file seen for the first time does not.

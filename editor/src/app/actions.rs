@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use eframe::egui::{self, ViewportCommand};
 use pcg_engine::io::{Exporter, Format};
-use pcg_engine::{Backend, CookOptions, Graph};
+use pcg_engine::{Backend, CookOptions};
 
 use super::dialogs::Dialog;
 use super::path_box::{PathBox, Purpose};
 use super::{App, Subject, Workspace};
-use crate::document::{Command, Document};
+use crate::document::{Command, Document, Template};
 
 #[derive(Clone)]
 pub enum Action {
@@ -62,6 +62,10 @@ impl App {
                 self.dialog = Some(Dialog::Path(PathBox::new(purpose, Some(flying.path()), "")));
             }
             (Action::Ask(purpose), Workspace::Graph(editing)) => {
+                if let Purpose::Portable = purpose {
+                    // A refusal comes before the trouble of choosing a name.
+                    editing.document.graph().to_portable_json()?;
+                }
                 let (path, name) = (editing.document.path(), editing.document.name());
                 self.dialog = Some(Dialog::Path(PathBox::new(purpose, path, name)));
             }
@@ -98,7 +102,7 @@ impl App {
     /// Leaves without asking. If the next thing cannot be opened, the present one stays.
     pub(super) fn go(&mut self, context: &egui::Context, next: Next) -> Result<()> {
         let subject = match &next {
-            Next::Empty => Subject::Graph(Document::new("untitled", Graph::new(1)).into()),
+            Next::Empty => Subject::Graph(Document::empty().into()),
             Next::File(path) => Subject::open(path)?,
             Next::Example(path) => Subject::example(&mut self.examples, path)?,
             Next::Pasted(text) => Subject::Graph(Document::pasted(text)?.into()),
@@ -144,8 +148,15 @@ impl App {
                     self.act(context, Action::Leave(next));
                 }
             }
-            (Purpose::Bind(node), Workspace::Graph(editing)) => {
-                editing.document.apply(&Command::Bind { node, file: path.to_owned() })?;
+            (Purpose::Node(at), Workspace::Graph(editing)) => {
+                editing.add(Template::File(path.to_owned()), at)?;
+            }
+            (Purpose::Param { address, .. }, Workspace::Graph(editing)) => {
+                editing.document.apply(&Command::SetPath { address, file: path.to_owned() })?;
+            }
+            (Purpose::Portable, Workspace::Graph(editing)) => {
+                editing.document.export_portable(path)?;
+                self.host.tell(format!("Exported {}", path.display()));
             }
             (Purpose::Export(_), Workspace::Graph(_)) => self.export(path.to_owned())?,
             (_, Workspace::World(_)) => {}
@@ -165,8 +176,7 @@ impl App {
     fn export(&mut self, path: PathBuf) -> Result<()> {
         let Workspace::Graph(editing) = &self.workspace else { return Ok(()) };
         Format::of_path(&path)?;
-        let own = editing.document.path().and_then(|own| own.canonicalize().ok());
-        ensure!(own.is_none() || own != path.canonicalize().ok(), "that is the graph's own file");
+        editing.document.spare_files(&path)?;
         let assets = self.host.settings.assets.iter();
         let exporter = assets.fold(Exporter::new(), |it, (id, model)| it.asset(id, model.clone()));
         let (graph, preview) = (editing.document.graph().clone(), editing.preview.clone());

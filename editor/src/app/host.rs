@@ -66,6 +66,13 @@ impl Host {
         (self.wake)();
     }
 
+    pub fn report_edit(&mut self, outcome: Result<()>) {
+        // A refusal is out of date once the next thing has been done.
+        self.notice.take_if(|notice| notice.is_fault);
+        self.check(outcome);
+        (self.wake)();
+    }
+
     /// Shows an error, if there is one.
     pub fn check<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.warn(format!("{error:#}"))).ok()

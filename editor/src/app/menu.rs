@@ -64,6 +64,11 @@ impl Chosen {
                     let button = ui.button(format!(".{}…", format.extension()));
                     self.when(button.clicked(), Action::Ask(Purpose::Export(format)));
                 }
+                ui.separator();
+                let button = ui
+                    .button("Portable graph…")
+                    .on_hover_text("The graph itself, as pcg-ts reads it");
+                self.when(button.clicked(), Action::Ask(Purpose::Portable));
             });
         }
         self.when(ui.button("Models…").clicked(), Action::Models);

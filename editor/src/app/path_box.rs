@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use eframe::egui::{Button, Key, RichText, TextEdit, Ui};
+use pcg_engine::glam::Vec2;
 use pcg_engine::io::Format;
 
 use super::actions::Next;
@@ -16,8 +17,14 @@ pub enum Purpose {
         then: Option<Next>,
     },
     Export(Format),
-    /// For the `dataInput` node of this id.
-    Bind(String),
+    Portable,
+    /// For a node that runs the file, at this place on the canvas.
+    Node(Vec2),
+    /// For a param that names a file. That of a `dataInput` is known to be a mesh or a table.
+    Param {
+        address: String,
+        is_input: bool,
+    },
     /// For this asset id.
     Model(String),
 }
@@ -41,16 +48,19 @@ impl Purpose {
             Self::Export(format) => {
                 ("Export what is shown".into(), "Export", vec![format.extension()])
             }
-            Self::Bind(node) => {
+            Self::Portable => ("Export the graph for pcg-ts".into(), "Export", vec!["json"]),
+            Self::Node(_) => ("Add a graph file as a node".into(), "Add", vec!["json"]),
+            Self::Param { address, is_input } => {
                 let extensions = vec!["glb", "gltf", "obj", "csv", "tsv", "parquet"];
-                (format!("Bind a file to {node}"), "Bind", extensions)
+                let extensions = if *is_input { extensions } else { Vec::new() };
+                (format!("A file for {address}"), "Choose", extensions)
             }
             Self::Model(id) => (format!("A model for {id}"), "Load", vec!["glb", "gltf", "obj"]),
         }
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save { .. } | Self::Export(_))
+        matches!(self, Self::Save { .. } | Self::Export(_) | Self::Portable)
     }
 }
 
@@ -61,6 +71,7 @@ impl PathBox {
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let file = match &purpose {
             Purpose::Save { .. } => format!("{name}.json"),
+            Purpose::Portable => format!("{name}.portable.json"),
             Purpose::Export(Format::Json) => format!("{name}.dump.json"),
             Purpose::Export(format) => format!("{name}.{}", format.extension()),
             _ => String::new(),
@@ -101,7 +112,7 @@ impl PathBox {
             is_pressed
         });
         if buttons.inner || is_entered {
-            return self.typed_path(extensions[0]);
+            return self.typed_path(extensions.first().unwrap_or(&""));
         }
         let chosen = self.chooser.as_ref()?.try_recv();
         self.chooser.take_if(|_| chosen != Err(TryRecvError::Empty));
@@ -133,8 +144,10 @@ impl PathBox {
         let ((sender, receiver), context) = (channel(), ui.ctx().clone());
         self.chooser = Some(receiver);
         std::thread::spawn(move || {
-            let dialog = rfd::FileDialog::new().set_title(title);
-            let dialog = dialog.add_filter(extensions.join(", "), &extensions);
+            let mut dialog = rfd::FileDialog::new().set_title(title);
+            if !extensions.is_empty() {
+                dialog = dialog.add_filter(extensions.join(", "), &extensions);
+            }
             let dialog = match path.parent().zip(path.file_name()).filter(|_| !path.is_dir()) {
                 Some((folder, name)) => {
                     dialog.set_directory(folder).set_file_name(name.to_string_lossy())

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use pcg_engine::glam::Vec2;
 use pcg_engine::{Graph, NodePin, Param, Scope};
 
-use super::{Positions, knobs};
+use super::{Positions, knobs, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pin {
@@ -29,6 +29,8 @@ pub struct Wire {
 pub enum Template {
     Type(String),
     Primitive(String),
+    /// Another graph's file, as a wrapper's body.
+    File(PathBuf),
 }
 
 #[derive(Clone, Debug)]
@@ -55,9 +57,9 @@ pub enum Command {
         node: String,
         note: String,
     },
-    /// Fills a `dataInput` from a file, for as long as the document is open.
-    Bind {
-        node: String,
+    /// Makes a param name a file, from the graph's folder.
+    SetPath {
+        address: String,
         file: PathBuf,
     },
     Declare {
@@ -117,9 +119,7 @@ impl Command {
             Self::SetNote { node, note } => {
                 graph.set_note(node, Some(note.as_str()).filter(|it| !it.is_empty()))?
             }
-            Self::Bind { node, file } => {
-                crate::importing::importer().bind_file(graph, node, file)?
-            }
+            Self::SetPath { address, file } => graph.set(address, paths::relative(graph, file)?)?,
             Self::Declare { pin, name } => graph.add_output(name, pin.as_pair())?,
             Self::SetAsset { output, is_asset } => graph.set_asset_output(output, *is_asset)?,
             Self::Rename { output, name } => rename(graph, output, name)?,
@@ -155,11 +155,16 @@ fn set_text(graph: &mut Graph, address: &str, text: &str) -> pcg_engine::Result<
 
 /// Returns the new node's id.
 fn add(graph: &mut Graph, template: &Template) -> Result<String> {
-    let (Template::Type(name) | Template::Primitive(name)) = template;
-    let id = graph.fresh_id(name.rsplit('/').next().unwrap_or(name));
+    let id = graph.fresh_id(&match template {
+        Template::Type(name) | Template::Primitive(name) => {
+            name.rsplit('/').next().unwrap_or(name).into()
+        }
+        Template::File(file) => file.file_stem().unwrap_or_default().to_string_lossy(),
+    });
     match template {
         Template::Type(name) => graph.add_node(&id, name)?,
         Template::Primitive(name) => graph.add_primitive(&id, name)?,
+        Template::File(file) => graph.add_file(&id, &paths::relative(graph, file)?)?,
     }
     let pins: Vec<_> =
         graph.node(&id)?.outputs().iter().map(|pin| Pin::from((&*id, pin.name()))).collect();

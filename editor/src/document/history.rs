@@ -4,21 +4,26 @@ use std::collections::VecDeque;
 
 use pcg_engine::Graph;
 
-use super::Positions;
+use super::{Positions, bodies};
+use crate::watch::Watch;
 
 const MOST_STEPS: usize = 1000;
 
 /// Tells states apart. A number is never given out twice, so undoing to a saved state is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Revision {
+    /// Of what is cooked.
     pub graph: u64,
-    whole: u64,
+    /// Of what is saved.
+    pub whole: u64,
 }
 
 #[derive(Clone)]
 pub struct State {
     pub graph: Graph,
     pub positions: Positions,
+    /// The graph files that its wrappers run, as they were when they were read.
+    pub bodies: Watch,
     pub revision: Revision,
 }
 
@@ -32,7 +37,8 @@ pub struct History {
 
 impl History {
     pub fn new(graph: Graph, positions: Positions) -> Self {
-        let present = State { graph, positions, revision: Revision::default() };
+        let bodies = Watch::of(bodies::files(&graph));
+        let present = State { graph, positions, bodies, revision: Revision::default() };
         Self { past: VecDeque::new(), present, future: Vec::new(), last_number: 0, gesture: None }
     }
 
@@ -59,11 +65,11 @@ impl History {
         self.gesture = gesture;
     }
 
-    /// Changes the graph without a step of undo.
-    pub fn replace_graph(&mut self, graph: Graph) {
+    /// Changes the graph in a way that is neither a step of undo nor work to save.
+    pub fn amend(&mut self, graph: Graph, bodies: Watch) {
         self.last_number += 1;
-        self.present.revision = Revision { graph: self.last_number, whole: self.last_number };
-        self.present.graph = graph;
+        self.present.revision.graph = self.last_number;
+        (self.present.graph, self.present.bodies) = (graph, bodies);
     }
 
     pub fn end_gesture(&mut self) {

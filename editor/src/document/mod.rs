@@ -1,11 +1,12 @@
 //! A graph being edited: its commands, history and files. Nothing here knows of a window.
 
 mod arrange;
+mod bodies;
 mod command;
 mod history;
-mod images;
 mod knobs;
 mod panel;
+mod paths;
 mod positions;
 mod storage;
 #[cfg(test)]
@@ -14,17 +15,18 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use pcg_engine::{Address, Graph, NodeView};
 
 pub use arrange::{NODE_WIDTH, PIN_PITCH, TITLE_HEIGHT, node_size};
 pub use command::{Command, Pin, Template, Wire};
-use history::{History, Revision};
+use history::History;
 pub use knobs::{Card, Knob};
 pub use panel::Panel;
 pub use positions::Positions;
 pub use storage::OnDisk;
 
+use crate::importing;
 use crate::watch::Watch;
 
 pub struct Document {
@@ -33,9 +35,11 @@ pub struct Document {
     loaded: Graph,
     name: String,
     path: Option<PathBuf>,
-    /// What the files hold. It is `None` for work that no file has.
-    saved: Option<Revision>,
+    /// The revision that the files hold. It is `None` for work that no file has.
+    saved: Option<u64>,
     watch: Watch,
+    /// The graph's revision, and its bodies' files, when those were last to be read again.
+    last_attempt: Option<(u64, Watch)>,
     panel: Option<Panel>,
     addresses: Arc<[Address]>,
     card: Arc<Card>,
@@ -48,12 +52,13 @@ impl Document {
     pub fn new(name: &str, graph: Graph) -> Self {
         let history = History::new(graph.clone(), Positions::arranged(&graph));
         let mut document = Self {
-            saved: Some(history.state().revision),
+            saved: Some(history.state().revision.whole),
             history,
             loaded: graph,
             name: name.to_owned(),
             path: None,
             watch: Watch::default(),
+            last_attempt: None,
             panel: None,
             addresses: Arc::default(),
             card: Arc::default(),
@@ -63,9 +68,13 @@ impl Document {
         document
     }
 
+    pub fn empty() -> Self {
+        Self::new("untitled", importing::adopted(Graph::new(1)))
+    }
+
     /// A document of pasted JSON, which counts as unsaved work.
     pub fn pasted(text: &str) -> Result<Self> {
-        Ok(Self { saved: None, ..Self::new("pasted", Graph::from_json(text)?) })
+        Ok(Self { saved: None, ..Self::new("pasted", importing::adopted(Graph::from_json(text)?)) })
     }
 
     pub fn graph(&self) -> &Graph {
@@ -98,7 +107,7 @@ impl Document {
     }
 
     pub fn has_unsaved_work(&self) -> bool {
-        self.saved != Some(self.history.state().revision)
+        self.saved != Some(self.history.state().revision.whole)
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {
@@ -115,6 +124,12 @@ impl Document {
         if is_edited || is_noted {
             // The engine holds some values that a file cannot, and those would strand the work.
             state.graph.to_json()?;
+        }
+        if let Command::Add { .. } = command {
+            let files = bodies::files(&state.graph);
+            let is_cycle = files.iter().any(|file| self.is_own_file(file));
+            ensure!(!is_cycle, "a graph cannot run its own file, or one that runs it");
+            state.bodies.include(files);
         }
         if is_edited || is_noted || state.positions != *self.positions() {
             self.history.record(state, is_edited, command.gesture());
@@ -149,6 +164,11 @@ impl Document {
     }
 
     fn describe(&mut self) {
+        let folder = self.history.state().graph.folder();
+        if self.loaded.folder() != folder {
+            // Otherwise its paths would count as turned knobs, and a reset would break them.
+            _ = self.loaded.move_to(folder);
+        }
         self.addresses = self.graph().addresses().into();
         let changes = knobs::changes(&self.loaded, self.graph());
         self.card = Arc::new(Card::new(&self.addresses, self.panel.as_ref(), changes));

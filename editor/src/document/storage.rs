@@ -2,10 +2,12 @@
 
 use std::path::{Path, absolute};
 
-use anyhow::Result;
-use pcg_engine::{Graph, Param};
+use anyhow::{Result, ensure};
+use pcg_engine::Graph;
 
-use super::{Document, History, Panel, Positions, images};
+use super::history::State;
+use super::{Document, History, Panel, Positions, bodies, paths};
+use crate::importing;
 use crate::watch::Watch;
 
 /// What [`Document::follow_files`] found.
@@ -22,8 +24,9 @@ impl Document {
     pub fn open(path: &Path) -> Result<Self> {
         let path = absolute(path)?;
         // Watching starts first, so that a write during the reading is not missed.
-        let watch = Watch::of([path.clone(), Panel::path(&path)]);
-        let graph = Graph::load(&path)?;
+        let mut watch = Watch::of([path.clone(), Panel::path(&path)]);
+        let graph = importing::graph(&path)?;
+        watch.include(graph.files());
         let mut document = Self { watch, ..Self::new(&name_of(&path), graph.clone()) };
         match Positions::load(&Positions::path(&path)) {
             Ok(None) => {}
@@ -46,7 +49,9 @@ impl Document {
     /// Writes the graph and its positions, each whole or not at all.
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let path = absolute(path)?;
-        let graph = images::moved(self.graph(), path.parent().unwrap_or(&path))?;
+        paths::spare_inputs(self.graph(), &path)?;
+        let mut graph = self.graph().clone();
+        graph.move_to(path.parent().unwrap_or(&path))?;
         let text = graph.to_json()?;
         // A file that already says the same keeps its author's formatting.
         let on_disk = path.is_file().then(|| Graph::load(&path)?.to_json());
@@ -55,26 +60,42 @@ impl Document {
         }
         self.watch.restart(&path);
         if graph.edits() != self.graph().edits() {
-            self.history.replace_graph(graph);
+            self.history.amend(graph, self.history.state().bodies.clone());
             self.describe();
         }
         self.positions().save(&Positions::path(&path))?;
         self.end_gesture();
-        self.saved = Some(self.history.state().revision);
+        self.saved = Some(self.history.state().revision.whole);
         self.name = name_of(&path);
         self.path = Some(path);
         Ok(())
     }
 
-    /// Looks at the files. If the graph's cannot be read, the document stays as it is.
+    /// Writes the graph in the form that pcg-ts reads.
+    pub fn export_portable(&self, path: &Path) -> Result<()> {
+        self.spare_files(path)?;
+        Ok(pcg_engine::write_file(path, self.graph().to_portable_json()?.as_bytes())?)
+    }
+
+    /// Refuses to export over the graph's own file, or one that it reads.
+    pub fn spare_files(&self, path: &Path) -> Result<()> {
+        ensure!(!self.is_own_file(path), "that is the graph's own file");
+        paths::spare_inputs(self.graph(), path)
+    }
+
+    pub(super) fn is_own_file(&self, path: &Path) -> bool {
+        self.path().is_some_and(|own| paths::is_same_file(own, path))
+    }
+
+    /// Looks at the files. If a graph's cannot be read, the document stays as it is.
     pub fn follow_files(&mut self) -> Result<OnDisk> {
-        let folder = self.graph().folder().to_owned();
-        let images = images::paths(self.graph()).into_iter().map(|path| folder.join(path));
-        let own = self.path.iter().flat_map(|path| [path.clone(), Panel::path(path)]);
-        let changed = self.watch.changes(own.chain(images));
+        let (mut files, bodies) = (self.graph().files(), bodies::files(self.graph()));
+        files.retain(|file| !bodies.contains(file));
+        files.extend(self.path.iter().flat_map(|path| [path.clone(), Panel::path(path)]));
+        let changed = self.watch.changes(files);
         let Some(path) = self.path.clone().filter(|path| changed.contains(path)) else {
             if changed.is_empty() {
-                return Ok(OnDisk::Same);
+                return Ok(if self.follow_bodies()? { OnDisk::Followed } else { OnDisk::Same });
             }
             self.read_panel();
             return Ok(OnDisk::Followed);
@@ -90,22 +111,21 @@ impl Document {
         self.reload().map(|()| OnDisk::Followed)
     }
 
-    /// Takes the graph from its file again, as a step that can be undone.
+    /// Takes the graph from its file again, as a step that can be undone if the file says otherwise.
     pub fn reload(&mut self) -> Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
-        let mut graph = Graph::load(path)?;
+        let mut bodies = Watch::of(bodies::files(self.graph()));
+        let graph = importing::graph(path)?;
+        bodies.include(bodies::files(&graph));
         self.loaded = graph.clone();
-        for node in self.graph().nodes() {
-            for (schema, value) in node.params().filter(|(_, it)| matches!(it, Param::Items(_))) {
-                // What was bound to a node that has gone goes with it.
-                _ = graph.set(&format!("{}.{}", node.id(), schema.name()), value.clone());
-            }
+        if graph.to_json().is_ok_and(|text| self.graph().to_json() == Ok(text)) {
+            self.history.amend(graph, bodies);
+        } else {
+            let mut state = State { graph, bodies, ..self.history.state().clone() };
+            state.positions.fit(&state.graph);
+            self.history.record(state, true, None);
         }
-        let mut state = self.history.state().clone();
-        state.positions.fit(&graph);
-        state.graph = graph;
-        self.history.record(state, true, None);
-        self.saved = Some(self.history.state().revision);
+        self.saved = Some(self.history.state().revision.whole);
         self.read_panel();
         Ok(())
     }

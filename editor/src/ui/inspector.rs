@@ -12,7 +12,7 @@ pub enum InspectorRequest {
     Apply(Command),
     Preview(Pin),
     Diagram(String),
-    BindFile(String),
+    ChooseFile { address: String, is_input: bool },
 }
 
 pub fn show(
@@ -24,13 +24,14 @@ pub fn show(
 ) -> Option<InspectorRequest> {
     let graph = document.graph().clone();
     let (node, registry, mut request) = (graph.node(id).ok()?, graph.registry(), None);
-    let description = match node.primitive() {
-        Some(name) => registry.primitive(name).map(|it| it.description()),
-        None => registry.node_type(node.type_name()).map(|it| it.description()),
+    let description = match (node.primitive(), node.file()) {
+        (Some(name), _) => registry.primitive(name).ok().map(|it| it.description()),
+        (_, Some(_)) => node.body().and_then(|body| body.meta()?.description.as_deref()),
+        _ => registry.node_type(node.type_name()).ok().map(|it| it.description()),
     };
     ui.horizontal_wrapped(|ui| {
         ui.label(RichText::new(id).heading().strong());
-        ui.weak(node.primitive().unwrap_or(node.type_name()));
+        ui.weak(node.primitive().or(node.file()).unwrap_or(node.type_name()));
     });
     ui.label(RichText::new(description.unwrap_or_default()).small().weak());
     let mut note = node.note().unwrap_or_default().to_owned();
@@ -41,14 +42,20 @@ pub fn show(
     }
     ui.separator();
 
+    let is_input = node.type_name() == "dataInput";
     for address in document.addresses().iter() {
         match &address.scope {
-            Scope::Node { node, .. } if node == id => {
+            Scope::Node { node, driver, .. } if node == id => {
                 drafts.row(ui, document, &Knob::new(address), true);
                 if matches!(address.value, Param::Field(_))
                     && ui.link(RichText::new("Show as a diagram").small()).clicked()
                 {
                     request = Some(InspectorRequest::Diagram(address.key.clone()));
+                }
+                if address.schema.is_path() && ui.button("Choose a file…").clicked() {
+                    let address =
+                        driver.as_ref().map_or(address.key.clone(), |it| format!("${it}"));
+                    request = Some(InspectorRequest::ChooseFile { address, is_input });
                 }
             }
             Scope::Inline { node, .. } if node == id => {
@@ -56,9 +63,6 @@ pub fn show(
             }
             _ => {}
         }
-    }
-    if node.type_name() == "dataInput" && ui.button("Bind a file…").clicked() {
-        request = Some(InspectorRequest::BindFile(id.to_owned()));
     }
     ui.separator();
     outputs(ui, document, node, preview).or(request)

@@ -1,4 +1,4 @@
-//! The searchable menu of nodes and primitives.
+//! The searchable menu of nodes, primitives and graph files.
 
 use eframe::egui::{
     self, Area, Button, Id, Key, Modifiers, Order, Pos2, RichText, ScrollArea, TextEdit, Ui,
@@ -17,16 +17,19 @@ pub struct Palette {
 }
 
 struct Entry {
-    template: Template,
+    answer: Answer,
     name: String,
     heading: &'static str,
     description: String,
 }
 
+#[derive(Clone)]
 pub enum Answer {
     Open,
     Closed,
     Add(Template),
+    /// The file is still to be chosen.
+    AddFile,
 }
 
 impl Palette {
@@ -36,18 +39,25 @@ impl Palette {
             registry.node_types().filter(|it| it.category() != Category::Composite).collect();
         types.sort_by_key(|it| (it.category() != Category::Source, it.category().name()));
         let types = types.into_iter().map(|it| Entry {
-            template: Template::Type(it.name().to_owned()),
+            answer: Answer::Add(Template::Type(it.name().to_owned())),
             name: it.name().to_owned(),
             heading: it.category().name(),
             description: it.description().to_owned(),
         });
         let primitives = registry.primitive_names().into_iter().map(|name| Entry {
-            template: Template::Primitive(name.to_owned()),
+            answer: Answer::Add(Template::Primitive(name.to_owned())),
             name: name.to_owned(),
             heading: "primitive",
             description: registry.primitive(name).map_or("", |it| it.description()).to_owned(),
         });
-        Self { at, entries: types.chain(primitives).collect(), query: String::new(), chosen: 0 }
+        let file = Entry {
+            answer: Answer::AddFile,
+            name: "graph file…".to_owned(),
+            heading: "file",
+            description: "Runs another graph's file as one node.".to_owned(),
+        };
+        let entries = [file].into_iter().chain(types).chain(primitives).collect();
+        Self { at, entries, query: String::new(), chosen: 0 }
     }
 
     /// The entries that have every word of the query, those with them in their name first.
@@ -87,13 +97,13 @@ impl Palette {
             card.inner
         });
         match shown.inner {
-            Some(template) => Answer::Add(template),
+            Some(answer) => answer,
             None if escape > 0 || shown.response.clicked_elsewhere() => Answer::Closed,
             None => Answer::Open,
         }
     }
 
-    fn list(&self, ui: &mut Ui, scrolls: bool, takes_chosen: bool) -> Option<Template> {
+    fn list(&self, ui: &mut Ui, scrolls: bool, takes_chosen: bool) -> Option<Answer> {
         let matches = self.matches();
         let mut picked = matches.get(self.chosen).filter(|_| takes_chosen);
         let list = ScrollArea::vertical().max_height(300.0).min_scrolled_height(300.0);
@@ -120,6 +130,6 @@ impl Palette {
         ui.separator();
         let about = matches.get(self.chosen).map_or("Nothing matches.", |it| &it.description);
         ui.label(RichText::new(about).small().weak());
-        picked.map(|entry| entry.template.clone())
+        picked.map(|entry| entry.answer.clone())
     }
 }

@@ -8,7 +8,6 @@ use super::{Editing, Mode};
 use crate::app::actions::Action;
 use crate::app::host::Host;
 use crate::app::path_box::Purpose;
-use crate::document::Command;
 use crate::scene::{Lens, RenderSettings, Shading, Sky};
 use crate::ui::canvas::{Setting, is_panning};
 use crate::ui::inspector::{self, InspectorRequest};
@@ -42,9 +41,9 @@ impl Editing {
         if self.mode != Mode::Graph && !has_pointer {
             self.steer(ui, &ground, lens);
         }
-        self.palette(ui, host);
+        let action = self.palette(ui, host);
         self.diagram(ui, area);
-        self.cards(ui, area, host)
+        self.cards(ui, area, host).or(action)
     }
 
     /// Where the graph is fitted.
@@ -144,20 +143,16 @@ impl Editing {
         asked.has_pointer
     }
 
-    fn palette(&mut self, ui: &Ui, host: &mut Host) {
-        let Some(palette) = &mut self.palette else { return };
+    fn palette(&mut self, ui: &Ui, host: &mut Host) -> Option<Action> {
+        let mut palette = self.palette.take()?;
         let at = self.canvas.position_at(palette.at);
         match palette.show(ui.ctx()) {
-            Answer::Open => return,
+            Answer::Open => self.palette = Some(palette),
             Answer::Closed => {}
-            Answer::Add(template) => {
-                self.apply(&Command::Add { template, at }, host);
-                let added = self.document.graph().nodes().last();
-                self.canvas.selection =
-                    added.map(|node| node.id().to_owned()).into_iter().collect();
-            }
+            Answer::Add(template) => host.report_edit(self.add(template, at)),
+            Answer::AddFile => return Some(Action::Ask(Purpose::Node(at))),
         }
-        self.palette = None;
+        None
     }
 
     fn diagram(&mut self, ui: &Ui, area: Rect) {
@@ -198,7 +193,9 @@ impl Editing {
             InspectorRequest::Apply(command) => self.apply(&command, host),
             InspectorRequest::Preview(pin) => self.toggle_preview(pin),
             InspectorRequest::Diagram(address) => self.diagram = Some(address),
-            InspectorRequest::BindFile(node) => return Some(Action::Ask(Purpose::Bind(node))),
+            InspectorRequest::ChooseFile { address, is_input } => {
+                return Some(Action::Ask(Purpose::Param { address, is_input }));
+            }
         }
         None
     }

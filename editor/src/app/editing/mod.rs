@@ -5,7 +5,9 @@ mod layers;
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use eframe::egui::{Panel, Ui};
+use pcg_engine::glam::Vec2;
 use pcg_engine::{Digest, Item};
 
 use controls::Control;
@@ -13,7 +15,7 @@ use controls::Control;
 use super::actions::Action;
 use super::host::Host;
 use crate::cooking::{Cook, Outcome, Request};
-use crate::document::{Command, Document, OnDisk, Pin};
+use crate::document::{Command, Document, OnDisk, Pin, Template};
 use crate::scene::{Bounds, Camera, Drawing, Shading};
 use crate::ui::canvas::{Canvas, NodeStatuses};
 use crate::ui::knobs::Knobs;
@@ -161,11 +163,16 @@ impl Editing {
         action
     }
 
+    /// Adds a node, and selects it.
+    pub fn add(&mut self, template: Template, at: Vec2) -> Result<()> {
+        self.document.apply(&Command::Add { template, at })?;
+        let added = self.document.graph().nodes().last();
+        self.canvas.selection = added.map(|node| node.id().to_owned()).into_iter().collect();
+        Ok(())
+    }
+
     fn apply(&mut self, command: &Command, host: &mut Host) {
-        // A refusal is out of date once the next thing has been done.
-        host.notice.take_if(|notice| notice.is_fault);
-        host.check(self.document.apply(command));
-        (host.wake)();
+        host.report_edit(self.document.apply(command));
     }
 
     fn toggle_preview(&mut self, pin: Pin) {

@@ -83,6 +83,13 @@ impl Driver {
         self.enter(search);
     }
 
+    pub fn export(&mut self, entry: &str) {
+        self.click("File");
+        self.0.get_by_label_contains("Export").click();
+        self.settle();
+        self.click(entry);
+    }
+
     pub fn centre(&self, label: &str) -> Pos2 {
         self.0.get_by_label(label).rect().center()
     }

@@ -1,4 +1,5 @@
 mod driver;
+mod files;
 
 use std::fs;
 
@@ -199,10 +200,7 @@ fn an_export_is_of_the_graph_as_edited() {
     editor.click("node scatter");
     editor.click("scatter.count");
     editor.enter("7");
-    editor.click("File");
-    editor.0.get_by_label_contains("Export").click();
-    editor.settle();
-    editor.click(".csv…");
+    editor.export(".csv…");
     editor.press(BARE, Key::Enter);
     assert_eq!(fs::read_to_string(folder.path().join("graph.csv")).unwrap().lines().count(), 8);
 }

@@ -148,6 +148,8 @@ fn a_graph_that_is_saved_in_another_folder_still_finds_its_image() {
 
     let elsewhere = folder.path().join("elsewhere/graph.json");
     fs::create_dir(elsewhere.parent().unwrap()).unwrap();
-    Document::open(&path).unwrap().save(&elsewhere).unwrap();
+    let mut document = Document::open(&path).unwrap();
+    document.save(&elsewhere).unwrap();
+    assert_eq!(document.card().changes, []);
     assert_eq!(digest_of_file(&elsewhere), digest_of_file(&path));
 }

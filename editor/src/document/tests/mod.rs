@@ -1,3 +1,4 @@
+mod bodies;
 mod commands;
 mod files;
 mod knobs;

@@ -104,7 +104,8 @@ impl NodePainter<'_> {
             Color32::WHITE,
         );
         let at = (title.left_bottom() + vec2(7.0, 9.5) * zoom, Align2::LEFT_CENTER);
-        let kind = node.view.primitive().unwrap_or(node.view.type_name());
+        let file = node.view.file().and_then(|path| path.rsplit('/').next());
+        let kind = node.view.primitive().or(file).unwrap_or(node.view.type_name());
         let mut room = NODE_WIDTH - 12.0;
         if node.view.note().is_some() {
             self.note_sign(title.right_bottom() + vec2(-11.0, 9.5) * zoom);
