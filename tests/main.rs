@@ -23,6 +23,7 @@ mod round_trip;
 mod sample_image;
 mod shipped_graphs;
 mod split;
+#[cfg(feature = "io")]
 mod tutorial;
 mod warnings;
 mod worlds;

@@ -1,4 +1,4 @@
-//! A graph that is loaded, saved and loaded again is the same graph.
+//! A graph that is loaded, saved in either form and loaded again is the same graph.
 
 use std::path::Path;
 
@@ -14,10 +14,14 @@ fn check(folder: &Path) {
         }
         let graph = Graph::load(&path).unwrap();
         let saved = graph.to_json().unwrap();
-        let again = Graph::from_json(&saved).unwrap();
+        let again = graph.registry().from_json_in(&saved, folder).unwrap();
         assert_eq!(again.to_json().unwrap(), saved, "{path:?}");
-        let [before, after] = [graph, again].map(|it| engine.cook(&it).unwrap());
-        assert_eq!(before.digest(), after.digest(), "{path:?}");
+        // Some set a param that only we have.
+        let portable = graph.to_portable_json().ok().map(|text| Graph::from_json(&text).unwrap());
+        let expected = engine.cook(&graph).unwrap().digest();
+        for other in portable.iter().chain([&again]) {
+            assert_eq!(engine.cook(other).unwrap().digest(), expected, "{path:?}");
+        }
         assert_eq!(engine.pipeline_reruns(), 0, "{path:?} cooks only node by node");
         checked += 1;
     }

@@ -31,8 +31,24 @@ def ring(**params: object) -> dict[str, object]:
     return graph(type="subgraph", ref={"name": "shape/ring"}, params=params)
 
 
-SOUND = [graph(), field({"fn": "add", "args": [1, [2, 3]]}), world(), ring(count=3)]
+SOUND = [
+    graph(note="Why."),
+    graph(type="subgraph", ref={"file": "a.json"}, params={"lift": "$relief"}),
+    graph(type="applyRules", ref={"file": "a.json"}),
+    field({"fn": "add", "args": [1, [2, 3]]}),
+    field("@P.y * 2"),
+    world(),
+    world(note="Why.", set={"a.countX": 2, "b.value": "@P.y"}, bakeOutputs=[]),
+    world(bind={"a.items": {"from": "level", "level": "b", "output": "c"}}),
+    {**world(), "params": [{"name": "relief", "value": 2, "note": "Why."}]},
+    ring(count=3),
+]
 FAULTY = [
+    graph(note=1),
+    graph(params={"countX": "@P.y"}),
+    graph(type="subgraph", ref={"file": "a.json", "name": "shape/ring"}),
+    graph(type="applyRules", ref={"name": "shape/ring"}),
+    world(bind={"a.items": {"from": "level", "output": "c"}}),
     {**graph(), "formatVersion": 2},
     {**graph(), "extra": 1},
     {**graph(), "outputs": [{"id": "a", "pin": "out", "name": "a", "role": "model"}]},

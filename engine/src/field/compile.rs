@@ -152,7 +152,16 @@ impl<'a> Compiler<'a> {
         match json.shape {
             Shape::Object(_) => self.spec(json),
             Shape::Number(_) | Shape::Array(_) => self.add(Term::Constant(tuple(json)?), json),
-            _ => Err(json.expected("a field, a number or an array of numbers")),
+            _ => {
+                let error = json.expected("a field, a number or an array of numbers");
+                Err(match (json.text(), json.mark.offset()) {
+                    (Ok(_), Some(_)) => {
+                        error.because("to compare text, use attributeIs(name, value)")
+                    }
+                    (Ok(_), None) => error.because("a field is all text or all JSON"),
+                    (Err(_), _) => error,
+                })
+            }
         }
     }
 

@@ -46,7 +46,7 @@ pub(crate) use expr::{
 pub use functions::FieldFunction;
 pub use functions::calls::*;
 pub(crate) use linear::Linear;
-pub(crate) use parse::{parse, parse_string};
+pub(crate) use parse::{is_text, parse, parse_typed};
 pub(crate) use span::Span;
 pub(crate) use value::Binding;
 pub use value::Field;

@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 
 use super::functions::Form;
 use super::tokens::{self, Token};
+use super::typed::Typed;
 use super::{Field, FieldFunction};
 use crate::ceilings::{EXPRESSION_DEPTH, JSON_DEPTH, TEXT_BYTES, deeper};
 use crate::json::{Json, Mark, Shape};
@@ -49,18 +50,29 @@ pub(crate) fn parse<T>(text: &str, interpret: impl FnOnce(&Json) -> Result<T>) -
     value.map_err(|error| error.located(text, Mark::offset))
 }
 
-/// [`parse`] for a string, with a field keeping the text. If the string is in a document, an error
+/// Whether it is a string, or an array of strings that are its lines.
+pub(crate) fn is_text(json: &Json) -> bool {
+    json.items()
+        .map_or(Some(json), <[_]>::first)
+        .is_some_and(|it| matches!(it.shape, Shape::Text(_)))
+}
+
+/// [`parse`] for what [is text](is_text), with a field keeping it. If that is in a document, an error
 /// is left to get its place there.
-pub(crate) fn parse_string(
-    string: &Json,
+pub(crate) fn parse_typed(
+    typed: &Json,
     interpret: impl FnOnce(&Json) -> Result<Param>,
 ) -> Result<Param> {
-    let text = string.text()?;
-    let value = match string.mark {
-        Mark::NONE => parse(text, interpret)?,
-        mark => interpret(&tree(text, mark)?)?,
+    let (text, is_array) = match &typed.shape {
+        Shape::Text(text) => (text.clone(), false),
+        _ => (typed.texts()?.join("\n").into(), true),
     };
-    Ok(if let Param::Field(field) = value { field.typed_as(text).into() } else { value })
+    let value = match typed.mark {
+        Mark::NONE => parse(&text, interpret)?,
+        mark => interpret(&tree(&text, mark)?)?,
+    };
+    let Param::Field(field) = value else { return Ok(value) };
+    Ok(field.typed_as(Typed { text, is_array, source: None }).into())
 }
 
 /// Where the operand ends that starts at this offset of a valid text.
@@ -242,11 +254,15 @@ impl<'a> Parser<'a> {
 
     fn bare_name(&self, name: &str) -> Result<Json> {
         let is_function = FieldFunction::find(name).is_some();
-        if !is_function && self.scope.contains(name) {
+        let is_bound = self.scope.contains(name);
+        if !is_function && is_bound {
             return Ok(named("var", name));
         }
         let name = crate::error::shortened(name);
         let instead = match name.as_str() {
+            _ if is_function && is_bound => {
+                format!("{name}() for the function, and bind another name")
+            }
             _ if is_function => format!("{name}()"),
             "P" => "position() or @P".to_owned(),
             _ => format!(

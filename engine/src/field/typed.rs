@@ -13,6 +13,8 @@ use crate::json::{Json, Mark, Shape, Source};
 #[derive(Clone)]
 pub(super) struct Typed {
     pub text: SmolStr,
+    /// Whether it was an array, with a string for each line.
+    pub is_array: bool,
     /// The file that holds it, for the errors that come only when it is evaluated.
     pub source: Option<Arc<Source>>,
 }

@@ -60,13 +60,23 @@ impl Field {
     }
 
     /// The text that it was typed as, with its inline values as they now are.
-    pub(crate) fn typed_text(&self) -> Option<String> {
+    fn typed_text(&self) -> Option<String> {
         Some(self.typed.as_ref()?.with_values(&self.expr.spec, &self.turned))
     }
 
+    /// That text, as a file holds it.
+    pub(crate) fn typed_json(&self) -> Option<Json> {
+        let text = self.typed_text()?;
+        Some(if self.typed.as_ref()?.is_array {
+            Json::array(text.split('\n'))
+        } else {
+            text.as_str().into()
+        })
+    }
+
     /// Keeps the text that its spec was parsed from.
-    pub(super) fn typed_as(self, text: &SmolStr) -> Self {
-        Self { typed: Some(Arc::new(Typed { text: text.clone(), source: None })), ..self }
+    pub(super) fn typed_as(self, typed: Typed) -> Self {
+        Self { typed: Some(Arc::new(typed)), ..self }
     }
 
     /// Says which file its text is in, if it has one.

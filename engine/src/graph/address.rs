@@ -169,7 +169,11 @@ impl Graph {
 
     fn set_slot(&mut self, slot: Slot, value: Param) -> Result<()> {
         let schema = self.schema_at(slot);
-        let value = if let Param::Text(_) = value { schema.decode(&value.json())? } else { value };
+        let value = if let Param::Text(_) | Param::Texts(_) = value {
+            schema.decode(&value.json())?
+        } else {
+            value
+        };
         let value = self.bound(schema.admit(value)?)?;
         self.nodes[slot.node].check_variant(slot.param, &value)?;
         write(&mut self.nodes, slot, value);

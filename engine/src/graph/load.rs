@@ -62,9 +62,11 @@ impl<'a> Loader<'a> {
         Ok(graph)
     }
 
-    /// Its paths are relative to the working directory.
-    pub fn text(self, text: &str) -> Result<Graph> {
-        json::read(text, |json| self.in_folder(Path::new(""), &Included::default()).graph(json))
+    pub fn text(self, text: &str, folder: &Path) -> Result<Graph> {
+        let included = Included::default();
+        let mut graph = json::read(text, |json| self.in_folder(folder, &included).graph(json))?;
+        Arc::make_mut(&mut graph.images).folder = folder.to_owned();
+        Ok(graph)
     }
 
     /// The graph of a wrapper in the one being read.

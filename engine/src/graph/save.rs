@@ -196,9 +196,9 @@ fn note(note: &Option<SmolStr>, purpose: Purpose) -> Option<Json> {
 
 fn saved(schema: &ParamSchema, value: &Param, purpose: Purpose) -> Result<Json> {
     if let Some(text) =
-        value.field().filter(|_| purpose == Purpose::Save).and_then(Field::typed_text)
+        value.field().filter(|_| purpose == Purpose::Save).and_then(Field::typed_json)
     {
-        return Ok(text.as_str().into());
+        return Ok(text);
     }
     let json = value.json();
     let what = match json.find_number(|x| x.is_infinite() || x == 0.0 && x.is_sign_negative()) {

@@ -2,13 +2,19 @@
 
 use super::Mark;
 
-/// The offset of a mark in valid JSON.
+/// The offset of a mark in valid JSON. One inside an array of strings counts them as lines.
 pub(super) fn offset_of(text: &str, mark: Mark) -> Option<usize> {
-    let start = tokens(text).nth(mark.token()?)?;
-    match (mark.offset(), text[start..].strip_prefix('"')) {
-        (Some(offset), Some(string)) => Some(start + 1 + escaped_length(string, offset)),
-        _ => Some(start),
+    let mut starts = tokens(text).skip(mark.token()?).peekable();
+    let Some(mut offset) = mark.offset() else { return starts.next() };
+    starts.next_if(|&start| text[start..].starts_with('['));
+    for start in starts {
+        let (written, spelled) = escaped_length(text[start..].strip_prefix('"')?, offset);
+        if spelled >= offset {
+            return Some(start + 1 + written);
+        }
+        offset -= spelled + 1;
     }
+    None
 }
 
 /// Where each key and value starts.
@@ -27,8 +33,9 @@ fn tokens(text: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-/// How many bytes of a string, from after its opening quote, spell its first `length` bytes.
-fn escaped_length(string: &str, length: usize) -> usize {
+/// How many bytes of a string, from after its opening quote, spell its first `length` bytes, and
+/// how many those are if it is shorter.
+fn escaped_length(string: &str, length: usize) -> (usize, usize) {
     let (mut written, mut spelled) = (0, 0);
     while spelled < length {
         let (step, bytes) = match string.as_bytes()[written..] {
@@ -43,5 +50,5 @@ fn escaped_length(string: &str, length: usize) -> usize {
         };
         (written, spelled) = (written + step, spelled + bytes);
     }
-    written
+    (written, spelled)
 }

@@ -29,6 +29,7 @@ impl Json {
     pub(super) fn excerpt(&self) -> String {
         match &self.shape {
             Shape::Number(x) => number_text(*x),
+            Shape::Object(_) if self.get("fn").is_some() => "a field".to_owned(),
             Shape::Object(_) => "an object".to_owned(),
             Shape::Array(items) if items.len() > 8 || self.depth > 1 => {
                 format!("an array of {}", items.len())

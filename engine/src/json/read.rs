@@ -96,6 +96,11 @@ fn parse(text: &str) -> Result<Json> {
             false if text.get(offset..).is_some_and(is_comment) => Error::invalid(
                 r#"not valid JSON: it has no comments; write a "note" on a node, a param or a level"#,
             ),
+            false if fault.column() == 0 && cause.starts_with("control character") => {
+                let end = offset.saturating_sub(1);
+                let why = "not valid JSON: the string is not closed on its line; a long field may be an array of strings";
+                return Error::invalid(why).at_offset(text, end);
+            }
             false => Error::invalid(format!("not valid JSON: {cause}")),
         };
         error.at_offset(text, offset)

@@ -1,7 +1,7 @@
 //! Checking a value against a schema, whether it comes from a document or from the API.
 
 use super::{Param, ParamSchema, ParamType};
-use crate::field::parse_string;
+use crate::field::{is_text, parse_typed};
 use crate::json::{Json, Object, Shape, number_text};
 use crate::{Error, Field, Result};
 
@@ -63,7 +63,7 @@ impl ParamSchema {
     /// Reads a node's param as a document may give it.
     pub(crate) fn read(&self, json: &Json) -> Result<Param> {
         match self.takes_as_field(json) {
-            true => parse_string(json, |tree| self.read_spelled(tree)),
+            true => parse_typed(json, |tree| self.read_spelled(tree)),
             false => self.read_spelled(json),
         }
     }
@@ -71,14 +71,14 @@ impl ParamSchema {
     /// The value that some JSON gives, still to be [admitted](Self::admit).
     pub(crate) fn decode(&self, json: &Json) -> Result<Param> {
         match self.takes_as_field(json) {
-            true => parse_string(json, |tree| self.decode_spelled(tree)),
+            true => parse_typed(json, |tree| self.decode_spelled(tree)),
             false => self.decode_spelled(json),
         }
     }
 
     /// No param takes both fields and strings, so a string can be a field's text.
     fn takes_as_field(&self, json: &Json) -> bool {
-        self.accepts_field && matches!(json.shape, Shape::Text(_))
+        self.accepts_field && is_text(json)
     }
 
     fn read_spelled(&self, json: &Json) -> Result<Param> {
@@ -160,18 +160,22 @@ impl ParamSchema {
         {
             return nested.expected("a number, as this is one flat list");
         }
-        if let Shape::Array(entries) = &found.shape
-            && self.accepts_field
-            && let Some(field) = entries.iter().find(|it| matches!(it.shape, Shape::Object(_)))
-        {
-            return field.refuse("an array holds only numbers; for fields, use vec(a, b, c)");
-        }
-        if !self.accepts_field && self.ty.width().is_some() && found.text().is_ok() {
-            let why = r#"it takes no field; to make it follow a graph param, list it in "targets""#;
-            return found.expected(&self.expectation()).because(why);
-        }
         let or_field = if self.accepts_field { " or a field" } else { "" };
-        found.expected(&(self.expectation() + or_field))
+        let error = found.expected(&(self.expectation() + or_field));
+        let is_field = |entry: &Json| matches!(entry.shape, Shape::Object(_));
+        let hint = match (&found.shape, self.accepts_field) {
+            (Shape::Array(entries), true) if entries.iter().any(is_field) => {
+                "an array holds only numbers; for fields, use vec(a, b, c)"
+            }
+            (Shape::Array(_), true) if self.ty == ParamType::F32 => {
+                "for a tuple, write \"vec(a, b, c)\""
+            }
+            (Shape::Text(_), false) if self.ty.width().is_some() => {
+                r#"it takes no field; to make it follow a graph param, list it in "targets""#
+            }
+            _ => return error,
+        };
+        error.because(hint)
     }
 
     fn no_fields(&self) -> Error {

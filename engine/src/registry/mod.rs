@@ -41,7 +41,12 @@ impl Registry {
 
     /// Reads a graph from the text of a graph file. Its paths are relative to the working directory.
     pub fn from_json(&self, text: &str) -> Result<Graph> {
-        Loader::new(self).text(text)
+        self.from_json_in(text, "")
+    }
+
+    /// [`from_json`](Self::from_json), as if the text were a file in this folder.
+    pub fn from_json_in(&self, text: &str, folder: impl AsRef<Path>) -> Result<Graph> {
+        Loader::new(self).text(text, folder.as_ref())
     }
 
     /// An empty graph.

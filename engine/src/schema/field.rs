@@ -12,7 +12,13 @@ pub(super) fn definitions() -> Definitions {
     field["allOf"] = all.iter().map(|it| when("fn", it.name(), function(it))).collect();
     vec![
         ("field", field),
-        ("fieldText", described("A field as text, such as `@P.y * $relief`.", name())),
+        (
+            "fieldText",
+            described(
+                "A field as text, such as `@P.y * $relief`, or the lines of one.",
+                json!({ "anyOf": [name(), sized(typed("string"), 1, None)] }),
+            ),
+        ),
         ("tuple", json!({ "type": ["number", "array"], "items": typed("number"), "minItems": 1 })),
         ("operand", json!({ "anyOf": [refer("tuple"), refer("field")] })),
     ]

@@ -39,6 +39,19 @@ fn turning_an_inline_value_rewrites_only_that_value_in_the_text() {
 }
 
 #[test]
+fn a_long_field_may_be_an_array_of_its_lines() {
+    let (mut document, lines) =
+        (document(), json!(["max(@P.y,", "", "  param('g', { value: 1 }))"]));
+    put(&mut document, "/nodes/0/params/size", lines.clone());
+    let mut graph = load(&document).unwrap();
+    assert_eq!(saved(&graph, "/nodes/0/params/size"), lines);
+    graph.set("a.size.g", 20).unwrap();
+    assert_eq!(saved(&graph, "/nodes/0/params/size/2"), "  param('g', { value: 20 }))");
+    put(&mut document, "/nodes/0/params/size/1", 3.into());
+    refused(load(&document), "expected a string, found 3");
+}
+
+#[test]
 fn a_string_that_is_set_is_kept_but_set_text_saves_json_as_it_always_has() {
     let mut graph = load(&document()).unwrap();
     graph.set("a.size", "@slope*2").unwrap();
@@ -87,11 +100,22 @@ fn an_error_points_into_the_string_past_any_escapes() {
         ("2 * §$", "expected a name after `$`"),
         ("@P.y §// high", "a field has no comments"),
         ("§slope", "write @slope for an attribute or $slope for a param"),
+        ("@kind == §'pine'", "use attributeIs(name, value)"),
+        ("let({ dot: 1 }, §dot)", "write dot() for the function, and bind another name"),
+        ("perlinNoise({ frequency: §$scale })", "found a field"),
+        ("1 +§\n2", "the string is not closed on its line"),
+        (r#"@é\u00e9", "", "+ §% 1"#, "unexpected character '%'"),
+        (r#"1", "§)", "2"#, "expected an operator"),
+        (r#"1 +", "§"#, "found the end of the text"),
         ("max(1, §", "found the end of the text"),
     ] {
         let text = format!("\u{feff}{:#}", with_size("HERE"))
             .replace('\n', "\r\n")
             .replace("HERE", string);
+        let text = match string.contains(r#"", ""#) {
+            true => text.replace(&format!("\"{string}\""), &format!("[\"{string}\"]")),
+            false => text,
+        };
         let (before, _) = text.split_once('§').unwrap();
         let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
         let error = registry().from_json(&text.replace('§', "")).unwrap_err();
