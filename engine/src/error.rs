@@ -100,6 +100,12 @@ impl Error {
         self
     }
 
+    /// Blames a value of a document, in place of one that may be of another.
+    pub(crate) fn instead_at(mut self, mark: Mark) -> Self {
+        self.0.mark = mark;
+        self
+    }
+
     /// Turns the blamed value into a position, given the offset of each of the text's tokens.
     pub(crate) fn located(mut self, text: &str, offset: impl Fn(usize) -> Option<usize>) -> Self {
         match std::mem::take(&mut self.0.mark).index().and_then(offset) {

@@ -86,6 +86,13 @@ impl Graph {
         self.set_at(place, value.map_err(|error| self.blame_place(place, error))?)
     }
 
+    /// [Sets](Self::set) a value that another document gives.
+    pub(crate) fn set_given(&mut self, address: &str, json: &Json) -> Result<()> {
+        let place = self.place(address).map_err(|error| error.at(json.mark.key()))?;
+        let value = self.decode(place, json).map_err(|error| self.blame_place(place, error))?;
+        self.set_at(place, value).map_err(|error| error.instead_at(json.mark))
+    }
+
     /// The nodes whose results setting an address can change directly.
     pub(crate) fn nodes_reached(&self, address: &str) -> Result<Vec<usize>> {
         Ok(match self.place(address)? {
