@@ -53,7 +53,7 @@ fn statuses(report: &Value, check: &str) -> Vec<Value> {
 
 #[test]
 fn the_shipped_worlds_verify_without_a_warning() {
-    for (world, seams) in [("highlands", "passed"), ("galaxy", "passed"), ("circuit", "skipped")] {
+    for (world, seams) in [("highlands", "passed"), ("galaxy", "passed"), ("circuit", "passed")] {
         let (code, report) = shipped(&format!("verify {world}.world.json --at 300,0,0"));
         assert_eq!((code, &report["warnings"]), (0, &json!([])), "{report:#}");
         assert_eq!(statuses(&report, "threads"), ["passed", "passed"], "{report:#}");

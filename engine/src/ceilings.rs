@@ -24,6 +24,7 @@ pub(crate) const WINDOW_CELLS: Ceiling = Ceiling {
     most: 1 << 22,
     what: "cells in the box around a level's window; lower its radius or raise its cellSize",
 };
+pub(crate) const WORLD_PARAMS: Ceiling = Ceiling { most: 1024, what: "params in one world" };
 #[cfg(feature = "io")]
 pub(crate) const BAKED_CELLS: Ceiling =
     Ceiling { most: 1 << 24, what: "cells in one bake; bake smaller regions into several folders" };

@@ -3,23 +3,32 @@
 use std::path::Path;
 
 use anyhow::Result;
-use pcg_engine::world::{Blueprint, CellMode, Level, SeamWarning, Seams};
+use pcg_engine::world::{Blueprint, CellMode, Level, SeamWarning, Seams, WorldParam};
 use serde_json::{Value, json};
 
-use super::{count, number_text, one_line, sparse, statistic, table};
+use super::{count, number_text, one_line, param, sparse, statistic, table};
 use crate::warnings::{WarningFlags, show};
 
 pub fn json(path: &Path, blueprint: &Blueprint, seams: &[Seams], warnings: Vec<Value>) -> Value {
     let output = |(name, reach): &(String, Option<f64>)| json!({ "name": name, "reach": reach });
+    let world_param = |it: &WorldParam| {
+        sparse(json!({
+            "name": it.name(), "value": param::value(it.value()), "min": it.min(), "max": it.max(),
+            "description": it.description(), "note": it.note(),
+        }))
+    };
     let level = |(level, seams): (&Level, &Seams)| {
         let closed = level.is_closed();
         sparse(json!({
             "name": level.name(),
+            "note": level.note(),
             "cellMode": mode(level),
             "cellSize": level.cell_size(),
             "path": level.path_length().map(|length| json!({ "length": length, "closed": closed })),
             "generationRadius": level.generation_radius(),
             "halo": level.halo(),
+            "reads": Value::from_iter(level.reads()),
+            "bakeOutputs": Value::from_iter(level.baked_outputs()),
             "outputs": Value::from_iter(seams.reaches.iter().map(output)),
         }))
     };
@@ -28,6 +37,7 @@ pub fn json(path: &Path, blueprint: &Blueprint, seams: &[Seams], warnings: Vec<V
         "path": path.to_string_lossy(),
         "seed": blueprint.seed(),
         "maxCellsPerLevel": blueprint.max_cells_per_level(),
+        "params": Value::from_iter(blueprint.params().iter().map(world_param)),
         "levels": Value::from_iter(blueprint.levels().iter().zip(seams).map(level)),
         "warnings": warnings,
     })
@@ -48,6 +58,9 @@ pub fn text(path: &Path, blueprint: &Blueprint, seams: &[Seams]) -> String {
             meta.description.as_ref().map(|it| format!("description:  {}\n", one_line(it))),
         );
     }
+    if !blueprint.params().is_empty() {
+        text += &format!("\nparams:\n{}", table(2, blueprint.params().iter().map(param_row)));
+    }
     for (level, seams) in levels.iter().zip(seams) {
         text += &format!("\nlevel {:?}:  {}", level.name(), mode(level));
         let sizes = [
@@ -62,12 +75,40 @@ pub fn text(path: &Path, blueprint: &Blueprint, seams: &[Seams]) -> String {
                 .into_iter()
                 .flatten(),
         );
+        let reads: Vec<_> = level.reads().map(|name| format!("{name:?}")).collect();
+        if !reads.is_empty() {
+            text += &format!("  reads {}", reads.join(", "));
+        }
+        text.extend(level.note().map(|note| format!("\n  note: {}", one_line(note))));
         let output = |(name, reach): &(String, Option<f64>)| {
-            [name.clone(), format!("reach {}", reach.map_or("unbounded".to_owned(), statistic))]
+            let is_written =
+                level.baked_outputs().chain(level.graph().asset_outputs()).any(|it| it == name);
+            let role = if is_written { "" } else { "  (only handed down)" };
+            [
+                name.clone(),
+                format!("reach {}{role}", reach.map_or("unbounded".to_owned(), statistic)),
+            ]
         };
         text += &format!("\n{}", table(2, seams.reaches.iter().map(output)));
     }
     text + &warnings_text(seams)
+}
+
+fn param_row(param: &WorldParam) -> [String; 4] {
+    let range = match [param.min(), param.max()].map(|end| end.map(number_text)) {
+        [Some(min), Some(max)] => format!("{min} to {max}"),
+        [Some(min), None] => format!("at least {min}"),
+        [None, Some(max)] => format!("at most {max}"),
+        [None, None] => String::new(),
+    };
+    let note = param.note().map(|note| format!("(note: {note})"));
+    let prose: Vec<_> = param.description().into_iter().chain(note.as_deref()).collect();
+    [
+        format!("${}", param.name()),
+        param.value().to_json(),
+        range,
+        one_line(&prose.join("  ")).to_string(),
+    ]
 }
 
 pub fn warnings_json(seams: &[Seams]) -> Vec<Value> {

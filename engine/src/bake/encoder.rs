@@ -9,6 +9,7 @@ use super::names::{cell_prefix, stem};
 use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
 use super::warnings::CellWarnings;
+use crate::ceilings::deeper;
 use crate::io::{Exporter, Format, Table};
 use crate::world::{Blueprint, CellContext, CellCooker, CellMode};
 use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
@@ -22,7 +23,7 @@ pub(super) struct Encoded {
     pub contents: Vec<Vec<u8>>,
 }
 
-/// Cooks cells, and whichever of their ancestors they read.
+/// Cooks cells, and whichever others they read.
 ///
 /// A thread may wait here for another's cook, so the pool's threads, which steal work, never call it.
 pub(super) struct CellEncoder<'a> {
@@ -62,10 +63,9 @@ impl<'a> CellEncoder<'a> {
 
     pub fn cook<'v>(&self, visit: &'v Visit) -> Result<&'v Cooked> {
         let cook = || {
-            let reads_parent = self.blueprint.levels()[visit.level].reads_parent();
-            let parent = visit.parent.as_ref().filter(|_| reads_parent).map(|it| self.cook(it));
-            let cooked =
-                self.cooker(visit.level)?.cook(visit.coord, parent.transpose()?, self.cancel)?;
+            let sources = visit.sources.iter().map(|source| deeper(|| self.cook(source)));
+            let sources = sources.collect::<Result<Vec<_>>>()?;
+            let cooked = self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel)?;
             if let Err(error) = cooked.scene() {
                 let level = &self.blueprint.levels()[visit.level];
                 return Err(level.blame(error.within(format_args!("cell {}", visit.coord))));
@@ -79,6 +79,11 @@ impl<'a> CellEncoder<'a> {
         visit.cooked.get_or_init(cook).as_ref().map_err(Error::clone)
     }
 
+    /// What is written of a cell.
+    pub fn baked(&self, visit: &Visit) -> Result<Cooked> {
+        Ok(self.blueprint.levels()[visit.level].to_draw(self.cook(visit)?))
+    }
+
     pub fn encode(
         &self,
         visit: &Visit,
@@ -87,7 +92,7 @@ impl<'a> CellEncoder<'a> {
         exporter: &Exporter,
     ) -> Result<Encoded> {
         let (cooked, cell) =
-            (self.cook(visit)?, self.cooker(visit.level)?.context(visit.coord, None));
+            (&self.baked(visit)?, self.cooker(visit.level)?.context(visit.coord, &[]));
         let (level, prefix) = (cell.level(), cell_prefix(cell.level().name(), &visit.coord));
         let origin = DVec3::select(cell.min().is_finite_mask(), cell.min(), DVec3::ZERO);
         let exporter = exporter.clone().origin(origin.as_vec3());
@@ -115,8 +120,7 @@ impl<'a> CellEncoder<'a> {
         let prepare = || {
             let cooker = CellCooker::prepare(self.engine, self.blueprint, level, self.cancel)?;
             let cells: usize = self.walk.wanted[level].iter().map(|block| block.len()).sum();
-            let is_awaited =
-                self.blueprint.levels().get(level + 1).is_some_and(|it| it.reads_parent());
+            let is_awaited = self.blueprint.readers(level).next().is_some();
             let fills_threads = cells >= CELLS_TO_FILL_A_THREAD * self.engine.threads();
             Ok(if fills_threads && !is_awaited { cooker.on_calling_threads() } else { cooker })
         };

@@ -63,6 +63,12 @@ impl Header {
                 true => key,
                 false => Digest(xxh3_128(format!("{key} {folder}").as_bytes())),
             };
+            // What a level writes is nothing to those that read it, so its fingerprint leaves that out.
+            let baked: Vec<_> = level.baked_outputs().collect();
+            let key = match baked.len() == level.outputs().len() {
+                true => key,
+                false => Digest(xxh3_128(format!("{key} {baked:?}").as_bytes())),
+            };
             levels.push(LevelHeader {
                 name: level.name().to_owned(),
                 cell_mode: format!("{:?}", level.mode()).to_lowercase(),

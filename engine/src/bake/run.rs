@@ -85,12 +85,13 @@ impl<'a> Bake<'a> {
     /// cover code, so cells that the host's own binds or node types reach are cooked on every run.
     pub fn run(&self, engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
         let (levels, _mode) = (self.blueprint.levels(), FloatMode::standard());
-        let (walk, mut warnings) = (Walk::new(levels, &self.region)?, self.model_warnings()?);
+        let (walk, mut warnings) =
+            (Walk::new(self.blueprint, &self.region)?, self.model_warnings()?);
         let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
         let folder = self.open(folder.as_ref(), &walk)?;
         let encoder = self.encoder(engine, &walk);
         let count_cell = self.counter(&walk);
-        let keyed: Vec<_> = (0..levels.len()).map(|level| is_keyed(&levels[..=level])).collect();
+        let keyed = self.blueprint.keyed_levels();
         let make = |visit: Arc<Visit>| {
             let (level, place) = (levels[visit.level].name(), place(&visit.coord));
             if self.denies_warnings {
@@ -115,7 +116,8 @@ impl<'a> Bake<'a> {
         Ok([self.model_warnings()?, self.cook_each(engine, |_, _, _| Ok(()))?].concat())
     }
 
-    /// Cooks the same cells, and passes each to `each`, from any thread, instead of writing it.
+    /// Cooks the same cells, and passes [what would be written](Level::to_draw) of each to `each`,
+    /// from any thread.
     pub fn for_each_cell(
         &self,
         engine: &Engine,
@@ -130,11 +132,11 @@ impl<'a> Bake<'a> {
         each: impl Fn(&Level, Coord, &Cooked) -> Result<()> + Sync,
     ) -> Result<Vec<Warning>> {
         let (levels, _mode) = (self.blueprint.levels(), FloatMode::standard());
-        let walk = Walk::new(levels, &self.region)?;
+        let walk = Walk::new(self.blueprint, &self.region)?;
         let encoder = self.encoder(engine, &walk);
         let count_cell = self.counter(&walk);
         let make = |visit: Arc<Visit>| {
-            each(&levels[visit.level], visit.coord, encoder.cook(&visit)?)?;
+            each(&levels[visit.level], visit.coord, &encoder.baked(&visit)?)?;
             count_cell();
             Ok(None)
         };
@@ -199,13 +201,6 @@ impl<'a> Bake<'a> {
         let folder = |level: usize| stem(self.blueprint.levels()[level].name());
         hulls.into_iter().map(|(level, hull)| (folder(level), hull)).collect()
     }
-}
-
-/// Whether the key of the last of these levels covers all that its cells depend on.
-fn is_keyed(levels: &[Level]) -> bool {
-    levels.split_last().is_none_or(|(level, above)| {
-        !level.runs_host_code() && (!level.reads_parent() || is_keyed(above))
-    })
 }
 
 impl fmt::Debug for Bake<'_> {

@@ -20,6 +20,12 @@ impl AssetOutputs {
     pub fn contains(&self, place: usize) -> bool {
         self.places.binary_search(&place).is_ok()
     }
+
+    /// The same, once only the outputs at these places are left.
+    pub fn among(&self, kept: &[usize]) -> Self {
+        let places = (0..kept.len()).filter(|&place| self.contains(kept[place]));
+        Self { places: places.collect(), ..*self }
+    }
 }
 
 impl Cooked {

@@ -31,6 +31,15 @@ impl Cooked {
         self.outputs.iter().map(|(name, items)| (name.as_str(), items.as_slice()))
     }
 
+    /// The same with only the outputs that are chosen by name, and the assets' meshes.
+    pub(crate) fn only(&self, is_chosen: impl Fn(&str) -> bool) -> Self {
+        let stays =
+            |&place: &usize| self.assets.contains(place) || is_chosen(&self.outputs[place].0);
+        let kept: Vec<_> = (0..self.outputs.len()).filter(stays).collect();
+        let outputs = kept.iter().map(|&place| self.outputs[place].clone()).collect();
+        Self { outputs, assets: self.assets.among(&kept), ..self.clone() }
+    }
+
     /// The items of one output.
     pub fn output(&self, name: &str) -> Result<&[Item]> {
         let found = self.outputs().find(|(known, _)| *known == name);

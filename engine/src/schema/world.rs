@@ -46,6 +46,9 @@ fn value(key: &Key, origins: &[&str]) -> Option<Value> {
             _ => json!({ "enum": origins }),
         },
         Form::Object(keys) => object(keys, &[]),
+        Form::Objects(keys) => list(object(keys, &[])),
+        Form::Plain => refer("plain"),
+        Form::Settings => map(json!({ "anyOf": [refer("plain"), refer("field")] })),
         Form::Levels => sized(refer("level"), 1, None),
         Form::Binds => map(refer("bind")),
     };

@@ -31,7 +31,7 @@ pub enum CheckKind {
     Gpu,
     /// Another seed, which should give something else.
     Seed,
-    /// A block of cells against one cook of the whole block.
+    /// A block of cells or sectors against one cook of the whole block.
     Seams,
 }
 

@@ -3,10 +3,11 @@
 use glam::DVec3;
 use pcg_scheduler::FloatMode;
 
-use super::cells::{CookedLevel, Sample, parent_of};
-use super::compare::{same_bytes, same_content};
+use super::compare::same_bytes;
+use super::sample::{Sample, cells};
+use super::seams::SeamCheck;
 use super::{Check, CheckKind, Outcome};
-use crate::world::{Block, Blueprint, Level};
+use crate::world::{Blueprint, CellSet, Level};
 use crate::{Backend, Engine, Graph, Result};
 
 /// Work is shared out among at least this many threads, however few cores there are.
@@ -78,24 +79,28 @@ impl Verifier {
     }
 
     /// Makes the same checks on some cells of each level. A level with a halo claims to be seamless,
-    /// so blocks of its cells, two on each axis, are also compared with one cook of each block.
+    /// so blocks of its cells, two on each axis, are also compared with one cook of each block,
+    /// some of them across the borders of the levels that it reads. So are the sectors of a path level
+    /// that only selects by its arc.
     pub fn world(&self, blueprint: &Blueprint) -> Result<Vec<Check>> {
         let _mode = FloatMode::standard();
-        let sample = Sample::of(blueprint, &self.positions)?;
-        let expected = sample.cook(&self.reference, blueprint)?;
+        let samples = Sample::of(blueprint, &self.positions)?;
+        let levels = || blueprint.levels().iter().zip(&samples);
+        let sampled = || levels().flat_map(|(level, sample)| cells(level, &sample.blocks));
+        let mut expected = CellSet::new(&self.reference, blueprint);
+        expected.cook(sampled())?;
         let mut checks = Vec::new();
         let mut add = |level: &Level, kind, outcome| {
-            let cells = expected[level.index()].cells.values();
+            let cells = expected.of(level).values();
             checks.push((level.index(), Check::new(Some(level.name()), kind, outcome, cells)));
         };
         for (kind, other) in self.others()? {
             match other {
                 OtherEngine::Present(engine, how) => {
-                    let found = sample.reversed().cook(engine, blueprint)?;
-                    for ((level, expected), found) in
-                        blueprint.levels().iter().zip(&expected).zip(&found)
-                    {
-                        add(level, kind, same_cells(expected, found, &how));
+                    let mut found = CellSet::new(engine, blueprint).reversed();
+                    found.cook(sampled())?;
+                    for level in blueprint.levels() {
+                        add(level, kind, same_cells(level, &expected, &found, &how));
                     }
                 }
                 OtherEngine::Absent(reason) => {
@@ -105,21 +110,22 @@ impl Verifier {
             }
         }
         let seed = blueprint.seed().wrapping_add(1);
-        let reseeded = sample.cook(&self.many, &blueprint.clone().with_seed(seed));
-        for (index, level) in blueprint.levels().iter().enumerate() {
-            let changed = reseeded.as_ref().map_err(Clone::clone).map(|found| {
-                matches!(same_cells(&expected[index], &found[index], ""), Outcome::Failed(_))
-            });
-            add(
-                level,
-                CheckKind::Seed,
-                seed_outcome(seed, changed, "no seed that is bound reaches them"),
-            );
-            add(
-                level,
-                CheckKind::Seams,
-                seams(blueprint, level, &sample.blocks[index], &expected)?,
-            );
+        let other_world = blueprint.clone().with_seed(seed);
+        let mut reseeded = CellSet::new(&self.many, &other_world);
+        let cooks = reseeded.cook(sampled());
+        for level in blueprint.levels() {
+            let differs =
+                |()| matches!(same_cells(level, &expected, &reseeded, ""), Outcome::Failed(_));
+            let why_not = "no seed that is bound reaches them";
+            add(level, CheckKind::Seed, seed_outcome(seed, cooks.clone().map(differs), why_not));
+        }
+        let mut seams = SeamCheck::new(expected);
+        for (level, sample) in levels() {
+            let outcome = seams.level(level, sample)?;
+            checks.push((
+                level.index(),
+                Check::new(Some(level.name()), CheckKind::Seams, outcome, []),
+            ));
         }
         checks.sort_by_key(|&(level, _)| level);
         Ok(checks.into_iter().map(|(_, check)| check).collect())
@@ -166,49 +172,14 @@ fn seed_outcome(seed: u32, changed: Result<bool>, why_not: &str) -> Outcome {
     }
 }
 
-fn same_cells(expected: &CookedLevel, found: &CookedLevel, how: &str) -> Outcome {
-    let compared =
-        expected.cells.iter().zip(found.cells.values()).try_for_each(|((coord, a), b)| {
-            same_bytes(a, b).map_err(|mismatch| mismatch.located(format_args!("cell {coord}")))
-        });
-    let cells = match expected.cells.len() {
+fn same_cells(level: &Level, expected: &CellSet, found: &CellSet, how: &str) -> Outcome {
+    let (expected, found) = (expected.of(level), found.of(level));
+    let compared = expected.iter().zip(found.values()).try_for_each(|((coord, a), b)| {
+        same_bytes(a, b).map_err(|mismatch| mismatch.located(format_args!("cell {coord}")))
+    });
+    let cells = match expected.len() {
         1 => "1 cell".to_owned(),
         many => format!("{many} cells"),
     };
     compared.map_or_else(Outcome::Failed, |()| Outcome::Passed(format!("{how} on {cells}")))
-}
-
-fn seams(
-    blueprint: &Blueprint,
-    level: &Level,
-    blocks: &[Block],
-    cooked: &[CookedLevel],
-) -> Result<Outcome> {
-    if level.halo().is_none() {
-        return Ok(Outcome::Skipped(
-            "the level has no halo, so it does not claim to be seamless".into(),
-        ));
-    }
-    let (own, mut rows) = (&cooked[level.index()], vec![0; level.outputs().len()]);
-    for block in blocks {
-        let (first, last) = (block.cells[0], block.cells[block.cells.len() - 1]);
-        let parent = parent_of(blueprint, cooked, level.index(), first);
-        let cells: Vec<_> = block.cells.iter().map(|cell| &own.cells[cell]).collect();
-        match same_content(&block.cook_as_one(&own.cooker, parent)?, &cells) {
-            Ok(counts) => rows.iter_mut().zip(counts).for_each(|(total, count)| *total += count),
-            Err(mismatch) => {
-                let place = format_args!("cells {first} to {last} against one cook of them all");
-                return Ok(Outcome::Failed(mismatch.located(place)));
-            }
-        }
-    }
-    Ok(match level.outputs().zip(&rows).find(|(_, rows)| **rows == 0) {
-        Some((name, _)) => Outcome::Noted(format!(
-            "output {name:?} is empty where it was checked, which proves nothing; try another position"
-        )),
-        None => Outcome::Passed(format!(
-            "cells equal one cook of their block on {} elements",
-            rows.iter().sum::<usize>()
-        )),
-    })
 }

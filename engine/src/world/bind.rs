@@ -22,6 +22,8 @@ pub(super) enum Source {
     Key(Key),
     Seed(SeedScope, Option<u32>),
     Parent(SmolStr),
+    /// A level's name, and its output.
+    Level(SmolStr, SmolStr),
     Host(HostBind),
 }
 
@@ -108,6 +110,12 @@ impl Bind {
         Self(Source::Parent(output.into()))
     }
 
+    /// An output of any earlier level, for the `items` of a `dataInput`. It comes from the cell of
+    /// that level that holds this cell's centre, which is cooked for it whatever its radius.
+    pub fn level(level: &str, output: &str) -> Self {
+        Self(Source::Level(level.into(), output.into()))
+    }
+
     /// Whatever `value` returns. It runs on any thread, and must depend on nothing but the cell.
     pub fn with<T: Into<Param>>(
         value: impl Fn(&CellContext) -> Result<T> + Send + Sync + 'static,
@@ -140,34 +148,41 @@ impl Bind {
                 let parent = cell.parent().ok_or_else(no_parent);
                 parent.and_then(|(_, cooked)| cooked.output(output)).map(Param::from)
             }
+            Source::Level(level, output) => cell.source(level)?.output(output).map(Param::from),
             Source::Host(bind) => bind.0(cell),
         };
         value.and_then(|value| graph.set(address, value)).map_err(|error| blame(address, error))
     }
 
-    /// Refuses now what would fail in every cell, by binding `graph` to one that has no parent yet.
+    /// Refuses now what would fail in every cell, by binding `graph` to one that has read nothing yet.
     pub(super) fn check(
         &self,
         graph: &mut Graph,
         address: &str,
         cell: &CellContext,
-        above: Option<&Level>,
+        earlier: &[Level],
     ) -> Result<()> {
-        let outcome = match (&self.0, above) {
-            (Source::Key(_) | Source::Seed(..), _) => return self.apply(graph, address, cell),
+        let outcome = match (&self.0, self.0.output_among(earlier)) {
             (Source::Host(_), _) => graph.get(address).map(drop),
-            (Source::Parent(_), None) => Err(no_parent()),
-            (Source::Parent(output), Some(above)) if !above.outputs().any(|it| it == output) => {
-                let what = format!("output of level {:?}:", above.name());
-                Err(Error::unknown(&what, output, above.outputs()))
-            }
-            (Source::Parent(_), Some(_)) => match graph.get(address) {
-                Ok(Param::Items(_)) => graph.set(address, Vec::<Item>::new()),
-                Ok(_) => Err(refusal("a parent's output goes to the \"items\" of a dataInput")),
-                Err(error) => Err(error),
-            },
+            (_, None) => return self.apply(graph, address, cell),
+            (_, Some(read)) => read.and_then(|_| match graph.get(address)? {
+                Param::Items(_) => graph.set(address, Vec::<Item>::new()),
+                _ => Err(refusal("a level's output goes to the \"items\" of a dataInput")),
+            }),
         };
         outcome.map_err(|error| blame(address, error))
+    }
+}
+
+impl Source {
+    /// If it gives a level's output, which of `earlier` that is, and the output's name.
+    pub fn output_among<'a>(&self, earlier: &'a [Level]) -> Option<Result<(&'a Level, &SmolStr)>> {
+        let (level, output) = match self {
+            Self::Parent(output) => (earlier.last().ok_or_else(no_parent), output),
+            Self::Level(name, output) => (Level::named(earlier, name), output),
+            Self::Key(_) | Self::Seed(..) | Self::Host(_) => return None,
+        };
+        Some(level.and_then(|level| level.check_output(output).map(|()| (level, output))))
     }
 }
 

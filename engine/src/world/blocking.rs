@@ -22,7 +22,8 @@ impl World {
         let _mode = FloatMode::standard();
         let began = self.begin(view)?;
         self.work.iter_mut().for_each(LevelWork::cancel_jobs);
-        let mut progress = Update { settled: true, ..Update::default() };
+        let mut progress =
+            Update { settled: true, pending: self.want(view, false), ..Update::default() };
         for index in 0..self.work.len() {
             if let Err(error) = self.update_level(index, view, began, &mut progress) {
                 if error.kind() == ErrorKind::Limit {
@@ -41,15 +42,19 @@ impl World {
         began: Instant,
         progress: &mut Update,
     ) -> Result<()> {
-        let (level, above) = (&self.blueprint.levels()[index], self.blueprint.above(index));
-        let queued = self.store.queue(index, level.wanted(view));
-        // A window may want millions of cells, so each parent is kept once.
-        let (mut parents, mut cells) = (FxHashMap::default(), Vec::new());
+        let blueprint = Arc::clone(&self.blueprint);
+        let level = &blueprint.levels()[index];
+        let queued = self.store.queue(index, std::mem::take(&mut self.demands[index].wanted));
+        // A window may want millions of cells, so each that they read is kept once.
+        let (mut sources, mut cells) = (FxHashMap::default(), Vec::new());
         for &(_, coord) in &queued {
-            if let Some(above) = above {
-                let parent = level.parent_of(coord, above);
-                let Some((_, cooked)) = self.store.fresh(above.index, parent) else { continue };
-                parents.entry(parent).or_insert_with(|| cooked.clone());
+            if self.sources_ready(index, coord, view).is_none() {
+                continue;
+            }
+            for cell in blueprint.source_cells(level, coord) {
+                if let Some((_, cooked)) = self.store.fresh(cell.0, cell.1) {
+                    sources.entry(cell).or_insert_with(|| cooked.clone());
+                }
             }
             cells.push(coord);
         }
@@ -70,8 +75,8 @@ impl World {
             // The first cell was admitted before preparing, so a slow start still makes progress.
             let cook = |place: usize| {
                 let coord = cells[place];
-                let parent = above.and_then(|above| parents.get(&level.parent_of(coord, above)));
-                cooker.cook(coord, parent, &view.cancel).map(|cooked| (coord, cooked))
+                let read = blueprint.source_cells(level, coord).map(|cell| &sources[&cell]);
+                cooker.cook(coord, &Vec::from_iter(read), &view.cancel).map(|it| (coord, it))
             };
             let (may_start, never) = (|place| place == 0 || view.has_time(began), Cancel::new());
             let workers = Workers::new(&self.engine.pool, &never);
@@ -81,7 +86,7 @@ impl World {
         progress.cooked += cooked.len();
         progress.pending += queued.len() - cooked.len();
         progress.settled &= cooked.len() == cookable;
-        self.store.put(level, above, cooked);
+        self.store.put(&blueprint, index, cooked);
         outcome
     }
 }

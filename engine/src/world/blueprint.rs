@@ -3,14 +3,16 @@
 use pcg_scheduler::FloatMode;
 
 use super::seams::check_halo;
-use super::{CellContext, Level, LevelBuilder, refusal};
-use crate::{Error, Geometry, Graph, Item, Meta, Result, Warning};
+use super::{CellContext, Level, LevelBuilder, WorldParam, refusal};
+use crate::ceilings::WORLD_PARAMS;
+use crate::{Error, Graph, Meta, Result, Warning};
 
-/// A checked seed and stack of levels: everything that decides what a world's cells hold.
+/// A checked seed, params and stack of levels: everything that decides what a world's cells hold.
 #[derive(Clone, Debug)]
 pub struct Blueprint {
     seed: u32,
-    levels: Vec<Level>,
+    pub(super) params: Vec<WorldParam>,
+    pub(super) levels: Vec<Level>,
     max_cells_per_level: usize,
     pub(super) meta: Option<Meta>,
 }
@@ -18,9 +20,19 @@ pub struct Blueprint {
 impl Blueprint {
     /// Checks the levels, which go from coarse to fine.
     pub fn new(seed: u32, levels: impl IntoIterator<Item = LevelBuilder>) -> Result<Self> {
+        Self::with_params(seed, [], levels)
+    }
+
+    /// The same as [`new`](Self::new), for a world whose params reach its levels' graphs.
+    pub fn with_params(
+        seed: u32,
+        params: impl IntoIterator<Item = WorldParam>,
+        levels: impl IntoIterator<Item = LevelBuilder>,
+    ) -> Result<Self> {
         let mut blueprint = Self::empty(seed);
+        params.into_iter().try_for_each(|param| blueprint.declare(param))?;
         levels.into_iter().try_for_each(|level| blueprint.push(level))?;
-        blueprint.finished()
+        blueprint.finished(|_, error| error)
     }
 
     /// The same levels under another seed.
@@ -29,40 +41,13 @@ impl Blueprint {
         Self { seed, ..self }
     }
 
-    /// Sets the most cells that a level holds after an update. It is 256 unless set.
+    /// Sets the most cells that a level holds after an update. It is 256 unless set. Cells that
+    /// are cooked for wanted cells to read stay even past it.
     pub fn with_max_cells_per_level(self, most: usize) -> Result<Self> {
         match most {
             0 => Err(refusal("maxCellsPerLevel must be at least 1")),
             _ => Ok(Self { max_cells_per_level: most, ..self }),
         }
-    }
-
-    /// The same world with a geometry in every free `dataInput` node of this id.
-    pub(crate) fn bind_input(
-        mut self,
-        node: &str,
-        read: impl FnOnce() -> Result<Geometry>,
-    ) -> Result<Self> {
-        let is_free = |level: &Level, id: &str| {
-            let address = format!("{id}.items");
-            level.options.binds.iter().all(|(bound, _)| *bound != address)
-        };
-        let inputs = self.levels.iter().flat_map(|level| {
-            let free = level.graph().data_inputs().filter(|id| is_free(level, id));
-            free.map(|id| (level.index, id.to_owned()))
-        });
-        let inputs: Vec<_> = inputs.collect();
-        if inputs.iter().all(|(_, id)| id != node) {
-            let ids = inputs.iter().map(|(_, id)| id);
-            return Err(Error::unknown("dataInput node", node, ids).in_world());
-        }
-        let item = Item::from(read()?);
-        for &(index, _) in inputs.iter().filter(|(_, id)| id == node) {
-            let mut graph = self.levels[index].graph().clone();
-            graph.set(&format!("{node}.items"), item.clone())?;
-            self = self.with_graph(index, graph)?;
-        }
-        Ok(self)
     }
 
     /// The world's seed.
@@ -80,20 +65,34 @@ impl Blueprint {
         self.meta.as_ref()
     }
 
+    /// Its params, in the order they were declared.
+    pub fn params(&self) -> &[WorldParam] {
+        &self.params
+    }
+
     /// The levels, coarse to fine.
     pub fn levels(&self) -> &[Level] {
         &self.levels
     }
 
-    /// The [warnings](Graph::warnings) of each level's graph. Those about [seams](Self::seams) are apart.
+    /// The [warnings](Graph::warnings) of each level's graph, and those about params that reach
+    /// nothing and windows that cannot be filled. Those about [seams](Self::seams) are apart.
     pub fn warnings(&self) -> Vec<Warning> {
         let of_level = |level: &Level| {
             let graph = self.sample_graph(level);
             let warnings = graph.as_ref().unwrap_or(level.graph()).warnings();
-            Vec::from_iter(warnings.into_iter().map(|warning| warning.in_level(level.name())))
+            let warnings = warnings.into_iter().map(|warning| warning.in_level(level.name()));
+            Vec::from_iter(warnings.chain(self.shortfalls(level)))
         };
+        let unused =
+            self.params.iter().filter(|it| !self.levels.iter().any(|level| level.uses(it)));
+        let unused = unused.map(|param| {
+            let message = format!("world param {:?} reaches no node of any level", param.name());
+            let fix = "read it in a field, give a graph param its name, or remove it";
+            Warning::new("unused-param", message, fix).about(param.name())
+        });
         let _mode = FloatMode::standard();
-        self.levels.iter().flat_map(of_level).collect()
+        unused.chain(self.levels.iter().flat_map(of_level)).collect()
     }
 
     /// The level of this name. The error lists the names there are.
@@ -109,7 +108,19 @@ impl Blueprint {
     }
 
     pub(super) fn empty(seed: u32) -> Self {
-        Self { seed, levels: Vec::new(), max_cells_per_level: 256, meta: None }
+        Self { seed, params: Vec::new(), levels: Vec::new(), max_cells_per_level: 256, meta: None }
+    }
+
+    /// Params are declared before any level.
+    pub(super) fn declare(&mut self, param: WorldParam) -> Result<()> {
+        let _mode = FloatMode::standard();
+        WORLD_PARAMS.check(self.params.len() + 1)?;
+        if self.params.iter().any(|other| other.name == param.name) {
+            return Err(param.blame(refusal("it is declared twice")));
+        }
+        param.check().map_err(|error| param.blame(error))?;
+        self.params.push(param);
+        Ok(())
     }
 
     pub(super) fn push(&mut self, level: LevelBuilder) -> Result<()> {
@@ -120,47 +131,58 @@ impl Blueprint {
         if self.levels.iter().any(|other| other.name() == level.name) {
             return Err(refusal(format!("two levels are named {:?}; rename one", level.name)));
         }
-        let level = self.check(level, self.levels.len())?;
+        let level = self.check(level)?;
         check_halo(self, &level).map_err(|error| level.blame(error))?;
         self.levels.push(level);
         Ok(())
     }
 
-    pub(super) fn finished(self) -> Result<Self> {
+    /// Checks what needs all the levels. `locate` gets an error and the place of the level at fault.
+    pub(super) fn finished(mut self, locate: impl Fn(usize, Error) -> Error) -> Result<Self> {
         if self.levels.is_empty() {
-            Err(refusal("a world needs at least one level"))
-        } else {
-            Ok(self)
+            return Err(refusal("a world needs at least one level"));
         }
+        self.link().map_err(|(index, error)| locate(index, error))?;
+        Ok(self)
     }
 
-    /// The same world with another graph in one level, if that level and the next still fit it.
-    pub(super) fn with_graph(&self, index: usize, graph: Graph) -> Result<Self> {
+    /// The same world with each level's options edited, if they all still fit together.
+    pub(super) fn rebuilt(&self, edit: impl Fn(usize, &mut LevelBuilder)) -> Result<Self> {
         let _mode = FloatMode::standard();
-        let mut edited = self.clone();
-        edited.levels[index] =
-            self.check(LevelBuilder { graph, ..self.levels[index].to_builder() }, index)?;
-        if let Some(below) = self.levels.get(index + 1) {
-            edited.check(below.to_builder(), index + 1)?;
+        let (params, meta) = (self.params.clone(), self.meta.clone());
+        let mut edited = Self { params, meta, levels: Vec::new(), ..*self };
+        for level in &self.levels {
+            let mut options = LevelBuilder::clone(&level.options);
+            edit(level.index, &mut options);
+            edited.levels.push(edited.check(options)?);
         }
-        Ok(edited)
+        edited.finished(|_, error| error)
     }
 
-    fn check(&self, options: LevelBuilder, index: usize) -> Result<Level> {
+    pub(super) fn with_halos_checked(self) -> Result<Self> {
+        let _mode = FloatMode::standard();
+        for level in &self.levels {
+            check_halo(&self, level).map_err(|error| level.blame(error))?;
+        }
+        Ok(self)
+    }
+
+    /// Checks the options of the next level.
+    fn check(&self, options: LevelBuilder) -> Result<Level> {
         let name = options.name.clone();
-        let checked = options.build(self.above(index)).and_then(|level| {
+        let checked = options.build(&self.levels, &self.params).and_then(|level| {
             self.sample_graph(&level)?;
             Ok(level)
         });
         checked.map_err(|error| error.within(format_args!("level {name:?}")).in_world())
     }
 
-    /// A level's graph as its first cell has it, but for the parent's items and the host's own binds.
+    /// A level's graph as its first cell has it, but for other levels' items and the host's own binds.
     pub(super) fn sample_graph(&self, level: &Level) -> Result<Graph> {
         let cell = CellContext::new(self.seed, level, level.first_cell(), None);
         let mut graph = level.graph().clone();
         for (address, bind) in &level.options.binds {
-            bind.check(&mut graph, address, &cell, self.above(level.index))?;
+            bind.check(&mut graph, address, &cell, &self.levels[..level.index])?;
         }
         Ok(graph)
     }

@@ -8,9 +8,10 @@ use smol_str::SmolStr;
 use super::grid::{FARTHEST_CELL, Grid};
 use super::level::Layout;
 use super::sectors::{Sectors, Window};
-use super::{Bind, CellMode, Level, refusal};
+use super::settings::Setting;
+use super::{Bind, CellMode, Level, WorldParam, refusal};
 use crate::ceilings::WINDOW_CELLS;
-use crate::{CookOptions, Graph, Result};
+use crate::{CookOptions, Error, Graph, Param, Result};
 
 /// How much farther cells are kept than wanted, unless a level says.
 const RETAIN_FACTOR: f64 = 1.25;
@@ -20,6 +21,7 @@ const RETAIN_FACTOR: f64 = 1.25;
 #[must_use]
 pub struct LevelBuilder {
     pub(super) name: SmolStr,
+    pub(super) note: Option<SmolStr>,
     pub(super) graph: Graph,
     pub(super) mode: CellMode,
     pub(super) cell_size: f64,
@@ -32,11 +34,13 @@ pub struct LevelBuilder {
     pub(super) retain_arcs: [Option<f64>; 2],
     pub(super) halo: Option<f64>,
     pub(super) cook_outputs: Option<Vec<String>>,
+    pub(super) bake_outputs: Option<Vec<String>>,
+    pub(super) settings: IndexMap<String, Setting>,
     pub(super) binds: IndexMap<String, Bind>,
 }
 
 impl Level {
-    /// Starts a level with one cell that covers everything. It must be the first.
+    /// Starts a level with one cell that covers everything. Only others like it may come before it.
     pub fn unbounded(name: &str, graph: Graph) -> LevelBuilder {
         LevelBuilder::new(name, graph, CellMode::Unbounded, f64::INFINITY)
     }
@@ -68,6 +72,7 @@ impl LevelBuilder {
     pub(super) fn new(name: &str, graph: Graph, mode: CellMode, cell_size: f64) -> Self {
         Self {
             name: name.into(),
+            note: None,
             graph,
             mode,
             cell_size,
@@ -78,6 +83,8 @@ impl LevelBuilder {
             retain_arcs: [None; 2],
             halo: None,
             cook_outputs: None,
+            bake_outputs: None,
+            settings: IndexMap::new(),
             binds: IndexMap::new(),
         }
     }
@@ -87,7 +94,8 @@ impl LevelBuilder {
         if self.mode == CellMode::Unbounded { self } else { Self { cell_size, ..self } }
     }
 
-    /// Wants the cells whose centres are this near. A bounded level needs this or an arc window.
+    /// Wants the cells whose centres are this near. A bounded level needs this or an arc window,
+    /// unless it is to be cooked only where a later level reads it.
     pub fn generation_radius(self, radius: f64) -> Self {
         Self { generation_radius: Some(radius), ..self }
     }
@@ -117,6 +125,24 @@ impl LevelBuilder {
         Self { cook_outputs: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
+    /// Has bakes write, and pictures draw, only these of the outputs that it cooks. The others are
+    /// only handed down to later levels. With none, a bake has no files for it.
+    pub fn bake_outputs(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { bake_outputs: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Adds free text, which changes no result or key.
+    pub fn note(self, text: &str) -> Self {
+        Self { note: Some(text.into()), ..self }
+    }
+
+    /// Sets an [address](Graph::set) once for all cells, after the world's params, which a field
+    /// here may read.
+    pub fn set(mut self, address: &str, value: impl TryInto<Param, Error: Into<Error>>) -> Self {
+        self.push_setting(address, Setting::Value(value.try_into().map_err(Into::into)));
+        self
+    }
+
     /// Sets an [address](Graph::set) for each cell, in place of any earlier bind to it.
     pub fn bind(mut self, address: impl Into<String>, bind: Bind) -> Self {
         self.binds.insert(address.into(), bind);
@@ -124,9 +150,9 @@ impl LevelBuilder {
     }
 
     /// Checks all that does not concern the binds or the halo's width.
-    pub(super) fn build(self, above: Option<&Level>) -> Result<Level> {
+    pub(super) fn build(self, earlier: &[Level], params: &[WorldParam]) -> Result<Level> {
         let layout = self.layout()?;
-        above.map_or(Ok(()), |above| self.check_under(above))?;
+        earlier.last().map_or(Ok(()), |above| self.check_under(above))?;
         let [generation, retention] = self.windows(layout)?;
         let outputs = match &self.cook_outputs {
             None => CookOptions::new(),
@@ -136,8 +162,21 @@ impl LevelBuilder {
             Some(names) => CookOptions::new().outputs(names),
         };
         let outputs = outputs.select(&self.graph).map_err(|error| error.within("cookOutputs"))?;
-        let index = above.map_or(0, |above| above.index + 1);
-        Ok(Level { options: Arc::new(self), index, layout, generation, retention, outputs })
+        let mut baked = self.bake_outputs.iter().flatten();
+        if let Some(name) = baked.find(|name| outputs.0.iter().all(|cooked| cooked != *name)) {
+            return Err(Error::unknown("cooked output", name, &outputs.0).within("bakeOutputs"));
+        }
+        Ok(Level {
+            graph: self.resolve(params)?,
+            sources: self.sources(earlier),
+            options: Arc::new(self),
+            index: earlier.len(),
+            layout,
+            generation,
+            retention,
+            outputs,
+            goes_by_radius: true,
+        })
     }
 
     fn layout(&self) -> Result<Layout> {
@@ -174,8 +213,10 @@ impl LevelBuilder {
         use CellMode::{Path, Unbounded, Xyz, Xz};
         let parent = above.name();
         let fault = match (above.mode(), self.mode) {
-            (_, Unbounded) => "only the first level can be unbounded".to_owned(),
             (Unbounded, _) => return Ok(()),
+            (_, Unbounded) => format!(
+                "only the first levels can be unbounded, and {parent:?} is not; put it above"
+            ),
             (Xyz, Xz) => {
                 format!("an xz level cannot be under the xyz level {parent:?}; put it above")
             }
@@ -186,8 +227,8 @@ impl LevelBuilder {
             _ if self.path != above.options.path => {
                 format!("its path must have the same length and closure as that of {parent:?}")
             }
-            _ if self.cell_size >= above.cell_size() => format!(
-                "cellSize {} must be smaller than the {} of {parent:?}; levels go coarse to fine",
+            _ if self.cell_size > above.cell_size() => format!(
+                "cellSize {} may not be larger than the {} of {parent:?}; levels go coarse to fine",
                 self.cell_size,
                 above.cell_size()
             ),
@@ -198,6 +239,10 @@ impl LevelBuilder {
 
     fn has_arc_option(&self) -> bool {
         self.arcs.iter().chain(&self.retain_arcs).any(Option::is_some)
+    }
+
+    pub(super) fn has_window(&self) -> bool {
+        self.generation_radius.is_some() || self.has_arc_option()
     }
 
     /// The generation window, then the retain window.
@@ -218,10 +263,12 @@ impl LevelBuilder {
                 Ok([wanted, retained(retain_name, self.retain_arcs[side], wanted)?])
             };
             [half(0, "aheadArc", "retainAheadArc")?, half(1, "behindArc", "retainBehindArc")?]
-        } else {
-            let missing = || refusal("a bounded level needs a generationRadius");
-            let wanted = positive("generationRadius", self.generation_radius.ok_or_else(missing)?)?;
+        } else if let Some(radius) = self.generation_radius {
+            let wanted = positive("generationRadius", radius)?;
             [[wanted, retained("retainRadius", self.retain_radius, wanted)?]; 2]
+        } else {
+            require(self.retain_radius.is_none(), "a retainRadius needs a generationRadius")?;
+            [[0.0; 2]; 2]
         };
 
         let span = ahead[0] + behind[0];

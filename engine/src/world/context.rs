@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 use pcg_kernels::hash::combine;
+use pcg_scheduler::{FloatMode, contain};
 
 use super::level::Layout;
 use super::{CellMode, Coord, Level};
-use crate::Cooked;
+use crate::{Cooked, Error, Graph, Result};
 
 /// The cell that is about to be cooked, as a [`Bind`](super::Bind) sees it.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +15,10 @@ pub struct CellContext<'a> {
     world_seed: u32,
     coord: Coord,
     parent: Option<(Coord, &'a Cooked)>,
-    pub(super) bounds: [DVec3; 2],
+    /// One for each of the level's [sources](Level::sources).
+    sources: &'a [&'a Cooked],
+    /// It is another than `coord` when a block of cells is cooked as one.
+    last: Coord,
 }
 
 impl<'a> CellContext<'a> {
@@ -24,11 +28,49 @@ impl<'a> CellContext<'a> {
         coord: Coord,
         parent: Option<(Coord, &'a Cooked)>,
     ) -> Self {
-        let bounds = match level.layout {
+        Self { level, world_seed, coord, parent, sources: &[], last: coord }
+    }
+
+    /// The same cell, with the outputs of the cells that it reads.
+    pub(super) fn reading(self, above: Option<&Level>, sources: &'a [&'a Cooked]) -> Self {
+        let above = above.filter(|above| self.level.sources().last() == Some(above.index));
+        let parent = above.map(|above| self.level.parent_of(self.coord, above));
+        Self { parent: parent.zip(sources.last().copied()), sources, ..self }
+    }
+
+    /// The same cell, with a box or an arc that goes on to the end of `last`.
+    pub(super) fn through(self, last: Coord) -> Self {
+        Self { last, ..self }
+    }
+
+    /// The outputs of the cell that it reads on the level of this name.
+    pub(super) fn source(&self, name: &str) -> Result<&'a Cooked> {
+        let found = self.level.reads().zip(self.sources).find(|(level, _)| *level == name);
+        let unknown = || Error::unknown("earlier level", name, self.level.reads());
+        found.map(|(_, &cooked)| cooked).ok_or_else(unknown)
+    }
+
+    /// Applies the binds that differ between cells to a graph that has the others.
+    pub(super) fn bind(&self, graph: &mut Graph) -> Result<()> {
+        for (address, bind) in self.level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
+            // A bind may be the host's code, and leave the thread in another mode.
+            let _mode = FloatMode::standard();
+            bind.apply(graph, address, self)?;
+        }
+        Ok(())
+    }
+
+    /// Does work on this cell. An error names the level and the cell, and a panic becomes one.
+    pub(super) fn contain<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = contain(work).unwrap_or_else(|panic| Err(panic.into()));
+        outcome.map_err(|error| self.level.blame(error.within(format_args!("cell {}", self.coord))))
+    }
+
+    fn bounds(&self, coord: Coord) -> [DVec3; 2] {
+        match self.level.layout {
             Layout::Grid(grid) => grid.bounds(coord),
             _ => [DVec3::NEG_INFINITY, DVec3::INFINITY],
-        };
-        Self { level, world_seed, coord, parent, bounds }
+        }
     }
 
     /// Its level.
@@ -66,12 +108,12 @@ impl<'a> CellContext<'a> {
 
     /// Its low corner, which is inside it. An axis that the level does not cut is infinite.
     pub fn min(&self) -> DVec3 {
-        self.bounds[0]
+        self.bounds(self.coord)[0]
     }
 
     /// Its high corner, which is outside it.
     pub fn max(&self) -> DVec3 {
-        self.bounds[1]
+        self.bounds(self.last)[1]
     }
 
     /// Its low corner, less the level's halo.
@@ -86,7 +128,7 @@ impl<'a> CellContext<'a> {
 
     /// Where a path level's sector starts and ends.
     pub fn arc(&self) -> Option<std::ops::Range<f64>> {
-        let [start, end] = self.level.sectors()?.arc(self.coord[0]);
-        Some(start..end)
+        let sectors = self.level.sectors()?;
+        Some(sectors.arc(self.coord[0])[0]..sectors.arc(self.last[0])[1])
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use pcg_kernels::tape::TapeCache;
-use pcg_scheduler::{Cancel, FloatMode, contain};
+use pcg_scheduler::{Cancel, FloatMode};
 
 use super::{Blueprint, CellContext, Coord, Level};
 use crate::cook::{Pass, Retained, Run};
@@ -63,10 +63,10 @@ impl CellCooker {
         })
     }
 
-    /// Cooks a cell. `parent` is the outputs of the cell that [`Level::parent_of`] names, on every
-    /// level but the first. An error names the level and the cell, and a panic becomes one.
-    pub fn cook(&self, coord: Coord, parent: Option<&Cooked>, cancel: &Cancel) -> Result<Cooked> {
-        self.cook_in(&self.context(coord, parent), cancel)
+    /// Cooks a cell, given the outputs of those that [`Blueprint::source_cells`] names. An error names
+    /// the level and the cell, and a panic becomes one.
+    pub fn cook(&self, coord: Coord, sources: &[&Cooked], cancel: &Cancel) -> Result<Cooked> {
+        self.cook_in(&self.context(coord, sources), cancel)
     }
 
     /// The same cooker, but each cell stays on the thread that asks for it.
@@ -76,25 +76,18 @@ impl CellCooker {
         self
     }
 
-    pub fn context<'a>(&'a self, coord: Coord, parent: Option<&'a Cooked>) -> CellContext<'a> {
-        let parent_coord = self.above.as_ref().map(|above| self.level.parent_of(coord, above));
-        CellContext::new(self.world_seed, &self.level, coord, parent_coord.zip(parent))
+    pub fn context<'a>(&'a self, coord: Coord, sources: &'a [&'a Cooked]) -> CellContext<'a> {
+        CellContext::new(self.world_seed, &self.level, coord, None)
+            .reading(self.above.as_ref(), sources)
     }
 
     pub(super) fn cook_in(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
-        let outcome =
-            contain(|| self.bind_and_run(cell, cancel)).unwrap_or_else(|panic| Err(panic.into()));
-        outcome
-            .map_err(|error| self.level.blame(error.within(format_args!("cell {}", cell.coord()))))
+        cell.contain(|| self.bind_and_run(cell, cancel))
     }
 
     fn bind_and_run(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
         let (began, mut graph) = (Instant::now(), self.graph.clone());
-        for (address, bind) in self.level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
-            // A bind may be the host's code, and leave the thread in another mode.
-            let _mode = FloatMode::standard();
-            bind.apply(&mut graph, address, cell)?;
-        }
+        cell.bind(&mut graph)?;
         let replan = || plan(&self.engine, &self.level, &graph, &self.varying_nodes);
         let plan = self.plan.rebind(&graph).unwrap_or_else(replan);
         // A body that refuses its values is not inlined, which renumbers the steps after it.

@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use pcg_kernels::hash::wrap;
+use smol_str::SmolStr;
 
 use super::bind::Source;
 use super::keys::{self, MODES, ORIGINS, Origin, UNBOUNDED, closed};
-use super::{Bind, Blueprint, CellMode, LevelBuilder};
-use crate::json::{self, Json, Object, Shape};
-use crate::{Error, Geometry, Graph, Meta, Registry, Result};
+use super::settings::Setting;
+use super::{Bind, Blueprint, CellMode, Level, LevelBuilder, WorldParam};
+use crate::json::{self, Json, Shape};
+use crate::param::Bounds;
+use crate::{Error, Geometry, Graph, Meta, Param, Registry, Result};
 
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
@@ -55,18 +58,22 @@ impl Reader<'_> {
         {
             blueprint = blueprint.with_max_cells_per_level(most as usize)?;
         }
-        for (index, level) in document.required("levels", Json::items)?.iter().enumerate() {
-            let options =
-                self.level(level).map_err(|error| match level.get("name").map(Json::name) {
+        document.each("params", |json| blueprint.declare(param(json)?))?;
+        let levels = document.required("levels", Json::items)?;
+        for (index, level) in levels.iter().enumerate() {
+            let options = self.level(level, &blueprint).map_err(|error| {
+                match level.get("name").map(Json::name) {
                     Some(Ok(name)) => error.within(format_args!("level {name:?}")),
                     _ => error.within(format_args!("levels[{index}]")),
-                });
+                }
+            });
             options.and_then(|it| blueprint.push(it)).map_err(|error| error.at(level.mark))?;
         }
-        blueprint.finished()
+        blueprint.finished(|index, error| error.at(levels[index].mark))
     }
 
-    fn level(&self, json: &Json) -> Result<LevelBuilder> {
+    /// `world` has the params, and the levels before this one.
+    fn level(&self, json: &Json, world: &Blueprint) -> Result<LevelBuilder> {
         let level = closed(json, keys::LEVEL)?;
         let number = |key| level.optional(key, Json::number);
         let mode = level.optional("cellMode", |mode| mode.choice("cell mode", &MODES))?;
@@ -85,7 +92,11 @@ impl Reader<'_> {
                 named_here(error).at(path.mark).within(format_args!("input {node:?}"))
             })?;
         }
-        Ok(LevelBuilder {
+        let members = |key| level.optional(key, Json::members).map(Option::unwrap_or_default);
+        let setting =
+            |(address, json): &(SmolStr, Json)| (address.to_string(), Setting::Given(json.clone()));
+        let mut options = LevelBuilder {
+            note: level.optional("note", Json::text)?.cloned(),
             path: level.optional("path", |path| {
                 let path = closed(path, keys::PATH)?;
                 Ok((path.required("length", Json::number)?, path.required("closed", Json::bool)?))
@@ -96,9 +107,21 @@ impl Reader<'_> {
             retain_arcs: [number("retainAheadArc")?, number("retainBehindArc")?],
             halo: number("halo")?,
             cook_outputs: level.optional("cookOutputs", Json::texts)?,
-            binds: binds(level, &graph)?.into_iter().collect(),
+            bake_outputs: level.optional("bakeOutputs", Json::texts)?,
+            settings: members("set")?.iter().map(setting).collect(),
             ..LevelBuilder::new(name, graph, mode, cell_size)
-        })
+        };
+        let blame = |address: &str, error: Error| error.within(format_args!("bind {address:?}"));
+        for (address, json) in members("bind")? {
+            let bind = bind(json, world.levels()).map_err(|error| blame(address, error))?;
+            options.binds.insert(address.to_string(), bind);
+        }
+        // A bind may name what only a world param or a setting puts into the graph.
+        let graph = options.resolve(world.params())?;
+        for (address, json) in members("bind")? {
+            graph.get(address).map_err(|error| blame(address, error.at(json.mark.key())))?;
+        }
+        Ok(options)
     }
 
     fn graph(&self, path: &Json) -> Result<Graph> {
@@ -114,17 +137,18 @@ fn named_here(error: Error) -> Error {
     }
 }
 
-fn binds(level: Object, graph: &Graph) -> Result<Vec<(String, Bind)>> {
-    let entry = |(address, json): &(smol_str::SmolStr, Json)| {
-        let known = graph.get(address).map_err(|error| error.at(json.mark.key()));
-        let bind = known.and_then(|_| bind(json));
-        let bind = bind.map_err(|error| error.within(format_args!("bind {address:?}")))?;
-        Ok((address.to_string(), bind))
-    };
-    level.optional("bind", Json::members)?.unwrap_or_default().iter().map(entry).collect()
+fn param(json: &Json) -> Result<WorldParam> {
+    let param = closed(json, keys::PARAM)?;
+    Ok(WorldParam {
+        name: param.required("name", Json::name)?.clone(),
+        value: param.required("value", Param::literal)?,
+        bounds: Bounds::read(param)?,
+        description: param.optional("description", Json::text)?.cloned(),
+        note: param.optional("note", Json::text)?.cloned(),
+    })
 }
 
-fn bind(json: &Json) -> Result<Bind> {
+fn bind(json: &Json, earlier: &[Level]) -> Result<Bind> {
     let origin = closed(json, keys::ANY_BIND)?.required("from", |it| it.choice("key", &ORIGINS))?;
     let bind = closed(json, origin.keys())?;
     Ok(Bind(match origin {
@@ -134,5 +158,12 @@ fn bind(json: &Json) -> Result<Bind> {
             Source::Seed(scope, bind.optional("salt", whole)?.map(wrap))
         }
         Origin::Parent => Source::Parent(bind.required("output", Json::text)?.clone()),
+        Origin::Level => {
+            let level = bind.required("level", |name| Level::named(earlier, name.name()?))?;
+            let output = bind.required("output", |name| {
+                name.text().and_then(|name| level.check_output(name).map(|()| name))
+            })?;
+            Source::Level(level.name().into(), output.clone())
+        }
     }))
 }

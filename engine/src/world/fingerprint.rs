@@ -8,17 +8,23 @@ use crate::{Digest, Result};
 
 impl Blueprint {
     /// For each level: with a coordinate, it decides a cell's outputs, unless the level
-    /// [runs the host's code](Level::runs_host_code). Names, radii and windows are no part of it.
+    /// [is not keyed](Self::keyed_levels). Names, notes, radii and windows are no part of it.
     pub(crate) fn fingerprints(&self) -> Result<Vec<Digest>> {
         let mut fingerprints: Vec<Digest> = Vec::new();
         for level in self.levels() {
             // Bound, so that the values which binds replace do not count.
             let graph = self.sample_graph(level).map_err(|error| level.blame(error))?;
-            let parent = fingerprints.last().filter(|_| level.reads_parent());
+            let parent = fingerprints.last().filter(|_| level.binds_parent());
             let mut text = format!("{} {parent:?}", graph.fingerprint());
             text += &format!("{:?} {:?} {:?}", level.layout, level.halo(), level.outputs.0);
             for (address, bind) in &level.options.binds {
-                text += &format!("{address:?} {:?}", bind.0);
+                text += &match &bind.0 {
+                    Source::Level(name, output) => {
+                        let source = fingerprints[self.level(name)?.index];
+                        format!("{address:?} Level({source}, {output:?})")
+                    }
+                    other => format!("{address:?} {other:?}"),
+                };
                 if let Source::Seed(..) = bind.0 {
                     text += &format!("{} {}", self.seed(), level.index);
                 }
@@ -31,18 +37,23 @@ impl Blueprint {
         }
         Ok(fingerprints)
     }
+
+    /// For each level, whether its fingerprint covers all that its cells depend on. No digest can
+    /// cover a bind or a node that is the host's own code, here or in a level that it reads.
+    pub(crate) fn keyed_levels(&self) -> Vec<bool> {
+        let mut keyed: Vec<bool> = Vec::new();
+        for level in self.levels() {
+            let runs_host_code = level.graph().has_host_node()
+                || level.options.binds.values().any(|bind| matches!(bind.0, Source::Host(_)));
+            keyed.push(!runs_host_code && level.sources().all(|source| keyed[source]));
+        }
+        keyed
+    }
 }
 
 impl Level {
-    /// Whether a cell may look at its parent's outputs.
-    pub(crate) fn reads_parent(&self) -> bool {
+    fn binds_parent(&self) -> bool {
         let mut binds = self.options.binds.values();
-        self.index > 0 && binds.any(|bind| matches!(bind.0, Source::Parent(_) | Source::Host(_)))
-    }
-
-    /// Whether a bind or a node is the host's own code, which no digest can cover.
-    pub(crate) fn runs_host_code(&self) -> bool {
-        self.options.binds.values().any(|bind| matches!(bind.0, Source::Host(_)))
-            || self.graph().has_host_node()
+        binds.any(|bind| matches!(bind.0, Source::Parent(_) | Source::Host(_)))
     }
 }

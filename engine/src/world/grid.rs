@@ -25,7 +25,7 @@ impl Grid {
     }
 
     /// The reverse of [`coord`](Self::coord).
-    fn places(self, coord: Coord) -> [i64; 3] {
+    pub fn places(self, coord: Coord) -> [i64; 3] {
         [coord[0], if self.spatial { coord[1] } else { 0 }, coord[coord.len() - 1]]
     }
 
@@ -48,7 +48,10 @@ impl Grid {
 
     /// The cell of `parent` that holds this cell's centre.
     pub fn parent_of(self, coord: Coord, parent: Self) -> Coord {
-        parent.coord(self.places(coord).map(|it| (self.centre(it) / parent.size).floor() as i64))
+        parent.coord(self.places(coord).map(|place| match self.size == parent.size {
+            true => place,
+            false => (self.centre(place) / parent.size).floor() as i64,
+        }))
     }
 
     /// The squared distance from a viewpoint to a cell's centre.

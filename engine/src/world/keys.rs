@@ -40,6 +40,12 @@ pub(crate) enum Form {
     Object(&'static [Key]),
     /// One or more objects of [`LEVEL`].
     Levels,
+    /// Any number of objects with these keys.
+    Objects(&'static [Key]),
+    /// A number, a string, true or false, or a list of numbers or of strings.
+    Plain,
+    /// A plain value or a field for each of any keys.
+    Settings,
     /// A bind for each of any keys.
     Binds,
 }
@@ -64,11 +70,25 @@ pub(crate) const WORLD: &[Key] = &[
     optional("meta", Form::Common),
     required("seed", Form::Common),
     optional("maxCellsPerLevel", Form::Count),
+    optional("params", Form::Objects(PARAM)).about("Named values that reach every level's graph."),
     required("levels", Form::Levels).about("From the coarsest to the finest."),
+];
+
+const NOTE: Key = optional("note", Form::Text).about("Free text, which changes no result.");
+
+pub(super) const PARAM: &[Key] = &[
+    required("name", Form::Name)
+        .about("Fields read it as $name, and it sets graph params of this name."),
+    required("value", Form::Plain),
+    optional("min", Form::Number),
+    optional("max", Form::Number),
+    optional("description", Form::Text),
+    NOTE,
 ];
 
 pub(crate) const LEVEL: &[Key] = &[
     required("name", Form::Name),
+    NOTE,
     required("graph", Form::Name).about("The graph that each cell cooks, relative to this file."),
     required("cellSize", Form::CellSize),
     optional("cellMode", Form::CellMode),
@@ -85,8 +105,12 @@ pub(crate) const LEVEL: &[Key] = &[
         .about("How far behind along the path sectors are kept."),
     optional("halo", Form::Length).about("How far haloMin and haloMax reach past the cell."),
     optional("cookOutputs", Form::Texts).about("The outputs to cook, if not all of them."),
+    optional("bakeOutputs", Form::Texts)
+        .about("The outputs to bake and draw, if not all. The others are only handed down."),
     optional("inputs", Form::Names)
         .about("For each dataInput node, a file to bind to it, relative to this one."),
+    optional("set", Form::Settings)
+        .about("For each address of the graph, its value on this level."),
     optional("bind", Form::Binds).about("For each address of the graph, what a cell writes to it."),
 ];
 
@@ -94,10 +118,11 @@ pub(super) const PATH: &[Key] = &[required("length", Form::Number), required("cl
 
 const FROM: Key = required("from", Form::Origin);
 const SALT: Key = optional("salt", Form::Whole);
+const SOURCE: Key = required("level", Form::Name).about("The name of an earlier level.");
 const OUTPUT: Key = required("output", Form::Text);
 
 /// Those of every kind of bind together.
-pub(super) const ANY_BIND: &[Key] = &[FROM, SALT, OUTPUT];
+pub(super) const ANY_BIND: &[Key] = &[FROM, SALT, SOURCE, OUTPUT];
 
 pub(crate) const UNBOUNDED: &str = "unbounded";
 
@@ -110,9 +135,10 @@ pub(super) enum Origin {
     Key(CellKey),
     Seed(SeedScope),
     Parent,
+    Level,
 }
 
-pub(super) const ORIGINS: [(&str, Origin); 13] = [
+pub(super) const ORIGINS: [(&str, Origin); 14] = [
     ("min", Origin::Key(CellKey::Min)),
     ("max", Origin::Key(CellKey::Max)),
     ("haloMin", Origin::Key(CellKey::HaloMin)),
@@ -126,6 +152,7 @@ pub(super) const ORIGINS: [(&str, Origin); 13] = [
     ("pathLength", Origin::Key(CellKey::PathLength)),
     ("closed", Origin::Key(CellKey::Closed)),
     ("parent", Origin::Parent),
+    ("level", Origin::Level),
 ];
 
 impl Origin {
@@ -135,6 +162,7 @@ impl Origin {
             Self::Key(_) => &[FROM],
             Self::Seed(_) => &[FROM, SALT],
             Self::Parent => &[FROM, OUTPUT],
+            Self::Level => &[FROM, SOURCE, OUTPUT],
         }
     }
 }

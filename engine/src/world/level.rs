@@ -5,11 +5,15 @@ use std::sync::Arc;
 use glam::DVec3;
 use smol_str::SmolStr;
 
-use super::grid::Grid;
+use super::grid::{FARTHEST_CELL, Grid};
 use super::sectors::{Sectors, Window};
+use super::sources::SourceLevel;
 use super::{Coord, LevelBuilder, View, refusal};
 use crate::graph::Port;
-use crate::{Error, Graph, Result};
+use crate::{Cooked, Error, Graph, Result};
+
+/// Widths such as 0.1 and 0.2 must not be found to exceed a halo of 0.3.
+pub(super) const ROUNDING: f64 = 1e-9;
 
 /// How a level is cut into cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,12 +33,18 @@ pub enum CellMode {
 #[derive(Clone, Debug)]
 pub struct Level {
     pub(super) options: Arc<LevelBuilder>,
+    /// That of its options, with the world's params and its own settings.
+    pub(super) graph: Graph,
     pub(super) index: usize,
     pub(super) layout: Layout,
     pub(super) generation: Window,
     pub(super) retention: Window,
     /// The outputs that a cell cooks, in the order they were declared.
     pub(super) outputs: (Vec<SmolStr>, Vec<Port>),
+    pub(super) sources: Vec<SourceLevel>,
+    /// Its window alone decides which of its cells are wanted, and each waits for its parent, read or
+    /// not, without making that wanted. Any other level has just what it reads cooked for it.
+    pub(super) goes_by_radius: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,9 +65,14 @@ impl Level {
         self.index
     }
 
-    /// Its graph, with nothing bound.
+    /// Its graph, with the world's params and its own settings, and nothing bound.
     pub fn graph(&self) -> &Graph {
-        &self.options.graph
+        &self.graph
+    }
+
+    /// Its author's note.
+    pub fn note(&self) -> Option<&str> {
+        self.options.note.as_deref()
     }
 
     /// How it is cut into cells.
@@ -70,7 +85,8 @@ impl Level {
         self.options.cell_size
     }
 
-    /// How far away cells are wanted, unless the level is unbounded or has an arc window.
+    /// How far away cells are wanted, unless the level is unbounded, has an arc window, or is
+    /// cooked only where it is read.
     pub fn generation_radius(&self) -> Option<f64> {
         self.options.generation_radius.filter(|_| self.mode() != CellMode::Unbounded)
     }
@@ -95,9 +111,46 @@ impl Level {
         self.outputs.0.iter().map(SmolStr::as_str)
     }
 
-    /// Its options, to make another blueprint with some of them changed.
+    /// The names of the outputs that bakes write and pictures draw. Any others are only handed down.
+    pub fn baked_outputs(&self) -> impl Iterator<Item = &str> + Clone {
+        self.outputs().filter(|name| self.bakes(name))
+    }
+
+    /// What a bake writes of one of its cells: the [baked outputs](Self::baked_outputs), and the
+    /// asset outputs that are their models.
+    pub fn to_draw(&self, cooked: &Cooked) -> Cooked {
+        cooked.only(|name| self.bakes(name))
+    }
+
+    pub(super) fn bakes(&self, output: &str) -> bool {
+        self.options.bake_outputs.as_ref().is_none_or(|names| names.iter().any(|it| it == output))
+    }
+
+    /// Whether a bake has files for it.
+    pub(crate) fn is_baked(&self) -> bool {
+        self.options.bake_outputs.as_ref().is_none_or(|names| !names.is_empty())
+    }
+
+    /// Its options, to make another blueprint with some of them changed. The graph keeps the values
+    /// that the world's params gave it.
     pub fn to_builder(&self) -> LevelBuilder {
-        LevelBuilder::clone(&self.options)
+        LevelBuilder { graph: self.graph.clone(), ..LevelBuilder::clone(&self.options) }
+    }
+
+    /// Whether a viewer wants its cells for their own sake.
+    pub(super) fn has_window(&self) -> bool {
+        self.mode() == CellMode::Unbounded || self.options.has_window()
+    }
+
+    /// A cell's edge, or the arc that a sector does cover.
+    pub(super) fn width(&self) -> f64 {
+        self.sectors().map_or(self.cell_size(), |sectors| sectors.width)
+    }
+
+    /// How far a cell can stick out of the cell of `source` that holds its centre.
+    pub(super) fn overhang(&self, source: &Self) -> f64 {
+        let ratio = source.width() / self.width();
+        if (ratio - ratio.round()).abs() < ROUNDING { 0.0 } else { self.width() / 2.0 }
     }
 
     pub(super) fn sectors(&self) -> Option<Sectors> {
@@ -137,7 +190,7 @@ impl Level {
         }
     }
 
-    /// The cell of `parent`, the level above, that a cell of this level reads.
+    /// The cell of an earlier level that holds the centre of one of this level's.
     pub(crate) fn parent_of(&self, coord: Coord, parent: &Self) -> Coord {
         match (self.layout, parent.layout) {
             (Layout::Grid(own), Layout::Grid(parent)) => own.parent_of(coord, parent),
@@ -150,6 +203,7 @@ impl Level {
     pub(super) fn wanted(&self, view: &View) -> Vec<(f64, Coord)> {
         match self.layout {
             Layout::Unbounded => vec![(0.0, self.first_cell())],
+            _ if !self.has_window() => Vec::new(),
             Layout::Grid(grid) => grid.wanted(view.viewpoint, self.generation.ahead),
             Layout::Sectors(sectors) => view
                 .anchor_of(self.name())
@@ -157,15 +211,25 @@ impl Level {
         }
     }
 
+    /// Whether a cell is among the [`wanted`](Self::wanted).
+    pub(super) fn wants(&self, coord: Coord, view: &View) -> bool {
+        self.is_within(self.generation, coord, view)
+    }
+
     /// Whether a stored cell may stay.
     pub(super) fn retains(&self, coord: Coord, view: &View) -> bool {
-        let radius = self.retention.ahead;
+        self.is_within(self.retention, coord, view)
+    }
+
+    fn is_within(&self, window: Window, coord: Coord, view: &View) -> bool {
+        let radius = window.ahead;
         match self.layout {
             Layout::Unbounded => true,
+            _ if !self.has_window() => false,
             Layout::Grid(grid) => grid.rank(coord, view.viewpoint) <= radius * radius,
             Layout::Sectors(sectors) => view
                 .anchor_of(self.name())
-                .is_some_and(|anchor| sectors.rank(coord[0], anchor, self.retention).is_some()),
+                .is_some_and(|anchor| sectors.rank(coord[0], anchor, window).is_some()),
         }
     }
 
@@ -175,6 +239,24 @@ impl Level {
         (coord.len() == expected).then_some(coord).ok_or_else(|| {
             self.blame(refusal(format!("its coordinates have {expected} numbers, unlike {coord}")))
         })
+    }
+
+    /// Refuses a coordinate that is none of its cells.
+    pub(super) fn check_cell(&self, coord: Coord) -> Result<Coord> {
+        let is_far = |place: &i64| place.unsigned_abs() > FARTHEST_CELL as u64;
+        let fault = match (self.layout, self.check_coord(coord)?) {
+            (Layout::Unbounded, _) if coord != self.first_cell() => {
+                format!("it is unbounded, so its one cell is [0, 0], not {coord}")
+            }
+            (Layout::Sectors(Sectors { count, .. }), _) if !(0..count).contains(&coord[0]) => {
+                format!("its sectors go from 0 to {}, so there is no {}", count - 1, coord[0])
+            }
+            _ if coord.iter().any(is_far) => {
+                format!("{coord} is over the limit of 2^51 cells from the origin")
+            }
+            _ => return Ok(coord),
+        };
+        Err(self.blame(refusal(fault)))
     }
 
     /// Names this level in an error.

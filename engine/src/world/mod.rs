@@ -4,8 +4,8 @@
 //! cut space into cells, and [`Bind`]s that put a cell into the graph. A [`World`] keeps the cells
 //! near a [`View`] cooked, each as an entity with a [`Cell`] and a [`Cooked`](crate::Cooked).
 //!
-//! A cell's bytes depend only on the seed, its level, its coordinate and its parent cell. The route,
-//! budgets, threads, cancellation and eviction never change them.
+//! A cell's bytes depend only on the seed, its level, its coordinate and the cells of earlier levels
+//! that it reads. The route, budgets, threads, cancellation and eviction never change them.
 //!
 //! ```
 //! use pcg_engine::world::{Bind, Blueprint, Cell, Level, View, World};
@@ -29,27 +29,36 @@
 //! ```
 
 // `grid` and `sectors` are the arithmetic of cells, and `cooker` cooks any one of them; neither knows
-// a viewpoint. `store` holds the entities, which `blocking` and `polling` fill.
+// a viewpoint. `settings` makes the graph that a level's binds write to, and `sources` says which
+// levels they read. `demand` says which cells a view wants, and `store` holds the entities, which
+// `blocking` and `polling` fill.
+mod addresses;
 mod background;
 mod bind;
 mod block;
 mod blocking;
 mod blueprint;
 mod builder;
+mod cell_set;
 mod context;
 mod cooker;
 mod coord;
+mod demand;
 mod file;
 #[cfg(feature = "io")]
 mod fingerprint;
 mod grid;
 pub(crate) mod keys;
 mod level;
+mod params;
 mod polling;
 mod report;
 mod runtime;
 mod seams;
 mod sectors;
+mod settings;
+mod shortfalls;
+mod sources;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -59,13 +68,16 @@ pub use bind::Bind;
 pub(crate) use block::Block;
 pub use blueprint::Blueprint;
 pub use builder::LevelBuilder;
+pub(crate) use cell_set::CellSet;
 pub use context::CellContext;
 pub(crate) use cooker::CellCooker;
 pub use coord::Coord;
 pub use hecs;
 pub use level::{CellMode, Level};
+pub use params::WorldParam;
 pub use report::{Event, Update};
 pub use runtime::World;
+pub(crate) use seams::Anchoring;
 pub use seams::{SeamWarning, Seams};
 pub use store::Cell;
 pub use view::View;

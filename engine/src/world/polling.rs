@@ -6,7 +6,6 @@ use std::time::Instant;
 use pcg_scheduler::FloatMode;
 
 use super::background::BackgroundJob;
-use super::store::nearest_first;
 use super::{CellCooker, Update, View, World};
 use crate::{Error, Result};
 
@@ -26,16 +25,17 @@ impl World {
     /// Stores the cells that have finished, starts the wanted ones on the engine's threads, evicts,
     /// and returns. It cooks nothing itself.
     ///
-    /// Cells get the same bytes as from [`update`](Self::update), and parents are ready before their
-    /// children. A cell that is no longer wanted, or goes stale while it cooks, is cancelled. If a
+    /// Cells get the same bytes as from [`update`](Self::update), and are ready after those that
+    /// they read. A cell that is no longer wanted, or goes stale while it cooks, is cancelled. If a
     /// level wants more cells than the cap, only the nearest are cooked.
     ///
     /// A cell's failure is returned once, by a poll that has still done all the above. That cell is
-    /// tried again only after it has been invalidated or unwanted, or its parent has recooked.
+    /// tried again only after it has been invalidated or unwanted, or what it reads has recooked.
     pub fn poll(&mut self, view: &View) -> Result<Update> {
         let _mode = FloatMode::standard();
         let began = self.begin(view)?;
-        let progress = Update { settled: true, ..Update::default() };
+        let progress =
+            Update { settled: true, pending: self.want(view, true), ..Update::default() };
         let mut poll = Poll { view, began, started: 0, progress, failure: None };
         (0..self.work.len()).for_each(|index| self.poll_level(index, &mut poll));
         let update = self.finish(view, began, poll.progress);
@@ -45,15 +45,7 @@ impl World {
 
     fn poll_level(&mut self, index: usize, poll: &mut Poll) {
         let blueprint = Arc::clone(&self.blueprint);
-        let (level, above) = (&blueprint.levels()[index], blueprint.above(index));
-        let (mut wanted, cap) = (level.wanted(poll.view), blueprint.max_cells_per_level());
-        if wanted.len() > cap {
-            // Cooking the rest would evict these, and the world would never settle.
-            poll.progress.pending += wanted.len() - cap;
-            wanted.select_nth_unstable_by(cap, nearest_first);
-            wanted.truncate(cap);
-        }
-        let queued = self.store.queue(index, wanted);
+        let queued = self.store.queue(index, std::mem::take(&mut self.demands[index].wanted));
         let cooker = if queued.is_empty() { None } else { self.poll_cooker(index, poll) };
 
         // Jobs that are not carried over are dropped with this map, which cancels them.
@@ -61,14 +53,8 @@ impl World {
         let (mut finished, mut under_way) = (Vec::new(), 0);
         for &(rank, coord) in &queued {
             let Some(cooker) = &cooker else { break };
-            let (parent_cook, parent) = match above {
-                None => (0, None),
-                Some(above) => match self.store.fresh(above.index, level.parent_of(coord, above)) {
-                    Some((cooked_at, parent)) => (cooked_at, Some(parent)),
-                    None => continue,
-                },
-            };
-            let job = match earlier.remove(&coord).filter(|(cook, _)| *cook == parent_cook) {
+            let Some(read_at) = self.sources_ready(index, coord, poll.view) else { continue };
+            let job = match earlier.remove(&coord).filter(|(cook, _)| *cook == read_at) {
                 Some((_, mut job)) => match job.take_result(&mut poll.failure) {
                     Some(cooked) => {
                         finished.push((coord, cooked));
@@ -78,9 +64,12 @@ impl World {
                 },
                 None if under_way < MOST_JOBS && poll.may_start() => {
                     poll.started += 1;
-                    let (cooker, parent) = (Arc::clone(cooker), parent.cloned());
+                    let sources = blueprint.source_cells(&blueprint.levels()[index], coord);
+                    let read = |(level, coord)| Some(self.store.fresh(level, coord)?.1.clone());
+                    let (cooker, sources) =
+                        (Arc::clone(cooker), Vec::from_iter(sources.filter_map(read)));
                     BackgroundJob::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
-                        cooker.cook(coord, parent.as_ref(), cancel)
+                        cooker.cook(coord, &Vec::from_iter(&sources), cancel)
                     })
                 }
                 None => {
@@ -90,10 +79,10 @@ impl World {
             };
             under_way += usize::from(!job.has_failed());
             poll.progress.settled &= job.has_failed();
-            self.work[index].jobs.insert(coord, (parent_cook, job));
+            self.work[index].jobs.insert(coord, (read_at, job));
         }
         poll.progress.pending += queued.len() - finished.len();
-        self.store.put(level, above, finished);
+        self.store.put(&blueprint, index, finished);
     }
 
     /// A level's cooker, if it is ready. Preparing one is a job of its own, which its cells wait for.

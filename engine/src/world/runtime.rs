@@ -10,9 +10,10 @@ use pcg_scheduler::Queue;
 use rustc_hash::FxHashMap;
 
 use super::background::{BackgroundJob, Priority};
+use super::demand::Demand;
 use super::store::Store;
 use super::{Blueprint, Cell, CellCooker, Coord, Event, Update, View, refusal};
-use crate::{Cooked, Engine, Graph, Result, Warning};
+use crate::{Cooked, Engine, Error, Graph, Param, Result, Warning};
 
 /// The cells of a [`Blueprint`] that are near a viewer.
 ///
@@ -23,6 +24,7 @@ pub struct World {
     pub(super) blueprint: Arc<Blueprint>,
     pub(super) store: Store,
     pub(super) work: Vec<LevelWork>,
+    pub(super) demands: Vec<Demand>,
     pub(super) queue: Queue<Priority>,
 }
 
@@ -31,7 +33,7 @@ pub struct World {
 pub(super) struct LevelWork {
     pub cooker: Option<Arc<CellCooker>>,
     pub preparing: Option<BackgroundJob<CellCooker>>,
-    /// Each with the `cooked_at` of the parent that it was started from.
+    /// Each with the latest `cooked_at` among the cells that it was started from.
     pub jobs: FxHashMap<Coord, (u64, BackgroundJob<Cooked>)>,
 }
 
@@ -42,6 +44,7 @@ impl World {
             engine: engine.clone(),
             store: Store::new(blueprint.levels().len()),
             work: blueprint.levels().iter().map(|_| LevelWork::default()).collect(),
+            demands: blueprint.levels().iter().map(|it| Demand::new(&blueprint, it)).collect(),
             blueprint: Arc::new(blueprint),
             queue: Queue::new(Arc::clone(&engine.pool)),
         }
@@ -59,7 +62,8 @@ impl World {
     }
 
     /// The warnings that have not been taken yet. Each comes once in the world's life, from the first
-    /// cell stored that raised it, however many others do.
+    /// cell stored that raised it, however many others do. So does each level's warning that wanted
+    /// cells are missing, for the cap or because they read a parent that is not wanted.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         std::mem::take(&mut self.store.new_warnings)
     }
@@ -120,10 +124,43 @@ impl World {
         let level = self.blueprint.level(level)?;
         let (index, mut graph) = (level.index, level.graph().clone());
         let outcome = edit(&mut graph)?;
-        self.blueprint = Arc::new(self.blueprint.with_graph(index, graph)?);
+        let edited = level.edited(graph, self.blueprint.params());
+        self.blueprint = Arc::new(self.blueprint.rebuilt(|place, options| {
+            if place == index {
+                options.clone_from(&edited);
+            }
+        })?);
         self.work[index].cooker = None;
         self.make_stale(index);
         Ok(outcome)
+    }
+
+    /// Changes one of the world's [params](Blueprint::params), named without a `$`. That makes the
+    /// levels that use it stale, and those that read them. If it fails, nothing changes.
+    pub fn set_param(&mut self, name: &str, value: impl Into<Param>) -> Result<()> {
+        let names = self.blueprint.params().iter().map(|param| param.name());
+        let place = names.clone().position(|it| it == name);
+        let place = place.ok_or_else(|| Error::unknown("world param", name, names).in_world())?;
+        let edited = Blueprint::clone(&self.blueprint).with_param(place, value.into())?;
+        let before = std::mem::replace(&mut self.blueprint, Arc::new(edited));
+        let (address, mut is_stale) = (before.params()[place].address(), Vec::new());
+        for level in before.levels() {
+            // Bound, so that a value which a bind replaces does not count.
+            let [old, new] = [&before, &self.blueprint].map(|world| {
+                world
+                    .sample_graph(&world.levels()[level.index])
+                    .and_then(|it| it.get(&address))
+                    .ok()
+            });
+            if old != new {
+                self.work[level.index].cooker = None;
+            }
+            is_stale.push(old != new || level.sources().any(|source| is_stale[source]));
+            if is_stale[level.index] {
+                self.make_stale(level.index);
+            }
+        }
+        Ok(())
     }
 
     /// Makes every cell stale, so that it is cooked again when it is next wanted. Image files
@@ -169,9 +206,7 @@ impl World {
     /// Evicts, and counts up an update of either kind.
     pub(super) fn finish(&mut self, view: &View, began: Instant, progress: Update) -> Update {
         let cooked = self.store.events.len();
-        for level in self.blueprint.levels() {
-            self.store.evict(level, view, self.blueprint.max_cells_per_level());
-        }
+        self.evict(view);
         let evicted = self.store.events.len() - cooked;
         Update { cooked, evicted, elapsed: began.elapsed(), ..progress }
     }

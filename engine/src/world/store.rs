@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Coord, Event, Level, View};
+use super::{Blueprint, Coord, Event};
 use crate::warning::Warnings;
 use crate::{Cooked, Warning};
 
@@ -42,7 +42,7 @@ impl Cell {
         self.coord
     }
 
-    /// The cell of the level above that it was cooked from, which may have been evicted since.
+    /// The cell of the level above that holds its centre, which need not be stored.
     pub fn parent(&self) -> Option<Coord> {
         self.parent
     }
@@ -99,6 +99,10 @@ impl Store {
         self.levels[level].values().copied()
     }
 
+    pub fn coords_of(&self, level: usize) -> impl Iterator<Item = Coord> + Clone {
+        self.levels[level].keys().copied()
+    }
+
     /// A cell and its outputs.
     pub fn read(&self, entity: Entity) -> (Cell, Cooked) {
         let mut query = self.entities.query_one::<(&Cell, &Cooked)>(entity);
@@ -128,11 +132,16 @@ impl Store {
         wanted
     }
 
-    /// Stores cooked cells in order, and makes their children stale.
-    pub fn put(&mut self, level: &Level, above: Option<&Level>, cells: Vec<(Coord, Cooked)>) {
-        if !cells.is_empty() && level.index + 1 < self.levels.len() {
-            let parents: FxHashSet<_> = cells.iter().map(|&(coord, _)| Some(coord)).collect();
-            self.mark_stale(level.index + 1, |child| parents.contains(&child.parent));
+    /// Stores cooked cells in order, and makes those that wait for them stale.
+    pub fn put(&mut self, blueprint: &Blueprint, index: usize, cells: Vec<(Coord, Cooked)>) {
+        if cells.is_empty() {
+            return;
+        }
+        let (level, above) = (&blueprint.levels()[index], blueprint.above(index));
+        let later = &blueprint.levels()[index + 1..];
+        for reader in later.iter().filter(|it| it.awaited().any(|source| source == index)) {
+            let new: FxHashSet<_> = cells.iter().map(|&(coord, _)| coord).collect();
+            self.mark_stale(reader.index, |it| new.contains(&reader.parent_of(it.coord, level)));
         }
         for (coord, cooked) in cells {
             (self.total_cooked, self.uses) = (self.total_cooked + 1, self.uses + 1);
@@ -160,11 +169,11 @@ impl Store {
         }
     }
 
-    /// Drops the cells outside the retain window, and then the least recently used above `cap`.
-    pub fn evict(&mut self, level: &Level, view: &View, cap: usize) {
-        let (cells, mut dropped) = (&mut self.levels[level.index], Vec::new());
+    /// Drops the cells that may not stay, and then the least recently used above `cap`.
+    pub fn evict(&mut self, level: usize, may_stay: impl Fn(Coord) -> bool, cap: usize) {
+        let (cells, mut dropped) = (&mut self.levels[level], Vec::new());
         cells.retain(|&coord, &mut entity| {
-            let stays = level.retains(coord, view);
+            let stays = may_stay(coord);
             dropped.extend((!stays).then_some(entity));
             stays
         });

@@ -82,7 +82,7 @@ impl View {
         for level in blueprint.levels() {
             let checked = match (level.layout, self.anchor_of(level.name())) {
                 (Layout::Grid(grid), _) => grid.check_within_reach(self.viewpoint),
-                (Layout::Sectors(_), None) => {
+                (Layout::Sectors(_), None) if level.has_window() => {
                     Err(refusal("a path level needs an anchor, the viewer's arc position"))
                 }
                 (Layout::Sectors(_), Some(arc)) if !arc.is_finite() => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::margin::across_borders;
-use super::walk::{self, Outputs, Searched};
+use super::walk::{self, Searched};
 use crate::Result;
 use crate::ceilings::deeper;
 use crate::graph::{Kind, Node, Port};
@@ -77,9 +77,8 @@ fn collect(nodes: &[Arc<Node>], wrappers: &str, sights: &mut Vec<(String, Sight)
 
 /// Those of every node, whether or not the level cooks it.
 fn searches(blueprint: &Blueprint, level: &Level) -> FxHashMap<String, Searched> {
-    let descend = |parents, above| walk::level(blueprint, above, &parents, &[]).outputs;
-    let parents = blueprint.levels()[..level.index()].iter().fold(Outputs::new(), descend);
+    let (earlier, _) = walk::levels(blueprint, level.index());
     let nodes = level.graph().nodes.iter().enumerate().filter(|(_, it)| !it.outputs().is_empty());
     let pins: Vec<_> = nodes.map(|(node, _)| Port { node, pin: 0 }).collect();
-    walk::level(blueprint, level, &parents, &pins).searches
+    walk::level(blueprint, level, &earlier, &pins).searches
 }

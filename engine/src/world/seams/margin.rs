@@ -3,10 +3,8 @@
 use super::flow::{Flow, HaloUse, Origin};
 use super::walk::{Searched, Walk};
 use crate::nodes::{Unbounded, Width};
+use crate::world::level::ROUNDING;
 use crate::world::{CellMode, Level};
-
-/// Widths such as 0.1 and 0.2 must not be found to exceed a halo of 0.3.
-pub(super) const ROUNDING: f64 = 1e-9;
 
 /// The largest of these distances on an axis that has borders.
 pub(super) fn across_borders(level: &Level, [x, y, z]: [f64; 3]) -> f64 {

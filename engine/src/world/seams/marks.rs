@@ -23,7 +23,8 @@ pub(super) enum Mark {
     Seed,
     /// No bind, but the seed of a loop's iteration over what the cell holds.
     Iteration,
-    Parent(SmolStr),
+    /// The place of an earlier level, and its output.
+    Output(usize, SmolStr),
     Host,
 }
 
@@ -47,8 +48,10 @@ impl Marks {
                 Source::Key(Key::Coord) => Mark::Coord,
                 Source::Key(_) => Mark::Cell,
                 Source::Seed(..) => Mark::Seed,
-                Source::Parent(output) => Mark::Parent(output.clone()),
-                Source::Host(_) => Mark::Host,
+                other => match other.output_among(&blueprint.levels()[..level.index]) {
+                    Some(Ok((source, output))) => Mark::Output(source.index, output.clone()),
+                    _ => Mark::Host,
+                },
             };
             if address == "seed" {
                 marks.graph_seed = Some(mark);
@@ -56,7 +59,7 @@ impl Marks {
             }
             let mut probe = graph.clone();
             let tried = match mark {
-                Mark::Parent(_) => probe.set(address, Item::from(Value::Bool(true))).is_ok(),
+                Mark::Output(..) => probe.set(address, Item::from(Value::Bool(true))).is_ok(),
                 Mark::Host => false,
                 _ => bind.apply(&mut probe, address, &cell).is_ok(),
             };

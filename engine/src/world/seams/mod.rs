@@ -15,7 +15,9 @@ pub(super) use halo::check_halo;
 
 use pcg_scheduler::FloatMode;
 
-use super::Blueprint;
+use self::flow::Flow;
+use super::level::ROUNDING;
+use super::{Blueprint, Level};
 
 /// What [`Blueprint::seams`] found on one level.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,13 +56,37 @@ impl Blueprint {
     /// and says nothing of what follows one. A [`Verifier`](crate::verify::Verifier) measures instead.
     pub fn seams(&self) -> Vec<Seams> {
         let _mode = FloatMode::standard();
-        let mut parents = Vec::new();
-        let level = |level: &super::Level| {
-            let walk::Findings { outputs, warnings, .. } = walk::level(self, level, &parents, &[]);
-            parents = outputs;
-            let reaches = parents.iter().map(|(name, flow)| (name.clone(), flow.halo_needed()));
+        let (outputs, warnings) = walk::levels(self, self.levels().len());
+        let level = |((level, outputs), warnings): ((&Level, walk::Outputs), _)| {
+            let reaches = outputs.into_iter().map(|(name, flow)| (name, flow.halo_needed()));
             Seams { level: level.name().to_owned(), reaches: reaches.collect(), warnings }
         };
-        self.levels().iter().map(level).collect()
+        self.levels().iter().zip(outputs).zip(warnings).map(level).collect()
     }
+
+    /// For each level, what the analysis makes of each of its outputs.
+    pub(crate) fn anchorings(&self) -> Vec<Vec<Anchoring>> {
+        let (outputs, _) = walk::levels(self, self.levels().len());
+        let level = |(level, outputs): (&Level, walk::Outputs)| {
+            let fits = |flow: &Flow| flow.needs <= level.halo().unwrap_or(0.0) + ROUNDING;
+            let anchoring = |(_, flow): &(String, Flow)| match flow.local {
+                Some(_) => Anchoring::Cell,
+                None if !flow.opaque && (flow.overlaps || fits(flow)) => Anchoring::World,
+                None => Anchoring::Unknown,
+            };
+            outputs.iter().map(anchoring).collect()
+        };
+        self.levels().iter().zip(outputs).map(level).collect()
+    }
+}
+
+/// What decides the content of an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Anchoring {
+    /// A cell's box or arc only selects from it, so one cook can give that of several cells.
+    World,
+    /// It draws from the cell's own seed, or is made relative to the cell.
+    Cell,
+    /// The host's code, or a search past what the cell holds.
+    Unknown,
 }

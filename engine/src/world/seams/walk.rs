@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::SeamWarning;
 use super::flow::{Flow, HaloUse, Locality, Origin, Part};
-use super::margin::{ROUNDING, across_borders};
+use super::margin::across_borders;
 use super::marks::{Mark, Marks, path_of, plan};
 use crate::ceilings::deeper;
 use crate::graph::{Kind, Node, Port, Wrapper};
@@ -36,11 +36,23 @@ pub(super) struct Findings {
     pub searches: FxHashMap<String, Searched>,
 }
 
-/// Follows the chains to a level's outputs, and to any `other` pins. `parents` is of the level above.
+/// The outputs and the warnings of each of the first `count` levels.
+pub(super) fn levels(blueprint: &Blueprint, count: usize) -> (Vec<Outputs>, Vec<Vec<SeamWarning>>) {
+    let (mut outputs, mut warnings) = (Vec::new(), Vec::new());
+    for next in &blueprint.levels()[..count] {
+        let found = level(blueprint, next, &outputs, &[]);
+        outputs.push(found.outputs);
+        warnings.push(found.warnings);
+    }
+    (outputs, warnings)
+}
+
+/// Follows the chains to a level's outputs, and to any `other` pins. `earlier` has the outputs of
+/// each level before it.
 pub(super) fn level(
     blueprint: &Blueprint,
     level: &Level,
-    parents: &Outputs,
+    earlier: &[Outputs],
     other: &[Port],
 ) -> Findings {
     let named = |flows: Vec<Flow>| level.outputs().map(String::from).zip(flows).collect();
@@ -51,8 +63,13 @@ pub(super) fn level(
     };
     let roots = [&level.outputs.1[..], other].concat();
     let marks = Marks::find(blueprint, level, &graph, &roots);
-    let above = blueprint.above(level.index());
-    let mut walk = Walk { level, above, parents, marks: &marks, found: Findings::default() };
+    let mut walk = Walk {
+        level,
+        levels: blueprint.levels(),
+        earlier,
+        marks: &marks,
+        found: Findings::default(),
+    };
     let mut flows = walk.plan(&plan(&graph, &roots), "", &[], marks.graph_seed.as_ref());
     for ((name, port), flow) in level.outputs().zip(&level.outputs.1).zip(&mut flows) {
         let node = &graph.nodes[port.node];
@@ -67,8 +84,8 @@ pub(super) fn level(
 
 pub(super) struct Walk<'a> {
     pub level: &'a Level,
-    above: Option<&'a Level>,
-    parents: &'a Outputs,
+    levels: &'a [Level],
+    earlier: &'a [Outputs],
     marks: &'a Marks,
     found: Findings,
 }
@@ -214,7 +231,7 @@ impl Walk<'_> {
         for &mark in marks {
             match mark {
                 Mark::Host => flow.opaque = true,
-                Mark::Parent(output) => *flow = self.parent(output),
+                Mark::Output(source, output) => *flow = self.handed_down(*source, output),
                 Mark::Halo if selects && halo > 0.0 && !marks.contains(&&Mark::Cell) => {
                     if flow.margin() > halo {
                         flow.part = Some(Part::new(Origin::Halo, halo));
@@ -252,19 +269,18 @@ impl Walk<'_> {
         (flow.part, flow.overlaps) = (Some(Part::new(origin, 0.0)), false);
     }
 
-    fn parent(&self, output: &str) -> Flow {
-        let flow = self.parents.iter().find(|(name, _)| name == output).map(|(_, flow)| flow);
-        let Some((above, flow)) = self.above.zip(flow).filter(|(_, flow)| flow.part.is_some())
-        else {
+    fn handed_down(&self, source: usize, output: &str) -> Flow {
+        let flow = self.earlier[source].iter().find(|(name, _)| name == output).map(|(_, it)| it);
+        let Some(flow) = flow.filter(|flow| flow.part.is_some()) else {
             return Flow { opaque: flow.is_some_and(|flow| flow.opaque), ..Flow::whole() };
         };
-        let width = |level: &Level| level.sectors().map_or(level.cell_size(), |it| it.width);
-        let ratio = width(above) / width(self.level);
-        // A child belongs to the parent that holds its centre, so half of it can stick out.
-        let overhang =
-            if (ratio - ratio.round()).abs() < ROUNDING { 0.0 } else { width(self.level) / 2.0 };
-        let part = Part::new(Origin::Parent, flow.margin().max(0.0) - overhang);
-        Flow { part: Some(part), opaque: flow.opaque, ..Flow::whole() }
+        let source = &self.levels[source];
+        let part = Part::new(Origin::Parent, flow.margin().max(0.0) - self.level.overhang(source));
+        // Otherwise several cells read the same one.
+        let is_twin =
+            (source.mode(), source.cell_size()) == (self.level.mode(), self.level.cell_size());
+        let overlaps = flow.overlaps || !is_twin;
+        Flow { part: Some(part), opaque: flow.opaque, overlaps, ..Flow::whole() }
     }
 
     /// Warns if what is read whole is a share of something that spans cells. A cell's own content,
@@ -360,7 +376,8 @@ impl Walk<'_> {
                     self.warn(&source, &cause, how.fix());
                 }
             }
-            None if flow.overlaps => {
+            // What is only handed down may hold its halo on purpose.
+            None if flow.overlaps && self.level.bakes(output) => {
                 let cause = format!("gives output {output:?} elements that other cells have too");
                 self.warn(node, &cause, "clip with a filterByBounds that is bound to min and max");
             }

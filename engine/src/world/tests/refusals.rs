@@ -26,7 +26,7 @@ fn levels_that_cannot_work_are_refused_by_name() {
         (vec![global("a").arc_window(1.0, 1.0)], "only a path level has an arc window"),
         (vec![square(0.0)], "cellSize must be finite and above 0"),
         (vec![square(f64::NAN)], "cellSize must be finite"),
-        (vec![tiles("b", 10.0, 1.0), square(10.0)], "must be smaller than"),
+        (vec![tiles("b", 9.0, 1.0), square(10.0)], "may not be larger than"),
         (vec![cubes, square(10.0)], "cannot be under the xyz level"),
         (vec![square(10.0), road("b", 5.0, 9.0)], "do not nest"),
         (vec![road("a", 6.0, 8.0), road("b", 5.0, 9.0)], "same length"),
