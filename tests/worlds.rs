@@ -138,3 +138,44 @@ fn a_route_must_suit_the_worlds_levels() {
     assert_eq!(shipped("stream galaxy.world.json --path 0,0,0,0").0, 2);
     assert_eq!(shipped("stream galaxy/stars.json --path 0,0").0, 1);
 }
+
+#[test]
+fn a_world_over_its_cap_says_so_and_can_be_denied() {
+    let folder = rocks(|level, _| level["generationRadius"] = json!(640));
+    let flight = "stream w.json --path 0,0 --frames 1";
+    for line in ["validate w.json", flight, &format!("{flight} --blocking")] {
+        let (code, report) = run(folder.path(), line);
+        let warning = &report["warnings"][0];
+        assert_eq!(
+            (code, &warning["code"], &warning["level"]),
+            (0, &json!("cell-cap"), &json!("rocks"))
+        );
+        assert_eq!(run(folder.path(), &format!("{line} --deny-warnings")).0, 1, "{line}");
+    }
+}
+
+#[test]
+fn validate_shows_params_notes_what_is_read_and_what_is_only_handed_down() {
+    let folder = rocks(|_, _| ());
+    let world = json!({
+        "formatVersion": 1, "seed": 1,
+        "params": [{"name": "idle", "value": 2, "min": 1, "description": "Nothing yet."}],
+        "levels": [
+            {"name": "plan", "graph": "g.json", "cellSize": 64, "bakeOutputs": [], "note": "Only a plan."},
+            {"name": "woods", "graph": "g.json", "cellSize": 64, "generationRadius": 70,
+             "bind": {"towers.items": {"from": "level", "level": "plan", "output": "rocks"}}},
+        ],
+    });
+    std::fs::write(folder.path().join("w.json"), world.to_string()).unwrap();
+    let (_, report) = run(folder.path(), "validate w.json");
+    assert_eq!(report["params"], world["params"]);
+    assert_eq!(report["warnings"][0]["code"], "unused-param");
+    let levels = &report["levels"];
+    assert_eq!([&levels[0]["bakeOutputs"], &levels[1]["reads"]], [&json!([]), &json!(["plan"])]);
+    let text = String::from_utf8(pcg(folder.path(), &["validate", "w.json"]).stdout).unwrap();
+    for part in
+        ["$idle", "at least 1", "note: Only a plan.", "(only handed down)", r#"reads "plan""#]
+    {
+        assert!(text.contains(part), "{text}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Baking: the folder depends on the inputs alone, and a rerun does only what is needed.
 
 mod damage;
+mod handing_down;
 mod sharing;
 mod warnings;
 

@@ -24,7 +24,7 @@ use crate::report::{self, count};
 const INTERRUPTED: i32 = 130;
 
 #[derive(Args)]
-#[command(mut_arg("settings", |set| set.hide(true)), mut_arg("seed", |seed| seed.help("Replace the world's seed")))]
+#[command(mut_arg("seed", |seed| seed.help("Replace the world's seed")))]
 #[command(mut_arg("deny_warnings", |deny| deny.help("Fail at the first cell with a warning; cells that are up to date are cooked too")))]
 pub struct Bake {
     /// The world file.
@@ -45,7 +45,7 @@ pub struct Bake {
     shard: Option<Shard>,
     /// Join the shards' manifests in a folder, and name any missing cell.
     #[arg(long, value_name = "DIR")]
-    #[arg(conflicts_with_all = ["world", "region", "out", "format", "shard", "picture", "seed", "files", "assets", "plain_nodes"])]
+    #[arg(conflicts_with_all = ["world", "region", "out", "format", "shard", "picture", "seed", "settings", "files", "assets", "plain_nodes"])]
     merge: Option<PathBuf>,
     /// Also draw what was baked, as a PNG.
     #[arg(long, value_name = "FILE.png", value_parser = png_file)]

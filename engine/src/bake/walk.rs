@@ -146,3 +146,32 @@ fn add_apart(blocks: &mut Vec<Block>, mut block: Block) {
     }
     blocks.push(block);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Graph;
+    use crate::world::Bind;
+
+    #[test]
+    fn a_cell_that_is_read_is_dropped_after_its_last_reader() {
+        let mut graph = Graph::new(0);
+        graph.add_node("above", "dataInput").unwrap();
+        graph.add_output("out", ("above", "out")).unwrap();
+        let level = |name, size| Level::xz(name, graph.clone(), size).generation_radius(1.0);
+        let reader = level("trees", 10.0).bind("above.items", Bind::level("plan", "out"));
+        // Where sizes do not divide, a row of the region's 20 by 20 waits for the next.
+        for (between, most) in [(20.0, 1), (27.0, 23)] {
+            let levels = [level("plan", 40.0), level("between", between), reader.clone()];
+            let world = Blueprint::new(1, levels).unwrap();
+            let walk = Walk::new(&world, &Region::xz([0.0; 2], [800.0; 2]).unwrap()).unwrap();
+            let (mut cells, mut held) = (walk.cells(), Vec::new());
+            for visit in &mut cells {
+                held.extend((visit.level == 0).then(|| Arc::downgrade(&visit)));
+                held.retain(|plan| plan.strong_count() > 0);
+                assert!(held.len() <= most, "{} are held", held.len());
+            }
+            assert!(held.iter().all(|plan| plan.strong_count() == 0));
+        }
+    }
+}

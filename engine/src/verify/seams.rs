@@ -48,10 +48,12 @@ impl<'a> SeamCheck<'a> {
         for block in blocks {
             let place =
                 format!("cells {} to {} against one cook of them all", block.first, block.last);
+            let borders = self.borders(level, &[block]);
+            let is_stretched = level.mode() == CellMode::Path || !borders.is_empty();
             let whole = match self.as_one(level, block) {
                 Ok(whole) => level.to_draw(&whole),
-                // The cells did cook, and a graph need not take several cells' outputs, or a lap, at once.
-                Err(error) if !sample.blocks.contains(&block) && is_the_graphs(error.kind()) => {
+                // The cells did cook, and a graph need not take several cells' outputs, or a longer arc.
+                Err(error) if is_stretched && is_the_graphs(error.kind()) => {
                     unmeasured.get_or_insert(format!("could not measure {place}: {error}"));
                     continue;
                 }
@@ -63,10 +65,7 @@ impl<'a> SeamCheck<'a> {
                         *rows.entry(name.to_owned()).or_default() += count;
                     }
                 }
-                Err(mismatch) => {
-                    let borders = self.borders(level, &[block]);
-                    return Ok(Outcome::Failed(mismatch.located(place + &borders)));
-                }
+                Err(mismatch) => return Ok(Outcome::Failed(mismatch.located(place + &borders))),
             }
         }
         let empty = rows.iter().find(|(_, rows)| **rows == 0).map(|(name, _)| {

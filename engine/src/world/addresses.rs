@@ -60,18 +60,20 @@ impl Blueprint {
             let ids = inputs.iter().map(|(_, id)| id);
             return Err(Error::unknown("dataInput node", node, ids).in_world());
         }
-        let items = Setting::Value(Ok(Item::from(read()?).into()));
+        let (address, item) = (format!("{node}.items"), Item::from(read()?));
         self.rebuilt(|index, options| {
             if inputs.contains(&(index, node)) {
-                options.push_setting(&format!("{node}.items"), items.clone());
+                options.settings.shift_remove(&address);
+                options.graph.set(&address, item.clone())?;
             }
+            Ok(())
         })
     }
 
     pub(super) fn with_param(mut self, place: usize, value: Param) -> Result<Self> {
         let (param, _mode) = (&mut self.params[place], FloatMode::standard());
         param.turn(value).map_err(|error| param.blame(error))?;
-        self.rebuilt(|_, _| ())?.with_halos_checked()
+        self.rebuilt(|_, _| Ok(()))?.with_halos_checked()
     }
 
     fn param_at(&self, address: &str) -> Option<usize> {
@@ -89,6 +91,7 @@ impl Blueprint {
             for (_, address) in places.iter().filter(|(level, _)| *level == index) {
                 options.push_setting(address, setting.clone());
             }
+            Ok(())
         });
         edited?.with_halos_checked()
     }

@@ -147,13 +147,16 @@ impl Blueprint {
     }
 
     /// The same world with each level's options edited, if they all still fit together.
-    pub(super) fn rebuilt(&self, edit: impl Fn(usize, &mut LevelBuilder)) -> Result<Self> {
+    pub(super) fn rebuilt(
+        &self,
+        edit: impl Fn(usize, &mut LevelBuilder) -> Result<()>,
+    ) -> Result<Self> {
         let _mode = FloatMode::standard();
         let (params, meta) = (self.params.clone(), self.meta.clone());
         let mut edited = Self { params, meta, levels: Vec::new(), ..*self };
         for level in &self.levels {
             let mut options = LevelBuilder::clone(&level.options);
-            edit(level.index, &mut options);
+            edit(level.index, &mut options)?;
             edited.levels.push(edited.check(options)?);
         }
         edited.finished(|_, error| error)

@@ -129,6 +129,7 @@ impl World {
             if place == index {
                 options.clone_from(&edited);
             }
+            Ok(())
         })?);
         self.work[index].cooker = None;
         self.make_stale(index);

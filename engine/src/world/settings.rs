@@ -104,10 +104,13 @@ impl Level {
     /// setting wherever a world param or an earlier setting would otherwise undo it.
     pub(super) fn edited(&self, graph: Graph, params: &[WorldParam]) -> LevelBuilder {
         let mut options = LevelBuilder { graph: graph.clone(), ..self.to_builder() };
-        let driven = params.iter().flat_map(|param| {
-            std::iter::once(param.address()).chain(targets(&graph, param.name()))
-        });
-        for address in driven.chain(self.options.settings.keys().cloned()) {
+        let given =
+            params.iter().map(WorldParam::address).chain(self.options.settings.keys().cloned());
+        let with_targets = |address: String| {
+            let targets = address.strip_prefix('$').map(|name| targets(&graph, name));
+            std::iter::once(address).chain(targets.into_iter().flatten())
+        };
+        for address in given.flat_map(with_targets) {
             match graph.get(&address) {
                 Err(_) => drop(options.settings.shift_remove(&address)),
                 Ok(_) if options.bind_over(&graph, &address).is_some() => {}

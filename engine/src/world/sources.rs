@@ -90,6 +90,7 @@ impl Blueprint {
     }
 
     /// The levels that read the one at `index`.
+    #[cfg(feature = "io")]
     pub(crate) fn readers(&self, index: usize) -> impl Iterator<Item = &Level> {
         self.levels[index + 1..].iter().filter(move |it| it.sources().any(|it| it == index))
     }

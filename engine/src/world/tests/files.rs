@@ -62,6 +62,40 @@ fn faults_are_placed_in_the_world_file() {
     }
 }
 
+#[test]
+fn a_fault_in_a_param_a_setting_or_a_levels_bind_points_at_its_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, graph) = (folder.path().join("a.world.json"), ["a:dataInput", CROWD.0]);
+    chain(&graph.map(|node| (node, ""))).save(folder.path().join("g.json")).unwrap();
+    let read = |level, output| {
+        format!(
+            r#""bind": {{"a.items": {{"from": "level", "level": {level}, "output": {output}}}}}"#
+        )
+    };
+    let both = r#""set": {^"seed": 1}, "bind": {"seed": {"from": "seed"}}"#;
+    // A caret marks where the error must point.
+    for (params, keys, cause) in [
+        (r#"^{"name": "a", "value": 3, "max": 2}"#, r#""note": """#, "above the maximum"),
+        (r#"{"name": "a", "value": ^{}}"#, r#""note": """#, "a plain value"),
+        ("", r#""set": {^"crowd.raduis": 1}"#, r#"did you mean "radius""#),
+        ("", r#""set": {"crowd.radius": ^true}"#, "expected a number"),
+        ("", both, "would overwrite"),
+        ("", &read(r#"^"c""#, r#""points""#), r#"unknown earlier level "c"; valid: "a""#),
+        ("", &read(r#""a""#, r#"^"roads""#), r#"valid: "points""#),
+    ] {
+        let level =
+            |name| format!(r#""name": "{name}", "graph": "g.json", "cellSize": "unbounded""#);
+        let [a, b, c] = ["a", "b", "c"].map(level);
+        let text = format!(
+            r#"{{"formatVersion": 1, "seed": 1, "params": [{params}], "levels": [{{{a}}}, {{{b}, {keys}}}, {{{c}}}]}}"#
+        );
+        std::fs::write(&path, text.replace('^', "")).unwrap();
+        let error = Blueprint::load(&path).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+        assert_eq!(error.column(), text.find('^').map(|offset| offset + 1), "{error}");
+    }
+}
+
 /// The JSON Schema is made of the same table.
 #[test]
 fn the_loader_reads_each_listed_key_and_requires_just_those_marked() {
@@ -74,7 +108,7 @@ fn the_loader_reads_each_listed_key_and_requires_just_those_marked() {
         "name": "a", "graph": "dots.json", "cellSize": 8, "cellMode": "path", "generationRadius": 8,
         "path": {"length": 80, "closed": true}, "bind": bind,
     });
-    let world = json!({"formatVersion": 1, "seed": 1, "levels": [level]});
+    let world = json!({"formatVersion": 1, "seed": 1, "params": [{"name": "a", "value": 1}], "levels": [level]});
     let folder = tempfile::tempdir().unwrap();
     dots().save(folder.path().join("dots.json")).unwrap();
     let refusal = |object: &str, edit: &dyn Fn(&mut serde_json::Map<String, Value>)| {
@@ -86,6 +120,7 @@ fn the_loader_reads_each_listed_key_and_requires_just_those_marked() {
     assert_eq!(refusal("", &|_| ()), "");
     for (object, table) in [
         ("", keys::WORLD),
+        ("/params/0", keys::PARAM),
         ("/levels/0", keys::LEVEL),
         ("/levels/0/path", keys::PATH),
         (

@@ -4,11 +4,14 @@ mod files;
 #[cfg(feature = "io")]
 mod fingerprints;
 mod geometry;
+mod mutations;
 mod order;
 mod polling;
 mod refusals;
 mod seams;
+mod settings;
 mod sharing;
+mod sources;
 mod verification;
 
 use std::collections::BTreeMap;

@@ -141,3 +141,120 @@ fn shuffling_the_input_only_shuffles_an_anchored_chains_output() {
     let in_order = rows(1);
     assert!(in_order.len() > 10 && in_order == rows(37));
 }
+
+/// Hands the rocks of its cell down, and those of its halo too if it has one.
+fn sites(size: f64, halo: f64) -> LevelBuilder {
+    let mut level = haloed(&[SCATTER], halo).cell_size(size).bake_outputs([""; 0]);
+    level.binds.retain(|address, _| address.starts_with("scatter"));
+    LevelBuilder { name: "sites".into(), generation_radius: None, ..level }
+}
+
+/// Counts the neighbours among what it reads. No plain number shows how far it looks.
+fn counter(source: &str) -> LevelBuilder {
+    let crowd = (CROWD.0, r#""radius": {"fn": "add", "args": [1, 1]}, "countAttr": "near""#);
+    let mut level = haloed(&[("above:dataInput", ""), crowd, OWN], 2.0);
+    level.binds.retain(|address, _| address.starts_with("own"));
+    level.bind("above.items", Bind::level(source, "points"))
+}
+
+#[track_caller]
+fn assert_torn_across(levels: impl IntoIterator<Item = LevelBuilder>, source: &str) {
+    let Outcome::Failed(mismatch) = outcomes(levels, CheckKind::Seams) else { panic!("it holds") };
+    assert_eq!(mismatch.attribute.as_deref(), Some("near"));
+    assert!(mismatch.detail.ends_with(&format!("the borders of {source:?}")), "{mismatch}");
+}
+
+#[test]
+fn a_search_across_a_sources_border_tears_unless_a_halo_is_handed_down() {
+    for size in [16.0, 64.0] {
+        let levels = |halo| [sites(size, halo), counter("sites")];
+        assert_torn_across(levels(0.0), "sites");
+        assert_ne!(blueprint(levels(0.0)).seams()[1].warnings, []);
+        assert_seamless(levels(2.0));
+        assert!(blueprint(levels(2.0)).seams().iter().all(|it| it.warnings.is_empty()));
+    }
+    let baked = sites(64.0, 2.0).bake_outputs(["points"]).generation_radius(1.0);
+    assert!(
+        blueprint([baked.clone()]).seams()[0].warnings[0].cause.contains("other cells have too")
+    );
+    assert_eq!(torn(baked), "P");
+}
+
+#[test]
+fn the_borders_of_a_level_that_is_read_indirectly_are_measured_too() {
+    let relay = Level::xz("relay", chain(&[("above:dataInput", "")]), 32.0).bake_outputs([""; 0]);
+    let relay = relay.bind("above.items", Bind::level("sites", "points"));
+    // The block at this place lies across a border of "relay" that is none of "sites".
+    let tears = |halo| {
+        let world = blueprint([sites(128.0, halo), relay.clone(), counter("relay")]);
+        let verifier = Verifier::new(&engine(1)).backend(Backend::Cpu).at([32.0, 0.0, 32.0]);
+        verifier.world(&world).unwrap().iter().any(|check| check.mismatch().is_some())
+    };
+    assert_eq!([tears(0.0), tears(2.0)], [true, false]);
+}
+
+#[test]
+fn the_cells_of_a_source_that_is_not_anchored_are_joined() {
+    let graph = chain(&[("dots:pointScatterInBounds", r#""count": 400"#)]);
+    let own = Level::xz("sites", graph, 32.0).bind("dots.seed", Bind::world_seed(None));
+    let own = own.bind("dots.boundsMin", Bind::min()).bind("dots.boundsMax", Bind::max());
+    for source in [own.clone(), own.bind("dots.seed", Bind::cell_seed(None))] {
+        assert_torn_across([source.clone(), counter("sites")], "sites");
+        assert_seamless([source, counter("sites").set("crowd.radius", 0)]);
+    }
+}
+
+#[test]
+fn a_level_need_not_clip_what_it_reads_from_one_of_its_own_size() {
+    let ground = LevelBuilder { name: "ground".into(), ..rocks() };
+    let grass = Level::xz("grass", chain(&[("above:dataInput", ""), THIN]), 16.0);
+    let grass = grass.generation_radius(1.0).halo(0.0).bind("above.items", Bind::parent("points"));
+    assert_eq!(blueprint([ground.clone(), grass.clone()]).seams()[1].warnings, []);
+    assert_seamless([ground.clone(), grass.clone()]);
+    assert_ne!(blueprint([ground, grass.cell_size(8.0)]).seams()[1].warnings, []);
+}
+
+/// Sectors of a loop of 80 that cut the points of `all` out by their `station`, between these nodes.
+fn sectors(name: &str, size: f64, before: &[(&str, &str)], after: &[(&str, &str)]) -> LevelBuilder {
+    let cut = [
+        ("from:filterByAttribute", r#""attribute": "station", "comparison": "ge""#),
+        ("to:filterByAttribute", r#""attribute": "station", "comparison": "lt""#),
+    ];
+    let graph = chain(&[&[("above:dataInput", "")], before, &cut, after].concat());
+    let level = Level::closed_path(name, graph, size, 80.0).generation_radius(1.0);
+    let level = level.bind("from.value", Bind::arc_min()).bind("to.value", Bind::arc_max());
+    level.bind("above.items", Bind::parent("points"))
+}
+
+/// A post at each station, at these places on X.
+fn posts(x: impl Fn(f32) -> f32) -> LevelBuilder {
+    let stations = (0..80).map(|station| station as f32);
+    let cloud = Geometry::builder(stations.clone().map(|station| Vec3::X * x(station)));
+    let cloud = cloud.attribute(Domain::Point, "station", stations).build().unwrap();
+    Level::unbounded("all", chain(&[("given:dataInput", "")])).set("given.items", Item::from(cloud))
+}
+
+#[test]
+fn sectors_are_compared_with_one_cook_of_their_arc() {
+    let (straight, seams) = (|| posts(|station| station), CheckKind::Seams);
+    assert_seamless([straight(), sectors("road", 10.0, &[CROWD], &[])]);
+    let cut_first = sectors("road", 10.0, &[], &[CROWD]);
+    assert!(matches!(outcomes([straight(), cut_first.clone()], seams), Outcome::Failed(_)));
+    let seeded = cut_first.bind("seed", Bind::cell_seed(None));
+    assert!(
+        matches!(outcomes([straight(), seeded], seams), Outcome::Skipped(it) if it.contains("seed"))
+    );
+    let nested = [sectors("lap", 40.0, &[], &[]), sectors("road", 10.0, &[CROWD], &[])];
+    assert_torn_across([straight()].into_iter().chain(nested), "lap");
+}
+
+#[test]
+fn a_tear_at_the_start_line_alone_is_found() {
+    // Only the last post and the first are neighbours.
+    let ends_meet = posts(|station| if station == 79.0 { -1.0 } else { station * 10.0 });
+    let outcome = outcomes([ends_meet, sectors("road", 10.0, &[], &[CROWD])], CheckKind::Seams);
+    assert!(
+        matches!(&outcome, Outcome::Failed(it) if it.detail.contains("[0] to [7]")),
+        "{outcome:?}"
+    );
+}
