@@ -36,6 +36,27 @@ pub fn graph_file() -> (TempDir, PathBuf) {
     (folder, path)
 }
 
+/// Three levels of one size, each of 50 points a cell. The first has no radius and is not drawn.
+pub fn layered_world() -> (TempDir, PathBuf) {
+    let (folder, graph) = graph_file();
+    let reader = r#"{ "formatVersion": 1, "seed": 1,
+      "nodes": [{ "id": "sites", "type": "dataInput" }],
+      "outputs": [{ "id": "sites", "pin": "out", "name": "points" }] }"#;
+    let world = r#"{ "formatVersion": 1, "seed": 5,
+      "params": [{ "name": "lift", "value": 3, "max": 8, "note": "Keep it low." }],
+      "levels": [
+        { "name": "plan", "note": "Where things go.", "graph": "graph.json", "cellSize": 10, "bakeOutputs": [] },
+        { "name": "trees", "graph": "reader.json", "cellSize": 10, "generationRadius": 16,
+          "bind": { "sites.items": { "from": "level", "level": "plan", "output": "points" } } },
+        { "name": "grass", "graph": "reader.json", "cellSize": 10, "generationRadius": 12,
+          "bind": { "sites.items": { "from": "level", "level": "plan", "output": "points" } } }
+      ] }"#;
+    let path = graph.with_file_name("layers.world.json");
+    std::fs::write(graph.with_file_name("reader.json"), reader).unwrap();
+    std::fs::write(&path, world).unwrap();
+    (folder, path)
+}
+
 pub fn digest(graph: &Graph) -> Digest {
     Engine::new().cook(graph).unwrap().digest()
 }

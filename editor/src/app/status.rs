@@ -79,15 +79,21 @@ pub fn strip(context: &egui::Context, app: &mut App, area: Rect) -> Option<Actio
     let now = context.time();
     let notice = &mut app.host.notice;
     notice.take_if(|it| !it.is_fault && now - *it.first_shown.get_or_insert(now) > NOTICE_SECONDS);
+    let warnings = match &app.workspace {
+        Workspace::Graph(editing) => {
+            let summary = editing.outcome.as_ref().and_then(|it| it.summary.as_ref());
+            summary.map_or(&[][..], |summary| &summary.warnings)
+        }
+        Workspace::World(flying) => flying.warnings(),
+    };
+    let warnings =
+        warnings.iter().map(|it| format!("Warning: {it}")).reduce(|all, one| all + "\n" + &one);
     let mut editing = match &mut app.workspace {
         Workspace::Graph(editing) => Some(editing),
         Workspace::World(_) => None,
     };
     let failure =
         editing.as_ref().and_then(|it| Some(it.outcome.as_ref()?.error.as_ref()?.message.clone()));
-    let warnings = editing.as_ref().and_then(|it| it.outcome.as_ref()?.summary.as_ref());
-    let warnings = warnings.iter().flat_map(|summary| &summary.warnings);
-    let warnings = warnings.map(|it| format!("Warning: {it}")).reduce(|all, one| all + "\n" + &one);
     let conflict = editing.as_mut().map(|editing| &mut editing.has_conflict).filter(|has| **has);
     if notice.is_none() && failure.is_none() && warnings.is_none() && conflict.is_none() {
         return None;

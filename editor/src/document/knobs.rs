@@ -27,6 +27,7 @@ pub struct Knob {
     pub also: Vec<String>,
     pub label: String,
     pub description: String,
+    pub note: Option<String>,
     pub min: Option<f64>,
     pub max: Option<f64>,
     step: Option<f64>,
@@ -41,6 +42,7 @@ impl Knob {
             also: Vec::new(),
             label: schema.name().to_owned(),
             description: schema.description().to_owned(),
+            note: schema.note().map(str::to_owned),
             min: schema.min(),
             max: schema.max(),
             step: None,
@@ -75,7 +77,7 @@ fn driver(address: &Address) -> Option<&str> {
     }
 }
 
-fn has_widget(address: &Address) -> bool {
+pub fn has_widget(address: &Address) -> bool {
     let is_list =
         matches!(address.schema.param_type(), ParamType::StringList | ParamType::NumberList);
     !is_list && !matches!(address.value, Param::Field(_))
@@ -134,6 +136,7 @@ impl Card {
             max: control.max.or(plain.max),
             step: control.step,
             unit: control.unit.clone(),
+            note: plain.note,
             address: plain.address,
         })
     }

@@ -21,7 +21,7 @@ use pcg_engine::{Address, Graph, NodeView};
 pub use arrange::{NODE_WIDTH, PIN_PITCH, TITLE_HEIGHT, node_size};
 pub use command::{Command, Pin, Template, Wire};
 use history::History;
-pub use knobs::{Card, Knob};
+pub use knobs::{Card, Knob, has_widget};
 pub use panel::Panel;
 pub use positions::Positions;
 pub use storage::OnDisk;

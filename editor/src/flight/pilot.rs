@@ -3,7 +3,7 @@
 use pcg_engine::glam::{Vec3, Vec3Swizzles, vec3};
 use pcg_engine::world::{Blueprint, CellMode, Level, View};
 
-use super::Resident;
+use super::{Resident, drawn_levels};
 use crate::scene::{Bounds, Camera};
 
 /// For a world whose levels give no sense of its size.
@@ -23,14 +23,14 @@ pub struct Pilot {
     is_arriving: bool,
     /// Whether the world is of cubes, and so has no ground.
     pub is_space: bool,
-    /// How far the finest level is cooked.
+    /// How far the finest level is drawn.
     pub reach: f32,
 }
 
 impl Pilot {
     pub fn new(blueprint: &Blueprint) -> Self {
         let levels = blueprint.levels();
-        let radii = levels.iter().filter(|it| it.mode() != CellMode::Path);
+        let radii = drawn_levels(blueprint).filter(|it| it.mode() != CellMode::Path);
         let reach = radii.filter_map(Level::generation_radius).reduce(f64::min);
         let reach = reach.map_or(USUAL_REACH, |it| it as f32).max(1e-3);
         let path = Self::path(blueprint);
@@ -48,9 +48,15 @@ impl Pilot {
         }
     }
 
-    /// The level that the camera can ride.
+    /// The level that the camera rides, if it can.
     pub fn path(blueprint: &Blueprint) -> Option<&Level> {
-        blueprint.levels().iter().find(|level| level.mode() == CellMode::Path)
+        Self::paths(blueprint).next()
+    }
+
+    /// A level that is cooked only where it is read may lack the sectors ahead. The last is never such.
+    fn paths(blueprint: &Blueprint) -> impl Iterator<Item = &Level> {
+        let levels = drawn_levels(blueprint).chain(blueprint.levels().last());
+        levels.filter(|level| level.mode() == CellMode::Path)
     }
 
     pub fn view(&self) -> View {
@@ -80,7 +86,14 @@ impl Pilot {
     pub fn advance(&mut self, blueprint: &Blueprint, cells: &[Resident], seconds: f32) {
         let step = if self.is_cruising { self.speed * seconds } else { 0.0 };
         match Self::path(blueprint).filter(|_| self.rides_path) {
-            Some(level) => self.ride(level, cells, f64::from(step)),
+            Some(level) => {
+                let (length, arc) =
+                    (level.path_length().unwrap_or(1.0), self.arc + f64::from(step));
+                self.arc =
+                    if level.is_closed() { arc.rem_euclid(length) } else { arc.clamp(0.0, length) };
+                let camera = Self::paths(blueprint).find_map(|level| self.riding(level, cells));
+                self.camera = camera.unwrap_or(self.camera);
+            }
             None if self.is_cruising => {
                 self.is_arriving = false;
                 self.camera.eye += self.forward() * step;
@@ -109,10 +122,8 @@ impl Pilot {
     }
 
     /// Looks along a curve through the centres of the sectors, from above and behind the anchor.
-    fn ride(&mut self, level: &Level, cells: &[Resident], step: f64) {
+    fn riding(&self, level: &Level, cells: &[Resident]) -> Option<Camera> {
         let length = level.path_length().unwrap_or(1.0);
-        let arc = self.arc + step;
-        self.arc = if level.is_closed() { arc.rem_euclid(length) } else { arc.clamp(0.0, length) };
         let sectors = (length / level.cell_size()).round().max(1.0) as i64;
         let centre = |sector: i64| {
             let sector = match level.is_closed() {
@@ -130,10 +141,8 @@ impl Pilot {
             Some(from.lerp(here, share).lerp(here.lerp(to, share), share))
         };
         let along = self.arc / length * sectors as f64;
-        if let (Some(here), Some(ahead)) = (curve(along), curve(along + 1.2)) {
-            let span = here.distance(ahead).max(level.cell_size() as f32 * 0.1);
-            self.camera =
-                Camera::looking(here + (here - ahead) * 0.3 + Vec3::Y * span * 0.3, ahead);
-        }
+        let (here, ahead) = (curve(along)?, curve(along + 1.2)?);
+        let span = here.distance(ahead).max(level.cell_size() as f32 * 0.1);
+        Some(Camera::looking(here + (here - ahead) * 0.3 + Vec3::Y * span * 0.3, ahead))
     }
 }

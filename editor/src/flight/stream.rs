@@ -8,7 +8,7 @@ use anyhow::{Error, Result};
 use parking_lot::Mutex;
 use pcg_engine::glam::Vec3;
 use pcg_engine::world::{Blueprint, Cell, CellMode, Coord, Event, Update, View, World};
-use pcg_engine::{Cooked, Engine, Item};
+use pcg_engine::{Cooked, Engine, Item, Param, Warning};
 
 use crate::cooking::Wake;
 use crate::gpu::Gpu;
@@ -30,8 +30,9 @@ type Slot = Mutex<Option<Resident>>;
 struct Upload {
     slot: Weak<Slot>,
     cell: Cell,
-    cooked: Cooked,
-    is_sector: bool,
+    drawn: Cooked,
+    /// All that a sector of a path holds, since one that draws nothing still has a place.
+    sector: Option<Cooked>,
 }
 
 pub struct Stream {
@@ -40,6 +41,7 @@ pub struct Stream {
     uploaded: Receiver<Result<()>>,
     uploading: usize,
     last_update: Option<Update>,
+    warnings: Vec<Warning>,
 }
 
 impl Stream {
@@ -58,23 +60,28 @@ impl Stream {
                 wake();
             }
         });
+        let warnings = blueprint.warnings();
         let world = World::new(engine, blueprint);
-        Self { world, uploads, uploaded, uploading: 0, last_update: None }
+        Self { world, uploads, uploaded, uploading: 0, last_update: None, warnings }
     }
 
-    /// Starts what is wanted and collects what has finished. It returns each failure and warning once.
+    /// Starts what is wanted and collects what has finished. It returns each failure once.
     pub fn poll(&mut self, view: &View) -> Vec<Error> {
         let mut failures = Vec::new();
         self.last_update = self.world.poll(view).map_err(|it| failures.push(it.into())).ok();
-        let warnings = self.world.take_warnings().into_iter();
-        failures.extend(warnings.map(|warning| Error::msg(format!("Warning: {warning}"))));
+        for warning in self.world.take_warnings() {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
         for event in self.world.take_events() {
             if let Event::Ready(cell, cooked) = event {
                 // A cell that is cooked again shows its old drawing until the new one is up.
                 let slot = self.world.detach::<Arc<Slot>>(cell.entity()).unwrap_or_default();
                 let level = &self.world.blueprint().levels()[cell.level_index()];
-                let (entity, is_sector) = (cell.entity(), level.mode() == CellMode::Path);
-                let upload = Upload { slot: Arc::downgrade(&slot), cell, cooked, is_sector };
+                let (entity, drawn) = (cell.entity(), level.to_draw(&cooked));
+                let sector = (level.mode() == CellMode::Path).then_some(cooked);
+                let upload = Upload { slot: Arc::downgrade(&slot), cell, drawn, sector };
                 if self.world.attach(entity, slot).is_ok() && self.uploads.send(upload).is_ok() {
                     self.uploading += 1;
                 }
@@ -85,6 +92,18 @@ impl Stream {
             failures.extend(outcome.err());
         }
         failures
+    }
+
+    /// Cooks again the cells that the param reaches. Each keeps its drawing until then.
+    pub fn set_param(&mut self, name: &str, value: Param) -> Result<()> {
+        self.world.set_param(name, value)?;
+        self.last_update = None;
+        Ok(())
+    }
+
+    /// Those of the world's file, and then those that have come up as it ran.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     pub fn world(&self) -> &World {
@@ -109,13 +128,14 @@ impl Stream {
 impl Upload {
     fn run(self, uploader: &mut Uploader) -> Result<()> {
         let Some(slot) = self.slot.upgrade() else { return Ok(()) };
-        let scene = self.cooked.scene()?;
-        let items = || scene.clone().flat_map(|(_, items)| items);
+        let items = self.drawn.scene()?.flat_map(|(_, items)| items);
+        let centre_of =
+            |sector: &Cooked| sector.scene().ok()?.flat_map(|(_, items)| items).find_map(centre);
         let resident = Resident {
             level: self.cell.level_index(),
             coord: self.cell.coord(),
-            drawing: Arc::new(uploader.draw(items(), None)?),
-            centre: self.is_sector.then(|| items().find_map(centre)).flatten(),
+            drawing: Arc::new(uploader.draw(items, None)?),
+            centre: self.sector.as_ref().and_then(centre_of),
         };
         *slot.lock() = Some(resident);
         Ok(())

@@ -1,15 +1,16 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::sync::Arc;
 
-use pcg_engine::Backend;
 use pcg_engine::glam::{Vec3, dvec3};
-use pcg_engine::world::View;
+use pcg_engine::world::{Blueprint, View};
+use pcg_engine::{Backend, Engine};
 use tempfile::TempDir;
 
-use super::{Pilot, Stream, WorldFile};
+use super::{Pilot, Resident, Stream, WorldFile};
 use crate::gpu;
 use crate::scene::{Assets, DrawCounts};
-use crate::testing::{self, until};
+use crate::testing::{self, GRAPH, layered_world, until};
 
 const WORLD: &str = r#"{ "formatVersion": 1, "seed": 5, "levels": [{
   "name": "rocks", "graph": "cell.json", "cellSize": 10, "generationRadius": 16,
@@ -70,6 +71,59 @@ fn a_world_follows_its_graphs_and_outlasts_a_broken_one() {
     assert_eq!(file.blueprint.levels().len(), 1);
     fs::write(folder.path().join("cell.json"), CELL).unwrap();
     assert!(file.follow_files().unwrap());
+}
+
+#[test]
+fn a_world_follows_the_files_that_its_graphs_name() {
+    let (folder, mut file) = world_file();
+    let outer = r#"{ "formatVersion": 1, "seed": 1,
+      "nodes": [{ "id": "scatter", "type": "pointScatterInBounds" },
+        { "id": "inner", "type": "subgraph", "ref": { "file": "inner.json" } }],
+      "outputs": [{ "id": "inner", "pin": "points", "name": "points" }] }"#;
+    fs::write(folder.path().join("inner.json"), GRAPH).unwrap();
+    fs::write(folder.path().join("cell.json"), outer).unwrap();
+    assert!(file.follow_files().unwrap() && !file.follow_files().unwrap());
+    fs::write(folder.path().join("inner.json"), "{").unwrap();
+    assert!(file.follow_files().unwrap_err().to_string().contains("inner.json"));
+    fs::write(folder.path().join("inner.json"), GRAPH).unwrap();
+    assert!(file.follow_files().unwrap());
+}
+
+/// The cells that a viewer is given, if there is a device to draw on.
+fn residents(blueprint: &Blueprint, view: &View) -> Option<Vec<Resident>> {
+    let (device, wake) = (Some(testing::gpu()?), Arc::new(|| ()));
+    let mut stream =
+        Stream::new(&Engine::new(), blueprint.clone(), device, Assets::default(), wake);
+    until(|| {
+        assert!(stream.poll(view).is_empty());
+        stream.is_settled()
+    });
+    Some(stream.residents())
+}
+
+#[test]
+fn an_output_that_is_only_handed_down_is_not_drawn() {
+    let blueprint = WorldFile::open(&layered_world().1).unwrap().blueprint;
+    let Some(cells) = residents(&blueprint, &View::at(dvec3(5.0, 0.0, 5.0))) else { return };
+    let drawn: BTreeSet<_> = cells.iter().map(|it| (it.level, it.drawing.counts.strokes)).collect();
+    assert_eq!(drawn, [(0, 0), (1, 50), (2, 50)].into());
+}
+
+#[test]
+fn a_path_is_ridden_though_its_first_level_is_cooked_only_where_it_is_read() {
+    let (_folder, path) = layered_world();
+    let world = r#"{ "formatVersion": 1, "seed": 5, "levels": [
+      { "name": "plan", "graph": "graph.json", "cellMode": "path", "cellSize": 500,
+        "path": { "length": 1000, "closed": false } },
+      { "name": "posts", "graph": "reader.json", "cellMode": "path", "cellSize": 10,
+        "path": { "length": 1000, "closed": false }, "aheadArc": 40, "behindArc": 10,
+        "bind": { "sites.items": { "from": "level", "level": "plan", "output": "points" } } }] }"#;
+    fs::write(&path, world).unwrap();
+    let blueprint = WorldFile::open(&path).unwrap().blueprint;
+    let mut pilot = Pilot::new(&blueprint);
+    let (start, Some(cells)) = (pilot.camera, residents(&blueprint, &pilot.view())) else { return };
+    pilot.advance(&blueprint, &cells, 0.1);
+    assert!(pilot.camera != start);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use eframe::egui::{Button, DragValue, RichText, Ui};
 
 use super::theme;
-use super::value::{Drafts, label};
+use super::value::{Drafts, Values, label};
 use crate::document::{Card, Command, Document};
 
 #[derive(Default)]
@@ -30,22 +30,13 @@ impl Knobs {
             ui.label(RichText::new(problem).small().color(theme::OUTPUT));
         }
         ui.separator();
-        let footer = ui.horizontal(|ui| {
-            let is_changed = !card.changes.is_empty();
-            if ui.add_enabled(is_changed, Button::new("Reset")).clicked() {
-                command = Some(Command::ResetKnobs);
-            }
-            let copy = ui.add_enabled(is_changed, Button::new("Copy --set flags"));
-            ui.weak(format!("{} changed", card.changes.len()));
-            copy.on_hover_text("For any pcg command, on the file as it was opened").clicked()
-        });
-        if footer.inner {
-            ui.ctx().copy_text(card.flags()?);
+        if footer(ui, &card)? {
+            command = Some(Command::ResetKnobs);
         }
         command.map_or(Ok(()), |command| document.apply(&command))
     }
 
-    fn sections(&mut self, ui: &mut Ui, document: &mut Document, card: &Card) {
+    pub fn sections(&mut self, ui: &mut Ui, values: &mut impl Values, card: &Card) {
         self.tab = self.tab.min(card.sections.len().saturating_sub(1));
         if card.is_tabbed {
             ui.horizontal_wrapped(|ui| {
@@ -62,10 +53,25 @@ impl Knobs {
                 ui.label(RichText::new(title).small().color(theme::ACCENT));
             }
             for knob in knobs {
-                ui.push_id(&knob.address.key, |ui| self.drafts.row(ui, document, knob, false));
+                ui.push_id(&knob.address.key, |ui| self.drafts.row(ui, values, knob, false));
             }
         }
     }
+}
+
+/// Returns whether the knobs are to be reset.
+pub fn footer(ui: &mut Ui, card: &Card) -> Result<bool> {
+    let row = ui.horizontal(|ui| {
+        let is_changed = !card.changes.is_empty();
+        let reset = ui.add_enabled(is_changed, Button::new("Reset"));
+        let copy = ui.add_enabled(is_changed, Button::new("Copy --set flags"));
+        ui.weak(format!("{} changed", card.changes.len()));
+        if copy.on_hover_text("For any pcg command, on the file as it was opened").clicked() {
+            ui.ctx().copy_text(card.flags()?);
+        }
+        Ok(reset.clicked())
+    });
+    row.inner
 }
 
 /// The new seed, if it was changed.

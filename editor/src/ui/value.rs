@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use anyhow::Result;
 use eframe::egui::{
     self, ComboBox, DragValue, Id, Response, RichText, Slider, SliderClamping, TextEdit, Ui,
 };
@@ -9,6 +10,7 @@ use pcg_engine::{Field, Param, ParamType};
 
 use super::theme;
 use crate::document::{Command, Document, Knob};
+use crate::flight::Stream;
 
 const LABEL_WIDTH: f32 = 96.0;
 /// A slider over more than this, such as the whole of an integer type, could not be aimed.
@@ -27,10 +29,9 @@ struct Draft {
 
 impl Drafts {
     /// A label and a widget. With `offers_field`, a param that takes a field can be switched to one.
-    pub fn row(&mut self, ui: &mut Ui, document: &mut Document, knob: &Knob, offers_field: bool) {
+    pub fn row(&mut self, ui: &mut Ui, values: &mut impl Values, knob: &Knob, offers_field: bool) {
         let (key, value) = (&knob.address.key, &knob.address.value);
-        let is_over =
-            |draft: &Draft| document.graph().get(key).is_ok_and(|it| spelled(&it) == draft.over);
+        let is_over = |draft: &Draft| values.get(key).is_some_and(|it| spelled(&it) == draft.over);
         if self.0.get(key).is_some_and(|draft| !is_over(draft)) {
             self.0.remove(key);
         }
@@ -62,11 +63,11 @@ impl Drafts {
         if let Some(name) = knob.driver() {
             ui.label(RichText::new(format!("set by ${name}")).small().weak());
         }
-        if let Some(text) = knob.address.schema.note() {
+        if let Some(text) = &knob.note {
             note(ui, text);
         }
         if let Some(edit) = edit {
-            self.commit(document, knob, edit);
+            self.commit(values, knob, edit);
             ui.ctx().request_repaint();
         }
         if let Some(error) = self.0.get(key).and_then(|draft| draft.error.as_ref()) {
@@ -74,21 +75,11 @@ impl Drafts {
         }
     }
 
-    fn commit(&mut self, document: &mut Document, knob: &Knob, edit: Edit) {
-        let address = knob.address.key.clone();
-        let addresses = [address.clone()].into_iter().chain(knob.also.clone()).collect();
-        let (command, text) = match edit {
-            Edit::Value(value) => (Command::Set { addresses, value }, None),
-            Edit::Text(text) if matches!(knob.address.value, Param::Text(_)) => {
-                (Command::Set { addresses, value: Param::Text(text.clone()) }, Some(text))
-            }
-            Edit::Text(text) => {
-                (Command::SetText { address: address.clone(), text: text.clone() }, Some(text))
-            }
-        };
-        let error = document.apply(&command).err().map(|error| format!("{error:#}"));
-        if let Ok(over) = document.graph().get(&address) {
-            self.0.insert(address, Draft { text, error, over: spelled(&over) });
+    fn commit(&mut self, values: &mut impl Values, knob: &Knob, edit: Edit) {
+        let text = if let Edit::Text(text) = &edit { Some(text.clone()) } else { None };
+        let error = values.set(knob, edit).err().map(|error| format!("{error:#}"));
+        if let Some(over) = values.get(&knob.address.key) {
+            self.0.insert(knob.address.key.clone(), Draft { text, error, over: spelled(&over) });
         }
     }
 
@@ -139,9 +130,49 @@ impl Drafts {
     }
 }
 
-enum Edit {
+pub enum Edit {
     Value(Param),
     Text(String),
+}
+
+/// What a row reads and changes: a document, or a running world.
+pub trait Values {
+    fn get(&self, address: &str) -> Option<Param>;
+    fn set(&mut self, knob: &Knob, edit: Edit) -> Result<()>;
+}
+
+impl Values for Document {
+    fn get(&self, address: &str) -> Option<Param> {
+        self.graph().get(address).ok()
+    }
+
+    fn set(&mut self, knob: &Knob, edit: Edit) -> Result<()> {
+        let address = knob.address.key.clone();
+        let addresses = [address.clone()].into_iter().chain(knob.also.clone()).collect();
+        self.apply(&match edit {
+            Edit::Value(value) => Command::Set { addresses, value },
+            Edit::Text(text) if matches!(knob.address.value, Param::Text(_)) => {
+                Command::Set { addresses, value: Param::Text(text) }
+            }
+            Edit::Text(text) => Command::SetText { address, text },
+        })
+    }
+}
+
+impl Values for Stream {
+    fn get(&self, address: &str) -> Option<Param> {
+        let mut params = self.world().blueprint().params().iter();
+        params.find(|it| address.strip_prefix('$') == Some(it.name())).map(|it| it.value().clone())
+    }
+
+    /// Only a string is typed, since a world's knobs hold neither fields nor lists.
+    fn set(&mut self, knob: &Knob, edit: Edit) -> Result<()> {
+        let value = match edit {
+            Edit::Value(value) => value,
+            Edit::Text(text) => Param::Text(text),
+        };
+        self.set_param(knob.address.schema.name(), value)
+    }
 }
 
 /// A string as itself, a field as it was typed, and anything else as JSON.

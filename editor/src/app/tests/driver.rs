@@ -7,7 +7,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use pcg_engine::Digest;
 
-use crate::app::{App, Settings, Subject};
+use crate::app::{App, Settings, Subject, Workspace};
 use crate::document::Document;
 use crate::examples::Examples;
 use crate::testing::until;
@@ -49,7 +49,11 @@ impl Driver {
         until(|| {
             self.0.step();
             let app = self.0.state_mut();
-            app.exports.is_empty() && !app.editing().is_some_and(|it| it.is_cooking())
+            let is_busy = match &app.workspace {
+                Workspace::Graph(editing) => editing.is_cooking(),
+                Workspace::World(flying) => flying.is_streaming(),
+            };
+            app.exports.is_empty() && !is_busy
         });
         self.0.run_steps(2);
     }

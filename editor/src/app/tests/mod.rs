@@ -1,5 +1,6 @@
 mod driver;
 mod files;
+mod worlds;
 
 use std::fs;
 
@@ -8,7 +9,7 @@ use egui_kittest::kittest::Queryable;
 use pcg_engine::Graph;
 
 use self::driver::Driver;
-use crate::testing::{GRAPH, digest, digest_of_file, graph_file, handwritten, until};
+use crate::testing::{GRAPH, digest, digest_of_file, graph_file, handwritten};
 
 const BARE: Modifiers = Modifiers::NONE;
 const CONTROL: Modifiers = Modifiers::COMMAND;
@@ -203,20 +204,4 @@ fn an_export_is_of_the_graph_as_edited() {
     editor.export(".csv…");
     editor.press(BARE, Key::Enter);
     assert_eq!(fs::read_to_string(folder.path().join("graph.csv")).unwrap().lines().count(), 8);
-}
-
-#[test]
-fn a_world_file_opens_as_a_flight_whose_cells_stream_in() {
-    let (folder, path) = graph_file();
-    let world = r#"{ "formatVersion": 1, "seed": 1, "levels": [
-      { "name": "ground", "graph": "graph.json", "cellSize": 10, "generationRadius": 12 }] }"#;
-    fs::write(folder.path().join("small.world.json"), world).unwrap();
-    let mut editor = Driver::open(&path);
-    editor.press(CONTROL, Key::O);
-    editor.enter(folder.path().join("small.world.json").to_str().unwrap());
-    until(|| {
-        editor.0.step();
-        !editor.shows("cooking…")
-    });
-    assert!(editor.shows(" live") && editor.0.query_by_label("0 live").is_none());
 }

@@ -1,22 +1,23 @@
 //! The workspace for a world: a fly-through, with its cells streaming in.
 
+mod card;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{
-    Align2, Grid as Table, Id, Key, Modifiers, Response, RichText, Sense, Slider, Ui,
-};
+use eframe::egui::{Align2, Id, Key, Modifiers, Response, Sense, Ui};
 use pcg_engine::glam::vec3;
-use pcg_engine::world::{Blueprint, CellMode, Level};
-use pcg_engine::{Cooked, Item};
+use pcg_engine::world::{Blueprint, Cell, CellMode, Level};
+use pcg_engine::{Cooked, Item, Warning};
 
 use super::host::Host;
-use crate::flight::{Pilot, Resident, Stream, WorldFile};
+use crate::document::Card;
+use crate::flight::{self, Pilot, Resident, Stream, WorldFile, drawn_levels};
 use crate::scene::{DrawCounts, Grid, Lens, RenderSettings, Shading, Sky};
-use crate::ui::text::{duration, grouped};
+use crate::ui::knobs::Knobs;
 use crate::ui::viewport::{choose_shading, pixels, vector, wheel_zoom};
-use crate::ui::{card, knobs, minimap, theme, value};
+use crate::ui::{minimap, theme};
 
 /// The tangent of half the view's height.
 const SPREAD: f32 = 0.5;
@@ -27,6 +28,8 @@ pub struct Flying {
     file: WorldFile,
     seed: Option<u32>,
     stream: Stream,
+    card: Card,
+    knobs: Knobs,
     pub pilot: Pilot,
     cells: Vec<Resident>,
     poll_time: Duration,
@@ -44,6 +47,8 @@ impl Flying {
         Self {
             stream: start_stream(file.blueprint.clone(), host),
             shading: if pilot.is_space { Shading::Glow } else { Shading::Lit },
+            card: flight::card(&file.blueprint, &file.blueprint),
+            knobs: Knobs::default(),
             pilot,
             file,
             seed: None,
@@ -59,6 +64,21 @@ impl Flying {
         let seed = self.seed.unwrap_or(self.file.blueprint.seed());
         self.stream = start_stream(self.file.blueprint.clone().with_seed(seed), host);
         self.cells.clear();
+        for (address, value) in &self.card.changes {
+            if let Some(name) = address.strip_prefix('$') {
+                // A value that the file no longer takes gives way to the file's own.
+                _ = self.stream.set_param(name, value.clone());
+            }
+        }
+        self.describe();
+    }
+
+    fn describe(&mut self) {
+        self.card = flight::card(&self.file.blueprint, self.stream.world().blueprint());
+    }
+
+    pub fn warnings(&self) -> &[Warning] {
+        self.stream.warnings()
     }
 
     pub fn follow_files(&mut self, host: &mut Host) {
@@ -86,8 +106,12 @@ impl Flying {
     }
 
     pub fn items(&self) -> Vec<Item> {
-        let mut cells = self.stream.world().entities().query::<&Cooked>();
-        cells.iter().flat_map(Cooked::outputs).flat_map(|(_, items)| items.to_vec()).collect()
+        let (world, mut items) = (self.stream.world(), Vec::new());
+        for (cell, cooked) in world.entities().query::<(&Cell, &Cooked)>().iter() {
+            let drawn = world.blueprint().levels()[cell.level_index()].to_draw(cooked);
+            items.extend(drawn.outputs().flat_map(|(_, items)| items).cloned());
+        }
+        items
     }
 
     fn shown(&self) -> impl Iterator<Item = &Resident> {
@@ -139,7 +163,7 @@ impl Flying {
             let levels = self.file.blueprint.levels();
             minimap::boxes(&ui.painter_at(area), levels, &self.cells, &self.pilot.camera, lens);
         }
-        card::show(ui, "world", (Align2::LEFT_TOP, area), |ui| self.card(ui, host));
+        crate::ui::card::show(ui, "world", (Align2::LEFT_TOP, area), |ui| self.card(ui, host));
     }
 
     fn steer(&mut self, ui: &Ui, ground: &Response, seconds: f32, has_keys: bool) {
@@ -168,23 +192,17 @@ impl Flying {
         }
     }
 
-    /// How far the widest of the levels that follow the viewer reaches.
+    /// How far the widest of the drawn levels that follow the viewer reaches.
     fn widest_reach(&self) -> Option<f32> {
-        let levels = self.file.blueprint.levels().iter().filter(|it| it.mode() != CellMode::Path);
+        let levels = drawn_levels(&self.file.blueprint).filter(|it| it.mode() != CellMode::Path);
         levels.filter_map(Level::generation_radius).reduce(f64::max).map(|it| it as f32)
     }
 
     fn render_settings(&self, ui: &Ui, area: eframe::egui::Rect, lens: Lens) -> RenderSettings {
         let (camera, levels) = (self.pilot.camera, self.file.blueprint.levels());
-        let squares = levels.iter().filter(|level| level.mode() == CellMode::Xz);
-        let grid = |level: &Level| Grid {
-            spacing: level.cell_size() as f32,
-            reach: level.generation_radius().unwrap_or_default() as f32,
-            colour: theme::level(level.index()),
-        };
-        // Haze hides where the outermost cells end, unless a level covers everything.
-        let haze =
-            levels.first().filter(|level| level.mode() == CellMode::Xz).and(self.widest_reach());
+        // Haze hides where the outermost cells end, unless what is drawn covers everything.
+        let outermost = drawn_levels(&self.file.blueprint).next();
+        let haze = outermost.filter(|level| level.mode() == CellMode::Xz).and(self.widest_reach());
         let radius = self.pilot.reach.max(camera.distance) * 1.1;
         let is_lit = self.shading != Shading::Glow;
         RenderSettings {
@@ -196,93 +214,24 @@ impl Flying {
             sky: if is_lit { Sky::Day } else { Sky::Night },
             shadows: (camera.eye + camera.axes().z_axis * radius * 0.6, radius),
             haze: haze.filter(|_| is_lit),
-            grids: squares.filter(|_| self.shows_grid).map(grid).collect(),
+            grids: if self.shows_grid { grids(levels) } else { Vec::new() },
             shows_strokes: self.shows_strokes(),
         }
     }
+}
 
-    fn card(&mut self, ui: &mut Ui, host: &Host) {
-        ui.label(RichText::new(self.title()).heading().strong());
-        if let Some(description) = self.file.blueprint.meta().and_then(|it| it.description.as_ref())
-        {
-            ui.weak(description);
-        }
-        ui.separator();
-        if let Some(seed) = knobs::seed(ui, self.stream.world().blueprint().seed()) {
-            self.seed = Some(seed);
-            self.restart(host);
-        }
-        self.travel(ui);
-        ui.separator();
-        Table::new("counters").min_col_width(150.0).show(ui, |ui| self.counters(ui, host));
-        if self.shows_grid {
-            let reach = self.widest_reach().unwrap_or(self.pilot.reach * 2.0) * 1.3;
-            minimap::plan(ui, self.file.blueprint.levels(), &self.cells, &self.pilot.camera, reach);
-        }
-        ui.label(
-            RichText::new("Drag to look. W A S D to fly, Q E to sink and rise.").small().weak(),
-        );
-    }
-
-    fn travel(&mut self, ui: &mut Ui) {
-        let pilot = &mut self.pilot;
-        let length = Pilot::path(&self.file.blueprint).and_then(Level::path_length);
-        if let Some(length) = length {
-            ui.horizontal(|ui| {
-                value::label(ui, "arc", "Where on the path its sectors are wanted.");
-                ui.spacing_mut().slider_width = 120.0;
-                let slider = Slider::new(&mut pilot.arc, 0.0..=length)
-                    .custom_formatter(|it, _| format!("{it:.0}"));
-                ui.add(slider).accessible_name("Arc position");
-            });
-        }
-        ui.horizontal(|ui| {
-            value::label(
-                ui,
-                &format!("speed {:.0}", pilot.speed),
-                "Units a second. The wheel changes it.",
-            );
-            ui.checkbox(&mut pilot.is_cruising, "Cruise");
-            if length.is_some() {
-                ui.checkbox(&mut pilot.rides_path, "Ride the path");
-            }
-        });
-    }
-
-    fn counters(&mut self, ui: &mut Ui, host: &Host) {
-        let world = self.stream.world();
-        for level in world.blueprint().levels() {
-            let (index, mut is_shown) =
-                (level.index(), !self.hidden_levels.contains(&level.index()));
-            let name = RichText::new(level.name()).color(theme::linear(theme::level(index)));
-            if ui.checkbox(&mut is_shown, name).changed() {
-                self.hidden_levels.retain(|&hidden| hidden != index);
-                self.hidden_levels.extend((!is_shown).then_some(index));
-            }
-            ui.label(format!(
-                "{} live",
-                grouped(world.cells(level.name()).map_or(0, |it| it.len()))
-            ));
-            ui.end_row();
-        }
-        let (counts, eye) = (self.counts(), self.pilot.camera.eye);
-        let memory = host.gpu.as_ref().map_or(0, |gpu| gpu.buffer_bytes());
-        let totals = [world.total_cooked(), world.total_evicted()].map(|it| grouped(it as usize));
-        let rows = [
-            ("cells pending", grouped(self.stream.pending())),
-            ("cooked, evicted", totals.join(" / ")),
-            ("instances", grouped(counts.instances)),
-            ("from the engine's buffers", grouped(counts.resident)),
-            ("device buffers", format!("{:.1} MiB", memory as f64 / f64::from(1 << 20))),
-            ("streaming, this frame", duration(self.poll_time)),
-            ("position", format!("{:.0}, {:.0}, {:.0}", eye.x, eye.y, eye.z)),
-        ];
-        for (name, value) in rows {
-            ui.weak(name);
-            ui.label(value);
-            ui.end_row();
-        }
-    }
+/// One for each size of square, however many levels share it.
+fn grids(levels: &[Level]) -> Vec<Grid> {
+    let widest =
+        |levels: &[Level]| levels.iter().filter_map(Level::generation_radius).reduce(f64::max);
+    let alike = levels.chunk_by(|a, b| a.mode() == b.mode() && a.cell_size() == b.cell_size());
+    let grid = |alike: &[Level]| Grid {
+        spacing: alike[0].cell_size() as f32,
+        // A level with no radius is cooked as far as the later ones that read it.
+        reach: widest(alike).or_else(|| widest(&levels[alike[0].index()..])).unwrap_or(0.0) as f32,
+        colour: theme::level(alike[0].index()),
+    };
+    alike.filter(|alike| alike[0].mode() == CellMode::Xz).map(grid).collect()
 }
 
 fn start_stream(blueprint: Blueprint, host: &Host) -> Stream {
