@@ -35,6 +35,8 @@ pub struct Document {
     loaded: Graph,
     name: String,
     path: Option<PathBuf>,
+    /// For an example, the folder that it was unpacked in.
+    example_folder: Option<PathBuf>,
     /// The revision that the files hold. It is `None` for work that no file has.
     saved: Option<u64>,
     watch: Watch,
@@ -57,6 +59,7 @@ impl Document {
             loaded: graph,
             name: name.to_owned(),
             path: None,
+            example_folder: None,
             watch: Watch::default(),
             last_attempt: None,
             panel: None,

@@ -43,15 +43,15 @@ impl Document {
 
     /// The same, but tied to no file, as an example is.
     pub fn detached(self) -> Self {
-        Self { path: None, watch: Watch::default(), ..self }
+        let example_folder = Some(self.graph().folder().to_owned());
+        Self { path: None, example_folder, watch: Watch::default(), ..self }
     }
 
     /// Writes the graph and its positions, each whole or not at all.
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let path = absolute(path)?;
-        paths::spare_inputs(self.graph(), &path)?;
-        let mut graph = self.graph().clone();
-        graph.move_to(path.parent().unwrap_or(&path))?;
+        let graph = self.moved(self.graph(), path.parent().unwrap_or(&path))?;
+        paths::spare_inputs(&graph, &path)?;
         let text = graph.to_json()?;
         // A file that already says the same keeps its author's formatting.
         let on_disk = path.is_file().then(|| Graph::load(&path)?.to_json());
@@ -60,7 +60,12 @@ impl Document {
         }
         self.watch.restart(&path);
         if graph.edits() != self.graph().edits() {
-            self.history.amend(graph, self.history.state().bodies.clone());
+            if let Ok(loaded) = self.moved(&self.loaded, graph.folder()) {
+                self.loaded = loaded;
+            }
+            let mut bodies = self.history.state().bodies.clone();
+            bodies.include(bodies::files(&graph));
+            self.history.amend(graph, bodies);
             self.describe();
         }
         self.positions().save(&Positions::path(&path))?;
@@ -69,6 +74,16 @@ impl Document {
         self.name = name_of(&path);
         self.path = Some(path);
         Ok(())
+    }
+
+    /// The same graph, reading the same things from another folder.
+    fn moved(&self, graph: &Graph, folder: &Path) -> Result<Graph> {
+        let mut graph = graph.clone();
+        match self.example_folder.as_deref() == Some(graph.folder()) {
+            true => paths::take_along(&mut graph, folder)?,
+            false => graph.move_to(folder)?,
+        }
+        Ok(graph)
     }
 
     /// Writes the graph in the form that pcg-ts reads.

@@ -131,3 +131,19 @@ fn a_graph_neither_runs_its_own_file_nor_writes_over_one_that_it_runs() {
     assert!(document.export_portable(&inner).is_err());
     assert_eq!(fs::read_to_string(&inner).unwrap(), GRAPH);
 }
+
+#[test]
+fn an_example_takes_its_files_along_but_replaces_none() {
+    let (unpacked, document, _) = split();
+    let mut document = document.detached();
+    let (folder, expected) = (tempfile::tempdir().unwrap(), digest(document.graph()));
+    let (path, taken) = (folder.path().join("mine.json"), folder.path().join("parts/rocks.json"));
+    fs::create_dir(folder.path().join("parts")).unwrap();
+    fs::write(&taken, "other").unwrap();
+    assert!(document.save(&path).unwrap_err().to_string().contains("another folder"));
+    assert_eq!(fs::read_to_string(&taken).unwrap(), "other");
+    fs::remove_dir_all(folder.path().join("parts")).unwrap();
+    document.save(&path).unwrap();
+    drop(unpacked);
+    assert_eq!(digest_of_file(&path), expected);
+}
