@@ -70,7 +70,8 @@ impl Stream {
         let mut failures = Vec::new();
         self.last_update = self.world.poll(view).map_err(|it| failures.push(it.into())).ok();
         for warning in self.world.take_warnings() {
-            if !self.warnings.contains(&warning) {
+            // What the file gave warning of comes up again with other figures.
+            if !self.warnings.iter().any(|known| subject(known) == subject(&warning)) {
                 self.warnings.push(warning);
             }
         }
@@ -140,6 +141,10 @@ impl Upload {
         *slot.lock() = Some(resident);
         Ok(())
     }
+}
+
+fn subject(warning: &Warning) -> impl PartialEq {
+    (warning.code(), warning.level(), warning.node(), warning.file(), warning.fix())
 }
 
 /// The mean of an item's points, or of its first batch's.

@@ -5,14 +5,18 @@ use egui_kittest::kittest::Queryable;
 
 use super::CONTROL;
 use super::driver::Driver;
-use crate::app::Workspace;
+use crate::app::{Flying, Workspace};
 use crate::testing::{graph_file, layered_world};
+
+fn flying(editor: &Driver) -> &Flying {
+    let Workspace::World(flying) = &editor.0.state().workspace else { panic!("not a world") };
+    flying
+}
 
 /// The weights of the points that are drawn, each once.
 fn weights(editor: &Driver) -> Vec<f32> {
-    let Workspace::World(flying) = &editor.0.state().workspace else { panic!("not a world") };
     let mut weights = Vec::new();
-    for item in flying.items() {
+    for item in flying(editor).items() {
         weights.extend(item.as_geometry().unwrap().points().iter::<f32>("weight").unwrap());
     }
     weights.dedup();
@@ -50,7 +54,7 @@ fn a_worlds_param_is_a_knob_that_outlasts_a_new_seed_until_it_is_reset() {
 }
 
 #[test]
-fn a_worlds_notes_and_all_of_its_warnings_are_shown() {
+fn a_worlds_notes_are_shown_and_each_of_its_warnings_once() {
     let (_folder, path) = layered_world();
     let world = fs::read_to_string(&path).unwrap();
     let more = r#""maxCellsPerLevel": 2, "params": [{ "name": "idle", "value": 1 }, "#;
@@ -59,4 +63,6 @@ fn a_worlds_notes_and_all_of_its_warnings_are_shown() {
     for text in ["Where things go.", "Keep it low.", "[cell-cap]", "[unused-param]"] {
         assert!(editor.shows(text), "{text}");
     }
+    let caps = flying(&editor).warnings().iter().filter(|it| it.code() == "cell-cap");
+    assert_eq!(Vec::from_iter(caps.filter_map(|it| it.level())), ["trees", "grass"]);
 }
