@@ -3,7 +3,6 @@
 use pcg_kernels::hash::combine;
 
 use super::*;
-use crate::world::CellMode;
 
 /// A level of squares that no viewer wants for its own sake.
 fn plan(size: f64) -> LevelBuilder {
@@ -257,6 +256,7 @@ fn a_bake_of_a_random_stack_cooks_each_cell_once_to_its_graphs_digest_in_any_sha
     use parking_lot::Mutex;
 
     use crate::bake::{Bake, Region};
+    use crate::world::CellMode;
 
     let engine = engine(2);
     for seed in 0..45 {
