@@ -12,13 +12,14 @@ use crate::exit::misuse;
 use crate::number::{Number, UNBOUNDED, whole};
 use crate::warnings::WarningFlags;
 
-/// What to change in a graph before it cooks.
+/// What to change in a graph or a world before it cooks.
 #[derive(Args)]
 pub struct GraphFlags {
-    /// Replace the graph's seed.
+    /// Replace the graph's or the world's seed.
     #[arg(long, value_name = "N")]
     seed: Option<Number>,
-    /// Set `node.param`, `$name` or `node.param.name` to JSON or to field text. May be repeated.
+    /// Set `node.param`, `$name` or `node.param.name` to JSON or to field text. In a world,
+    /// `LEVEL:` before it picks one level. May be repeated.
     #[arg(long = "set", value_name = "ADDRESS=VALUE", value_parser = assignment)]
     settings: Vec<(String, String)>,
     #[command(flatten)]
@@ -111,11 +112,11 @@ impl GraphFlags {
     }
 
     pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
-        self.apply(self.importer(engine).graph(&Registry::builtin(), path)?, engine)
+        self.apply(Graph::load(path)?, engine)
     }
 
-    pub fn apply(&self, mut graph: Graph, engine: &Engine) -> Result<Graph> {
-        let seed = self.seed()?;
+    pub fn apply(&self, graph: Graph, engine: &Engine) -> Result<Graph> {
+        let (seed, mut graph) = (self.seed()?, self.importer(engine).graph(graph));
         for (address, value) in &self.settings {
             graph.set_text(address, value).with_context(|| format!("--set {address}"))?;
         }
@@ -131,10 +132,10 @@ impl GraphFlags {
     pub fn load_world(&self, path: &Path, engine: &Engine) -> Result<Blueprint> {
         let importer = self.importer(engine);
         let mut blueprint = importer.world(&Registry::builtin(), path)?;
-        if !self.settings.is_empty() {
-            return Err(misuse(
-                "--set edits a graph, and this file is a world; edit the level's graph file",
-            ));
+        for (address, value) in &self.settings {
+            blueprint = blueprint
+                .with_setting(address, value)
+                .with_context(|| format!("--set {address}"))?;
         }
         for (node, file) in self.inputs.checked()? {
             blueprint = importer

@@ -5,7 +5,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use pcg_engine::Graph;
 
 const MOST_TEXT_BYTES: u64 = 16 << 20;
 
@@ -25,9 +24,9 @@ pub fn spare(source: &Path, out: &Path) -> Result<()> {
     }
 }
 
-/// [`spare`], for a graph's own file and every file that it names.
-pub fn spare_graph(path: &Path, graph: &Graph, out: &Path) -> Result<()> {
-    graph.files().iter().map(PathBuf::as_path).chain([path]).try_for_each(|it| spare(it, out))
+/// [`spare`], for a graph or a world and the files that it names.
+pub fn spare_all(path: &Path, named: &[PathBuf], out: &Path) -> Result<()> {
+    named.iter().map(PathBuf::as_path).chain([path]).try_for_each(|it| spare(it, out))
 }
 
 /// A small text file, without its byte-order mark. An error does not name the file.

@@ -14,8 +14,11 @@ mod files;
 mod gpu;
 mod line;
 mod number;
+#[cfg(feature = "io")]
+mod region;
 mod report;
 mod route;
+mod subject;
 mod target;
 mod trace;
 mod warnings;

@@ -1,25 +1,22 @@
 //! The items that `inspect` and `render` read: a node's pin, one output, or all of them.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use pcg_engine::{CookOptions, Cooked, Engine, Graph, Item};
 use serde_json::Value;
 
 use crate::cooking::require_outputs;
 use crate::report::quoted;
+use crate::subject::SubjectFlags;
 use crate::warnings::WarningFlags;
 
 #[derive(Args)]
 pub struct TargetFlags {
-    /// Read this node's output, cooking only what it needs.
-    #[arg(long, value_name = "ID")]
-    node: Option<String>,
-    /// Which of the node's output pins to read [default: its first].
-    #[arg(long, value_name = "NAME", requires = "node", conflicts_with = "output")]
-    pin: Option<String>,
+    #[command(flatten)]
+    pub subject: SubjectFlags,
     /// Read one declared output [default: all of them].
-    #[arg(long, value_name = "NAME", conflicts_with = "node")]
-    output: Option<String>,
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["node", "pin"])]
+    pub output: Option<String>,
 }
 
 pub struct Target {
@@ -31,6 +28,7 @@ pub struct Target {
 }
 
 impl TargetFlags {
+    /// `graph` is the subject's.
     pub fn cook(&self, engine: &Engine, graph: &Graph, flags: &WarningFlags) -> Result<Target> {
         let (label, options) = self.choose(graph)?;
         let cooked = engine.cook_with(graph, &options)?;
@@ -40,12 +38,8 @@ impl TargetFlags {
 
     fn choose(&self, graph: &Graph) -> Result<(String, CookOptions<'static>)> {
         let options = CookOptions::new().check_connections();
-        if let Some(node) = &self.node {
-            let first = graph.node(node)?.outputs().first().map(|pin| pin.name());
-            let pin = self.pin.as_deref().or(first);
-            let pin = pin.with_context(|| format!("node {} has no output pins", quoted(node)))?;
-            let label = format!("node {} pin {}", quoted(node), quoted(pin));
-            return Ok((label, options.pin(node, pin)));
+        if let Some((node, pin)) = self.subject.pin_in(graph)? {
+            return Ok((format!("node {} pin {}", quoted(node), quoted(&pin)), options));
         }
         require_outputs(graph)?;
         let only = graph.outputs().next().filter(|_| graph.outputs().len() == 1);

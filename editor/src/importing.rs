@@ -1,13 +1,12 @@
 //! How graphs, models, inputs and worlds are read. It is settled once, by the command line.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use pcg_engine::io::Importer;
 use pcg_engine::world::Blueprint;
-use pcg_engine::{Graph, Param, Registry, Result};
+use pcg_engine::{Graph, Registry, Result};
 
 /// It is empty unless the command line asks for other than the engine's default.
 static CHOSEN: OnceLock<Importer> = OnceLock::new();
@@ -23,34 +22,21 @@ pub fn importer() -> &'static Importer {
 }
 
 pub fn graph(path: &Path) -> Result<Graph> {
-    importer().graph(&Registry::builtin(), path)
+    Ok(importer().graph(Graph::load(path)?))
 }
 
 pub fn world(path: &Path) -> Result<Blueprint> {
     importer().world(&Registry::builtin(), path)
 }
 
-/// A graph that came from no file, made to read its inputs as one from a file does.
-pub fn adopted(graph: Graph) -> Graph {
-    CHOSEN.get().and_then(|_| reread(&graph).ok()).unwrap_or(graph)
-}
-
 /// The same graph, with the graph files that it names as they are now.
 pub fn reread(old: &Graph) -> anyhow::Result<Graph> {
-    // The engine finds a graph's files only from another file, so a copy lies there for a moment.
-    let folder = std::path::absolute(old.folder().join("."))?;
-    let copy = tempfile::Builder::new().prefix(".pcg-editor-").tempfile_in(folder);
-    let mut copy = copy.context("cannot put a copy of the graph in its folder")?;
-    copy.write_all(old.to_json()?.as_bytes())?;
-    let mut new = graph(copy.path()).map_err(|error| {
-        // A place in the copy would mean nothing to the user.
+    let new = old.registry().from_json_in(&old.to_json()?, old.folder()).map_err(|error| {
+        // A place in the text that was just made would mean nothing to the user.
         let text = error.to_string();
-        let placed = text.strip_prefix(&copy.path().display().to_string());
-        anyhow!("{}", placed.and_then(|it| it.split_once(": ")).map_or(&*text, |it| it.1))
+        let placed =
+            text.split_once(": ").filter(|_| error.file().is_none() && error.line().is_some());
+        anyhow!("{}", placed.map_or(&*text, |it| it.1))
     })?;
-    // Nor would it in the errors that fields give when they cook.
-    for address in old.addresses().into_iter().filter(|it| matches!(it.value, Param::Field(_))) {
-        new.set(&address.key, address.value)?;
-    }
-    Ok(new)
+    Ok(importer().graph(new))
 }

@@ -3,6 +3,8 @@
 mod assets;
 mod bench;
 mod catalogue;
+#[cfg(feature = "io")]
+mod cells;
 mod escaping;
 mod examples;
 mod line;

@@ -1,7 +1,7 @@
 //! A `dataInput` that names its own file, and one that is left unbound.
 
 use pcg_engine::io::Importer;
-use pcg_engine::{Engine, ErrorKind, Limits, Registry};
+use pcg_engine::{Engine, ErrorKind, Limits};
 use serde_json::{Value, json};
 
 use super::{Folder, document, file, heights, naming, node, raise, raised};
@@ -63,7 +63,7 @@ fn a_named_file_is_read_within_the_importers_limits() {
     let folder = Folder::with([("g.json", raise_from("p.csv"))]);
     folder.write("p.csv", point_at(1) + "1,1,1\n2,2,2\n");
     let importer = Importer::new().limits(Limits::default().with_elements(2));
-    let graph = importer.graph(&Registry::builtin(), folder.0.path().join("g.json")).unwrap();
+    let graph = importer.graph(folder.load("g.json").unwrap());
     assert_eq!(Engine::new().cook(&graph).unwrap_err().kind(), ErrorKind::Limit);
 }
 

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
-use pcg_engine::bake::{self, Progress, Region, Report, Shard};
+use pcg_engine::bake::{self, Progress, Report, Shard};
 use pcg_engine::io::Format;
 use pcg_engine::preview::{Canvas, View};
 use pcg_engine::{Cancel, Engine, ErrorKind};
@@ -17,7 +17,8 @@ use crate::cooking::{EngineFlags, GraphFlags};
 use crate::drawing::png;
 use crate::exporting::SceneFlags;
 use crate::files;
-use crate::number::{Number, whole};
+use crate::number::whole;
+use crate::region::Area;
 use crate::report::{self, count};
 
 /// What a shell reports for a process that Ctrl-C ended.
@@ -31,8 +32,8 @@ pub struct Bake {
     #[arg(required_unless_present = "merge")]
     world: Option<PathBuf>,
     /// The half-open region. xyz levels take X0,Y0,Z0,X1,Y1,Z1, and path levels an arc, S0,S1.
-    #[arg(long, value_name = "X0,Z0,X1,Z1", value_parser = region, required_unless_present = "merge")]
-    region: Option<Region>,
+    #[arg(long, value_name = "X0,Z0,X1,Z1", required_unless_present = "merge")]
+    region: Option<Area>,
     /// The folder to bring up to date. An earlier bake's cells outside the region are removed.
     #[arg(long, value_name = "DIR", required_unless_present_any = ["merge", "cook_only"])]
     out: Option<PathBuf>,
@@ -65,16 +66,6 @@ pub struct Bake {
     engine: EngineFlags,
 }
 
-fn region(text: &str) -> Result<Region> {
-    let numbers = text.split(',').map(|part| part.trim().parse().map(|Number(it)| it));
-    Ok(match numbers.collect::<Result<Vec<_>>>()?[..] {
-        [start, end] => Region::arc(start, end)?,
-        [x0, z0, x1, z1] => Region::xz([x0, z0], [x1, z1])?,
-        [x0, y0, z0, x1, y1, z1] => Region::xyz([x0, y0, z0], [x1, y1, z1])?,
-        _ => bail!("expected X0,Z0,X1,Z1, or X0,Y0,Z0,X1,Y1,Z1, or S0,S1"),
-    })
-}
-
 fn png_file(text: &str) -> Result<PathBuf> {
     ensure!(text.to_ascii_lowercase().ends_with(".png"), "expected a file that ends in .png");
     Ok(text.into())
@@ -93,10 +84,10 @@ impl Bake {
         if let Some(folder) = &self.merge {
             return describe(bake::merge(&engine, folder)?);
         }
-        let (world, region) = self.world.as_ref().zip(self.region).context("no world or region")?;
+        let (world, area) = self.world.as_ref().zip(self.region).context("no world or region")?;
         self.scene.check_apply_to(self.format)?;
         let (blueprint, bar) = (self.edits.load_world(world, &engine)?, progress_bar()?);
-        let bake = bake::Bake::new(&blueprint, region)
+        let bake = bake::Bake::new(&blueprint, area.region)
             .format(self.format)
             .exporter(self.scene.exporter(&self.edits.importer(&engine))?)
             .shard(self.shard.unwrap_or(Shard::WHOLE))

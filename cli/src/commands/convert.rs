@@ -35,7 +35,7 @@ impl Convert {
         }
         let mut graph = self.edits.load(&self.graph, &Engine::new())?;
         if let Some(out) = &self.out {
-            files::spare_graph(&self.graph, &graph, out)?;
+            files::spare_all(&self.graph, &graph.files(), out)?;
             if !self.portable {
                 graph.move_to(out.parent().unwrap_or(Path::new("")))?;
             }

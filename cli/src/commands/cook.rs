@@ -10,11 +10,14 @@ use serde_json::{Value, json};
 use crate::cooking::{EngineFlags, GraphFlags, require_outputs};
 use crate::files;
 use crate::report::{self, count, gpu, item, milliseconds, one_line, table, time};
+use crate::subject::SubjectFlags;
 
 #[derive(Args)]
 pub struct Cook {
-    /// The graph file.
+    /// A graph file, or a world file with --level and --cell.
     graph: PathBuf,
+    #[command(flatten)]
+    subject: SubjectFlags,
     #[command(flatten)]
     flags: CookFlags,
 }
@@ -38,6 +41,7 @@ pub struct CookFlags {
 pub struct Heading {
     /// The first line, up to the seed.
     pub title: String,
+    pub seed: u32,
     /// Text for just above the outputs.
     pub details: String,
     /// The first members of the JSON report.
@@ -47,15 +51,16 @@ pub struct Heading {
 impl Cook {
     pub fn run(&self, json: bool) -> Result<String> {
         let engine = self.flags.engine.engine()?;
-        let graph = self.flags.edits.load(&self.graph, &engine)?;
-        self.flags.out.iter().try_for_each(|out| files::spare(&self.graph, out))?;
-        let path = self.graph.to_string_lossy();
+        let subject = self.subject.load(&self.graph, &self.flags.edits, &engine)?;
+        self.flags.out.iter().try_for_each(|out| subject.spare(out))?;
         let heading = Heading {
-            title: format!("cooked {path}"),
+            title: format!("cooked {}", subject.name()),
+            seed: subject.seed,
             details: String::new(),
-            json: json!({ "path": path, "seed": graph.seed() }),
+            json: subject
+                .placed(json!({ "path": self.graph.to_string_lossy(), "seed": subject.seed })),
         };
-        self.flags.cook(&engine, &graph, heading, json)
+        self.flags.cook(&engine, &subject.graph, heading, json)
     }
 }
 
@@ -84,7 +89,7 @@ impl CookFlags {
             "{} (seed {}{})\n{} cooked, {} cached, {}\n{}{}",
             heading.title,
             if self.edits.seed()?.is_some() { "override " } else { "" },
-            graph.seed(),
+            heading.seed,
             cooked.nodes_cooked(),
             cooked.nodes_cached(),
             time(cooked.elapsed()),

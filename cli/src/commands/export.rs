@@ -10,16 +10,17 @@ use serde_json::{Value, json};
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::exit::misuse;
 use crate::files;
+use crate::subject::SubjectFlags;
 
 #[derive(Args)]
 pub struct Export {
-    /// The graph file.
+    /// A graph file, or a world file with --level and --cell.
     graph: PathBuf,
     /// The file to write: .glb, .usda, .parquet, .csv, .obj or .json.
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Write only this output. May be repeated.
-    #[arg(long = "output", value_name = "NAME")]
+    #[arg(long = "output", value_name = "NAME", conflicts_with = "node")]
     outputs: Vec<String>,
     /// In Parquet and CSV, write this table, such as `trees.instances` or `ground.vertices`.
     #[cfg(feature = "io")]
@@ -28,6 +29,8 @@ pub struct Export {
     #[cfg(feature = "io")]
     #[command(flatten)]
     scene: crate::exporting::SceneFlags,
+    #[command(flatten)]
+    subject: SubjectFlags,
     #[command(flatten)]
     edits: GraphFlags,
     #[command(flatten)]
@@ -57,8 +60,9 @@ impl Export {
             [] => CookOptions::new(),
             names => CookOptions::new().outputs(names),
         };
-        Ok(engine
-            .cook_with(&self.edits.load(&self.graph, engine)?, &options.check_connections())?)
+        let subject = self.subject.load(&self.graph, &self.edits, engine)?;
+        subject.spare(&self.out)?;
+        Ok(engine.cook_with(&subject.graph, &options.check_connections())?)
     }
 
     /// Returns the warnings, and notes on what the file leaves out.

@@ -9,11 +9,14 @@ use serde_json::json;
 
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::report;
+use crate::subject::SubjectFlags;
 
 #[derive(Args)]
 pub struct Hash {
-    /// The graph file.
+    /// A graph file, or a world file with --level and --cell.
     graph: PathBuf,
+    #[command(flatten)]
+    subject: SubjectFlags,
     #[command(flatten)]
     edits: GraphFlags,
     #[command(flatten)]
@@ -23,7 +26,7 @@ pub struct Hash {
 impl Hash {
     pub fn run(&self, json: bool) -> Result<String> {
         let engine = self.engine.engine()?;
-        let graph = self.edits.load(&self.graph, &engine)?;
+        let graph = self.subject.load(&self.graph, &self.edits, &engine)?.graph;
         let cooked = engine.cook_with(&graph, &CookOptions::new().check_connections())?;
         let warnings = self.engine.warnings.heed(cooked.warnings())?;
         let digest = cooked.digest().to_string();

@@ -17,7 +17,7 @@ use crate::target::{Target, TargetFlags};
 
 #[derive(Args)]
 pub struct Inspect {
-    /// The graph file.
+    /// A graph file, or a world file with --level and --cell.
     graph: PathBuf,
     /// How many elements to show.
     #[arg(long, value_name = "K", default_value = "5")]
@@ -42,10 +42,10 @@ fn domain() -> impl TypedValueParser<Value = Domain> {
 impl Inspect {
     pub fn run(&self, json: bool) -> Result<String> {
         let engine = self.engine.engine()?;
-        let graph = self.edits.load(&self.graph, &engine)?;
+        let subject = self.target.subject.load(&self.graph, &self.edits, &engine)?;
         let rows = self.rows.whole("--rows", 0..=UNBOUNDED)?;
         let Target { label, items, cooked, warnings } =
-            self.target.cook(&engine, &graph, &self.engine.warnings)?;
+            self.target.cook(&engine, &subject.graph, &self.engine.warnings)?;
         if json {
             let entry = |it: &Item| {
                 let mut entry = item::summary(it);
@@ -57,15 +57,15 @@ impl Inspect {
                 );
                 entry
             };
-            return Ok(report::pretty(&json!({
+            return Ok(report::pretty(&subject.placed(json!({
                 "path": self.graph.to_string_lossy(), "target": label, "stats": stats(&cooked),
                 "domain": self.domain.name(), "items": Value::from_iter(items.iter().map(entry)),
                 "warnings": warnings,
-            })));
+            }))));
         }
         let mut text = format!(
             "{} — {label}\n{}, cooked {}, cached {}\n",
-            self.graph.display(),
+            subject.name(),
             count(items.len(), "item"),
             cooked.nodes_cooked(),
             cooked.nodes_cached(),

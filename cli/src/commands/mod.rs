@@ -40,7 +40,7 @@ pub enum Command {
     Validate(validate::Validate),
     /// Write a graph with every default spelled out, or in the form that pcg-ts reads.
     Convert(convert::Convert),
-    /// List the asset ids that a graph could spawn, without cooking it.
+    /// List the asset ids that a graph or a world could spawn, without cooking it.
     Assets(assets::Assets),
     /// Cook a graph and summarise its outputs.
     Cook(cook::Cook),
@@ -48,8 +48,8 @@ pub enum Command {
     Run(run::Run),
     /// Cook a graph and show its attributes and first rows.
     Inspect(inspect::Inspect),
-    /// Cook a graph and draw it: from above as SVG, or shaded in 3D as PNG.
-    Render(render::Render),
+    /// Cook a graph or part of a world and draw it: from above as SVG, or shaded in 3D as PNG.
+    Render(Box<render::Render>),
     /// Cook a graph and write its outputs to a file.
     Export(export::Export),
     /// Cook a region of a world into a folder, with a file for each cell.

@@ -10,14 +10,17 @@ use serde_json::{Value, json};
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::gpu;
 use crate::report::one_line;
+use crate::subject::SubjectFlags;
 
 #[derive(Args)]
 pub struct Plan {
-    /// The graph file.
+    /// A graph file, or a world file with --level and --cell.
     graph: PathBuf,
     /// Print each job's shader instead. This cooks the graph, on the CPU.
     #[arg(long)]
     wgsl: bool,
+    #[command(flatten)]
+    subject: SubjectFlags,
     #[command(flatten)]
     edits: GraphFlags,
     #[command(flatten)]
@@ -27,7 +30,7 @@ pub struct Plan {
 impl Plan {
     pub fn run(&self, json: bool) -> Result<String> {
         let engine = self.engine.engine()?;
-        let graph = self.edits.load(&self.graph, &engine)?;
+        let graph = self.subject.load(&self.graph, &self.edits, &engine)?.graph;
         if self.wgsl {
             return gpu::shaders(&engine, &graph, json);
         }

@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use pcg_engine::glam::Vec3;
 use pcg_engine::preview::{Canvas, View};
-use pcg_engine::{Domain, Engine, Graph, Item};
-use serde_json::json;
+use pcg_engine::{Domain, Engine, Item};
+use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::drawing::coloring::Coloring;
@@ -21,7 +21,7 @@ use crate::target::{Target, TargetFlags};
 
 #[derive(Args)]
 pub struct Render {
-    /// The graph file.
+    /// A graph file, or a world file with --region or with --level and --cell.
     graph: PathBuf,
     /// The file to write: a shaded view if it ends in .png, and otherwise SVG [default: SVG on stdout].
     #[arg(long, value_name = "FILE")]
@@ -38,6 +38,10 @@ pub struct Render {
     /// Read --attr on this domain alone.
     #[arg(long, value_name = "DOMAIN", requires = "attr", value_parser = ["point", "primitive"])]
     attr_domain: Option<String>,
+    /// Draw this part of a world. xyz levels take X0,Y0,Z0,X1,Y1,Z1, and path levels an arc, S0,S1.
+    #[cfg(feature = "io")]
+    #[arg(long, value_name = "X0,Z0,X1,Z1", conflicts_with_all = ["cell", "node"])]
+    region: Option<crate::region::Area>,
     #[command(flatten)]
     target: TargetFlags,
     #[command(flatten)]
@@ -81,6 +85,23 @@ struct Camera {
     focus: Option<Vec3>,
 }
 
+struct Scene {
+    /// Where it is from, as a line of a report and as the first members of a JSON one.
+    heading: String,
+    report: Value,
+    items: Vec<Item>,
+    /// The box for a shaded view to show, unless that is everything.
+    frame: Option<[Vec3; 2]>,
+    warnings: Vec<Value>,
+}
+
+fn continued(mut report: Value, rest: Value) -> Value {
+    for (key, value) in rest.as_object().into_iter().flatten() {
+        report[key] = value.clone();
+    }
+    sparse(report)
+}
+
 fn place(text: &str) -> Result<Vec3> {
     let parts = text.split(',').map(|part| part.parse().map(|Number(x)| x as f32));
     let place = parts.collect::<Result<Vec<_>>>()?.try_into().ok().map(Vec3::from_array);
@@ -105,11 +126,40 @@ impl Render {
         }
     }
 
-    /// The target, with only the items to draw.
-    fn scene(&self, engine: &Engine, graph: &Graph) -> Result<Target> {
-        let target = self.target.cook(engine, graph, &self.engine.warnings)?;
-        let items = target.cooked.scene()?.flat_map(|(_, items)| items).cloned().collect();
-        Ok(Target { items, ..target })
+    /// Cooks what is to be drawn, and refuses an `--out` that it is made from.
+    fn scene(&self, engine: &Engine) -> Result<Scene> {
+        #[cfg(feature = "io")]
+        if let Some(area) = self.region {
+            return self.region_scene(engine, area);
+        }
+        let subject = self.target.subject.load(&self.graph, &self.edits, engine)?;
+        self.out.iter().try_for_each(|out| subject.spare(out))?;
+        let Target { label, cooked, warnings, .. } =
+            self.target.cook(engine, &subject.graph, &self.engine.warnings)?;
+        Ok(Scene {
+            heading: format!("{} — {label}", subject.name()),
+            report: subject
+                .placed(json!({ "path": self.graph.to_string_lossy(), "target": label })),
+            items: cooked.scene()?.flat_map(|(_, items)| items).cloned().collect(),
+            frame: None,
+            warnings,
+        })
+    }
+
+    #[cfg(feature = "io")]
+    fn region_scene(&self, engine: &Engine, area: crate::region::Area) -> Result<Scene> {
+        let world = self.edits.load_world(&self.graph, engine)?;
+        self.out.iter().try_for_each(|out| files::spare_all(&self.graph, &world.files(), out))?;
+        let (level, output) = (self.target.subject.level.as_deref(), self.target.output.as_deref());
+        let found = area.gather(engine, &world, level, output)?;
+        let label = count(found.cells, "cell");
+        Ok(Scene {
+            heading: format!("{} — {label}", self.graph.display()),
+            report: json!({ "path": self.graph.to_string_lossy(), "target": label, "cells": found.cells }),
+            frame: area.frame(&found.items),
+            warnings: self.engine.warnings.heed(&found.warnings)?,
+            items: found.items,
+        })
     }
 
     fn radius(&self) -> Result<Option<f64>> {
@@ -126,7 +176,6 @@ impl Render {
 
     fn top_down(&self, json: bool) -> Result<String> {
         let engine = self.engine.engine()?;
-        let graph = self.edits.load(&self.graph, &engine)?;
         let positive = |flag, given: Option<Number>, default| {
             given.map_or(Ok(default), |number| number.whole::<usize>(flag, 1..=UNBOUNDED))
         };
@@ -136,38 +185,38 @@ impl Render {
         let max_points = positive("--max-points", self.caps.max_points, 50_000)?;
         let max_primitives = positive("--max-primitives", self.caps.max_primitives, 20_000)?;
         let radius = self.radius()?.unwrap_or(1.5);
-        let Target { label, items, warnings, .. } = self.scene(&engine, &graph)?;
+        let Scene { heading, report, items, warnings, .. } = self.scene(&engine)?;
         let coloring = self.coloring(&items)?;
         let view = TopView::new(&items, coloring.as_ref(), max_points, max_primitives);
         let (svg, height) = view.svg(width, radius);
         let Some(out) = &self.out else { return Ok(svg) };
-        files::spare(&self.graph, out)?;
         files::write(out, svg.as_bytes())?;
 
         let (drawn, total) = (view.drawn, Counts::of(&items));
         if json {
-            return Ok(report::pretty(&sparse(json!({
-                "path": self.graph.to_string_lossy(), "target": label, "out": out.to_string_lossy(),
-                "width": width, "height": height,
-                "points": drawn.points, "pointsTotal": total.points,
-                "primitives": drawn.primitives, "primitivesTotal": total.primitives,
-                "instances": drawn.instances, "instancesTotal": total.instances,
-                "deviceInstances": 0, "skipped": view.skipped,
-                "colorAttr": coloring.as_ref().map(|it| &it.name),
-                "colorDomains": coloring.as_ref().map(domain_names),
-                "bounds": view.bounds.map(|[min, max]| json!({ "min": min, "max": max })),
-                "warnings": warnings,
-            }))));
+            return Ok(report::pretty(&continued(
+                report,
+                json!({
+                    "out": out.to_string_lossy(),
+                    "width": width, "height": height,
+                    "points": drawn.points, "pointsTotal": total.points,
+                    "primitives": drawn.primitives, "primitivesTotal": total.primitives,
+                    "instances": drawn.instances, "instancesTotal": total.instances,
+                    "deviceInstances": 0, "skipped": view.skipped,
+                    "colorAttr": coloring.as_ref().map(|it| &it.name),
+                    "colorDomains": coloring.as_ref().map(domain_names),
+                    "bounds": view.bounds.map(|[min, max]| json!({ "min": min, "max": max })),
+                    "warnings": warnings,
+                }),
+            )));
         }
         let size = [width, height].map(number_text).join("x");
-        let heading =
-            format!("wrote {}  {size}\n{} — {label}\n", out.display(), self.graph.display());
+        let heading = format!("wrote {}  {size}\n{heading}\n", out.display());
         Ok(heading + &view_text(&view, total, coloring.as_ref()))
     }
 
     fn shaded(&self, out: &Path, json: bool) -> Result<String> {
         let engine = self.engine.engine()?;
-        let graph = self.edits.load(&self.graph, &engine)?;
         let side = |flag, given: Option<Number>, default| {
             given.map_or(Ok(default), |it| it.whole::<u32>(flag, 1..=View::MAX_SIDE.into()))
         };
@@ -177,30 +226,34 @@ impl Render {
         if let Some(radius) = self.radius()? {
             view = view.with_point_radius(radius.clamp(1e-30, 1e30) as f32);
         }
-        let Target { label, mut items, warnings, .. } = self.scene(&engine, &graph)?;
+        let Scene { heading, report, mut items, frame, warnings } = self.scene(&engine)?;
         let coloring = self.coloring(&items)?;
         if let Some(coloring) = &coloring {
             items = items.iter().map(|item| png::painted(item, coloring)).collect::<Result<_>>()?;
         }
-        let canvas = Canvas::framing(&engine, &view, &items)?;
+        let canvas = match frame {
+            Some([min, max]) => Canvas::new(&engine, &view, min, max)?,
+            None => Canvas::framing(&engine, &view, &items)?,
+        };
         canvas.draw(&items)?;
-        files::spare(&self.graph, out)?;
         files::write(out, &png::encode(width, height, &canvas.to_rgba()?)?)?;
 
         let Counts { points, primitives, instances } = Counts::of(&items);
         Ok(match json {
-            true => report::pretty(&sparse(json!({
-                "path": self.graph.to_string_lossy(), "target": label, "out": out.to_string_lossy(),
-                "width": width, "height": height,
-                "points": points, "primitives": primitives, "instances": instances,
-                "colorAttr": coloring.as_ref().map(|it| &it.name),
-                "colorDomains": coloring.as_ref().map(domain_names),
-                "warnings": warnings,
-            }))),
+            true => report::pretty(&continued(
+                report,
+                json!({
+                    "out": out.to_string_lossy(),
+                    "width": width, "height": height,
+                    "points": points, "primitives": primitives, "instances": instances,
+                    "colorAttr": coloring.as_ref().map(|it| &it.name),
+                    "colorDomains": coloring.as_ref().map(domain_names),
+                    "warnings": warnings,
+                }),
+            )),
             false => format!(
-                "wrote {}  {width}x{height}\n{} — {label}\n{}, {}, {}\n",
+                "wrote {}  {width}x{height}\n{heading}\n{}, {}, {}\n",
                 out.display(),
-                self.graph.display(),
                 count(points, "point"),
                 count(primitives, "primitive"),
                 count(instances, "instance"),

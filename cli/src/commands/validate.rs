@@ -1,15 +1,15 @@
 //! `pcg validate`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pcg_engine::world::Blueprint;
-use pcg_engine::{Engine, Graph, Meta, NodeView, Registry, Stranded};
+use pcg_engine::world::{Blueprint, Level};
+use pcg_engine::{Engine, Graph, Meta, NodeView, Stranded};
 use serde_json::{Value, json};
 
-use crate::cooking::AccessFlags;
-use crate::exit::misuse;
+use crate::cooking::GraphFlags;
 use crate::report::{self, addresses, count, one_line, param, sparse, table};
 use crate::warnings::WarningFlags;
 
@@ -21,7 +21,7 @@ pub struct Validate {
     #[arg(long)]
     params: bool,
     #[command(flatten)]
-    access: AccessFlags,
+    edits: GraphFlags,
     #[command(flatten)]
     warnings: WarningFlags,
 }
@@ -32,25 +32,31 @@ impl Validate {
         if self.graph.is_file() && Blueprint::is_world_file(&self.graph) {
             return self.world(json);
         }
-        let graph = Graph::load(&self.graph)?;
+        let graph = self.edits.load(&self.graph, &Engine::new())?;
         let warnings = self.warnings.heed(&graph.warnings())?;
         Ok(if json { report::pretty(&self.json(&graph, warnings)) } else { self.text(&graph) })
     }
 
     fn world(&self, json: bool) -> Result<String> {
-        let importer = self.access.importer(&Engine::new());
-        let blueprint = importer.world(&Registry::builtin(), &self.graph)?;
-        if self.params {
-            return Err(misuse("--params lists a graph's addresses; give it a level's graph file"));
-        }
+        let blueprint = self.edits.load_world(&self.graph, &Engine::new())?;
         // Both kinds are shown before either is denied.
         let (seams, of_graphs) = (blueprint.seams(), self.warnings.heed(&blueprint.warnings()));
         report::world::heed(&seams, &self.warnings, json)?;
         let warnings = [of_graphs?, report::world::warnings_json(&seams)].concat();
-        Ok(match json {
-            true => report::pretty(&report::world::json(&self.graph, &blueprint, &seams, warnings)),
-            false => report::world::text(&self.graph, &blueprint, &seams),
-        })
+        let listed = blueprint.levels().iter().filter(|_| self.params);
+        if json {
+            let mut report = report::world::json(&self.graph, &blueprint, &seams, warnings);
+            listed.for_each(|it| {
+                report["levels"][it.index()]["params"] = addresses::json(it.graph())
+            });
+            return Ok(report::pretty(&report));
+        }
+        let listing = |level: &Level| {
+            let name = one_line(level.name());
+            format!("\nlevel {name}, as --set {name}:ADDRESS\n{}", addresses::text(level.graph()))
+        };
+        Ok(report::world::text(&self.graph, &blueprint, &seams)
+            + &listed.map(listing).collect::<String>())
     }
 
     fn json(&self, graph: &Graph, warnings: Vec<Value>) -> Value {
@@ -58,12 +64,16 @@ impl Validate {
         let meta = |it: &Meta| {
             sparse(json!({ "title": it.title, "description": it.description, "tags": it.tags }))
         };
-        let node =
-            |it: NodeView| json!({ "id": it.id(), "type": it.type_name(), "seed": it.seed() });
+        let node = |it: NodeView| {
+            sparse(
+                json!({ "id": it.id(), "type": it.type_name(), "seed": it.seed(), "file": it.file(), "note": it.note() }),
+            )
+        };
         let connection = |(from, to)| json!({ "from": from, "to": to });
         let output = |(name, (node, pin))| {
             sparse(json!({ "name": name, "node": node, "pin": pin, "role": role(graph, name) }))
         };
+        let unbound: Vec<_> = graph.unbound_inputs().collect();
         let stranded: Vec<_> = graph.stranded().iter().map(finding).collect();
         sparse(json!({
             "ok": true,
@@ -74,6 +84,7 @@ impl Validate {
             "nodes": Value::from_iter(graph.nodes().map(node)),
             "connections": Value::from_iter(graph.connections().map(connection)),
             "outputs": Value::from_iter(graph.outputs().map(output)),
+            "unboundInputs": (!unbound.is_empty()).then_some(unbound),
             "params": self.params.then(|| addresses::json(graph)),
             "warnings": (!warnings.is_empty()).then_some(warnings),
         }))
@@ -100,7 +111,17 @@ impl Validate {
             );
         }
         text += "\nnodes:\n";
-        text += &table(2, graph.nodes().map(|node| [node.id(), node.type_name()]));
+        let unbound: HashSet<_> = graph.unbound_inputs().collect();
+        let remark = |node: NodeView| {
+            let state = unbound
+                .contains(node.id())
+                .then_some("(unbound: it needs a path, --input or a bind)");
+            Vec::from_iter([state, node.file(), node.note()].into_iter().flatten()).join("  ")
+        };
+        text += &table(
+            2,
+            graph.nodes().map(|node| [node.id().into(), node.type_name().into(), remark(node)]),
+        );
         text += "\noutputs:\n";
         let output = |(name, (node, pin)): (&str, _)| {
             let role = role(graph, name).map(|role| format!("  ({role})")).unwrap_or_default();

@@ -72,12 +72,15 @@ impl Document {
     }
 
     pub fn empty() -> Self {
-        Self::new("untitled", importing::adopted(Graph::new(1)))
+        Self::new("untitled", importing::importer().graph(Graph::new(1)))
     }
 
     /// A document of pasted JSON, which counts as unsaved work.
     pub fn pasted(text: &str) -> Result<Self> {
-        Ok(Self { saved: None, ..Self::new("pasted", importing::adopted(Graph::from_json(text)?)) })
+        Ok(Self {
+            saved: None,
+            ..Self::new("pasted", importing::importer().graph(Graph::from_json(text)?))
+        })
     }
 
     pub fn graph(&self) -> &Graph {

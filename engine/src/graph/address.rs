@@ -8,7 +8,7 @@ use pcg_scheduler::FloatMode;
 use super::named::write;
 use super::{Graph, Slot};
 use crate::json::{self, Json};
-use crate::{Error, Field, Param, ParamType, Result};
+use crate::{Error, Field, Param, ParamSchema, ParamType, Result};
 
 /// What an address names.
 #[derive(Clone, Copy)]
@@ -61,14 +61,9 @@ impl Graph {
     /// for a string or an enum, as the text itself. Such a field is saved in its JSON form.
     pub fn set_text(&mut self, address: &str, text: &str) -> Result<()> {
         let place = self.place(address)?;
-        let schema = match place {
-            Place::Slot(slot) => Some(self.schema_at(slot)),
-            Place::GraphParam(param) => Some(&self.params[param].schema),
-            Place::Seed | Place::Inline(..) => None,
-        };
         let is_json =
             text.trim_start().starts_with(['{', '"']) || json::read(text, |_| Ok(())).is_ok();
-        match schema.filter(|_| !is_json) {
+        match self.schema_of(place).filter(|_| !is_json) {
             Some(schema) if matches!(schema.ty, ParamType::String | ParamType::Enum) => {
                 self.set(address, text)
             }
@@ -107,6 +102,14 @@ impl Graph {
                 slots.map(|slot| slot.node).collect()
             }
         })
+    }
+
+    pub(super) fn schema_of(&self, place: Place) -> Option<&ParamSchema> {
+        match place {
+            Place::Slot(slot) => Some(self.schema_at(slot)),
+            Place::GraphParam(param) => Some(&self.params[param].schema),
+            Place::Seed | Place::Inline(..) => None,
+        }
     }
 
     fn decode(&self, place: Place, json: &Json) -> Result<Param> {

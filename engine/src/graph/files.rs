@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::model::Origin;
 use super::{Graph, Kind, Node, Payload};
 use crate::ceilings::deeper;
-use crate::file::cannot_read;
+use crate::file::{cannot_read, folder_of};
 use crate::image::{GeometryReader, Images};
 use crate::{Digest, Error, Image, Param, ParamSchema, Result};
 
@@ -111,6 +111,21 @@ impl Repath<'_> {
     }
 }
 
+/// A folder without links, which would make `..` lead elsewhere.
+fn real(folder: &Path) -> Result<PathBuf> {
+    let folder = folder.join(".");
+    folder.canonicalize().or_else(|_| absolute(folder)).map_err(cannot_read)
+}
+
+/// The path from one [`real`] folder to what `path` names in another.
+fn seen_from(new: &Path, old: &Path, path: &str) -> String {
+    let file = old.join(path);
+    let file = real(folder_of(&file))
+        .map_or(file.clone(), |it| it.join(file.file_name().unwrap_or_default()));
+    let path = pathdiff::diff_paths(&file, new).unwrap_or(file);
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 impl Graph {
     /// The folder that its paths are relative to: that of the file it was loaded from, if any.
     pub fn folder(&self) -> &Path {
@@ -126,18 +141,11 @@ impl Graph {
     /// Replaces the [folder](Self::folder), and rewrites its paths to lead to the same files from
     /// there. Call it before saving into another folder.
     pub fn move_to(&mut self, folder: impl AsRef<Path>) -> Result<()> {
-        // A link in either path would make `..` lead elsewhere.
-        let real = |path: PathBuf| path.canonicalize().or_else(|_| absolute(path));
-        let old = real(self.folder().join(".")).map_err(cannot_read)?;
-        let new = real(folder.as_ref().join(".")).map_err(cannot_read)?;
+        let (old, new) = (real(self.folder())?, real(folder.as_ref())?);
         if old == new {
             return Ok(());
         }
-        let path = |path: &str| {
-            let file = real(old.join(path)).unwrap_or_else(|_| old.join(path));
-            let path = pathdiff::diff_paths(&file, &new).unwrap_or(file);
-            path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-        };
+        let path = |path: &str| seen_from(&new, &old, path);
         let mut moved = self.clone();
         Repath { path: &path, reaches_primitives: false }.graph(&mut moved);
         moved.set_folder(&new);
@@ -152,6 +160,17 @@ impl Graph {
                 Ok(())
             }
         }
+    }
+
+    /// If an address holds a path that is relative to another folder, makes it relative to its own.
+    pub(crate) fn rebase_from(&mut self, folder: &Path, address: &str) -> Result<()> {
+        if !self.schema_of(self.place(address)?).is_some_and(ParamSchema::is_path) {
+            return Ok(());
+        }
+        let (old, new, mut value) = (real(folder)?, real(self.folder())?, self.get(address)?);
+        let path = |path: &str| seen_from(&new, &old, path);
+        Repath { path: &path, reaches_primitives: false }.value(old != new, &mut value);
+        self.set(address, value)
     }
 
     /// Every file that it names, inside its wrappers too: graphs, images, meshes and tables. Each

@@ -14,13 +14,16 @@ use crate::file::{cannot_read, folder_of, open_regular};
 use crate::json::{Json, Source};
 use crate::{Error, Param, ParamSchema, Result};
 
+/// A file, and the wrapper that it is the body of.
+type Use = (PathBuf, Option<Wrapper>);
+
 /// The files that one load has met.
 #[derive(Default)]
 pub(super) struct Included {
     /// Those being read, outermost first: what tells each apart, and its name for an error.
     open: RefCell<Vec<(PathBuf, PathBuf)>>,
     /// A file is read once, however many name it.
-    read: RefCell<FxHashMap<(PathBuf, Option<Wrapper>), Arc<Payload>>>,
+    read: RefCell<FxHashMap<Use, Arc<Payload>>>,
 }
 
 impl Included {

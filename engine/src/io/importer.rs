@@ -60,11 +60,11 @@ impl Importer {
         GeometryReader(Arc::new(move |path| importer.read(path)))
     }
 
-    /// [`Registry::load`], with these settings for the files that its `dataInput` nodes name.
-    pub fn graph(&self, registry: &Registry, path: impl AsRef<Path>) -> Result<Graph> {
-        let mut graph = registry.load(path)?;
+    /// The same graph, with these settings for the files that its `dataInput` nodes name.
+    #[must_use]
+    pub fn graph(&self, mut graph: Graph) -> Graph {
         graph.read_inputs_with(self.reader());
-        Ok(graph)
+        graph
     }
 
     /// [`Graph::bind_file`], with these settings.
@@ -72,9 +72,9 @@ impl Importer {
         graph.bind_input(node, || self.geometry(path))
     }
 
-    /// [`Registry::load_world`], with these settings for the levels' inputs.
+    /// [`Registry::load_world`], with these settings for the levels' inputs and their graphs'.
     pub fn world(&self, registry: &Registry, path: impl AsRef<Path>) -> Result<Blueprint> {
-        Blueprint::read(registry, path.as_ref(), &|input| self.geometry(input))
+        Blueprint::read(registry, path.as_ref(), self.reader())
     }
 
     /// [`Blueprint::with_input`], with these settings.

@@ -163,10 +163,12 @@ impl Bind {
         earlier: &[Level],
     ) -> Result<()> {
         let outcome = match (&self.0, self.0.output_among(earlier)) {
-            (Source::Host(_), _) => graph.get(address).map(drop),
+            (Source::Host(_), _) => graph.feed(address),
             (_, None) => return self.apply(graph, address, cell),
             (_, Some(read)) => read.and_then(|_| match graph.get(address)? {
-                Param::Items(_) => graph.set(address, Vec::<Item>::new()),
+                Param::Items(_) => {
+                    graph.set(address, Vec::<Item>::new()).and_then(|()| graph.feed(address))
+                }
                 _ => Err(refusal("a level's output goes to the \"items\" of a dataInput")),
             }),
         };

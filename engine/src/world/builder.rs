@@ -1,5 +1,6 @@
 //! A level's options, and what is refused among them.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -23,6 +24,10 @@ pub struct LevelBuilder {
     pub(super) name: SmolStr,
     pub(super) note: Option<SmolStr>,
     pub(super) graph: Graph,
+    /// Those that its graph and its inputs were read from.
+    pub(super) files: Vec<PathBuf>,
+    /// That of the world file, which the paths among its params and settings are relative to.
+    pub(super) folder: Option<PathBuf>,
     pub(super) mode: CellMode,
     pub(super) cell_size: f64,
     /// Its length, and whether it is closed.
@@ -72,6 +77,8 @@ impl LevelBuilder {
     pub(super) fn new(name: &str, graph: Graph, mode: CellMode, cell_size: f64) -> Self {
         Self {
             name: name.into(),
+            files: Vec::new(),
+            folder: None,
             note: None,
             graph,
             mode,

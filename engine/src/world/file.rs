@@ -1,7 +1,8 @@
 //! The world file. The format is closed: an unknown key is refused. `keys` lists them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use pcg_kernels::hash::wrap;
 use smol_str::SmolStr;
 
@@ -9,15 +10,24 @@ use super::bind::Source;
 use super::keys::{self, MODES, ORIGINS, Origin, UNBOUNDED, closed};
 use super::settings::Setting;
 use super::{Bind, Blueprint, CellMode, Level, LevelBuilder, WorldParam};
+use crate::file::cannot_read;
+use crate::image::GeometryReader;
 use crate::json::{self, Json, Shape};
 use crate::param::Bounds;
-use crate::{Error, Geometry, Graph, Meta, Param, Registry, Result};
+use crate::{Error, Graph, Meta, Param, Registry, Result};
 
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
-    pub(crate) fn read(registry: &Registry, path: &Path, input: &ReadInput) -> Result<Self> {
+    pub(crate) fn read(registry: &Registry, path: &Path, input: GeometryReader) -> Result<Self> {
         let reader = Reader { registry, input, folder: path.parent().unwrap_or(path) };
         json::read_file(path, |json| reader.world(json)).map_err(Error::in_world)
+    }
+
+    /// Every file that it names: each level's graph and inputs, and [those of the graphs](Graph::files).
+    pub fn files(&self) -> Vec<PathBuf> {
+        let of_level =
+            |level: &Level| [level.options.files.clone(), level.graph().files()].concat();
+        self.levels().iter().flat_map(of_level).collect::<IndexSet<_>>().into_iter().collect()
     }
 
     /// Whether a file is meant as a world rather than a graph: it is an object with `levels`.
@@ -28,12 +38,9 @@ impl Blueprint {
     }
 }
 
-/// Reads a file that a level's `inputs` names.
-type ReadInput<'a> = dyn Fn(&Path) -> Result<Geometry> + 'a;
-
 struct Reader<'a> {
     registry: &'a Registry,
-    input: &'a ReadInput<'a>,
+    input: GeometryReader,
     /// What paths in the file are relative to.
     folder: &'a Path,
 }
@@ -83,19 +90,23 @@ impl Reader<'_> {
             _ => Err(size.expected(r#"a length or "unbounded""#)),
         })?;
         let name = level.required("name", Json::name)?;
-        let mut graph = level.required("graph", |path| self.graph(path))?;
+        let mut files = vec![self.folder.join(level.required("graph", Json::name)?)];
+        let mut graph = level.required("graph", |_| self.graph(&files[0]))?;
         for (node, path) in level.optional("inputs", Json::members)?.unwrap_or_default() {
-            let bound = path
-                .name()
-                .and_then(|path| graph.bind_input(node, || (self.input)(&self.folder.join(path))));
+            let bound = path.name().and_then(|path| {
+                let path = files.push_mut(self.folder.join(path));
+                graph.bind_input(node, || Ok(self.input.0(path)?.0))
+            });
             bound.map_err(|error| {
-                named_here(error).at(path.mark).within(format_args!("input {node:?}"))
+                error.named_here().at(path.mark).within(format_args!("input {node:?}"))
             })?;
         }
         let members = |key| level.optional(key, Json::members).map(Option::unwrap_or_default);
         let setting =
             |(address, json): &(SmolStr, Json)| (address.to_string(), Setting::Given(json.clone()));
         let mut options = LevelBuilder {
+            files,
+            folder: Some(std::path::absolute(self.folder.join(".")).map_err(cannot_read)?),
             note: level.optional("note", Json::text)?.cloned(),
             path: level.optional("path", |path| {
                 let path = closed(path, keys::PATH)?;
@@ -124,16 +135,10 @@ impl Reader<'_> {
         Ok(options)
     }
 
-    fn graph(&self, path: &Json) -> Result<Graph> {
-        self.registry.load(self.folder.join(path.name()?)).map_err(named_here)
-    }
-}
-
-/// An error that has no place in its own file gets the place that named the file.
-fn named_here(error: Error) -> Error {
-    match (error.file(), error.line()) {
-        (Some(_), None) => Error::new(error.kind(), error.to_string()),
-        _ => error,
+    fn graph(&self, path: &Path) -> Result<Graph> {
+        let mut graph = self.registry.load(path).map_err(Error::named_here)?;
+        graph.read_inputs_with(self.input.clone());
+        Ok(graph)
     }
 }
 

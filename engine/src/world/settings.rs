@@ -54,7 +54,7 @@ impl LevelBuilder {
             let (address, value) = (param.address(), param.value.clone());
             let given = match graph.params.contains_key(param.name()) {
                 true if self.settings.contains_key(&address) => Ok(()),
-                true => graph.set(&address, value),
+                true => graph.set(&address, value).and_then(|()| self.rebase(&mut graph, &address)),
                 false => graph.add_param(param.name(), value),
             };
             given.map_err(|error| param.blame(error))?;
@@ -65,11 +65,19 @@ impl LevelBuilder {
                     "the bind to {bound:?} would overwrite it in every cell; remove one of the two"
                 ))
                 .at(setting.key())),
-                None => setting.apply(&mut graph, address),
+                None if matches!(setting, Setting::Value(_)) => setting.apply(&mut graph, address),
+                None => setting
+                    .apply(&mut graph, address)
+                    .and_then(|()| self.rebase(&mut graph, address)),
             };
             outcome.map_err(|error| error.within(format_args!("set {address:?}")))?;
         }
         Ok(graph)
+    }
+
+    /// If the address holds a path that the world file gave, makes it relative to the graph's file.
+    fn rebase(&self, graph: &mut Graph, address: &str) -> Result<()> {
+        self.folder.as_ref().map_or(Ok(()), |folder| graph.rebase_from(folder, address))
     }
 
     fn overrides(&self, address: &str) -> bool {

@@ -125,12 +125,12 @@ impl Bench {
             _ => None,
         });
         if Blueprint::is_world_file(&case.path) {
-            return match addresses.next() {
-                Some((address, _)) => Err(misuse(format!(
-                    "--sweep {address} edits a graph, and this file is a world"
-                ))),
-                None => Ok(Subject::World(self.edits.load_world(&case.path, engine)?)),
+            let sweep = |world: Blueprint, (address, value): (&String, &String)| {
+                world.with_setting(address, value).with_context(|| format!("--sweep {address}"))
             };
+            return addresses
+                .try_fold(self.edits.load_world(&case.path, engine)?, sweep)
+                .map(Subject::World);
         }
         let mut graph = self.edits.load(&case.path, engine)?;
         require_outputs(&graph)?;

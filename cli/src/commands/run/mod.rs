@@ -60,6 +60,7 @@ impl Run {
         ];
         let tables = tables.into_iter().filter(|(_, rows)| !rows.is_empty());
         let heading = Heading {
+            seed: graph.seed(),
             title: format!("ran {name} #{hash}"),
             details: tables
                 .map(|(title, rows)| format!("\n{title}:\n{}", table(2, rows)))

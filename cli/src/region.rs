@@ -1,0 +1,115 @@
+//! `--region`, and gathering what lies in one for a picture.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+use std::sync::Mutex;
+
+use anyhow::{Result, bail, ensure};
+use indexmap::IndexSet;
+use pcg_engine::bake::{Bake, Region};
+use pcg_engine::glam::{DVec3, Vec3};
+use pcg_engine::world::{Blueprint, Level};
+use pcg_engine::{Cooked, Engine, Item, Warning};
+
+use crate::number::Number;
+use crate::report::quoted;
+
+/// A region, with its corners unless it is an arc.
+#[derive(Clone, Copy)]
+pub struct Area {
+    pub region: Region,
+    corners: Option<[DVec3; 2]>,
+}
+
+impl FromStr for Area {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers = text.split(',').map(|part| part.trim().parse().map(|Number(it)| it));
+        let (region, corners) = match numbers.collect::<Result<Vec<_>>>()?[..] {
+            [start, end] => (Region::arc(start, end)?, None),
+            [x0, z0, x1, z1] => {
+                (Region::xz([x0, z0], [x1, z1])?, Some([[x0, f64::MIN, z0], [x1, f64::MAX, z1]]))
+            }
+            [x0, y0, z0, x1, y1, z1] => {
+                (Region::xyz([x0, y0, z0], [x1, y1, z1])?, Some([[x0, y0, z0], [x1, y1, z1]]))
+            }
+            _ => bail!("expected X0,Z0,X1,Z1, or X0,Y0,Z0,X1,Y1,Z1, or S0,S1"),
+        };
+        Ok(Self { region, corners: corners.map(|corners| corners.map(DVec3::from)) })
+    }
+}
+
+/// What a bake of a region would write, in the order of its levels and cells.
+pub struct Gathered {
+    pub cells: usize,
+    pub items: Vec<Item>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Area {
+    /// Cooks the region's cells, of one level or of all, and keeps one output or all.
+    pub fn gather(
+        self,
+        engine: &Engine,
+        world: &Blueprint,
+        level: Option<&str>,
+        output: Option<&str>,
+    ) -> Result<Gathered> {
+        let named = level.map(|name| world.level(name)).transpose()?;
+        let candidates = named.map_or(world.levels(), std::slice::from_ref);
+        let is_drawn = |name: &&str| output.is_none_or(|output| output == *name);
+        let drawn = |level: &Level| {
+            let is_candidate = named.is_none_or(|it| it.index() == level.index());
+            let names = level.baked_outputs().filter(is_drawn).filter(|_| is_candidate);
+            Vec::from_iter(names.map(String::from))
+        };
+        let known: IndexSet<_> = candidates.iter().flat_map(Level::baked_outputs).collect();
+        ensure!(
+            known.iter().any(is_drawn),
+            "there is no baked output{} to draw; there are: {}",
+            output.map(|name| format!(" {}", quoted(name))).unwrap_or_default(),
+            listed(&known),
+        );
+        let levels = world.levels().iter().map(|it| it.to_builder().bake_outputs(drawn(it)));
+        let (narrowed, cells) =
+            (Blueprint::new(world.seed(), levels)?, Mutex::new(BTreeMap::new()));
+        Bake::new(&narrowed, self.region).for_each_cell(engine, |level, coord, cooked| {
+            cells
+                .lock()
+                .unwrap_or_else(|it| it.into_inner())
+                .insert((level.index(), coord), cooked.clone());
+            Ok(())
+        })?;
+        let cells = cells.into_inner().unwrap_or_else(|it| it.into_inner());
+        let mut items = Vec::new();
+        for cooked in cells.values() {
+            items.extend(cooked.scene()?.flat_map(|(_, items)| items).cloned());
+        }
+        let mut seen = IndexSet::new();
+        let warnings = cells.values().flat_map(Cooked::warnings);
+        let warnings =
+            warnings.filter(|it| seen.insert((it.code(), it.level(), it.node(), it.file())));
+        Ok(Gathered { cells: cells.len(), items, warnings: warnings.cloned().collect() })
+    }
+
+    /// The box around what lies inside it. Coarse cells reach far outside, and must not set the frame.
+    pub fn frame(self, items: &[Item]) -> Option<[Vec3; 2]> {
+        let [min, max] = self.corners?.map(|corner| corner.as_vec3());
+        let geometries = items.iter().filter_map(Item::as_geometry);
+        let points = geometries.flat_map(|it| it.points().iter::<Vec3>("P")).flatten();
+        let batches = items.iter().filter_map(Item::as_instances).flatten();
+        let origins = batches.flat_map(|it| it.transforms()).map(|it| it.w_axis.truncate());
+        let inside = points.chain(origins).filter(|at| at.is_finite() && *at == at.clamp(min, max));
+        let [low, high] =
+            inside.map(|at| [at.y; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        Some([min.with_y(low), max.with_y(high)])
+    }
+}
+
+fn listed(names: &IndexSet<&str>) -> String {
+    match names.is_empty() {
+        true => "none".to_owned(),
+        false => names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "),
+    }
+}
