@@ -18,6 +18,7 @@ const ORDER: &[&str] = &[
     "srgb",
     "data",
     "image",
+    "named_files",
     "param field",
     "gpu",
     "lower",

@@ -1,13 +1,32 @@
 //! Reading a file, and writing one whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use crate::{Error, ErrorKind, Result};
 
 /// How the name of a file starts while it is being written. A killed process leaves one behind.
 pub(crate) const PARTIAL_PREFIX: &str = ".pcg-partial-";
+
+/// The coarsest clock that a file system stamps files with.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+/// A file's length and time. One so new that another write could leave both the same has none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stamp(u64, SystemTime);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::new(&path.metadata().ok()?)
+    }
+
+    pub fn new(metadata: &Metadata) -> Option<Self> {
+        let written = metadata.modified().ok()?;
+        (written.elapsed().ok()? > CLOCK_TICK).then_some(Self(metadata.len(), written))
+    }
+}
 
 /// How much a file's loss would cost.
 #[derive(Clone, Copy, PartialEq, Eq)]

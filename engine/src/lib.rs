@@ -34,7 +34,7 @@
 //! | modules | job |
 //! |---|---|
 //! | `mark`, `error`, `warning`, `ceilings`, `panics`, `file` | what went wrong and where, and whole-file writes |
-//! | `json`, `polygon`, `srgb`, `data`, `image` | documents as trees, the items that pins carry, and pixels |
+//! | `json`, `polygon`, `srgb`, `data`, `image`, `named_files` | documents as trees, the items that pins carry, pixels, and the files that nodes read |
 //! | `param`, [`field`] | a node's values, and expressions over elements |
 //! | `gpu`, `lower` | turning fields into tapes, and choosing where those run |
 //! | `nodes`, `custom` | the built-in node types, and the host's |
@@ -65,6 +65,7 @@ pub mod io;
 mod json;
 mod lower;
 mod mark;
+mod named_files;
 mod nodes;
 #[cfg(feature = "io")]
 mod panics;

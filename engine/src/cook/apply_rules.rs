@@ -49,7 +49,7 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
             inputs: &inputs,
             repeats: outer.admit_repeats(cx.exec, body, round + 1)?,
             pass: Pass::Marked(&marked, &invariant),
-            images: cx.images,
+            files: cx.files,
             ..Run::new(body, seed)
         };
         let retained = run.execute(cx.runner).map_err(|error| error.within(place()))?;

@@ -171,7 +171,7 @@ impl Engine {
     ) -> Result<Cooked> {
         let _span = tracing::debug_span!("cook").entered();
         let (began, _mode) = (Instant::now(), FloatMode::standard());
-        graph.images.refresh();
+        graph.files.refresh();
         let (names, ports) = options.select(graph)?;
         let request =
             Request { retain_all: memo.is_some(), unfused: self.unfused, ..Request::default() };

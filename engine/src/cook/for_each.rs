@@ -37,7 +37,7 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
         let mut inputs: Vec<&[Item]> = cx.inputs.iter().map(Vec::as_slice).collect();
         inputs[repeated.driver] = std::slice::from_ref(&item);
         let seed = combine(&[cx.seed, hash::string("forEach"), keys[index]]);
-        let run = Run { inputs: &inputs, repeats, images: cx.images, ..Run::new(body, seed) };
+        let run = Run { inputs: &inputs, repeats, files: cx.files, ..Run::new(body, seed) };
         let retained = run
             .execute(cx.runner)
             .map_err(|error| error.within(format_args!("iteration {index}")))?;

@@ -20,7 +20,7 @@ struct Slot {
     node: Arc<Node>,
     seed: u32,
     revisions: Vec<Option<Vec<u64>>>,
-    images: Vec<Option<Digest>>,
+    files: Vec<Option<Digest>>,
     read: PinSet,
     made: Made,
 }
@@ -44,11 +44,11 @@ impl Memo {
         seed: u32,
         inputs: &[Vec<Item>],
     ) -> Option<Made> {
-        let images = plan.tasks[step].node.file_digests(&plan.images);
+        let files = plan.tasks[step].node.file_digests(&plan.files);
         let slots = self.0.lock();
         let slot = slots.get(&plan.path(step))?;
         let fresh = slot.seed == seed
-            && slot.images == images
+            && slot.files == files
             && slot.revisions == revisions(plan, step, inputs)
             && slot.covers(plan.layout.steps[step].read)
             && same(&slot.node, &plan.tasks[step].node);
@@ -64,9 +64,9 @@ impl Memo {
         made: &Made,
     ) {
         let node = Arc::clone(&plan.tasks[step].node);
-        let images = node.file_digests(&plan.images);
+        let files = node.file_digests(&plan.files);
         let (revisions, read) = (revisions(plan, step, inputs), plan.layout.steps[step].read);
-        let slot = Slot { node, seed, revisions, images, read, made: made.clone() };
+        let slot = Slot { node, seed, revisions, files, read, made: made.clone() };
         let _replaced = self.0.lock().insert(plan.path(step), slot);
     }
 

@@ -31,7 +31,7 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
         // What the carry does not reach is cooked in the first round only.
         let pass = first_round.as_ref().map_or(Pass::All, Pass::Varying);
         let repeats = outer.admit_repeats(cx.exec, body, round)?;
-        let run = Run { inputs: &inputs, repeats, pass, images: cx.images, ..Run::new(body, seed) };
+        let run = Run { inputs: &inputs, repeats, pass, files: cx.files, ..Run::new(body, seed) };
         let retained = run.execute(cx.runner).map_err(in_round)?;
         let mut outputs = run.outputs(&retained);
         for warning in run.warnings(&retained).into_iter().filter(|it| raised.add(it)) {

@@ -13,8 +13,8 @@ use super::{apply_rules, for_each, pipeline, repeat_until};
 use crate::ceilings::deeper;
 use crate::gpu::{NodePaths, Offload};
 use crate::graph::Wrapper;
-use crate::image::Images;
 use crate::lower::Runner;
+use crate::named_files::NamedFiles;
 use crate::nodes::{Context, Operator, Outputs};
 use crate::plan::{Action, Plan, Step, Wire};
 use crate::warning::Warnings;
@@ -59,7 +59,7 @@ pub(crate) struct Run<'a> {
     pub inputs: &'a [&'a [Item]],
     /// How many times the loops around it run it, to hold nested loops to the work limit.
     pub repeats: f64,
-    pub(super) images: &'a Images,
+    pub(super) files: &'a NamedFiles,
     pub(super) memo: Option<&'a Memo>,
     pub(super) reports: Option<&'a NodeReports<'a>>,
 }
@@ -85,7 +85,7 @@ impl<'a> Run<'a> {
             pass: Pass::All,
             inputs: &[],
             repeats: 1.0,
-            images: &plan.images,
+            files: &plan.files,
             memo: None,
             reports: None,
         }
@@ -383,7 +383,7 @@ impl Running<'_> {
             runner,
             exec: &runner.exec,
             seed: self.seeds[step],
-            images: self.run.images,
+            files: self.run.files,
             pins: node.inputs(),
             inputs,
             output_pins: node.outputs(),

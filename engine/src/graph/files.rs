@@ -9,22 +9,22 @@ use super::model::Origin;
 use super::{Graph, Kind, Node, Payload};
 use crate::ceilings::deeper;
 use crate::file::{cannot_read, folder_of};
-use crate::image::{GeometryReader, Images};
+use crate::named_files::{GeometryReader, NamedFiles};
 use crate::{Digest, Error, Image, Param, ParamSchema, Result};
 
 impl Node {
     /// The content of each image, mesh or table that it or its body reads, for a key. `None` if
     /// unreadable.
-    pub fn file_digests(&self, images: &Images) -> Vec<Option<Digest>> {
+    pub fn file_digests(&self, files: &NamedFiles) -> Vec<Option<Digest>> {
         let mut digests = Vec::new();
         self.each_reader(&mut |node| {
             let value = |name| node.param(name).ok().map(|place| &node.values[place]);
             match (node.path(), ["rawWidth", "rawHeight"].map(value)) {
                 (Some(path), [Some(&Param::Number(width)), Some(&Param::Number(height))]) => {
-                    digests.push(images.digest(path, [width as u64, height as u64]).ok());
+                    digests.push(files.image_digest(path, [width as u64, height as u64]).ok());
                 }
                 (Some(path), _) if !path.is_empty() && !node.holds_items() => {
-                    digests.push(images.geometry_digest(path).ok());
+                    digests.push(files.geometry_digest(path).ok());
                 }
                 _ => {}
             }
@@ -129,12 +129,12 @@ fn seen_from(new: &Path, old: &Path, path: &str) -> String {
 impl Graph {
     /// The folder that its paths are relative to: that of the file it was loaded from, if any.
     pub fn folder(&self) -> &Path {
-        &self.images.folder
+        &self.files.folder
     }
 
     /// Replaces the [folder](Self::folder). An empty path means the working directory.
     pub fn set_folder(&mut self, folder: impl Into<PathBuf>) {
-        Arc::make_mut(&mut self.images).folder = folder.into();
+        Arc::make_mut(&mut self.files).folder = folder.into();
         self.edits += 1;
     }
 
@@ -193,12 +193,12 @@ impl Graph {
 
     /// Supplies the pixels for every `sampleImage` node whose `path` is this text. No file is read.
     pub fn set_image(&mut self, path: impl Into<String>, image: Image) {
-        Arc::make_mut(&mut self.images).supplied.insert(path.into(), image);
+        Arc::make_mut(&mut self.files).supplied.insert(path.into(), image);
         self.edits += 1;
     }
 
     /// Chooses how the files of its `dataInput` nodes are read.
     pub(crate) fn read_inputs_with(&mut self, reader: GeometryReader) {
-        Arc::make_mut(&mut self.images).read_geometries_with(reader);
+        Arc::make_mut(&mut self.files).read_geometries_with(reader);
     }
 }

@@ -10,7 +10,7 @@ impl Graph {
     /// Covers its document, the items bound to it and its images, but not `meta` or descriptions.
     /// Unlike saving, it refuses no value.
     pub(crate) fn fingerprint(&self) -> Digest {
-        self.images.refresh();
+        self.files.refresh();
         let mut hasher = Xxh3Default::new();
         hasher.update(&self.inputs_digest().0.to_le_bytes());
         self.describe(&mut |text| hasher.update((text + "\n").as_bytes()));

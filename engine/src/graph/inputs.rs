@@ -82,7 +82,7 @@ impl Graph {
         let mut add =
             |digest: Option<Digest>| hasher.update(&digest.map_or(0, |it| it.0).to_le_bytes());
         for node in &self.nodes {
-            node.file_digests(&self.images).into_iter().for_each(&mut add);
+            node.file_digests(&self.files).into_iter().for_each(&mut add);
             for value in &node.values {
                 if let Param::Items(items) = value {
                     add(Some(digest([(&*node.id, &items[..])].into_iter())));

@@ -11,8 +11,8 @@ use super::named::Drivers;
 use super::{Graph, Kind, Meta, Node, Payload, Wrapper};
 use crate::ceilings::{WRAPPER_DEPTH, deeper};
 use crate::file::folder_of;
-use crate::image::Images;
 use crate::json::{self, Json, Object, Source};
+use crate::named_files::NamedFiles;
 use crate::{Error, Param, Registry, Result};
 
 /// A body may have all but the last two.
@@ -58,14 +58,14 @@ impl<'a> Loader<'a> {
         let mut graph = source.read(|json| loader.graph(json))?;
         // Absolute, so that it still holds if the working directory changes.
         let absolute = std::path::absolute(path);
-        graph.images = Arc::new(Images::beside(absolute.as_deref().unwrap_or(path)));
+        graph.files = Arc::new(NamedFiles::beside(absolute.as_deref().unwrap_or(path)));
         Ok(graph)
     }
 
     pub fn text(self, text: &str, folder: &Path) -> Result<Graph> {
         let included = Included::default();
         let mut graph = json::read(text, |json| self.in_folder(folder, &included).graph(json))?;
-        Arc::make_mut(&mut graph.images).folder = folder.to_owned();
+        Arc::make_mut(&mut graph.files).folder = folder.to_owned();
         Ok(graph)
     }
 

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::Meta;
 use super::named::{ExposedParam, GraphParam};
 use super::wiring::Wiring;
-use crate::image::Images;
+use crate::named_files::NamedFiles;
 use crate::{Error, NodeType, Param, ParamSchema, Pin, Registry, Result};
 
 /// Nodes, the connections between them, and named outputs. Cloning shares the nodes.
@@ -27,7 +27,7 @@ pub struct Graph {
     /// The value of each of `params`. They are apart so that setting one copies no declaration.
     pub(crate) param_values: Arc<Vec<Param>>,
     pub(crate) index: Arc<Index>,
-    pub(crate) images: Arc<Images>,
+    pub(crate) files: Arc<NamedFiles>,
     pub(crate) edits: u64,
 }
 

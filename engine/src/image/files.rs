@@ -1,10 +1,8 @@
 //! Image files: each is hashed when first named, and decoded when first sampled.
 
-use std::fs::Metadata;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Weak};
-use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use pcg_kernels::Exec;
@@ -13,11 +11,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::format::Format;
 use super::{Decoding, Raster, RawSize, Sidecar};
-use crate::file::{cannot_read, open_regular};
+use crate::file::{Stamp, cannot_read, open_regular};
 use crate::{Digest, Result};
-
-/// The coarsest clock that a file system stamps files with.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 /// The pixels of one file's bytes, for each way in which they have been decoded.
 ///
@@ -26,7 +21,7 @@ type Decoded = Mutex<FxHashMap<Decoding, Arc<Raster>>>;
 
 /// The files that one graph and its clones have read.
 #[derive(Default)]
-pub(super) struct Files(Mutex<FxHashMap<(PathBuf, RawSize), Entry>>);
+pub(crate) struct ImageFiles(Mutex<FxHashMap<(PathBuf, RawSize), Entry>>);
 
 #[derive(Clone)]
 struct Entry {
@@ -36,7 +31,7 @@ struct Entry {
     sidecar: Option<Sidecar>,
 }
 
-impl Files {
+impl ImageFiles {
     pub fn is_empty(&self) -> bool {
         self.0.lock().is_empty()
     }
@@ -83,28 +78,13 @@ impl Files {
 impl Entry {
     fn read(path: &Path, size: RawSize) -> Result<Self> {
         let mut file = BufReader::new(open_regular(path)?);
-        let stamp = Stamp::from(&file.get_ref().metadata().map_err(cannot_read)?);
+        let stamp = Stamp::new(&file.get_ref().metadata().map_err(cannot_read)?);
         let format = Format::of(file.fill_buf().map_err(cannot_read)?);
         let mut hasher = Xxh3::with_seed(format.map_or(0, Format::revision));
         hasher.update(size.map(u64::to_le_bytes).as_flattened());
         std::io::copy(&mut file, &mut hasher).map_err(cannot_read)?;
         let digest = Digest(hasher.digest128());
         Ok(Self { stamp, digest, decoded: shared(digest), sidecar: Sidecar::beside(path) })
-    }
-}
-
-/// A file's length and time. One so new that another write could leave both the same has none.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Stamp(u64, SystemTime);
-
-impl Stamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        Self::from(&path.metadata().ok()?)
-    }
-
-    fn from(metadata: &Metadata) -> Option<Self> {
-        let written = metadata.modified().ok()?;
-        (written.elapsed().ok()? > CLOCK_TICK).then_some(Self(metadata.len(), written))
     }
 }
 
@@ -141,7 +121,7 @@ mod tests {
     #[test]
     fn graphs_that_read_the_same_bytes_share_one_decode() {
         let folder = tempfile::tempdir().unwrap();
-        let (graphs, names) = ([Files::default(), Files::default()], ["a.r16", "b.r16"]);
+        let (graphs, names) = ([ImageFiles::default(), ImageFiles::default()], ["a.r16", "b.r16"]);
         let [first, second] = [0, 1].map(|it| {
             std::fs::write(folder.path().join(names[it]), [7, 9]).unwrap();
             let decoding = Decoding { raw_size: [1, 1], ..Decoding::default() };
@@ -157,14 +137,17 @@ mod tests {
             let path = folder.path().join("image");
             std::fs::write(&path, start).unwrap();
             let plain = xxhash_rust::xxh3::xxh3_128(&[&[0; 16], &start[..]].concat());
-            assert_eq!(Files::default().digest(path, [0, 0]).unwrap().0 != plain, is_corrected);
+            assert_eq!(
+                ImageFiles::default().digest(path, [0, 0]).unwrap().0 != plain,
+                is_corrected
+            );
         }
     }
 
     #[test]
     fn a_cancelled_decode_stops_and_is_not_remembered() {
         let folder = tempfile::tempdir().unwrap();
-        let (files, path) = (Files::default(), folder.path().join("a.r8"));
+        let (files, path) = (ImageFiles::default(), folder.path().join("a.r8"));
         std::fs::write(&path, [3]).unwrap();
         let (pool, cancel) = (Pool::new(NonZeroUsize::MIN), Cancel::new());
         cancel.cancel();

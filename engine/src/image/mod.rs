@@ -9,16 +9,13 @@ mod decode;
 mod decoding;
 mod files;
 mod format;
-mod geometries;
 mod pixels;
 mod raster;
 mod sidecar;
-mod sources;
 
 pub(crate) use band::{Band, Channel, Reading, Values};
 pub(crate) use decoding::{ByteOrder, Decoding, RawFormat, RawSize};
-pub(crate) use geometries::GeometryReader;
+pub(crate) use files::ImageFiles;
 pub use pixels::Image;
 pub(crate) use raster::Raster;
 pub(crate) use sidecar::Sidecar;
-pub(crate) use sources::Images;

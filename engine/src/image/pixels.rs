@@ -14,8 +14,8 @@ use crate::{Digest, Result};
 /// image is grey, grey and alpha, RGB or RGBA.
 #[derive(Clone)]
 pub struct Image {
-    pub(super) raster: Arc<Raster>,
-    pub(super) digest: Digest,
+    pub(crate) raster: Arc<Raster>,
+    pub(crate) digest: Digest,
 }
 
 impl Image {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pcg_kernels::{Budget, Exec};
 use pcg_scheduler::FloatMode;
 
-use crate::image::GeometryReader;
+use crate::named_files::GeometryReader;
 use crate::world::Blueprint;
 use crate::{Engine, Error, Geometry, Graph, Limits, Registry, Result};
 

@@ -5,8 +5,8 @@ use pcg_kernels::geometry::{Domain, Geometry, Plane};
 use pcg_kernels::{Exec, Fault, Result, ensure};
 
 use super::{Pin, PinSet};
-use crate::image::Images;
 use crate::lower::{Evaluated, Runner};
+use crate::named_files::NamedFiles;
 use crate::param::{List, Scalar, Vector};
 use crate::{Error, ErrorKind, Item, Warning};
 
@@ -40,7 +40,7 @@ pub(crate) struct Context<'a> {
     pub exec: &'a Exec<'a>,
     /// The node's seed, which is also the one that its fields see.
     pub seed: u32,
-    pub images: &'a Images,
+    pub files: &'a NamedFiles,
     pub pins: &'a [Pin],
     pub inputs: &'a [Vec<Item>],
     pub output_pins: &'a [Pin],

@@ -10,7 +10,7 @@ use super::flatten::{Flattener, Level};
 use super::fuse::{Group, fuse};
 use super::step::{Action, Role, Scope, Step, Task, Wire};
 use crate::graph::{Kind, Node, Payload, Port};
-use crate::image::Images;
+use crate::named_files::NamedFiles;
 use crate::{Error, ErrorKind, Graph, Warning};
 
 /// A guess at how many per-point nodes take as long as one kernel node, to find the critical path.
@@ -36,7 +36,7 @@ pub(crate) struct Plan {
     /// What each step does.
     pub tasks: Vec<Arc<Task>>,
     /// The graph's. A loop's body reads those of the run around it instead.
-    pub images: Arc<Images>,
+    pub files: Arc<NamedFiles>,
 }
 
 /// The part of a plan that stays when params change.
@@ -57,10 +57,7 @@ impl Plan {
         let mut flat = Flattener::new(request);
         let outputs =
             flat.flatten(Level { graph, nodes: &graph.nodes, exposed: &[] }, outputs, None);
-        Self {
-            images: Arc::clone(&graph.images),
-            ..Self::link(flat, &graph.nodes, outputs, request)
-        }
+        Self { files: Arc::clone(&graph.files), ..Self::link(flat, &graph.nodes, outputs, request) }
     }
 
     /// Plans a loop's body, whose outputs are the exposed ones. Nothing is wired to the `absent` inputs.
@@ -106,7 +103,7 @@ impl Plan {
         Self {
             layout: Arc::new(Layout { steps, groups, jobs, outputs, visited, scopes, roles }),
             tasks,
-            images: Arc::default(),
+            files: Arc::default(),
         }
     }
 
@@ -132,7 +129,7 @@ impl Plan {
             }
         };
         let tasks = steps.iter().zip(&self.tasks).zip(roles).map(task).collect::<Option<_>>()?;
-        Some(Self { layout: Arc::clone(&self.layout), tasks, images: Arc::clone(&graph.images) })
+        Some(Self { layout: Arc::clone(&self.layout), tasks, files: Arc::clone(&graph.files) })
     }
 
     /// Each step with a required input that has no connection, and that input's name.

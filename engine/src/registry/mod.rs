@@ -61,7 +61,7 @@ impl Registry {
             params: Arc::default(),
             param_values: Arc::default(),
             index: Arc::default(),
-            images: Arc::default(),
+            files: Arc::default(),
             edits: 0,
         }
     }

@@ -11,8 +11,8 @@ use super::keys::{self, MODES, ORIGINS, Origin, UNBOUNDED, closed};
 use super::settings::Setting;
 use super::{Bind, Blueprint, CellMode, Level, LevelBuilder, WorldParam};
 use crate::file::cannot_read;
-use crate::image::GeometryReader;
 use crate::json::{self, Json, Shape};
+use crate::named_files::GeometryReader;
 use crate::param::Bounds;
 use crate::{Error, Graph, Meta, Param, Registry, Result};
 

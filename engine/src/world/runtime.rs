@@ -164,8 +164,8 @@ impl World {
         Ok(())
     }
 
-    /// Makes every cell stale, so that it is cooked again when it is next wanted. Image files
-    /// that have changed are read again.
+    /// Makes every cell stale, so that it is cooked again when it is next wanted. Images, meshes
+    /// and tables that its graphs name, and that have changed, are read again.
     pub fn invalidate(&mut self) {
         (0..self.work.len()).for_each(|level| self.make_stale(level));
     }
@@ -186,9 +186,9 @@ impl World {
     }
 
     fn make_stale(&mut self, level: usize) {
-        let images = &self.blueprint.levels()[level].graph().images;
-        if images.has_read_files() {
-            images.refresh();
+        let files = &self.blueprint.levels()[level].graph().files;
+        if files.has_read_files() {
+            files.refresh();
             // What the cells share may have been sampled from the old pixels.
             self.work[level].cooker = None;
         }

@@ -53,7 +53,7 @@ impl Kernel for DataInput {
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let items = match self.items.is_empty() && !self.path.is_empty() {
-            true => vec![cx.images.geometry(&self.path).map_err(file_fault)?],
+            true => vec![cx.files.geometry(&self.path).map_err(file_fault)?],
             false => self.items.clone(),
         };
         let geometries = items.iter().filter_map(Item::as_geometry);

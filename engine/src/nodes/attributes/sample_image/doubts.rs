@@ -111,7 +111,7 @@ impl SampleImage {
     }
 
     fn unread_sidecar(&self, cx: &Context) -> Option<Warning> {
-        let sidecar = cx.images.sidecar(&self.path, self.decoding().raw_size)?;
+        let sidecar = cx.files.sidecar(&self.path, self.decoding().raw_size)?;
         let (what, fix) = match sidecar {
             Sidecar::Mask => ("mask", "save the image as a GeoTIFF with an internal mask"),
             Sidecar::Scale => ("scale and offset", "save the image as a GeoTIFF that holds them"),

@@ -97,7 +97,7 @@ impl Kernel for SampleImage {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, extent) = (cx.geometry("in")?, self.bounds_max - self.bounds_min);
         self.check()?;
-        let raster = cx.images.raster(&self.path, self.decoding(), cx.exec).map_err(file_fault)?;
+        let raster = cx.files.raster(&self.path, self.decoding(), cx.exec).map_err(file_fault)?;
         let (sampler, bands) =
             (self.sampler(&raster), self.bands(&raster, &self.no_data_values, self.no_data)?);
         let (positions, len) = (input.points().require_f32("P", 3)?, input.points().len());

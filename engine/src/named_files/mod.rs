@@ -1,5 +1,7 @@
 //! Where a graph's images, meshes and tables come from.
 
+mod geometries;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -7,21 +9,21 @@ use std::sync::Arc;
 
 use pcg_kernels::Exec;
 
-use super::files::Files;
-use super::geometries::{Geometries, GeometryReader};
-use super::{Decoding, Image, Raster, RawSize, Sidecar};
+use self::geometries::Geometries;
+pub(crate) use self::geometries::GeometryReader;
 use crate::file::folder_of;
+use crate::image::{Decoding, Image, ImageFiles, Raster, RawSize, Sidecar};
 use crate::{Digest, Error, Item, Result};
 
 #[derive(Clone, Default)]
-pub(crate) struct Images {
+pub(crate) struct NamedFiles {
     pub folder: PathBuf,
     pub supplied: BTreeMap<String, Image>,
-    files: Arc<Files>,
+    images: Arc<ImageFiles>,
     geometries: Arc<Geometries>,
 }
 
-impl Images {
+impl NamedFiles {
     /// Those in the folder of this graph file or world file.
     pub fn beside(file: &Path) -> Self {
         Self { folder: folder_of(file).to_owned(), ..Self::default() }
@@ -30,31 +32,31 @@ impl Images {
     pub fn raster(&self, path: &str, decoding: Decoding, exec: &Exec) -> Result<Arc<Raster>> {
         match self.supplied.get(path) {
             Some(supplied) => Ok(Arc::clone(&supplied.raster)),
-            None => self.files.raster(self.file(path)?, decoding, exec),
+            None => self.images.raster(self.file(path)?, decoding, exec),
         }
     }
 
     /// The file beside an image in which GDAL keeps a mask, a no-data value or a scale for it.
     pub fn sidecar(&self, path: &str, raw_size: RawSize) -> Option<Sidecar> {
         let file = self.file(path).ok().filter(|_| !self.supplied.contains_key(path))?;
-        self.files.sidecar(file, raw_size)
+        self.images.sidecar(file, raw_size)
     }
 
     pub fn has_read_files(&self) -> bool {
-        !self.files.is_empty() || !self.geometries.is_empty()
+        !self.images.is_empty() || self.geometries.has_read()
     }
 
     /// Notices files that have changed. Until then, every cook sees them as they first were.
     pub fn refresh(&self) {
-        self.files.refresh();
+        self.images.refresh();
         self.geometries.refresh();
     }
 
     /// The content of an image, for a key.
-    pub fn digest(&self, path: &str, raw_size: RawSize) -> Result<Digest> {
+    pub fn image_digest(&self, path: &str, raw_size: RawSize) -> Result<Digest> {
         match self.supplied.get(path) {
             Some(supplied) => Ok(supplied.digest),
-            None => self.files.digest(self.file(path)?, raw_size),
+            None => self.images.digest(self.file(path)?, raw_size),
         }
     }
 
@@ -79,8 +81,8 @@ impl Images {
     }
 }
 
-impl fmt::Debug for Images {
+impl fmt::Debug for NamedFiles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Images").field("folder", &self.folder).finish_non_exhaustive()
+        f.debug_struct("NamedFiles").field("folder", &self.folder).finish_non_exhaustive()
     }
 }

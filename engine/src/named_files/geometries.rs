@@ -1,13 +1,14 @@
 //! Meshes and tables that `dataInput` nodes name: each is read when it is first needed.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::files::Stamp;
 use crate::data::digest;
+use crate::file::Stamp;
 use crate::{Digest, Geometry, Item, Result};
 
 /// Gives a file's geometry, and the other files that it took to read it.
@@ -21,6 +22,7 @@ pub(crate) struct GeometryReader(pub Arc<Read>);
 #[derive(Default)]
 pub(super) struct Geometries {
     reader: OnceLock<GeometryReader>,
+    has_read: AtomicBool,
     /// Reading is serial, so a thread that waits on this lock never keeps the reader from finishing.
     entries: Mutex<FxHashMap<PathBuf, Arc<Entry>>>,
 }
@@ -36,8 +38,9 @@ impl Geometries {
         Self { reader: reader.into(), ..Self::default() }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.entries.lock().is_empty()
+    /// Whether any was ever read. A result can outlive the entry that it was made from.
+    pub fn has_read(&self) -> bool {
+        self.has_read.load(Ordering::Relaxed)
     }
 
     /// Forgets the files that may have changed.
@@ -58,6 +61,7 @@ impl Geometries {
         let stamps = others.into_iter().map(|other| (other.clone(), Stamp::of(&other)));
         let stamps = stamps.chain([own]).collect();
         let entry = Arc::new(Entry { item: geometry.into(), digest: OnceLock::new(), stamps });
+        self.has_read.store(true, Ordering::Relaxed);
         entries.insert(path, Arc::clone(&entry));
         Ok(entry)
     }
