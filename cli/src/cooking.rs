@@ -18,27 +18,20 @@ pub struct GraphFlags {
     /// Replace the graph's or the world's seed.
     #[arg(long, value_name = "N")]
     seed: Option<Number>,
+    #[command(flatten)]
+    pub changes: ChangeFlags,
+}
+
+/// The values and files to put into a graph or a world.
+#[derive(Args)]
+pub struct ChangeFlags {
     /// Set `node.param`, `$name` or `node.param.name` to JSON or to field text. In a world,
     /// `LEVEL:` before it picks one level. May be repeated.
     #[arg(long = "set", value_name = "ADDRESS=VALUE", value_parser = assignment)]
     settings: Vec<(String, String)>,
-    #[command(flatten)]
-    pub inputs: InputFlags,
-}
-
-/// The files to bring into a graph or a world.
-#[derive(Args)]
-pub struct InputFlags {
     /// Bind a .glb, .gltf, .obj, .csv or .parquet file to a dataInput node. May be repeated.
     #[arg(long = "input", value_name = "NODE=FILE", value_parser = named_file)]
     pub files: Vec<(String, PathBuf)>,
-    #[command(flatten)]
-    pub access: AccessFlags,
-}
-
-/// Which files may be read.
-#[derive(Args)]
-pub struct AccessFlags {
     /// Let a model name buffers, textures and materials outside its own folder.
     #[arg(long)]
     allow_outside_files: bool,
@@ -87,16 +80,14 @@ pub fn named_file(text: &str) -> Result<(String, PathBuf)> {
     Ok((name.to_owned(), file.into()))
 }
 
-impl AccessFlags {
+impl ChangeFlags {
     /// Reads files within this engine's limits.
     pub fn importer(&self, engine: &Engine) -> Importer {
         engine.importer().outside_files(self.allow_outside_files)
     }
-}
 
-impl InputFlags {
     /// Refuses a node that is named twice, as one of its files would be lost.
-    pub fn checked(&self) -> Result<&[(String, PathBuf)]> {
+    fn inputs(&self) -> Result<&[(String, PathBuf)]> {
         for (place, (node, _)) in self.files.iter().enumerate() {
             if self.files[..place].iter().any(|(earlier, _)| earlier == node) {
                 return Err(misuse(format!("--input names {node:?} twice; a node takes one file")));
@@ -104,46 +95,53 @@ impl InputFlags {
         }
         Ok(&self.files)
     }
+
+    pub fn apply(&self, graph: Graph, engine: &Engine) -> Result<Graph> {
+        let importer = self.importer(engine);
+        let mut graph = importer.graph(graph);
+        for (address, value) in &self.settings {
+            graph.set_text(address, value).with_context(|| format!("--set {address}"))?;
+        }
+        for (node, file) in self.inputs()? {
+            importer
+                .bind_file(&mut graph, node, file)
+                .with_context(|| format!("--input {node}"))?;
+        }
+        Ok(graph)
+    }
+
+    pub fn load_world(&self, path: &Path, engine: &Engine) -> Result<Blueprint> {
+        let importer = self.importer(engine);
+        let mut world = importer.world(&Registry::builtin(), path)?;
+        for (address, value) in &self.settings {
+            world =
+                world.with_setting(address, value).with_context(|| format!("--set {address}"))?;
+        }
+        for (node, file) in self.inputs()? {
+            world = importer
+                .with_input(world, node, file)
+                .with_context(|| format!("--input {node}"))?;
+        }
+        Ok(world)
+    }
 }
 
 impl GraphFlags {
-    pub fn importer(&self, engine: &Engine) -> Importer {
-        self.inputs.access.importer(engine)
-    }
-
     pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
         self.apply(Graph::load(path)?, engine)
     }
 
     pub fn apply(&self, graph: Graph, engine: &Engine) -> Result<Graph> {
-        let (seed, mut graph) = (self.seed()?, self.importer(engine).graph(graph));
-        for (address, value) in &self.settings {
-            graph.set_text(address, value).with_context(|| format!("--set {address}"))?;
-        }
-        for (node, file) in self.inputs.checked()? {
-            let bound = self.importer(engine).bind_file(&mut graph, node, file);
-            bound.with_context(|| format!("--input {node}"))?;
-        }
+        let (seed, mut graph) = (self.seed()?, self.changes.apply(graph, engine)?);
         graph.set_seed(seed.unwrap_or(graph.seed()));
         Ok(graph)
     }
 
     /// Loads a world, with `--seed` as the world's seed.
     pub fn load_world(&self, path: &Path, engine: &Engine) -> Result<Blueprint> {
-        let importer = self.importer(engine);
-        let mut blueprint = importer.world(&Registry::builtin(), path)?;
-        for (address, value) in &self.settings {
-            blueprint = blueprint
-                .with_setting(address, value)
-                .with_context(|| format!("--set {address}"))?;
-        }
-        for (node, file) in self.inputs.checked()? {
-            blueprint = importer
-                .with_input(blueprint, node, file)
-                .with_context(|| format!("--input {node}"))?;
-        }
-        let seed = self.seed()?.unwrap_or(blueprint.seed());
-        Ok(blueprint.with_seed(seed))
+        let world = self.changes.load_world(path, engine)?;
+        let seed = self.seed()?.unwrap_or(world.seed());
+        Ok(world.with_seed(seed))
     }
 
     pub fn seed(&self) -> Result<Option<u32>> {

@@ -9,7 +9,7 @@ use pcg_engine::world::Blueprint;
 use pcg_engine::{Engine, Graph, Spawner, UnknownIds};
 use serde_json::{Value, json};
 
-use crate::cooking::GraphFlags;
+use crate::cooking::ChangeFlags;
 use crate::report::{self, count, sparse, table};
 
 #[derive(Args)]
@@ -17,7 +17,7 @@ pub struct Assets {
     /// A graph file or a world file.
     graph: PathBuf,
     #[command(flatten)]
-    edits: GraphFlags,
+    edits: ChangeFlags,
 }
 
 /// A spawner, with its level in a world.
@@ -27,7 +27,8 @@ impl Assets {
     pub fn run(&self, json: bool) -> Result<String> {
         let engine = Engine::new();
         if !Blueprint::is_world_file(&self.graph) {
-            return self.report(&[(None, &self.edits.load(&self.graph, &engine)?)], json);
+            return self
+                .report(&[(None, &self.edits.apply(Graph::load(&self.graph)?, &engine)?)], json);
         }
         let world = self.edits.load_world(&self.graph, &engine)?;
         self.report(

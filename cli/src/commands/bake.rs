@@ -89,7 +89,7 @@ impl Bake {
         let (blueprint, bar) = (self.edits.load_world(world, &engine)?, progress_bar()?);
         let bake = bake::Bake::new(&blueprint, area.region)
             .format(self.format)
-            .exporter(self.scene.exporter(&self.edits.importer(&engine))?)
+            .exporter(self.scene.exporter(&self.edits.changes.importer(&engine))?)
             .shard(self.shard.unwrap_or(Shard::WHOLE))
             .deny_warnings(self.engine.warnings.deny_warnings)
             .cancel(&cancel_on_signal()?)

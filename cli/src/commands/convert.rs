@@ -28,7 +28,7 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(&self, json: bool) -> Result<String> {
-        if !self.edits.inputs.files.is_empty() {
+        if !self.edits.changes.files.is_empty() {
             return Err(misuse(
                 "a graph file cannot hold what --input binds; use --set NODE.path=FILE",
             ));

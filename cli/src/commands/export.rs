@@ -39,7 +39,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(&self, json: bool) -> Result<String> {
-        let inputs = self.edits.inputs.files.iter().map(|(_, file)| file);
+        let inputs = self.edits.changes.files.iter().map(|(_, file)| file);
         inputs.chain([&self.graph]).try_for_each(|source| files::spare(source, &self.out))?;
         let engine = self.engine.engine()?;
         let (warnings, notes) = self.write(&engine)?;
@@ -76,7 +76,7 @@ impl Export {
             return Err(misuse(format!("--table does not apply to a .{format} file")));
         }
         self.scene.assets.iter().try_for_each(|(_, model)| files::spare(model, &self.out))?;
-        let exporter = self.scene.exporter(&self.edits.importer(engine))?;
+        let exporter = self.scene.exporter(&self.edits.changes.importer(engine))?;
         let exporter = self.table.iter().fold(exporter, |it, name| it.table(name));
         let cooked = self.cook(engine)?;
         if format.is_table() && self.table.is_none() && cooked.outputs().len() > 1 {

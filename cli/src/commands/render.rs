@@ -6,6 +6,8 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use pcg_engine::glam::Vec3;
 use pcg_engine::preview::{Canvas, View};
+#[cfg(feature = "io")]
+use pcg_engine::world::Blueprint;
 use pcg_engine::{Domain, Engine, Item};
 use serde_json::{Value, json};
 
@@ -16,7 +18,10 @@ use crate::drawing::{Counts, png};
 use crate::exit::misuse;
 use crate::files;
 use crate::number::{Number, UNBOUNDED};
+#[cfg(feature = "io")]
+use crate::region::Area;
 use crate::report::{self, count, number_text, quoted, sparse, statistic};
+use crate::subject::Subject;
 use crate::target::{Target, TargetFlags};
 
 #[derive(Args)]
@@ -41,7 +46,7 @@ pub struct Render {
     /// Draw this part of a world. xyz levels take X0,Y0,Z0,X1,Y1,Z1, and path levels an arc, S0,S1.
     #[cfg(feature = "io")]
     #[arg(long, value_name = "X0,Z0,X1,Z1", conflicts_with_all = ["cell", "node"])]
-    region: Option<crate::region::Area>,
+    region: Option<Area>,
     #[command(flatten)]
     target: TargetFlags,
     #[command(flatten)]
@@ -126,20 +131,29 @@ impl Render {
         }
     }
 
-    /// Cooks what is to be drawn, and refuses an `--out` that it is made from.
-    fn scene(&self, engine: &Engine) -> Result<Scene> {
+    /// Loads the file, and refuses an `--out` that it is made from. What it returns does the cooking,
+    /// so that a bad file is reported before a bad flag, and both before any wait.
+    fn load<'a>(&'a self, engine: &'a Engine) -> Result<Box<dyn FnOnce() -> Result<Scene> + 'a>> {
         #[cfg(feature = "io")]
         if let Some(area) = self.region {
-            return self.region_scene(engine, area);
+            let world = self.edits.load_world(&self.graph, engine)?;
+            self.out
+                .iter()
+                .try_for_each(|out| files::spare_all(&self.graph, &world.files(), out))?;
+            return Ok(Box::new(move || self.region_scene(engine, &world, area)));
         }
         let subject = self.target.subject.load(&self.graph, &self.edits, engine)?;
         self.out.iter().try_for_each(|out| subject.spare(out))?;
+        Ok(Box::new(move || self.scene(engine, &subject)))
+    }
+
+    fn scene(&self, engine: &Engine, subject: &Subject) -> Result<Scene> {
         let Target { label, cooked, warnings, .. } =
             self.target.cook(engine, &subject.graph, &self.engine.warnings)?;
+        let report = json!({ "path": self.graph.to_string_lossy(), "target": label });
         Ok(Scene {
             heading: format!("{} — {label}", subject.name()),
-            report: subject
-                .placed(json!({ "path": self.graph.to_string_lossy(), "target": label })),
+            report: subject.placed(report),
             items: cooked.scene()?.flat_map(|(_, items)| items).cloned().collect(),
             frame: None,
             warnings,
@@ -147,11 +161,9 @@ impl Render {
     }
 
     #[cfg(feature = "io")]
-    fn region_scene(&self, engine: &Engine, area: crate::region::Area) -> Result<Scene> {
-        let world = self.edits.load_world(&self.graph, engine)?;
-        self.out.iter().try_for_each(|out| files::spare_all(&self.graph, &world.files(), out))?;
+    fn region_scene(&self, engine: &Engine, world: &Blueprint, area: Area) -> Result<Scene> {
         let (level, output) = (self.target.subject.level.as_deref(), self.target.output.as_deref());
-        let found = area.gather(engine, &world, level, output)?;
+        let found = area.gather(engine, world, level, output)?;
         let label = count(found.cells, "cell");
         Ok(Scene {
             heading: format!("{} — {label}", self.graph.display()),
@@ -176,6 +188,7 @@ impl Render {
 
     fn top_down(&self, json: bool) -> Result<String> {
         let engine = self.engine.engine()?;
+        let cook = self.load(&engine)?;
         let positive = |flag, given: Option<Number>, default| {
             given.map_or(Ok(default), |number| number.whole::<usize>(flag, 1..=UNBOUNDED))
         };
@@ -185,7 +198,7 @@ impl Render {
         let max_points = positive("--max-points", self.caps.max_points, 50_000)?;
         let max_primitives = positive("--max-primitives", self.caps.max_primitives, 20_000)?;
         let radius = self.radius()?.unwrap_or(1.5);
-        let Scene { heading, report, items, warnings, .. } = self.scene(&engine)?;
+        let Scene { heading, report, items, warnings, .. } = cook()?;
         let coloring = self.coloring(&items)?;
         let view = TopView::new(&items, coloring.as_ref(), max_points, max_primitives);
         let (svg, height) = view.svg(width, radius);
@@ -217,6 +230,7 @@ impl Render {
 
     fn shaded(&self, out: &Path, json: bool) -> Result<String> {
         let engine = self.engine.engine()?;
+        let cook = self.load(&engine)?;
         let side = |flag, given: Option<Number>, default| {
             given.map_or(Ok(default), |it| it.whole::<u32>(flag, 1..=View::MAX_SIDE.into()))
         };
@@ -226,7 +240,7 @@ impl Render {
         if let Some(radius) = self.radius()? {
             view = view.with_point_radius(radius.clamp(1e-30, 1e30) as f32);
         }
-        let Scene { heading, report, mut items, frame, warnings } = self.scene(&engine)?;
+        let Scene { heading, report, mut items, frame, warnings } = cook()?;
         let coloring = self.coloring(&items)?;
         if let Some(coloring) = &coloring {
             items = items.iter().map(|item| png::painted(item, coloring)).collect::<Result<_>>()?;

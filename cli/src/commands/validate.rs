@@ -9,7 +9,7 @@ use pcg_engine::world::{Blueprint, Level};
 use pcg_engine::{Engine, Graph, Meta, NodeView, Stranded};
 use serde_json::{Value, json};
 
-use crate::cooking::GraphFlags;
+use crate::cooking::ChangeFlags;
 use crate::report::{self, addresses, count, one_line, param, sparse, table};
 use crate::warnings::WarningFlags;
 
@@ -21,7 +21,7 @@ pub struct Validate {
     #[arg(long)]
     params: bool,
     #[command(flatten)]
-    edits: GraphFlags,
+    edits: ChangeFlags,
     #[command(flatten)]
     warnings: WarningFlags,
 }
@@ -32,7 +32,7 @@ impl Validate {
         if self.graph.is_file() && Blueprint::is_world_file(&self.graph) {
             return self.world(json);
         }
-        let graph = self.edits.load(&self.graph, &Engine::new())?;
+        let graph = self.edits.apply(Graph::load(&self.graph)?, &Engine::new())?;
         let warnings = self.warnings.heed(&graph.warnings())?;
         Ok(if json { report::pretty(&self.json(&graph, warnings)) } else { self.text(&graph) })
     }
