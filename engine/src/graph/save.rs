@@ -123,6 +123,8 @@ impl Node {
                 Some(Origin::File { given, .. }) => {
                     *value == schema.default && !given.contains(&param)
                 }
+                // Then a version of pcg-ts from before a param can load whatever does not use it.
+                _ if purpose == Purpose::Portable => *value == schema.default,
                 _ => schema.omits(value) && !schema.since.is_some_and(is_listed),
             };
             if is_omitted || is_left_out(param) {
