@@ -49,28 +49,31 @@ pub struct Gathered {
 
 impl Area {
     /// Cooks the region's cells, of one level or of all, and keeps one output or all.
-    pub fn gather(
+    pub fn gather<'a>(
         self,
         engine: &Engine,
-        world: &Blueprint,
+        world: &'a Blueprint,
         level: Option<&str>,
         output: Option<&str>,
     ) -> Result<Gathered> {
         let named = level.map(|name| world.level(name)).transpose()?;
-        let candidates = named.map_or(world.levels(), std::slice::from_ref);
         let is_drawn = |name: &&str| output.is_none_or(|output| output == *name);
-        let drawn = |level: &Level| {
-            let is_candidate = named.is_none_or(|it| it.index() == level.index());
-            let names = level.baked_outputs().filter(is_drawn).filter(|_| is_candidate);
-            Vec::from_iter(names.map(String::from))
+        // A level that is asked for by name can show what it only hands down.
+        let shown = |level: &'a Level| match named {
+            Some(it) if it.index() != level.index() => Vec::new(),
+            Some(_) if output.is_some() || level.baked_outputs().next().is_none() => {
+                level.outputs().collect()
+            }
+            _ => Vec::from_iter(level.baked_outputs()),
         };
-        let known: IndexSet<_> = candidates.iter().flat_map(Level::baked_outputs).collect();
+        let known: IndexSet<_> = world.levels().iter().flat_map(shown).collect();
         ensure!(
             known.iter().any(is_drawn),
-            "there is no baked output{} to draw; there are: {}",
+            "there is no output{} to draw; there are: {}",
             output.map(|name| format!(" {}", quoted(name))).unwrap_or_default(),
             listed(&known),
         );
+        let drawn = |level| shown(level).into_iter().filter(is_drawn);
         let levels = world.levels().iter().map(|it| it.to_builder().bake_outputs(drawn(it)));
         let (narrowed, cells) =
             (Blueprint::new(world.seed(), levels)?, Mutex::new(BTreeMap::new()));

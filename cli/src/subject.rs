@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use pcg_engine::world::{Blueprint, CellMode, Coord, Level};
 use pcg_engine::{Engine, Graph};
@@ -16,7 +16,7 @@ use crate::report::quoted;
 
 #[derive(Args)]
 pub struct SubjectFlags {
-    /// Work on this node's output, cooking only what it needs.
+    /// Work on this node's output, cooking only what it needs. WRAPPER/ID names one in a body.
     #[arg(long, value_name = "ID")]
     pub node: Option<String>,
     /// Which of the node's output pins [default: its first].
@@ -57,22 +57,10 @@ impl SubjectFlags {
     /// With `--node`, that is the graph's only output, and is named `node.pin`.
     pub fn load(&self, path: &Path, edits: &GraphFlags, engine: &Engine) -> Result<Subject> {
         let mut subject = self.whole(path, edits, engine)?;
-        if let Some((node, pin)) = self.pin_in(&subject.graph)? {
-            let graph = &mut subject.graph;
-            let declared: Vec<_> = graph.outputs().map(|(name, _)| name.to_owned()).collect();
-            declared.iter().try_for_each(|name| graph.remove_output(name))?;
-            graph.add_output(&format!("{node}.{pin}"), (node, &pin))?;
+        if let Some(node) = &self.node {
+            subject.graph = subject.graph.probe(node, self.pin.as_deref())?;
         }
         Ok(subject)
-    }
-
-    /// The node and the pin that `--node` names.
-    pub fn pin_in(&self, graph: &Graph) -> Result<Option<(&str, String)>> {
-        let Some(node) = &self.node else { return Ok(None) };
-        let first = graph.node(node)?.outputs().first().map(|pin| pin.name());
-        let pin = self.pin.as_deref().or(first);
-        let pin = pin.with_context(|| format!("node {} has no output pins", quoted(node)))?;
-        Ok(Some((node, pin.to_owned())))
     }
 
     fn whole(&self, path: &Path, edits: &GraphFlags, engine: &Engine) -> Result<Subject> {
@@ -120,7 +108,7 @@ impl SubjectFlags {
             (None, levels) => {
                 let names: Vec<_> = levels.iter().map(|level| quoted(level.name())).collect();
                 Err(misuse(format!(
-                    "this file is a world, so name one cell with --level NAME --cell X,Z; its levels are {}",
+                    "this file is a world, so name one cell with --level NAME --cell X,Z, or draw a part with render --region; its levels are {}",
                     names.join(", ")
                 )))
             }

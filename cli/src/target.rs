@@ -38,8 +38,9 @@ impl TargetFlags {
 
     fn choose(&self, graph: &Graph) -> Result<(String, CookOptions<'static>)> {
         let options = CookOptions::new().check_connections();
-        if let Some((node, pin)) = self.subject.pin_in(graph)? {
-            return Ok((format!("node {} pin {}", quoted(node), quoted(&pin)), options));
+        if let (Some(node), Some((name, _))) = (&self.subject.node, graph.outputs().next()) {
+            let pin = &name[node.len() + 1..];
+            return Ok((format!("node {} pin {}", quoted(node), quoted(pin)), options));
         }
         require_outputs(graph)?;
         let only = graph.outputs().next().filter(|_| graph.outputs().len() == 1);

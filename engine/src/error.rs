@@ -134,6 +134,12 @@ impl Error {
         }
     }
 
+    /// Drops the place, for a text that the user has never seen.
+    pub(crate) fn unplaced(mut self) -> Self {
+        self.0.position = None;
+        self
+    }
+
     /// Adds a likely cause after the message.
     pub(crate) fn because(mut self, cause: impl fmt::Display) -> Self {
         self.0.message = format!("{} ({cause})", self.0.message);

@@ -95,7 +95,11 @@ fn every_command_that_cooks_a_graph_takes_one_node_of_one_cell() {
 fn a_world_without_a_cell_or_with_a_wrong_one_says_what_to_give() {
     let dir = world();
     for (code, line, message) in [
-        (2, "cook w.json", r#"--level NAME --cell X,Z; its levels are "plan", "trees", "grass""#),
+        (
+            2,
+            "cook w.json",
+            r#"--level NAME --cell X,Z, or draw a part with render --region; its levels are "plan", "trees", "grass""#,
+        ),
         (2, "cook w.json --level trees", "as in --cell 0,0"),
         (2, "cook w.json --level trees --cell 0.5,0", "it counts cells"),
         (1, "cook w.json --level tree --cell 0,0", r#"did you mean "trees""#),
@@ -104,6 +108,7 @@ fn a_world_without_a_cell_or_with_a_wrong_one_says_what_to_give() {
         (1, "convert w.json", "this is a world"),
         (1, "render w.json --region 0,0,5,5 --output site", r#"there are: "plants""#),
         (1, "validate w.json --set scatter.boundsMin=[0,0,0]", "a bind would overwrite"),
+        (1, "validate w.json --set trees:site.path=far.csv", "a bind would overwrite"),
         (2, "export w.json --level plan --out parts/plants.json", "is the file being read"),
         (2, "export w.json --level plan --out parts/p.csv", "is the file being read"),
     ] {
@@ -127,6 +132,7 @@ fn a_region_draws_what_a_bake_writes_with_the_same_settings() {
         );
     }
     assert!(all < 400);
+    assert_eq!(dir.json("render w.json --region 0,0,20,10 --level plan --out o.svg")["points"], 1);
     assert!(dir.text("render w.json --region 0,0,20,10").starts_with("<"));
     dir.text("verify w.json --backend cpu --set $gap=1");
     dir.text("stream w.json --path 0,0:9,0 --frames 2 --blocking --set $gap=1");
@@ -177,5 +183,80 @@ fn assets_and_validate_go_through_every_level() {
     let report = dir.json("validate w.json --params --set $gap=2");
     let gap = &report["levels"][1]["params"][0];
     assert_eq!((gap["key"].as_str(), gap["value"].as_f64()), (Some("$gap"), Some(2.0)));
-    assert_eq!(dir.json("validate parts/plants.json")["unboundInputs"], json!(["site"]));
+    assert_eq!(
+        dir.json("validate parts/plants.json --set keep.predicate=1")["unboundInputs"],
+        json!(["site"])
+    );
+}
+
+#[test]
+fn what_a_world_forgot_to_say_is_a_warning() {
+    let edited = |file: &str, edit: &dyn Fn(&mut Value)| {
+        let dir = world();
+        let mut document = serde_json::from_slice(&dir.read(file)).unwrap();
+        edit(&mut document);
+        dir.write(file, document);
+        dir
+    };
+    let unbound = |address: &'static str| {
+        move |world: &mut Value| {
+            _ = world["levels"][1]["bind"].as_object_mut().unwrap().remove(address)
+        }
+    };
+    for (dir, said) in [
+        (
+            edited("w.json", &unbound("site.items")),
+            r#"level "trees": node "site" (dataInput): nothing is bound"#,
+        ),
+        (
+            edited("w.json", &|it| {
+                _ = ["scatter.boundsMin", "scatter.boundsMax"].map(|address| unbound(address)(it))
+            }),
+            r#"level "trees": every cell has the same output "plants""#,
+        ),
+        (
+            edited("parts/plan.json", &|it| it["nodes"][0]["params"]["path"] = "q.csv".into()),
+            "q.csv; mend its",
+        ),
+        (
+            edited("w.json", &|it| it["levels"][1]["set"]["keep.predicate"] = "$gap > $gpa".into()),
+            r#"unknown graph param "gpa" (did you mean "gap"?)"#,
+        ),
+        (
+            edited("w.json", &|it| it["levels"][1]["set"]["keep.predicate"] = "$none".into()),
+            "at w.json:1:",
+        ),
+    ] {
+        let warnings = dir.exits(1, "validate w.json --deny-warnings");
+        assert!(warnings.contains(said) && warnings.contains("1 warning"), "{warnings}");
+    }
+}
+
+#[test]
+fn a_file_that_is_not_handed_a_world_param_of_its_own_name_is_a_warning() {
+    let dir = WorkDir::new();
+    let mut inner: Value = serde_json::from_slice(&dir.read("g.json")).unwrap();
+    inner["params"] = json!([{ "name": "relief", "value": 1 }]);
+    dir.write("g.json", inner);
+    let level = json!({ "name": "all", "graph": "outer.json", "cellSize": "unbounded" });
+    dir.write("w.json", json!({ "formatVersion": 1, "seed": 3, "params": [{ "name": "relief", "value": 6 }], "levels": [level] }));
+    for (params, is_warned) in [
+        (json!({}), true),
+        (json!({ "relief": "$relief" }), false),
+        (json!({ "relief": 1 }), false),
+    ] {
+        let mut outer = chain([
+            json!({ "id": "part", "type": "subgraph", "ref": { "file": "g.json" }, "params": params }),
+        ]);
+        outer["outputs"] = json!([{ "id": "part", "pin": "points", "name": "points" }]);
+        dir.write("outer.json", outer);
+        for line in ["validate w.json", "bake w.json --region 0,0,1,1 --cook-only"] {
+            let said = crate::command::pcg(dir.0.path(), &Vec::from_iter(line.split(' '))).stderr;
+            assert_eq!(
+                String::from_utf8(said).unwrap().contains("[unpassed-param]"),
+                is_warned,
+                "{line}"
+            );
+        }
+    }
 }

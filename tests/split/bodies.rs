@@ -104,7 +104,7 @@ fn an_error_names_the_inner_file() {
         (
             "/nodes/1/params/value",
             json!("@P + $lfit"),
-            "lib/raise.json:16:18: ",
+            "lib/raise.json:16:24: ",
             r#"unknown graph param "lfit""#,
         ),
         ("/outputs", json!([]), "lib/raise.json:1:1: ", r#"it declares no "outputs""#),
@@ -196,4 +196,35 @@ fn a_param_that_would_mean_something_else_on_a_wrapper_is_refused() {
     let folder = Folder::with([("inner.json", inner), ("g.json", raised("inner.json", json!({})))]);
     assert!(folder.load("inner.json").is_ok());
     assert!(folder.error("g.json").contains("one number to its fields and several to its targets"));
+}
+
+#[test]
+fn a_node_inside_a_file_can_be_probed_even_if_a_later_one_fails() {
+    let mut inner = raise();
+    inner["nodes"].as_array_mut().unwrap().push(node(
+        "bad",
+        "setAttribute",
+        json!({ "value": "@lost" }),
+    ));
+    inner["connections"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "from": ["up", "out"], "to": ["bad", "in"] }));
+    inner["outputs"][0]["id"] = "bad".into();
+    let folder = Folder::with([
+        ("inner.json", inner),
+        ("middle.json", raised("inner.json", json!({ "lift": 5 }))),
+        ("g.json", naming("middle.json")),
+    ]);
+    let (graph, engine) = (folder.load("g.json").unwrap(), Engine::new());
+    assert!(engine.cook(&graph).is_err());
+    for (path, height) in [("part/part/up", 5.0), ("part/part/in", 0.0), ("part/line", 0.0)] {
+        let probe = graph.probe(path, None).unwrap();
+        let cooked = engine.cook(&probe).unwrap();
+        let points = cooked.geometry(&format!("{path}.out")).unwrap().points();
+        assert_eq!(points.iter::<[f32; 3]>("P").unwrap().last().unwrap()[1], height, "{path}");
+        assert!(probe.to_json().is_err());
+    }
+    let error = graph.probe("part/part/upp", None).unwrap_err();
+    assert_eq!((error.suggestion(), error.node()), (Some("up"), Some("part")));
 }

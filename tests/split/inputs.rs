@@ -48,6 +48,23 @@ fn a_path_is_relative_to_the_file_that_it_is_written_in_and_what_is_bound_comes_
 }
 
 #[test]
+fn a_param_that_is_only_half_a_path_is_refused_from_another_folder() {
+    let mut inner = raise_from("p.csv");
+    inner["nodes"].as_array_mut().unwrap().push(node("spawn", "spawnInstances", json!({})));
+    let targets = inner["params"][1]["targets"].as_array_mut().unwrap();
+    targets.push(json!({ "node": "spawn", "param": "assetId" }));
+    let folder = Folder::with([
+        ("a/g.json", inner),
+        ("a/near.json", naming("g.json")),
+        ("far.json", naming("a/g.json")),
+    ]);
+    let cause = r#"is a path to "in.path" but not to "spawn.assetId""#;
+    assert!(folder.error("far.json").contains(cause));
+    let moved = folder.load("a/near.json").unwrap().move_to(folder.0.path());
+    assert!(moved.unwrap_err().to_string().contains(cause));
+}
+
+#[test]
 fn a_session_recooks_when_the_files_content_changes_and_only_then() {
     let folder = Folder::with([("g.json", raise_from("p.csv"))]);
     folder.write("p.csv", point_at(1));

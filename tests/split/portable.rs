@@ -87,6 +87,23 @@ fn every_node_and_param_that_pcg_ts_lacks_is_named() {
 }
 
 #[test]
+fn a_file_that_only_passes_a_value_on_has_no_portable_form() {
+    let outer =
+        json!([node("value", "valueConstant", json!({})), file("part", "inner.json", json!({}))]);
+    let folder = Folder::with([
+        ("inner.json", document(json!([node("in", "dataInput", json!({}))]), &[], "in.out")),
+        ("g.json", document(outer, &["value.out part.in"], "part.out")),
+    ]);
+    let graph = folder.load("g.json").unwrap();
+    assert_eq!(Engine::new().cook(&graph).unwrap().output("out").unwrap().len(), 1);
+    let error = graph.to_portable_json().unwrap_err().to_string();
+    assert!(
+        error.starts_with("this graph has no portable form") && error.contains("part.in"),
+        "{error}"
+    );
+}
+
+#[test]
 fn the_hosts_primitives_are_written_out_and_the_built_in_ones_stay_names() {
     let mut registry = Registry::builtin();
     let disc = registry.primitive("shape/disc").unwrap().to_json().unwrap();

@@ -76,6 +76,7 @@ fn first(text: &str) -> Result<(Token<'_>, usize)> {
             '%' => "; use mod(x, y) or rem(x, y)",
             '^' => "; use pow(a, b)",
             '?' => "; use select(condition, a, b)",
+            '=' => "; use == to compare",
             '!' => "; use x == 0",
             _ => "",
         };

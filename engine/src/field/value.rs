@@ -9,9 +9,9 @@ use smol_str::SmolStr;
 use super::intern::Interner;
 use super::noise_options::LAST_VARIANT;
 use super::typed::{Typed, inline_json, reads};
-use super::{Expr, Reference, TermId, compile, widths};
+use super::{Expr, Reference, Term, TermId, compile, widths};
 use crate::ceilings::{EXPRESSION_SIZE, deeper};
-use crate::json::{self, Json, Layout, Shape, Source};
+use crate::json::{self, Json, Layout, Mark, Shape, Source};
 use crate::{Error, Param, Result};
 
 /// An expression that gives each element of a domain its own value. Cloning shares it.
@@ -110,6 +110,17 @@ impl Field {
     pub(crate) fn path(&self, term: TermId) -> String {
         let (path, mark) = compile::place(&self.expr.spec, term);
         self.typed.as_ref().map_or(path, |typed| typed.place(mark))
+    }
+
+    /// The term that reads a reference.
+    pub(crate) fn reader_of(&self, reference: usize) -> Option<TermId> {
+        self.expr.terms.iter().position(|term| matches!(term, Term::Named(it) if *it == reference))
+    }
+
+    /// Where its typed text first reads a reference.
+    pub(crate) fn typed_mark(&self, reference: usize) -> Mark {
+        let term = self.typed.as_ref().and(self.reader_of(reference));
+        term.map_or(Mark::NONE, |term| compile::place(&self.expr.spec, term).1)
     }
 
     /// The tree as written, with its inline values as they now are.

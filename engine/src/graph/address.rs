@@ -7,7 +7,7 @@ use pcg_scheduler::FloatMode;
 
 use super::named::write;
 use super::{Graph, Slot};
-use crate::json::{self, Json};
+use crate::json::{self, Json, Source};
 use crate::{Error, Field, Param, ParamSchema, ParamType, Result};
 
 /// What an address names.
@@ -84,9 +84,17 @@ impl Graph {
     }
 
     /// [Sets](Self::set) a value that another document gives.
-    pub(crate) fn set_given(&mut self, address: &str, json: &Json) -> Result<()> {
+    pub(crate) fn set_given(
+        &mut self,
+        address: &str,
+        json: &Json,
+        source: &Arc<Source>,
+    ) -> Result<()> {
         let place = self.place(address).map_err(|error| error.at(json.mark.key()))?;
-        let value = self.decode(place, json).map_err(|error| self.blame_place(place, error))?;
+        let mut value = self.decode(place, json).map_err(|error| self.blame_place(place, error))?;
+        if let Param::Field(field) = &mut value {
+            field.note_source(source);
+        }
         self.set_at(place, value).map_err(|error| error.instead_at(json.mark))
     }
 
@@ -104,7 +112,7 @@ impl Graph {
         })
     }
 
-    pub(super) fn schema_of(&self, place: Place) -> Option<&ParamSchema> {
+    fn schema_of(&self, place: Place) -> Option<&ParamSchema> {
         match place {
             Place::Slot(slot) => Some(self.schema_at(slot)),
             Place::GraphParam(param) => Some(&self.params[param].schema),

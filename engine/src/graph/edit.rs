@@ -7,7 +7,7 @@ use pcg_scheduler::FloatMode;
 use super::include::Included;
 use super::model::Origin;
 use super::named::write;
-use super::{Graph, Kind, Loader, Meta, Node, NodePin, Output, Wrapper};
+use super::{Graph, Kind, Loader, Meta, Node, NodePin, Output, Port, Wrapper};
 use crate::ceilings::NODES;
 use crate::json::{self, Json};
 use crate::{Error, Param, Registry, Result};
@@ -154,7 +154,10 @@ impl Graph {
 
     /// Declares an output pin as one of the graph's results.
     pub fn add_output(&mut self, name: &str, pin: NodePin) -> Result<()> {
-        let port = self.output_port(pin)?;
+        self.push_output(name, self.output_port(pin)?)
+    }
+
+    pub(super) fn push_output(&mut self, name: &str, port: Port) -> Result<()> {
         if !Arc::make_mut(&mut self.index).outputs.insert(name.into()) {
             return Err(Error::invalid(format!("output {name:?} is declared twice")));
         }

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf, absolute};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
+use super::address::Place;
 use super::model::Origin;
-use super::{Graph, Kind, Node, Payload};
+use super::{Graph, Kind, Node, Payload, Slot};
 use crate::ceilings::deeper;
 use crate::file::{cannot_read, folder_of};
 use crate::named_files::{GeometryReader, NamedFiles};
@@ -33,7 +35,7 @@ impl Node {
     }
 
     /// The path in its own params, if it is of a type that reads a file.
-    pub(super) fn path(&self) -> Option<&str> {
+    pub fn path(&self) -> Option<&str> {
         let place = self.schemas().iter().position(ParamSchema::is_path);
         match (&self.kind, &self.values[place?]) {
             (Kind::Standard(_), Param::Text(path)) => Some(path),
@@ -42,7 +44,7 @@ impl Node {
     }
 
     /// Whether it, or a node in its body, has a path of any kind.
-    pub(super) fn names_files(&self) -> bool {
+    pub fn names_files(&self) -> bool {
         match self.payload() {
             Some(payload) => payload.names_files || self.file().is_some(),
             None => self.path().is_some(),
@@ -64,12 +66,18 @@ impl Node {
 
 /// A change to every path that is relative and not empty.
 pub(super) struct Repath<'a> {
-    pub path: &'a dyn Fn(&str) -> String,
+    path: &'a dyn Fn(&str) -> String,
     /// A primitive is saved by its name, so a graph that is to be saved cannot change its body.
-    pub reaches_primitives: bool,
+    reaches_primitives: bool,
+    /// Each payload so far, before and after, so that one that was shared stays so.
+    done: FxHashMap<*const Payload, [Arc<Payload>; 2]>,
 }
 
-impl Repath<'_> {
+impl<'a> Repath<'a> {
+    pub fn new(path: &'a dyn Fn(&str) -> String, reaches_primitives: bool) -> Self {
+        Self { path, reaches_primitives, done: FxHashMap::default() }
+    }
+
     fn text(&self, path: &str) -> String {
         let stays = path.is_empty() || Path::new(path).is_absolute();
         if stays { path.to_owned() } else { (self.path)(path) }
@@ -81,7 +89,8 @@ impl Repath<'_> {
         }
     }
 
-    fn graph(&self, graph: &mut Graph) {
+    fn graph(&mut self, graph: &mut Graph) -> Result<()> {
+        graph.params.iter().try_for_each(|(name, it)| graph.refuse_half_path(name, &it.targets))?;
         let values = Arc::make_mut(&mut graph.param_values);
         for (param, value) in graph.params.values().zip(values) {
             self.value(param.schema.is_path, value);
@@ -97,17 +106,24 @@ impl Repath<'_> {
                 _ => {}
             }
             if let Kind::Wrapper(_, payload) = &mut node.kind {
-                deeper(|| self.payload(payload));
+                deeper(|| self.payload(payload)).map_err(|error| node.blame(error))?;
             }
         }
+        Ok(())
     }
 
-    pub fn payload(&self, payload: &mut Arc<Payload>) {
-        if payload.names_files {
-            let Payload { body, schemas, .. } = Arc::make_mut(payload);
+    pub fn payload(&mut self, payload: &mut Arc<Payload>) -> Result<()> {
+        if let Some([_, after]) = self.done.get(&Arc::as_ptr(payload)) {
+            *payload = Arc::clone(after);
+        } else if payload.names_files {
+            let before = Arc::clone(payload);
+            let Payload { body, schemas, params, .. } = Arc::make_mut(payload);
+            params.iter().try_for_each(|(name, it)| body.refuse_half_path(name, &it.targets))?;
             schemas.iter_mut().for_each(|it| self.value(it.is_path, &mut it.default));
-            self.graph(body);
+            self.graph(body)?;
+            self.done.insert(Arc::as_ptr(&before), [before, Arc::clone(payload)]);
         }
+        Ok(())
     }
 }
 
@@ -147,10 +163,12 @@ impl Graph {
         }
         let path = |path: &str| seen_from(&new, &old, path);
         let mut moved = self.clone();
-        Repath { path: &path, reaches_primitives: false }.graph(&mut moved);
+        Repath::new(&path, false).graph(&mut moved)?;
         moved.set_folder(&new);
         let mut pairs = self.paths().into_iter().zip(moved.paths());
-        match pairs.find(|(before, after)| old.join(before).exists() && !new.join(after).exists()) {
+        match pairs.find(|(before, after)| {
+            before == after && old.join(before).exists() && !new.join(after).exists()
+        }) {
             Some((path, _)) => Err(Error::invalid(format!(
                 "a primitive reads {path:?}, which is not in {}; copy it there first",
                 new.display()
@@ -164,13 +182,33 @@ impl Graph {
 
     /// If an address holds a path that is relative to another folder, makes it relative to its own.
     pub(crate) fn rebase_from(&mut self, folder: &Path, address: &str) -> Result<()> {
-        if !self.schema_of(self.place(address)?).is_some_and(ParamSchema::is_path) {
+        let place = self.place(address)?;
+        let targets = match place {
+            Place::GraphParam(param) => &self.params[param].targets[..],
+            Place::Slot(ref slot) => std::slice::from_ref(slot),
+            Place::Seed | Place::Inline(..) => &[],
+        };
+        if targets.iter().all(|&slot| !self.schema_at(slot).is_path) {
             return Ok(());
         }
         let (old, new, mut value) = (real(folder)?, real(self.folder())?, self.get(address)?);
-        let path = |path: &str| seen_from(&new, &old, path);
-        Repath { path: &path, reaches_primitives: false }.value(old != new, &mut value);
+        if old == new {
+            return Ok(());
+        }
+        self.refuse_half_path(address.trim_start_matches('$'), targets)?;
+        Repath::new(&|path| seen_from(&new, &old, path), false).value(true, &mut value);
         self.set(address, value)
+    }
+
+    /// Refuses a named value that is a path to some of its targets only, as it could not be rewritten.
+    fn refuse_half_path(&self, name: &str, targets: &[Slot]) -> Result<()> {
+        let find = |is_path| targets.iter().find(|&&it| self.schema_at(it).is_path == is_path);
+        let Some((&path, &other)) = find(true).zip(find(false)) else { return Ok(()) };
+        Err(Error::invalid(format!(
+            "param {name:?} is a path to {:?} but not to {:?}, so it cannot be used from another folder; make it two params",
+            self.address_of(path),
+            self.address_of(other)
+        )))
     }
 
     /// Every file that it names, inside its wrappers too: graphs, images, meshes and tables. Each

@@ -63,9 +63,11 @@ impl Loader<'_> {
                 payload
             }
         };
-        if let Some(inner) = folder_of(Path::new(name)).to_str().filter(|it| !it.is_empty()) {
+        if let Some(inner) =
+            folder_of(Path::new(name)).to_str().filter(|it| !["", "."].contains(it))
+        {
             let path = |path: &str| format!("{inner}/{path}");
-            Repath { path: &path, reaches_primitives: true }.payload(&mut payload);
+            Repath::new(&path, true).payload(&mut payload)?;
         }
         Ok(payload)
     }
@@ -101,14 +103,14 @@ impl Payload {
                     .push(ExposedPin { name: node.id.clone(), port: Port { node: place, pin: 0 } });
             }
         }
-        let outputs = std::mem::take(&mut body.outputs).into_iter();
+        let outputs = body.outputs.iter();
         let outputs: Vec<_> =
-            outputs.map(|it| ExposedPin { name: it.name, port: it.port }).collect();
+            outputs.map(|it| ExposedPin { name: it.name.clone(), port: it.port }).collect();
         if outputs.is_empty() {
             return Err(json.refuse(r#"it declares no "outputs", so its wrapper would have none"#));
         }
         EXPOSED.check(inputs.len().max(outputs.len()))?;
-        Arc::make_mut(&mut body.index).outputs.clear();
+        body.clear_outputs();
         let (params, values) =
             (std::mem::take(&mut body.params), std::mem::take(&mut body.param_values));
         let mut payload = Self::new(body, inputs, outputs, wrapper)?;

@@ -18,7 +18,7 @@ impl Node {
         self.is_data_input() && !self.inputs().is_empty()
     }
 
-    pub(super) fn holds_items(&self) -> bool {
+    pub fn holds_items(&self) -> bool {
         self.values.iter().any(|value| matches!(value, Param::Items(items) if !items.is_empty()))
     }
 
@@ -31,7 +31,10 @@ impl Node {
     pub fn unbound_warning(&self) -> Warning {
         let fix = match self.is_inlet() {
             true => format!(r#"connect the wrapper's input {:?}, or give it a "path""#, self.id),
-            false => format!(r#"give it a "path", or bind a file with --input {}=FILE"#, self.id),
+            false => format!(
+                r#"give it a "path", pass --input {}=FILE, or in a world, bind its items"#,
+                self.id
+            ),
         };
         Warning::new("unbound-input", "nothing is bound to it, so it gives nothing", fix)
     }

@@ -209,7 +209,13 @@ impl<'a> Loader<'a> {
 
     fn reference(self, json: &Json, wrapper: Wrapper) -> Result<(Kind, Option<Origin>)> {
         let reference = json.closed(&["name", "hash", "file"])?;
-        let primitive = reference.required("name", |name| self.registry.primitive(name.name()?))?;
+        let primitive =
+            reference.required("name", |name| match self.registry.primitive(name.name()?) {
+                Err(_) if name.name()?.ends_with(".json") => {
+                    Err(name.refuse(r#"this names a primitive; for a graph's file, write "file""#))
+                }
+                found => found,
+            })?;
         let hash = reference.optional("hash", |hash| match hash.text()? {
             pinned if primitive.has_hash(pinned) => Ok(pinned.clone()),
             pinned => Err(Error::invalid(format!(

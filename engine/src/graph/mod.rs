@@ -18,6 +18,7 @@ mod named;
 mod notes;
 mod payload;
 mod portable;
+mod probe;
 mod remove;
 mod rules;
 mod save;

@@ -145,6 +145,8 @@ pub(crate) struct Payload {
     pub depth: usize,
     /// Whether a node in it, at any depth, has a path.
     pub names_files: bool,
+    /// Its outputs were led elsewhere by [`Graph::probe`].
+    pub is_probed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -202,6 +204,12 @@ impl Node {
     /// The file that is a wrapper's body.
     pub fn file(&self) -> Option<&str> {
         if let Some(Origin::File { path, .. }) = &self.origin { Some(path) } else { None }
+    }
+
+    /// Whether it runs a file, and leaves this param to that file's default.
+    pub fn follows_its_file(&self, param: usize) -> bool {
+        matches!(&self.origin, Some(Origin::File { given, .. }) if !given.contains(&param))
+            && self.values[param] == self.schemas()[param].default
     }
 
     /// What a message says that it is: its type, and the file of its body.

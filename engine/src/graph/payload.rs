@@ -63,6 +63,7 @@ impl Payload {
             output_pins: Vec::new(),
             depth: inner_depth.unwrap_or(0) + 1,
             names_files: body.nodes.iter().any(|node| node.names_files()),
+            is_probed: false,
             params: IndexMap::new(),
             readers: Vec::new(),
             schemas: Vec::new(),
@@ -166,27 +167,29 @@ impl Payload {
     pub(super) fn finish(&mut self, body: &Json, what: &str) -> Result<Vec<bool>> {
         let mut is_read = vec![false; self.params.len()];
         for (slot, value) in self.body.slots() {
-            let refuse = |error: Error| {
+            let field = value.field();
+            let refuse = |place: usize, error: Error| {
                 let node = body.get("nodes").and_then(|it| it.items().ok()?.get(slot.node));
                 let value =
                     node.and_then(|node| node.get("params")?.get(&self.body.schema_at(slot).name));
-                let error = error.at(value.unwrap_or(body).mark);
+                let inside = field.map(|field| field.typed_mark(place)).unwrap_or_default();
+                let error = error.at(inside).at(value.unwrap_or(body).mark);
                 Err(self.body.nodes[slot.node].blame_param(slot.param, error))
             };
-            for reference in value.field().map_or(&[][..], |field| &field.expr().references) {
+            for (read, reference) in field.iter().flat_map(|it| &it.expr().references).enumerate() {
                 let name = &reference.name;
                 let Some(place) = self.params.get_index_of(name) else {
                     match reference.inline {
                         Some(_) => continue,
                         None => {
-                            return refuse(Error::unknown(what, name, self.params.keys()));
+                            return refuse(read, Error::unknown(what, name, self.params.keys()));
                         }
                     }
                 };
                 let ty = self.schemas[place].ty;
                 if ty.width().is_none() {
                     let message = format!("a field cannot read {name:?}, which is {}", ty.name());
-                    return refuse(Error::invalid(message));
+                    return refuse(read, Error::invalid(message));
                 }
                 is_read[place] = true;
                 self.params[place].is_variant |= reference.is_variant;

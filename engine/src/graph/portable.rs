@@ -32,7 +32,12 @@ impl Graph {
             let found = found.join("; ");
             return Err(Error::invalid(format!("pcg-ts cannot run this graph: {found}")));
         }
-        self.text(Purpose::Portable)
+        let text = self.text(Purpose::Portable)?;
+        // A relay takes only geometry, and so may not fit what is wired to it.
+        match Self::from_json(&text) {
+            Ok(_) => Ok(text),
+            Err(error) => Err(error.unplaced().within("this graph has no portable form")),
+        }
     }
 
     /// `driven` are the slots that named values write, and `fed` the pins that are fed from outside.

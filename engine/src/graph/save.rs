@@ -112,6 +112,9 @@ impl Graph {
 
 impl Node {
     fn json(&self, purpose: Purpose, is_left_out: &dyn Fn(usize) -> bool) -> Result<Json> {
+        if self.payload().is_some_and(|payload| payload.is_probed) {
+            return Err(self.blame(Error::invalid("a probe of its body cannot be saved")));
+        }
         let origin = self
             .origin
             .as_ref()
@@ -120,9 +123,7 @@ impl Node {
         let is_listed = |since| matches!(purpose, Purpose::Hash(edition) if since <= edition);
         for (param, (schema, value)) in self.schemas().iter().zip(&self.values).enumerate() {
             let is_omitted = match origin {
-                Some(Origin::File { given, .. }) => {
-                    *value == schema.default && !given.contains(&param)
-                }
+                Some(Origin::File { .. }) => self.follows_its_file(param),
                 // Then a version of pcg-ts from before a param can load whatever does not use it.
                 _ if purpose == Purpose::Portable => *value == schema.default,
                 _ => schema.omits(value) && !schema.since.is_some_and(is_listed),

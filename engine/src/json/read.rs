@@ -34,6 +34,12 @@ pub(crate) struct Source {
     text: String,
 }
 
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let text = file_text(path).map_err(|error| error.in_file(path))?;

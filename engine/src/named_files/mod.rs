@@ -42,6 +42,11 @@ impl NamedFiles {
         self.images.sidecar(file, raw_size)
     }
 
+    /// The file that a path names, if there is none and the host has not supplied its pixels.
+    pub fn missing(&self, path: &str) -> Option<PathBuf> {
+        Some(self.folder.join(path)).filter(|it| !self.supplied.contains_key(path) && !it.exists())
+    }
+
     pub fn has_read_files(&self) -> bool {
         !self.images.is_empty() || self.geometries.has_read()
     }

@@ -1,13 +1,13 @@
 //! Comparing blocks of cells with one cook of each block.
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Outcome;
 use super::compare::same_content;
 use super::sample::{Sample, cells};
 use crate::ceilings::deeper;
-use crate::world::{Anchoring, Block, CellMode, CellSet, Level};
+use crate::world::{Anchoring, Block, CellMode, CellSet, Level, OutputTraits};
 use crate::{Cooked, Engine, ErrorKind, Graph, Item, Result};
 
 /// A start line is measured by cooking the whole lap, so only on a path of this many sectors or fewer.
@@ -16,14 +16,14 @@ const LONGEST_LAP: i64 = 256;
 pub(super) struct SeamCheck<'a> {
     cells: CellSet<'a>,
     /// For each output of each level.
-    anchorings: Vec<Vec<Anchoring>>,
+    traits: Vec<Vec<OutputTraits>>,
     /// What stands for a block of a level when a later level's block is cooked as one.
     handed_down: FxHashMap<(usize, Block), Cooked>,
 }
 
 impl<'a> SeamCheck<'a> {
     pub fn new(cells: CellSet<'a>) -> Self {
-        Self { anchorings: cells.blueprint.anchorings(), cells, handed_down: FxHashMap::default() }
+        Self { traits: cells.blueprint.output_traits(), cells, handed_down: FxHashMap::default() }
     }
 
     pub fn level(&mut self, level: &Level, sample: &Sample) -> Result<Outcome> {
@@ -31,11 +31,20 @@ impl<'a> SeamCheck<'a> {
             let reason = format!("the level {reason}, so it does not claim to be seamless");
             return Ok(Outcome::Skipped(reason));
         }
+        let outputs = level.outputs().zip(self.traits[level.index()].iter().copied());
+        // What is only handed down may hold its halo on purpose, or be the cell's own.
+        let is_measured = |(name, it): &(&str, OutputTraits)| {
+            level.bakes(name) || !it.overlaps && it.anchoring != Anchoring::Cell
+        };
+        let measured: IndexMap<_, _> = outputs.filter(is_measured).collect();
+        if measured.is_empty() {
+            let reason = "the level only hands down what is not shared out among its cells";
+            return Ok(Outcome::Skipped(reason.into()));
+        }
         // A path level has no key to make the claim with, so its graph has to.
-        let outputs = level.outputs().zip(&self.anchorings[level.index()]);
-        let mut own =
-            outputs.filter(|&(_, &it)| it == Anchoring::Cell && level.mode() == CellMode::Path);
-        if let Some((name, _)) = own.find(|(name, _)| level.baked_outputs().any(|it| it == *name)) {
+        let is_own =
+            |it: &OutputTraits| it.anchoring == Anchoring::Cell && level.mode() == CellMode::Path;
+        if let Some((name, _)) = measured.iter().find(|(_, it)| is_own(it)) {
             return Ok(Outcome::Skipped(format!(
                 "output {name:?} is made relative to each sector, so the level does not claim to be seamless"
             )));
@@ -51,7 +60,9 @@ impl<'a> SeamCheck<'a> {
             let borders = self.borders(level, &[block]);
             let is_stretched = level.mode() == CellMode::Path || !borders.is_empty();
             let whole = match self.as_one(level, block) {
-                Ok(whole) => level.to_draw(&whole),
+                Ok(whole) => whole.only(|name| {
+                    measured.get(name).is_some_and(|it| borders.is_empty() || !it.is_per_source)
+                }),
                 // The cells did cook, and a graph need not take several cells' outputs, or a longer arc.
                 Err(error) if is_stretched && is_the_graphs(error.kind()) => {
                     unmeasured.get_or_insert(format!("could not measure {place}: {error}"));
@@ -78,9 +89,16 @@ impl<'a> SeamCheck<'a> {
         };
         let (total, borders) =
             (rows.values().sum::<usize>(), self.borders(level, &sample.straddling));
+        let apart = measured.iter().find(|(_, it)| it.is_per_source && !borders.is_empty());
+        let apart = apart.map(|(name, _)| {
+            format!(
+                "output {name:?} takes in all of the cell that it reads, so it was not measured{}",
+                &borders[1..]
+            )
+        });
         let passed =
             format!("cells equal one cook of their block on {total} elements{borders}{start_line}");
-        Ok(unmeasured.or(empty).map_or(Outcome::Passed(passed), Outcome::Noted))
+        Ok(unmeasured.or(empty).or(apart).map_or(Outcome::Passed(passed), Outcome::Noted))
     }
 
     /// A clause that names the levels whose borders these blocks cross, if they cross any.
@@ -117,7 +135,7 @@ impl<'a> SeamCheck<'a> {
         if block.is_one_cell() {
             return Ok(cooked);
         }
-        let anchorings = self.anchorings[level.index()].clone();
+        let anchorings = Vec::from_iter(self.traits[level.index()].iter().map(|it| it.anchoring));
         if anchorings.contains(&Anchoring::World) {
             cooked = self.as_one(level, block)?;
         }
@@ -138,17 +156,15 @@ fn is_the_graphs(kind: ErrorKind) -> bool {
 /// One output of several cells, as one cell would hand it down. A node searches one item at a time,
 /// so where each cell has one geometry of some tags, those are merged.
 fn joined(engine: &Engine, cells: &[&[Item]]) -> Result<Vec<Item>> {
-    let mut groups = IndexMap::<_, Vec<Item>>::new();
+    let (mut groups, mut seen) = (IndexMap::<_, Vec<Item>>::new(), FxHashSet::default());
     for items in cells {
-        for item in *items {
-            let alike = items.iter().filter(|other| other.tags() == item.tags());
-            let is_merged = item.as_geometry().is_some() && alike.count() == 1;
+        let mut alike = FxHashMap::<_, usize>::default();
+        items.iter().for_each(|item| *alike.entry(item.tags()).or_default() += 1);
+        // What the cells share is there once.
+        for item in items.iter().filter(|item| seen.insert(item.revision())) {
+            let is_merged = item.as_geometry().is_some() && alike[item.tags()] == 1;
             let key = if is_merged { Ok(item.tags()) } else { Err(item.revision()) };
-            let group = groups.entry(key).or_default();
-            // What the cells share is there once.
-            if group.iter().all(|other| other.revision() != item.revision()) {
-                group.push(item.clone());
-            }
+            groups.entry(key).or_default().push(item.clone());
         }
     }
     let mut graph = Graph::new(0);

@@ -116,7 +116,7 @@ impl Verifier {
         for level in blueprint.levels() {
             let differs =
                 |()| matches!(same_cells(level, &expected, &reseeded, ""), Outcome::Failed(_));
-            let why_not = "no seed that is bound reaches them";
+            let why_not = "no seed that is bound reaches them, or they are empty there";
             add(level, CheckKind::Seed, seed_outcome(seed, cooks.clone().map(differs), why_not));
         }
         let mut seams = SeamCheck::new(expected);

@@ -117,7 +117,7 @@ impl Blueprint {
             }
             ([], None) => Err(self.unknown_address(address).in_world()),
             _ => Err(refusal(format!(
-                "a bind would overwrite {address:?} in every cell of level {}; {}",
+                "an input or a bind would overwrite {address:?} in every cell of level {}; {}",
                 choices(holders.iter().map(|(level, _)| level.name())),
                 self.address_forms()
             ))),
@@ -154,5 +154,7 @@ impl Blueprint {
 }
 
 fn is_free(level: &Level, address: &str) -> bool {
-    level.options.bind_over(level.graph(), address).is_none()
+    let node = address.strip_suffix(".path").and_then(|id| level.graph().node_index(id).ok());
+    let has_input = node.is_some_and(|node| level.graph().nodes[node].holds_items());
+    !has_input && level.options.bind_over(level.graph(), address).is_none()
 }

@@ -117,7 +117,6 @@ impl Level {
         let binds = |is: fn(&Source) -> bool| self.options.binds.values().any(|bind| is(&bind.0));
         Some(match self.layout {
             Layout::Unbounded | Layout::Grid(_) if self.halo().is_none() => "has no halo",
-            _ if !self.is_baked() => "only hands its outputs down",
             Layout::Unbounded | Layout::Grid(_) => return None,
             Layout::Sectors(sectors) if sectors.count == 1 => "has only one sector",
             _ if binds(|it| matches!(it, Source::Seed(SeedScope::Cell, _))) => {

@@ -75,12 +75,13 @@ impl Blueprint {
         &self.levels
     }
 
-    /// The [warnings](Graph::warnings) of each level's graph, and those about params that reach
-    /// nothing and windows that cannot be filled. Those about [seams](Self::seams) are apart.
+    /// The [warnings](Graph::warnings) of each level's graph, and those about params that do not
+    /// arrive, windows that cannot be filled and cells that are all alike. Those about [seams](Self::seams) are apart.
     pub fn warnings(&self) -> Vec<Warning> {
         let of_level = |level: &Level| {
             let graph = self.sample_graph(level);
-            let warnings = graph.as_ref().unwrap_or(level.graph()).warnings();
+            let warnings = graph.as_ref().unwrap_or(level.graph()).warnings_as(true);
+            let warnings = [self.unpassed_params(level), warnings].concat();
             let warnings = warnings.into_iter().map(|warning| warning.in_level(level.name()));
             Vec::from_iter(warnings.chain(self.shortfalls(level)))
         };
@@ -92,7 +93,7 @@ impl Blueprint {
             Warning::new("unused-param", message, fix).about(param.name())
         });
         let _mode = FloatMode::standard();
-        unused.chain(self.levels.iter().flat_map(of_level)).collect()
+        unused.chain(self.levels.iter().flat_map(of_level)).chain(self.stacked_outputs()).collect()
     }
 
     /// The level of this name. The error lists the names there are.

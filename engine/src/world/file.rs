@@ -1,6 +1,7 @@
 //! The world file. The format is closed: an unknown key is refused. `keys` lists them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use pcg_kernels::hash::wrap;
@@ -19,8 +20,9 @@ use crate::{Error, Graph, Meta, Param, Registry, Result};
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
     pub(crate) fn read(registry: &Registry, path: &Path, input: GeometryReader) -> Result<Self> {
-        let reader = Reader { registry, input, folder: path.parent().unwrap_or(path) };
-        json::read_file(path, |json| reader.world(json)).map_err(Error::in_world)
+        let source = Arc::new(json::Source::open(path)?);
+        let reader = Reader { registry, input, source, folder: path.parent().unwrap_or(path) };
+        reader.source.read(|json| reader.world(json)).map_err(Error::in_world)
     }
 
     /// Every file that it names: each level's graph and inputs, and [those of the graphs](Graph::files).
@@ -41,6 +43,7 @@ impl Blueprint {
 struct Reader<'a> {
     registry: &'a Registry,
     input: GeometryReader,
+    source: Arc<json::Source>,
     /// What paths in the file are relative to.
     folder: &'a Path,
 }
@@ -102,8 +105,9 @@ impl Reader<'_> {
             })?;
         }
         let members = |key| level.optional(key, Json::members).map(Option::unwrap_or_default);
-        let setting =
-            |(address, json): &(SmolStr, Json)| (address.to_string(), Setting::Given(json.clone()));
+        let setting = |(address, json): &(SmolStr, Json)| {
+            (address.to_string(), Setting::Given(json.clone(), Arc::clone(&self.source)))
+        };
         let mut options = LevelBuilder {
             files,
             folder: Some(std::path::absolute(self.folder.join(".")).map_err(cannot_read)?),

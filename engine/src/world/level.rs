@@ -122,7 +122,7 @@ impl Level {
         cooked.only(|name| self.bakes(name))
     }
 
-    pub(super) fn bakes(&self, output: &str) -> bool {
+    pub(crate) fn bakes(&self, output: &str) -> bool {
         self.options.bake_outputs.as_ref().is_none_or(|names| names.iter().any(|it| it == output))
     }
 

@@ -58,6 +58,7 @@ mod seams;
 mod sectors;
 mod settings;
 mod shortfalls;
+mod slips;
 mod sources;
 mod store;
 #[cfg(test)]
@@ -77,7 +78,7 @@ pub use level::{CellMode, Level};
 pub use params::WorldParam;
 pub use report::{Event, Update};
 pub use runtime::World;
-pub(crate) use seams::Anchoring;
+pub(crate) use seams::{Anchoring, OutputTraits};
 pub use seams::{SeamWarning, Seams};
 pub use store::Cell;
 pub use view::View;

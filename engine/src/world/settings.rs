@@ -1,7 +1,9 @@
 //! A level's graph with the world's params and the level's own settings put in.
 
+use std::sync::Arc;
+
 use super::{Level, LevelBuilder, WorldParam, refusal};
-use crate::json::{Json, Mark};
+use crate::json::{Json, Mark, Source};
 use crate::param::Bounds;
 use crate::{Graph, Param, ParamSchema, Result};
 
@@ -13,7 +15,7 @@ pub(super) enum Setting {
     /// As a person types it.
     Text(String),
     /// From the world file.
-    Given(Json),
+    Given(Json, Arc<Source>),
 }
 
 impl Setting {
@@ -21,12 +23,12 @@ impl Setting {
         match self {
             Self::Value(value) => graph.set(address, value.clone()?),
             Self::Text(text) => graph.set_text(address, text),
-            Self::Given(json) => graph.set_given(address, json),
+            Self::Given(json, source) => graph.set_given(address, json, source),
         }
     }
 
     fn key(&self) -> Mark {
-        if let Self::Given(json) = self { json.mark.key() } else { Mark::NONE }
+        if let Self::Given(json, _) = self { json.mark.key() } else { Mark::NONE }
     }
 }
 
@@ -93,7 +95,9 @@ impl LevelBuilder {
     /// The address of a bind that replaces what `address` holds.
     pub(super) fn bind_over(&self, graph: &Graph, address: &str) -> Option<&str> {
         let holder = address.rsplit_once('.').map(|(slot, _)| slot).filter(|it| it.contains('.'));
-        let replaces = |slot: &str| slot == address || Some(slot) == holder;
+        // A `dataInput`'s items take the place of its path.
+        let items = address.strip_suffix(".path").map(|node| format!("{node}.items"));
+        let replaces = |slot: &str| [Some(address), holder, items.as_deref()].contains(&Some(slot));
         self.binds.keys().map(String::as_str).find(|bound| {
             let name = bound.strip_prefix('$');
             replaces(bound) || name.is_some_and(|it| targets(graph, it).any(|it| replaces(&it)))

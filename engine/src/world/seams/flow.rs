@@ -13,6 +13,8 @@ pub(super) struct Flow {
     pub local: Option<(Rc<str>, Locality)>,
     /// A host's bind is upstream, so nothing is known.
     pub opaque: bool,
+    /// A node took in all that a source's cell holds, so it is a result for that cell alone.
+    pub is_per_source: bool,
     /// The widest halo that the chain so far needs.
     pub needs: f64,
 }
@@ -107,6 +109,7 @@ impl Flow {
             overlaps: self.overlaps,
             local: self.local.or(other.local),
             opaque: self.opaque || other.opaque,
+            is_per_source: self.is_per_source || other.is_per_source,
             needs: self.needs.max(other.needs),
         }
     }

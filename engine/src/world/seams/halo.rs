@@ -35,7 +35,8 @@ pub(in crate::world) fn check_halo(blueprint: &Blueprint, level: &Level) -> Resu
             let fix = match searches.get(node) {
                 Some(Searched::BeyondParent) => format!(
                     "the parent cell does not hold all that it could find, so pass that down from \
-                     an unbounded level or lower its {param}"
+                     an unbounded level or lower its {param}, or hand it down unclipped from a \
+                     level with a halo of {reach}"
                 ),
                 _ => format!(
                     "raise the halo to {} or lower its {param}",

@@ -65,19 +65,37 @@ impl Blueprint {
     }
 
     /// For each level, what the analysis makes of each of its outputs.
-    pub(crate) fn anchorings(&self) -> Vec<Vec<Anchoring>> {
+    pub(crate) fn output_traits(&self) -> Vec<Vec<OutputTraits>> {
         let (outputs, _) = walk::levels(self, self.levels().len());
         let level = |(level, outputs): (&Level, walk::Outputs)| {
             let fits = |flow: &Flow| flow.needs <= level.halo().unwrap_or(0.0) + ROUNDING;
-            let anchoring = |(_, flow): &(String, Flow)| match flow.local {
-                Some(_) => Anchoring::Cell,
-                None if !flow.opaque && (flow.overlaps || fits(flow)) => Anchoring::World,
-                None => Anchoring::Unknown,
+            let traits = |(_, flow): &(String, Flow)| OutputTraits {
+                anchoring: match flow.local {
+                    Some(_) => Anchoring::Cell,
+                    None if flow.opaque || flow.is_per_source => Anchoring::Unknown,
+                    None if flow.overlaps || fits(flow) => Anchoring::World,
+                    None => Anchoring::Unknown,
+                },
+                is_shared: flow.is_shared(),
+                overlaps: flow.overlaps,
+                is_per_source: flow.is_per_source,
             };
-            outputs.iter().map(anchoring).collect()
+            outputs.iter().map(traits).collect()
         };
         self.levels().iter().zip(outputs).map(level).collect()
     }
+}
+
+/// What the analysis makes of one output.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OutputTraits {
+    pub anchoring: Anchoring,
+    /// Every cell has the same.
+    pub is_shared: bool,
+    /// Cells have some of the same elements.
+    pub overlaps: bool,
+    /// It counts or sums all that a source's cell holds, so one cook of several such cells differs.
+    pub is_per_source: bool,
 }
 
 /// What decides the content of an output.
@@ -87,6 +105,6 @@ pub(crate) enum Anchoring {
     World,
     /// It draws from the cell's own seed, or is made relative to the cell.
     Cell,
-    /// The host's code, or a search past what the cell holds.
+    /// The host's code, a search past what the cell holds, or all of a source's cell.
     Unknown,
 }

@@ -287,6 +287,7 @@ impl Walk<'_> {
     /// or all of its parent's, is complete as it is.
     pub fn reads_all(&mut self, path: &str, flow: &mut Flow, cause: &str, fix: &str) {
         let is_share = flow.part.as_ref().is_some_and(|part| part.origin != Origin::Parent);
+        flow.is_per_source |= flow.part.is_some() && !is_share;
         if is_share && flow.local.is_none() && !flow.opaque {
             flow.needs = f64::INFINITY;
             self.warn(path, cause, fix);

@@ -95,6 +95,7 @@ fn the_cap_that_a_warning_asks_for_is_enough_from_any_viewpoint() {
     let cubes = Level::xyz("cubes", dots(), 10.0).generation_radius(21.0);
     let track = Level::closed_path("track", dots(), 10.0, 1000.0).arc_window(55.0, 20.0);
     for level in [tiles("tiles", 10.0, 33.0), cubes, track] {
+        let level = level.bind("dots.seed", Bind::cell_seed(1));
         let capped = blueprint([level]).with_max_cells_per_level(4).unwrap();
         let mut world = World::new(&engine(2), capped.clone());
         world.update(&at(0.0, 0.0).along(0.0)).unwrap();

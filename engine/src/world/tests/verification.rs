@@ -181,6 +181,25 @@ fn a_search_across_a_sources_border_tears_unless_a_halo_is_handed_down() {
 }
 
 #[test]
+fn a_clipped_output_is_measured_though_it_is_only_handed_down() {
+    let again =
+        ("again:pointNeighborhood", r#""radius": 2, "countAttr": "", "averageAttr": "near""#);
+    let source = |halo| haloed(&[SCATTER, CROWD, again, OWN], halo).bake_outputs([""; 0]);
+    assert!(matches!(outcomes([source(2.0)], CheckKind::Seams), Outcome::Failed(_)));
+    assert_seamless([source(4.0)]);
+}
+
+#[test]
+fn what_is_counted_within_one_source_cell_is_not_measured_across_its_borders() {
+    let number = ("number:setAttribute", r#""name": "n", "value": "index()""#);
+    let mut level = haloed(&[("above:dataInput", ""), number, OWN], 0.0);
+    level.binds.retain(|address, _| address.starts_with("own"));
+    let levels = [sites(64.0, 0.0), level.bind("above.items", Bind::level("sites", "points"))];
+    let Outcome::Noted(note) = outcomes(levels, CheckKind::Seams) else { panic!("no note") };
+    assert!(note.ends_with(r#"not measured across the borders of "sites""#), "{note}");
+}
+
+#[test]
 fn the_borders_of_a_level_that_is_read_indirectly_are_measured_too() {
     let relay = Level::xz("relay", chain(&[("above:dataInput", "")]), 32.0).bake_outputs([""; 0]);
     let relay = relay.bind("above.items", Bind::level("sites", "points"));
