@@ -75,8 +75,8 @@ impl Area {
         );
         let drawn = |level| shown(level).into_iter().filter(is_drawn);
         let levels = world.levels().iter().map(|it| it.to_builder().bake_outputs(drawn(it)));
-        let (narrowed, cells) =
-            (Blueprint::new(world.seed(), levels)?, Mutex::new(BTreeMap::new()));
+        let narrowed = Blueprint::with_params(world.seed(), world.params().to_vec(), levels)?;
+        let cells = Mutex::new(BTreeMap::new());
         Bake::new(&narrowed, self.region).for_each_cell(engine, |level, coord, cooked| {
             cells
                 .lock()

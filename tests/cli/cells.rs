@@ -250,7 +250,11 @@ fn a_file_that_is_not_handed_a_world_param_of_its_own_name_is_a_warning() {
         ]);
         outer["outputs"] = json!([{ "id": "part", "pin": "points", "name": "points" }]);
         dir.write("outer.json", outer);
-        for line in ["validate w.json", "bake w.json --region 0,0,1,1 --cook-only"] {
+        for line in [
+            "validate w.json",
+            "bake w.json --region 0,0,1,1 --cook-only",
+            "render w.json --region 0,0,1,1",
+        ] {
             let said = crate::command::pcg(dir.0.path(), &Vec::from_iter(line.split(' '))).stderr;
             assert_eq!(
                 String::from_utf8(said).unwrap().contains("[unpassed-param]"),
