@@ -45,12 +45,14 @@ fn coord(text: &str) -> Result<Coord> {
 
 pub struct Subject {
     pub graph: Graph,
-    /// The graph's, or the world's.
-    pub seed: u32,
     path: PathBuf,
-    /// The other files that it is made from.
-    named: Vec<PathBuf>,
-    cell: Option<(String, Coord)>,
+    cell: Option<Cell>,
+}
+
+struct Cell {
+    world: Blueprint,
+    level: String,
+    coord: Coord,
 }
 
 impl SubjectFlags {
@@ -68,8 +70,7 @@ impl SubjectFlags {
             // Tried first, so that a graph is read only once.
             match edits.load(path, engine) {
                 Ok(graph) => {
-                    let (seed, named) = (graph.seed(), graph.files());
-                    return Ok(Subject { graph, seed, path: path.into(), named, cell: None });
+                    return Ok(Subject { graph, path: path.into(), cell: None });
                 }
                 Err(error) if !Blueprint::is_world_file(path) => return Err(error),
                 Err(_) => {}
@@ -92,13 +93,8 @@ impl SubjectFlags {
                 )));
             }
         };
-        Ok(Subject {
-            graph: world.cell_graph(engine, level.name(), coord)?,
-            seed: world.seed(),
-            path: path.into(),
-            named: world.files(),
-            cell: Some((level.name().to_owned(), coord)),
-        })
+        let (graph, level) = (world.cell_graph(engine, level.name(), coord)?, level.name().into());
+        Ok(Subject { graph, path: path.into(), cell: Some(Cell { world, level, coord }) })
     }
 
     fn level_in<'a>(&self, world: &'a Blueprint) -> Result<&'a Level> {
@@ -117,15 +113,21 @@ impl SubjectFlags {
 }
 
 impl Subject {
+    /// The graph's, or the world's.
+    pub fn seed(&self) -> u32 {
+        self.cell.as_ref().map_or(self.graph.seed(), |cell| cell.world.seed())
+    }
+
     /// Its file, and for a world, the cell.
     pub fn name(&self) -> String {
-        let cell = |(level, coord): &(String, _)| format!(" level {} cell {coord}", quoted(level));
+        let cell =
+            |Cell { level, coord, .. }: &Cell| format!(" level {} cell {coord}", quoted(level));
         format!("{}{}", self.path.display(), self.cell.as_ref().map(cell).unwrap_or_default())
     }
 
     /// A JSON report with the `level` and the `cell` added, for a world.
     pub fn placed(&self, mut report: Value) -> Value {
-        if let Some((level, coord)) = &self.cell {
+        if let Some(Cell { level, coord, .. }) = &self.cell {
             (report["level"], report["cell"]) = (json!(level), json!(coord[..]));
         }
         report
@@ -133,6 +135,7 @@ impl Subject {
 
     /// Refuses to write over a file that it is made from.
     pub fn spare(&self, out: &Path) -> Result<()> {
-        files::spare_all(&self.path, &self.named, out)
+        let named = self.cell.as_ref().map_or_else(|| self.graph.files(), |it| it.world.files());
+        files::spare_all(&self.path, &named, out)
     }
 }

@@ -55,10 +55,10 @@ impl Cook {
         self.flags.out.iter().try_for_each(|out| subject.spare(out))?;
         let heading = Heading {
             title: format!("cooked {}", subject.name()),
-            seed: subject.seed,
+            seed: subject.seed(),
             details: String::new(),
             json: subject
-                .placed(json!({ "path": self.graph.to_string_lossy(), "seed": subject.seed })),
+                .placed(json!({ "path": self.graph.to_string_lossy(), "seed": subject.seed() })),
         };
         self.flags.cook(&engine, &subject.graph, heading, json)
     }

@@ -180,10 +180,11 @@ impl Graph {
 
     fn set_slot(&mut self, slot: Slot, value: Param) -> Result<()> {
         let schema = self.schema_at(slot);
-        let value = if let Param::Text(_) | Param::Texts(_) = value {
-            schema.decode(&value.json())?
-        } else {
-            value
+        let value = match value {
+            Param::Text(_) | Param::Texts(_) if schema.accepts_field => {
+                schema.decode(&value.json())?
+            }
+            other => other,
         };
         let value = self.bound(schema.admit(value)?)?;
         self.nodes[slot.node].check_variant(slot.param, &value)?;

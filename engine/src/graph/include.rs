@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::files::Repath;
 use super::named::ExposedParam;
+use super::repath::Repath;
 use super::{ExposedPin, Graph, Kind, Loader, Payload, Port, Wrapper};
 use crate::ceilings::EXPOSED;
 use crate::file::{cannot_read, folder_of, open_regular};

@@ -20,6 +20,7 @@ mod payload;
 mod portable;
 mod probe;
 mod remove;
+mod repath;
 mod rules;
 mod save;
 mod spawners;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Graph, Node, Slot};
+use super::{Graph, Node, Payload, Slot};
 use crate::field::{Binding, value_name};
 use crate::json::{Json, Object};
 use crate::param::Bounds;
@@ -33,7 +33,19 @@ pub(crate) struct ExposedParam {
 /// The name that drives each slot.
 pub(super) type Drivers = FxHashMap<Slot, SmolStr>;
 
+impl Payload {
+    /// The slots of its body that exposed params write.
+    pub fn driven_slots(&self) -> FxHashSet<Slot> {
+        self.params.values().flat_map(|param| &param.targets).copied().collect()
+    }
+}
+
 impl Graph {
+    /// The slots that graph params write.
+    pub(crate) fn driven_slots(&self) -> FxHashSet<Slot> {
+        self.params.values().flat_map(|param| &param.targets).copied().collect()
+    }
+
     /// Reads one graph param, all but its targets, which need the nodes.
     pub(super) fn declare_param(&mut self, json: &Json) -> Result<()> {
         let object =

@@ -22,9 +22,8 @@ impl Graph {
     /// host's primitives are written out. The error names every node that pcg-ts could not run.
     pub fn to_portable_json(&self) -> Result<String> {
         let _mode = FloatMode::standard();
-        let driven = self.params.values().flat_map(|param| &param.targets).copied().collect();
         let mut found = Vec::new();
-        self.find_own(&driven, &FxHashSet::default(), "", &mut found);
+        self.find_own(&self.driven_slots(), &FxHashSet::default(), "", &mut found);
         if !found.is_empty() {
             let (count, most) = (found.len(), 100);
             found.truncate(most);
@@ -60,7 +59,7 @@ impl Graph {
                     payload.outer_inputs().enumerate().filter(|&(pin, _)| is_fed(own + pin));
                 let inputs = outer.map(|(_, input)| input).chain(payload.looped_inputs());
                 let fed = inputs.map(|input| payload.inputs[input].port).collect();
-                let driven = payload.params.values().flat_map(|it| &it.targets).copied().collect();
+                let driven = payload.driven_slots();
                 deeper(|| payload.body.find_own(&driven, &fed, &format!("{path}/"), found));
                 continue;
             }

@@ -18,8 +18,8 @@ pub(crate) enum Purpose {
     Save,
     /// What pcg-ts reads: see [`Graph::to_portable_json`].
     Portable,
-    /// Without what cannot change a result: seeds, `meta`, notes, the spelling of fields, and the descriptions of exposed params.
-    /// It lists the defaults that this edition does.
+    /// Without what cannot change a result: seeds, `meta`, notes, the spelling of fields, and the
+    /// descriptions of exposed params. It lists the defaults that this edition does.
     Hash(Edition),
 }
 
@@ -48,8 +48,8 @@ impl Graph {
         let is_saved = !matches!(purpose, Purpose::Hash(_));
         let params = (0..self.params.len()).map(|param| self.param_json(param, purpose));
         // pcg-ts refuses a vector's slot that is written in full beside the one number that drives it.
-        let driven = self.params.values().flat_map(|param| &param.targets);
-        let left_out: FxHashSet<_> = driven.filter(|_| purpose == Purpose::Portable).collect();
+        let left_out =
+            if purpose == Purpose::Portable { self.driven_slots() } else { FxHashSet::default() };
         let nodes = self.nodes.iter().enumerate();
         let is_bypassed =
             |place, node: &Node| node.is_inlet() && self.index.wiring.consumers(place).is_empty();

@@ -70,13 +70,6 @@ impl Geometries {
 impl Entry {
     /// Its content, for a key.
     pub fn digest(&self) -> Digest {
-        match self.digest.get() {
-            Some(&digest) => digest,
-            None => {
-                // Outside the cell, as hashing may run on the pool.
-                let content = digest([("", std::slice::from_ref(&self.item))].into_iter());
-                *self.digest.get_or_init(|| content)
-            }
-        }
+        *self.digest.get_or_init(|| digest([("", std::slice::from_ref(&self.item))].into_iter()))
     }
 }

@@ -10,7 +10,7 @@ use super::sectors::{Sectors, Window};
 use super::sources::SourceLevel;
 use super::{Coord, LevelBuilder, View, refusal};
 use crate::graph::Port;
-use crate::{Cooked, Error, Graph, Result};
+use crate::{Cooked, Error, Graph, PinKind, Result};
 
 /// Widths such as 0.1 and 0.2 must not be found to exceed a halo of 0.3.
 pub(super) const ROUNDING: f64 = 1e-9;
@@ -124,6 +124,12 @@ impl Level {
 
     pub(crate) fn bakes(&self, output: &str) -> bool {
         self.options.bake_outputs.as_ref().is_none_or(|names| names.iter().any(|it| it == output))
+    }
+
+    /// Whether one of its outputs has a place in the world, as neither a value nor an asset's mesh does.
+    pub(super) fn covers_ground(&self, output: &str, port: Port) -> bool {
+        self.graph.nodes[port.node].outputs()[port.pin].kind != PinKind::Value
+            && self.graph.asset_outputs().all(|asset| asset != output)
     }
 
     /// Whether a bake has files for it.

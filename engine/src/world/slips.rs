@@ -3,15 +3,14 @@
 use super::{Blueprint, CellMode, Level, WorldParam};
 use crate::ceilings::deeper;
 use crate::graph::{Node, Slot};
-use crate::{Graph, PinKind, Warning};
+use crate::{Graph, Warning};
 
 impl Blueprint {
     /// For each file that a level's wrappers run with its own value of a world param's name. Levels
     /// that share the file would then disagree.
     pub(super) fn unpassed_params(&self, level: &Level) -> Vec<Warning> {
         let graph = level.graph();
-        let driven =
-            Vec::from_iter(graph.params.values().flat_map(|it| it.targets.iter().copied()));
+        let driven = graph.driven_slots();
         let is_bound = |slot| level.options.binds.contains_key(&graph.address_of(slot));
         let is_set = |slot| level.options.settings.contains_key(&graph.address_of(slot));
         unpassed(graph, self.params(), &|slot| {
@@ -27,10 +26,7 @@ impl Blueprint {
                 continue;
             }
             for ((name, port), traits) in level.outputs().zip(&level.outputs.1).zip(outputs) {
-                let graph = level.graph();
-                let is_drawn = graph.nodes[port.node].outputs()[port.pin].kind != PinKind::Value
-                    && graph.asset_outputs().all(|asset| asset != name);
-                if traits.is_shared && is_drawn && level.bakes(name) {
+                if traits.is_shared && level.covers_ground(name, *port) && level.bakes(name) {
                     let cause =
                         format!("every cell has the same output {name:?}, in the same place");
                     let fix =
@@ -64,8 +60,8 @@ fn unpassed(
             slot.is_some_and(|slot| node.follows_its_file(slot.param) && !is_driven(slot))
         };
         let own = params.iter().filter(is_left).map(|param| warning(node, param.name()));
-        let is_target = |slot| payload.params.values().any(|it| it.targets.contains(&slot));
-        let inner = deeper(|| unpassed(&payload.body, params, &is_target));
+        let driven = payload.driven_slots();
+        let inner = deeper(|| unpassed(&payload.body, params, &|slot| driven.contains(&slot)));
         warnings.extend(own.chain(inner).map(|it| it.in_node(&node.id, &node.label())));
     }
     warnings

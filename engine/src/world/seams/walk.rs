@@ -6,12 +6,12 @@ use super::SeamWarning;
 use super::flow::{Flow, HaloUse, Locality, Origin, Part};
 use super::margin::across_borders;
 use super::marks::{Mark, Marks, path_of, plan};
+use crate::Category;
 use crate::ceilings::deeper;
 use crate::graph::{Kind, Node, Port, Wrapper};
 use crate::nodes::{Reach, Sight};
 use crate::plan::{Action, Loop, Plan, Step, Wire};
 use crate::world::{Blueprint, CellMode, Level};
-use crate::{Category, PinKind};
 
 const PASS_DOWN: &str = "do it on a coarser or unbounded level and pass the result down";
 
@@ -72,11 +72,8 @@ pub(super) fn level(
     };
     let mut flows = walk.plan(&plan(&graph, &roots), "", &[], marks.graph_seed.as_ref());
     for ((name, port), flow) in level.outputs().zip(&level.outputs.1).zip(&mut flows) {
-        let node = &graph.nodes[port.node];
-        let covers_ground = node.outputs()[port.pin].kind != PinKind::Value
-            && graph.asset_outputs().all(|asset| asset != name);
-        if level.halo().is_some() && covers_ground {
-            walk.check_seamless(name, &node.id, flow);
+        if level.halo().is_some() && level.covers_ground(name, *port) {
+            walk.check_seamless(name, &graph.nodes[port.node].id, flow);
         }
     }
     Findings { outputs: named(flows), ..walk.found }
