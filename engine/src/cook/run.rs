@@ -9,7 +9,7 @@ use pcg_scheduler::{Cancelled, Failure, Start};
 
 use super::memo::Memo;
 use super::reports::NodeReports;
-use super::{apply_rules, for_each, pipeline, repeat_until};
+use super::{apply_rules, for_each, pipeline, repeat_until, with_normals};
 use crate::ceilings::deeper;
 use crate::gpu::{NodePaths, Offload};
 use crate::graph::Wrapper;
@@ -362,6 +362,7 @@ impl Running<'_> {
                     Wrapper::ForEach => for_each::run,
                     Wrapper::RepeatUntil => repeat_until::run,
                     Wrapper::ApplyRules => apply_rules::run,
+                    Wrapper::WithNormals => with_normals::run,
                     Wrapper::Subgraph => unreachable!("a subgraph is inlined"),
                 };
                 run(self.run, cx, &task.node, repeated)

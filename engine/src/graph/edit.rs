@@ -34,6 +34,9 @@ impl Graph {
         if let Some(wrapper) = Wrapper::named(type_name) {
             return Err(Error::invalid(match wrapper {
                 Wrapper::ApplyRules => "an applyRules needs a body; use add_rules".to_owned(),
+                Wrapper::WithNormals => {
+                    "a withNormals needs a body; add a subgraph, and use derive_normals".to_owned()
+                }
                 _ => format!(
                     "a {type_name} needs a body; use add_primitive or add_wrapper, or add_file"
                 ),

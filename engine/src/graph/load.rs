@@ -171,7 +171,7 @@ impl<'a> Loader<'a> {
                 let node_type = self.registry.shared_type(type_name).map_err(|it| it.at(mark))?;
                 match payload.or(reference) {
                     Some(extra) => Err(extra.refuse(
-                        r#"only subgraph, forEach, repeatUntil and applyRules nodes have a "subgraph" or "ref""#,
+                        r#"only subgraph, forEach, repeatUntil, applyRules and withNormals nodes have a "subgraph" or "ref""#,
                     )),
                     None => Ok((Kind::Standard(node_type.clone()), None)),
                 }
@@ -227,7 +227,11 @@ impl<'a> Loader<'a> {
         let payload = &primitive.payload;
         wrapper.check_pins(&payload.inputs, &payload.outputs)?;
         let origin = Origin::Primitive { name: primitive.name().into(), hash };
-        Ok((Kind::Wrapper(wrapper, payload.clone()), Some(origin)))
+        let payload = match wrapper {
+            Wrapper::WithNormals => Arc::new(payload.with_normals()?),
+            _ => payload.clone(),
+        };
+        Ok((Kind::Wrapper(wrapper, payload), Some(origin)))
     }
 }
 

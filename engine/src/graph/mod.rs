@@ -15,6 +15,7 @@ mod load;
 mod meta;
 mod model;
 mod named;
+mod normals;
 mod notes;
 mod payload;
 mod portable;

@@ -91,6 +91,7 @@ pub(crate) enum Wrapper {
     ForEach,
     RepeatUntil,
     ApplyRules,
+    WithNormals,
 }
 
 /// One pin of one node, both by index. Whether it is an input or an output follows from its use.

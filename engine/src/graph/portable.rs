@@ -13,7 +13,7 @@ use crate::json::{self, Json};
 use crate::{Error, Field, Registry, Result, primitives};
 
 /// The built-in node types that pcg-ts lacks.
-const OWN_NODE_TYPES: [&str; 1] = ["sampleImage"];
+const OWN_NODE_TYPES: &[&str] = &["sampleImage", "terrainTile", "withNormals"];
 
 impl Graph {
     /// The text of a file that pcg-ts can load, and that has the same digest here.
@@ -53,6 +53,13 @@ impl Graph {
                 let port = Port { node: place, pin };
                 fed.contains(&port) || self.index.wiring.is_fed(port)
             };
+            let type_name = node.type_name();
+            if OWN_NODE_TYPES.contains(&type_name)
+                || Registry::builtin().node_type(type_name).is_err()
+            {
+                found.push(format!("node {path:?} is a {type_name}"));
+                continue;
+            }
             if let Some(payload) = node.payload() {
                 let own = payload.wrapper.own_inputs().len();
                 let outer =
@@ -61,13 +68,6 @@ impl Graph {
                 let fed = inputs.map(|input| payload.inputs[input].port).collect();
                 let driven = payload.driven_slots();
                 deeper(|| payload.body.find_own(&driven, &fed, &format!("{path}/"), found));
-                continue;
-            }
-            let type_name = node.type_name();
-            if OWN_NODE_TYPES.contains(&type_name)
-                || Registry::builtin().node_type(type_name).is_err()
-            {
-                found.push(format!("node {path:?} is a {type_name}"));
                 continue;
             }
             // What is wired to a file's input takes the place of its own path.

@@ -10,7 +10,7 @@ impl Graph {
     /// A copy to cook, whose only output is one pin of one node, by default its first. That output is
     /// named `node.pin`.
     ///
-    /// `wrapper/inner` names a node in the body of a `subgraph`, or of a `forEach`, whose iterations
+    /// `wrapper/inner` names a node in the body of a `subgraph` or a `withNormals`, or of a `forEach`, whose iterations
     /// are then joined. Such a copy cannot be saved.
     pub fn probe(&self, node: &str, pin: Option<&str>) -> Result<Self> {
         let mut probe = self.clone();
@@ -41,7 +41,7 @@ impl Graph {
         };
         let node = Arc::make_mut(&mut self.nodes[place]);
         let outcome = match &mut node.kind {
-            Kind::Wrapper(Wrapper::Subgraph | Wrapper::ForEach, payload)
+            Kind::Wrapper(Wrapper::Subgraph | Wrapper::ForEach | Wrapper::WithNormals, payload)
                 if !payload.outputs.is_empty() =>
             {
                 let payload = Arc::make_mut(payload);
@@ -53,7 +53,7 @@ impl Graph {
                 })
             }
             _ => Err(Error::invalid(
-                "only the body of a subgraph or a forEach with outputs can be looked into",
+                "only the body of a subgraph, a withNormals or a forEach with outputs can be looked into",
             )),
         };
         outcome.map_err(|error| node.blame(error))

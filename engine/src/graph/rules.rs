@@ -74,6 +74,9 @@ impl Payload {
 
     /// The exposed inputs that the wrapper fills anew each time that its body runs.
     pub fn looped_inputs(&self) -> Vec<usize> {
+        if self.wrapper == Wrapper::WithNormals {
+            return vec![self.surface_input()];
+        }
         let driver = self.inputs.iter().position(|pin| Wrapper::loops_over(&pin.name));
         driver.map_or_else(|| self.rule_inputs(), |driver| vec![driver])
     }

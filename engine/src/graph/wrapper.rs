@@ -12,7 +12,8 @@ fn among<'a>(pins: &'a [ExposedPin], names: &[&str]) -> Vec<&'a str> {
 }
 
 impl Wrapper {
-    pub const ALL: [Self; 4] = [Self::Subgraph, Self::ForEach, Self::RepeatUntil, Self::ApplyRules];
+    pub const ALL: [Self; 5] =
+        [Self::Subgraph, Self::ForEach, Self::RepeatUntil, Self::ApplyRules, Self::WithNormals];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -20,6 +21,7 @@ impl Wrapper {
             Self::ForEach => "forEach",
             Self::RepeatUntil => "repeatUntil",
             Self::ApplyRules => "applyRules",
+            Self::WithNormals => "withNormals",
         }
     }
 
@@ -48,10 +50,10 @@ impl Wrapper {
         let taken = [among(outputs, &ITERATED), among(outputs, &REPORTS)].concat();
         Err(Error::invalid(match self {
             Self::ApplyRules => return rules::check_names(inputs, outputs),
-            Self::Subgraph | Self::RepeatUntil if !iterated.is_empty() => {
+            Self::Subgraph | Self::RepeatUntil | Self::WithNormals if !iterated.is_empty() => {
                 format!("only a forEach may have an input named {:?}", iterated[0])
             }
-            Self::Subgraph | Self::ForEach if carried > 0 => {
+            Self::Subgraph | Self::ForEach | Self::WithNormals if carried > 0 => {
                 r#"only a repeatUntil may have a pin named "carry""#.to_owned()
             }
             Self::ForEach if iterated.len() != 1 => {
@@ -62,6 +64,9 @@ impl Wrapper {
             }
             Self::RepeatUntil if !taken.is_empty() => {
                 format!("a repeatUntil reserves the output name {:?}", taken[0])
+            }
+            Self::WithNormals if inputs.is_empty() || outputs.is_empty() => {
+                "a withNormals needs an input for its points, and an output".to_owned()
             }
             _ => return Ok(()),
         }))
@@ -110,6 +115,15 @@ impl Wrapper {
                     "moves".into(),
                     "The detail attribute that the body sets to zero when it has finished.",
                 ),
+            ],
+            Self::WithNormals => vec![
+                schema(
+                    "normalStep",
+                    ParamType::F32,
+                    0.1.into(),
+                    "How far to each side of a point the body is tried. Finer bumps are smoothed over.",
+                )
+                .at_least(1e-6),
             ],
             Self::ApplyRules => {
                 let name = |name, default: &str, help| {

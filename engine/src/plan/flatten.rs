@@ -93,7 +93,8 @@ impl<'a> Flattener<'a> {
                 // A file's `dataInput` that is not fed acts as it does in that file alone.
                 let pins = payload.outer_inputs().zip(&inputs[wrapper.own_inputs().len()..]);
                 let absent = pins.filter(|(input, wires)| {
-                    node.file().is_some() && wires.is_empty() && !varying.contains(input)
+                    let is_refilled = varying.contains(input) && *wrapper != Wrapper::WithNormals;
+                    node.file().is_some() && wires.is_empty() && !is_refilled
                 });
                 let absent: Vec<_> = absent.map(|(input, _)| input).collect();
                 let request = Request {

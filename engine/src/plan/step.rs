@@ -71,11 +71,11 @@ pub(crate) enum Action {
     Fail(Error),
 }
 
-/// A `forEach`, `repeatUntil` or `applyRules`.
+/// A `forEach`, `repeatUntil`, `applyRules` or `withNormals`.
 pub(crate) struct Loop {
     pub wrapper: Wrapper,
     pub body: Result<Plan, Error>,
-    /// The place of the iterated, carried or rewritten pin among the inputs.
+    /// The place of the iterated, carried, rewritten or probed pin among the inputs.
     pub driver: usize,
 }
 

@@ -4,7 +4,7 @@ use crate::graph::Wrapper;
 use crate::{Category, NodeType, ParamSchema, Pin, PinKind};
 
 /// The wrappers as they are listed. A node of one takes its pins and params from its payload.
-pub(super) fn wrappers() -> [NodeType; 4] {
+pub(super) fn wrappers() -> [NodeType; 5] {
     Wrapper::ALL.map(|wrapper| NodeType {
         name: wrapper.name().to_owned(),
         description: match wrapper {
@@ -18,6 +18,10 @@ pub(super) fn wrappers() -> [NodeType; 4] {
             Wrapper::RepeatUntil => {
                 "Feeds a body's carry output back to its carry input until a detail attribute is zero. \
                  It also reports the rounds it ran, and whether it converged."
+            }
+            Wrapper::WithNormals => {
+                "Runs a body that moves points, as a subgraph does, and writes the `normal` of the \
+                 surface that it makes by trying it beside each point too. Two cells agree on it exactly."
             }
             Wrapper::ApplyRules => {
                 "Rewrites labelled points, round after round, until no label has a rule. \

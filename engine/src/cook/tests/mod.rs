@@ -3,6 +3,7 @@
 mod caching;
 mod determinism;
 mod failures;
+mod normals;
 mod outputs;
 mod rules;
 mod spelling;

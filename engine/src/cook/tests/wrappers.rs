@@ -6,7 +6,7 @@ use super::{chain, chain_document, field};
 use crate::{Cooked, Domain, Engine, ErrorKind, Geometry, Graph, Item, Limits, Value};
 
 /// A payload whose body is a chain, exposing its first `in` as `input` and its last `out` as `output`.
-fn payload(nodes: Json, input: &str, output: &str) -> Json {
+pub(super) fn payload(nodes: Json, input: &str, output: &str) -> Json {
     let (first, last) = (&nodes[0][0], &nodes[nodes.as_array().unwrap().len() - 1][0]);
     json!({
         "inputs": [{ "name": input, "node": first, "pin": "in" }],
@@ -16,7 +16,13 @@ fn payload(nodes: Json, input: &str, output: &str) -> Json {
 }
 
 /// The wrapper `w`, with `items` on one input and every one of `outputs` declared.
-fn wrapped(kind: &str, params: Json, payload: Json, items: Vec<Item>, outputs: &[&str]) -> Graph {
+pub(super) fn wrapped(
+    kind: &str,
+    params: Json,
+    payload: Json,
+    items: Vec<Item>,
+    outputs: &[&str],
+) -> Graph {
     let pin = payload["inputs"][0]["name"].as_str().unwrap().to_owned();
     let mut graph = chain(json!([["w", kind, params, payload]]), outputs);
     graph.add_node("data", "dataInput").unwrap();

@@ -303,6 +303,13 @@ impl Walk<'_> {
         if repeated.wrapper == Wrapper::ApplyRules {
             return self.rewrite(path, node, body, inputs, seed);
         }
+        if repeated.wrapper == Wrapper::WithNormals {
+            // The points beside its own look that much further into the other inputs.
+            for (_, other) in inputs.iter_mut().enumerate().filter(|it| it.0 != repeated.driver) {
+                other.spend(node.normal_step(), HaloUse::Move(path.into()));
+            }
+            return Flow::joined(&deeper(|| self.plan(body, &format!("{path}/"), &inputs, seed)));
+        }
         let mut driver = inputs[repeated.driver].clone();
         let by_point = node.inputs()[repeated.driver].name == "eachPoint";
         let mut seed = seed;

@@ -7,6 +7,7 @@ mod primitive;
 mod sample;
 mod smooth;
 mod sweep;
+mod terrain;
 mod volume;
 
 use glam::{Vec2, Vec3};
