@@ -61,6 +61,7 @@ impl Area {
         // A level that is asked for by name can show what it only hands down.
         let shown = |level: &'a Level| match named {
             Some(it) if it.index() != level.index() => Vec::new(),
+            None if world.is_replaced(level) => Vec::new(),
             Some(_) if output.is_some() || level.baked_outputs().next().is_none() => {
                 level.outputs().collect()
             }

@@ -10,6 +10,7 @@ use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use pcg_engine::bake::{self, Progress, Report, Shard};
 use pcg_engine::io::Format;
 use pcg_engine::preview::{Canvas, View};
+use pcg_engine::world::Blueprint;
 use pcg_engine::{Cancel, Engine, ErrorKind};
 use serde_json::{Value, json};
 
@@ -110,19 +111,26 @@ impl Bake {
         if let Some(file) = &self.picture {
             bar.reset();
             bar.set_prefix("drawing");
-            files::write(file, &self.draw(&engine, &bake, &baked)?)?;
+            files::write(file, &self.draw(&engine, &blueprint, &bake, &baked)?)?;
         }
         bar.finish_and_clear();
         describe(baked)
     }
 
     /// The frame is known only once the bake is over, so the cells are cooked again.
-    fn draw(&self, engine: &Engine, bake: &bake::Bake, baked: &Report) -> Result<Vec<u8>> {
+    fn draw(
+        &self,
+        engine: &Engine,
+        world: &Blueprint,
+        bake: &bake::Bake,
+        baked: &Report,
+    ) -> Result<Vec<u8>> {
         let [min, max] = baked.extent().unwrap_or_default().map(|corner| corner.as_vec3());
         let (width, height) = (self.picture_width, (self.picture_width * 5).div_ceil(8));
         let canvas = Canvas::new(engine, &View::new(width, height), min, max)?;
-        let drawn = bake.for_each_cell(engine, |_, _, cooked| {
-            cooked.scene()?.try_for_each(|(_, items)| canvas.draw(items))
+        let drawn = bake.for_each_cell(engine, |level, _, cooked| match world.is_replaced(level) {
+            true => Ok(()),
+            false => cooked.scene()?.try_for_each(|(_, items)| canvas.draw(items)),
         });
         drawn.map_err(resumable)?;
         png::encode(width, height, &canvas.to_rgba()?)

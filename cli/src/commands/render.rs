@@ -88,6 +88,9 @@ struct Camera {
     /// The place to put in the middle of the picture.
     #[arg(long, value_name = "X,Y,Z", value_parser = place)]
     focus: Option<Vec3>,
+    /// Stand the camera here, as on a road. It looks at --focus, or else by --yaw and --pitch.
+    #[arg(long, value_name = "X,Y,Z", value_parser = place)]
+    eye: Option<Vec3>,
 }
 
 struct Scene {
@@ -121,9 +124,9 @@ impl Render {
                 Err(misuse("--max-points and --max-primitives are for SVG; a PNG shows everything"))
             }
             Some(out) => self.shaded(out, json),
-            None if self.camera != Camera::default() => {
-                Err(misuse("--height, --yaw, --pitch, --zoom and --focus need --out FILE.png"))
-            }
+            None if self.camera != Camera::default() => Err(misuse(
+                "--height, --yaw, --pitch, --zoom, --focus and --eye need --out FILE.png",
+            )),
             None if json && self.out.is_none() => {
                 Err(misuse("--json needs --out, as the SVG would go to stdout too"))
             }
@@ -289,7 +292,8 @@ impl Camera {
             let allowed = |zoom| (0.01..=1000.0).contains(&zoom);
             view = view.with_zoom(zoom.such_that("--zoom", "from 0.01 to 1000", allowed)? as f32);
         }
-        Ok(self.focus.into_iter().fold(view, View::with_focus))
+        let view = self.focus.into_iter().fold(view, View::with_focus);
+        Ok(self.eye.into_iter().fold(view, View::with_eye))
     }
 }
 

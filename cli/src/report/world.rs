@@ -28,6 +28,7 @@ pub fn json(path: &Path, blueprint: &Blueprint, seams: &[Seams], warnings: Vec<V
             "generationRadius": level.generation_radius(),
             "halo": level.halo(),
             "reads": Value::from_iter(level.reads()),
+            "replaces": level.replaces(),
             "bakeOutputs": Value::from_iter(level.baked_outputs()),
             "outputs": Value::from_iter(seams.reaches.iter().map(output)),
         }))
@@ -79,6 +80,7 @@ pub fn text(path: &Path, blueprint: &Blueprint, seams: &[Seams]) -> String {
         if !reads.is_empty() {
             text += &format!("  reads {}", reads.join(", "));
         }
+        text.extend(level.replaces().map(|name| format!("  replaces {name:?}")));
         text.extend(level.note().map(|note| format!("\n  note: {}", one_line(note))));
         let output = |(name, reach): &(String, Option<f64>)| {
             let is_written =

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles, vec2, vec3a};
+use smallvec::SmallVec;
 
 use super::projections::Projections;
 use super::raster;
@@ -53,13 +54,39 @@ impl Framebuffer {
     /// A triangle as the camera sees it. `surface` is given the weights of the corners.
     #[inline]
     pub fn triangle(&self, places: [Vec3A; 3], surface: impl Fn(Vec3A) -> Surface) {
+        let depths = Vec3A::from_array(places.map(|place| self.projections.camera.depth(place)));
+        if depths.min_element() >= 1.0 {
+            self.in_front(places, surface);
+        } else if depths.max_element() > 1.0 {
+            self.clipped(places, depths, &surface);
+        }
+    }
+
+    #[inline]
+    fn in_front(&self, places: [Vec3A; 3], surface: impl Fn(Vec3A) -> Surface) {
         let seen = places.map(|place| self.projections.camera.project(place));
         let nearness = vec3a(seen[0].z, seen[1].z, seen[2].z);
-        if nearness.min_element() > 0.0 {
-            raster::triangle(self.projections.camera.size, seen, |sample, weights| {
-                let here = weights.dot(nearness);
-                self.write_sample(sample, here, || surface(weights * nearness / here));
-            });
+        raster::triangle(self.projections.camera.size, seen, |sample, weights| {
+            let here = weights.dot(nearness);
+            self.write_sample(sample, here, || surface(weights * nearness / here));
+        });
+    }
+
+    /// The part of a triangle that is far enough in front of the eye.
+    fn clipped(&self, [a, b, c]: [Vec3A; 3], depths: Vec3A, surface: &dyn Fn(Vec3A) -> Surface) {
+        let mut outline = SmallVec::<[Vec3A; 4]>::new();
+        for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+            outline.extend((depths[from] >= 1.0).then_some(Vec3A::AXES[from]));
+            if (depths[from] >= 1.0) != (depths[to] >= 1.0) {
+                let share = (1.0 - depths[from]) / (depths[to] - depths[from]);
+                outline.push(Vec3A::AXES[from].lerp(Vec3A::AXES[to], share));
+            }
+        }
+        for last in 2..outline.len() {
+            let part = [outline[0], outline[last - 1], outline[last]];
+            let to_whole = Mat3A::from_cols(part[0], part[1], part[2]);
+            let places = part.map(|weights| Mat3A::from_cols(a, b, c) * weights);
+            self.in_front(places, |weights| surface(to_whole * weights));
         }
     }
 
@@ -76,7 +103,7 @@ impl Framebuffer {
     pub fn sphere(&self, place: Vec3A, radius: f32, color: Vec3A) {
         let Projections { camera, sun, .. } = &self.projections;
         let (seen, lit) = (camera.project(place), sun.project(place));
-        if !seen.is_finite() || seen.z <= 0.0 {
+        if !seen.is_finite() || seen.z <= 0.0 || seen.z > 1.0 {
             return;
         }
         // Anything smaller could fall between the samples.
@@ -130,7 +157,7 @@ impl Framebuffer {
 
     #[inline]
     fn write_sample(&self, sample: usize, nearness: f32, surface: impl FnOnce() -> Surface) {
-        let depth = u64::from((DEPTH_STEPS - nearness.max(1e-3) * DEPTH_STEPS) as u32) << 40;
+        let depth = u64::from((DEPTH_STEPS - nearness.max(1e-6) * DEPTH_STEPS) as u32) << 40;
         if depth <= self.samples[sample].load(Relaxed) {
             self.samples[sample].fetch_min(depth | surface().0, Relaxed);
         }

@@ -48,7 +48,8 @@ impl Prototype {
         let [min, max] = self.bounds;
         let middle = transform.transform_point3a((min + max) * 0.5);
         let radius = transform.transform_vector3a(max - min).length() * 0.5;
-        if radius < LEAST_RADIUS * framebuffer.projections.camera.sample_length() {
+        let camera = &framebuffer.projections.camera;
+        if radius * camera.scale(camera.depth(middle).abs().recip()) < LEAST_RADIUS {
             return framebuffer.sphere(middle, radius * 0.6, tint * self.mean_color);
         }
         match &self.shape {

@@ -1,11 +1,12 @@
-//! The camera and the sun. Both work in unit space, where the scene fills the unit sphere.
+//! The camera and the sun. Both work in unit space, where the scene fills the unit sphere, or
+//! for a camera that stands in the scene, where the nearest that it can see is one unit away.
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles, vec2, vec3a};
-use pcg_kernels::math::sin_cos;
+use pcg_kernels::math::{atan2, sin_cos};
 
 use super::View;
 
-/// How far the camera is from the middle. Zooming narrows the lens, so nothing needs clipping.
+/// How far the camera is from the middle. Zooming narrows the lens.
 const DISTANCE: f32 = 3.6;
 /// The sun's degrees to the left of the camera and above the horizon, so that shadows are in view.
 const SUN_ANGLES: [f32; 2] = [62.0, 41.0];
@@ -13,6 +14,10 @@ const SUN_ANGLES: [f32; 2] = [62.0, 41.0];
 const LEAST_DROP: f32 = 0.012;
 /// The share of the picture that the scene spans.
 const FILL: f32 = 0.92;
+/// For a camera in the scene: the scene's radius in unit space, which shares out the steps of depth.
+const STANDING_RADIUS: f32 = 3000.0;
+/// Its focal length, as a share of the picture's longer side. That is 67 degrees across.
+const STANDING_LENS: f32 = 0.75;
 
 pub(super) struct Projections {
     pub from_world: Affine3A,
@@ -20,6 +25,8 @@ pub(super) struct Projections {
     pub sun: Sun,
     /// The height of the plane that catches shadows.
     pub floor: f32,
+    /// The depth at which haze hides half of a thing.
+    pub haze: f32,
 }
 
 pub(super) struct Camera {
@@ -31,6 +38,8 @@ pub(super) struct Camera {
     /// Samples for each unit of tangent.
     focal: f32,
     centre: Vec2,
+    /// The depth of its subject.
+    distance: f32,
 }
 
 /// A parallel projection along the light.
@@ -50,22 +59,56 @@ impl Projections {
         let [min, max] = extent(outline, |place| place).unwrap_or([-Vec3A::ONE, Vec3A::ONE]);
         let (middle, half) = (min * 0.5 + max * 0.5, max * 0.5 - min * 0.5);
         let radius = Some(half.as_dvec3().length()).filter(|&it| it > 1e-30).unwrap_or(1.0);
-        let from_world = Affine3A::from_scale(Vec3::splat(radius.recip() as f32))
-            * Affine3A::from_translation((-middle).into());
+        let about = |origin: Vec3A, scale: f32| {
+            Affine3A::from_scale(Vec3::splat((f64::from(scale) / radius) as f32))
+                * Affine3A::from_translation((-origin).into())
+        };
+        if let Some(eye) = view.eye {
+            return Self::standing(view, about(eye.into(), STANDING_RADIUS), min);
+        }
+        let from_world = about(middle, 1.0);
         let scaled: Outline = &|visit| outline(&mut |at| visit(from_world.transform_point3a(at)));
         let focus = view.focus.map(|focus| from_world.transform_point3a(focus.into()));
         Self {
             from_world,
             camera: Camera::new(view, scaled, focus),
-            sun: Sun::new(view, scaled),
+            sun: Sun::new(view, view.yaw, scaled, DISTANCE),
             floor: from_world.transform_point3a(min).y.min(-LEAST_DROP),
+            haze: f32::INFINITY,
         }
+    }
+
+    /// For an eye at the origin of unit space. `min` is the scene's low corner in the world.
+    fn standing(view: &View, from_world: Affine3A, min: Vec3A) -> Self {
+        let focus = view.focus.map(|focus| from_world.transform_point3a(focus.into()));
+        let angle = |rise: f32, run: f32| atan2(rise.into(), run.into()).to_degrees() as f32;
+        let [yaw, pitch] = focus.map_or([view.yaw, view.pitch], |at| {
+            [angle(-at.x, -at.z), angle(-at.y, at.xz().length())]
+        });
+        let (axes, distance) =
+            (looking(yaw, pitch), focus.map_or(STANDING_RADIUS / 8.0, Vec3A::length));
+        let size = view.samples();
+        let samples = vec2(size[0] as f32, size[1] as f32);
+        let camera = Camera {
+            size,
+            axes,
+            to_view: axes.transpose(),
+            eye: Vec3A::ZERO,
+            focal: samples.max_element() * STANDING_LENS * view.zoom,
+            centre: samples * 0.5,
+            distance,
+        };
+        let shaded = [-1.0, 1.0].map(|side| (axes.z_axis + vec3a(1.2, 0.5, 1.2) * side) * distance);
+        let shaded: Outline = &|visit| corners(shaded).into_iter().for_each(visit);
+        let sun = Sun::new(&view.clone().with_zoom(f32::MAX), yaw, shaded, 8.0 * STANDING_RADIUS);
+        let floor = from_world.transform_point3a(min).y;
+        Self { from_world, camera, sun, floor, haze: 8.0 * STANDING_RADIUS }
     }
 }
 
 impl Camera {
     fn new(view: &View, outline: Outline, focus: Option<Vec3A>) -> Self {
-        let size = view.size.map(|side| side as usize * view.supersampling());
+        let size = view.samples();
         let axes = looking(view.yaw, view.pitch);
         let (to_view, eye) = (axes.transpose(), -axes.z_axis * DISTANCE);
         let tangents = |place: Vec3A| {
@@ -76,7 +119,15 @@ impl Camera {
         let samples = vec2(size[0] as f32, size[1] as f32);
         let focal = (samples / (max - min).max(Vec2::splat(0.1))).min_element() * FILL * view.zoom;
         let middle = focus.map_or((min + max) * 0.5, |focus| tangents(focus).xy());
-        Self { size, axes, to_view, eye, focal, centre: samples * 0.5 - middle * focal }
+        Self {
+            size,
+            axes,
+            to_view,
+            eye,
+            focal,
+            centre: samples * 0.5 - middle * focal,
+            distance: DISTANCE,
+        }
     }
 
     /// The sample coordinates, and the nearness: one over the depth, which is linear on screen.
@@ -98,15 +149,21 @@ impl Camera {
         self.focal * nearness
     }
 
-    /// The length that one sample spans in the middle of the scene.
+    /// How far in front of the eye a place is.
+    pub fn depth(&self, place: Vec3A) -> f32 {
+        self.axes.z_axis.dot(place - self.eye)
+    }
+
+    /// The length that one sample spans at its subject.
     pub fn sample_length(&self) -> f32 {
-        DISTANCE / self.focal
+        self.distance / self.focal
     }
 }
 
 impl Sun {
-    fn new(view: &View, outline: Outline) -> Self {
-        let axes = looking(view.yaw - SUN_ANGLES[0], SUN_ANGLES[1]);
+    /// `yaw` is the camera's, and nothing is `farthest` from the origin.
+    fn new(view: &View, yaw: f32, outline: Outline, farthest: f32) -> Self {
+        let axes = looking(yaw - SUN_ANGLES[0], SUN_ANGLES[1]);
         let to_light = axes.transpose();
         let [min, max] = extent(outline, |place| to_light * place).unwrap_or_default();
         let (corner, span) = (min.xy() - 0.05, (max - min).xy() + 0.1);
@@ -114,7 +171,7 @@ impl Sun {
         let scale = side.clamp(64.0, 4096.0) / span.max_element();
         // Depths start well before the scene, so that they are positive and order as their bits do.
         let to_map = Affine3A::from_scale(Vec3::new(scale, scale, 1.0))
-            * Affine3A { matrix3: to_light, translation: vec3a(-corner.x, -corner.y, DISTANCE) };
+            * Affine3A { matrix3: to_light, translation: vec3a(-corner.x, -corner.y, farthest) };
         let size = (span * scale).to_array().map(|side| side as usize + 1);
         Self { size, toward: -axes.z_axis, scale, to_map }
     }

@@ -54,7 +54,9 @@ impl Lighting<'_> {
         let projections = &self.framebuffer.projections;
         let (eye, ray) = (projections.camera.eye, projections.camera.ray(at));
         if let Some((depth, surface)) = self.framebuffer.seen(at) {
-            return self.lit(at, depth, surface, probes);
+            return self
+                .lit(at, depth, surface, probes)
+                .lerp(backdrop, depth / (depth + projections.haze));
         }
         let depth = (projections.floor - eye.y) / ray.y;
         if !(ray.y < 0.0 && depth > 0.0) {
@@ -91,7 +93,7 @@ impl Lighting<'_> {
     /// The share of the sky that the surfaces nearby on screen leave open.
     fn open_sky(&self, at: Vec2, place: Vec3A, normal: Vec3A, probes: &[Vec2; PROBES]) -> f32 {
         let camera = &self.framebuffer.projections.camera;
-        let reach = self.sky_reach * camera.sample_length() * 1.5;
+        let reach = self.sky_reach / camera.scale(camera.depth(place).recip()) * 1.5;
         let mut blocked = 0.0;
         for probe in probes {
             let beside = (at + *probe * (probe.length() * self.sky_reach)).floor() + 0.5;

@@ -37,6 +37,21 @@ fn from_above() -> View {
 }
 
 #[test]
+fn an_eye_on_the_ground_sees_what_is_ahead_and_the_ground_that_runs_behind_it() {
+    let ground = square(Vec3::ZERO, 100.0, Vec3::Y);
+    let mats =
+        [(-4.0, Vec3::X), (4.0, Vec3::Z)].map(|(x, color)| square(vec3(x, 0.1, 0.0), 1.0, color));
+    let items = [&[ground][..], &mats].concat();
+    let strongest =
+        |picture: &[u8], row| (0..3).max_by_key(|&it| pixel(picture, SIDE / 2, row)[it]);
+    for (x, channel) in [(-4.0, 0), (4.0, 2)] {
+        let view = view().with_eye(Vec3::Y * 2.0).with_focus(vec3(x, 0.1, 0.0));
+        let seen = picture(&view, &items);
+        assert_eq!([SIDE / 2, SIDE - 1].map(|row| strongest(&seen, row)), [Some(channel), Some(1)]);
+    }
+}
+
+#[test]
 fn the_notch_of_a_concave_polygon_stays_empty() {
     // An arrowhead, whose notch has the middle of the picture.
     let corners = [[-1.0, -1.0], [0.0, 1.0], [1.0, -1.0], [0.0, 0.7]];

@@ -13,6 +13,7 @@ pub struct View {
     pub(super) pitch: f32,
     pub(super) zoom: f32,
     pub(super) focus: Option<Vec3>,
+    pub(super) eye: Option<Vec3>,
     pub(super) point_radius: Option<f32>,
 }
 
@@ -23,7 +24,7 @@ impl View {
     /// A picture of this many pixels.
     pub fn new(width: u32, height: u32) -> Self {
         let size = [width, height];
-        Self { size, yaw: 35.0, pitch: 30.0, zoom: 1.0, focus: None, point_radius: None }
+        Self { size, yaw: 35.0, pitch: 30.0, zoom: 1.0, focus: None, eye: None, point_radius: None }
     }
 
     /// Degrees around Y: 0 looks from +Z, and 90 from +X. The default is 35.
@@ -46,6 +47,12 @@ impl View {
         Self { focus: Some(focus), ..self }
     }
 
+    /// Stands the camera at a place in the world, with a wide lens. It looks at the focus, or else the
+    /// way that the yaw and pitch give. Only what is about as near as the focus has shadows.
+    pub fn with_eye(self, eye: Vec3) -> Self {
+        Self { eye: Some(eye), ..self }
+    }
+
     /// The radius of a point, in pixels. By default it suits the number of points.
     pub fn with_point_radius(self, pixels: f32) -> Self {
         Self { point_radius: Some(pixels), ..self }
@@ -55,8 +62,12 @@ impl View {
         let positive = |x: f32| x > 0.0 && x.is_finite();
         let fault = if self.size.iter().any(|side| !(1..=Self::MAX_SIDE).contains(side)) {
             format!("width and height must be from 1 to {} pixels", Self::MAX_SIDE)
-        } else if !self.yaw.is_finite() || !self.focus.is_none_or(Vec3::is_finite) {
-            "yaw and focus must be finite".to_owned()
+        } else if !self.yaw.is_finite()
+            || ![self.focus, self.eye].iter().flatten().all(|it| it.is_finite())
+        {
+            "yaw and focus must be finite, as must its eye".to_owned()
+        } else if self.eye.is_some() && self.eye == self.focus {
+            "eye and focus must differ".to_owned()
         } else if !(-90.0..=90.0).contains(&self.pitch) {
             "pitch must be from -90 to 90 degrees".to_owned()
         } else if !positive(self.zoom) || !self.point_radius.is_none_or(positive) {
@@ -65,6 +76,11 @@ impl View {
             return Ok(());
         };
         Err(Error::invalid(format!("a picture's {fault}")))
+    }
+
+    /// Samples across and down the picture.
+    pub(super) fn samples(&self) -> [usize; 2] {
+        self.size.map(|side| side as usize * self.supersampling())
     }
 
     /// Samples along each side of a pixel. Larger pictures take fewer, to bound their memory.

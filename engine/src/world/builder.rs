@@ -40,6 +40,7 @@ pub struct LevelBuilder {
     pub(super) halo: Option<f64>,
     pub(super) cook_outputs: Option<Vec<String>>,
     pub(super) bake_outputs: Option<Vec<String>>,
+    pub(super) replaces: Option<SmolStr>,
     pub(super) settings: IndexMap<String, Setting>,
     pub(super) binds: IndexMap<String, Bind>,
 }
@@ -91,6 +92,7 @@ impl LevelBuilder {
             halo: None,
             cook_outputs: None,
             bake_outputs: None,
+            replaces: None,
             settings: IndexMap::new(),
             binds: IndexMap::new(),
         }
@@ -138,6 +140,12 @@ impl LevelBuilder {
         Self { bake_outputs: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
+    /// Says that this level shows the same things as an earlier one, in more detail. It changes no
+    /// result, only [what is drawn](super::Blueprint::cells_to_draw).
+    pub fn replaces(self, level: &str) -> Self {
+        Self { replaces: Some(level.into()), ..self }
+    }
+
     /// Adds free text, which changes no result or key.
     pub fn note(self, text: &str) -> Self {
         Self { note: Some(text.into()), ..self }
@@ -173,7 +181,7 @@ impl LevelBuilder {
         if let Some(name) = baked.find(|name| outputs.0.iter().all(|cooked| cooked != *name)) {
             return Err(Error::unknown("cooked output", name, &outputs.0).within("bakeOutputs"));
         }
-        Ok(Level {
+        let level = Level {
             graph: self.resolve(params)?,
             sources: self.sources(earlier),
             options: Arc::new(self),
@@ -183,7 +191,9 @@ impl LevelBuilder {
             retention,
             outputs,
             goes_by_radius: true,
-        })
+        };
+        level.check_replaces(earlier).map_err(|error| error.within("replaces"))?;
+        Ok(level)
     }
 
     fn layout(&self) -> Result<Layout> {

@@ -123,6 +123,7 @@ impl Reader<'_> {
             halo: number("halo")?,
             cook_outputs: level.optional("cookOutputs", Json::texts)?,
             bake_outputs: level.optional("bakeOutputs", Json::texts)?,
+            replaces: level.optional("replaces", Json::name)?.cloned(),
             settings: members("set")?.iter().map(setting).collect(),
             ..LevelBuilder::new(name, graph, mode, cell_size)
         };

@@ -107,6 +107,9 @@ pub(crate) const LEVEL: &[Key] = &[
     optional("cookOutputs", Form::Texts).about("The outputs to cook, if not all of them."),
     optional("bakeOutputs", Form::Texts)
         .about("The outputs to bake and draw, if not all. The others are only handed down."),
+    optional("replaces", Form::Name).about(
+        "An earlier level that shows the same things in less detail, and gives way to this one.",
+    ),
     optional("inputs", Form::Names)
         .about("For each dataInput node, a file to bind to it, relative to this one."),
     optional("set", Form::Settings)

@@ -44,6 +44,7 @@ mod context;
 mod cooker;
 mod coord;
 mod demand;
+mod detail;
 mod file;
 #[cfg(feature = "io")]
 mod fingerprint;

@@ -2,6 +2,7 @@
 
 mod card;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -115,7 +116,10 @@ impl Flying {
     }
 
     fn shown(&self) -> impl Iterator<Item = &Resident> {
-        self.cells.iter().filter(|cell| !self.hidden_levels.contains(&cell.level))
+        let place = |cell: &Resident| (cell.level, cell.coord);
+        let ready = self.cells.iter().filter(|cell| !self.hidden_levels.contains(&cell.level));
+        let drawn: HashSet<_> = self.file.blueprint.cells_to_draw(ready.map(place)).collect();
+        self.cells.iter().filter(move |cell| drawn.contains(&place(cell)))
     }
 
     fn shows_strokes(&self) -> bool {
