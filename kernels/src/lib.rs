@@ -14,8 +14,8 @@
 //! - [`geometry`] is the storage: planes, columns and topology. [`groups`] sorts its elements by key.
 //! - [`tape`] compiles and runs per-element work over that storage.
 //! - [`spatial`] has the indices and searches, and [`raster`] samples images.
-//! - [`attributes`], [`boxes`], [`bricks`], [`grammar`], [`networks`], [`paths`], [`polygons`], [`sight`],
-//!   [`stamp`] and [`surfaces`] are the algorithms of the node families.
+//! - [`attributes`], [`boxes`], [`bricks`], [`grammar`], [`networks`], [`paths`], [`polygons`],
+//!   [`proximity`], [`sight`], [`stamp`] and [`surfaces`] are the algorithms of the node families.
 
 pub mod attributes;
 pub mod boxes;
@@ -37,6 +37,7 @@ pub mod networks;
 pub mod noise;
 pub mod paths;
 pub mod polygons;
+pub mod proximity;
 pub mod raster;
 pub mod rotation;
 pub mod sight;

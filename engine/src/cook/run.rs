@@ -15,7 +15,7 @@ use crate::gpu::{NodePaths, Offload};
 use crate::graph::Wrapper;
 use crate::lower::Runner;
 use crate::named_files::NamedFiles;
-use crate::nodes::{Context, Operator, Outputs};
+use crate::nodes::{Context, Operator, Outputs, PinSet};
 use crate::plan::{Action, Plan, Step, Wire};
 use crate::warning::Warnings;
 use crate::{Error, Item, Result, Warning};
@@ -379,6 +379,8 @@ impl Running<'_> {
         warnings: &'a Mutex<Vec<Warning>>,
     ) -> Context<'a> {
         let node = &self.run.plan.tasks[step].node;
+        let (mut wired, wires) = (PinSet::default(), &self.run.plan.layout.steps[step].inputs);
+        (0..wires.len()).filter(|&pin| !wires[pin].is_empty()).for_each(|pin| wired.insert(pin));
         Context {
             runner,
             exec: &runner.exec,
@@ -386,6 +388,7 @@ impl Running<'_> {
             files: self.run.files,
             pins: node.inputs(),
             inputs,
+            wired,
             output_pins: node.outputs(),
             read: self.run.plan.layout.steps[step].read,
             transforms: None,

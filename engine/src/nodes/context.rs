@@ -1,7 +1,9 @@
 //! What a kernel node cooks with.
 
+use std::sync::LazyLock;
+
 use parking_lot::Mutex;
-use pcg_kernels::geometry::{Domain, Geometry, Plane};
+use pcg_kernels::geometry::{Attributes, Domain, Geometry, Plane};
 use pcg_kernels::{Exec, Fault, Result, ensure};
 
 use super::{Pin, PinSet};
@@ -43,6 +45,8 @@ pub(crate) struct Context<'a> {
     pub files: &'a NamedFiles,
     pub pins: &'a [Pin],
     pub inputs: &'a [Vec<Item>],
+    /// Those of the inputs that have a connection.
+    pub wired: PinSet,
     pub output_pins: &'a [Pin],
     /// Those of them that anything reads.
     pub read: PinSet,
@@ -88,6 +92,18 @@ impl<'a> Context<'a> {
     /// The one geometry on a pin.
     pub fn geometry(&self, pin: &str) -> Result<&'a Geometry> {
         Ok(self.item(pin)?.1)
+    }
+
+    /// The one geometry on a pin, or one of no points if its connection brought no item.
+    pub fn geometry_or_empty(&self, pin: &str) -> Result<&'a Geometry> {
+        static EMPTY: LazyLock<Geometry> =
+            LazyLock::new(|| Geometry::cloud(Attributes::standard(0)));
+        match self.pins.iter().position(|known| known.name == pin) {
+            Some(place) if self.wired.contains(place) && self.inputs[place].is_empty() => {
+                Ok(&EMPTY)
+            }
+            _ => self.geometry(pin),
+        }
     }
 
     /// The geometry on a pin that may be left empty.

@@ -15,6 +15,7 @@ mod operator;
 mod paths;
 mod points;
 mod polygons;
+mod proximity;
 mod reach;
 mod sources;
 mod surfaces;
@@ -41,6 +42,7 @@ pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {
         points::TYPES,
         filters::TYPES,
         attributes::TYPES,
+        proximity::TYPES,
         paths::TYPES,
         surfaces::TYPES,
         topology::TYPES,

@@ -53,7 +53,7 @@ pub(super) const CLIP: IVec2 = IVec2::Y;
 #[derive(Clone, Copy)]
 pub(super) struct Border<'a> {
     pub corners: &'a [DVec2],
-    layers: IVec2,
+    pub layers: IVec2,
 }
 
 impl Border<'_> {
@@ -115,6 +115,17 @@ impl Overlay {
         borders: &[Border],
         cuts: &[[DVec2; 2]],
     ) -> Result<Vec<Piece>> {
+        self.pieces_where(exec, borders, cuts, |layers| self.operation.keeps(layers))
+    }
+
+    /// The same for the region whose layers `keeps` accepts, whatever the operation.
+    pub fn pieces_where(
+        &self,
+        exec: &Exec,
+        borders: &[Border],
+        cuts: &[[DVec2; 2]],
+        keeps: impl Fn(IVec2) -> bool,
+    ) -> Result<Vec<Piece>> {
         let runs = || borders.iter().map(|border| border.corners).chain([cuts.as_flattened()]);
         let resolution = runs().map(ring::resolution).fold(0.0, f64::max);
         if resolution > self.snap {
@@ -149,8 +160,7 @@ impl Overlay {
         })?;
         let tidy =
             Tidy { straight: resolution.max(self.snap * 1e-3), speck: self.snap * self.snap };
-        let mut pieces =
-            pieces::trace(exec, &subdivision, |layers| self.operation.keeps(layers), &tidy)?;
+        let mut pieces = pieces::trace(exec, &subdivision, keeps, &tidy)?;
         Piece::sort(&mut pieces);
         Ok(pieces)
     }

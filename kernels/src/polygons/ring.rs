@@ -54,7 +54,7 @@ pub(super) fn resolution(corners: &[DVec2]) -> f64 {
 /// Twice the area of a triangle, with its exact sign: positive if `c` is left of the way from `a`
 /// to `b`.
 #[inline]
-pub(super) fn turn(a: DVec2, b: DVec2, c: DVec2) -> f64 {
+pub(crate) fn turn(a: DVec2, b: DVec2, c: DVec2) -> f64 {
     let coord = |DVec2 { x, y }| robust::Coord { x, y };
     robust::orient2d(coord(a), coord(b), coord(c))
 }

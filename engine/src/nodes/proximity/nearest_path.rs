@@ -1,0 +1,108 @@
+//! `sampleNearestPath`: what each point can learn from the nearest place on some paths.
+
+use pcg_kernels::Result;
+use pcg_kernels::attributes::overlay;
+use pcg_kernels::geometry::{Attributes, Column, Domain, Shape, Type};
+use pcg_kernels::proximity::{Measure, NearestPaths};
+
+use super::copies::Copies;
+use crate::nodes::paths::require_distinct;
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::param::{Scalar, choice};
+
+choice!(impl Measure { Xz = "xz", Xyz = "xyz" });
+
+declare! {
+    /// Finds the nearest place on the polylines of `source`, or on the edges of its faces, and
+    /// records how far it is and what is there. With an empty source every point misses.
+    struct SampleNearestPath(
+        "sampleNearestPath", Attribute, [Pin::IN, Pin::geometry("source")], [Pin::OUT]
+    ) as Kernel {
+        /// An f32 attribute for the distance, which is infinite on a miss. Empty writes none.
+        distance_attr: String = "pathDist";
+        /// Whether distances are in plan, whatever the heights, or in space.
+        measure: Measure = Measure::Xz;
+        /// A point with no path this near misses. 0 is without limit.
+        max_distance: Scalar = 0.0, at_least(0.0);
+        /// An f32 attribute that is 1 on the right of the path, looking along it with +Y up, -1 on
+        /// its left and 0 on a miss. Empty writes none.
+        side_attr: String = "";
+        /// An f32 attribute for the distance along the path, which is 0 on a miss. Empty writes none.
+        arc_attr: String = "";
+        /// An f32x3 attribute for the path's direction, which is 0 on a miss. Empty writes none.
+        tangent_attr: String = "";
+        /// An f32x3 attribute for the nearest place, which on a miss is the point's own. `P` moves
+        /// the points there. Empty writes none.
+        position_attr: String = "";
+        /// Point, vertex or primitive attributes of the source to copy. Floats are interpolated, and
+        /// others come from the nearer end. A point that misses keeps its value, or gets the default.
+        attributes: Vec<String> = [];
+        /// Goes before the name of each copy.
+        prefix: String = "";
+    }
+}
+
+impl SampleNearestPath {
+    fn copies(&self) -> Copies<'_> {
+        Copies { attributes: &self.attributes, prefix: &self.prefix }
+    }
+}
+
+impl Kernel for SampleNearestPath {
+    fn reach(&self) -> Reach {
+        let axes = if self.measure == Measure::Xz { super::IN_PLAN } else { [1.0; 3] };
+        let width = Width::cap(&self.max_distance).scaled(axes);
+        let moves = match self.copies().moves() {
+            _ if self.tangent_attr == "P" => Reach::ANYWHERE,
+            [0.0, ..] if self.position_attr == "P" => width.most,
+            moves => moves,
+        };
+        Reach::near("source", "maxDistance", width).moving(moves)
+    }
+
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (input, source) = (cx.geometry_or_empty("in")?, cx.geometry_or_empty("source")?);
+        let reports = [
+            ("distanceAttr", &*self.distance_attr),
+            ("sideAttr", &self.side_attr),
+            ("arcAttr", &self.arc_attr),
+            ("tangentAttr", &self.tangent_attr),
+            ("positionAttr", &self.position_attr),
+        ];
+        require_distinct(&reports)?;
+        self.copies().check(&reports)?;
+        let (exec, limits) = (cx.exec, cx.scalar(&self.max_distance, input, Domain::Point)?);
+        let paths =
+            NearestPaths::find(exec, input.points(), source, self.measure, limits.numbers())?;
+        if !paths.has_paths() {
+            super::warn_unusable(cx, source, "has no line of two points", "give its paths more");
+        }
+
+        let (picks, mut output) = (paths.picks(exec)?, input.clone());
+        let points = output.points_mut();
+        let mut report = |missed: Column, found: &dyn Fn() -> Result<Vec<_>>| match picks.as_deref()
+        {
+            _ if missed.name().is_empty() => Ok(()),
+            None => points.set_slot(missed),
+            Some(picks) => {
+                let (found, mut base) =
+                    (missed.with_planes(found()?), Attributes::new(Domain::Point, picks.len()));
+                base.set(missed);
+                points.set_slot(overlay(exec, &base, found.name(), &found, picks)?)
+            }
+        };
+        let zeros = |name: &str, width| Column::zeroed(name, Shape::f32(width));
+        let far = Column::filled(&self.distance_attr, Type::F32, &[f64::INFINITY]);
+        let own = input.points().shaped("P", Shape::f32(3)).cloned();
+        let own = own.unwrap_or_else(|| zeros("P", 3)).renamed(&self.position_attr);
+        report(far, &|| paths.distances(exec).map(Vec::from))?;
+        report(zeros(&self.side_attr, 1), &|| paths.sides(exec).map(Vec::from))?;
+        report(zeros(&self.arc_attr, 1), &|| paths.arcs(exec).map(Vec::from))?;
+        report(zeros(&self.tangent_attr, 3), &|| paths.tangents(exec).map(Vec::from))?;
+        report(own, &|| paths.positions(exec).map(Vec::from))?;
+        let domains = [Domain::Point, Domain::Vertex, Domain::Primitive];
+        let read = |column: &Column, domain| paths.read(exec, column, domain);
+        self.copies().write(exec, points, (source, &domains), picks.as_deref(), read)?;
+        one(output)
+    }
+}

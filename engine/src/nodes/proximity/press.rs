@@ -1,0 +1,74 @@
+//! `pressGround`: ground that is cut and filled to fit roads and pads.
+
+use pcg_kernels::geometry::{Domain, Numbers};
+use pcg_kernels::proximity::{ClosedAs, Press};
+use pcg_kernels::{Result, ensure};
+
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::param::{Scalar, choice};
+
+choice!(impl ClosedAs { Road = "road", Pad = "pad" });
+
+declare! {
+    /// Raises and lowers a mesh or bare points to lie just under the roads (polylines) and pads
+    /// (faces) of `source`, with a shoulder back to the ground. A `normal` follows.
+    struct PressGround(
+        "pressGround", PointOp, [Pin::IN, Pin::geometry("source")], [Pin::OUT]
+    ) as Kernel {
+        /// A road's full width. A field is read on the source's points.
+        width: Scalar = 8.0, at_least(0.0);
+        /// The distance past the flat over which the ground blends back to its own height.
+        shoulder: f64 = 6.0, at_least(0.0);
+        /// How far under the surface the ground ends up.
+        depth: f64 = 0.05;
+        /// How far the flat goes past an edge. No triangle whose edges are within it pokes through.
+        /// 0 takes the longest edge in plan of the polygons of `in`, rounded up, or none for bare points.
+        margin: Scalar = 0.0, at_least(0.0);
+        /// Whether a closed polyline is a road that goes round, or the outline of a pad.
+        closed_as: ClosedAs = ClosedAs::Road;
+        /// An f32 attribute that is 1 on the flat and 0 past the shoulder. Empty writes none.
+        weight_attr: String = "";
+    }
+}
+
+impl Kernel for PressGround {
+    fn reach(&self) -> Reach {
+        let (road, margin) = (Width::radius(&self.width), Width::cap(&self.margin));
+        let total = |road: f64, margin: f64| 0.5 * road + margin + self.shoulder;
+        let width = Width {
+            most: [total(road.most[0], margin.most[0]); 3],
+            literal: road.literal.map(|road| total(road, margin.literal.unwrap_or(0.0))),
+            ..margin
+        };
+        let param = if margin.most[0].is_finite() { "width" } else { "margin" };
+        Reach::near("source", param, width.scaled(super::IN_PLAN))
+            .moving([0.0, f64::INFINITY, 0.0])
+            .of_consulted(&["width"])
+    }
+
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (input, source) = (cx.geometry_or_empty("in")?, cx.geometry_or_empty("source")?);
+        ensure!(
+            !["P", "normal"].contains(&&*self.weight_attr),
+            "\"weightAttr\" cannot be {:?}; choose another name",
+            self.weight_attr
+        );
+        let is_usable = source.topology().counts.iter().any(|&count| count > 1);
+        if !is_usable {
+            super::warn_unusable(cx, source, "has no line of two points", "give its paths more");
+        }
+        // An empty source need not have what the field reads.
+        let widths = is_usable.then(|| cx.scalar(&self.width, source, Domain::Point));
+        let widths = widths.transpose().map_err(|fault| fault.on_input("source"))?;
+        let margins = cx.scalar(&self.margin, input, Domain::Point)?;
+        let press = Press {
+            widths: widths.as_ref().map_or(Numbers::Constant(0.0), |widths| widths.numbers()),
+            margins: margins.numbers(),
+            shoulder: self.shoulder,
+            depth: self.depth,
+            closed_as: self.closed_as,
+            weight: &self.weight_attr,
+        };
+        one(press.apply(cx.exec, input, source)?)
+    }
+}

@@ -1,0 +1,23 @@
+//! How near points are to paths and areas, and ground that is pressed to them.
+//!
+//! A `source` is read as runs of corners. Those of its shapes that can matter to the `queries` go in
+//! an `index`, and `zones` settle at once each block of queries that is clear of them all.
+//! `segments` finds the nearest of those, and `rings` tells which hold a point.
+//!
+//! On these stand [`NearestPaths`], [`Areas`] and [`Press`]. Whatever is left out of an index could
+//! not have changed an answer, so a point gets the same bits in any company.
+
+mod areas;
+mod index;
+mod paths;
+mod press;
+mod queries;
+mod rings;
+mod segments;
+mod source;
+mod zones;
+
+pub use areas::{Areas, Nesting};
+pub use paths::NearestPaths;
+pub use press::{ClosedAs, Press};
+pub use queries::Measure;
