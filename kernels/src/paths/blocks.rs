@@ -64,6 +64,12 @@ impl Blocks {
         Ok(Self { bounds })
     }
 
+    /// The same elements in larger blocks, where each of the `groups` is a run of these blocks.
+    pub fn grouped(&self, exec: &Exec, groups: &Self) -> Result<Self> {
+        let (bounds, groups) = (&*self.bounds, &*groups.bounds);
+        Ok(Self { bounds: exec.collect(groups.len(), |group| bounds[groups[group] as usize])? })
+    }
+
     /// The number of blocks.
     pub fn len(&self) -> usize {
         self.bounds.len() - 1

@@ -6,9 +6,12 @@
 //! modules build the path nodes' algorithms from those.
 
 mod arc;
+mod blend;
 mod blocks;
 mod carry;
 pub mod clip;
+mod corner_stations;
+mod corners;
 pub mod fit;
 pub mod fold;
 mod frames;
@@ -18,14 +21,20 @@ pub mod pose;
 mod queries;
 pub mod sample;
 pub mod shift;
+mod smooth;
 mod stations;
 pub mod thread;
 mod visits;
 
 pub use arc::{ArcTable, Curve, Place, Segment};
+pub use blend::Blend;
 pub use blocks::{Blocks, settle};
 pub use carry::{carry, carry_by};
+pub use corner_stations::CornerStations;
+pub use corners::Corners;
+pub(crate) use frames::Frame;
 pub use frames::{Frames, tangents};
 pub use polylines::{Polyline, Polylines};
+pub use smooth::Smoothed;
 pub use stations::{Remainder, Stations};
 pub use visits::{Route, Visits};

@@ -4,7 +4,7 @@
 use glam::DVec3;
 
 use super::sample::Samples;
-use super::{ArcTable, Blocks, Curve, settle};
+use super::{ArcTable, Blend, Blocks, Curve, Place, settle};
 use crate::geometry::{Numbers, Plane};
 use crate::hash::{combine, wrap};
 use crate::memory::Buffer;
@@ -93,6 +93,20 @@ pub fn segments(
         }
     })?;
     Ok(Poses::from_rows(rows, axis, blocks))
+}
+
+/// Where the poses of [`segments`] lie between the input's points.
+pub fn middles(exec: &Exec, table: &ArcTable, poses: &Poses) -> Result<Buffer<Blend>> {
+    let mut blends = exec.buffer(poses.blocks.total())?;
+    poses.blocks.for_each(exec, &mut blends, |line, blends| {
+        let curve = table.curve(line);
+        let emitted = (0..curve.line.segments()).filter(|&it| curve.segment(it).length() != 0.0);
+        for (blend, segment) in blends.iter_mut().zip(emitted) {
+            *blend = Blend::on(curve.line, Place { segment, fraction: 0.5 });
+        }
+        Ok(())
+    })?;
+    Ok(blends)
 }
 
 /// Stretches of arc to cover with tiles. Each [`Numbers`] has a value for each stretch.

@@ -1,9 +1,10 @@
 //! Evenly spaced samples of polylines.
 
+use bytemuck::Pod;
 use glam::DVec3;
 
 use super::arc::{accumulate, segment_lengths};
-use super::{Blocks, Place, Polylines, Segment, Stations, settle};
+use super::{Blend, Blocks, Curve, Place, Polylines, Segment, Stations, settle};
 use crate::geometry::{Geometry, Numbers, Plane, Topology, Type, Vectors};
 use crate::memory::Buffer;
 use crate::{Exec, Fault, MORSEL, Result, ensure};
@@ -11,7 +12,7 @@ use crate::{Exec, Fault, MORSEL, Result, ensure};
 /// A sample this share of a step from the end counts as being on it.
 pub(super) const END_TOLERANCE: f64 = 1e-6;
 /// A position, a tangent, a share and a seed.
-const SAMPLE_BYTES: usize = 8 * size_of::<f32>();
+pub(super) const SAMPLE_BYTES: usize = 8 * size_of::<f32>();
 
 /// How samples are spaced.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +39,13 @@ impl Samples {
     pub(super) fn row(position: DVec3, tangent: Option<DVec3>, share: f64) -> [f32; 7] {
         let (p, t) = (position.as_vec3(), tangent.unwrap_or(DVec3::ZERO).as_vec3());
         [p.x, p.y, p.z, t.x, t.y, t.z, share as f32]
+    }
+
+    /// The row of a place at an arc position.
+    #[inline(always)]
+    pub(super) fn on(curve: &Curve, place: Place, arc: f64) -> [f32; 7] {
+        let segment = curve.segment(place.segment);
+        Self::row(segment.at(place.fraction), segment.direction(), arc / curve.length())
     }
 
     pub(super) fn from_rows(rows: [Buffer<f32>; 7]) -> Self {
@@ -97,17 +105,33 @@ impl<'a> Chords<'a> {
 pub fn resample(exec: &Exec, stations: &Stations) -> Result<(Samples, Blocks)> {
     let (table, count) = (stations.table, |line| stations.count(line));
     let blocks = Blocks::new(exec, table.lines().len(), SAMPLE_BYTES, "samples", count)?;
-    let rows = blocks.fill(exec, |line| {
-        let (curve, count, mut cursor) = (table.curve(line), blocks.range(line).len(), 0);
-        let (length, spread) = (curve.length(), stations.spread(line, &curve));
-        move |rank| {
-            let arc = spread.arc(&curve, rank, count);
-            let place = curve.advance(&mut cursor, arc);
-            let segment = curve.segment(place.segment);
-            Samples::row(segment.at(place.fraction), segment.direction(), arc / length)
-        }
-    })?;
+    let rows = at_stations(exec, stations, &blocks, Samples::on)?;
     Ok((Samples::from_rows(rows), blocks))
+}
+
+/// Where the samples of [`resample`] lie between the input's points.
+pub fn blends(exec: &Exec, stations: &Stations, blocks: &Blocks) -> Result<Buffer<Blend>> {
+    let [blends] =
+        at_stations(exec, stations, blocks, |curve, place, _| [Blend::on(curve.line, place)])?;
+    Ok(blends)
+}
+
+/// `row(curve, place, arc)` for each sample.
+fn at_stations<T: Pod + Send, const N: usize>(
+    exec: &Exec,
+    stations: &Stations,
+    blocks: &Blocks,
+    row: impl Fn(&Curve, Place, f64) -> [T; N] + Copy + Sync,
+) -> Result<[Buffer<T>; N]> {
+    blocks.fill(exec, |line| {
+        let (curve, count, mut cursor) = (stations.table.curve(line), blocks.range(line).len(), 0);
+        let (length, is_ring) = (curve.length(), curve.line.is_closed());
+        let spread = stations.spread(line, &curve);
+        move |rank| {
+            let arc = spread.arc(length, is_ring, rank, count);
+            row(&curve, curve.advance(&mut cursor, arc), arc)
+        }
+    })
 }
 
 /// One polyline through each block of samples, closed where the one that it samples is.

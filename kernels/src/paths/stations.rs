@@ -38,17 +38,32 @@ pub(super) enum Spread {
 }
 
 impl Spread {
-    /// The arc position of one of a curve's `count` samples.
+    /// The arc position of one of `count` samples on a length.
     #[inline(always)]
-    pub fn arc(self, curve: &Curve, rank: usize, count: usize) -> f64 {
-        let length = curve.length();
+    pub fn arc(self, length: f64, is_ring: bool, rank: usize, count: usize) -> f64 {
         match self {
             Self::Divided(steps) => (rank as f64 * length) / steps,
-            Self::FromStart(_) if rank + 1 == count && !curve.line.is_closed() => length,
+            Self::FromStart(_) if rank + 1 == count && !is_ring => length,
             Self::FromStart(step) => rank as f64 * step,
             Self::Centered { steps, step } => {
-                curve.clamp((length - steps * step) / 2.0 + rank as f64 * step)
+                ((length - steps * step) / 2.0 + rank as f64 * step).clamp(0.0, length)
             }
+        }
+    }
+
+    /// The arc between its samples.
+    pub fn step(self, length: f64) -> f64 {
+        match self {
+            Self::Divided(steps) => length / steps,
+            Self::FromStart(step) | Self::Centered { step, .. } => step,
+        }
+    }
+
+    /// The number of its steps.
+    pub fn steps(self, length: f64) -> f64 {
+        match self {
+            Self::Divided(steps) | Self::Centered { steps, .. } => steps,
+            Self::FromStart(step) => multiples_below(length - step * END_TOLERANCE, step),
         }
     }
 }
@@ -86,22 +101,29 @@ impl<'a> Stations<'a> {
     /// The arc between the samples of a polyline.
     pub fn step(&self, line: usize) -> f64 {
         let curve = self.table.curve(line);
-        match self.spread(line, &curve) {
-            Spread::Divided(steps) => curve.length() / steps,
-            Spread::FromStart(step) | Spread::Centered { step, .. } => step,
-        }
+        self.spread(line, &curve).step(curve.length())
     }
 
     #[inline]
     pub(super) fn spread(&self, line: usize, curve: &Curve) -> Spread {
+        self.spread_over(line, curve, curve.length(), curve.line.is_closed())
+    }
+
+    /// The spread over some `length` of a polyline.
+    #[inline]
+    pub(super) fn spread_over(
+        &self,
+        line: usize,
+        curve: &Curve,
+        length: f64,
+        is_ring: bool,
+    ) -> Spread {
         let step = match self.pitch {
-            Pitch::Count(count) => {
-                return Spread::Divided(count - f64::from(!curve.line.is_closed()));
-            }
+            Pitch::Count(count) => return Spread::Divided(count - f64::from(!is_ring)),
             Pitch::Spacing(spacing) => spacing.get(curve.line.primitive),
         };
-        let quotient = curve.length() / step;
-        let fits = |steps: f64| (curve.length() - steps * step).abs() <= self.slacks[line];
+        let quotient = length / step;
+        let fits = |steps: f64| (length - steps * step).abs() <= self.slacks[line];
         let nearest_or = |otherwise: f64| match math::round(quotient) {
             nearest if nearest > 0.0 && fits(nearest) => nearest,
             _ => otherwise,
@@ -126,34 +148,45 @@ impl<'a> Stations<'a> {
             length > 0.0,
             "polyline {primitive} has length {length}, so it cannot be resampled"
         );
-        let is_closed = curve.line.is_closed();
-        let (count, remedy) = match self.pitch {
-            Pitch::Count(count) => (count, "raise \"count\""),
-            Pitch::Spacing(spacing) => {
-                let step = spacing.get(primitive);
-                ensure!(
-                    step > 0.0,
-                    "\"spacing\" is {step} on polyline {primitive}, but must be above 0"
-                );
-                let steps = match self.spread(line, &curve) {
-                    Spread::Divided(steps) => steps,
-                    Spread::FromStart(_) => multiples_below(length - step * END_TOLERANCE, step),
-                    // On a ring, what is left over is one more step, across the seam.
-                    Spread::Centered { steps, .. } => {
-                        let has_gap = (length - steps * step).abs() > self.slacks[line];
-                        steps + f64::from(is_closed && has_gap)
-                    }
-                };
-                (steps + f64::from(!is_closed), "lower \"spacing\"")
-            }
+        self.check_spacing(&curve)?;
+        let spread = self.spread(line, &curve);
+        // On a ring, what is left over is one more step, across the seam.
+        let has_end = !curve.line.is_closed() || self.has_gap(line, spread, length);
+        let count = spread.steps(length) + f64::from(has_end);
+        self.check_count(line, count).map(|()| count)
+    }
+
+    /// Whether a spread leaves the ends of its length bare.
+    pub(super) fn has_gap(&self, line: usize, spread: Spread, length: f64) -> bool {
+        matches!(spread, Spread::Centered { steps, step } if (length - steps * step).abs() > self.slacks[line])
+    }
+
+    pub(super) fn check_spacing(&self, curve: &Curve) -> Result<()> {
+        if let Pitch::Spacing(spacing) = self.pitch {
+            let (primitive, step) = (curve.line.primitive, spacing.get(curve.line.primitive));
+            ensure!(
+                step > 0.0,
+                "\"spacing\" is {step} on polyline {primitive}, but must be above 0"
+            );
+        }
+        Ok(())
+    }
+
+    /// Refuses too few samples to make a path.
+    pub(super) fn check_count(&self, line: usize, count: f64) -> Result<()> {
+        let curve = self.table.curve(line);
+        let (primitive, length) = (curve.line.primitive, curve.length());
+        let (kind, fewest) = if curve.line.is_closed() { ("closed", 3.0) } else { ("open", 2.0) };
+        let remedy = match self.pitch {
+            Pitch::Count(_) => "raise \"count\"",
+            Pitch::Spacing(_) => "lower \"spacing\"",
         };
-        let (kind, fewest) = if is_closed { ("closed", 3.0) } else { ("open", 2.0) };
         ensure!(
             count >= fewest,
             "{kind} polyline {primitive} of length {length} would get {count} samples, but needs \
              {fewest} or more; {remedy}"
         );
-        Ok(count)
+        Ok(())
     }
 }
 

@@ -20,6 +20,7 @@ mod skin;
 mod smooth;
 mod sweep;
 mod tetrahedra;
+mod twist;
 mod volume;
 
 pub use bridge::bridge;

@@ -213,7 +213,7 @@ impl Sweep<'_> {
     }
 
     #[inline]
-    fn axes(&self, point: usize, forward: DVec3) -> [DVec3; 2] {
+    pub(super) fn axes(&self, point: usize, forward: DVec3) -> [DVec3; 2] {
         let steered = match self.section_axis {
             SectionAxis::Up => None,
             SectionAxis::Along(vectors) => Some(vectors.vectors().get(point)),

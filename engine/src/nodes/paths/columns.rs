@@ -4,6 +4,7 @@ use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, PRIMTYPE, Plan
 use pcg_kernels::hash::combine;
 use pcg_kernels::paths::pose::Poses;
 use pcg_kernels::paths::sample::Samples;
+use pcg_kernels::paths::{Blend, Polylines};
 use pcg_kernels::{Exec, Result, ensure};
 use rustc_hash::FxHashSet;
 
@@ -124,4 +125,41 @@ pub(super) fn posed_cloud(poses: &Poses, seeds: Plane) -> Result<Attributes> {
 /// Seeds for `len` points, from the node's seed and each one's index.
 pub(super) fn indexed_seeds(exec: &Exec, seed: u32, len: usize) -> Result<Plane> {
     Ok(exec.collect(len, |point| combine(&[seed, point as u32]))?.into())
+}
+
+/// Adds the point attributes of the `input` that `pointAttrs` names, as they are at the `blends`.
+/// They may replace the standard columns that hold only defaults, but not those `written`.
+pub(super) fn carry_points(
+    exec: &Exec,
+    input: &Geometry,
+    (names, written): (&[String], &[&str]),
+    blends: &[Blend],
+    points: &mut Attributes,
+) -> Result<()> {
+    name_set("pointAttrs", names)?;
+    for name in names {
+        ensure!(
+            !["P", "tangent", "curveU", "seed"].iter().chain(written).any(|own| own == name),
+            "\"pointAttrs\" lists {name:?}, which this node writes itself; copy it to another name"
+        );
+        // An input with no points may have lost its columns.
+        if !input.points().is_empty() || input.points().get(name).is_some() {
+            points.set(Blend::column(exec, input.points().require(name)?, blends)?);
+        }
+    }
+    Ok(())
+}
+
+/// Gives an output that has a primitive for each of the input's polylines their attributes.
+pub(super) fn keep_primitives(
+    exec: &Exec,
+    input: &Geometry,
+    lines: &Polylines,
+    output: &mut Geometry,
+) -> Result<()> {
+    let kept = input[Domain::Primitive].keep(exec, lines.primitives())?;
+    for column in kept.columns().iter().filter(|column| column.name() != PRIMTYPE) {
+        output[Domain::Primitive].set(column.clone());
+    }
+    Ok(())
 }

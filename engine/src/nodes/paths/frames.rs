@@ -32,7 +32,7 @@ impl Kernel for WriteTangents {
 
 declare! {
     /// Writes a tangent, a normal that twists as little as possible along each polyline, and their
-    /// binormal. A closed polyline may be left with a twist where it starts.
+    /// binormal. A closed polyline is left with a twist where it starts, unless `closeTwist` is set.
     struct WriteCurveFrame("writeCurveFrame", Attribute, [Pin::IN], [Pin::OUT]) as Kernel {
         /// The point attribute for the tangent.
         tangent_name: String = "tangent";
@@ -43,6 +43,9 @@ declare! {
         /// If set, a point attribute for the curvature: towards the bend's centre, and as long as
         /// one over its radius.
         curvature_name: String = "";
+        /// Spreads the twist that a closed polyline is left with evenly along it, so that its
+        /// frames meet.
+        close_twist: bool = false, added();
     }
 }
 
@@ -63,7 +66,7 @@ impl Kernel for WriteCurveFrame {
         require_distinct(&names)?;
         forbid(&names, "P")?;
         let Frames { tangents, normals, binormals, curvatures } =
-            Frames::of(cx.exec, input, !self.curvature_name.is_empty())?;
+            Frames::of(cx.exec, input, !self.curvature_name.is_empty(), self.close_twist)?;
         let mut output = input.clone();
         let vectors = [tangents, normals, binormals].into_iter().chain(curvatures);
         for ((_, name), planes) in names.into_iter().zip(vectors) {

@@ -12,6 +12,7 @@ mod run_fit;
 mod scatter;
 mod segments;
 mod shift;
+mod smooth;
 mod spline_sample;
 #[cfg(test)]
 mod tests;
@@ -35,4 +36,5 @@ pub(super) const TYPES: super::Family = &[
     run_fit::RunFit::node_type,
     arc_tile::ArcTile::node_type,
     clip::PathClip::node_type,
+    smooth::PathSmooth::node_type,
 ];

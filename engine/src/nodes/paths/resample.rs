@@ -3,10 +3,11 @@
 use pcg_kernels::Result;
 use pcg_kernels::geometry::{Domain, Geometry, POLYLINE, PRIMTYPE, Type};
 use pcg_kernels::paths::sample::{self, Pitch};
-use pcg_kernels::paths::{ArcTable, Remainder, Stations, carry};
+use pcg_kernels::paths::{ArcTable, CornerStations, Corners, Remainder, Stations, carry};
 
 use super::columns::{
-    check_sample_arc, forbid, indexed_seeds, require_distinct, sampled_cloud, write_optional,
+    carry_points, check_sample_arc, forbid, indexed_seeds, keep_primitives, require_distinct,
+    sampled_cloud, write_optional,
 };
 use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
 use crate::param::{Edition, Scalar, choice};
@@ -44,7 +45,8 @@ declare! {
         spacing: Scalar = 1.0, at_least(0.0);
         /// If set, a primitive attribute for the length of the input polyline.
         length_attr: String = "";
-        /// If set, a primitive attribute for the arc between samples.
+        /// If set, a primitive attribute for the arc between samples, or the longest such
+        /// where corners make them differ.
         step_attr: String = "";
         /// If set, a primitive attribute for the length of the new polyline.
         resampled_length_attr: String = "";
@@ -56,6 +58,14 @@ declare! {
         /// Where an `exact` spacing leaves what is left over. With `start` it is the last step, and
         /// an open polyline keeps its end. With `center` half is cut from each end.
         align: Align = Align::Start, added(), since(Edition::Third);
+        /// Point attributes to carry. Floats are interpolated, and the rest come from the nearer
+        /// point.
+        point_attrs: Vec<String> = [], added();
+        /// Each point where this is not 0 stays a sample, and each stretch between such corners is
+        /// divided as an open polyline would be. A closed polyline then starts on its first corner.
+        corner: Scalar = 0.0, added();
+        /// Each turn of more than this many degrees is a corner too.
+        corner_angle: f64 = 180.0, at_least(0.0), at_most(180.0), added();
     }
 }
 
@@ -91,7 +101,20 @@ impl Kernel for PathResample {
             .as_ref()
             .map_or(Pitch::Count(self.count as f64), |s| Pitch::Spacing(s.numbers()));
         let stations = Stations::new(exec, &table, pitch, self.remainder())?;
-        let (lines, (samples, blocks)) = (table.lines(), sample::resample(exec, &stations)?);
+        let (lines, marks) = (table.lines(), cx.scalar(&self.corner, input, Domain::Point)?);
+        let corners = Corners { marks: marks.numbers(), angle: self.corner_angle };
+        let cornered =
+            corners.are_possible().then(|| CornerStations::new(exec, &stations, corners));
+        let cornered = cornered.transpose()?;
+        let (samples, blocks, blends) = match &cornered {
+            Some(cornered) => cornered.resample(exec)?,
+            None => {
+                let (samples, blocks) = sample::resample(exec, &stations)?;
+                let blends = (!self.point_attrs.is_empty())
+                    .then(|| sample::blends(exec, &stations, &blocks));
+                (samples, blocks, blends.transpose()?.unwrap_or_default())
+            }
+        };
         let is_measured =
             !(self.sample_arc_attr.is_empty() && self.resampled_length_attr.is_empty());
         let chords = is_measured.then(|| samples.chords(exec, &blocks)).transpose()?;
@@ -101,15 +124,14 @@ impl Kernel for PathResample {
         if let Some(chords) = &chords {
             write_optional(&mut points, &self.sample_arc_attr, Type::F32, || chords.arcs(exec))?;
         }
+        let carried = (&self.point_attrs[..], &[self.sample_arc_attr.as_str()][..]);
+        carry_points(exec, input, carried, &blends, &mut points)?;
         carry(exec, input, &mut points, &blocks, |line| lines.get(line).primitive)?;
 
         let mut output = Geometry::cloud(points);
         output.set_primitives(sample::polylines_through(exec, lines, &blocks)?, POLYLINE);
+        keep_primitives(exec, input, lines, &mut output)?;
         let primitives = &mut output[Domain::Primitive];
-        let kept = input[Domain::Primitive].keep(exec, lines.primitives())?;
-        for column in kept.columns().iter().filter(|column| column.name() != PRIMTYPE) {
-            primitives.set(column.clone());
-        }
         let mut report = |name: &str, value: &(dyn Fn(usize) -> f64 + Sync)| {
             let values = || exec.collect(lines.len(), |line| value(line) as f32);
             write_optional(primitives, name, Type::F32, values)
@@ -119,7 +141,9 @@ impl Kernel for PathResample {
             let length = |line| chords.length(blocks.range(line), lines.get(line).is_closed());
             report(&self.resampled_length_attr, &length)?;
         }
-        report(&self.step_attr, &|line| stations.step(line))?;
+        report(&self.step_attr, &|line| {
+            cornered.as_ref().map_or_else(|| stations.step(line), |it| it.step(line))
+        })?;
         one(output)
     }
 }

@@ -5,7 +5,7 @@ use pcg_kernels::paths::{ArcTable, carry, pose};
 use pcg_kernels::rotation::LocalAxis;
 use pcg_kernels::{Result, ensure};
 
-use super::columns::{indexed_seeds, posed_cloud, write_optional};
+use super::columns::{carry_points, indexed_seeds, posed_cloud, write_optional};
 use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
 use crate::param::Scalar;
 
@@ -21,6 +21,9 @@ declare! {
         extend: Scalar = 0.0, at_least(0.0);
         /// If set, an i32 point attribute that numbers each polyline's points from 0.
         segment_index_attr: String = "";
+        /// Point attributes to carry. Floats are averaged over the segment's two points, and the
+        /// rest come from its first.
+        point_attrs: Vec<String> = [], added();
     }
 }
 
@@ -39,6 +42,11 @@ impl Kernel for PathSegments {
         let mut points = posed_cloud(&poses, indexed_seeds(exec, cx.seed, blocks.total())?)?;
         let ranks = || blocks.collect(exec, |_, rank| rank as i32);
         write_optional(&mut points, &self.segment_index_attr, Type::I32, ranks)?;
+        if !self.point_attrs.is_empty() {
+            let written = ["rot", "scale", &self.segment_index_attr];
+            let middles = pose::middles(exec, &table, &poses)?;
+            carry_points(exec, input, (&self.point_attrs, &written), &middles, &mut points)?;
+        }
         carry(exec, input, &mut points, blocks, |line| table.lines().get(line).primitive)?;
         one(Geometry::cloud(points))
     }

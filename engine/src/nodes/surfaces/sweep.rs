@@ -4,6 +4,7 @@ use pcg_kernels::geometry::{Domain, Numbers};
 use pcg_kernels::surfaces::{Profile, SectionAxis, Sweep};
 use pcg_kernels::{Exec, Result, ensure};
 
+use crate::Warning;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Edition, Scalar, Vector, choice};
 
@@ -139,6 +140,17 @@ impl Kernel for SweepProfile {
             miter_limit: limit.as_ref().map_or(Numbers::Constant(1.0), |limit| limit.numbers()),
             caps: self.caps,
         };
-        one(sweep.skin(cx.exec, paths)?)
+        let skin = sweep.skin(cx.exec, paths)?;
+        // An up hint depends on the direction alone, so it always meets itself.
+        if self.frame != Frame::UpHint
+            && let Some((primitive, degrees)) = sweep.twisted_seam(cx.exec, paths)?
+        {
+            cx.warn(Warning::new(
+                "twisted-seam",
+                format!("closed polyline {primitive} twists by {degrees:.0}° in its closing segment alone"),
+                r#"set "closeTwist" on the writeCurveFrame that makes its frame"#,
+            ));
+        }
+        one(skin)
     }
 }

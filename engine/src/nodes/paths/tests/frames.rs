@@ -72,3 +72,60 @@ fn frame_names_must_be_distinct_and_free() {
     assert_refused(on("writeCurveFrame", elbow()).param("normalName", ""), "is empty");
     assert_refused(on("writeCurveFrame", elbow()).param("curvatureName", "tangent"), "both");
 }
+
+/// A loop of uneven steps whose frames are far from meeting.
+fn knot() -> Vec<Vec3> {
+    let point = |step: u32| {
+        let angle = std::f64::consts::TAU * f64::from(step) / 200.0;
+        let angle = angle + 0.3 * sin(angle);
+        let radius = 20.0 + 10.0 * cos(3.0 * angle);
+        DVec3::new(radius * cos(2.0 * angle), 10.0 * sin(3.0 * angle), radius * sin(2.0 * angle))
+    };
+    (0..200).map(|step| point(step).as_vec3()).collect()
+}
+
+#[test]
+fn a_closed_twist_is_spread_by_arc_length_and_only_an_unspread_one_warns_when_swept() {
+    let points = knot();
+    let frames = |closed, closes| {
+        on("writeCurveFrame", path(&points, closed)).param("closeTwist", closes).geometry()
+    };
+    let twists = |output: &Geometry| {
+        let [normals, binormals] =
+            ["curveNormal", "curveBinormal"].map(|name| values::<Vec3>(output, name));
+        let twist = |(from, to): (usize, usize)| {
+            (normals[to] - normals[from]).dot(binormals[to] + binormals[from]) / 2.0
+        };
+        (0..200).map(|step| twist((step, (step + 1) % 200))).collect::<Vec<_>>()
+    };
+    let unspread = values::<Vec3>(&frames(true, false), "curveNormal");
+    assert!(unspread[199].dot(unspread[0]) < 0.0);
+    let spread = twists(&frames(true, true));
+    let lengths: Vec<_> =
+        (0..200).map(|step| points[step].distance(points[(step + 1) % 200])).collect();
+    let rate = spread.iter().sum::<f32>() / lengths.iter().sum::<f32>();
+    for (twist, length) in spread.iter().zip(lengths) {
+        assert!((twist / (rate * length) - 1.0).abs() < 0.05, "{twist} over {length}");
+    }
+    let [open, left] = [true, false].map(|closes| vectors(&frames(false, closes), "curveNormal"));
+    assert_eq!(open, left);
+
+    let warnings = |closed, closes, frame: &str| {
+        let sweep = Trial::of("sweepProfile").input("in", frames(closed, closes));
+        let cooked = sweep.param("frame", frame).cook().unwrap();
+        cooked.warnings().iter().map(|it| it.code().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(warnings(true, false, "curveFrame"), ["twisted-seam"]);
+    for (closed, closes, frame) in
+        [(true, true, "curveFrame"), (false, false, "curveFrame"), (true, false, "upHint")]
+    {
+        assert_eq!(warnings(closed, closes, frame), [""; 0]);
+    }
+}
+
+#[test]
+fn no_points_get_empty_frames() {
+    let output =
+        on("writeCurveFrame", row(&[])).param("closeTwist", true).param("curvatureName", "bend");
+    assert_eq!(vectors(&output.geometry(), "curveNormal").len(), 0);
+}

@@ -1,6 +1,7 @@
 //! Tests of the path nodes, and the paths that they share.
 
 mod clip;
+mod corners;
 mod folds;
 mod frames;
 mod lookup;
@@ -8,6 +9,7 @@ mod posed;
 mod run_fit;
 mod sampling;
 mod shift;
+mod smooth;
 mod threading;
 
 use glam::{DVec3, Vec3};
@@ -85,6 +87,23 @@ impl Wander {
     }
 }
 
+/// Set `PCG_FUZZ_ROUNDS` for a longer search.
+fn rounds() -> u32 {
+    std::env::var("PCG_FUZZ_ROUNDS").map_or(3, |rounds| rounds.parse().unwrap())
+}
+
+/// Seeded numbers from 0 to 1.
+fn draws(seed: u32) -> impl FnMut() -> f64 {
+    let mut streams = 0..;
+    move || unit(combine(&[seed, streams.next().unwrap()]))
+}
+
+/// One polyline through the points.
+fn path(points: &[Vec3], closed: bool) -> GeometryBuilder {
+    let walk: Vec<u32> = (0..points.len() as u32).chain(closed.then_some(0)).collect();
+    Geometry::builder(points.iter().copied()).polylines([walk])
+}
+
 fn item(geometry: GeometryBuilder) -> Item {
     geometry.build().unwrap().into()
 }
@@ -138,6 +157,7 @@ fn nodes_that_follow_polylines_refuse_a_bare_cloud() {
     let nodes = [
         "pathResample",
         "pathSegments",
+        "pathSmooth",
         "pathPointAt",
         "pathScan",
         "writeTangents",
@@ -147,7 +167,7 @@ fn nodes_that_follow_polylines_refuse_a_bare_cloud() {
     ];
     for node in nodes {
         assert_refused(on(node, row(&[0.0, 1.0])), "no polyline");
-        if !matches!(node, "pathResample" | "pathSegments") {
+        if !matches!(node, "pathResample" | "pathSegments" | "pathSmooth" | "writeCurveFrame") {
             assert_refused(on(node, row(&[])), "no polyline");
         }
     }
@@ -158,7 +178,13 @@ fn sampling_no_points_gives_none_but_the_usual_columns() {
     let none =
         || row(&[]).polylines([[0; 2]; 0]).text_attribute(Domain::Primitive, "road", [""; 0]);
     let spaced = |input| on("pathResample", input).param("mode", "spacing").param("fit", "ceil");
-    let trials: [&dyn Fn(GeometryBuilder) -> Trial; 3] = [
+    let trials: [&dyn Fn(GeometryBuilder) -> Trial; 5] = [
+        &|input| on("pathSmooth", input),
+        &|input| {
+            on("pathResample", input)
+                .param("cornerAngle", 30)
+                .param("pointAttrs", list(["density"]))
+        },
         &|input| on("pathResample", input).param("sampleArcAttr", "arc").param("stepAttr", "step"),
         &|input| spaced(input).field("spacing", "index() + 1").param("resampledLengthAttr", "all"),
         &|input| on("pathSegments", input).param("segmentIndexAttr", "rank"),
