@@ -22,6 +22,7 @@ mod smooth;
 mod sweep;
 mod terrain;
 mod tetrahedra;
+mod twist;
 mod volume;
 
 pub use bridge::bridge;
