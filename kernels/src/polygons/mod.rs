@@ -7,7 +7,8 @@
 //! out rings that others hide.
 //!
 //! [`Boolean`] and [`Split`] are the overlays of whole geometries, and [`cap_triangles`] fills an
-//! outline.
+//! outline. [`ground_mesh`], [`Roof`] and [`Lots`] each work on one of the `outlines` at a time, the
+//! last two by way of its straight `skeleton`.
 
 mod arrangement;
 mod boolean;
@@ -17,14 +18,20 @@ mod cap;
 mod clusters;
 mod enclosure;
 mod front;
+mod ground;
 mod holes;
 mod keys;
 mod loops;
+mod lots;
 mod meetings;
 mod monotone;
+mod outlines;
 mod overlay;
+mod patch;
 mod pieces;
 pub(crate) mod ring;
+mod roof;
+mod skeleton;
 mod split;
 mod strokes;
 mod subdivision;
@@ -34,7 +41,10 @@ pub use boolean::Boolean;
 pub use cap::cap_triangles;
 pub(crate) use cap::triangulate;
 pub(crate) use enclosure::first_outside;
+pub use ground::ground_mesh;
 pub(crate) use holes::Holes;
 pub use loops::Projection;
+pub use lots::Lots;
 pub use overlay::Operation;
+pub use roof::Roof;
 pub use split::Split;

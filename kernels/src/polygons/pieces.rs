@@ -8,19 +8,19 @@ use super::ring::turn;
 use super::subdivision::Subdivision;
 use crate::{Exec, Result};
 
-const NONE: u32 = u32::MAX;
+pub(super) const NONE: u32 = u32::MAX;
 
 /// The two sides of each edge: side `2e` runs along edge `e` and side `2e + 1` back. Each has its
 /// piece on its left.
-struct Sides {
+pub(super) struct Sides {
     /// The piece of each side, or `NONE` if it borders none.
-    pieces: Vec<u32>,
+    pub pieces: Vec<u32>,
     /// The side that follows it round its piece.
     next: Vec<u32>,
 }
 
 impl Sides {
-    fn of(subdivision: &Subdivision, keeps: impl Fn(IVec2) -> bool) -> Self {
+    pub fn of(subdivision: &Subdivision, keeps: impl Fn(IVec2) -> bool) -> Self {
         let Subdivision { vertices, edges, layers, .. } = subdivision;
         let is_kept = |gap: u32| keeps(layers[gap as usize]);
         let (mut sets, mut gaps) = (Sets::new(layers.len()), Vec::with_capacity(2 * edges.len()));
@@ -66,12 +66,22 @@ pub(super) fn trace(
     keeps: impl Fn(IVec2) -> bool,
     tidy: &Tidy,
 ) -> Result<Vec<Piece>> {
+    Ok(trace_sides(exec, subdivision, keeps, tidy)?.map(|(_, piece)| piece).collect())
+}
+
+/// [`trace`], with one of the [`Sides`] round each piece.
+pub(super) fn trace_sides(
+    exec: &Exec,
+    subdivision: &Subdivision,
+    keeps: impl Fn(IVec2) -> bool,
+    tidy: &Tidy,
+) -> Result<impl Iterator<Item = (usize, Piece)>> {
     let Sides { mut pieces, next } = Sides::of(subdivision, keeps);
     let start = |side: usize| {
         let edge = subdivision.edges[side / 2];
         if side.is_multiple_of(2) { edge.from } else { edge.to }
     };
-    let (mut traced, mut numbers) = (Vec::<Piece>::new(), vec![NONE; subdivision.layers.len()]);
+    let (mut traced, mut numbers) = (Vec::new(), vec![NONE; subdivision.layers.len()]);
     // Where each vertex is on the path. A walk that comes back to one has closed a ring.
     let mut places = vec![NONE; subdivision.vertices.len()];
     let (mut path, mut corners) = (Vec::<(u32, bool)>::new(), Vec::new());
@@ -83,9 +93,9 @@ pub(super) fn trace(
         exec.check()?;
         if numbers[piece as usize] == NONE {
             numbers[piece as usize] = traced.len() as u32;
-            traced.push(Piece::default());
+            traced.push((first, Piece::default()));
         }
-        let traced = &mut traced[numbers[piece as usize] as usize];
+        let (_, traced) = &mut traced[numbers[piece as usize] as usize];
         loop {
             let (vertex, is_over) = (start(side), pieces[side] == NONE);
             let place = places[vertex as usize] as usize;
@@ -115,5 +125,5 @@ pub(super) fn trace(
         }
         path.drain(..).for_each(|(vertex, _)| places[vertex as usize] = NONE);
     }
-    Ok(traced.into_iter().filter_map(Piece::finished).collect())
+    Ok(traced.into_iter().filter_map(|(side, piece)| Some((side, piece.finished()?))))
 }

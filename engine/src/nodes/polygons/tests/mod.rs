@@ -1,10 +1,14 @@
 //! The rings, columns and refusals of the polygon nodes, and the prisms of their results.
 
 mod boolean;
+mod footprints;
+mod ground;
 mod holes;
 mod links;
+mod lots;
 mod oracle;
 mod properties;
+mod roof;
 mod split;
 
 use glam::{DVec2, Vec3};
@@ -83,6 +87,18 @@ fn ring_area(ring: &Ring) -> f64 {
 /// The signed areas of a geometry's rings or triangles, summed.
 fn area(geometry: &Geometry) -> f64 {
     rings(geometry).iter().map(ring_area).sum()
+}
+
+fn winding(ring: &Ring, spot: DVec2) -> i32 {
+    let crossing = |[from, to]: [DVec2; 2]| {
+        let rise = i32::from(to.y > spot.y) - i32::from(from.y > spot.y);
+        rise * i32::from(f64::from(rise) * (to - from).perp_dot(spot - from) > 0.0)
+    };
+    edges(ring).map(crossing).sum()
+}
+
+fn layers(rings: &[Ring], spot: DVec2) -> i32 {
+    rings.iter().map(|ring| winding(ring, spot)).sum()
 }
 
 fn dissolve(subject: Geometry) -> Trial {

@@ -53,18 +53,6 @@ impl Scene {
     }
 }
 
-fn winding(ring: &Ring, spot: DVec2) -> i32 {
-    let crossing = |[from, to]: [DVec2; 2]| {
-        let rise = i32::from(to.y > spot.y) - i32::from(from.y > spot.y);
-        rise * i32::from(f64::from(rise) * (to - from).perp_dot(spot - from) > 0.0)
-    };
-    edges(ring).map(crossing).sum()
-}
-
-fn layers(rings: &[Ring], spot: DVec2) -> i32 {
-    rings.iter().map(|ring| winding(ring, spot)).sum()
-}
-
 /// Checks that a result is in canonical order, and that its caps cover it exactly once.
 fn assert_extrudes(scene: &mut Scene, result: &Geometry) {
     let (seed, rings, cap) = (scene.seed, rings(result), top_cap(result.clone()));
