@@ -10,6 +10,7 @@ mod boxes;
 mod bricks;
 mod building;
 mod grammars;
+mod ids;
 mod paths;
 mod polygons;
 mod setup;
@@ -69,6 +70,7 @@ fn main() -> ExitCode {
         boxes::CASES,
         grammars::CASES,
         bricks::CASES,
+        ids::CASES,
         awkward::CASES,
     ];
     for (name, setup) in families.concat() {

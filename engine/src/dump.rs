@@ -156,6 +156,13 @@ impl Serialize for Dumped<Attribute<'_>> {
         };
         let mut column = serializer.serialize_map(None)?;
         column.serialize_entry("name", attribute.name())?;
+        if stored.is_ids() {
+            let ids = || (0..attribute.len()).filter_map(|it| Some(attribute.id(it)?.to_string()));
+            column.serialize_entry("type", "id")?;
+            column.serialize_entry("tupleSize", &1)?;
+            column.serialize_entry("data", &List(ids))?;
+            return column.end();
+        }
         column.serialize_entry("type", attribute.ty().name())?;
         column.serialize_entry("tupleSize", &attribute.tuple_size())?;
         match (attribute.ty(), stored.strings()) {

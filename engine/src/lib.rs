@@ -85,7 +85,8 @@ pub mod world;
 pub use cook::{CookOptions, Cooked, Engine, EngineBuilder, NodeReport, Session};
 pub use custom::{NodeContext, NodeResult, NodeTypeBuilder};
 pub use data::{
-    Attribute, Attributes, Batch, Digest, Element, Geometry, GeometryBuilder, Item, ItemKind, Value,
+    Attribute, Attributes, Batch, Digest, Element, Geometry, GeometryBuilder, Id, Item, ItemKind,
+    Value,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use field::{Field, FieldFunction};

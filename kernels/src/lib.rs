@@ -14,13 +14,14 @@
 //! - [`geometry`] is the storage: planes, columns and topology. [`groups`] sorts its elements by key.
 //! - [`tape`] compiles and runs per-element work over that storage.
 //! - [`spatial`] has the indices and searches, and [`raster`] samples images.
-//! - [`attributes`], [`boxes`], [`bricks`], [`grammar`], [`networks`], [`paths`], [`polygons`], [`sight`],
+//! - [`attributes`], [`boxes`], [`bricks`], [`edits`], [`grammar`], [`networks`], [`paths`], [`polygons`], [`sight`],
 //!   [`stamp`] and [`surfaces`] are the algorithms of the node families.
 
 pub mod attributes;
 pub mod boxes;
 pub mod bricks;
 mod budget;
+pub mod edits;
 mod exec;
 mod fault;
 pub mod geometry;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use pcg_engine::{Attribute, Attributes, Domain, Geometry, Item};
+use pcg_engine::{Attribute, Attributes, Batch, Domain, Geometry, Item};
 use serde_json::{Value, json};
 
 use super::cook::stats;
@@ -51,6 +51,7 @@ impl Inspect {
                 let mut entry = item::summary(it);
                 let sample =
                     it.as_geometry().map(|it| Sample::of(it.attributes(self.domain), rows));
+                let sample = sample.or_else(|| Sample::of_ids(it.as_instances()?, rows));
                 entry["sample"] = sample.map_or(
                     Value::Null,
                     |it| json!({ "columns": it.columns, "rows": it.rows, "total": it.total }),
@@ -74,8 +75,11 @@ impl Inspect {
             text += &format!("\nitem {place}: {}\n", item::line(it));
             if let Some(geometry) = it.as_geometry() {
                 text.extend(Domain::ALL.map(|domain| domain_text(geometry, domain)));
-                text += &Sample::of(geometry.attributes(self.domain), rows).text(self.domain);
+                text +=
+                    &Sample::of(geometry.attributes(self.domain), rows).text(self.domain.name());
             }
+            let sample = it.as_instances().and_then(|batches| Sample::of_ids(batches, rows));
+            text.extend(sample.map(|it| it.text("instance")));
         }
         Ok(text)
     }
@@ -91,7 +95,7 @@ fn domain_text(geometry: &Geometry, domain: Domain) -> String {
     };
     let mut numbers: Vec<Vec<_>> = header(&["min", "max", "mean", "non-finite"]);
     let mut strings = header(&["distinct", "values"]);
-    for it in attributes.all() {
+    for it in attributes.all().filter(|it| it.id(0).is_none()) {
         let mut row = vec![it.name().to_owned(), it.ty().to_string(), it.tuple_size().to_string()];
         match Statistics::of(it).values {
             Values::Numbers { spread, non_finite } => {
@@ -141,7 +145,24 @@ impl Sample {
         }
     }
 
-    fn text(self, domain: Domain) -> String {
+    /// The first instances, if they have ids.
+    fn of_ids(batches: &[Batch], rows: usize) -> Option<Self> {
+        batches.first()?.ids().map(drop)?;
+        let instances = batches.iter().flat_map(|batch| {
+            let position = batch.pose().get("P").ok();
+            batch.ids().into_iter().flatten().enumerate().map(move |(instance, id)| {
+                let position = position.map(|it| cell(it, instance)).unwrap_or_default();
+                vec![quoted(batch.asset_id()), position, id.to_string()]
+            })
+        });
+        Some(Self {
+            columns: ["assetId", "P", "id"].map(String::from).into(),
+            rows: instances.take(rows).collect(),
+            total: batches.iter().map(Batch::len).sum(),
+        })
+    }
+
+    fn text(self, domain: &str) -> String {
         let total = count(self.total, &format!("{domain} row"));
         match self.rows.len() {
             0 => format!("  no rows to show, of {total}\n"),
@@ -154,6 +175,9 @@ impl Sample {
 }
 
 fn cell(attribute: Attribute, element: usize) -> String {
+    if let Some(id) = attribute.id(element) {
+        return id.to_string();
+    }
     let component = |component| {
         let text = attribute.text(element, component).map(quoted);
         text.or_else(|| attribute.number(element, component).map(statistic))

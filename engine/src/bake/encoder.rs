@@ -3,12 +3,13 @@
 use std::sync::OnceLock;
 
 use glam::{DVec3, Vec3Swizzles};
+use parking_lot::Mutex;
 
 use super::header::Header;
 use super::names::{cell_prefix, stem};
 use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
-use super::warnings::CellWarnings;
+use super::warnings::{CellWarnings, Tallies};
 use crate::ceilings::deeper;
 use crate::io::{Exporter, Format, Table};
 use crate::world::{Blueprint, CellContext, CellCooker, CellMode};
@@ -34,6 +35,7 @@ pub(super) struct CellEncoder<'a> {
     denies_warnings: bool,
     cookers: Vec<OnceLock<Result<CellCooker>>>,
     warnings: CellWarnings,
+    tallies: Mutex<Tallies>,
 }
 
 impl<'a> CellEncoder<'a> {
@@ -53,19 +55,28 @@ impl<'a> CellEncoder<'a> {
             denies_warnings,
             cookers,
             warnings: CellWarnings::default(),
+            tallies: Mutex::default(),
         }
     }
 
-    /// Those of every cell that it has cooked.
-    pub fn into_warnings(self) -> Vec<Warning> {
-        self.warnings.into_vec()
+    /// Notes that a cell of this level is left out.
+    pub fn skip_cell(&self, level: usize) {
+        self.tallies.lock().skip_cell(level);
+    }
+
+    /// Those of every cell that it has cooked, and then the edits that none of them matched.
+    pub fn into_warnings(self) -> Result<Vec<Warning>> {
+        let unmatched = self.tallies.into_inner().verdicts();
+        Warning::deny(unmatched.iter().filter(|_| self.denies_warnings))?;
+        Ok([self.warnings.into_vec(), unmatched].concat())
     }
 
     pub fn cook<'v>(&self, visit: &'v Visit) -> Result<&'v Cooked> {
         let cook = || {
             let sources = visit.sources.iter().map(|source| deeper(|| self.cook(source)));
             let sources = sources.collect::<Result<Vec<_>>>()?;
-            let cooked = self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel)?;
+            let mut cooked = self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel)?;
+            self.tallies.lock().take(visit.level, &mut cooked.warnings);
             if let Err(error) = cooked.scene() {
                 let level = &self.blueprint.levels()[visit.level];
                 return Err(level.blame(error.within(format_args!("cell {}", visit.coord))));
@@ -118,7 +129,8 @@ impl<'a> CellEncoder<'a> {
 
     fn cooker(&self, level: usize) -> Result<&CellCooker> {
         let prepare = || {
-            let cooker = CellCooker::prepare(self.engine, self.blueprint, level, self.cancel)?;
+            let cooker = CellCooker::prepare(self.engine, self.blueprint, level, self.cancel)?
+                .leaving_tallies();
             let cells: usize = self.walk.wanted[level].iter().map(|block| block.len()).sum();
             let is_awaited = self.blueprint.readers(level).next().is_some();
             let fills_threads = cells >= CELLS_TO_FILL_A_THREAD * self.engine.threads();

@@ -98,6 +98,9 @@ impl<'a> Bake<'a> {
                 encoder.cook(&visit)?;
             }
             if keyed[visit.level] && folder.reuse(&header, level, place)? {
+                if !self.denies_warnings {
+                    encoder.skip_cell(visit.level);
+                }
                 count_cell();
                 return Ok(None);
             }
@@ -105,7 +108,7 @@ impl<'a> Bake<'a> {
         };
         let write = |encoded| folder.store(&encoded).map(|()| count_cell());
         stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, write)?;
-        warnings.extend(encoder.into_warnings());
+        warnings.extend(encoder.into_warnings()?);
         let mut report = folder.finish(&header)?;
         report.warnings = warnings;
         Ok(report)
@@ -141,11 +144,16 @@ impl<'a> Bake<'a> {
             Ok(None)
         };
         stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)?;
-        Ok(encoder.into_warnings())
+        encoder.into_warnings()
     }
 
     fn encoder<'e>(&'e self, engine: &'e Engine, walk: &'e Walk) -> CellEncoder<'e> {
-        CellEncoder::new(engine, self.blueprint, walk, &self.cancel, self.denies_warnings)
+        let encoder =
+            CellEncoder::new(engine, self.blueprint, walk, &self.cancel, self.denies_warnings);
+        if self.shard != Shard::WHOLE {
+            (0..self.blueprint.levels().len()).for_each(|level| encoder.skip_cell(level));
+        }
+        encoder
     }
 
     fn model_warnings(&self) -> Result<Vec<Warning>> {

@@ -18,7 +18,7 @@ use crate::gpu::{self, Accelerator, Log, Offload};
 use crate::lower::Runner;
 use crate::nodes::no_geometry;
 use crate::plan::{Explanation, Plan, Request};
-use crate::{Backend, GpuReport, Graph, Result};
+use crate::{Backend, GpuReport, Graph, Result, Warning};
 
 /// Cooks graphs. Keep one for as long as there is work: it holds the threads, and memory to reuse.
 ///
@@ -188,7 +188,9 @@ impl Engine {
         let mut cooked = Cooked {
             assets: Default::default(),
             outputs: names.into_iter().zip(run.outputs(&retained)).collect(),
-            warnings: [plan.box_mistakes(false), run.warnings(&retained)].concat(),
+            warnings: (plan.box_mistakes(false).into_iter())
+                .chain(run.warnings(&retained).into_iter().filter_map(Warning::verdict))
+                .collect(),
             nodes: reports.into_reports(),
             elapsed: began.elapsed(),
             gpu: log.report(),

@@ -76,7 +76,7 @@ fn refuse_twins<T: Eq + std::hash::Hash>(
             ensure!(
                 first == index,
                 "iterations {first} and {index} have the same key, and would draw the same random numbers; \
-                 tell them apart by position, seed or tags"
+                 tell them apart by position, seed or tags, and do so before any assignId"
             );
         }
     }

@@ -2,7 +2,7 @@
 
 use pcg_kernels::geometry::{self as planar, Column, Type};
 
-use super::Element;
+use super::{Element, Id};
 use crate::{Error, Result};
 
 /// The elements of one domain, or the instances of one batch, and their attributes in order.
@@ -41,6 +41,12 @@ impl<'a> Attributes<'a> {
         name: &str,
     ) -> Result<impl ExactSizeIterator<Item = T> + use<'a, T>> {
         self.get(name)?.iter()
+    }
+
+    /// Each element's id, if an `assignId` node gave them any.
+    pub fn ids(self) -> Option<impl ExactSizeIterator<Item = Id> + use<'a>> {
+        let ids = self.0.ids()?;
+        Some((0..self.len()).map(move |element| ids.get(element).into()))
     }
 }
 
@@ -107,6 +113,11 @@ impl<'a> Attribute<'a> {
     pub fn text(self, element: usize, component: usize) -> Option<&'a str> {
         let present = self.has(element, component) && self.ty() == Type::String;
         present.then(|| self.column.text(element, component))
+    }
+
+    /// One element's id, unless it is out of range or this attribute is not the ids.
+    pub fn id(self, element: usize) -> Option<Id> {
+        Some(self.column.ids().filter(|_| element < self.len)?.get(element).into())
     }
 
     /// The distinct strings that its elements hold.

@@ -3,7 +3,7 @@
 use glam::Mat4;
 use pcg_kernels::geometry as planar;
 
-use super::{Attributes, Geometry};
+use super::{Attributes, Geometry, Id};
 
 /// The instances of one asset, ready to upload. Cloning shares them.
 #[derive(Clone, Debug)]
@@ -49,7 +49,13 @@ impl Batch {
         Attributes::new(&self.pose)
     }
 
-    /// The per-instance attributes that the spawner was asked to pass on.
+    /// Each instance's id, if its point had one.
+    pub fn ids(&self) -> Option<impl ExactSizeIterator<Item = Id> + use<'_>> {
+        self.channels().ids()
+    }
+
+    /// The per-instance attributes that the spawner was asked to pass on. Any ids come first, as `id`:
+    /// a low and a high `u32`.
     pub fn channels(&self) -> Attributes<'_> {
         Attributes::new(&self.channels)
     }

@@ -91,7 +91,7 @@ impl Hasher {
 
     fn column(&mut self, column: &Column, len: usize) {
         self.text(column.name());
-        self.text(column.ty().name());
+        self.text(if column.is_ids() { "id" } else { column.ty().name() });
         self.list(column.planes().iter().enumerate(), |hasher, (component, plane)| {
             let plane = plane.words();
             let words = (0..len).map(|element| plane.get(element));

@@ -8,6 +8,7 @@ mod builder;
 mod digest;
 mod element;
 mod geometry;
+mod id;
 mod item;
 mod size;
 
@@ -18,4 +19,5 @@ pub use digest::Digest;
 pub(crate) use digest::digest;
 pub use element::Element;
 pub use geometry::Geometry;
+pub use id::Id;
 pub use item::{Item, ItemKind, Value};

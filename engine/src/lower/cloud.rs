@@ -1,5 +1,6 @@
 //! One domain of a geometry, as tape values.
 
+use pcg_kernels::geometry::ids::{self, ID};
 use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Shape, Type, identity};
 use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::tape::{F32, F64, Mask, Trace, U32};
@@ -139,10 +140,20 @@ impl<'t> Cloud<'t> {
 
     /// Stores words in the first components of an attribute that exists.
     pub fn write_words(&mut self, name: &str, words: impl IntoIterator<Item = U32<'t>>) {
+        if name == ID {
+            self.attributes.mark_ids(false);
+        }
         let width = self.attributes.get(name).map_or(0, Column::width);
         let cells =
             self.cells.entry(name.into()).or_insert_with(|| smallvec![Cell::Untouched; width]);
         cells.iter_mut().zip(words).for_each(|(cell, word)| *cell = Cell::Written(word));
+    }
+
+    /// Gives the points the ids that have these low and high words.
+    pub fn write_ids(&mut self, words: [U32<'t>; 2]) {
+        self.set(Column::zeroed(ID, ids::SHAPE));
+        self.write_words(ID, words);
+        self.attributes.mark_ids(true);
     }
 
     /// Stores numbers in the first components of an attribute that exists, converted to its type.
@@ -184,14 +195,17 @@ impl<'t> Cloud<'t> {
     /// What each element's randomness is keyed on.
     pub fn identity(&mut self) -> Result<U32<'t>> {
         match self.attributes.domain() {
-            Domain::Point => {}
+            Domain::Point if self.attributes.has_ids() => self.word(ID, 0),
+            Domain::Point => Ok(U32::hash(self.identity_keys()?)),
             Domain::Primitive => {
-                return Ok(self
-                    .trace
-                    .load(&identity::primitives(self.exec(), &self.surroundings)?.into()));
+                Ok(self.trace.load(&identity::primitives(self.exec(), &self.surroundings)?.into()))
             }
-            Domain::Vertex | Domain::Detail => return Ok(self.index()),
+            Domain::Vertex | Domain::Detail => Ok(self.index()),
         }
+    }
+
+    /// The bits of each point's position, and its seed.
+    pub fn identity_keys(&mut self) -> Result<[U32<'t>; 4]> {
         let zero = self.trace.literal_word(0);
         let has_seed = match identity::sources(&self.attributes) {
             Ok((_, seed)) => seed.is_some(),
@@ -201,11 +215,11 @@ impl<'t> Cloud<'t> {
             // It is only refused if there is a point, which after a filter the tape must find out.
             Err(_) => {
                 self.trace.require(self.trace.literal_mask(false));
-                return Ok(zero);
+                return Ok([zero; 4]);
             }
         };
         let [x, y, z] = self.position()?.map(|axis| axis.single().bits());
-        Ok(U32::hash([x, y, z, if has_seed { self.read("seed", 0)?.wide().wrap() } else { zero }]))
+        Ok([x, y, z, if has_seed { self.read("seed", 0)?.wide().wrap() } else { zero }])
     }
 
     /// A param's value for each element, of whatever width it has.

@@ -21,10 +21,12 @@ impl Snapshot {
     pub fn assemble(self, exec: &Exec, results: &Results) -> Result<Geometry> {
         match self {
             Self::Edited { mut surroundings, mut attributes, stage, stored } => {
+                let has_ids = attributes.has_ids();
                 for (place, component, plane) in stored {
                     attributes.columns_mut()[place].planes_mut()[component] =
                         results.planes[plane].clone();
                 }
+                attributes.mark_ids(has_ids);
                 let domain = attributes.domain();
                 surroundings[domain] = attributes.with_len(results.counts[stage]);
                 Ok(surroundings)

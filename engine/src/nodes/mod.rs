@@ -10,6 +10,7 @@ mod bricks;
 mod context;
 mod declare;
 mod filters;
+mod ids;
 mod node_type;
 mod operator;
 mod paths;
@@ -41,6 +42,7 @@ pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {
         points::TYPES,
         filters::TYPES,
         attributes::TYPES,
+        ids::TYPES,
         paths::TYPES,
         surfaces::TYPES,
         topology::TYPES,

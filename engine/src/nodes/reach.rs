@@ -19,6 +19,8 @@ pub(crate) struct Reach {
     pub of_consulted: &'static [&'static str],
     /// What to change so that, as a clip, it gives each element one owner.
     pub shares_faces: Option<&'static str>,
+    /// An input whose rows put elements anywhere in the node's box, to which it clips its result.
+    pub pinned_by: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +55,8 @@ pub(crate) enum Unbounded {
     Zero,
     /// The sizes of the elements that it looks for count too.
     Sizes,
+    /// The param is at its default, which is without limit.
+    Default,
 }
 
 impl Reach {
@@ -71,6 +75,7 @@ impl Reach {
             numbered_output: None,
             of_consulted: &[],
             shares_faces: None,
+            pinned_by: None,
         }
     }
 
@@ -101,6 +106,10 @@ impl Reach {
 
     pub fn of_consulted(self, params: &'static [&'static str]) -> Self {
         Self { of_consulted: params, ..self }
+    }
+
+    pub fn pinning(self, table: &'static str) -> Self {
+        Self { pinned_by: Some(table), ..self }
     }
 
     pub fn sharing_faces(self, does: bool, fix: &'static str) -> Self {

@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
+use pcg_kernels::edits::Window;
 use pcg_kernels::tape::TapeCache;
 use pcg_scheduler::{Cancel, FloatMode};
 
-use super::{Blueprint, CellContext, Coord, Level};
+use super::{Blueprint, CellContext, CellMode, Coord, Level};
 use crate::cook::{Pass, Retained, Run};
 use crate::gpu::Log;
 use crate::plan::{Plan, Request};
@@ -30,6 +31,7 @@ pub(crate) struct CellCooker {
     warnings: Vec<Warning>,
     pub(super) tapes: TapeCache,
     invariant: Retained,
+    leaves_tallies: bool,
 }
 
 impl CellCooker {
@@ -60,6 +62,7 @@ impl CellCooker {
             warnings: [blueprint.unpassed_params(level), plan.box_mistakes(false)].concat(),
             plan,
             tapes,
+            leaves_tallies: false,
         })
     }
 
@@ -74,6 +77,12 @@ impl CellCooker {
     pub fn on_calling_threads(mut self) -> Self {
         self.engine.pool = pcg_scheduler::Pool::new(std::num::NonZeroUsize::MIN).into();
         self
+    }
+
+    /// The same cooker, but a cell's warnings include its tallies of edits, to be judged with others'.
+    #[cfg(feature = "io")]
+    pub fn leaving_tallies(self) -> Self {
+        Self { leaves_tallies: true, ..self }
     }
 
     pub fn context<'a>(&'a self, coord: Coord, sources: &'a [&'a Cooked]) -> CellContext<'a> {
@@ -96,9 +105,6 @@ impl CellCooker {
         let run = Run::new(&plan, graph.seed).with_pass(pass);
         let log = Log::default();
         let retained = run.execute(&self.engine.runner(cancel, &self.tapes).logging(&log))?;
-        let place = |warning: Warning| {
-            warning.within(format_args!("cell {}", cell.coord())).in_level(self.level.name())
-        };
         let charge =
             self.engine.inline().charge(CELL_BYTES + OUTPUT_BYTES * self.level.outputs.0.len())?;
         let mut cooked = Cooked {
@@ -111,8 +117,25 @@ impl CellCooker {
             gpu: log.report(),
         };
         cooked.join_assets(&graph, &self.engine.inline())?;
-        cooked.warnings = cooked.warnings.into_iter().map(place).collect();
+        cooked.warnings =
+            cooked.warnings.into_iter().filter_map(|it| self.placed(it, cell)).collect();
         Ok(cooked)
+    }
+
+    /// A cell answers for the edits in its own box, and not for those in its halo.
+    fn placed(&self, mut warning: Warning, cell: &CellContext) -> Option<Warning> {
+        if warning.is_tally() {
+            warning = match self.level.mode() {
+                CellMode::Unbounded => warning,
+                CellMode::Path => warning.within_box(None),
+                _ => warning.within_box(Some(Window { min: cell.min(), max: cell.max() })),
+            };
+            if self.leaves_tallies {
+                return Some(warning.in_level(self.level.name()));
+            }
+        }
+        let named = warning.verdict()?.within(format_args!("cell {}", cell.coord()));
+        Some(named.in_level(self.level.name()))
     }
 }
 

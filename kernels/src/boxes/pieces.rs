@@ -6,6 +6,7 @@
 use super::CORNERS;
 use super::batches::{batches, totals};
 use super::slots::Slot;
+use crate::geometry::ids::{self, Ids};
 use crate::geometry::{Attributes, Column, Domain, Geometry, Numbers, Shape, Words};
 use crate::hash::combine;
 use crate::memory::Buffer;
@@ -19,7 +20,7 @@ const STEPS: &str = "segments of boxes";
 /// A part of a box, with `N` words for its slots.
 #[derive(Clone, Copy)]
 pub(super) struct Piece<const N: usize> {
-    /// What is hashed into its seed.
+    /// What is hashed into its seed and its id.
     pub number: u32,
     /// Its low and high face on each axis. Those of an axis that is never cut are not read.
     pub spans: [[f32; 2]; 3],
@@ -54,7 +55,12 @@ pub(super) struct Pieces<'a> {
 enum Source {
     Inherited,
     Seed,
-    Face { axis: usize, side: usize },
+    /// The low or the high word.
+    Id(usize),
+    Face {
+        axis: usize,
+        side: usize,
+    },
     Slot(usize),
 }
 
@@ -68,7 +74,7 @@ struct Target {
 impl Pieces<'_> {
     pub fn cut<const N: usize>(self, exec: &Exec, cutter: &impl Cutter<N>) -> Result<Geometry> {
         let mut points = self.columns()?;
-        let (targets, picked) = (self.targets(&points), self.picked);
+        let (targets, picked, has_ids) = (self.targets(&points), self.picked, points.has_ids());
         let batches = batches(exec, points.len(), |point| match picked.get(point) != 0.0 {
             true => cutter.measure(point),
             false => Ok([1.0; 2]),
@@ -90,7 +96,8 @@ impl Pieces<'_> {
         });
         let counts = exec.workers.map(tasks, |(batch, planes)| {
             let waiting = Vec::with_capacity(WAITING.min(batch.sizes[0] as usize));
-            let mut writer = Writer { planes, waiting, any_passed: false, written: 0 };
+            let mut writer =
+                Writer { planes, ids: points.ids(), waiting, any_passed: false, written: 0 };
             Meter::work(exec, STEPS).run(|steps| {
                 batch.boxes.clone().try_for_each(|point| match picked.get(point) != 0.0 {
                     true => cutter.cut(point, steps, |piece| writer.push(point, false, piece)),
@@ -115,6 +122,7 @@ impl Pieces<'_> {
             }
             points.columns_mut()[target.column].planes_mut()[target.component] = buffer.into();
         }
+        points.mark_ids(has_ids);
         let mut cloud = Geometry::cloud(points.with_len(len));
         cloud[Domain::Detail] = self.input[Domain::Detail].clone();
         cloud[Domain::Detail].mark_copied();
@@ -158,6 +166,7 @@ impl Pieces<'_> {
                     }
                     (_, Some(word)) => Source::Slot(word + component),
                     _ if column.name() == "seed" => Source::Seed,
+                    _ if column.is_ids() => Source::Id(component),
                     _ if plane.as_uniform().is_some() => continue,
                     _ => Source::Inherited,
                 };
@@ -179,6 +188,7 @@ struct Row<const N: usize> {
 struct Writer<'a, const N: usize> {
     /// What each holds, the input's plane in its place, and the part.
     planes: Vec<(Source, Words<'a>, &'a mut [u32])>,
+    ids: Option<Ids<'a>>,
     waiting: Vec<Row<N>>,
     any_passed: bool,
     written: usize,
@@ -209,6 +219,10 @@ impl<const N: usize> Writer<'_, N> {
                 Source::Seed => {
                     fill(part, rows, |row| combine(&[inherited(row), row.piece.number]))
                 }
+                Source::Id(half) => fill(part, rows, |row| {
+                    let parent = self.ids.map_or(0, |all| all.get(row.point as usize));
+                    ids::words(ids::derive(parent, row.piece.number.into()))[half]
+                }),
                 Source::Face { axis, side } => {
                     fill(part, rows, |row| row.piece.spans[axis][side].to_bits());
                 }

@@ -22,6 +22,8 @@ pub struct Column {
     pub(super) as_written: bool,
     /// Its values are the numbers of elements, which nodes keep up to date.
     pub(super) is_links: bool,
+    /// Its values are the points' [ids](super::ids).
+    pub(super) is_ids: bool,
 }
 
 impl Column {
@@ -40,7 +42,16 @@ impl Column {
         let planes: SmallVec<_> = planes.into_iter().map(Into::into).collect();
         let strings = (ty == Type::String).then(|| Arc::new(Strings::new("")));
         let default = smallvec![0; planes.len()];
-        Self { name: name.into(), ty, planes, default, strings, as_written: true, is_links: false }
+        Self {
+            name: name.into(),
+            ty,
+            planes,
+            default,
+            strings,
+            as_written: true,
+            is_links: false,
+            is_ids: false,
+        }
     }
 
     /// A column of `element(index)` with a zero default, computed in parallel.
@@ -74,7 +85,7 @@ impl Column {
     /// The same column under another name.
     #[must_use]
     pub fn renamed(self, name: &str) -> Self {
-        Self { name: name.into(), ..self }
+        Self { name: name.into(), is_ids: false, ..self }
     }
 
     /// The same name, type, default and string table over other planes, one per component.
@@ -91,6 +102,7 @@ impl Column {
             strings: self.strings.clone(),
             as_written: false,
             is_links: false,
+            is_ids: false,
         }
     }
 
@@ -133,7 +145,7 @@ impl Column {
 
     /// The planes, to replace some of them.
     pub fn planes_mut(&mut self) -> &mut [Plane] {
-        self.is_links = false;
+        (self.is_links, self.is_ids) = (false, false);
         &mut self.planes
     }
 

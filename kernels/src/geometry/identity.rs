@@ -1,7 +1,10 @@
 //! What an element is, apart from where it stands in its list.
 //!
-//! Randomness and tie-breaks are keyed on identity, so filtering or reordering changes neither.
+//! Randomness and tie-breaks are keyed on identity, so filtering or reordering changes neither. A
+//! point's identity is a hash of its position and seed or, once it has an [id](super::ids), the low
+//! word of that.
 
+use super::ids::{self, Ids};
 use super::{Attributes, Column, Geometry, Numbers};
 use crate::hash::{self, bits, combine, wrap};
 use crate::isa::BLOCK;
@@ -17,26 +20,30 @@ pub fn sources(points: &Attributes) -> Result<(&Column, Option<&Column>)> {
     Ok((position, seed.transpose().map_err(explain)?))
 }
 
-/// The four words that each point's identity hashes: the bits of its position, and its seed.
+/// The four words that each point's identity hashes: the bits of its position, and its seed. Those of a
+/// point with an id are that id's.
 #[derive(Clone, Copy, Debug)]
-pub struct Keys<'a>([Numbers<'a>; 4]);
+pub struct Keys<'a>([Numbers<'a>; 4], Option<Ids<'a>>);
 
 impl<'a> Keys<'a> {
     /// Refuses unusable `P` or `seed` columns, but only if there is a point.
     pub fn new(points: &'a Attributes) -> Result<Self> {
         let zero = Numbers::Constant(0.0);
-        if points.is_empty() {
-            return Ok(Self([zero; 4]));
+        if points.is_empty() || points.has_ids() {
+            return Ok(Self([zero; 4], points.ids()));
         }
         let (position, seed) = sources(points)?;
         let [x, y, z] = position.vectors().0;
-        Ok(Self([x, y, z, seed.map_or(zero, |seed| seed.numbers(0))]))
+        Ok(Self([x, y, z, seed.map_or(zero, |seed| seed.numbers(0))], None))
     }
 
     /// One point's words. With its identity before them and its index after, they are the key of the
     /// canonical order.
     #[inline]
     pub fn get(&self, point: usize) -> [u32; 4] {
+        if let Some([low, high]) = self.1.map(|all| ids::words(all.get(point))) {
+            return [low, high, 0, 0];
+        }
         let [x, y, z, seed] = self.0.map(|numbers| numbers.get(point));
         [bits(x as f32), bits(y as f32), bits(z as f32), wrap(seed)]
     }
@@ -56,6 +63,9 @@ impl<'a> Keys<'a> {
 
 /// The identity of every point.
 pub fn points(exec: &Exec, points: &Attributes) -> Result<Buffer<u32>> {
+    if let Some(all) = points.ids() {
+        return exec.collect(points.len(), |point| ids::words(all.get(point))[0]);
+    }
     let keys = Keys::new(points)?;
     let mut identities = exec.buffer(points.len())?;
     exec.workers.chunks(&mut identities, MORSEL, |start, part: &mut [u32]| {

@@ -1,6 +1,6 @@
 //! Laying the elements of several domains end to end.
 
-use super::{Attributes, Column, Domain, EntryMap, Plane, Strings, Words};
+use super::{Attributes, Column, Domain, EntryMap, Plane, Strings, Words, ids};
 use crate::exec::split_by;
 use crate::{Exec, Fault, MORSEL, Result, ensure};
 
@@ -15,8 +15,22 @@ struct Run<'a> {
 impl Attributes {
     /// The elements of each part in turn, with the union of their columns in order of first
     /// appearance. A column takes its default from the first part that has it, and that default
-    /// fills the parts that lack it.
+    /// fills the parts that lack it. If some parts have ids, the points of the others get theirs now.
     pub fn join(exec: &Exec, domain: Domain, parts: &[&Self]) -> Result<Self> {
+        if !parts.iter().any(|part| part.has_ids()) {
+            return Self::join_values(exec, domain, parts);
+        }
+        let identified = |&part: &&Self| {
+            let mut part = part.clone();
+            part.set_slot(ids::own_or_new(exec, &part)?).map(|()| part)
+        };
+        let parts = parts.iter().map(identified).collect::<Result<Vec<_>>>()?;
+        let mut joined = Self::join_values(exec, domain, &parts.iter().collect::<Vec<_>>())?;
+        joined.mark_ids(true);
+        Ok(joined)
+    }
+
+    fn join_values(exec: &Exec, domain: Domain, parts: &[&Self]) -> Result<Self> {
         let mut union = Self::new(domain, 0);
         for (place, column) in parts.iter().flat_map(|part| part.columns()).enumerate() {
             if place % MORSEL == 0 {

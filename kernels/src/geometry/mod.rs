@@ -9,6 +9,7 @@ mod attributes;
 mod column;
 mod footprint;
 pub mod identity;
+pub mod ids;
 mod join;
 mod key;
 mod links;

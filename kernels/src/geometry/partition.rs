@@ -48,12 +48,14 @@ impl Attributes {
         let part = |&size: &usize| {
             exec.check()?;
             let mut dealt = dealt.iter_mut().map(|parts| parts.as_mut().and_then(Iterator::next));
-            self.map(size, |column| {
+            let mut part = self.map(size, |column| {
                 let planes = column.planes().iter().zip(&mut dealt);
                 Ok(column.with_planes(
                     planes.map(|(whole, own)| own.map_or_else(|| whole.clone(), Plane::from)),
                 ))
-            })
+            })?;
+            part.mark_ids(self.has_ids());
+            Ok(part)
         };
         sizes.iter().map(part).collect()
     }

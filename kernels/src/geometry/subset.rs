@@ -10,7 +10,7 @@ const GONE: u32 = u32::MAX;
 impl Geometry {
     /// The `survivors` (ascending) as a bare cloud.
     pub fn keep_points(&self, exec: &Exec, survivors: &[u32]) -> Result<Self> {
-        Ok(Self::cloud(self.points().gather(exec, survivors)?))
+        Ok(Self::cloud(self.points().subset(exec, survivors)?))
     }
 
     /// The `survivors` (ascending), the primitives whose points all survive, and the detail.

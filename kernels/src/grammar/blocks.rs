@@ -79,7 +79,7 @@ impl Blocks {
     fn join(self, exec: &Exec, grammar: &Grammar, input: &Geometry) -> Result<Geometry> {
         let parts: Vec<_> = self.0.iter().map(|(cells, _)| cells).collect();
         let mut cells = match parts.is_empty() {
-            true => input.points().gather(exec, &[])?,
+            true => input.points().subset(exec, &[])?,
             false => Attributes::join(exec, Domain::Point, &parts)?,
         };
         let parents = self.0.iter().map(|(cells, parents)| (cells.len(), parents));

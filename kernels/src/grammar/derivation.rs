@@ -111,7 +111,7 @@ impl<'a> Derivation<'a> {
         blank(&mut cells, self.grammar.depth);
         let take = |cells: &Attributes, members: &[u32]| match groups.len() {
             1 => Ok((cells.clone(), lineage.clone())),
-            _ => Ok::<_, Fault>((cells.gather(exec, members)?, lineage.gather(exec, members)?)),
+            _ => Ok::<_, Fault>((cells.subset(exec, members)?, lineage.gather(exec, members)?)),
         };
 
         let finished = if groups.len() > rules.len() { groups.members(rules.len()) } else { &[] };

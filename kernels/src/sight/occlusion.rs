@@ -99,7 +99,7 @@ impl Blockers<'_> {
         let kept = &mut *kept;
         moves.iter().for_each(|moving| kept[moving.point] = 1);
         let survivors = exec.select(kept.len(), |point| kept[point] != 0)?;
-        let mut points = self.points.gather(exec, &survivors)?;
+        let mut points = self.points.subset(exec, &survivors)?;
         if let (Some(position), false) = (points.get_mut("P"), moves.is_empty()) {
             let place = |moving: &Move| survivors.partition_point(|&p| (p as usize) < moving.point);
             let moved: Vec<_> = moves.iter().map(|m| (place(m), scene.destination(m))).collect();

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Stamp;
+use crate::geometry::ids::{self, Ids};
 use crate::geometry::{Attributes, Column, Numbers, Plane, Shape, Strings, Type, Vectors};
 use crate::hash::combine;
 use crate::paths::settle;
@@ -107,7 +108,22 @@ impl Stamp<'_> {
                 _ => continue,
             };
         }
+        if originals.has_ids() || self.target.points().has_ids() {
+            points.set(self.ids(exec)?);
+        }
         Ok(points)
+    }
+
+    /// Each copy's id, from its source's and its target's.
+    fn ids(&self, exec: &Exec) -> Result<Column> {
+        let [source, target] =
+            [self.source, self.target].map(|it| ids::own_or_new(exec, it.points()));
+        let (source, target) = (source?, target?);
+        let (source, target) = (Ids::of(&source), Ids::of(&target));
+        Ok(ids::column(self.copies.fill(exec, |on| {
+            let of = self.sources(on);
+            move |rank| ids::words(ids::derive(source.get(of(rank)), target.get(on)))
+        })?))
     }
 
     /// A target's column, with each copy holding its target's value.

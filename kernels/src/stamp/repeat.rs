@@ -1,6 +1,6 @@
 //! Copying each point several times where it stands.
 
-use crate::geometry::{Attributes, Column, Numbers, Plane, Shape, Type};
+use crate::geometry::{Attributes, Column, Numbers, Plane, Shape, Type, ids};
 use crate::hash::combine;
 use crate::math::round;
 use crate::paths::Blocks;
@@ -12,7 +12,7 @@ const COPY_BYTES: usize = 4 * size_of::<u32>();
 /// A block of copies for each point.
 #[derive(Debug)]
 pub struct Repeats {
-    /// The copies' attributes, with a seed of its own for each.
+    /// The copies' attributes, with a seed of its own for each, and an id if its original has one.
     pub points: Attributes,
     /// Each copy's place in its block.
     pub numbers: Plane,
@@ -41,6 +41,11 @@ impl Repeats {
             combine(&[own.get(sources[copy] as usize), ranks[copy]])
         })?;
         points.set(seed.with_planes([seeds]));
+        if let Some(parents) = originals.ids() {
+            let id =
+                |copy: usize| ids::derive(parents.get(sources[copy] as usize), ranks[copy].into());
+            points.set(ids::column(exec.planes(sources.len(), |copy| ids::words(id(copy)))?));
+        }
         Ok(Self { points, numbers: numbers.into(), copies })
     }
 

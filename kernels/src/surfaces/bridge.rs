@@ -110,6 +110,7 @@ impl Bridge<'_> {
     fn ends(&self, exec: &Exec, side: usize) -> Result<Attributes> {
         let Rails { pin, geometry, .. } = self.sides[side];
         let mut points = geometry.points().clone();
+        points.mark_ids(false);
         for (name, width) in [("normal", 3), ("uv", 2)] {
             points.check_slot(name, Shape::f32(width)).map_err(|fault| fault.on_input(pin))?;
             if let Some(replaced) = points.get_mut(name) {

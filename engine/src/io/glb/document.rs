@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
+use pcg_kernels::geometry::ids;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -14,6 +15,7 @@ const MOST_BYTES: usize = u32::MAX as usize;
 
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
+const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
 
@@ -150,6 +152,19 @@ impl Document {
         }
         let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
         let accessor = Accessor { buffer_view, component_type: FLOAT, count, shape, bounds };
+        Ok(self.accessors.push(&accessor))
+    }
+
+    /// glTF's attributes have no wider integers than these four, whose bytes are a little-endian u64.
+    pub fn ids(
+        &mut self,
+        ids: impl ExactSizeIterator<Item = u64>,
+        target: Option<Target>,
+    ) -> Result<usize> {
+        let (component_type, count) = (UNSIGNED_SHORT, ids.len());
+        let (buffer_view, words) = self.view(count * size_of::<u64>(), target)?;
+        words.as_chunks_mut().0.iter_mut().zip(ids).for_each(|(slot, id)| *slot = ids::words(id));
+        let accessor = Accessor { buffer_view, component_type, count, shape: "VEC4", bounds: None };
         Ok(self.accessors.push(&accessor))
     }
 

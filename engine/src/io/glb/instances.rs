@@ -1,7 +1,7 @@
 //! Batches as `EXT_mesh_gpu_instancing` nodes, or as a plain node for each instance.
 
 use glam::Vec3;
-use pcg_kernels::geometry::{Column, Type};
+use pcg_kernels::geometry::{Column, Type, ids};
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, INSTANCING, Node, not_finite};
@@ -59,8 +59,12 @@ impl Document {
         attributes.insert("SCALE".into(), accessor.into());
 
         let mut names = Names::default();
+        if let Some(ids) = batch.channels.ids() {
+            let accessor = self.ids(members.clone().map(|it| ids.get(it)), None)?;
+            attributes.insert(names.unique("_ID".to_owned()), accessor.into());
+        }
         // The colour is the last channel, but has the first claim on its name.
-        for channel in batch.channels.columns().iter().rev() {
+        for channel in batch.channels.columns().iter().rev().filter(|it| !it.is_ids()) {
             for (name, accessor) in self.channel(channel, members.clone())? {
                 attributes.insert(names.unique(name), accessor.into());
             }
@@ -175,6 +179,9 @@ fn translation(origin: Vec3) -> Option<[f32; 3]> {
 
 /// One instance's value of a channel, as JSON.
 fn extra(channel: &Column, instance: usize) -> Result<Value> {
+    if let Some(all) = channel.ids() {
+        return Ok(ids::text(all.get(instance)).to_string().into());
+    }
     let component = |component| match (channel.ty(), channel.numbers(component).get(instance)) {
         (Type::F32, float) if float.is_finite() => Ok(json!(float)),
         (Type::F32, _) => Err(not_finite(channel.name())),

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use bytemuck::Pod;
 use glam::{Vec2, Vec4};
+use pcg_kernels::geometry::ids::Ids;
 use serde::Serialize;
 use serde_json::json;
 
 use super::document::{Bounds, Document, Target};
-use crate::Result;
 use crate::io::materials::{Materials, flipped, moved_material, moved_texture};
 use crate::io::{Mode, Model, Part};
+use crate::{Geometry, Result};
 
 #[derive(Serialize)]
 struct Mesh<'a> {
@@ -30,6 +31,15 @@ struct Primitive {
 impl Document {
     /// The model's mesh, unless it is empty. Parts without a material get a matte one of their colour.
     pub fn model(&mut self, name: &str, model: &Model) -> Result<Option<usize>> {
+        self.mesh(name, model, None)
+    }
+
+    /// The same for a geometry. The points of a cloud keep their ids.
+    pub fn geometry(&mut self, name: &str, geometry: &Geometry) -> Result<Option<usize>> {
+        self.mesh(name, &Model::from_geometry(geometry)?, geometry.planar().points().ids())
+    }
+
+    fn mesh(&mut self, name: &str, model: &Model, ids: Option<Ids>) -> Result<Option<usize>> {
         if model.parts().is_empty() {
             return Ok(None);
         }
@@ -40,7 +50,14 @@ impl Document {
                 Some(own) => first_material + own,
                 None => self.matte(name, part),
             };
-            primitives.push(self.primitive(part, material)?);
+            let mut primitive = self.primitive(part, material)?;
+            if let Some(ids) = ids.filter(|_| part.mode == Mode::Points) {
+                let ids = (0..part.positions.len()).map(|point| ids.get(point));
+                primitive
+                    .attributes
+                    .insert("_ID".to_owned(), self.ids(ids, Some(Target::Vertices))?);
+            }
+            primitives.push(primitive);
         }
         Ok(Some(self.meshes.push(&Mesh { name, primitives })))
     }

@@ -52,7 +52,7 @@ impl<'a> Scene<'a> {
         for item in items {
             match item.kind() {
                 ItemKind::Geometry(geometry) => {
-                    let mesh = self.document.model(name, &Model::from_geometry(geometry)?)?;
+                    let mesh = self.document.geometry(name, geometry)?;
                     if mesh.is_some() {
                         children.push(self.document.node(&Node { mesh, ..Node::named(name) })?);
                     }

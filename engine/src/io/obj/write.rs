@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use pcg_kernels::geometry::Domain;
+use pcg_kernels::geometry::{Domain, ids};
 use rustc_hash::FxHashMap;
 
 use crate::file::cannot_write;
@@ -133,9 +133,17 @@ impl File<'_> {
             self.element('l', renumbered(polyline), None, None)?;
         }
         if surface.is_cloud() {
-            surface
-                .points()
-                .try_for_each(|it| self.element('p', [(it.point, it)].into_iter(), None, None))?;
+            // A group's name is the only text that an element can have.
+            let all = surface.geometry.points().ids();
+            for it in surface.points() {
+                if let Some(all) = all {
+                    writeln!(self.out, "g {}", ids::text(all.get(it.point)))?;
+                }
+                self.element('p', [(it.point, it)].into_iter(), None, None)?;
+            }
+            if all.is_some() {
+                writeln!(self.out, "g default")?;
+            }
         }
         self.positions += corners.len();
         self.uvs += count(uvs);

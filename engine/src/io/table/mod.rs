@@ -9,7 +9,7 @@ mod write_parquet;
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
-use pcg_kernels::geometry::{Attributes, Column, Domain, Plane, Strings, Type};
+use pcg_kernels::geometry::{Attributes, Column, Domain, Plane, Shape, Strings, Type, ids};
 
 pub(super) use self::read::{read_csv, read_parquet};
 use super::names::Names;
@@ -219,13 +219,28 @@ struct Field {
     sources: Vec<Option<Column>>,
 }
 
+impl Field {
+    /// One cell of a field of text, from one of its sources.
+    fn text<'a>(&self, source: &'a Column, row: usize) -> Cow<'a, str> {
+        match source.ids() {
+            Some(all) => ids::text(all.get(row)).to_string().into(),
+            None => source.text(row, self.component).into(),
+        }
+    }
+
+    fn has_ids(&self) -> bool {
+        self.sources.iter().flatten().any(Column::is_ids)
+    }
+}
+
 impl Flat {
     fn new(sections: Vec<Section>) -> Self {
         let mut attributes = IndexMap::<_, Vec<Option<Column>>>::new();
         for (place, section) in sections.iter().enumerate() {
             let mut names = Names::default();
             for column in &section.columns {
-                let key = (names.unique(column.name().to_owned()), column.shape());
+                let shape = if column.is_ids() { Shape::STRING } else { column.shape() };
+                let key = (names.unique(column.name().to_owned()), shape);
                 let sources = attributes.entry(key).or_insert_with(|| vec![None; sections.len()]);
                 sources[place] = Some(column.clone());
             }

@@ -36,8 +36,7 @@ fn write(table: &Flat, guards: bool, out: &mut dyn Write) -> io::Result<()> {
             for (field, is_unproven) in table.fields.iter().zip(&mut is_unproven) {
                 match &field.sources[section] {
                     Some(column) if field.ty == Type::String => {
-                        let text = column.text(row, field.component);
-                        line.text(text, guards, std::mem::take(is_unproven));
+                        line.text(&field.text(column, row), guards, std::mem::take(is_unproven));
                     }
                     Some(column) => line.number(column, row, field.component),
                     None => line.0.push(','),
@@ -52,7 +51,7 @@ fn write(table: &Flat, guards: bool, out: &mut dyn Write) -> io::Result<()> {
 fn is_blank(field: &Field, lens: &[usize]) -> bool {
     let sources = field.sources.iter().zip(lens).filter_map(|(it, &len)| Some((it.as_ref()?, len)));
     let mut texts = sources.flat_map(|(it, len)| (0..len).map(|row| it.text(row, field.component)));
-    field.ty == Type::String && texts.all(str::is_empty)
+    field.ty == Type::String && !field.has_ids() && texts.all(str::is_empty)
 }
 
 /// The cells of a row so far, each followed by a comma.

@@ -36,12 +36,12 @@ impl Table<'_> {
 fn write(table: &Flat, out: &mut (dyn Write + Send)) -> Written<()> {
     let fields = table.fields.iter().map(|field| schema(field).map(Arc::new));
     let schema = Schema::group_type_builder("pcg").with_fields(fields.collect::<Written<_>>()?);
-    // A dictionary only pays for strings. The writer's own name would tie the bytes to its version.
+    // A dictionary only pays for strings that repeat. The writer's own name would tie the bytes to its version.
     let mut properties = WriterProperties::builder()
         .set_created_by("pcg".to_owned())
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false);
-    for field in table.fields.iter().filter(|field| field.ty == Type::String) {
+    for field in table.fields.iter().filter(|field| field.ty == Type::String && !field.has_ids()) {
         properties = properties.set_column_dictionary_enabled(ColumnPath::from(&*field.name), true);
     }
     let mut file =
@@ -91,17 +91,22 @@ fn row_groups(lens: &[usize]) -> Vec<Vec<Run>> {
 
 fn write_run(writer: &mut SerializedColumnWriter, field: &Field, run: &Run) -> Written<()> {
     match field.ty {
-        Type::F32 => write_words::<FloatType>(writer, field, run, |_, word| {
+        Type::F32 => write_words::<FloatType>(writer, field, run, |_, _, word| {
             let float = f32::from_bits(word);
             if float.is_nan() { f32::from_bits(0x7FC0_0000) } else { float }
         }),
         Type::I32 | Type::U32 => {
-            write_words::<Int32Type>(writer, field, run, |_, it| it.cast_signed())
+            write_words::<Int32Type>(writer, field, run, |_, _, it| it.cast_signed())
         }
-        Type::Bool => write_words::<BoolType>(writer, field, run, |_, word| word != 0),
+        Type::Bool => write_words::<BoolType>(writer, field, run, |_, _, word| word != 0),
+        _ if field.has_ids() => {
+            write_words::<ByteArrayType>(writer, field, run, |column, row, _| {
+                field.text(column, row).as_ref().into()
+            })
+        }
         _ => {
             let mut last: Option<(u32, ByteArray)> = None;
-            write_words::<ByteArrayType>(writer, field, run, |column, word| {
+            write_words::<ByteArrayType>(writer, field, run, |column, _, word| {
                 let text = || (word, column.strings().map_or("", |all| all.get(word)).into());
                 let same = last.take().filter(|(number, _)| *number == word);
                 last.insert(same.unwrap_or_else(text)).1.clone()
@@ -114,12 +119,12 @@ fn write_words<T: DataType>(
     writer: &mut SerializedColumnWriter,
     field: &Field,
     (section, rows): &Run,
-    mut value: impl FnMut(&Column, u32) -> T::T,
+    mut value: impl FnMut(&Column, usize, u32) -> T::T,
 ) -> Written<()> {
     let source = field.sources[*section].as_ref();
     let values = source.map_or(Vec::new(), |column| {
         let words = column.planes()[field.component].words();
-        rows.clone().map(|row| value(column, words.get(row))).collect()
+        rows.clone().map(|row| value(column, row, words.get(row))).collect()
     });
     let levels = vec![i16::from(source.is_some()); rows.len()];
     writer.typed::<T>().write_batch(&values, Some(&levels), None).map(drop)

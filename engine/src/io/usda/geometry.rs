@@ -48,6 +48,9 @@ impl Layer<'_> {
         if surface.is_cloud() {
             self.open("Points", "points", names)?;
             self.widths()?;
+            if let Some(ids) = surface.geometry.points().ids() {
+                self.ids(points.iter().map(|corner| ids.get(corner.point)))?;
+            }
             self.attributes(
                 surface,
                 Mode::Points,
@@ -80,6 +83,10 @@ impl Layer<'_> {
 
     pub(super) fn widths(&mut self) -> io::Result<()> {
         self.interpolated("float[] widths", "constant", [Float(WIDTH)])
+    }
+
+    pub(super) fn ids(&mut self, ids: impl Iterator<Item = u64>) -> io::Result<()> {
+        self.array("int64[] ids", ids.map(u64::cast_signed))
     }
 
     pub(super) fn extent(&mut self, extent: Extent) -> io::Result<()> {
@@ -126,7 +133,8 @@ impl Layer<'_> {
             for column in surface.geometry[domain].columns() {
                 let is_this = |it: &Source| std::ptr::eq(it.column, column);
                 let is_kind = domain == Domain::Primitive && column.name() == PRIMTYPE;
-                if corners.len() > 0 && !is_kind && !written.iter().flatten().any(is_this) {
+                let is_own = is_kind || (mode == Mode::Points && column.is_ids());
+                if corners.len() > 0 && !is_own && !written.iter().flatten().any(is_this) {
                     let elements = corners.clone().map(|corner| (column, corner.element(domain)));
                     let name = names.unique(identifier(column.name()));
                     self.primvar(&name, column.shape(), interpolation, elements)?;

@@ -49,6 +49,10 @@ impl Layer<'_> {
             self.array(declaration, rotations.map(|[x, y, z, w]| floats([w, x, y, z])))?;
         }
         self.array("float3[] scales", instances().map(|(all, it)| floats(all.scale(it))))?;
+        let ids = batches.iter().map(|it| Some((it.channels.ids()?, it.len())));
+        if let Some(ids) = ids.collect::<Option<Vec<_>>>() {
+            self.ids(ids.into_iter().flat_map(|(all, len)| (0..len).map(move |it| all.get(it))))?;
+        }
         self.channels(batches)?;
 
         let model = |id| options.assets.get(id).cloned().unwrap_or_else(|| Model::placeholder(id));
@@ -65,7 +69,7 @@ impl Layer<'_> {
     /// The channels that every batch has, as those of one spawner do.
     fn channels(&mut self, batches: &[Batch]) -> io::Result<()> {
         let mut names = primvar_names();
-        for first in batches[0].channels.columns() {
+        for first in batches[0].channels.columns().iter().filter(|it| !it.is_ids()) {
             let (name, shape) = (first.name(), first.shape());
             let columns =
                 batches.iter().map(|it| Some((it.channels.shaped(name, shape)?, it.len())));

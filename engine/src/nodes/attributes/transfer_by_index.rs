@@ -86,7 +86,8 @@ impl TransferByIndex {
             columns.push(table.require(name).map_err(on_source)?);
         }
         if columns.is_empty() {
-            columns.extend(table.columns().iter().filter(|c| !STANDARD_NAMES.contains(&c.name())));
+            let is_extra = |c: &&Column| !STANDARD_NAMES.contains(&c.name()) && !c.is_ids();
+            columns.extend(table.columns().iter().filter(is_extra));
         }
         ensure!(
             !columns.is_empty(),

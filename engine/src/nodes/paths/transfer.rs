@@ -37,7 +37,9 @@ impl TransferAlongPath {
                 |name: &String| points.require_where(name, "numeric", |s| s.ty != Type::String);
             return self.attributes.iter().map(numeric).collect();
         }
-        let is_extra = |c: &&Column| c.ty() != Type::String && !STANDARD_NAMES.contains(&c.name());
+        let is_extra = |c: &&Column| {
+            c.ty() != Type::String && !STANDARD_NAMES.contains(&c.name()) && !c.is_ids()
+        };
         let extras: Vec<_> = points.columns().iter().filter(is_extra).collect();
         ensure!(
             !extras.is_empty(),

@@ -119,6 +119,10 @@ impl Kernel for CopyToPoints {
         self.check_names(source.points())?;
         let handed = self.target_names.iter().map(|name| target.points().require(name));
         let handed = handed.collect::<Result<Vec<_>>>()?;
+        ensure!(
+            !handed.iter().any(|column| column.is_ids()),
+            "\"targetNames\" names \"id\", which each copy computes"
+        );
         let keys = self.keys(source.points(), target.points())?;
         let stamp = Stamp::new(exec, source, target, keys, self.directions(source)?)?;
 

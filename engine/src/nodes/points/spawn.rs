@@ -1,6 +1,7 @@
 //! `spawnInstances`: points to batches of transforms.
 
 use glam::Mat4;
+use pcg_kernels::geometry::ids::{self, ID, Ids};
 use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Plane, Shape, Type};
 use pcg_kernels::groups::Groups;
 use pcg_kernels::tape::Trace;
@@ -55,9 +56,10 @@ impl Kernel for SpawnInstances {
             .transpose()?;
         let channels = self.channels(points)?;
 
-        let batch = |first: usize, pose: Attributes, channels| {
+        let batch = |first: usize, pose: Attributes, channels: Attributes| {
             let asset_id =
                 assets.and_then(|assets| named(assets.text(first, 0))).unwrap_or(&self.asset_id);
+            check_ids(cx, asset_id, &channels)?;
             Ok(Batch {
                 asset_id: asset_id.to_owned(),
                 transforms: transforms(cx, &pose)?,
@@ -90,7 +92,7 @@ impl Kernel for SpawnInstances {
                     batch(
                         members[0] as usize,
                         pose.gather(cx.exec, members)?,
-                        channels.gather(cx.exec, members)?,
+                        channels.subset(cx.exec, members)?,
                     )
                 };
                 groups.into_iter().map(gather).collect::<Result<_>>()?
@@ -119,12 +121,27 @@ impl SpawnInstances {
         listed.sort_by_key(|column| crate::json::array_index(column.name()).unwrap_or(u32::MAX));
 
         let mut channels = Attributes::new(Domain::Point, points.len());
-        listed.into_iter().for_each(|column| channels.set(column.clone()));
+        let ids = points.get(ID).filter(|column| column.is_ids());
+        ids.into_iter().chain(listed).for_each(|column| channels.set(column.clone()));
         if let Some(color) = color {
             channels.set(Column::new(COLOR, Type::F32, color.planes()[..3].to_vec()));
         }
         Ok(channels)
     }
+}
+
+/// Different assets may be parts of one thing, but two of one asset cannot be told apart. Ids that are
+/// on a GPU are not read back for this.
+fn check_ids(cx: &Context, asset_id: &str, channels: &Attributes) -> Result<()> {
+    let is_here = |ids: &&Column| ids.is_ids() && !matches!(ids.planes()[0], Plane::Remote(_));
+    let Some(column) = channels.get(ID).filter(is_here) else { return Ok(()) };
+    if let Some(id) = Ids::of(column).repeated(cx.exec, channels.len())? {
+        let cause = format!("several instances of {asset_id:?} have the id {}", ids::text(id));
+        let fix =
+            "make copies with repeatPoints, or give each branch an assignId with its own seed";
+        cx.warn(Warning::new("duplicate-id", cause, fix));
+    }
+    Ok(())
 }
 
 fn named(name: &str) -> Option<&str> {

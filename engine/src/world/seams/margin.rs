@@ -40,6 +40,10 @@ impl Walk<'_> {
                     format!("its {param} can be 0, which is without limit"),
                     "give it a number above 0, or clamp its field above 0",
                 ),
+                Unbounded::Default => (
+                    format!("its {param} is without limit by default"),
+                    "give it a number, which may be 0",
+                ),
                 Unbounded::Sizes => (
                     format!("that depends on the sizes of its {pin:?}"),
                     "pass those down from an unbounded level, or bind them from a file",

@@ -7,6 +7,7 @@ mod flow;
 mod halo;
 mod margin;
 mod marks;
+mod pinning;
 mod walk;
 
 use std::fmt;

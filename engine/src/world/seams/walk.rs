@@ -83,7 +83,7 @@ pub(super) struct Walk<'a> {
     pub level: &'a Level,
     levels: &'a [Level],
     earlier: &'a [Outputs],
-    marks: &'a Marks,
+    pub marks: &'a Marks,
     found: Findings,
 }
 
@@ -153,6 +153,11 @@ impl Walk<'_> {
         mut inputs: Vec<Flow>,
         seed: Option<&Mark>,
     ) -> Flow {
+        if let Some(table) = node.inputs().iter().position(|it| Some(&*it.name) == reach.pinned_by)
+        {
+            let table = inputs.remove(table);
+            return self.pins(path, reach, Flow::joined(&inputs), table);
+        }
         // An input that is only consulted, as against the one whose elements come out.
         let mut consulted = match reach.sight {
             Sight::Near { pin, .. } | Sight::Whole(Some(pin)) if inputs.len() > 1 => {
@@ -256,7 +261,7 @@ impl Walk<'_> {
         }
     }
 
-    fn clip(&mut self, path: &str, reach: Reach, origin: Origin, flow: &mut Flow) {
+    pub fn clip(&mut self, path: &str, reach: Reach, origin: Origin, flow: &mut Flow) {
         if flow.local.is_none() {
             self.check_margin(path, "clip", flow);
         }

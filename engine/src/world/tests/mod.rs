@@ -1,5 +1,6 @@
 //! Small worlds for the tests to share.
 
+mod edits;
 mod files;
 #[cfg(feature = "io")]
 mod fingerprints;

@@ -4,7 +4,7 @@ use csv::{ReaderBuilder, StringRecord};
 
 use super::names::{axis, is_exported, no_position};
 use super::points::points;
-use super::{COLUMN_BYTES, Cell, Header, Sheet, Stated, Value, Visit, map};
+use super::{COLUMN_BYTES, Cell, Header, Sheet, Stated, Value, Visit, edits, map};
 use crate::io::table::cell::number;
 use crate::io::table::guard::unguarded;
 use crate::io::{Importer, text};
@@ -166,6 +166,19 @@ impl Sheet for Csv<'_> {
         found.err().unwrap_or(error)
     }
 
+    /// Its lines.
+    fn row_numbers(&self) -> Vec<u32> {
+        let (mut numbers, mut line, mut counted) = (Vec::new(), 1, 0);
+        _ = self.each_row(|_, record| {
+            let start = self.offset(record);
+            line += text::with_line_feeds(&self.text[counted..start]).matches('\n').count() as u32;
+            counted = start;
+            numbers.push(line);
+            Ok(())
+        });
+        numbers
+    }
+
     fn decimal_mark(&self) -> char {
         self.decimal
     }
@@ -230,14 +243,18 @@ fn spans_lines(record: &StringRecord) -> bool {
     cells(record).last().is_some_and(|cell| cell.contains(['\n', '\r']))
 }
 
-/// The start and the delimiter of the first line that names two coordinates.
+/// The start and the delimiter of the first line that names two coordinates, or the columns of edits.
 fn find_header(text: &str, importer: &Importer) -> Result<(usize, u8)> {
     let (mut start, mut titles) = (0, Vec::new());
     for line in text.split_inclusive(['\n', '\r']) {
         let delimiters = line.bytes().filter(|byte| DELIMITERS.contains(byte)).count();
         importer.admit_bytes(delimiters as f64 * COLUMN_BYTES as f64)?;
-        let axes = |delimiter| cells(&first_record(line, delimiter)).filter_map(axis).count();
-        if let Some(delimiter) = DELIMITERS.into_iter().find(|&delimiter| axes(delimiter) >= 2) {
+        let is_header = |&delimiter: &u8| {
+            let record = first_record(line, delimiter);
+            let names: Vec<_> = cells(&record).collect();
+            names.iter().copied().filter_map(axis).count() >= 2 || edits::has_columns(&names)
+        };
+        if let Some(delimiter) = DELIMITERS.into_iter().find(is_header) {
             return Ok((start, delimiter));
         }
         // The line feed after a carriage return is no line of its own.

@@ -4,6 +4,7 @@
 //! and once to fill the planes. So nothing is held for a cell but its word.
 
 mod csv;
+mod edits;
 mod map;
 mod names;
 mod parquet;
@@ -30,6 +31,11 @@ trait Sheet {
 
     /// Says where in the file a row is.
     fn blame(&self, row: usize, error: Error) -> Error;
+
+    /// The number that a person knows each row by.
+    fn row_numbers(&self) -> Vec<u32> {
+        (1..).take(self.len()).collect()
+    }
 
     /// What marks decimals in its text.
     fn decimal_mark(&self) -> char {

@@ -1,7 +1,9 @@
 //! Which attribute each column's name makes it a part of.
 
 use indexmap::IndexMap;
+use pcg_kernels::edits::OP;
 use pcg_kernels::geometry::STANDARD_NAMES;
+use pcg_kernels::geometry::ids::ID;
 
 use super::map;
 use crate::error::shortened;
@@ -18,6 +20,11 @@ pub(super) fn axis(header: &str) -> Option<usize> {
     let axis = ["x", "y", "z"].iter().position(|letter| header.ends_with(letter))?;
     let stem = header[..header.len() - 1].trim_end_matches(['_', '.', ' ']);
     matches!(stem, "" | "p" | "pos" | "position").then_some(axis)
+}
+
+/// [`axis`], but beside `P_x` a column `x` is an attribute of its own.
+pub(super) fn position_axis(headers: &[&str], header: &str) -> Option<usize> {
+    axis(header).filter(|_| header.starts_with("P_") || !is_exported(headers))
 }
 
 /// The attribute that a column such as `rot_w`, `color.g` or `weights_5` may be a component of.
@@ -40,8 +47,7 @@ pub(super) fn attributes(headers: &[&str]) -> Result<IndexMap<String, Vec<Option
         places.sort_unstable();
         places.len() > 1 && places.iter().copied().eq(0..places.len())
     });
-    let is_exported = is_exported(headers);
-    let axis = |header: &str| axis(header).filter(|_| !is_exported || header.starts_with("P_"));
+    let axis = |header: &str| position_axis(headers, header);
     let mut attributes = IndexMap::from([("P".to_owned(), vec![None; 3])]);
     for (column, &header) in headers.iter().enumerate() {
         let in_tuple = |(stem, place)| Some((stem, place, tuples.get(stem)?.len()));
@@ -58,7 +64,8 @@ pub(super) fn attributes(headers: &[&str]) -> Result<IndexMap<String, Vec<Option
             return Err(Error::invalid(message));
         }
     }
-    if !matches!(attributes[0][..], [Some(_), _, Some(_)]) {
+    let are_edits = [OP, ID].iter().all(|name| headers.contains(name));
+    if !are_edits && !matches!(attributes[0][..], [Some(_), _, Some(_)]) {
         return Err(no_position(headers));
     }
     Ok(attributes)

@@ -1,10 +1,13 @@
 //! A sheet's columns as the attributes of a standard point cloud.
 
-use pcg_kernels::geometry::{self as planar, Attributes, Column, Plane, Shape, Strings, Type};
+use pcg_kernels::edits::SOURCE_ROW;
+use pcg_kernels::geometry::{
+    self as planar, Attributes, Column, Domain, Plane, Shape, Strings, Type,
+};
 use pcg_kernels::memory::Buffer;
 
 use super::survey::{Inferred, Survey};
-use super::{Cell, Sheet, Stated, Value, map, names};
+use super::{Cell, Sheet, Stated, Value, edits, map, names};
 use crate::error::shortened;
 use crate::io::Importer;
 use crate::io::table::cell::number;
@@ -38,13 +41,26 @@ pub(super) fn points(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry>
         surveys[cell.column].add(&cell);
         Ok(())
     })?;
-    let standard = Attributes::standard(0);
-    let mut typing = Typing { sheet, surveys: &surveys, standard, warnings: Vec::new() };
+    let (standard, are_edits) =
+        (Attributes::standard(0), edits::are_edits(sheet, &headers, &surveys));
+    let mut typing = Typing { sheet, surveys: &surveys, standard, are_edits, warnings: Vec::new() };
     let attributes = layout.into_iter().map(|(name, columns)| typing.attribute(&name, columns));
-    let attributes = attributes.collect::<Result<Vec<_>>>()?;
+    let mut attributes = attributes.collect::<Result<Vec<_>>>()?;
+    let mut points = Attributes::standard(sheet.len());
+    if are_edits {
+        points = Attributes::new(Domain::Point, sheet.len());
+        for Attribute { model, columns, .. } in &mut attributes {
+            let given = columns.iter().flatten().map(|&column| &surveys[column]);
+            *model = edits::model(model, given, sheet.len());
+        }
+    }
     let ranges = [0, 1, 2].map(|axis| surveys[attributes[0].columns[axis]?].range);
     let doubt = map::warning(&headers, ranges, sheet.is_geographic());
-    let cloud = Geometry::new(planar::Geometry::cloud(fill(sheet, attributes, importer)?));
+    fill(&mut points, sheet, attributes, importer)?;
+    if are_edits {
+        points.set(Column::new(SOURCE_ROW, Type::U32, [Buffer::copy_of(&sheet.row_numbers())?]));
+    }
+    let cloud = Geometry::new(planar::Geometry::cloud(points));
     Ok(doubt.into_iter().chain(typing.warnings).fold(cloud, Geometry::with_warning))
 }
 
@@ -53,6 +69,7 @@ struct Typing<'a> {
     sheet: &'a dyn Sheet,
     surveys: &'a [Survey],
     standard: Attributes,
+    are_edits: bool,
     warnings: Vec<Warning>,
 }
 
@@ -103,7 +120,8 @@ impl Typing<'_> {
 
     fn check_numbers(&self, attribute: &str, column: usize) -> Result<()> {
         let (survey, decimal) = (&self.surveys[column], self.sheet.decimal_mark());
-        let gap = survey.first_gap(self.sheet.len()).filter(|_| attribute == "P");
+        let gap =
+            survey.first_gap(self.sheet.len()).filter(|_| attribute == "P" && !self.are_edits);
         let unfit = survey.unfit_for_seeds.first.as_ref().filter(|_| attribute == "seed");
         let (row, fault) = match (gap, survey.first_stray(), unfit) {
             (Some((row, text)), ..) if number(text, decimal).is_some() => {
@@ -190,7 +208,12 @@ struct Target {
     words: Buffer<u32>,
 }
 
-fn fill(sheet: &dyn Sheet, attributes: Vec<Attribute>, importer: &Importer) -> Result<Attributes> {
+fn fill(
+    points: &mut Attributes,
+    sheet: &dyn Sheet,
+    attributes: Vec<Attribute>,
+    importer: &Importer,
+) -> Result<()> {
     let mut targets: Vec<_> = sheet.headers().iter().map(|_| Target::default()).collect();
     for (place, attribute) in attributes.iter().enumerate() {
         for (&column, &default) in attribute.columns.iter().zip(attribute.model.default_words()) {
@@ -213,6 +236,7 @@ fn fill(sheet: &dyn Sheet, attributes: Vec<Attribute>, importer: &Importer) -> R
         if let Some(table) = &mut tables[*attribute] {
             let known = table.entries().len();
             words[row] = match value {
+                Value::Missing if *has_meaning => 0,
                 Value::Whole(whole, _) if text.is_empty() => table.intern(&whole.to_string()),
                 _ => table.intern(text),
             };
@@ -226,7 +250,6 @@ fn fill(sheet: &dyn Sheet, attributes: Vec<Attribute>, importer: &Importer) -> R
         Ok(())
     })?;
     let planes: Vec<Plane> = targets.into_iter().map(|target| target.words.into()).collect();
-    let mut points = Attributes::standard(sheet.len());
     for (Attribute { model, columns, .. }, table) in attributes.into_iter().zip(tables) {
         let planes = columns.iter().zip(model.default_words()).map(|(column, &default)| {
             column.map_or(Plane::Uniform(default), |column| planes[column].clone())
@@ -236,5 +259,5 @@ fn fill(sheet: &dyn Sheet, attributes: Vec<Attribute>, importer: &Importer) -> R
             None => model.with_planes(planes),
         });
     }
-    Ok(points)
+    Ok(())
 }

@@ -89,6 +89,11 @@ impl Survey {
         }
     }
 
+    /// How many cells are not missing.
+    pub fn values(&self) -> usize {
+        self.numbers + self.flags.count + self.texts.count
+    }
+
     /// The first of `len` rows that could not be a coordinate, and its text.
     pub fn first_gap(&self, len: usize) -> Option<(usize, &str)> {
         let text = self.gap.as_ref().map_or("", |(_, text)| text);

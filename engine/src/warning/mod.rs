@@ -1,5 +1,7 @@
 //! The one channel for "this cooked, but is probably not what you meant".
 
+mod tally;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,6 +21,7 @@ struct Details {
     source: Source,
     message: String,
     fix: String,
+    tally: Option<Vec<tally::Miss>>,
 }
 
 /// What makes two warnings the same one, whichever cell or iteration raised them.
@@ -40,7 +43,7 @@ impl Warning {
         fix: impl Into<String>,
     ) -> Self {
         let source = Source { code, level: None, nodes: Vec::new(), file: None, subject: None };
-        Self(Arc::new(Details { source, message: message.into(), fix: fix.into() }))
+        Self(Arc::new(Details { source, message: message.into(), fix: fix.into(), tally: None }))
     }
 
     fn edited(mut self, edit: impl FnOnce(&mut Details)) -> Self {
@@ -132,9 +135,13 @@ impl fmt::Display for Warning {
 pub(crate) struct Warnings(IndexMap<Source, Warning, FxBuildHasher>);
 
 impl Warnings {
-    /// Whether it was the first of its kind.
+    /// Whether it has something new to say: it is the first of its kind, or a tally.
     pub fn add(&mut self, warning: &Warning) -> bool {
         match self.0.entry(warning.0.source.clone()) {
+            Entry::Occupied(mut entry) if warning.is_tally() => {
+                entry.get_mut().intersect(warning);
+                true
+            }
             Entry::Occupied(_) => false,
             Entry::Vacant(entry) => {
                 entry.insert(warning.clone());

@@ -1,0 +1,77 @@
+//! `applyEdits`: a designer's changes to single things.
+
+use glam::DVec3;
+use pcg_kernels::edits::{DistantMove, Edits, Window};
+use pcg_kernels::geometry::{Attributes, Domain, Geometry};
+use pcg_kernels::{Result, choices};
+
+use crate::Warning;
+use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Sight, Unbounded, Width, declare, one};
+
+/// A graph file cannot hold an infinity, so this much stands for one.
+const ENDLESS: f64 = 1e30;
+
+declare! {
+    /// Removes, moves, changes and adds things by id, as the rows of a table say. A moved or added
+    /// thing is pinned: it is there even if the graph no longer makes it.
+    struct ApplyEdits(
+        "applyEdits", PointOp, [Pin::IN, Pin::geometry("edits")], [Pin::OUT]
+    ) as Kernel {
+        /// The low corner of the box that the result is clipped to. In a world, bind it to the cell's
+        /// `min` or `haloMin`.
+        bounds_min: DVec3 = [-1e30, -1e30, -1e30], or_infinite();
+        /// The high corner, which is outside the box.
+        bounds_max: DVec3 = [1e30, 1e30, 1e30], or_infinite();
+        /// How far a thing can be moved and still keep the attributes of its original. A world needs
+        /// that much halo.
+        inherit_distance: f64 = 1e30, at_least(0), or_infinite();
+        /// The attribute that a column `assetId` sets, unless the points have one of that name.
+        asset_attr: String = "species";
+        /// Only sets the rows' attributes: nothing is removed, moved, added or clipped. It is for a
+        /// second node, after the draws that would overwrite them.
+        attributes_only: bool = false;
+    }
+}
+
+fn or_infinity(number: f64) -> f64 {
+    if number.abs() >= ENDLESS { f64::INFINITY.copysign(number) } else { number }
+}
+
+impl Kernel for ApplyEdits {
+    fn reach(&self) -> Reach {
+        if self.attributes_only {
+            return Reach::whole("edits");
+        }
+        let most = or_infinity(self.inherit_distance);
+        let literal = most.is_finite().then_some(most);
+        let width = Width { most: [most; 3], literal, unbounded: Unbounded::Default };
+        Reach::of(Sight::Near { pin: "in", param: "inheritDistance", width }).pinning("edits")
+    }
+
+    fn cook(&self, cx: &Context) -> Result<Outputs> {
+        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let no_rows = Attributes::new(Domain::Point, 0);
+        let table = cx.optional_geometry("edits")?.map_or(&no_rows, Geometry::points);
+        let edits = Edits::new(exec, table).map_err(|fault| fault.on_input("edits"))?;
+        if self.attributes_only {
+            let mut output = input.clone();
+            edits.set_attributes(exec, output.points_mut(), &self.asset_attr)?;
+            return one(output);
+        }
+        let window =
+            Window { min: self.bounds_min.map(or_infinity), max: self.bounds_max.map(or_infinity) };
+        let within = or_infinity(self.inherit_distance);
+        let edited = edits.apply(exec, input.points(), &self.asset_attr, window, within)?;
+        cx.warn(Warning::tally(edited.unmatched, window));
+        // A distance of 0 says that nothing is meant to be inherited.
+        if let Some(DistantMove { row, distance, lost }) = edited.distant.filter(|_| within > 0.0) {
+            let (distance, lost) = (distance.ceil(), choices(lost));
+            let cause = format!(
+                "row {row} moves a thing further than the inheritDistance of {within}, so it loses {lost}"
+            );
+            let fix = format!("give those in the row, or raise inheritDistance to {distance}");
+            cx.warn(Warning::new("distant-move", cause, fix));
+        }
+        one(Geometry::cloud(edited.points))
+    }
+}

@@ -1,0 +1,295 @@
+//! Bringing edits about on a cloud.
+
+use glam::{DVec3, Vec3};
+
+use super::cell::Cell;
+use super::table::{Edits, Fate, Row, in_row};
+use crate::geometry::ids::{self, ID};
+use crate::geometry::{Attributes, Column, Domain, Plane, Shape};
+use crate::memory::Buffer;
+use crate::{Exec, Fault, Result, ensure};
+
+/// The thing of a point that no row names.
+const UNEDITED: u32 = u32::MAX;
+
+/// The column in which an export of instances names their assets.
+const ASSET: &str = "assetId";
+
+/// A box that has its low faces and not its high ones.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    /// The low corner.
+    pub min: DVec3,
+    /// The high corner.
+    pub max: DVec3,
+}
+
+impl Window {
+    /// Whether it has no face at all.
+    pub fn is_endless(&self) -> bool {
+        (0..3).all(|axis| self.is_open(axis))
+    }
+
+    fn is_open(&self, axis: usize) -> bool {
+        self.min[axis] == f64::NEG_INFINITY && self.max[axis] == f64::INFINITY
+    }
+
+    /// Whether a position is inside, unless that turns on a coordinate that is NaN.
+    #[inline]
+    pub fn holds(&self, position: DVec3) -> Option<bool> {
+        (0..3).filter(|&axis| !self.is_open(axis)).try_fold(true, |is_inside, axis| {
+            let is_between = (self.min[axis]..self.max[axis]).contains(&position[axis]);
+            (!position[axis].is_nan()).then_some(is_inside && is_between)
+        })
+    }
+}
+
+/// The result of [`Edits::apply`].
+#[derive(Debug)]
+pub struct Edited {
+    /// The points that stay, in their order, and then the pinned things that had no original.
+    pub points: Attributes,
+    /// The rows that found nothing to remove or change.
+    pub unmatched: Vec<Row>,
+    /// The first thing that lost values by being moved too far.
+    pub distant: Option<DistantMove>,
+}
+
+/// A thing that was pinned too far from its original to inherit from it.
+#[derive(Debug)]
+pub struct DistantMove {
+    /// The number of the row that pinned it.
+    pub row: u32,
+    /// How far that is from the original.
+    pub distance: f64,
+    /// The attributes that go back to their defaults.
+    pub lost: Vec<String>,
+}
+
+/// What the rows set of one attribute.
+struct Setting {
+    /// The attribute as the points have it, with any new strings in its table.
+    column: Column,
+    /// For each component and each thing, the last word that a row gives.
+    words: Vec<Vec<Option<u32>>>,
+}
+
+impl Edits<'_> {
+    /// The edited points that lie in `window`. A pinned thing starts from its original if that is
+    /// within `inherit_distance`, and otherwise from the attributes' defaults.
+    pub fn apply(
+        &self,
+        exec: &Exec,
+        points: &Attributes,
+        asset_attr: &str,
+        window: Window,
+        inherit_distance: f64,
+    ) -> Result<Edited> {
+        let mut points = points.clone();
+        if points.is_empty() && !points.has_ids() {
+            points.set(ids::own_or_new(exec, &points)?);
+        }
+        let things = &*self.things_of(exec, &points)?;
+        let positions = points.require_shaped("P", Shape::f32(3))?.vectors();
+        let settings = self.settings(exec, &points, asset_attr)?;
+        let is_here = self.pinned_within(window)?;
+        let distance = |point: usize, to: Vec3| {
+            let from = positions.get(point);
+            from.distance(DVec3::select(to.is_nan_mask(), from, to.as_dvec3()))
+        };
+
+        let (mut is_made, mut distant) = (vec![false; self.things.len()], None);
+        let mut inherits = is_made.clone();
+        for &point in exec.select(points.len(), |point| things[point] != UNEDITED)?.iter() {
+            let (point, thing) = (point as usize, things[point as usize] as usize);
+            is_made[thing] = true;
+            let Fate::Pinned(row, to) = self.things[thing].fate else { continue };
+            let distance = distance(point, to);
+            if distance <= inherit_distance {
+                inherits[thing] = true;
+            } else if distant.is_none() {
+                let lost = lost(&points, point, &settings, thing, to);
+                distant = (!lost.is_empty()).then_some(DistantMove { row, distance, lost });
+            }
+        }
+        let survivors = exec.select(points.len(), |point| {
+            let thing = things[point] as usize;
+            match self.things.get(thing).map_or(Fate::InPlace, |thing| thing.fate) {
+                Fate::InPlace => window.holds(positions.get(point)) == Some(true),
+                Fate::Removed => false,
+                Fate::Pinned(_, to) => is_here[thing] && distance(point, to) <= inherit_distance,
+            }
+        })?;
+        let fresh = &*exec.select(is_here.len(), |thing| is_here[thing] && !inherits[thing])?;
+
+        let mut added = points.map(fresh.len(), |column| Ok(blank(column)))?;
+        let id = |place: usize| ids::words(self.things[fresh[place] as usize].id);
+        added.set(ids::column(exec.planes(fresh.len(), id)?));
+        let kept = points.subset(exec, &survivors)?;
+        let mut edited = Attributes::join(exec, Domain::Point, &[&kept, &added])?;
+        drop(kept);
+
+        let things = self.things_of(exec, &edited)?;
+        let settings = self.settings(exec, &edited, asset_attr)?;
+        for setting in settings.into_iter().chain([self.placement(&edited)?]) {
+            edited.set(setting.written(exec, &things)?);
+        }
+        let is_unmatched = |row: &&Row| match row.before {
+            _ if row.pins() => false,
+            Fate::InPlace => !is_made[row.thing as usize],
+            before => before == Fate::Removed,
+        };
+        let unmatched = self.rows.iter().filter(is_unmatched).copied().collect();
+        Ok(Edited { points: edited, unmatched, distant })
+    }
+
+    /// Sets the rows' attributes on the points that have their ids, and does nothing else.
+    pub fn set_attributes(
+        &self,
+        exec: &Exec,
+        points: &mut Attributes,
+        asset_attr: &str,
+    ) -> Result<()> {
+        let things = self.things_of(exec, points)?;
+        for setting in self.settings(exec, points, asset_attr)? {
+            points.set(setting.written(exec, &things)?);
+        }
+        Ok(())
+    }
+
+    /// The place of each point's thing.
+    fn things_of(&self, exec: &Exec, points: &Attributes) -> Result<Buffer<u32>> {
+        let ids = points.ids();
+        ensure!(
+            ids.is_some() || points.is_empty(),
+            "input \"in\" has no ids; put an assignId before this node"
+        );
+        let thing = |point| self.places.get(&ids?.get(point)).copied();
+        exec.collect(points.len(), |point| thing(point).unwrap_or(UNEDITED))
+    }
+
+    /// For each thing, whether it is pinned inside the window.
+    fn pinned_within(&self, window: Window) -> Result<Vec<bool>> {
+        let is_inside = |fate| match fate {
+            Fate::Pinned(row, to) => window.holds(to.as_dvec3()).ok_or_else(|| {
+                let cause = "it needs a y, since the box has a top or a bottom".to_owned();
+                in_row(row, &Fault::Refused(cause)).on_input("edits")
+            }),
+            _ => Ok(false),
+        };
+        self.things.iter().map(|thing| is_inside(thing.fate)).collect()
+    }
+
+    fn placement(&self, points: &Attributes) -> Result<Setting> {
+        let word = |fate, axis: usize| match fate {
+            Fate::Pinned(_, to) if !to[axis].is_nan() => Some(to[axis].to_bits()),
+            _ => None,
+        };
+        let words = (0..3).map(|axis| self.things.iter().map(|it| word(it.fate, axis)).collect());
+        Ok(Setting { column: points.require("P")?.clone(), words: words.collect() })
+    }
+
+    /// Every row is checked, wherever its thing is, so that all cells of a world refuse alike.
+    fn settings(&self, exec: &Exec, points: &Attributes, asset_attr: &str) -> Result<Vec<Setting>> {
+        let renames = !["", "P", ID].contains(&asset_attr) && points.get(ASSET).is_none();
+        let mut columns: Vec<_> = self.columns().collect();
+        // The asset's own attribute comes later, and so has the last word.
+        columns.sort_by_key(|column| column.name() != ASSET);
+        let planes: usize = columns.iter().map(|column| column.width()).sum();
+        exec.admit_bytes(planes as f64 * (self.things.len() * size_of::<Option<u32>>()) as f64)?;
+
+        let mut settings: Vec<Setting> = Vec::new();
+        for given in columns {
+            exec.check()?;
+            let name = if given.name() == ASSET && renames { asset_attr } else { given.name() };
+            if settings.first().is_none_or(|first| first.column.name() != name) {
+                let column = points.get(name).cloned();
+                let column = column.unwrap_or_else(|| Column::zeroed(name, given.shape()));
+                let words = vec![vec![None; self.things.len()]; column.width()];
+                settings.push(Setting { column, words });
+            } else {
+                settings.rotate_left(1);
+            }
+            if let Some(setting) = settings.last_mut() {
+                setting.read(self, given).map_err(|fault| fault.on_input("edits"))?;
+            }
+        }
+        Ok(settings)
+    }
+}
+
+impl Setting {
+    /// A column of one component sets them all, and any other the first so many.
+    fn read(&mut self, edits: &Edits, given: &Column) -> Result<()> {
+        let (name, shape) = (self.column.name(), self.column.shape());
+        ensure!(
+            given.width() <= shape.width,
+            "it gives {} components of {name:?}, which is {shape}",
+            given.width()
+        );
+        let mut table = self.column.strings().cloned();
+        let set = if given.width() == 1 { shape.width } else { given.width() };
+        for (place, row) in edits.live_rows() {
+            for (component, words) in self.words[..set].iter_mut().enumerate() {
+                let Some(cell) = Cell::of(given, place, component % given.width()) else {
+                    continue;
+                };
+                let word = table.as_mut().map(|table| cell.intern(table));
+                let word = word.or_else(|| cell.word(shape.ty)).ok_or_else(|| {
+                    let cause =
+                        format!("{name:?} is {shape}, and cannot be {:?}", cell.to_string());
+                    in_row(row.number, &Fault::Refused(cause))
+                })?;
+                words[row.thing as usize] = Some(word);
+            }
+        }
+        if let Some(table) = table {
+            self.column = Column::of_strings(name, table, self.column.planes().to_vec());
+        }
+        Ok(())
+    }
+
+    /// The attribute, given the place of each point's thing.
+    fn written(&self, exec: &Exec, things: &[u32]) -> Result<Column> {
+        let plane = |(plane, words): (&Plane, &Vec<Option<u32>>)| {
+            if words.iter().all(Option::is_none) {
+                return Ok(plane.clone());
+            }
+            let (old, new) = (plane.words(), |point: usize| *words.get(things[point] as usize)?);
+            exec.collect(things.len(), |point| new(point).unwrap_or(old.get(point)))
+                .map(Plane::from)
+        };
+        let planes = self.column.planes().iter().zip(&self.words).map(plane);
+        Ok(self.column.with_planes(planes.collect::<Result<Vec<_>>>()?))
+    }
+}
+
+/// What a thing without an original has. Writing `scale` makes 0 its default, which would hide the thing.
+fn blank(column: &Column) -> Column {
+    let standard = Attributes::standard(0);
+    standard.shaped(column.name(), column.shape()).unwrap_or(column).at_default()
+}
+
+/// The attributes in which an original differs from the default, and that no row gives its thing.
+/// No draw reads the seed of a point that has an id.
+fn lost(
+    points: &Attributes,
+    point: usize,
+    settings: &[Setting],
+    thing: usize,
+    to: Vec3,
+) -> Vec<String> {
+    let is_lost = |column: &&Column| {
+        let setting = settings.iter().find(|setting| setting.column.name() == column.name());
+        (0..column.width()).any(|component| {
+            let is_given = match column.name() {
+                "P" => !to[component].is_nan(),
+                ID | "seed" => true,
+                _ => setting.is_some_and(|setting| setting.words[component][thing].is_some()),
+            };
+            let word = column.planes()[component].words().get(point);
+            !is_given && Some(word) != blank(column).planes()[component].as_uniform()
+        })
+    };
+    points.columns().iter().filter(is_lost).map(|column| column.name().to_owned()).collect()
+}

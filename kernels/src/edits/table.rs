@@ -1,0 +1,197 @@
+//! The rows of a table of edits, and what they come to for each id.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::cell::Cell;
+use crate::geometry::ids::{self, ID, Ids};
+use crate::geometry::{Attributes, Column, Shape};
+use crate::{Exec, Fault, MORSEL, Result, choices, ensure, hash, refuse};
+
+/// The column that says what a row does.
+pub const OP: &str = "op";
+/// The column that says where in its file a row is, which filtering the table does not change.
+pub const SOURCE_ROW: &str = "sourceRow";
+
+/// The columns that set no attribute. An export of several items numbers them in `item`.
+const RESERVED: [&str; 5] = [OP, ID, "P", SOURCE_ROW, "item"];
+
+/// A row, its thing and the thing's place in the map, with their room to grow.
+const ROW_BYTES: usize = 192;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Op {
+    Remove,
+    Move,
+    Replace,
+    Add,
+}
+
+const OPS: [(&str, Op); 4] =
+    [("remove", Op::Remove), ("move", Op::Move), ("replace", Op::Replace), ("add", Op::Add)];
+
+/// One edit.
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    /// Where it is in its file, from 1.
+    pub number: u32,
+    /// The id of its thing.
+    pub id: u64,
+    /// NaN where it gives none.
+    pub position: Vec3,
+    /// The place of its thing.
+    pub(super) thing: u32,
+    /// What the rows above had made of that.
+    pub(super) before: Fate,
+    op: Op,
+}
+
+impl Row {
+    pub(super) fn pins(&self) -> bool {
+        matches!(self.op, Op::Move | Op::Add)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Fate {
+    /// It is wherever the graph puts it, if the graph makes it.
+    InPlace,
+    Removed,
+    /// By the row of this number. A y that no row gives is NaN.
+    Pinned(u32, Vec3),
+}
+
+/// All that the rows say of one id.
+#[derive(Debug)]
+pub(super) struct Thing {
+    pub id: u64,
+    pub fate: Fate,
+    /// A removal undoes the rows before this one.
+    first_row: usize,
+}
+
+/// A table of edits, checked.
+#[derive(Debug)]
+pub struct Edits<'a> {
+    table: &'a Attributes,
+    pub(super) rows: Vec<Row>,
+    pub(super) things: Vec<Thing>,
+    pub(super) places: FxHashMap<u64, u32>,
+}
+
+impl<'a> Edits<'a> {
+    /// Reads a row from each point. A refusal names the row.
+    pub fn new(exec: &Exec, table: &'a Attributes) -> Result<Self> {
+        let mut edits =
+            Self { table, rows: Vec::new(), things: Vec::new(), places: FxHashMap::default() };
+        if table.is_empty() {
+            return Ok(edits);
+        }
+        exec.admit(table.len() as f64, ROW_BYTES, "edits")?;
+        let (Some(ops), Some(ids)) = (table.get(OP), table.get(ID)) else {
+            let found = choices(table.columns().iter().map(Column::name));
+            refuse!(
+                "it needs the columns {OP:?} and {ID:?}, though an add may leave its id empty; there are: {found}"
+            )
+        };
+        let positions = table.require_shaped("P", Shape::f32(3))?.vectors();
+        let numbers = table.require_scalar(SOURCE_ROW).ok().map(|column| column.numbers(0));
+        for row in 0..table.len() {
+            if row % MORSEL == 0 {
+                exec.check()?;
+            }
+            let number = numbers.map_or(row as u32 + 1, |numbers| numbers.get(row) as u32);
+            let read = || {
+                let (op, position) = (op(ops, row)?, positions.get(row).as_vec3());
+                let id = match id(ids, row)? {
+                    Some(id) => id,
+                    None if op == Op::Add => content_id(table, row),
+                    None => refuse!("it has no id, and only an add can do without"),
+                };
+                let read = Row { number, id, position, thing: 0, before: Fate::InPlace, op };
+                let is_placed =
+                    position.x.is_finite() && position.z.is_finite() && !position.y.is_infinite();
+                ensure!(is_placed || !read.pins(), "a move or an add needs a finite x and z");
+                Ok(read)
+            };
+            edits.push(read().map_err(|fault| in_row(number, &fault))?);
+        }
+        Ok(edits)
+    }
+
+    fn push(&mut self, row: Row) {
+        let place = *self.places.entry(row.id).or_insert_with(|| {
+            self.things.push(Thing { id: row.id, fate: Fate::InPlace, first_row: 0 });
+            self.things.len() as u32 - 1
+        });
+        let thing = &mut self.things[place as usize];
+        self.rows.push(Row { thing: place, before: thing.fate, ..row });
+        thing.fate = match (row.op, thing.fate) {
+            (Op::Remove, _) | (Op::Replace, Fate::Removed) => {
+                thing.first_row = self.rows.len();
+                Fate::Removed
+            }
+            (Op::Replace, fate) => fate,
+            (_, Fate::Pinned(_, earlier)) if row.position.y.is_nan() => {
+                Fate::Pinned(row.number, row.position.with_y(earlier.y))
+            }
+            _ => Fate::Pinned(row.number, row.position),
+        };
+    }
+
+    /// The columns that set attributes. One without any value sets none.
+    pub(super) fn columns(&self) -> impl Iterator<Item = &'a Column> {
+        let has_value = |column: &&Column| {
+            let in_row = |row| (0..column.width()).any(|k| Cell::of(column, row, k).is_some());
+            self.live_rows().any(|(row, _)| in_row(row))
+        };
+        self.table.columns().iter().filter(|it| !RESERVED.contains(&it.name())).filter(has_value)
+    }
+
+    /// The rows whose values count, in order, each with its place.
+    pub(super) fn live_rows(&self) -> impl Iterator<Item = (usize, &Row)> {
+        let rows = self.rows.iter().enumerate();
+        rows.filter(|(place, row)| *place >= self.things[row.thing as usize].first_row)
+    }
+}
+
+pub(super) fn in_row(number: u32, fault: &Fault) -> Fault {
+    Fault::Refused(format!("row {number}: {fault}"))
+}
+
+fn op(ops: &Column, row: usize) -> Result<Op> {
+    let text = ops.text(row, 0).trim();
+    let known = OPS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+    known.map(|&(_, op)| op).ok_or_else(|| {
+        let given = Cell::of(ops, row, 0).map(|it| it.to_string()).unwrap_or_default();
+        let names = choices(OPS.map(|(name, _)| name));
+        Fault::Refused(format!("unknown op {given:?}; use one of: {names}"))
+    })
+}
+
+fn id(column: &Column, row: usize) -> Result<Option<u64>> {
+    if column.shape() == ids::SHAPE {
+        return Ok(Some(Ids::of(column).get(row)));
+    }
+    let Some(cell) = Cell::of(column, row, 0) else { return Ok(None) };
+    match ids::parse(column.text(row, 0).trim()) {
+        None => refuse!(
+            "{:?} is not an id; copy one such as {} from an export",
+            cell.to_string(),
+            ids::text(0x3f2a_9c01_77be_d054)
+        ),
+        id => Ok(id),
+    }
+}
+
+/// Neither the order of the rows and columns nor an empty column changes it.
+fn content_id(table: &Attributes, row: usize) -> u64 {
+    let columns = table.columns().iter().filter(|it| ![OP, ID, SOURCE_ROW].contains(&it.name()));
+    let cells = columns.flat_map(|column| {
+        (0..column.width()).filter_map(move |component| {
+            let place = u64::from(hash::string(column.name())) << 32 | component as u64;
+            Some(ids::derive(place, Cell::of(column, row, component)?.hash().into()))
+        })
+    });
+    cells.fold(0, u64::wrapping_add)
+}
