@@ -10,6 +10,7 @@ mod bricks;
 mod context;
 mod declare;
 mod filters;
+mod ids;
 mod node_type;
 mod operator;
 mod paths;
@@ -43,6 +44,7 @@ pub(crate) fn built_in() -> impl Iterator<Item = NodeType> {
         filters::TYPES,
         attributes::TYPES,
         proximity::TYPES,
+        ids::TYPES,
         paths::TYPES,
         surfaces::TYPES,
         topology::TYPES,

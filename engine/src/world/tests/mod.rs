@@ -1,6 +1,7 @@
 //! Small worlds for the tests to share.
 
 mod detail;
+mod edits;
 mod files;
 #[cfg(feature = "io")]
 mod fingerprints;
