@@ -13,6 +13,7 @@ mod grammars;
 mod paths;
 mod polygons;
 mod setup;
+mod spacing;
 mod spatial;
 mod surfaces;
 
@@ -62,6 +63,7 @@ fn main() -> ExitCode {
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let families = [
         spatial::CASES,
+        spacing::CASES,
         paths::CASES,
         surfaces::CASES,
         building::CASES,

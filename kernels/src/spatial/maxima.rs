@@ -1,4 +1,4 @@
-//! The points that outrank all that they conflict with, where radii vary and reach many points.
+//! The points that a rival outranks, where radii vary and reach many points.
 //!
 //! Listing every conflict would cost their square. A point needs only one rival to lose, and a tree
 //! that knows the best rank and the widest radius below each node leads straight to one.
@@ -7,8 +7,7 @@ use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::points::PAIRS;
-use super::{Aabb, Bvh, Search, Steps};
+use super::{Aabb, Bvh, PairDistance, Search, Steps};
 use crate::groups::Groups;
 use crate::memory::Buffer;
 use crate::meter::Meter;
@@ -29,16 +28,19 @@ impl Dominance {
         Self { rank: self.rank.min(other.rank), radius: self.radius.max(other.radius) }
     }
 
-    fn beats(self, other: Self, squared: f64) -> bool {
-        let radius = self.radius.max(other.radius);
+    fn beats(self, other: Self, pairs: PairDistance, squared: f64) -> bool {
+        let radius = pairs.of(self.radius, other.radius);
         self.rank < other.rank && squared < radius * radius
     }
 }
 
-/// The slots with no lower `rank` closer than the larger of their two radii, ascending.
-pub(super) fn maxima_by_trees(
+/// Those of the `entrants` that conflict with none of the `rivals` of a lower `rank`. All are slots.
+pub(super) fn unbeaten_by_trees(
     exec: &Exec,
+    meter: &Meter,
     search: &Search,
+    [entrants, rivals]: [&[u32]; 2],
+    pairs: PairDistance,
     radius: impl Fn(usize) -> f64 + Sync,
     rank: impl Fn(usize) -> u64 + Sync,
 ) -> Result<Buffer<u32>> {
@@ -47,37 +49,39 @@ pub(super) fn maxima_by_trees(
         Dominance { rank: rank(slot), radius: if radius > 0.0 { radius } else { 0.0 } }
     };
     // Radii within a factor of four share a tree, so that no rank is paired with a far wider one.
-    let len = search.points().len();
-    let classes =
-        Groups::by_key(exec, len, |slot| (dominance(slot).radius.to_bits() >> 53) as u32)?;
+    let classes = Groups::by_key(exec, rivals.len(), |place| {
+        (dominance(rivals[place] as usize).radius.to_bits() >> 53) as u32
+    })?;
     let trees = (0..classes.len()).rev().map(|class| {
-        let slots = classes.members(class);
-        let bounds = |item: usize| Some(Aabb::at(search.position(slots[item] as usize)));
-        let tree = Bvh::new(exec, slots.len(), bounds)?;
-        let own = |&item: &u32| dominance(slots[item as usize] as usize);
+        let places = classes.members(class);
+        let slot = |item: usize| rivals[places[item] as usize] as usize;
+        let bounds = |item: usize| Some(Aabb::at(search.position(slot(item))));
+        let tree = Bvh::new(exec, places.len(), bounds)?;
+        let own = |&item: &u32| dominance(slot(item as usize));
         let dominances = tree.summarise(exec, |items| {
             items.iter().map(own).fold(Dominance::NONE, Dominance::union)
         })?;
-        Ok((slots, tree, dominances))
+        Ok((places, tree, dominances))
     });
     let trees = trees.collect::<Result<Vec<_>>>()?;
 
-    let (mut lost, meter) = (exec.buffer::<u8>(len)?, Meter::work(exec, PAIRS));
+    let mut lost = exec.buffer::<u8>(entrants.len())?;
     exec.workers.chunks(&mut lost, MORSEL / 16, |start, part| {
         meter.run(|tally| {
-            for (lost, slot) in part.iter_mut().zip(start..) {
-                let (centre, own) = (search.position(slot), dominance(slot));
+            for (lost, &slot) in part.iter_mut().zip(&entrants[start..]) {
+                let (centre, own) = (search.position(slot as usize), dominance(slot as usize));
                 let (is_beaten, mut steps) = (Cell::new(false), Steps::UNLIMITED);
-                for (slots, tree, dominances) in trees.iter().take_while(|_| !is_beaten.get()) {
+                for (places, tree, dominances) in trees.iter().take_while(|_| !is_beaten.get()) {
                     let floor = |node: usize, bounds: &Aabb| {
                         let squared = bounds.distance_squared(centre);
-                        (!is_beaten.get() && dominances[node].beats(own, squared))
+                        (!is_beaten.get() && dominances[node].beats(own, pairs, squared))
                             .then_some(squared)
                     };
                     tree.cheapest(f64::INFINITY, &mut steps, floor, |item| {
-                        let other = slots[item as usize] as usize;
+                        let other = rivals[places[item as usize] as usize] as usize;
                         let squared = (search.position(other) - centre).length_squared();
-                        is_beaten.set(is_beaten.get() || dominance(other).beats(own, squared));
+                        let beats = dominance(other).beats(own, pairs, squared);
+                        is_beaten.set(is_beaten.get() || beats);
                         None
                     });
                 }
@@ -88,5 +92,16 @@ pub(super) fn maxima_by_trees(
         })
     })?;
     let lost = &*lost;
-    exec.select(len, |slot| lost[slot] == 0)
+    those(exec, entrants, |place| lost[place] == 0)
+}
+
+/// The `slots` whose places in that list pass `keep`.
+pub(super) fn those(
+    exec: &Exec,
+    slots: &[u32],
+    keep: impl Fn(usize) -> bool + Sync,
+) -> Result<Buffer<u32>> {
+    let mut kept = exec.select(slots.len(), keep)?;
+    kept.iter_mut().for_each(|place| *place = slots[*place as usize]);
+    Ok(kept)
 }

@@ -5,7 +5,7 @@
 //! [`Search`] tests a run sixteen points at a time in f32 and settles close calls in f64, so answers
 //! are exact. A [`Bvh`] is the same tree over any boxes.
 //!
-//! On these stand [`nearest`], [`Neighbourhood`], [`prune`] and `clusters`.
+//! On these stand [`nearest`], [`Neighbourhood`], [`prune`], [`Spacing`] and `clusters`.
 //!
 //! Some inputs defeat the usual search: slanted and curved shapes fill little of their boxes, and a
 //! pile of coincident points or a wide radius puts everything in reach. `effort` notices that from
@@ -29,6 +29,7 @@ mod points;
 mod prune;
 mod scan;
 mod sieve;
+mod spacing;
 mod stencil;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -43,3 +44,4 @@ pub use neighbours::{Gathered, Neighbourhood};
 pub(crate) use oriented::OrientedBox;
 pub use points::{PointIndex, Search, coherent_order};
 pub use prune::{PruneRule, prune};
+pub use spacing::{PairDistance, Spaced, Spacing};

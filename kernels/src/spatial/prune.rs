@@ -9,12 +9,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::flags::Flags;
-use super::maxima::maxima_by_trees;
+use super::maxima::unbeaten_by_trees;
 use super::neighbours::positive_range;
 use super::points::{PAIRS, windows};
 use super::sieve::set_bits;
-use super::{PointIndex, Search};
-use crate::geometry::{Attributes, Numbers, identity};
+use super::{PairDistance, PointIndex, Search};
+use crate::geometry::{Attributes, Numbers, Vectors, identity};
 use crate::isa::LANES;
 use crate::memory::Buffer;
 use crate::meter::{Meter, Tally};
@@ -32,7 +32,7 @@ const SIMILAR: f64 = 5.0;
 /// Among so few survivors, measuring each can be quicker than searching a large radius for one.
 const FEW_SURVIVORS: usize = 4096;
 /// Searches that compare more points than this are slower than asking a tree for one rival.
-const WIDE: usize = 1024;
+pub(super) const WIDE: usize = 1024;
 
 /// Which of the points in conflict survive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +70,18 @@ pub fn prune(
         (None, PruneRule::Greedy) => ranked.greedy_with(radii)?,
         (None, PruneRule::LocalMaximum) => ranked.maxima_with(radii)?,
     };
-    let mut survives = Flags::new(exec, len)?;
+    surviving_points(exec, &search, positions, len, &winners)
+}
+
+/// The points in the `winners`' slots, and those that are not finite and so have none, ascending.
+pub(super) fn surviving_points(
+    exec: &Exec,
+    search: &Search,
+    positions: Vectors,
+    len: usize,
+    winners: &[u32],
+) -> Result<Buffer<u32>> {
+    let (sorted, mut survives) = (search.points(), Flags::new(exec, len)?);
     winners.iter().for_each(|&slot| survives.set(sorted[slot as usize] as usize, 1));
     if sorted.len() < len {
         let unplaced = (0..len).filter(|&point| !positions.get(point).is_finite());
@@ -80,7 +91,11 @@ pub fn prune(
 }
 
 /// A key for each point, spread over all of u32. Rank is by lower key, then lower index.
-fn rank_keys(exec: &Exec, points: &Attributes, priorities: Numbers) -> Result<Buffer<u32>> {
+pub(super) fn rank_keys(
+    exec: &Exec,
+    points: &Attributes,
+    priorities: Numbers,
+) -> Result<Buffer<u32>> {
     let mut identities = identity::points(exec, points)?;
     if priorities.as_constant().is_some() || points.is_empty() {
         return Ok(identities);
@@ -373,7 +388,9 @@ impl RankedSlots<'_> {
         let radius = |slot: usize| radii.get(points[slot] as usize);
         if self.search.are_wide(WIDE, radius)? {
             let rank = |slot: usize| u64::from(self.keys[slot]) << 32 | u64::from(points[slot]);
-            return maxima_by_trees(exec, &self.search, radius, rank);
+            let all = &*exec.collect(points.len(), |slot| slot as u32)?;
+            let (meter, pairs) = (Meter::work(exec, PAIRS), PairDistance::Larger);
+            return unbeaten_by_trees(exec, &meter, &self.search, [all, all], pairs, radius, rank);
         }
         self.search.admit_searches(exec, |slot| self.search.steps(slot, radius(slot)))?;
         exec.admit_bytes(points.len() as f64)?;

@@ -5,6 +5,7 @@ mod partition;
 mod points;
 mod primitives;
 mod self_prune;
+mod space_evenly;
 
 use crate::lower::PointTopology;
 
@@ -17,4 +18,5 @@ pub(super) const TYPES: super::Family = &[
     primitives::FilterPrimitivesByAttribute::node_type,
     partition::PartitionByAttribute::node_type,
     self_prune::SelfPrune::node_type,
+    space_evenly::SpaceEvenly::node_type,
 ];

@@ -12,6 +12,7 @@ mod seams;
 mod settings;
 mod sharing;
 mod sources;
+mod spacing;
 mod verification;
 
 use std::collections::BTreeMap;

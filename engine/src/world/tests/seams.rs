@@ -107,7 +107,7 @@ fn what_no_halo_repairs_is_named() {
     let mut greedy = haloed(&[SCATTER, ("prune:selfPrune", ""), OWN], 2.0);
     greedy.halo = None;
     assert_eq!(analysed(greedy.clone()).reaches[0].1, None);
-    assert_warns(greedy, "prune", "localMaximum");
+    assert_warns(greedy, "prune", "use spaceEvenly, or set mode to localMaximum");
 }
 
 #[test]

@@ -35,7 +35,9 @@ impl Kernel for SelfPrune {
                 Reach::near("in", "minDistance", Width::radius(&self.min_distance))
             }
             (PruneRule::Greedy, Some(..=0.0)) => Reach::OWN,
-            (PruneRule::Greedy, _) => Reach::of(Sight::Chained("set mode to localMaximum")),
+            (PruneRule::Greedy, _) => {
+                Reach::of(Sight::Chained("use spaceEvenly, or set mode to localMaximum"))
+            }
         }
     }
 
