@@ -188,7 +188,7 @@ impl Engine {
         let mut cooked = Cooked {
             assets: Default::default(),
             outputs: names.into_iter().zip(run.outputs(&retained)).collect(),
-            warnings: [plan.box_mistakes(false), run.warnings(&retained)].concat(),
+            warnings: [plan.mistakes(false), run.warnings(&retained)].concat(),
             nodes: reports.into_reports(),
             elapsed: began.elapsed(),
             gpu: log.report(),

@@ -221,7 +221,7 @@ impl Binding {
         }
     }
 
-    pub(super) fn width(&self) -> Option<usize> {
+    pub(crate) fn width(&self) -> Option<usize> {
         match self {
             Self::Unbound => None,
             Self::Literal(numbers) => Some(numbers.len()),

@@ -218,6 +218,11 @@ impl Node {
         format!("{}{file}", self.type_name())
     }
 
+    /// The name of the primitive that is its body.
+    pub fn primitive(&self) -> Option<&str> {
+        if let Some(Origin::Primitive { name, .. }) = &self.origin { Some(name) } else { None }
+    }
+
     /// Names this node as the one at fault.
     pub fn blame(&self, error: Error) -> Error {
         error.in_node(&self.id, &self.label())

@@ -10,7 +10,7 @@ use super::named::{Drivers, ExposedParam, write};
 use super::{ExposedPin, Graph, Node, Payload, Port, Slot, Wrapper};
 use crate::ceilings::{EXPOSED, WRAPPER_DEPTH};
 use crate::field::value_name;
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, Shape};
 use crate::param::Bounds;
 use crate::{Error, Param, ParamSchema, ParamType, Pin, Result};
 
@@ -132,7 +132,10 @@ impl Payload {
     fn exposed_schema(&self, name: &str, json: Object, targets: &[Slot]) -> Result<ParamSchema> {
         let (body, bounds) = (&self.body, Bounds::read(json)?);
         let Some(schema) = body.merged_schema(name, targets, bounds)? else {
-            let shaped = |default| ParamSchema::shaped_like(name, Param::literal(default)?, bounds);
+            let shaped = |default: &Json| match default.shape {
+                Shape::Text(_) => ParamSchema::of_field(name, default, bounds),
+                _ => ParamSchema::shaped_like(name, Param::literal(default)?, bounds),
+            };
             return Ok(ParamSchema { accepts_field: true, ..json.required("default", shaped)? });
         };
         let reads = |slot: &&Slot| {

@@ -86,7 +86,7 @@ impl Graph {
 impl Node {
     /// Whether pcg-ts knows its body by name.
     pub(super) fn has_portable_name(&self) -> bool {
-        matches!(&self.origin, Some(Origin::Primitive { name, .. }) if primitives::names().any(|it| it == name))
+        matches!(&self.origin, Some(Origin::Primitive { name, .. }) if primitives::portable_names().any(|it| it == name))
     }
 }
 
@@ -165,6 +165,6 @@ mod tests {
     #[test]
     fn pcg_ts_has_80_of_the_node_types_and_37_primitives() {
         assert_eq!(Registry::builtin().node_types().len() - OWN_NODE_TYPES.len(), 80);
-        assert_eq!(primitives::names().count(), 37);
+        assert_eq!(primitives::portable_names().count(), 37);
     }
 }

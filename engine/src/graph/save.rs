@@ -125,7 +125,7 @@ impl Node {
             let is_omitted = match origin {
                 Some(Origin::File { .. }) => self.follows_its_file(param),
                 // Then a version of pcg-ts from before a param can load whatever does not use it.
-                _ if purpose == Purpose::Portable => *value == schema.default,
+                _ if purpose == Purpose::Portable => *value == schema.plain_default(),
                 _ => schema.omits(value) && !schema.since.is_some_and(is_listed),
             };
             if is_omitted || is_left_out(param) {
@@ -163,7 +163,10 @@ impl Payload {
     pub fn json(&self, purpose: Purpose) -> Result<Json> {
         let mut params = Vec::new();
         for ((name, param), schema) in self.params.iter().zip(&self.schemas) {
-            let default = saved(schema, &schema.default, purpose);
+            let default = match purpose {
+                Purpose::Portable => saved(schema, &schema.plain_default(), purpose),
+                _ => saved(schema, &schema.default, purpose),
+            };
             let default =
                 default.map_err(|it| it.within(format_args!("exposed param {name:?}")))?;
             params.push(Json::sparse([

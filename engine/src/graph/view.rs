@@ -2,7 +2,6 @@
 
 use pcg_kernels::hash::{combine, string};
 
-use super::model::Origin;
 use super::{Graph, Meta, Node, Port};
 use crate::{Param, ParamSchema, Pin, Registry, Result};
 
@@ -97,7 +96,7 @@ impl<'a> NodeView<'a> {
 
     /// The name of the primitive that a wrapper runs, if it runs one.
     pub fn primitive(self) -> Option<&'a str> {
-        if let Some(Origin::Primitive { name, .. }) = &self.node.origin { Some(name) } else { None }
+        self.node.primitive()
     }
 
     /// The graph file that a wrapper runs, relative to the outermost graph's [folder](Graph::folder).

@@ -1,7 +1,7 @@
 //! Checking a value against a schema, whether it comes from a document or from the API.
 
 use super::{Param, ParamSchema, ParamType};
-use crate::field::{is_text, parse_typed};
+use crate::field::{Binding, is_text, parse_typed};
 use crate::json::{Json, Object, Shape, number_text};
 use crate::{Error, Field, Result};
 
@@ -54,6 +54,39 @@ impl ParamSchema {
         };
         bounds.check(value.numbers().unwrap_or_default())?;
         Ok(Self { name: name.to_owned(), min: bounds.min, max: bounds.max, ..Self::of(ty, value) })
+    }
+
+    /// [`shaped_like`](Self::shaped_like), for a default that is a field's text.
+    pub(crate) fn of_field(name: &str, json: &Json, bounds: Bounds) -> Result<Self> {
+        let any = Self { accepts_field: true, ..Self::of(ParamType::F32, Param::Number(0.0)) };
+        let default = any.read(json)?;
+        let width = match default.field() {
+            Some(field) if field.references().is_empty() => Binding::of(&default).width(),
+            Some(_) => return Err(Error::invalid("a default cannot read a named value")),
+            None => return Self::shaped_like(name, default, bounds),
+        };
+        let ty = match width {
+            Some(1) => ParamType::F32,
+            Some(3) => ParamType::Vec3,
+            Some(4) => ParamType::Vec4,
+            _ => return Err(json.expected("a field that is known to have width 1, 3 or 4")),
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            min: bounds.min,
+            max: bounds.max,
+            ..Self::of(ty, default)
+        })
+    }
+
+    /// Its default, or a plain value that it accepts in place of a field, for pcg-ts to read.
+    pub(crate) fn plain_default(&self) -> Param {
+        let x = 0_f64.clamp(self.min.unwrap_or(f64::MIN), self.max.unwrap_or(f64::MAX));
+        match (&self.default, self.ty.width()) {
+            (Param::Field(_), Some(width @ 2..)) => Param::Numbers(vec![x; width]),
+            (Param::Field(_), _) => Param::Number(x),
+            (plain, _) => plain.clone(),
+        }
     }
 
     pub(crate) fn bounds(&self) -> Bounds {

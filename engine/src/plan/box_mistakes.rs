@@ -19,16 +19,14 @@ const LEAST_COEFFICIENT: f64 = 1e-9;
 type Held = [[bool; 3]; 2];
 
 impl Plan {
-    /// The warnings of its steps and of its loops' bodies, in visit order. With `along_chains`, it
-    /// also finds corners that two nodes write.
-    pub fn box_mistakes(&self, along_chains: bool) -> Vec<Warning> {
+    /// The warnings of its steps, its primitives and its loops' bodies, in visit order. With
+    /// `along_chains`, it also finds corners that two nodes write.
+    pub fn mistakes(&self, along_chains: bool) -> Vec<Warning> {
         let search = Search { plan: self, scalars: OnceCell::new() };
         let (mut warnings, mut held) = (Vec::new(), Vec::new());
         for (step, task) in self.tasks.iter().enumerate() {
             let mut found = match &task.action {
-                Action::Loop(Loop { body: Ok(body), .. }) => {
-                    deeper(|| body.box_mistakes(along_chains))
-                }
+                Action::Loop(Loop { body: Ok(body), .. }) => deeper(|| body.mistakes(along_chains)),
                 Action::Run(_) => Vec::from_iter(search.mistake_in(&task.node)),
                 _ => Vec::new(),
             };
@@ -36,6 +34,7 @@ impl Plan {
                 found.extend(search.follow_chain(step, &mut held));
             }
             warnings.extend(found.into_iter().map(|warning| self.attribute(step, warning)));
+            warnings.extend(self.primitive_mistake(step));
         }
         warnings
     }

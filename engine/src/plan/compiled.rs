@@ -47,6 +47,7 @@ pub(crate) struct Layout {
     pub outputs: Vec<Wire>,
     /// The top-level nodes in visit order, each with its index in the graph.
     pub visited: Vec<(usize, Arc<Node>)>,
+    mistakes: Vec<(usize, Warning)>,
     scopes: Vec<Scope>,
     roles: Vec<Option<Role>>,
 }
@@ -55,8 +56,8 @@ impl Plan {
     /// Plans the collections on `outputs`.
     pub fn compile(graph: &Graph, outputs: &[Port], request: &Request) -> Self {
         let mut flat = Flattener::new(request);
-        let outputs =
-            flat.flatten(Level { graph, nodes: &graph.nodes, exposed: &[] }, outputs, None);
+        let level = Level { graph, nodes: &graph.nodes, exposed: &[], handed_out: &[] };
+        let outputs = flat.flatten(level, outputs, None);
         Self { files: Arc::clone(&graph.files), ..Self::link(flat, &graph.nodes, outputs, request) }
     }
 
@@ -81,7 +82,7 @@ impl Plan {
         request: &Request,
     ) -> Self {
         outputs.iter().for_each(|&wire| flat.note_read(wire));
-        let Flattener { mut steps, tasks, scopes, visited, .. } = flat;
+        let Flattener { mut steps, tasks, scopes, visited, mistakes, .. } = flat;
         outputs.iter().filter_map(|wire| wire.step()).for_each(|step| steps[step].retained = true);
         let roles: Vec<_> = tasks.iter().zip(&steps).map(|(task, step)| task.role(step)).collect();
         let (groups, group_of) = fuse(&steps, &roles, request.unfused);
@@ -101,7 +102,16 @@ impl Plan {
         let jobs = JobGraph::new(groups.iter().map(job).collect());
         let visited = visited.into_iter().map(|index| (index, Arc::clone(&nodes[index]))).collect();
         Self {
-            layout: Arc::new(Layout { steps, groups, jobs, outputs, visited, scopes, roles }),
+            layout: Arc::new(Layout {
+                steps,
+                groups,
+                jobs,
+                outputs,
+                visited,
+                mistakes,
+                scopes,
+                roles,
+            }),
             tasks,
             files: Arc::default(),
         }
@@ -196,6 +206,14 @@ impl Plan {
             }
         }
         causes.iter().rev().take(8).fold(error, Error::because)
+    }
+
+    /// The warning about the primitive that ends with a step, which names that and not the step.
+    pub(super) fn primitive_mistake(&self, step: usize) -> Option<Warning> {
+        let mistakes = &self.layout.mistakes;
+        let (_, warning) = &mistakes[mistakes.binary_search_by_key(&step, |it| it.0).ok()?];
+        let wrappers = self.ancestry(step).skip(1);
+        Some(wrappers.fold(warning.clone(), |it, node| it.in_node(&node.id, &node.label())))
     }
 
     /// [`blame`](Self::blame), for a warning.

@@ -6,11 +6,12 @@ use pcg_kernels::hash;
 
 use super::Plan;
 use super::compiled::Request;
+use super::primitive_mistakes::mistake_in;
 use super::step::{Action, Loop, Scope, Step, Task, Wire};
-use crate::Graph;
 use crate::ceilings::deeper;
-use crate::graph::{Kind, Node, Payload, Port, Wrapper};
+use crate::graph::{ExposedPin, Kind, Node, Payload, Port, Wrapper};
 use crate::nodes::PinSet;
+use crate::{Graph, Warning};
 
 /// A graph's structure with the nodes that fill it, which in a body have the wrapper's values.
 #[derive(Clone, Copy)]
@@ -19,6 +20,8 @@ pub(super) struct Level<'a> {
     pub nodes: &'a [Arc<Node>],
     /// What arrives from outside, after each pin's own connections.
     pub exposed: &'a [(Port, Vec<Wire>)],
+    /// A body's exposed outputs.
+    pub handed_out: &'a [ExposedPin],
 }
 
 pub(super) struct Flattener<'a> {
@@ -28,6 +31,8 @@ pub(super) struct Flattener<'a> {
     pub scopes: Vec<Scope>,
     /// The top-level nodes, in visit order.
     pub visited: Vec<usize>,
+    /// What is wrong with an inlined primitive, by its last step.
+    pub mistakes: Vec<(usize, Warning)>,
 }
 
 impl<'a> Flattener<'a> {
@@ -38,6 +43,7 @@ impl<'a> Flattener<'a> {
             tasks: Vec::new(),
             scopes: Vec::new(),
             visited: Vec::new(),
+            mistakes: Vec::new(),
         }
     }
 
@@ -73,6 +79,9 @@ impl<'a> Flattener<'a> {
                 self.visited.push(index);
             }
             outputs[index] = Some(deeper(|| self.add(node, inputs, scope)));
+            if let Some(Made::Inlined(_)) = outputs[index] {
+                self.mistakes.extend(mistake_in(level, index).map(|it| (self.steps.len() - 1, it)));
+            }
         }
         roots.iter().map(|&root| wire(&outputs, root)).collect()
     }
@@ -138,8 +147,9 @@ impl<'a> Flattener<'a> {
         let own = payload.body.outputs.iter().filter(|_| payload.wrapper != Wrapper::ApplyRules);
         let own = own.map(|output| output.port);
         let roots: Vec<_> = own.chain(payload.outputs.iter().map(|pin| pin.port)).collect();
-        let mut wires =
-            self.flatten(Level { graph: &payload.body, nodes, exposed: &exposed }, &roots, scope);
+        let level =
+            Level { graph: &payload.body, nodes, exposed: &exposed, handed_out: &payload.outputs };
+        let mut wires = self.flatten(level, &roots, scope);
         wires.split_off(wires.len() - payload.outputs.len())
     }
 

@@ -31,7 +31,7 @@ impl Graph {
         let roots: Vec<_> = declared.chain(nodes.map(|node| Port { node, pin: 0 })).collect();
         let mut warnings: Vec<_> = unconnected.collect();
         warnings.extend(needed.lacks(self, is_level));
-        warnings.extend(Plan::compile(self, &roots, &Request::default()).box_mistakes(true));
+        warnings.extend(Plan::compile(self, &roots, &Request::default()).mistakes(true));
         warnings.extend(self.unused_assets(self.asset_outputs()));
         warnings
     }

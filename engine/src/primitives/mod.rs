@@ -11,7 +11,10 @@ macro_rules! files {
     ($($name:literal,)*) => { [$(($name, include_str!(concat!($name, ".json")))),*] };
 }
 
-static FILES: [(&str, &str); 37] = files! {
+/// Those that pcg-ts lacks.
+const OWN: [&str; 2] = ["place/stand-on-slope", "write/pick-species"];
+
+static FILES: [(&str, &str); 39] = files! {
     "compose/merge-tagged",
     "compose/scatter-copies",
     "fill/scatter-by-density",
@@ -30,6 +33,7 @@ static FILES: [(&str, &str); 37] = files! {
     "place/on-surface",
     "place/plantable",
     "place/radial-on-curve",
+    "place/stand-on-slope",
     "shape/disc",
     "shape/path-loop",
     "shape/path-meander",
@@ -47,6 +51,7 @@ static FILES: [(&str, &str); 37] = files! {
     "write/instances-by-species",
     "write/local-density",
     "write/orient-along-path",
+    "write/pick-species",
     "write/random-scale",
     "write/random-yaw",
 };
@@ -55,12 +60,20 @@ pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     FILES.iter().map(|&(name, _)| name)
 }
 
+/// The names that pcg-ts knows too.
+pub(crate) fn portable_names<'a>() -> impl Iterator<Item = &'a str> {
+    names().filter(|name| !OWN.contains(name))
+}
+
 pub(crate) fn named(name: &str) -> Option<Result<&'static Primitive>> {
     static READ: [OnceLock<Result<Primitive>>; FILES.len()] = [const { OnceLock::new() }; _];
     let place = names().position(|known| known == name)?;
     let read = || Primitive::read(&Registry::builtin(), name, FILES[place].1);
     Some(READ[place].get_or_init(read).as_ref().map_err(Clone::clone))
 }
+
+#[cfg(test)]
+mod landscape_tests;
 
 #[cfg(test)]
 mod tests {
@@ -109,11 +122,12 @@ mod tests {
 
     #[test]
     fn each_has_the_hash_that_graph_files_pin() {
-        let differing = names().zip(HASHES).filter_map(|(name, pinned)| match named(name)? {
-            Ok(primitive) if (name, primitive.hash()) == pinned => None,
-            Ok(primitive) => Some(format!("{name}: {}", primitive.hash())),
-            Err(error) => Some(format!("{name}: {:.200}", error.to_string())),
-        });
+        let differing =
+            portable_names().zip(HASHES).filter_map(|(name, pinned)| match named(name)? {
+                Ok(primitive) if (name, primitive.hash()) == pinned => None,
+                Ok(primitive) => Some(format!("{name}: {}", primitive.hash())),
+                Err(error) => Some(format!("{name}: {:.200}", error.to_string())),
+            });
         let differing: Vec<String> = differing.collect();
         assert!(differing.is_empty(), "{}", differing.join("\n"));
     }

@@ -57,7 +57,7 @@ impl CellCooker {
             above: blueprint.above(index).cloned(),
             graph,
             varying_nodes,
-            warnings: [blueprint.unpassed_params(level), plan.box_mistakes(false)].concat(),
+            warnings: [blueprint.unpassed_params(level), plan.mistakes(false)].concat(),
             plan,
             tapes,
         })

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::lower::{Cloud, Number};
 use crate::nodes::{Fusion, Pin, Pointwise, Reach, declare};
-use crate::param::{Scalar, Seed};
+use crate::param::{List, Scalar, Seed, Source};
 
 /// The largest sum of weights that f64 counts exactly.
 const MOST_WEIGHT: f64 = ((1_u64 << 53) - 1) as f64;
@@ -36,6 +36,9 @@ declare! {
         string_value: String = "";
         /// Mixed into the seed that `value` and `select` see, unless it is 0.
         seed: Seed = 0;
+        /// In place of `weights`: a share of any size for each of `values`, as a list or a field. In a
+        /// field, less than 0 counts as 0, and an element with no share at all gets the empty string.
+        shares: List = &[], added();
     }
 }
 
@@ -72,6 +75,10 @@ impl Pointwise for SetAttribute {
 }
 
 impl SetAttribute {
+    fn has_shares(&self) -> bool {
+        !matches!(&self.shares.source, Source::Plain(shares) if shares.is_empty())
+    }
+
     fn refuse_unused_params(&self) -> Result<()> {
         let (selects, weighs) = (is_set(&self.select), !self.weights.is_empty());
         let lists = !self.values.is_empty();
@@ -79,6 +86,7 @@ impl SetAttribute {
             let given = [
                 ("values", lists),
                 ("weights", weighs),
+                ("shares", self.has_shares()),
                 ("select", selects),
                 ("stringValue", !self.string_value.is_empty()),
             ];
@@ -92,6 +100,8 @@ impl SetAttribute {
         }
         ensure!(lists || !selects, "param \"select\" needs \"values\" to pick from");
         ensure!(selects || !weighs, "param \"weights\" needs \"select\" and \"values\"");
+        ensure!(selects || !self.has_shares(), "param \"shares\" needs \"select\" and \"values\"");
+        ensure!(!(weighs && self.has_shares()), "set only one of \"weights\" and \"shares\"");
         ensure!(
             !(selects && is_set(&self.value)),
             "\"value\" and \"select\" both pick from \"values\"; set only one"
@@ -134,10 +144,15 @@ impl SetAttribute {
         let words = if self.values.is_empty() {
             vec![trace.uniform_word(table.intern(&self.string_value)); shape.width]
         } else {
-            let numbers: Vec<f64> =
-                self.values.iter().map(|text| table.intern(text).into()).collect();
+            let texts = self.values.iter().map(String::as_str);
+            let texts = texts.chain(self.has_shares().then_some(""));
+            let numbers: Vec<f64> = texts.map(|text| table.intern(text).into()).collect();
             let numbers = trace.table(&numbers);
-            let picks: Vec<_> = if is_set(&self.select) {
+            let picks: Vec<_> = if self.has_shares() {
+                let select = self.components(cloud, &self.select.unguarded())?;
+                let pick = |x: Number<'t>| self.pick_by_shares(cloud, fraction(x.wide()));
+                select.map(pick).collect::<Result<_>>()?
+            } else if is_set(&self.select) {
                 let ends = self.running_weights()?;
                 let select = self.components(cloud, &self.select.unguarded())?;
                 select.map(|x| pick_by_fraction(trace, x.wide(), &ends)).collect()
@@ -147,6 +162,41 @@ impl SetAttribute {
             picks.into_iter().map(|pick| pick.entry(numbers).wrap()).collect()
         };
         Ok((Column::of_strings(&self.name, table, vec![Plane::Uniform(0); shape.width]), words))
+    }
+
+    /// The entry whose share a `fraction` falls in, or one past the last if none has a share.
+    fn pick_by_shares<'t>(&self, cloud: &mut Cloud<'t>, fraction: F64<'t>) -> Result<F64<'t>> {
+        let (trace, wanted) = (cloud.trace, self.values.len());
+        let check_count = |given: usize| {
+            ensure!(
+                given == wanted,
+                "there are {given} weights for {wanted} names; give one for each"
+            );
+            Ok(())
+        };
+        if let Source::Plain(shares) = &self.shares.source {
+            check_count(shares.len())?;
+            let (mut ends, mut total) = (Vec::new(), 0.0);
+            for share in shares {
+                ensure!(*share >= 0.0, "a weight must be 0 or more, but one is {share}");
+                total += share;
+                ends.push(total);
+            }
+            ensure!(
+                total.is_normal(),
+                "the weights must add up to a number above 0, not {total:e}"
+            );
+            return Ok((fraction * trace.uniform(total)).rank(trace.table(&ends)));
+        }
+        let (shares, zero) = (cloud.tuple(&self.shares)?, trace.literal(0.0));
+        check_count(shares.len())?;
+        let (mut ends, mut total) = (Vec::new(), zero);
+        for share in shares {
+            total = total + share.wide().max(zero);
+            ends.push(total);
+        }
+        let place = fraction * total;
+        Ok(ends.iter().fold(zero, |passed, end| passed + end.le(place).as_number().widen()))
     }
 
     /// Where each entry's share ends.
@@ -174,13 +224,17 @@ impl SetAttribute {
     }
 }
 
+/// From 0 up to 1, and 0 for what is not finite.
+fn fraction(x: F64) -> F64 {
+    let fraction = x - x.floor();
+    fraction.when(fraction.lt(x.literal(1.0)), x.literal(0.0))
+}
+
 /// The entry whose share the fraction of `x` falls in. NaN and −∞ pick the first that has a share,
 /// and +∞ the last.
 fn pick_by_fraction<'t>(trace: &'t Trace, x: F64<'t>, ends: &[f64]) -> F64<'t> {
-    let (total, zero) = (trace.uniform(ends[ends.len() - 1]), trace.literal(0.0));
-    let fraction = x - x.floor();
-    let fraction = fraction.when(fraction.lt(trace.literal(1.0)), zero);
-    let slot = total.when(x.eq(trace.literal(f64::INFINITY)), (fraction * total).floor());
+    let total = trace.uniform(ends[ends.len() - 1]);
+    let slot = total.when(x.eq(trace.literal(f64::INFINITY)), (fraction(x) * total).floor());
     slot.binary(Arithmetic::Min, total - 1.0).rank(trace.table(ends))
 }
 
