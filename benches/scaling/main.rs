@@ -14,6 +14,7 @@ mod ids;
 mod paths;
 mod polygons;
 mod setup;
+mod spacing;
 mod spatial;
 mod surfaces;
 
@@ -63,6 +64,7 @@ fn main() -> ExitCode {
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let families = [
         spatial::CASES,
+        spacing::CASES,
         paths::CASES,
         surfaces::CASES,
         building::CASES,

@@ -188,7 +188,7 @@ impl Engine {
         let mut cooked = Cooked {
             assets: Default::default(),
             outputs: names.into_iter().zip(run.outputs(&retained)).collect(),
-            warnings: (plan.box_mistakes(false).into_iter())
+            warnings: (plan.mistakes(false).into_iter())
                 .chain(run.warnings(&retained).into_iter().filter_map(Warning::verdict))
                 .collect(),
             nodes: reports.into_reports(),
