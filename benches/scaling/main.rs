@@ -12,6 +12,7 @@ mod building;
 mod grammars;
 mod paths;
 mod polygons;
+mod roads;
 mod setup;
 mod spatial;
 mod surfaces;
@@ -66,6 +67,7 @@ fn main() -> ExitCode {
         surfaces::CASES,
         building::CASES,
         polygons::CASES,
+        roads::CASES,
         boxes::CASES,
         grammars::CASES,
         bricks::CASES,

@@ -25,7 +25,7 @@ impl Sets {
     }
 
     #[inline]
-    fn find(&mut self, mut member: u32) -> u32 {
+    pub fn find(&mut self, mut member: u32) -> u32 {
         while self.0[member as usize] != member {
             let grandparent = self.0[self.0[member as usize] as usize];
             self.0[member as usize] = grandparent;

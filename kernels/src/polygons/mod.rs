@@ -7,7 +7,7 @@
 //! out rings that others hide.
 //!
 //! [`Boolean`] and [`Split`] are the overlays of whole geometries, and [`cap_triangles`] fills an
-//! outline.
+//! outline. [`Offset`] and [`Roads`] overlay what paths sweep.
 
 mod arrangement;
 mod boolean;
@@ -22,9 +22,12 @@ mod keys;
 mod loops;
 mod meetings;
 mod monotone;
+mod offset;
 mod overlay;
 mod pieces;
+mod plan;
 pub(crate) mod ring;
+mod roads;
 mod split;
 mod strokes;
 mod subdivision;
@@ -36,5 +39,7 @@ pub(crate) use cap::triangulate;
 pub(crate) use enclosure::first_outside;
 pub(crate) use holes::Holes;
 pub use loops::Projection;
+pub use offset::{Join, Offset};
 pub use overlay::Operation;
+pub use roads::{RoadSurface, Roads};
 pub use split::Split;

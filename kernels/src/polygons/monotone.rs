@@ -34,6 +34,15 @@ struct Filling<'a> {
 /// Counter-clockwise triangles that cover the gaps with a layer of the first set. Every vertex
 /// beside those gaps is used, so no triangle has a corner on another's side.
 pub(super) fn fill(exec: &Exec, subdivision: &Subdivision) -> Result<Vec<[u32; 3]>> {
+    fill_through(exec, subdivision, |_| false)
+}
+
+/// [`fill`], which also uses the vertices within those gaps that have no edge and are `wanted`.
+pub(super) fn fill_through(
+    exec: &Exec,
+    subdivision: &Subdivision,
+    wanted: impl Fn(u32) -> bool,
+) -> Result<Vec<[u32; 3]>> {
     let mut filling =
         Filling { subdivision, triangles: Vec::with_capacity(subdivision.edges.len()) };
     let mut gaps: Vec<Gap> = subdivision.layers.iter().map(|_| Gap::Empty).collect();
@@ -42,7 +51,7 @@ pub(super) fn fill(exec: &Exec, subdivision: &Subdivision) -> Result<Vec<[u32; 3
             exec.check()?;
         }
         let (beneath, ending, starting) = subdivision.around(vertex as usize);
-        if ending.is_empty() && starting.is_empty() {
+        if ending.is_empty() && starting.is_empty() && !wanted(vertex) {
             continue;
         }
         let mut take = |gap: u32| std::mem::take(&mut gaps[gap as usize]);

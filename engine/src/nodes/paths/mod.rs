@@ -5,9 +5,11 @@ mod clip;
 mod columns;
 mod folds;
 mod frames;
+mod offset;
 mod point_at;
 mod points_to_path;
 mod resample;
+mod road;
 mod run_fit;
 mod scatter;
 mod segments;
@@ -37,4 +39,6 @@ pub(super) const TYPES: super::Family = &[
     arc_tile::ArcTile::node_type,
     clip::PathClip::node_type,
     smooth::PathSmooth::node_type,
+    offset::PathOffset::node_type,
+    road::RoadSurface::node_type,
 ];

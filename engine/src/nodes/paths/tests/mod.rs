@@ -5,14 +5,16 @@ mod corners;
 mod folds;
 mod frames;
 mod lookup;
+mod offset;
 mod posed;
+mod road;
 mod run_fit;
 mod sampling;
 mod shift;
 mod smooth;
 mod threading;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 use pcg_kernels::hash::{combine, unit};
 
 use crate::data::Element;
@@ -104,6 +106,58 @@ fn path(points: &[Vec3], closed: bool) -> GeometryBuilder {
     Geometry::builder(points.iter().copied()).polylines([walk])
 }
 
+/// A polyline through each run of points. One that ends where it starts is closed.
+fn paths(runs: &[Vec<Vec3>]) -> GeometryBuilder {
+    let (mut points, mut lines) = (Vec::new(), Vec::<Vec<u32>>::new());
+    for run in runs {
+        let (first, closed) = (points.len() as u32, run.first() == run.last());
+        points.extend(&run[..run.len() - usize::from(closed)]);
+        lines.push((first..points.len() as u32).chain(closed.then_some(first)).collect());
+    }
+    Geometry::builder(points).polylines(lines)
+}
+
+/// Points on the ground, each from its x and z.
+fn ground<const N: usize>(points: [[i32; 2]; N]) -> Vec<Vec3> {
+    points.map(|[x, z]| Vec3::new(x as f32, 0.0, z as f32)).into()
+}
+
+/// The positions of each primitive's vertices.
+fn runs(geometry: &Geometry) -> Vec<Vec<Vec3>> {
+    let points = values::<Vec3>(geometry, "P");
+    geometry.primitives().map(|run| run.iter().map(|&it| points[it as usize]).collect()).collect()
+}
+
+/// A position seen from above.
+fn plan(point: Vec3) -> DVec2 {
+    DVec2::new(point.x.into(), (-point.z).into())
+}
+
+/// The distance in plan to a run of points, and its height at the nearest place.
+fn nearest(run: &[Vec3], point: DVec2) -> (f64, f64) {
+    let on_segment = |pair: &[Vec3]| {
+        let (from, along) = (plan(pair[0]), plan(pair[1]) - plan(pair[0]));
+        let share = ((point - from).dot(along) / along.length_squared().max(1e-30)).clamp(0.0, 1.0);
+        (point.distance(from + along * share), pair[0].as_dvec3().lerp(pair[1].as_dvec3(), share).y)
+    };
+    run.windows(2).map(on_segment).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+}
+
+/// The area within runs that end where they start, counter-clockwise from above.
+fn enclosed(runs: &[Vec<Vec3>]) -> f64 {
+    let sides = runs.iter().flat_map(|run| run.windows(2));
+    sides.map(|side| plan(side[0]).perp_dot(plan(side[1])) / 2.0).sum()
+}
+
+/// Whether a point is within an odd number of such runs.
+fn encloses(runs: &[Vec<Vec3>], point: DVec2) -> bool {
+    let crosses = |side: &&[Vec3]| {
+        let (from, to) = (plan(side[0]) - point, plan(side[1]) - point);
+        (from.y > 0.0) != (to.y > 0.0) && (from.perp_dot(to) > 0.0) == (to.y > 0.0)
+    };
+    runs.iter().flat_map(|run| run.windows(2)).filter(crosses).count() % 2 == 1
+}
+
 fn item(geometry: GeometryBuilder) -> Item {
     geometry.build().unwrap().into()
 }
@@ -158,6 +212,8 @@ fn nodes_that_follow_polylines_refuse_a_bare_cloud() {
         "pathResample",
         "pathSegments",
         "pathSmooth",
+        "pathOffset",
+        "roadSurface",
         "pathPointAt",
         "pathScan",
         "writeTangents",
@@ -167,7 +223,8 @@ fn nodes_that_follow_polylines_refuse_a_bare_cloud() {
     ];
     for node in nodes {
         assert_refused(on(node, row(&[0.0, 1.0])), "no polyline");
-        if !matches!(node, "pathResample" | "pathSegments" | "pathSmooth" | "writeCurveFrame") {
+        if matches!(node, "pathPointAt" | "pathScan" | "writeTangents" | "splineSample" | "runFit")
+        {
             assert_refused(on(node, row(&[])), "no polyline");
         }
     }
@@ -178,7 +235,9 @@ fn sampling_no_points_gives_none_but_the_usual_columns() {
     let none =
         || row(&[]).polylines([[0; 2]; 0]).text_attribute(Domain::Primitive, "road", [""; 0]);
     let spaced = |input| on("pathResample", input).param("mode", "spacing").param("fit", "ceil");
-    let trials: [&dyn Fn(GeometryBuilder) -> Trial; 5] = [
+    let trials: [&dyn Fn(GeometryBuilder) -> Trial; 7] = [
+        &|input| on("pathOffset", input),
+        &|input| on("roadSurface", input).param("cornerRadius", 2),
         &|input| on("pathSmooth", input),
         &|input| {
             on("pathResample", input)
