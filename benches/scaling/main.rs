@@ -13,6 +13,7 @@ mod grammars;
 mod ids;
 mod paths;
 mod polygons;
+mod roads;
 mod setup;
 mod spacing;
 mod spatial;
@@ -69,6 +70,7 @@ fn main() -> ExitCode {
         surfaces::CASES,
         building::CASES,
         polygons::CASES,
+        roads::CASES,
         boxes::CASES,
         grammars::CASES,
         bricks::CASES,

@@ -9,6 +9,7 @@
 //! [`Boolean`] and [`Split`] are the overlays of whole geometries, and [`cap_triangles`] fills an
 //! outline. [`ground_mesh`], [`Roof`] and [`Lots`] each work on one of the `outlines` at a time, the
 //! last two by way of its straight `skeleton`.
+//! outline. [`Offset`] and [`Roads`] overlay what paths sweep.
 
 mod arrangement;
 mod boolean;
@@ -26,6 +27,7 @@ mod lots;
 mod meetings;
 mod monotone;
 mod outlines;
+mod offset;
 mod overlay;
 mod patch;
 mod pieces;
@@ -33,6 +35,9 @@ mod region;
 pub(crate) mod ring;
 mod roof;
 mod skeleton;
+mod plan;
+pub(crate) mod ring;
+mod roads;
 mod split;
 mod strokes;
 mod subdivision;
@@ -49,4 +54,7 @@ pub use lots::Lots;
 pub use overlay::Operation;
 pub(crate) use region::Region;
 pub use roof::Roof;
+pub use offset::{Join, Offset};
+pub use overlay::Operation;
+pub use roads::{RoadSurface, Roads};
 pub use split::Split;
