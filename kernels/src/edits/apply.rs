@@ -2,18 +2,15 @@
 
 use glam::{DVec3, Vec3};
 
-use super::cell::Cell;
+use super::setting::Setting;
 use super::table::{Edits, Fate, Row, in_row};
 use crate::geometry::ids::{self, ID};
-use crate::geometry::{Attributes, Column, Domain, Plane, Shape};
+use crate::geometry::{Attributes, Column, Domain, Shape};
 use crate::memory::Buffer;
 use crate::{Exec, Fault, Result, ensure};
 
 /// The thing of a point that no row names.
 const UNEDITED: u32 = u32::MAX;
-
-/// The column in which an export of instances names their assets.
-const ASSET: &str = "assetId";
 
 /// A box that has its low faces and not its high ones.
 #[derive(Clone, Copy, Debug)]
@@ -64,14 +61,6 @@ pub struct DistantMove {
     pub distance: f64,
     /// The attributes that go back to their defaults.
     pub lost: Vec<String>,
-}
-
-/// What the rows set of one attribute.
-struct Setting {
-    /// The attribute as the points have it, with any new strings in its table.
-    column: Column,
-    /// For each component and each thing, the last word that a row gives.
-    words: Vec<Vec<Option<u32>>>,
 }
 
 impl Edits<'_> {
@@ -134,13 +123,7 @@ impl Edits<'_> {
         for setting in settings.into_iter().chain([self.placement(&edited)?]) {
             edited.set(setting.written(exec, &things)?);
         }
-        let is_unmatched = |row: &&Row| match row.before {
-            _ if row.pins() => false,
-            Fate::InPlace => !is_made[row.thing as usize],
-            before => before == Fate::Removed,
-        };
-        let unmatched = self.rows.iter().filter(is_unmatched).copied().collect();
-        Ok(Edited { points: edited, unmatched, distant })
+        Ok(Edited { points: edited, unmatched: self.unmatched(&is_made), distant })
     }
 
     /// Sets the rows' attributes on the points that have their ids, and does nothing else.
@@ -178,89 +161,6 @@ impl Edits<'_> {
             _ => Ok(false),
         };
         self.things.iter().map(|thing| is_inside(thing.fate)).collect()
-    }
-
-    fn placement(&self, points: &Attributes) -> Result<Setting> {
-        let word = |fate, axis: usize| match fate {
-            Fate::Pinned(_, to) if !to[axis].is_nan() => Some(to[axis].to_bits()),
-            _ => None,
-        };
-        let words = (0..3).map(|axis| self.things.iter().map(|it| word(it.fate, axis)).collect());
-        Ok(Setting { column: points.require("P")?.clone(), words: words.collect() })
-    }
-
-    /// Every row is checked, wherever its thing is, so that all cells of a world refuse alike.
-    fn settings(&self, exec: &Exec, points: &Attributes, asset_attr: &str) -> Result<Vec<Setting>> {
-        let renames = !["", "P", ID].contains(&asset_attr) && points.get(ASSET).is_none();
-        let mut columns: Vec<_> = self.columns().collect();
-        // The asset's own attribute comes later, and so has the last word.
-        columns.sort_by_key(|column| column.name() != ASSET);
-        let planes: usize = columns.iter().map(|column| column.width()).sum();
-        exec.admit_bytes(planes as f64 * (self.things.len() * size_of::<Option<u32>>()) as f64)?;
-
-        let mut settings: Vec<Setting> = Vec::new();
-        for given in columns {
-            exec.check()?;
-            let name = if given.name() == ASSET && renames { asset_attr } else { given.name() };
-            if settings.first().is_none_or(|first| first.column.name() != name) {
-                let column = points.get(name).cloned();
-                let column = column.unwrap_or_else(|| Column::zeroed(name, given.shape()));
-                let words = vec![vec![None; self.things.len()]; column.width()];
-                settings.push(Setting { column, words });
-            } else {
-                settings.rotate_left(1);
-            }
-            if let Some(setting) = settings.last_mut() {
-                setting.read(self, given).map_err(|fault| fault.on_input("edits"))?;
-            }
-        }
-        Ok(settings)
-    }
-}
-
-impl Setting {
-    /// A column of one component sets them all, and any other the first so many.
-    fn read(&mut self, edits: &Edits, given: &Column) -> Result<()> {
-        let (name, shape) = (self.column.name(), self.column.shape());
-        ensure!(
-            given.width() <= shape.width,
-            "it gives {} components of {name:?}, which is {shape}",
-            given.width()
-        );
-        let mut table = self.column.strings().cloned();
-        let set = if given.width() == 1 { shape.width } else { given.width() };
-        for (place, row) in edits.live_rows() {
-            for (component, words) in self.words[..set].iter_mut().enumerate() {
-                let Some(cell) = Cell::of(given, place, component % given.width()) else {
-                    continue;
-                };
-                let word = table.as_mut().map(|table| cell.intern(table));
-                let word = word.or_else(|| cell.word(shape.ty)).ok_or_else(|| {
-                    let cause =
-                        format!("{name:?} is {shape}, and cannot be {:?}", cell.to_string());
-                    in_row(row.number, &Fault::Refused(cause))
-                })?;
-                words[row.thing as usize] = Some(word);
-            }
-        }
-        if let Some(table) = table {
-            self.column = Column::of_strings(name, table, self.column.planes().to_vec());
-        }
-        Ok(())
-    }
-
-    /// The attribute, given the place of each point's thing.
-    fn written(&self, exec: &Exec, things: &[u32]) -> Result<Column> {
-        let plane = |(plane, words): (&Plane, &Vec<Option<u32>>)| {
-            if words.iter().all(Option::is_none) {
-                return Ok(plane.clone());
-            }
-            let (old, new) = (plane.words(), |point: usize| *words.get(things[point] as usize)?);
-            exec.collect(things.len(), |point| new(point).unwrap_or(old.get(point)))
-                .map(Plane::from)
-        };
-        let planes = self.column.planes().iter().zip(&self.words).map(plane);
-        Ok(self.column.with_planes(planes.collect::<Result<Vec<_>>>()?))
     }
 }
 

@@ -1,10 +1,12 @@
 //! Hand edits: a table of removals, moves, replacements and additions, keyed by id.
 //!
-//! `cell` reads the table's values, `table` folds its rows into one outcome for each id, and `apply`
-//! brings those about. Nothing but `apply` sees the points, so every cell of a world reads the same.
+//! `cell` reads the table's values, `table` folds its rows into one outcome for each id, `setting`
+//! converts their values, and `apply` brings it all about. An outcome depends on the table alone, so
+//! every cell of a world comes to the same one.
 
 mod apply;
 mod cell;
+mod setting;
 mod table;
 
 pub use apply::{DistantMove, Edited, Window};

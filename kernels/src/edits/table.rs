@@ -42,12 +42,12 @@ pub struct Row {
     /// The place of its thing.
     pub(super) thing: u32,
     /// What the rows above had made of that.
-    pub(super) before: Fate,
+    before: Fate,
     op: Op,
 }
 
 impl Row {
-    pub(super) fn pins(&self) -> bool {
+    fn pins(&self) -> bool {
         matches!(self.op, Op::Move | Op::Add)
     }
 }
@@ -74,7 +74,7 @@ pub(super) struct Thing {
 #[derive(Debug)]
 pub struct Edits<'a> {
     table: &'a Attributes,
-    pub(super) rows: Vec<Row>,
+    rows: Vec<Row>,
     pub(super) things: Vec<Thing>,
     pub(super) places: FxHashMap<u64, u32>,
 }
@@ -137,6 +137,21 @@ impl<'a> Edits<'a> {
             }
             _ => Fate::Pinned(row.number, row.position),
         };
+    }
+
+    /// The rows that change nothing, given whether the graph makes each thing.
+    pub(super) fn unmatched(&self, is_made: &[bool]) -> Vec<Row> {
+        let is_unmatched = |(place, row): &(usize, &Row)| {
+            let thing = &self.things[row.thing as usize];
+            let is_pinned_later =
+                *place >= thing.first_row && matches!(thing.fate, Fate::Pinned(..));
+            match row.before {
+                _ if row.pins() || is_pinned_later => false,
+                Fate::InPlace => !is_made[row.thing as usize],
+                before => before == Fate::Removed,
+            }
+        };
+        self.rows.iter().enumerate().filter(is_unmatched).map(|(_, row)| *row).collect()
     }
 
     /// The columns that set attributes. One without any value sets none.

@@ -109,7 +109,7 @@ fn a_million_points_on_a_grid_share_no_id() {
 fn an_id_depends_on_the_point_and_the_seed_param_alone() {
     let points = along_x(&[1.0, 2.0]);
     let plain = identified(points.clone());
-    assert_eq!(ids(&plain)[0].to_string(), "id_PINNED");
+    assert_eq!(ids(&plain)[0].to_string(), "id_5ebe9e3ccbbfb7c3");
     let salted =
         |points: &Geometry| Trial::of("assignId").param("seed", 4).input("in", points.clone());
     assert!(distinct(&salted(&points).geometry()).is_disjoint(&distinct(&plain)));
@@ -168,6 +168,7 @@ fn what_is_made_from_a_point_has_a_stable_id_of_its_own() {
         ("target", Trial::of("copyToPoints").input("source", along_x(&[1.0, 2.0]))),
         ("source", Trial::of("copyToPoints").input("target", along_x(&[1.0, 2.0]))),
         ("in", Trial::of("shellSplit")),
+        ("in", Trial::of("splitBox")),
     ];
     for (pin, maker) in makers {
         let [made, moved] =

@@ -1,6 +1,7 @@
 //! Ids through the other nodes, and edits against a model.
 
 mod edits;
+mod exports;
 mod identity;
 mod model;
 

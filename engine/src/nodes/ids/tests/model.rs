@@ -46,13 +46,24 @@ fn sorted(mut things: Vec<Thing>) -> Vec<Thing> {
 fn outcome(id: Id, made: &[Thing], rows: &[Row]) -> (Option<Thing>, Vec<usize>) {
     let original = made.iter().find(|it| it.id == id);
     let blank = Thing { id, position: [0.0; 3], species: String::new(), size: 0.0 };
-    let (mut exists, mut since, mut unmatched) = (original.is_some(), Vec::new(), Vec::new());
-    for (number, (op, row)) in (1..).zip(rows).filter(|(_, (_, row))| row.id == id) {
+    let own: Vec<_> = (1..).zip(rows).filter(|(_, (_, row))| row.id == id).collect();
+    let (mut exists, mut is_removed) = (original.is_some(), false);
+    let (mut since, mut unmatched) = (Vec::new(), Vec::new());
+    for (place, &(number, (op, row))) in own.iter().enumerate() {
+        // A thing that ends up pinned has all its values, whether or not the graph makes it.
+        let later = || own[place..].iter().map(|(_, (op, _))| *op);
+        let ends_pinned = later().all(|op| op != "remove") && later().any(|op| op != "replace");
+        let is_idle = match *op {
+            "remove" => !exists,
+            "replace" => is_removed || !(exists || ends_pinned),
+            _ => false,
+        };
+        unmatched.extend(is_idle.then_some(number));
         match *op {
-            "remove" | "replace" if !exists => unmatched.push(number),
-            "remove" => (exists, since) = (false, Vec::new()),
+            "remove" => (exists, is_removed, since) = (false, true, Vec::new()),
+            "replace" if is_idle => {}
             _ => {
-                exists = true;
+                (exists, is_removed) = (true, false);
                 since.push((*op, row));
             }
         }
