@@ -10,7 +10,7 @@ use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
 use super::warnings::CellWarnings;
 use crate::ceilings::deeper;
-use crate::io::{Exporter, Format, Table};
+use crate::io::{Exporter, Format, Table, tile_normals};
 use crate::world::{Blueprint, CellContext, CellCooker, CellMode};
 use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
 
@@ -32,6 +32,8 @@ pub(super) struct CellEncoder<'a> {
     walk: &'a Walk<'a>,
     cancel: &'a Cancel,
     denies_warnings: bool,
+    /// What its cells are, or would be, written as.
+    export: (&'a Exporter, Format),
     cookers: Vec<OnceLock<Result<CellCooker>>>,
     warnings: CellWarnings,
 }
@@ -43,6 +45,7 @@ impl<'a> CellEncoder<'a> {
         walk: &'a Walk,
         cancel: &'a Cancel,
         denies_warnings: bool,
+        export: (&'a Exporter, Format),
     ) -> Self {
         let cookers = blueprint.levels().iter().map(|_| OnceLock::new()).collect();
         Self {
@@ -51,6 +54,7 @@ impl<'a> CellEncoder<'a> {
             walk,
             cancel,
             denies_warnings,
+            export,
             cookers,
             warnings: CellWarnings::default(),
         }
@@ -65,7 +69,8 @@ impl<'a> CellEncoder<'a> {
         let cook = || {
             let sources = visit.sources.iter().map(|source| deeper(|| self.cook(source)));
             let sources = sources.collect::<Result<Vec<_>>>()?;
-            let cooked = self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel)?;
+            let mut cooked = self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel)?;
+            cooked.warnings.extend(self.export_warnings(visit, &cooked)?);
             if let Err(error) = cooked.scene() {
                 let level = &self.blueprint.levels()[visit.level];
                 return Err(level.blame(error.within(format_args!("cell {}", visit.coord))));
@@ -77,6 +82,23 @@ impl<'a> CellEncoder<'a> {
             Ok(cooked)
         };
         visit.cooked.get_or_init(cook).as_ref().map_err(Error::clone)
+    }
+
+    /// What its files would get wrong of a cell.
+    fn export_warnings(&self, visit: &Visit, cooked: &Cooked) -> Result<Vec<Warning>> {
+        let (level, (exporter, format)) = (&self.blueprint.levels()[visit.level], self.export);
+        if !level.is_baked() || self.walk.wanted[visit.level].is_empty() {
+            return Ok(Vec::new());
+        }
+        let baked = level.to_draw(cooked);
+        let mut warnings = exporter.stale_normals(&baked, format);
+        if matches!(level.mode(), CellMode::Xz | CellMode::Xyz) {
+            let cell = self.cooker(visit.level)?.context(visit.coord, &[]);
+            warnings.extend(tile_normals(&baked, format, [cell.min(), cell.max()]));
+        }
+        let place =
+            |it: Warning| it.within(format_args!("cell {}", visit.coord)).in_level(level.name());
+        Ok(warnings.into_iter().map(place).collect())
     }
 
     /// What is written of a cell.

@@ -145,7 +145,8 @@ impl<'a> Bake<'a> {
     }
 
     fn encoder<'e>(&'e self, engine: &'e Engine, walk: &'e Walk) -> CellEncoder<'e> {
-        CellEncoder::new(engine, self.blueprint, walk, &self.cancel, self.denies_warnings)
+        let export = (&self.exporter, self.format);
+        CellEncoder::new(engine, self.blueprint, walk, &self.cancel, self.denies_warnings, export)
     }
 
     fn model_warnings(&self) -> Result<Vec<Warning>> {

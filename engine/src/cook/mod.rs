@@ -21,6 +21,7 @@ mod repeat_until;
 mod reports;
 mod run;
 mod session;
+pub(crate) mod stale_normals;
 #[cfg(test)]
 mod tests;
 

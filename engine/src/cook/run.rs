@@ -9,7 +9,7 @@ use pcg_scheduler::{Cancelled, Failure, Start};
 
 use super::memo::Memo;
 use super::reports::NodeReports;
-use super::{apply_rules, for_each, pipeline, repeat_until};
+use super::{apply_rules, for_each, pipeline, repeat_until, stale_normals};
 use crate::ceilings::deeper;
 use crate::gpu::{NodePaths, Offload};
 use crate::graph::Wrapper;
@@ -305,6 +305,7 @@ impl Running<'_> {
             let stored = step.retained || (Some(index) == chain.last() && step.readers > 0);
             Some(pipeline::Stage {
                 node: plan.tasks[*index].pointwise()?,
+                origin: (&plan.tasks[*index].node, plan.owner_id(*index)),
                 seed: self.seeds[*index],
                 stored,
             })
@@ -314,8 +315,20 @@ impl Running<'_> {
         let cx = self.context(runner, steps[0], inputs, &silent);
         let (outputs, transforms) = pipeline::run(&cx, &stages, spawner.is_some()).ok()?;
         outputs.iter().flatten().try_for_each(|it| charge(&runner.exec, it)).ok()?;
-        let mut made: Vec<_> =
-            outputs.into_iter().map(|outputs| Made { outputs, ..Made::default() }).collect();
+        let given = std::iter::once(Some(inputs)).chain(outputs.iter().map(Option::as_deref));
+        let warnings = stages.iter().zip(given).map(|(stage, given)| match given {
+            Some(given) => stale_normals::check(runner, stage.origin.0, given),
+            None => Ok(None),
+        });
+        let warnings: Vec<_> = warnings.collect::<Result<_, _>>().ok()?;
+        let made =
+            outputs.into_iter().zip(warnings).zip(&stages).map(|((outputs, warning), stage)| {
+                Made {
+                    outputs: outputs.filter(|_| stage.stored),
+                    warnings: Vec::from_iter(warning),
+                }
+            });
+        let mut made: Vec<_> = made.collect();
         if let Some(step) = spawner {
             let Action::Run(Operator::Kernel(node)) = &plan.tasks[step].action else { return None };
             let spawn =
@@ -333,7 +346,8 @@ impl Running<'_> {
         inputs: &[Vec<Item>],
         work: impl FnOnce(&Context) -> Result<Outputs>,
     ) -> Result<Made> {
-        let raised = Mutex::default();
+        let stale = stale_normals::check(runner, &self.run.plan.tasks[step].node, inputs)?;
+        let raised = Mutex::new(Vec::from_iter(stale));
         let outputs = work(&self.context(runner, step, inputs, &raised))?;
         charge(&runner.exec, &outputs)?;
         Ok(Made { outputs: Some(outputs), warnings: Warnings::distinct(&raised.into_inner()) })
@@ -354,7 +368,8 @@ impl Running<'_> {
                 Ok(node.cook_every_output(cx)?)
             }
             Action::Run(Operator::Pointwise(node)) => {
-                let stage = pipeline::Stage { node: &**node, seed: cx.seed, stored: true };
+                let origin = (&*task.node, cx.node_id);
+                let stage = pipeline::Stage { node: &**node, origin, seed: cx.seed, stored: true };
                 Ok(pipeline::run(cx, &[stage], false)?.0.into_iter().flatten().flatten().collect())
             }
             Action::Loop(repeated) => {
@@ -383,6 +398,7 @@ impl Running<'_> {
             runner,
             exec: &runner.exec,
             seed: self.seeds[step],
+            node_id: self.run.plan.owner_id(step),
             files: self.run.files,
             pins: node.inputs(),
             inputs,

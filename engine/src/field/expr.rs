@@ -61,6 +61,16 @@ impl super::Field {
         fields.flat_map(|field| &field.expr().terms)
     }
 
+    /// The names of the attributes that it reads by name, some perhaps more than once.
+    pub(crate) fn attributes(&self) -> impl Iterator<Item = &str> {
+        self.all_terms().filter_map(|term| match term {
+            Term::Attribute { name, .. }
+            | Term::AttributeIs { name, .. }
+            | Term::ByAttribute { name, .. } => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
     /// Whether it reads `index` or `fraction`, and so depends on the whole population.
     pub(crate) fn counts_elements(&self) -> bool {
         let bound = |(_, binding): &(String, Binding)| matches!(binding, Binding::Field(field) if field.counts_elements());

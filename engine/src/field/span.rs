@@ -42,6 +42,16 @@ impl Span {
         [low, high]
     }
 
+    /// Whether it is one and the same value everywhere.
+    pub fn is_exact(self) -> bool {
+        self.from_axis.is_none() && self.low == self.high
+    }
+
+    /// Whether it is the element's own position on an axis, plus the same offset everywhere.
+    pub fn is_shift(self, axis: usize) -> bool {
+        self.from_axis == Some(axis) && self.low == self.high
+    }
+
     /// The greatest distance from zero.
     pub fn magnitude(self) -> f64 {
         let [low, high] = self.ends();

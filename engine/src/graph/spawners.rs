@@ -11,6 +11,7 @@ use crate::json::quoted;
 use crate::{Param, Result};
 
 const SPAWNER: &str = "spawnInstances";
+const PICK_SPECIES: &str = "write/pick-species";
 
 /// A `spawnInstances` node, and the asset ids that it could give its instances.
 #[derive(Clone, Debug)]
@@ -199,8 +200,18 @@ impl Spawner {
 
     fn read_writer(&mut self, node: NodeView, path: &str) {
         match (text(node, "type"), node.param("values")) {
+            _ if node.primitive() == Some(PICK_SPECIES) => {
+                texts(node, "species").for_each(|id| self.add(id, Some(path)));
+                // A field may give a point no weight at all.
+                if let Ok(Param::Field(_)) = node.param("weights") {
+                    self.add("", None);
+                }
+            }
             ("string", Ok(Param::Texts(ids))) if !ids.is_empty() => {
                 ids.iter().for_each(|id| self.add(id, Some(path)));
+                if let Ok(Param::Field(_)) = node.param("shares") {
+                    self.add("", None);
+                }
             }
             ("string", _) => self.add(text(node, "stringValue"), Some(path)),
             (other, _) => {
@@ -238,9 +249,8 @@ fn labels<'a>(
 }
 
 fn is_writer(node: NodeView, attribute: &str) -> bool {
-    node.type_name() == "setAttribute"
-        && text(node, "name") == attribute
-        && text(node, "domain") == "point"
+    let sets_points = node.type_name() == "setAttribute" && text(node, "domain") == "point";
+    text(node, "name") == attribute && (sets_points || node.primitive() == Some(PICK_SPECIES))
 }
 
 /// Why the attribute's values cannot be followed through a node, if they cannot.
@@ -259,6 +269,9 @@ fn obscures(node: NodeView, attribute: &str) -> Option<String> {
         }
         "packBricks" => (attribute == "brick", "from the bricks that it picks"),
         "copyToPoints" => (true, "from either of its inputs"),
+        _ if matches!(node.primitive(), Some(PICK_SPECIES | "place/stand-on-slope")) => {
+            return None;
+        }
         _ => (node.body().is_some(), "from its body"),
     };
     applies.then(|| format!("it may supply {} {how}", quoted(attribute)))

@@ -83,13 +83,19 @@ impl Exporter {
     }
 
     /// The [warnings](Model::warnings) of its models, and then one for each thing that these outputs
-    /// show and a file that is [saved](Self::save) in this format would not.
+    /// show and a file that is [saved](Self::save) in this format would not, and for each output
+    /// whose normals are stale.
     pub fn warnings(&self, cooked: &Cooked, format: Format) -> Vec<Warning> {
         let _mode = FloatMode::standard();
         let of_models = self.assets.values().flat_map(Model::warnings);
         let complete = self.with_meshes(cooked).ok();
         let losses = losses::of(cooked, complete.as_ref().unwrap_or(self), format);
-        Warnings::distinct(of_models.chain(&losses))
+        Warnings::distinct(of_models.chain(&losses).chain(&self.stale_normals(cooked, format)))
+    }
+
+    /// The output whose table it is set to write.
+    pub(super) fn chosen_table<'a>(&self, cooked: &'a Cooked) -> Option<&'a str> {
+        Table::choose(cooked, Some(self.table.as_deref()?)).ok().map(|table| table.output())
     }
 
     /// The same for the cells of a bake, which are [written](Self::write), as far as the models tell.

@@ -26,11 +26,13 @@ enum Cell<'t> {
 /// and a [`Snapshot`] after any node asks the tape to store what that node's output needs.
 pub(crate) struct Cloud<'t> {
     pub trace: &'t Trace,
+    /// What a warning calls the node that is being lowered.
+    pub node_id: &'t str,
     pub(super) runner: &'t Runner<'t>,
     /// The topology and the other domains.
-    surroundings: Geometry,
+    pub(super) surroundings: Geometry,
     /// The current names, shapes and defaults, over the input's planes and with the input's length.
-    attributes: Attributes,
+    pub(super) attributes: Attributes,
     cells: FxHashMap<SmolStr, SmallVec<[Cell<'t>; 4]>>,
     seed: (u32, U32<'t>),
     /// Where the indices of a filter that keeps topology are stored.
@@ -45,6 +47,7 @@ impl<'t> Cloud<'t> {
     pub fn new(trace: &'t Trace, runner: &'t Runner<'t>, input: &Geometry, domain: Domain) -> Self {
         Self {
             trace,
+            node_id: "",
             runner,
             surroundings: input.clone(),
             attributes: input[domain].clone(),

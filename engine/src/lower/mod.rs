@@ -6,6 +6,7 @@
 //! plain code. The [`Runner`] then finds the compiled tape by its structure and runs it.
 
 mod cloud;
+mod domains;
 mod evaluated;
 mod field;
 mod function;

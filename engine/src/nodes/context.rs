@@ -40,6 +40,8 @@ pub(crate) struct Context<'a> {
     pub exec: &'a Exec<'a>,
     /// The node's seed, which is also the one that its fields see.
     pub seed: u32,
+    /// What a warning calls the node: its id, or that of the outermost inlined wrapper around it.
+    pub node_id: &'a str,
     pub files: &'a NamedFiles,
     pub pins: &'a [Pin],
     pub inputs: &'a [Vec<Item>],

@@ -178,6 +178,11 @@ impl Plan {
         std::iter::once(&*self.tasks[step].node).chain(around.map(|scope| &*scopes[scope].wrapper))
     }
 
+    /// The id of the top-level node that a step is, or is inside.
+    pub fn owner_id(&self, step: usize) -> &str {
+        &self.layout.visited[self.layout.steps[step].owner].1.id
+    }
+
     /// The ids that lead to a step, from the top level in.
     pub fn path(&self, step: usize) -> Vec<SmolStr> {
         let mut path: Vec<_> = self.ancestry(step).map(|node| node.id.clone()).collect();

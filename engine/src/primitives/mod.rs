@@ -73,9 +73,6 @@ pub(crate) fn named(name: &str) -> Option<Result<&'static Primitive>> {
 }
 
 #[cfg(test)]
-mod landscape_tests;
-
-#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -16,4 +16,5 @@ pub use promote::{Combine, promote};
 pub use quota::{Band, Quota, Rebalanced};
 pub use remap::Remap;
 pub use surface::SurfaceHits;
+pub(crate) use surface::interpolate;
 pub use triangles::Triangles;

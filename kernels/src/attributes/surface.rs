@@ -42,11 +42,6 @@ impl Hit {
         let scale = 1.0 / (weights[0] + weights[1] + weights[2]);
         Self { weights: weights.map(|weight| weight * scale), triangle, found: 1 }
     }
-
-    /// The first of the corners with the largest weight.
-    fn heaviest(&self) -> usize {
-        (1..3).fold(0, |best, k| if self.weights[k] > self.weights[best] { k } else { best })
-    }
 }
 
 impl<'a> SurfaceHits<'a> {
@@ -105,21 +100,38 @@ impl<'a> SurfaceHits<'a> {
     /// anything else is copied from the heaviest corner.
     pub fn sample(&self, exec: &Exec, column: &Column, domain: Domain) -> Result<Column> {
         let hits = &*self.hits;
-        let corners = |hit: &Hit| self.triangles.corners(hit.triangle as usize, domain);
-        if column.ty() != Type::F32 || domain == Domain::Primitive {
-            let heaviest = |place: usize| corners(&hits[place])[hits[place].heaviest()] as u32;
-            return column.gather(exec, &exec.collect(hits.len(), heaviest)?);
-        }
-        let blend = |component| {
-            let values = column.numbers(component);
-            exec.collect(hits.len(), |place| {
-                let (hit, [a, b, c]) = (&hits[place], corners(&hits[place]).map(|k| values.get(k)));
-                (hit.weights[0] * a + hit.weights[1] * b + hit.weights[2] * c) as f32
-            })
-        };
-        let planes = (0..column.width()).map(|component| blend(component).map(Plane::from));
-        Ok(column.with_planes(planes.collect::<Result<Vec<_>>>()?))
+        interpolate(exec, (column, domain), hits.len(), |place| {
+            (self.triangles.corners(hits[place].triangle as usize, domain), hits[place].weights)
+        })
     }
+}
+
+/// A column at `len` places, each of which is three of its elements and their weights. Floats on points
+/// and vertices are blended, and anything else is copied from the first of the heaviest.
+pub(crate) fn interpolate(
+    exec: &Exec,
+    (column, domain): (&Column, Domain),
+    len: usize,
+    at: impl Fn(usize) -> ([usize; 3], [f64; 3]) + Sync,
+) -> Result<Column> {
+    if column.ty() != Type::F32 || domain == Domain::Primitive {
+        let heaviest = |place| {
+            let (corners, weights) = at(place);
+            corners[(1..3).fold(0, |best, k| if weights[k] > weights[best] { k } else { best })]
+                as u32
+        };
+        return column.gather(exec, &exec.collect(len, heaviest)?);
+    }
+    let blend = |component| {
+        let values = column.numbers(component);
+        exec.collect(len, |place| {
+            let (corners, weights) = at(place);
+            let [a, b, c] = corners.map(|k| values.get(k));
+            (weights[0] * a + weights[1] * b + weights[2] * c) as f32
+        })
+    };
+    let planes = (0..column.width()).map(|component| blend(component).map(Plane::from));
+    Ok(column.with_planes(planes.collect::<Result<Vec<_>>>()?))
 }
 
 /// Every triangle's corners side by side, so that testing one reads one place in memory.

@@ -40,12 +40,7 @@ impl<'a> Triangles<'a> {
     pub(super) fn corners(&self, triangle: usize, domain: Domain) -> [usize; 3] {
         let (topology, primitive) = (self.geometry.topology(), self.primitives[triangle] as usize);
         let first = topology.starts[primitive] as usize;
-        match domain {
-            Domain::Point => [0, 1, 2].map(|k| topology.vertex_points[first + k] as usize),
-            Domain::Vertex => [first, first + 1, first + 2],
-            Domain::Primitive => [primitive; 3],
-            Domain::Detail => [0; 3],
-        }
+        [0, 1, 2].map(|corner| topology.element(domain, primitive, first + corner))
     }
 }
 

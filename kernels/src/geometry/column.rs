@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
-use super::{Numbers, Plane, Shape, Strings, Type, Vectors, Word};
+use super::{Moves, Numbers, Plane, Shape, Strings, Type, Vectors, Word};
 use crate::{Exec, Result};
 
 /// A named attribute: one plane per component. Its length is its domain's.
@@ -22,6 +22,8 @@ pub struct Column {
     pub(super) as_written: bool,
     /// Its values are the numbers of elements, which nodes keep up to date.
     pub(super) is_links: bool,
+    /// It holds normals, and its points have moved since they were written.
+    pub(super) moves: Option<Arc<Moves>>,
 }
 
 impl Column {
@@ -40,7 +42,16 @@ impl Column {
         let planes: SmallVec<_> = planes.into_iter().map(Into::into).collect();
         let strings = (ty == Type::String).then(|| Arc::new(Strings::new("")));
         let default = smallvec![0; planes.len()];
-        Self { name: name.into(), ty, planes, default, strings, as_written: true, is_links: false }
+        Self {
+            name: name.into(),
+            ty,
+            planes,
+            default,
+            strings,
+            as_written: true,
+            is_links: false,
+            moves: None,
+        }
     }
 
     /// A column of `element(index)` with a zero default, computed in parallel.
@@ -91,13 +102,14 @@ impl Column {
             strings: self.strings.clone(),
             as_written: false,
             is_links: false,
+            moves: self.moves.clone(),
         }
     }
 
     /// The same column with every element at its default.
     #[must_use]
     pub fn at_default(&self) -> Self {
-        self.with_planes(self.default.iter().map(|&word| Plane::Uniform(word)))
+        self.with_planes(self.default.iter().map(|&word| Plane::Uniform(word))).fresh()
     }
 
     /// The listed elements, in list order.

@@ -1,6 +1,6 @@
 //! Laying the elements of several domains end to end.
 
-use super::{Attributes, Column, Domain, EntryMap, Plane, Strings, Words};
+use super::{Attributes, Column, Domain, EntryMap, NORMAL, Plane, Strings, Words};
 use crate::exec::split_by;
 use crate::{Exec, Fault, MORSEL, Result, ensure};
 
@@ -37,7 +37,15 @@ impl Attributes {
         let len = exec.admit(total, bytes_each, "merged elements")?;
         let pieces = parts.len() as f64 * union.columns().len() as f64;
         exec.admit_work(pieces, "pieces of attributes to merge")?;
-        union.map(len, |blank| join_column(exec, blank, parts))
+        union.map(len, |blank| {
+            let mut joined = join_column(exec, blank, parts)?;
+            if blank.name() == NORMAL {
+                let filled = parts.iter().filter(|part| !part.is_empty());
+                joined.moves =
+                    filled.filter_map(|it| it.get(NORMAL)).find_map(|it| it.moves.clone());
+            }
+            Ok(joined)
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Domain;
 use crate::memory::Buffer;
 use crate::paths::Blocks;
 use crate::{Exec, Result, ensure};
@@ -77,6 +78,17 @@ impl Topology {
     pub fn vertices(&self, primitive: usize) -> Range<usize> {
         let start = self.starts[primitive] as usize;
         start..start + self.counts[primitive] as usize
+    }
+
+    /// The element of a domain that one of a primitive's vertices takes its values from.
+    #[inline]
+    pub(crate) fn element(&self, domain: Domain, primitive: usize, vertex: usize) -> usize {
+        match domain {
+            Domain::Point => self.vertex_points[vertex] as usize,
+            Domain::Vertex => vertex,
+            Domain::Primitive => primitive,
+            Domain::Detail => 0,
+        }
     }
 
     /// The points of a primitive, one for each of its vertices.

@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 
 use super::Stamp;
 use super::pose::Transforms;
-use crate::geometry::{Column, Numbers, Shape, Vectors};
+use crate::geometry::{Column, Geometry, NORMAL, Numbers, Shape, Vectors};
 use crate::paths::{Blocks, settle};
 use crate::rotation::{IDENTITY, rotate};
+use crate::spatial::effort::sample;
 use crate::{Exec, Result};
 
 /// What a copy keeps right besides its pose.
@@ -26,6 +27,29 @@ impl Directions<'_> {
 }
 
 impl Stamp<'_> {
+    /// Notes on the `copies` that `node` has turned or stretched them, unless it turned `normal` too.
+    /// Of a few targets, the one that moves a few of the source's normals the furthest stands for all.
+    pub fn outdate_normals(&self, copies: &mut Geometry, node: &str) -> Result<()> {
+        if self.directions.names.contains(NORMAL) {
+            return Ok(());
+        }
+        let few = |len: usize| sample(len, len.div_ceil(32).max(1)).map(|(element, _)| element);
+        let (source, target) = (self.source.points(), self.target.points());
+        let normals: Vec<_> = match source.shaped(NORMAL, Shape::f32(3)) {
+            Some(column) => few(source.len()).map(|point| column.vectors().get(point)).collect(),
+            None => DVec3::AXES.into(),
+        };
+        let harm = |turn| normals.iter().map(|&it| rotate(turn, it).distance(it)).sum::<f64>();
+        let targets = Transforms::of(target)?;
+        let turns = few(target.len()).map(|point| targets.rotation(point));
+        let turn = turns.max_by(|&a, &b| harm(a).total_cmp(&harm(b))).unwrap_or(IDENTITY);
+        let is_uneven = |scale: DVec3| scale.min_element() != scale.max_element();
+        if turn != IDENTITY || few(target.len()).any(|it| is_uneven(targets.scales.get(it))) {
+            copies.outdate_normals(node, turn);
+        }
+        Ok(())
+    }
+
     /// The scales whose signs count.
     fn mirrors(&self) -> Vectors<'_> {
         let scales = self.target.points().shaped("scale", Shape::f32(3));

@@ -16,7 +16,7 @@ const POSED: [&str; 4] = ["P", "rot", "scale", "seed"];
 pub(super) struct Transforms<'a> {
     positions: Vectors<'a>,
     rotations: [Numbers<'a>; 4],
-    scales: Vectors<'a>,
+    pub scales: Vectors<'a>,
     seeds: Option<&'a Plane>,
 }
 

@@ -4,7 +4,10 @@ use glam::{DVec3, Vec3};
 
 use super::lattice::standard_cloud;
 use super::mesh::split_planes;
-use crate::geometry::{Column, Domain, Geometry, Numbers, POLY, PRIMTYPE, Plane, Type};
+use crate::attributes::interpolate;
+use crate::geometry::{
+    Column, Domain, Geometry, NORMAL, Numbers, POLY, PRIMTYPE, Plane, Shape, Type,
+};
 use crate::hash::{combine, unit};
 use crate::memory::Buffer;
 use crate::paths::carry_by;
@@ -46,6 +49,27 @@ pub struct Candidates<'a> {
 }
 
 impl Candidates<'_> {
+    /// Gives each candidate the value that a column of the mesh has where it lies. A `normal` is then
+    /// made unit again, or left as the triangle's where it cancels out.
+    pub fn interpolate(&mut self, exec: &Exec, column: &Column, domain: Domain) -> Result<()> {
+        let (topology, primitives) = (self.mesh.topology(), &*self.primitives);
+        let mut column = interpolate(exec, (column, domain), primitives.len(), |candidate| {
+            let (primitive, (u, w)) =
+                (primitives[candidate] as usize, along_edges(self.seed, candidate));
+            let corner =
+                |k| topology.element(domain, primitive, topology.starts[primitive] as usize + k);
+            ([0, 1, 2].map(corner), [1.0 - u - w, u, w])
+        })?;
+        if column.name() == NORMAL && column.shape() == Shape::f32(3) {
+            let faces = self.cloud.points().require(NORMAL)?;
+            let (blended, flat) = (column.vectors(), faces.vectors());
+            let unit = |it| blended.get(it).normalize_or(flat.get(it)).as_vec3().to_array();
+            column = faces.with_planes(exec.planes(primitives.len(), unit)?);
+        }
+        self.cloud.points_mut().set(column);
+        Ok(())
+    }
+
     /// Keeps each candidate with the chance `density`, and gives it its primitive's attributes.
     pub fn thin(mut self, exec: &Exec, density: Numbers) -> Result<Geometry> {
         if !density.as_constant().is_some_and(|density| density >= 1.0) {
@@ -70,23 +94,29 @@ pub fn scatter<'a>(
     seed: u32,
 ) -> Result<Candidates<'a>> {
     let count = exec.admit(count, size_of::<[u32; 8]>(), "surface samples")?;
-    let areas = Areas::measure(exec, mesh, count)?;
+    // A mesh that has lost all its primitives still has their kinds. Bare points never had any.
+    let faces = &mesh[Domain::Primitive];
+    let is_empty = faces.is_empty() && (mesh.points().is_empty() || faces.get(PRIMTYPE).is_some());
+    let count = if is_empty { 0 } else { count };
+    let areas = (!is_empty).then(|| Areas::measure(exec, mesh, count)).transpose()?;
     let mut planes = exec.buffers::<f32, 6>(count)?;
     let mut primitives = exec.buffer::<u32>(count)?;
     let size = (count / 16).clamp(MORSEL / 4, 4 * MORSEL);
     let lengths: Vec<_> = primitives.chunks(size).map(<[_]>::len).collect();
     let parts = split_planes(&mut planes, &lengths).zip(primitives.chunks_mut(size)).enumerate();
     exec.workers.map(parts, |(part, (planes, primitives))| {
-        exec.isa.run(
-            #[inline(always)]
-            || areas.place_all(seed, part * size, planes, primitives),
-        );
+        if let Some(areas) = &areas {
+            exec.isa.run(
+                #[inline(always)]
+                || areas.place_all(seed, part * size, planes, primitives),
+            );
+        }
         Ok::<_, Fault>(())
     })?;
     let [x, y, z, normal @ ..] = planes.map(Plane::from);
     let seeds = exec.collect(count, |candidate| draw(seed, candidate, Draw::Seed))?;
     let mut points = standard_cloud(count, [x, y, z], seeds.into());
-    points.set(Column::new("normal", Type::F32, normal).with_default(&[0.0, 1.0, 0.0]));
+    points.set(Column::new(NORMAL, Type::F32, normal).with_default(&[0.0, 1.0, 0.0]));
     Ok(Candidates { cloud: Geometry::cloud(points), mesh, primitives, seed })
 }
 
@@ -98,13 +128,19 @@ fn in_mesh_order(draws: &[[u32; 2]]) -> Vec<[u32; 2]> {
     ordered
 }
 
+/// How far a candidate is along the two edges from its triangle's first corner.
+#[inline(always)]
+fn along_edges(seed: u32, candidate: usize) -> (f64, f64) {
+    let u = unit(draw(seed, candidate, Draw::AlongFirstEdge));
+    let w = unit(draw(seed, candidate, Draw::AlongSecondEdge));
+    std::hint::select_unpredictable(u + w > 1.0, (1.0 - u, 1.0 - w), (u, w))
+}
+
 /// A candidate's position and normal.
 #[inline(always)]
 fn place(triangle: [Vec3; 3], seed: u32, candidate: usize) -> [f64; 6] {
     let [a, b, c] = triangle.map(Vec3::as_dvec3);
-    let u = unit(draw(seed, candidate, Draw::AlongFirstEdge));
-    let w = unit(draw(seed, candidate, Draw::AlongSecondEdge));
-    let (u, w) = std::hint::select_unpredictable(u + w > 1.0, (1.0 - u, 1.0 - w), (u, w));
+    let (u, w) = along_edges(seed, candidate);
     let (at, across) = (a + u * (b - a) + w * (c - a), area_vector([a, b, c]));
     let normal = across * (1.0 / across.length());
     [at.x, at.y, at.z, normal.x, normal.y, normal.z]

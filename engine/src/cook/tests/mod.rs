@@ -4,8 +4,10 @@ mod caching;
 mod determinism;
 mod failures;
 mod outputs;
+mod primitives;
 mod rules;
 mod spelling;
+mod stale_normals;
 mod wrappers;
 
 use serde_json::{Value as Json, json};

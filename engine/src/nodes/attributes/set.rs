@@ -1,6 +1,7 @@
 //! `setAttribute` and `removeAttribute`.
 
 use pcg_kernels::geometry::{Column, Domain, Plane, Shape, Strings, Type};
+use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::tape::{Arithmetic, Comparison, F64, Trace, U32};
 use pcg_kernels::{Result, ensure};
 use rustc_hash::FxHashSet;
@@ -70,6 +71,12 @@ impl Pointwise for SetAttribute {
         };
         cloud.set(column);
         cloud.write_words(&self.name, words);
+        if self.name == "P" && self.domain == Domain::Point && cloud.has_normals() {
+            let spans = self.value.spans();
+            if !(0..3).all(|axis| spans[axis].is_shift(axis)) {
+                cloud.outdate_normals(IDENTITY);
+            }
+        }
         Ok(())
     }
 }

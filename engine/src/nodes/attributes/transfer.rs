@@ -3,6 +3,7 @@
 use pcg_kernels::attributes::{SurfaceHits, Triangles, overlay};
 use pcg_kernels::geometry::{Column, Domain, Geometry, Numbers};
 use pcg_kernels::memory::Buffer;
+use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::spatial::{MISS, nearest};
 use pcg_kernels::{Result, ensure};
 
@@ -101,7 +102,7 @@ impl Kernel for TransferAttribute {
 
         if self.mapping == Mapping::Nearest {
             let picks = nearest_picks(cx, input, source)?;
-            output.points_mut().set(column.gather(cx.exec, &picks)?);
+            output.points_mut().set(column.gather(cx.exec, &picks)?.fresh());
             reports.write(cx.exec, &mut output, &picks)?;
         } else {
             let triangles = Triangles::of(cx.exec, source)?;
@@ -111,8 +112,11 @@ impl Kernel for TransferAttribute {
             };
             let sampled = hits.sample(cx.exec, column, domain)?;
             let written = overlay(cx.exec, input.points(), &self.name, &sampled, hits.picks())?;
-            output.points_mut().set(written);
+            output.points_mut().set(written.fresh());
             reports.write(cx.exec, &mut output, hits.picks())?;
+        }
+        if self.name == "P" {
+            output.outdate_normals(cx.node_id, IDENTITY);
         }
         one(output)
     }

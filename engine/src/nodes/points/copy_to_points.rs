@@ -1,9 +1,10 @@
 //! `copyToPoints`: a copy of one geometry on each point of another.
 
-use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Shape, Type};
+use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Type};
 use pcg_kernels::stamp::{Directions, Stamp};
 use pcg_kernels::{Result, ensure, refuse};
 
+use super::directions;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 use crate::param::{Edition, choice};
 
@@ -79,30 +80,14 @@ impl CopyToPoints {
 
     fn directions(&self, source: &Geometry) -> Result<Directions<'_>> {
         let (domains, searched): (&[Domain], _) = match self.topology {
-            Primitives::Drop => (&[Domain::Point], "points"),
+            Primitives::Drop => (&[Domain::Point], "the source's points"),
             Primitives::Keep => (
                 &[Domain::Point, Domain::Vertex, Domain::Primitive],
-                "points, vertices or primitives",
+                "the source's points, vertices or primitives",
             ),
         };
-        let mut names = rustc_hash::FxHashSet::default();
-        for name in &self.rotate_attrs {
-            ensure!(
-                !Stamp::computes(name) && !matches!(name.as_str(), "boundsMin" | "boundsMax"),
-                "\"rotateAttrs\" names {name:?}, which is part of a point's pose or box and not a \
-                 direction; remove it"
-            );
-            ensure!(names.insert(name.as_str()), "\"rotateAttrs\" lists {name:?} twice");
-            let holders = domains.iter().map(|&domain| &source[domain]);
-            let mut holders =
-                holders.filter(|attributes| attributes.get(name).is_some()).peekable();
-            ensure!(
-                holders.peek().is_some(),
-                "\"rotateAttrs\" names {name:?}, which is not on the source's {searched}; write it \
-                 there, or remove it"
-            );
-            holders.try_for_each(|it| it.require_shaped(name, Shape::f32(3)).map(drop))?;
-        }
+        let holders: Vec<_> = domains.iter().map(|&domain| &source[domain]).collect();
+        let names = directions::check(&self.rotate_attrs, &holders, searched)?;
         Ok(Directions { names, mirror_aware: self.mirror_aware })
     }
 }
@@ -132,9 +117,11 @@ impl Kernel for CopyToPoints {
                 Column::new(&self.target_index_attr, Type::I32, [targets]).with_default(&[-1.0]),
             );
         }
-        match self.topology {
-            Primitives::Drop => one(Geometry::cloud(points)),
-            Primitives::Keep => one(stamp.with_topology(exec, points)?),
-        }
+        let mut copies = match self.topology {
+            Primitives::Drop => Geometry::cloud(points),
+            Primitives::Keep => stamp.with_topology(exec, points)?,
+        };
+        stamp.outdate_normals(&mut copies, cx.node_id)?;
+        one(copies)
     }
 }

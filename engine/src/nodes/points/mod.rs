@@ -1,6 +1,7 @@
 //! Nodes that move, copy, merge and spawn points.
 
 mod copy_to_points;
+mod directions;
 mod merge;
 mod merge_primitives;
 mod pose;

@@ -1,9 +1,13 @@
 //! `transformPoints`, `jitterPoints` and `projectToPlane`: moving points.
 
-use pcg_kernels::geometry::{Column, Shape};
+use glam::DVec3;
+use pcg_kernels::geometry::{Column, Domain, NORMAL, Shape};
+use pcg_kernels::rotation::{IDENTITY, Quaternion, euler};
 use pcg_kernels::tape::{F32, F64, U32};
-use pcg_kernels::{Result, ensure};
+use pcg_kernels::{Result, ensure, math};
 
+use super::directions;
+use crate::field::Span;
 use crate::lower::{Cloud, Number, dot};
 use crate::nodes::{Pin, Pointwise, Reach, declare};
 use crate::param::{Seed, Vector};
@@ -18,6 +22,9 @@ declare! {
         rotate_euler: Vector = [0.0, 0.0, 0.0];
         /// The factor on each axis, applied first.
         scale: Vector = [1.0, 1.0, 1.0];
+        /// The attributes that hold directions, such as `normal`, to turn and stretch with the points.
+        /// Those on vertices and primitives follow too, unless the turn or the scale varies.
+        rotate_attrs: Vec<String> = [], added();
     }
 }
 
@@ -33,8 +40,7 @@ impl Pointwise for TransformPoints {
 
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
         let offset = cloud.param(&self.translate.rounded())?.map(Number::wide);
-        let turn = F64::euler(cloud.param(&self.rotate_euler.rounded())?.map(Number::wide));
-        let factor = cloud.param(&self.scale.rounded())?.map(Number::wide);
+        let (turn, factor) = self.turn_and_factor(cloud)?;
 
         let position = cloud.position()?;
         let turned = F64::rotate(turn, [0, 1, 2].map(|k| position[k].wide() * factor[k]));
@@ -45,7 +51,72 @@ impl Pointwise for TransformPoints {
         if let Some(scale) = cloud.floats::<3>("scale") {
             cloud.write("scale", [0, 1, 2].map(|k| scale[k].widen() * factor[k]));
         }
+        if !self.rotate_attrs.is_empty() {
+            self.turn_directions(cloud, turn, factor)?;
+        }
+        if cloud.has_normals() {
+            self.outdate_normals(cloud);
+        }
         Ok(())
+    }
+}
+
+/// Whether it is the same for every point.
+fn is_fixed(param: &Vector) -> bool {
+    param.spans().into_iter().all(Span::is_exact)
+}
+
+impl TransformPoints {
+    fn turn_and_factor<'t>(&self, cloud: &mut Cloud<'t>) -> Result<([F64<'t>; 4], [F64<'t>; 3])> {
+        let turn = F64::euler(cloud.param(&self.rotate_euler.rounded())?.map(Number::wide));
+        Ok((turn, cloud.param(&self.scale.rounded())?.map(Number::wide)))
+    }
+
+    fn turn_directions<'t>(
+        &self,
+        cloud: &mut Cloud<'t>,
+        turn: [F64<'t>; 4],
+        factor: [F64<'t>; 3],
+    ) -> Result<()> {
+        let holders = [Domain::Point, Domain::Vertex, Domain::Primitive].map(|it| cloud.domain(it));
+        directions::check(&self.rotate_attrs, &holders, "the points, vertices or primitives")?;
+        directions::transform(cloud, &self.rotate_attrs, turn, factor);
+        for domain in [Domain::Vertex, Domain::Primitive] {
+            let is_here = |name: &&String| cloud.domain(domain).get(name).is_some();
+            let Some(name) = self.rotate_attrs.iter().find(is_here) else { continue };
+            ensure!(
+                is_fixed(&self.rotate_euler) && is_fixed(&self.scale),
+                "\"rotateAttrs\" names the {domain} attribute {name:?}, which cannot follow a turn or \
+                 a scale that differs from point to point; promote it to the points first"
+            );
+            cloud.rewrite(domain, |other| {
+                let (turn, factor) = self.turn_and_factor(other)?;
+                directions::transform(other, &self.rotate_attrs, turn, factor);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn outdate_normals(&self, cloud: &mut Cloud) {
+        let bends = ![&self.translate, &self.rotate_euler, &self.scale].into_iter().all(is_fixed);
+        let [x, y, z] = self.scale.spans();
+        let (turn, stretches) = match self.rotate_attrs.iter().any(|name| name == NORMAL) {
+            true => (IDENTITY, false),
+            false => (self.typical_turn(), x != y || y != z),
+        };
+        if bends || stretches || turn != IDENTITY {
+            cloud.outdate_normals(turn);
+        }
+    }
+
+    /// The rotation itself, unless it varies. A full turn would look like none, so a range is cut short.
+    fn typical_turn(&self) -> Quaternion {
+        let halves = self.rotate_euler.spans().map(|span| {
+            let degrees = if span.is_exact() { span.ends()[0] } else { span.magnitude().min(45.0) };
+            math::sin_cos(degrees.to_radians() / 2.0)
+        });
+        euler(DVec3::from(halves.map(|it| it.0)), DVec3::from(halves.map(|it| it.1)))
     }
 }
 
@@ -74,6 +145,7 @@ impl Pointwise for JitterPoints {
             position[k].wide() + (draw.widen() * 2.0 - 1.0) * amount[k].wide()
         });
         cloud.write("P", moved);
+        cloud.outdate_normals(IDENTITY);
         Ok(())
     }
 }
@@ -113,6 +185,7 @@ impl Pointwise for ProjectToPlane {
             "P",
             [0, 1, 2].map(|k| position[k].when(stays, position[k] - distance * normal[k])),
         );
+        cloud.outdate_normals(IDENTITY);
         if self.keep_offset {
             cloud.remove(PLANE_OFFSET);
             cloud.set(Column::zeroed(PLANE_OFFSET, Shape::f32(1)));

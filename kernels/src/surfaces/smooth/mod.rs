@@ -11,7 +11,7 @@ use std::f64::consts::PI;
 
 use glam::Vec3;
 
-use crate::geometry::{Column, Geometry, Shape, Type, identity};
+use crate::geometry::{Column, Geometry, NORMAL, Shape, Type, identity};
 use crate::groups::Groups;
 use crate::meter::Meter;
 use crate::spatial::clusters;
@@ -19,7 +19,6 @@ use crate::{Exec, Result, math};
 use creases::{BELOW_ANY_COSINE, Creases};
 use faces::Faces;
 
-const NORMAL: &str = "normal";
 /// Keeps a crease of just the widest angle from being split by rounding.
 const SLACK: f64 = 1e-9;
 

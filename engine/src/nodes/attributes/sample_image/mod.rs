@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use glam::{DVec3, Vec3Swizzles};
 use pcg_kernels::geometry::{Column, Type};
 use pcg_kernels::raster::{Alignment, Filter, Outside, Pixel, Sampler};
+use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::{Fault, Result, ensure};
 
 use crate::image::{Band, ByteOrder, Channel, Decoding, Raster, RawFormat, Reading, Values};
@@ -127,6 +128,9 @@ impl Kernel for SampleImage {
         })?;
 
         let mut output = input.clone();
+        if self.set_height {
+            output.outdate_normals(cx.node_id, IDENTITY);
+        }
         let points = output.points_mut();
         if !self.name.is_empty() {
             let mut planes = vec![value];

@@ -70,3 +70,79 @@ fn meshes_that_cannot_be_sampled_are_refused() {
     assert_refuses(sample(with("primtype"), 1), "\"primtype\" is f32");
     assert_refuses(sample(fins(&[1.0]), i32::MAX), "over the limit");
 }
+
+/// A strip along X that is black up to 1, and white from 2 to 3.
+fn painted() -> GeometryBuilder {
+    let xs = || (0..8).map(|point| (point / 2) as f32);
+    let quad = |k: u32| [[2 * k, 2 * k + 1, 2 * k + 2], [2 * k + 2, 2 * k + 1, 2 * k + 3]];
+    Geometry::builder(xs().zip(0..).map(|(x, point)| Vec3::new(x, 0.0, (point % 2) as f32)))
+        .polygons((0..3).flat_map(quad))
+        .attribute(
+            Domain::Point,
+            "color",
+            xs().map(|x| Vec3::splat(f32::from(x > 1.0)).extend(1.0)),
+        )
+}
+
+fn listed(names: &[&str]) -> crate::Param {
+    crate::Param::Texts(names.iter().map(|&name| name.into()).collect())
+}
+
+fn codes(trial: &Trial) -> Vec<String> {
+    trial.cook().unwrap().warnings().iter().map(|it| it.code().to_owned()).collect()
+}
+
+#[test]
+fn a_painted_density_leaves_no_point_on_black() {
+    let unaware = sample(painted(), 3000).field("densityField", "@color.x");
+    assert_eq!(unaware.geometry().points().len(), 3000);
+    assert_eq!(codes(&unaware), ["uncarried-attribute"]);
+
+    let aware = unaware.param("pointAttrs", listed(&["color"]));
+    assert!(codes(&aware).is_empty());
+    let places = values::<Vec3>(&aware.geometry(), "P");
+    assert!((1400..1600).contains(&places.len()) && places.iter().all(|place| place.x > 1.0));
+
+    let white = fins(&[1.0]).standard_attributes();
+    assert!(codes(&sample(white, 9).field("densityField", "@color.x")).is_empty());
+}
+
+#[test]
+fn point_and_vertex_attributes_are_interpolated_where_each_sample_lies() {
+    let mesh = fins(&[1.0, 0.0, 3.0]).build().unwrap();
+    let places = values::<Vec3>(&mesh, "P");
+    let mesh = mesh
+        .to_builder()
+        .attribute(Domain::Point, "there", places.iter().copied())
+        .attribute(Domain::Vertex, "normal", places.iter().map(|&place| place + 1.0))
+        .attribute(Domain::Point, "corner", (0..9_u32).map(|point| point % 3));
+    let plain = sample(mesh, 500);
+    let cloud =
+        plain.clone().param("pointAttrs", listed(&["there", "normal", "corner"])).geometry();
+    let places = values::<Vec3>(&cloud, "P");
+    assert_eq!(places, values::<Vec3>(&plain.geometry(), "P"));
+    let (there, normals) = (values::<Vec3>(&cloud, "there"), values::<Vec3>(&cloud, "normal"));
+    for (point, corner) in values::<u32>(&cloud, "corner").into_iter().enumerate() {
+        let place = places[point];
+        assert!(there[point].abs_diff_eq(place, 1e-6));
+        assert!(normals[point].abs_diff_eq((place + 1.0).normalize(), 1e-6));
+        assert!(place.y <= 1.0 || corner == 1);
+    }
+    assert_refuses(
+        plain.clone().field("densityField", "@corner"),
+        r#"add "corner" to "pointAttrs""#,
+    );
+    assert_refuses(plain.param("pointAttrs", listed(&["their"])), "there are: ");
+}
+
+#[test]
+fn an_empty_mesh_gives_no_points_but_bare_points_are_refused() {
+    let emptied = Trial::of("filterPrimitivesByBounds").input("in", painted().build().unwrap());
+    let emptied = emptied.param("boundsMin", [8.0; 3]).param("boundsMax", [9.0; 3]).geometry();
+    for mesh in [Geometry::builder([]), emptied.to_builder()] {
+        let trial = sample(mesh, 50).param("pointAttrs", listed(&["color"]));
+        let cloud = trial.field("densityField", "@wet").geometry();
+        assert_eq!((cloud.points().len(), names(&cloud, Domain::Point)[8]), (0, "normal"));
+    }
+    assert_refuses(sample(Geometry::builder([Vec3::ONE]), 1), "no triangle");
+}

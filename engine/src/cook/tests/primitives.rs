@@ -39,7 +39,8 @@ fn chain(steps: &[(&str, Value)]) -> Graph {
         connections.push(json!({ "from": [before, "out"], "to": [id, pin] }));
         connections.extend(mesh.map(|pin| json!({ "from": ["mesh", "out"], "to": [id, pin] })));
     }
-    let pin = if steps.last().unwrap().0.contains("instances") { "points" } else { "out" };
+    let pin =
+        if steps.last().unwrap().0.to_lowercase().contains("instances") { "points" } else { "out" };
     let outputs = [json!({ "id": format!("n{}", steps.len()), "pin": pin, "name": "out" })];
     let document = json!({
         "formatVersion": 1, "seed": 3, "nodes": nodes, "connections": connections, "outputs": outputs
@@ -155,6 +156,15 @@ fn a_field_of_weights_gives_each_place_its_own_mix() {
     for (x, pick) in picks(params).unwrap() {
         assert_eq!(pick, ["fir", "", "palm"][usize::from(x >= 10.0) + usize::from(x > 30.0)]);
     }
+}
+
+#[test]
+fn the_species_are_known_as_assets_without_cooking() {
+    let spawn = ("spawnInstances", json!({ "assetAttr": "species" }));
+    let graph = chain(&[(PICK, json!({ "species": ["fir", "oak"] })), (STAND, json!({})), spawn]);
+    let spawner = graph.spawners().unwrap().remove(0);
+    assert_eq!(Vec::from_iter(spawner.ids().map(|(id, _)| id)), ["fir", "oak"]);
+    assert_eq!(spawner.unknown_ids(), []);
 }
 
 #[test]

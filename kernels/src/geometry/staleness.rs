@@ -1,0 +1,149 @@
+//! Normals that stayed as they were while their points moved.
+//!
+//! A node that moves points leaves a note on the `normal` column, which follows its values wherever they
+//! are copied. The note is only a suspicion, since many moves do no harm, so whoever is about to rely on
+//! the values first measures them. No digest covers it.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use smol_str::SmolStr;
+
+use super::{Attributes, Column, Domain, Geometry, POLYLINE, Type, Vectors};
+use crate::math;
+use crate::rotation::{IDENTITY, Quaternion, product, rotate};
+use crate::spatial::effort::sample;
+
+/// The attribute that shades a surface, and that things are stood on.
+pub const NORMAL: &str = "normal";
+
+/// A normal that is off by more than this many degrees does not fit.
+const TOLERANCE: f64 = 5.0;
+/// The most faces or points that are measured.
+const SAMPLES: usize = 4096;
+/// Normals are stale once more than one in so many of those does not fit.
+const RARE: usize = 200;
+/// The most nodes that a note names.
+const NAMED: usize = 3;
+
+/// What has moved the points since their normals were written.
+#[derive(Clone, Debug)]
+pub struct Moves {
+    /// The ids of the last few nodes that did, in order.
+    pub nodes: Vec<SmolStr>,
+    /// The rotation that the normals have missed or, where each point has its own, a typical one.
+    pub turn: Quaternion,
+}
+
+/// Normals that were measured, and do not fit.
+#[derive(Clone, Copy, Debug)]
+pub struct Misfit<'a> {
+    /// The likely cause.
+    pub moves: &'a Moves,
+    /// The widest error found.
+    pub degrees: f64,
+}
+
+impl Column {
+    /// What has moved its points since it was written, if it holds normals.
+    pub fn moves(&self) -> Option<&Moves> {
+        self.moves.as_deref()
+    }
+
+    /// The same column, with nothing held against it.
+    #[must_use]
+    pub fn fresh(mut self) -> Self {
+        self.moves = None;
+        self
+    }
+}
+
+impl Attributes {
+    /// Notes that a node has moved the points and left `normal` as it was. Only a `turn` counts, unless
+    /// the points are part of a mesh.
+    pub fn outdate_normals(&mut self, node: &str, turn: Quaternion, is_mesh: bool) {
+        let holds_vectors = |column: &&mut Column| column.ty() == Type::F32 && column.width() == 3;
+        let Some(column) = self.get_mut(NORMAL).filter(holds_vectors) else { return };
+        if is_mesh || turn != IDENTITY {
+            let mut moves =
+                column.moves().cloned().unwrap_or(Moves { nodes: Vec::new(), turn: IDENTITY });
+            moves.nodes.retain(|earlier| earlier != node);
+            moves.nodes.push(node.into());
+            moves.nodes.drain(..moves.nodes.len().saturating_sub(NAMED));
+            column.moves = Some(Arc::new(Moves { turn: product(turn, moves.turn), ..moves }));
+        }
+    }
+}
+
+impl Geometry {
+    /// [`Attributes::outdate_normals`], on each domain.
+    pub fn outdate_normals(&mut self, node: &str, turn: Quaternion) {
+        let is_mesh = !self[Domain::Primitive].is_empty();
+        for domain in [Domain::Point, Domain::Vertex, Domain::Primitive] {
+            self[domain].outdate_normals(node, turn, is_mesh);
+        }
+    }
+
+    /// Whether any domain's `normal` has been outdated, harmlessly or not.
+    pub fn has_outdated_normals(&self) -> bool {
+        Domain::ALL.into_iter().filter_map(|it| self[it].get(NORMAL)).any(|it| it.moves.is_some())
+    }
+
+    /// Whether a domain's `normal` has been outdated, and has also ceased to fit. It is held against the
+    /// faces or, if there are none, against the turn that it has missed.
+    pub fn stale_normals(&self, domain: Domain) -> Option<Misfit<'_>> {
+        let column = self[domain].get(NORMAL)?;
+        let (moves, normals) = (column.moves()?, column.vectors());
+        let positions = self.points().require_vector("P").ok()?.vectors();
+        let is_line = self.kind_test(POLYLINE);
+        let faces = spread_over(self[Domain::Primitive].len())
+            .filter(|&primitive| !is_line.is_some_and(|is_line| is_line(primitive)));
+        let mut errors: Vec<_> = faces
+            .filter_map(|face| self.face_error(face, positions, (normals, domain), moves.turn))
+            .collect();
+        if errors.is_empty() {
+            let units =
+                spread_over(self[domain].len()).filter_map(|it| normals.get(it).try_normalize());
+            errors.extend(units.map(|normal| degrees_between(normal, rotate(moves.turn, normal))));
+        }
+        let misfits = errors.iter().filter(|&&error| error > TOLERANCE).count();
+        let degrees = errors.iter().copied().fold(0.0, f64::max);
+        (misfits * RARE > errors.len()).then_some(Misfit { moves, degrees })
+    }
+
+    /// The unit normal of a polygon, unless it has no area.
+    pub fn face_normal(&self, primitive: usize, positions: Vectors) -> Option<DVec3> {
+        let (&first, rest) = self.topology().points(primitive).split_first()?;
+        let spoke = |point: u32| positions.get(point as usize) - positions.get(first as usize);
+        rest.windows(2).map(|it| spoke(it[0]).cross(spoke(it[1]))).sum::<DVec3>().try_normalize()
+    }
+
+    /// By how many degrees a face looks outside the cone of its corners' normals. So smooth normals fit
+    /// a coarse mesh, however far each is from its faces.
+    fn face_error(
+        &self,
+        face: usize,
+        positions: Vectors,
+        (normals, domain): (Vectors, Domain),
+        turn: Quaternion,
+    ) -> Option<f64> {
+        let (topology, facing) = (self.topology(), self.face_normal(face, positions)?);
+        let corners = topology.vertices(face).map(|it| topology.element(domain, face, it));
+        let corners = corners.filter_map(|element| normals.get(element).try_normalize());
+        let axis = corners.clone().sum::<DVec3>().try_normalize()?;
+        let spread = corners.map(|normal| degrees_between(axis, normal)).fold(0.0, f64::max);
+        // A face may be wound against its normals, so which side it shows follows from the turn.
+        let side = if facing.dot(rotate(turn, axis)) < 0.0 { -facing } else { facing };
+        let error = degrees_between(axis, side);
+        Some(if error - spread > TOLERANCE { error } else { 0.0 })
+    }
+}
+
+/// At most [`SAMPLES`] of `len` elements, the same on every machine.
+fn spread_over(len: usize) -> impl Iterator<Item = usize> {
+    sample(len, len.div_ceil(SAMPLES).max(1)).map(|(element, _)| element)
+}
+
+fn degrees_between(a: DVec3, b: DVec3) -> f64 {
+    math::atan2(a.cross(b).length(), a.dot(b)).to_degrees()
+}
