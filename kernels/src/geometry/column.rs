@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
-use super::{Numbers, Plane, Shape, Strings, Type, Vectors, Word};
+use super::{Moves, Numbers, Plane, Shape, Strings, Type, Vectors, Word};
 use crate::{Exec, Result};
 
 /// A named attribute: one plane per component. Its length is its domain's.
@@ -24,6 +24,8 @@ pub struct Column {
     pub(super) is_links: bool,
     /// Its values are the points' [ids](super::ids).
     pub(super) is_ids: bool,
+    /// It holds normals, and its points have moved since they were written.
+    pub(super) moves: Option<Arc<Moves>>,
 }
 
 impl Column {
@@ -51,6 +53,7 @@ impl Column {
             as_written: true,
             is_links: false,
             is_ids: false,
+            moves: None,
         }
     }
 
@@ -103,13 +106,14 @@ impl Column {
             as_written: false,
             is_links: false,
             is_ids: false,
+            moves: self.moves.clone(),
         }
     }
 
     /// The same column with every element at its default.
     #[must_use]
     pub fn at_default(&self) -> Self {
-        self.with_planes(self.default.iter().map(|&word| Plane::Uniform(word)))
+        self.with_planes(self.default.iter().map(|&word| Plane::Uniform(word))).fresh()
     }
 
     /// The listed elements, in list order.

@@ -5,8 +5,10 @@ mod determinism;
 mod failures;
 mod normals;
 mod outputs;
+mod primitives;
 mod rules;
 mod spelling;
+mod stale_normals;
 mod wrappers;
 
 use serde_json::{Value as Json, json};
