@@ -49,7 +49,7 @@ impl TerrainGrid {
         ensure!(first.is_finite() && end.is_finite(), "the window must be finite on X and Z");
         let quads = if end.cmpgt(first).all() { end - first } else { DVec2::ZERO };
         let area = quads.element_product();
-        mesh::admit(exec, area + quads.element_sum() + 1.0, 3, 2.0 * area)?;
+        mesh::admit(exec, area + quads.element_sum() + 1.0, 4, 2.0 * area)?;
         let layout = Layout {
             axes: [0, 1].map(|axis| self.axis(first[axis], quads[axis])),
             cuts: self.cuts as usize,
@@ -63,7 +63,7 @@ impl TerrainGrid {
         let fans = Blocks::new(exec, fanned.len(), size_of::<Triangle>(), "triangles", size)?;
         let middles = layout.first_cut(2);
         let triangles = (2 * plain.len() + fans.total()) as f64;
-        let [len, _] = mesh::admit(exec, (middles + fanned.len()) as f64, 3, triangles)?;
+        let [len, _] = mesh::admit(exec, (middles + fanned.len()) as f64, 4, triangles)?;
 
         let halves = exec.collect(plain.len(), |quad| {
             let [a, b, c, d] = layout.corners(plain[quad] as usize);
@@ -75,7 +75,7 @@ impl TerrainGrid {
         })?;
         let vertices = exec.concat(&[halves.as_flattened(), &spokes])?.cast();
 
-        let [x, z, quad_size] = exec.planes(len, |point| {
+        let [x, z, north, quad_size] = exec.planes(len, |point| {
             let (steps, is_border) = match point.checked_sub(middles) {
                 Some(fan) => (as_steps(layout.place(fanned[fan] as usize)) + 0.5, false),
                 None => layout.locate(point),
@@ -83,11 +83,11 @@ impl TerrainGrid {
             let units = (first + steps) * self.cuts;
             let Vec2 { x, y } =
                 (if is_border { units.round() } else { units } * self.unit).as_vec2();
-            [x, y, if is_border { self.unit } else { spacing } as f32]
+            [x, y, 0.0 - y, if is_border { self.unit } else { spacing } as f32]
         })?;
         let mut points = Attributes::new(Domain::Point, len);
-        points.set(Column::new("P", Type::F32, [x.clone(), Plane::uniform(0_f32), z.clone()]));
-        points.set(Column::new("uv", Type::F32, [x, z]));
+        points.set(Column::new("P", Type::F32, [x.clone(), Plane::uniform(0_f32), z]));
+        points.set(Column::new("uv", Type::F32, [x, north]));
         points.set(Column::new(QUAD_SIZE, Type::F32, [quad_size]));
         mesh::assemble(exec, points, vertices)
     }

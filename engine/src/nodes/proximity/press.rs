@@ -1,13 +1,17 @@
 //! `pressGround`: ground that is cut and filled to fit roads and pads.
 
-use pcg_kernels::geometry::{Domain, Numbers};
+use pcg_kernels::geometry::{Domain, Numbers, Shape};
 use pcg_kernels::proximity::{ClosedAs, Press};
+use pcg_kernels::surfaces::QUAD_SIZE;
 use pcg_kernels::{Result, ensure};
 
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl ClosedAs { Road = "road", Pad = "pad" });
+
+/// A little more than the diagonal of a unit square.
+const QUAD_SPAN: f64 = 1.5;
 
 declare! {
     /// Raises and lowers a mesh or bare points to lie just under the roads (polylines) and pads
@@ -22,7 +26,8 @@ declare! {
         /// How far under the surface the ground ends up.
         depth: f64 = 0.05;
         /// How far the flat goes past an edge. No triangle whose edges are within it pokes through.
-        /// 0 takes the longest edge in plan of the polygons of `in`, rounded up, or none for bare points.
+        /// 0 takes 1.5 times a terrain tile's `quadSize`, or else the longest edge in plan of the
+        /// polygons of `in`, rounded up, or none for bare points.
         margin: Scalar = 0.0, at_least(0.0);
         /// Whether a closed polyline is a road that goes round, or the outline of a pad.
         closed_as: ClosedAs = ClosedAs::Road;
@@ -61,9 +66,16 @@ impl Kernel for PressGround {
         let widths = is_usable.then(|| cx.scalar(&self.width, source, Domain::Point));
         let widths = widths.transpose().map_err(|fault| fault.on_input("source"))?;
         let margins = cx.scalar(&self.margin, input, Domain::Point)?;
+        // Tiles of different spacings agree on their borders' `quadSize`, but not on their longest edge.
+        let quads = input.points().shaped(QUAD_SIZE, Shape::f32(1)).map(|it| it.numbers(0));
+        let spanning = |quads: Numbers| {
+            cx.exec.collect(input.points().len(), |point| (QUAD_SPAN * quads.get(point)) as f32)
+        };
+        let spans =
+            quads.filter(|_| self.margin.literal() == Some(0.0)).map(spanning).transpose()?;
         let press = Press {
             widths: widths.as_ref().map_or(Numbers::Constant(0.0), |widths| widths.numbers()),
-            margins: margins.numbers(),
+            margins: spans.as_deref().map_or(margins.numbers(), Numbers::F32),
             shoulder: self.shoulder,
             depth: self.depth,
             closed_as: self.closed_as,

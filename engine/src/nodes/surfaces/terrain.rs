@@ -7,7 +7,7 @@ use pcg_kernels::{Result, ensure};
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
 
 declare! {
-    /// The part of an endless flat grid of triangles that lies in a window, with `uv` in world units
+    /// The part of an endless flat grid of triangles that lies in a window, with a `uv` of (x, -z)
     /// and `quadSize`. Levels of detail that share a `borderSpacing` meet without cracks.
     struct TerrainTile("terrainTile", Source, [], [Pin::OUT]) as Kernel {
         /// The window's low corner. It has the quads whose low corners lie in it, on X and Z.

@@ -90,6 +90,22 @@ fn a_coarse_tile_meets_finer_ones_edge_for_edge() {
 }
 
 #[test]
+fn levels_of_detail_still_meet_when_they_are_pressed_to_a_road() {
+    let road = super::path(&[[-40.0, 3.0, 2.0], [40.0, 5.0, 21.0]], false).build().unwrap();
+    let tiles = [
+        stitched(window([-32.0, 0.0], [32.0; 2], 8.0), 1.0, 32.0),
+        window([0.0; 2], [32.0; 2], 1.0),
+    ];
+    let [coarse, fine] = tiles.map(|tile| {
+        let press = Trial::of("pressGround").input("in", tile.geometry());
+        let places = values::<Vec3>(&press.input("source", road.clone()).geometry(), "P");
+        BTreeMap::from_iter(places.iter().filter(|it| it.x == 0.0).map(|it| (it.z as u32, it.y)))
+    });
+    assert_eq!(coarse, fine);
+    assert!(fine[&11] > 3.9 && fine[&32] == 0.0);
+}
+
+#[test]
 fn spacings_that_cannot_meet_are_refused_and_an_empty_window_is_not() {
     let tile = || window([0.0; 2], [8.0; 2], 2.0);
     assert_refuses(tile().param("borderSpacing", 1), "needs \"tileSize\"");
