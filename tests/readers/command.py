@@ -64,7 +64,8 @@ def column(columns: list[Json], name: str) -> NDArray[Any]:
     """A column of the dump, with a row for each element."""
     (found,) = (it for it in columns if it["name"] == name)
     types = {"f32": "float32", "i32": "int32", "u32": "uint32", "bool": "bool", "string": "object"}
-    return np.array(found["data"], dtype=types[found["type"]]).reshape(-1, found["tupleSize"])
+    dtype = "object" if found["type"] == "id" else types[found["type"]]
+    return np.array(found["data"], dtype=dtype).reshape(-1, found["tupleSize"])
 
 
 def transforms(batches: list[Json]) -> NDArray[np.float64]:

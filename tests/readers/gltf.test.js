@@ -101,7 +101,7 @@ test("instances have the dump's transforms and colours, and none is inside out",
   }
 });
 
-test("integer channels are exact", async () => {
+test("integer channels and ids are exact", async () => {
   const { parser } = await load("--output", "trees");
   const nodes = parser.json.nodes.filter((/** @type {any} */ node) => node.extensions);
   const groups = batches.flatMap((batch) => sides(batch).map((members) => ({ batch, members })));
@@ -118,6 +118,9 @@ test("integer channels are exact", async () => {
     const low = await read("_SEED_LO");
     const seeds = (await read("_SEED_HI")).map((high, at) => high * 65536 + low[at]);
     assert.deepEqual(seeds, expected("seed"));
+    const ids = [...new BigUint64Array(Uint16Array.from(await read("_ID")).buffer)];
+    const texts = ids.map((id) => `id_${id.toString(16).padStart(16, "0")}`);
+    assert.deepEqual(texts, expected("id"));
   }
 });
 

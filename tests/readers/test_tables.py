@@ -45,6 +45,7 @@ def test_instances_have_the_dumps_transforms(tmp_path: Path, extension: str) -> 
     columns = table(tmp_path, "trees.instances", extension)
     assert columns["assetId"] == [it["assetId"] for it in batches for _ in range(it["count"])]
     assert columns["seed"] == [seed for it in batches for seed in column(it["channels"], "seed")]
+    assert columns["id"] == [name for it in batches for name in column(it["channels"], "id")[:, 0]]
     matrices, rotations = transforms(batches), tuples(columns, "rot", 4)
     assert_allclose(tuples(columns, "P", 3), matrices[:, 3, :3], atol=1e-5)
     for axis, unit in enumerate(np.eye(3)):

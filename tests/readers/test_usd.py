@@ -53,6 +53,17 @@ def test_instances_have_the_dumps_transforms_assets_and_channels(scene: Scene) -
         assert_array_equal(np.array(found).reshape(expected.shape), expected)
 
 
+def test_instances_and_points_have_the_dumps_ids(scene: Scene) -> None:
+    stage, outputs = scene
+    for path, holders in [
+        ("trees/instances", [batch["channels"] for batch in outputs["trees"]["batches"]]),
+        ("cloud/points", [outputs["cloud"]["attrs"]["point"]]),
+    ]:
+        ids = stage.GetPrimAtPath(f"/World/{path}").GetAttribute("ids").Get()
+        expected = [name for columns in holders for name in column(columns, "id")[:, 0]]
+        assert [f"id_{it % 2**64:016x}" for it in ids] == expected
+
+
 def test_a_mesh_has_the_dumps_faces_and_attributes(scene: Scene) -> None:
     stage, outputs = scene
     place, name = next(it for it in enumerate(outputs) if "ground" in it[1])

@@ -54,7 +54,7 @@ impl Warning {
             place: Place::Unknown,
         };
         let misses = unmatched.into_iter().map(miss).collect();
-        Self::new("unmatched-edit", "", FIX)
+        Warning::new("unmatched-edit", "", FIX)
             .edited(|it| it.tally = Some(misses))
             .within_box(Some(searched))
     }

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::geometry::{Column, Strings, Type};
-use crate::hash;
 
 #[derive(Clone, Copy)]
 pub(super) enum Cell<'a> {
@@ -51,14 +50,6 @@ impl<'a> Cell<'a> {
         match self {
             Self::Text(text) => table.intern(text),
             number => table.intern(&number.to_string()),
-        }
-    }
-
-    /// The same whichever type the other rows have given its column.
-    pub fn hash(self) -> u32 {
-        match (self.number(), self) {
-            (None, Self::Text(text)) => hash::string(text),
-            (number, _) => hash::bits(number.unwrap_or_default() as f32 + 0.0),
         }
     }
 }

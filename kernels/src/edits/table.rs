@@ -96,16 +96,17 @@ impl<'a> Edits<'a> {
         };
         let positions = table.require_shaped("P", Shape::f32(3))?.vectors();
         let numbers = table.require_scalar(SOURCE_ROW).ok().map(|column| column.numbers(0));
+        let mut added = FxHashMap::default();
         for row in 0..table.len() {
             if row % MORSEL == 0 {
                 exec.check()?;
             }
             let number = numbers.map_or(row as u32 + 1, |numbers| numbers.get(row) as u32);
-            let read = || {
+            let mut read = || {
                 let (op, position) = (op(ops, row)?, positions.get(row).as_vec3());
                 let id = match id(ids, row)? {
                     Some(id) => id,
-                    None if op == Op::Add => content_id(table, row),
+                    None if op == Op::Add => added_id(position, &mut added),
                     None => refuse!("it has no id, and only an add can do without"),
                 };
                 let read = Row { number, id, position, thing: 0, before: Fate::InPlace, op };
@@ -199,14 +200,11 @@ fn id(column: &Column, row: usize) -> Result<Option<u64>> {
     }
 }
 
-/// Neither the order of the rows and columns nor an empty column changes it.
-fn content_id(table: &Attributes, row: usize) -> u64 {
-    let columns = table.columns().iter().filter(|it| ![OP, ID, SOURCE_ROW].contains(&it.name()));
-    let cells = columns.flat_map(|column| {
-        (0..column.width()).filter_map(move |component| {
-            let place = u64::from(hash::string(column.name())) << 32 | component as u64;
-            Some(ids::derive(place, Cell::of(column, row, component)?.hash().into()))
-        })
-    });
-    cells.fold(0, u64::wrapping_add)
+/// The id of an addition that has none. Only its x and z count, so that changing its other cells
+/// re-rolls nothing, and how many additions there have `been` at that very place.
+fn added_id(position: Vec3, been: &mut FxHashMap<u64, u64>) -> u64 {
+    let [x, z] = [position.x, position.z].map(|it| u64::from(hash::bits(it + 0.0)));
+    let count = been.entry(x << 32 | z).or_default();
+    *count += 1;
+    ids::derive(x << 32 | z, *count)
 }

@@ -75,10 +75,10 @@ fn other_tables_with_these_columns_are_still_standard_points() {
 }
 
 #[test]
-fn an_added_thing_has_an_id_from_its_content() {
+fn an_added_thing_has_an_id_from_its_place_and_not_its_row() {
     let added = |text| ids(&editing(text).geometry())[3..].to_vec();
     let alone = added("op,id,x,z,age\nadd,,1,2,3");
-    let among = added("age,z,x,note,id,op\n,4,4,,,add\n3,2.0,1,,,add\n4,2,1,,,add");
+    let among = added("age,z,x,note,id,op\n,4,4,,,add\n9,2.0,1,by the gate,,add\n4,2,1,,,add");
     assert!(among[1] == alone[0] && among[0] != alone[0] && among[2] != alone[0]);
 }
 
