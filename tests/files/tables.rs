@@ -90,8 +90,15 @@ fn exported_points_read_back_to_the_same_bits() {
     for (name, format) in [("cloud.csv", Format::Csv), ("cloud.parquet", Format::Parquet)] {
         let mut bytes = Vec::new();
         Exporter::new().table("cloud").write(&all, format, &mut bytes).unwrap();
-        let [found, expected] =
-            [&load(name, bytes).unwrap(), all.geometry("cloud").unwrap()].map(digest);
+        // Ids read back as text, which this node takes up.
+        let mut reader = Graph::new(0);
+        reader.add_node("file", "dataInput").unwrap();
+        reader.add_node("name", "assignId").unwrap();
+        reader.connect(("file", "out"), ("name", "in")).unwrap();
+        reader.add_output("cloud", ("name", "out")).unwrap();
+        reader.set("file.items", pcg_engine::Item::from(load(name, bytes).unwrap())).unwrap();
+        let read = Engine::new().cook(&reader).unwrap();
+        let [found, expected] = [&read, &all].map(|it| digest(it.geometry("cloud").unwrap()));
         assert!(found == expected, "{name}");
     }
 }
