@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use pcg_engine::world::Blueprint;
 use pcg_engine::{Graph, Registry};
 
 use crate::command::{pcg, repository};
@@ -15,6 +16,12 @@ fn file_names() -> BTreeSet<String> {
 
 fn load(name: &str) -> Graph {
     Graph::load(repository("graphs").join(name)).unwrap()
+}
+
+const WORLDS: [&str; 5] = ["circuit", "galaxy", "highlands", "island", "landscape"];
+
+fn world(name: &str) -> Blueprint {
+    Blueprint::load(repository(&format!("graphs/worlds/{name}.world.json"))).unwrap()
 }
 
 /// Each pinned digest, with its file's name.
@@ -50,11 +57,10 @@ fn every_graph_cooks_to_its_pinned_digest_without_a_warning() {
 #[cfg(feature = "io")]
 fn every_level_of_every_world_cooks_fused_and_without_a_warning() {
     use pcg_engine::Engine;
-    use pcg_engine::world::{Blueprint, View, World};
+    use pcg_engine::world::{View, World};
 
-    for name in ["circuit", "galaxy", "highlands", "island"] {
-        let blueprint = Blueprint::load(repository(&format!("graphs/worlds/{name}.world.json")));
-        let (engine, blueprint) = (Engine::new(), blueprint.unwrap());
+    for name in WORLDS {
+        let (engine, blueprint) = (Engine::new(), world(name));
         let nearest = blueprint.levels().iter().map(|level| match level.generation_radius() {
             Some(_) => level.to_builder().generation_radius(level.cell_size().min(1e9)),
             None => level.to_builder(),
@@ -87,14 +93,17 @@ fn collect_types(graph: &Graph, types: &mut BTreeSet<String>) {
 }
 
 #[test]
-fn the_graphs_use_every_node_type_that_needs_no_file() {
+fn the_graphs_use_every_node_type() {
     let mut used = BTreeSet::new();
     for name in file_names() {
         collect_types(&load(&name), &mut used);
     }
+    for name in WORLDS {
+        world(name).levels().iter().for_each(|level| collect_types(level.graph(), &mut used));
+    }
     let registry = Registry::builtin();
     let all = registry.node_types().map(|node_type| node_type.name());
     let unused: Vec<&str> =
-        all.filter(|&name| name != "sampleImage" && !used.contains(name)).collect();
+        all.filter(|&name| !used.contains(name)).collect();
     assert!(unused.is_empty(), "no graph uses {unused:?}");
 }
