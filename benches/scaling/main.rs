@@ -12,6 +12,7 @@ mod building;
 mod grammars;
 mod paths;
 mod polygons;
+mod proximity;
 mod setup;
 mod spatial;
 mod surfaces;
@@ -63,6 +64,7 @@ fn main() -> ExitCode {
     let families = [
         spatial::CASES,
         paths::CASES,
+        proximity::CASES,
         surfaces::CASES,
         building::CASES,
         polygons::CASES,

@@ -9,7 +9,7 @@ use pcg_kernels::{Exec, Fault, Result, ensure};
 use super::{Pin, PinSet};
 use crate::lower::{Evaluated, Runner};
 use crate::named_files::NamedFiles;
-use crate::param::{List, Scalar, Vector};
+use crate::param::{List, Scalar, Varying, Vector};
 use crate::{Error, ErrorKind, Item, Warning};
 
 /// The items on each output pin, in pin order.
@@ -94,16 +94,18 @@ impl<'a> Context<'a> {
         Ok(self.item(pin)?.1)
     }
 
-    /// The one geometry on a pin, or one of no points if its connection brought no item.
+    /// The one geometry on a pin. A standard cloud of no points stands in if the pin's connection
+    /// brought no item, or a geometry with nothing in it at all.
     pub fn geometry_or_empty(&self, pin: &str) -> Result<&'a Geometry> {
         static EMPTY: LazyLock<Geometry> =
             LazyLock::new(|| Geometry::cloud(Attributes::standard(0)));
-        match self.pins.iter().position(|known| known.name == pin) {
-            Some(place) if self.wired.contains(place) && self.inputs[place].is_empty() => {
-                Ok(&EMPTY)
-            }
-            _ => self.geometry(pin),
+        let place = self.pins.iter().position(|known| known.name == pin);
+        if place.is_some_and(|it| self.wired.contains(it) && self.inputs[it].is_empty()) {
+            return Ok(&EMPTY);
         }
+        let geometry = self.geometry(pin)?;
+        let is_blank = Domain::ALL.iter().all(|&domain| geometry[domain].columns().is_empty());
+        Ok(if is_blank && geometry.points().is_empty() { &EMPTY } else { geometry })
     }
 
     /// The geometry on a pin that may be left empty.
@@ -119,6 +121,19 @@ impl<'a> Context<'a> {
     /// Evaluates a param to one number for each element of a domain.
     pub fn scalar(&self, param: &Scalar, geometry: &Geometry, domain: Domain) -> Result<Evaluated> {
         self.runner.evaluate(param, geometry, domain, self.seed)
+    }
+
+    /// Evaluates a param on the points of an input that is only consulted. An empty one need not have
+    /// what a field reads.
+    pub fn on_consulted<const WIDTH: usize>(
+        &self,
+        param: &Varying<WIDTH>,
+        source: &Geometry,
+    ) -> Result<Evaluated> {
+        match source.points().is_empty() {
+            true => Ok(Evaluated::Plain([0.0; WIDTH][..].into())),
+            false => self.runner.evaluate(param, source, Domain::Point, self.seed),
+        }
     }
 
     /// Evaluates a param to a list of numbers, of any length, for each element of a domain.

@@ -194,13 +194,18 @@ impl Attributes {
     }
 
     /// Writes `name` as a copy that no element found a value for. `column` is the attribute `original`
-    /// of the source. An empty source may lack it, and it then counts as the standard attribute of that
-    /// name, or as an f32. A column that is there stays, unless it is known to have the wrong shape.
+    /// of the source. An empty source may lack it, and it then has the usual shape of that name, or
+    /// is an f32. A column that is there stays, unless it is known to have the wrong shape.
     pub fn set_missed(&mut self, name: &str, original: &str, column: Option<&Column>) {
         let fits = |own: &Column| column.is_none_or(|column| column.shape() == own.shape());
         if !self.get(name).is_some_and(fits) {
             let column = column.cloned().or_else(|| Self::standard(0).remove(original));
-            let column = column.unwrap_or_else(|| Column::zeroed(name, Shape::f32(1)));
+            let width = match original {
+                "normal" | "tangent" => 3,
+                "uv" => 2,
+                _ => 1,
+            };
+            let column = column.unwrap_or_else(|| Column::zeroed(name, Shape::f32(width)));
             self.set(column.at_default().renamed(name));
         }
     }

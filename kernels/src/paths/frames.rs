@@ -9,9 +9,9 @@ use crate::memory::Buffer;
 use crate::{Exec, MORSEL, Result};
 
 /// The f32 unit direction from each point's previous neighbour to its next, or zero where there is
-/// none. Refuses a geometry with no polyline or no f32 `P`.
+/// none. Refuses a geometry with points but no polyline, or with no f32 `P`.
 pub fn tangents(exec: &Exec, geometry: &Geometry) -> Result<[Plane; 3]> {
-    let lines = Polylines::required(exec, geometry)?;
+    let lines = Polylines::unless_empty(exec, geometry)?;
     let positions = geometry.points().require_f32("P", 3)?.vectors();
     let visits = Visits::new(exec, &lines, geometry.points().len())?;
     tangents_along(exec, &lines, &visits, &positions)

@@ -131,14 +131,15 @@ pub struct Joined<'a> {
 impl<'a> Joined<'a> {
     /// Samples a geometry's polylines by one running arc, which the jumps between them add nothing to.
     pub fn sample(exec: &Exec, geometry: &'a Geometry, pitch: Pitch<f64>) -> Result<Self> {
-        let lines = Polylines::required(exec, geometry)?;
+        let lines = Polylines::unless_empty(exec, geometry)?;
         let positions = &geometry.points().require_f32("P", 3)?.vectors();
         let (segments, mut ends) = segment_lengths(exec, &lines, positions)?;
         accumulate(&mut ends);
-        let (ends, is_ring) = (&*ends, lines.iter().all(|line| line.is_closed()));
-        let length = ends[ends.len() - 1];
+        let (ends, is_ring) =
+            (&*ends, !lines.is_empty() && lines.iter().all(|line| line.is_closed()));
+        let length = ends.last().copied().unwrap_or(0.0);
         let arcs = joined_arcs(exec, length, is_ring, pitch)?;
-        let arcs = &*arcs;
+        let arcs = if ends.is_empty() { &[] } else { &*arcs };
 
         let mut found: Buffer<u32> = exec.buffer(arcs.len())?;
         exec.workers.chunks(&mut found, MORSEL, |start, part| {

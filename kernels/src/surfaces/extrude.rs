@@ -46,7 +46,7 @@ impl Extrusion<'_> {
         let is_linked = marks.transpose()?.is_some_and(Column::is_links);
         let lines = match is_linked && primitives.is_empty() {
             true => Polylines::of(exec, outlines)?,
-            false => Polylines::required(exec, outlines)?,
+            false => Polylines::unless_empty(exec, outlines)?,
         };
         let table = ArcTable::new(exec, lines, outlines.points().require_f32("P", 3)?.vectors())?;
         let (lines, positions) = (table.lines(), table.positions());

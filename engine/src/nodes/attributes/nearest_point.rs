@@ -36,7 +36,7 @@ impl Kernel for SampleNearestPoint {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (input, sites) = (cx.geometry("in")?, cx.geometry("source")?.points());
+        let (input, sites) = (cx.geometry("in")?, cx.geometry_or_empty("source")?.points());
         let (exec, points) = (cx.exec, input.points());
         ensure!(
             [&self.distance_attr, &self.index_attr, &self.attribute].iter().any(|n| !n.is_empty()),
@@ -46,7 +46,9 @@ impl Kernel for SampleNearestPoint {
         check_report(points, &self.index_attr, Shape::I32)?;
         let queries = points.require_vector("P")?.vectors();
         let positions = sites.require_vector("P").map_err(on_source)?.vectors();
-        let copied = (!self.attribute.is_empty()).then(|| sites.require(&self.attribute));
+        let is_absent = sites.is_empty() && sites.get(&self.attribute).is_none();
+        let copied = !self.attribute.is_empty() && !is_absent;
+        let copied = copied.then(|| sites.require(&self.attribute));
         let copied = copied.transpose().map_err(on_source)?;
         let limits = cx.scalar(&self.max_distance, input, Domain::Point)?;
 
@@ -62,9 +64,11 @@ impl Kernel for SampleNearestPoint {
             let indices = exec.collect(picks.len(), |point| picks[point].cast_signed())?;
             written.set(Column::new(&self.index_attr, Type::I32, [indices]).with_default(&[-1.0]));
         }
+        let name = name_or(&self.out_attribute, &self.attribute);
         if let Some(column) = copied {
-            let name = name_or(&self.out_attribute, &self.attribute);
             written.set(overlay(exec, written, name, column, picks)?);
+        } else if !self.attribute.is_empty() {
+            written.set_missed(name, &self.attribute, None);
         }
         one(output)
     }

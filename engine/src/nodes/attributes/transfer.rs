@@ -27,7 +27,7 @@ choice!(
 
 declare! {
     /// Brings one attribute of `source` onto the points of `in`. A point that misses the source's
-    /// triangles keeps the value it had, or gets the source's default.
+    /// triangles keeps the value it had, or gets the source's default. All miss an empty source.
     struct TransferAttribute(
         "transferAttribute", Attribute, [Pin::IN, Pin::geometry("source")], [Pin::OUT]
     ) as Kernel {
@@ -78,7 +78,7 @@ impl Kernel for TransferAttribute {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (input, source) = (cx.geometry("in")?, cx.geometry("source")?);
+        let (input, source) = (cx.geometry("in")?, cx.geometry_or_empty("source")?);
         ensure!(
             self.hit_attr.is_empty() || self.hit_attr != self.name,
             "\"hitAttr\" would overwrite the transferred attribute {:?}",
@@ -96,6 +96,12 @@ impl Kernel for TransferAttribute {
             "mapping \"nearest\" reads points, but \"attrDomain\" is \"{domain}\"; \
              promote the attribute, or use \"uv\" or \"raycast\""
         );
+        if source.points().is_empty() {
+            let mut output = input.clone();
+            output.points_mut().set_missed(&self.name, &self.name, source[domain].get(&self.name));
+            reports.write(cx.exec, &mut output, &cx.exec.filled(input.points().len(), MISS)?)?;
+            return one(output);
+        }
         let (column, mut output) =
             (source[domain].require(&self.name).map_err(on_source)?, input.clone());
 

@@ -1,5 +1,7 @@
 //! `transferByIndex`: attributes from the source point with a computed number.
 
+use std::borrow::Cow;
+
 use pcg_kernels::attributes::overlay;
 use pcg_kernels::geometry::{Attributes, Column, Domain, STANDARD_NAMES};
 use pcg_kernels::spatial::MISS;
@@ -49,8 +51,15 @@ impl Kernel for TransferByIndex {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (input, table) = (cx.geometry("in")?, cx.geometry("source")?.points());
-        let columns = self.columns(input.points(), table)?;
+        let (input, table) = (cx.geometry("in")?, cx.geometry_or_empty("source")?.points());
+        let mut table = Cow::Borrowed(table);
+        for (place, name) in self.attributes.iter().enumerate() {
+            if table.is_empty() && table.get(name).is_none() {
+                let own = input.points().get(self.out_names.get(place).unwrap_or(name));
+                table.to_mut().set_missed(name, name, own);
+            }
+        }
+        let columns = self.columns(input.points(), &table)?;
         let reports = HitReports { hit: &self.hit_attr, miss_count: &self.miss_count_attr };
         reports.check(input)?;
 
@@ -89,7 +98,7 @@ impl TransferByIndex {
             columns.extend(table.columns().iter().filter(|c| !STANDARD_NAMES.contains(&c.name())));
         }
         ensure!(
-            !columns.is_empty(),
+            !columns.is_empty() || table.is_empty(),
             "the source has only standard attributes; name those to copy in \"attributes\""
         );
         let mut out_names = self.out_names.iter().map(String::as_str);

@@ -70,7 +70,7 @@ impl Kernel for BoxContact {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (input, targets) = (cx.geometry("in")?, cx.geometry("targets")?);
+        let (input, targets) = (cx.geometry("in")?, cx.geometry_or_empty("targets")?);
         self.check_reports(input.points())?;
         let slots = PairSlots {
             query: &self.pair_query_attr,

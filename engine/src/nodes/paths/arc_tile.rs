@@ -66,6 +66,9 @@ impl ArcTile {
         if !self.path_attr.is_empty() {
             return Ok(ranges.require_scalar(&self.path_attr)?.numbers(0));
         }
+        if lines.is_empty() && ranges.is_empty() {
+            return Ok(Numbers::Constant(0.0));
+        }
         let count = lines.len();
         ensure!(
             count == 1,
@@ -77,9 +80,10 @@ impl ArcTile {
 
 impl Kernel for ArcTile {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, path, geometry) = (cx.exec, cx.geometry("path")?, cx.geometry("ranges")?);
+        let (exec, path, geometry) =
+            (cx.exec, cx.geometry_or_empty("path")?, cx.geometry_or_empty("ranges")?);
         self.check_params()?;
-        let (table, ranges) = (&ArcTable::of(exec, path)?, geometry.points());
+        let (table, ranges) = (&ArcTable::of_possibly_empty(exec, path)?, geometry.points());
         let evaluate = |param| cx.scalar(param, geometry, Domain::Point);
         let (spacing, flare, taper) =
             (evaluate(&self.spacing)?, evaluate(&self.flare)?, evaluate(&self.taper)?);

@@ -34,7 +34,7 @@ declare! {
 
 impl Kernel for PathClip {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         require_distinct(&[
             ("runIndexAttr", &self.run_index_attr),
             ("lengthAttr", &self.length_attr),

@@ -45,14 +45,14 @@ impl Kernel for PathScan {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input, fold) = (cx.exec, cx.geometry("in")?, self.reduce);
+        let (exec, input, fold) = (cx.exec, cx.geometry_or_empty("in")?, self.reduce);
         ensure!(
             !self.normalize || fold == Fold::Sum,
             "\"normalize\" divides by a sum; turn it off, or set \"reduce\" to \"sum\""
         );
         require_apart(&[("totalAttr", &self.total_attr)], ("outName", &self.out_name))?;
         let source = source(input, &self.name, &self.out_name)?;
-        let lines = Polylines::required(exec, input)?;
+        let lines = Polylines::unless_empty(exec, input)?;
         let visits = Visits::new(exec, &lines, input.points().len())?;
 
         let mut output = input.clone();
@@ -97,12 +97,12 @@ impl Kernel for PathRuns {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input, fold) = (cx.exec, cx.geometry("in")?, self.reduce);
+        let (exec, input, fold) = (cx.exec, cx.geometry_or_empty("in")?, self.reduce);
         require_names(&[("boundary", &self.boundary)])?;
         require_apart(&[("boundary", &self.boundary)], ("outName", &self.out_name))?;
         let source = source(input, &self.name, &self.out_name)?;
         let flags = input.points().require_scalar(&self.boundary)?.numbers(0);
-        let lines = Polylines::required(exec, input)?;
+        let lines = Polylines::unless_empty(exec, input)?;
         let seams = if self.wrap { flags } else { NO_FLAGS };
         let backward = self.direction == Direction::Backward;
         let visits = visits_from_flags(exec, &lines, input.points().len(), seams, backward)?;

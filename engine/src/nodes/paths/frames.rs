@@ -21,7 +21,7 @@ impl Kernel for WriteTangents {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
+        let input = cx.geometry_or_empty("in")?;
         require_names(&[("name", &self.name)])?;
         forbid(&[("name", &self.name)], "P")?;
         let mut output = input.clone();

@@ -32,8 +32,8 @@ impl Kernel for PathPointAt {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
-        let (table, points) = (ArcTable::of(cx.exec, input)?, input.points());
+        let input = cx.geometry_or_empty("in")?;
+        let (table, points) = (ArcTable::of_possibly_empty(cx.exec, input)?, input.points());
         let targets = cx.scalar(&self.parameter.rounded(), input, Domain::Point)?;
         let (positions, as_share) = (points.require("P")?.planes(), self.mode == Unit::Fraction);
         let samples =

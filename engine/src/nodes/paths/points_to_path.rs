@@ -36,11 +36,11 @@ impl Kernel for PointsToPath {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
+        let input = cx.geometry("in").or_else(|_| cx.geometry_or_empty("in"))?;
         let (points, mut output) = (input.points(), input.clone());
         let (len, skip_short) = (points.len(), self.short_groups == ShortGroups::Skip);
         ensure!(
-            len >= 2 || skip_short,
+            len != 1 || skip_short,
             "a path needs 2 or more points, but the input has {len}; set \"shortGroups\" to \
              \"skip\" to pass it through"
         );
@@ -52,6 +52,8 @@ impl Kernel for PointsToPath {
             let (group, order) = (group.transpose()?, order.transpose()?);
             let threading = Threading { group, order, closed: self.closed, skip_short };
             output.set_primitives(threading.thread(cx.exec, len)?, POLYLINE);
+        } else if !skip_short {
+            output.set_primitives(Default::default(), POLYLINE);
         }
         one(output)
     }

@@ -72,13 +72,13 @@ impl Kernel for RunFit {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         self.check_params()?;
         let numbers =
             |name: &str| input.points().require_scalar(name).map(|column| column.numbers(0));
         let values = numbers(&self.value_attr)?;
         let arcs = (!self.arc_attr.is_empty()).then(|| numbers(&self.arc_attr)).transpose()?;
-        let table = ArcTable::of(exec, input)?;
+        let table = ArcTable::of_possibly_empty(exec, input)?;
         let gap = cx.scalar(&self.gap, input, Domain::Primitive)?;
         let period = cx.scalar(&self.period, input, Domain::Primitive)?;
         let splitting =

@@ -24,9 +24,10 @@ declare! {
 
 impl Kernel for PointScatterOnPath {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, path, seed) = (cx.exec, cx.geometry("path")?, self.seed.always(cx.seed));
+        let (exec, path, seed) =
+            (cx.exec, cx.geometry_or_empty("path")?, self.seed.always(cx.seed));
         require_names(&[("arcAttr", &self.arc_attr)])?;
-        let table = ArcTable::of(exec, path)?;
+        let table = ArcTable::of_possibly_empty(exec, path)?;
         let counts = cx.with_seed(seed).scalar(&self.count.rounded(), path, Domain::Primitive)?;
         let Scattered { positions, arcs, seeds, blocks } =
             lookup::scatter(exec, &table, counts.numbers(), seed)?;

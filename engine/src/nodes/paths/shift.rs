@@ -60,7 +60,7 @@ impl Kernel for PathShift {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         self.check_names()?;
         let (lines, mut output) = (Polylines::of(exec, input)?, input.clone());
         let shift = Shift::new(exec, &lines, input.points().len(), self.offset, self.out_of_range)?;

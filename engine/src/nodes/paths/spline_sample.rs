@@ -28,7 +28,7 @@ declare! {
 
 impl Kernel for SplineSample {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         forbid(&[("sampledLengthAttr", &self.sampled_length_attr)], PRIMTYPE)?;
         check_sample_arc(input, &self.sample_arc_attr)?;
         let pitch = match self.mode {

@@ -1,6 +1,6 @@
 //! `transferAlongPath`: a path's attributes, read at the arc positions that other points hold.
 
-use pcg_kernels::geometry::{Attributes, Column, STANDARD_NAMES, Type};
+use pcg_kernels::geometry::{Attributes, Column, Geometry, STANDARD_NAMES, Shape, Type};
 use pcg_kernels::groups::require_all;
 use pcg_kernels::paths::ArcTable;
 use pcg_kernels::paths::lookup::Stations;
@@ -47,6 +47,21 @@ impl TransferAlongPath {
         Ok(extras)
     }
 
+    /// With no path to read, the points keep what they have, and get zeros for the rest.
+    fn without_path(&self, path: &Attributes, at: &Geometry) -> Result<Geometry> {
+        name_set("attributes", &self.attributes)?;
+        let names: Vec<&str> = match self.attributes.is_empty() {
+            true => self.sources(path).into_iter().flatten().map(Column::name).collect(),
+            false => self.attributes.iter().map(String::as_str).collect(),
+        };
+        let mut output = at.clone();
+        for name in names {
+            let blended = path.get(name).map(|it| Column::zeroed(name, Shape::f32(it.width())));
+            output.points_mut().set_missed(name, name, blended.as_ref());
+        }
+        Ok(output)
+    }
+
     fn check_normalized(&self, sources: &[&Column]) -> Result<()> {
         let by_name: FxHashMap<_, _> =
             sources.iter().map(|column| (column.name(), column)).collect();
@@ -69,8 +84,12 @@ impl Kernel for TransferAlongPath {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, path, at) = (cx.exec, cx.geometry("path")?, cx.geometry("at")?);
+        let (exec, path, at) =
+            (cx.exec, cx.geometry_or_empty("path")?, cx.geometry_or_empty("at")?);
         require_names(&[("arcAttr", &self.arc_attr)])?;
+        if path.points().is_empty() {
+            return one(self.without_path(path.points(), at)?);
+        }
         let table = ArcTable::of(exec, path)?;
         let (lines, length) = (table.lines().len(), table.curve(0).length());
         ensure!(

@@ -40,7 +40,7 @@ impl Kernel for PolygonBoolean {
         super::finish(
             cx,
             self.plane,
-            boolean.apply(cx.exec, cx.geometry("in")?, cx.optional_geometry("clip")?)?,
+            boolean.apply(cx.exec, cx.geometry_or_empty("in")?, cx.optional_geometry("clip")?)?,
         )
     }
 }

@@ -30,7 +30,7 @@ impl Kernel for SplitPolygons {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (polygons, cutters) = (cx.geometry("in")?, cx.geometry("cutters")?);
+        let (polygons, cutters) = (cx.geometry_or_empty("in")?, cx.geometry_or_empty("cutters")?);
         let kerf = self.kerf.rounded();
         if let Some(kerf) = kerf.plain() {
             ensure!(

@@ -57,7 +57,10 @@ impl Kernel for SampleNearestPath {
             [0.0, ..] if self.position_attr == "P" => width.most,
             moves => moves,
         };
-        Reach::near("source", "maxDistance", width).moving(moves)
+        Reach::near("source", "maxDistance", width)
+            .moving(moves)
+            .numbering("arcAttr", &self.arc_attr)
+            .of_consulted(&["arcAttr"])
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

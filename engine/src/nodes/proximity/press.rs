@@ -1,6 +1,6 @@
 //! `pressGround`: ground that is cut and filled to fit roads and pads.
 
-use pcg_kernels::geometry::{Domain, Numbers};
+use pcg_kernels::geometry::Domain;
 use pcg_kernels::proximity::{ClosedAs, Press};
 use pcg_kernels::{Result, ensure};
 
@@ -53,16 +53,13 @@ impl Kernel for PressGround {
             "\"weightAttr\" cannot be {:?}; choose another name",
             self.weight_attr
         );
-        let is_usable = source.topology().counts.iter().any(|&count| count > 1);
-        if !is_usable {
+        if source.topology().counts.iter().all(|&count| count < 2) {
             super::warn_unusable(cx, source, "has no line of two points", "give its paths more");
         }
-        // An empty source need not have what the field reads.
-        let widths = is_usable.then(|| cx.scalar(&self.width, source, Domain::Point));
-        let widths = widths.transpose().map_err(|fault| fault.on_input("source"))?;
+        let widths = cx.on_consulted(&self.width, source).map_err(|it| it.on_input("source"))?;
         let margins = cx.scalar(&self.margin, input, Domain::Point)?;
         let press = Press {
-            widths: widths.as_ref().map_or(Numbers::Constant(0.0), |widths| widths.numbers()),
+            widths: widths.numbers(),
             margins: margins.numbers(),
             shoulder: self.shoulder,
             depth: self.depth,

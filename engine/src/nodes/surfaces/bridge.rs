@@ -26,7 +26,7 @@ impl Kernel for BridgePaths {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let sides = [cx.geometry("from")?, cx.geometry("to")?];
+        let sides = [cx.geometry_or_empty("from")?, cx.geometry_or_empty("to")?];
         one(bridge(cx.exec, sides, &self.pair_attr, self.flip)?)
     }
 }

@@ -5,7 +5,7 @@ use pcg_kernels::geometry::Domain;
 use pcg_kernels::surfaces::{ContourLattice, Inside};
 use pcg_kernels::{Result, ensure, refuse};
 
-use super::volume::input_bounds;
+use super::volume::bounds;
 use crate::Field;
 use crate::field::Term;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
@@ -46,8 +46,9 @@ impl Kernel for MeshFromField {
                  changes with the box and which has no attributes of the input; use `position`"
             );
         }
-        let bounds = input_bounds(cx)?.unwrap_or([self.bounds_min, self.bounds_max]);
-        let Some(lattice) = ContourLattice::cover(cx.exec, bounds, cell_size)? else {
+        let bounds = bounds(cx, [self.bounds_min, self.bounds_max])?;
+        let lattice = bounds.map(|bounds| ContourLattice::cover(cx.exec, bounds, cell_size));
+        let Some(lattice) = lattice.transpose()?.flatten() else {
             return one(ContourLattice::empty_mesh(cx.exec)?);
         };
         let samples = lattice.samples(cx.exec, cx.seed)?;

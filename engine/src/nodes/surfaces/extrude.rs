@@ -51,7 +51,7 @@ impl Kernel for ExtrudePolygon {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let outlines = cx.geometry("in")?;
+        let outlines = cx.geometry_or_empty("in")?;
         ensure!(
             self.sides || self.caps != Caps::None,
             "with \"sides\" false and \"caps\" \"none\" there is nothing to make; turn one on"

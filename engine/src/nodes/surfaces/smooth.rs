@@ -22,7 +22,7 @@ impl Kernel for SmoothNormals {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let mut mesh = cx.geometry("in")?.clone();
+        let mut mesh = cx.geometry_or_empty("in")?.clone();
         let normals = smooth_normals(cx.exec, &mesh, self.angle, self.weld_distance)?;
         mesh.points_mut().set(normals);
         one(mesh)

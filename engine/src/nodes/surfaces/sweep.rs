@@ -101,7 +101,7 @@ impl Kernel for SweepProfile {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let paths = cx.geometry("in")?;
+        let paths = cx.geometry_or_empty("in")?;
         let (profile, scale) = match self.profile {
             Section::Circle => {
                 (Profile::circle(self.sides as usize, self.cap_center), &self.radius)

@@ -1,7 +1,7 @@
 //! `volumeSample`: a grid of points through a box.
 
 use glam::DVec3;
-use pcg_kernels::geometry::{Domain, Geometry};
+use pcg_kernels::geometry::{Attributes, Domain, Geometry};
 use pcg_kernels::surfaces::{Volume, finite_bounds};
 use pcg_kernels::{Result, ensure};
 
@@ -29,7 +29,9 @@ impl Kernel for VolumeSample {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (cell_size, seed) = (self.cell_size, self.seed.always(cx.seed));
         ensure!(cell_size > 0.0, "param \"cellSize\" must be above 0, not {cell_size}");
-        let bounds = input_bounds(cx)?.unwrap_or([self.bounds_min, self.bounds_max]);
+        let Some(bounds) = bounds(cx, [self.bounds_min, self.bounds_max])? else {
+            return one(Geometry::cloud(Attributes::standard(0)));
+        };
         let volume = Volume::fit(cx.exec, bounds, cell_size, seed)?;
         let mut cloud = Geometry::cloud(volume.centres(cx.exec)?);
         let jitter = cx.with_seed(seed).scalar(&self.jitter.rounded(), &cloud, Domain::Point)?;
@@ -38,7 +40,11 @@ impl Kernel for VolumeSample {
     }
 }
 
-/// The box around the optional input.
-pub(super) fn input_bounds(cx: &Context) -> Result<Option<[DVec3; 2]>> {
-    cx.optional_geometry("in")?.map(|input| finite_bounds(cx.exec, input.points())).transpose()
+/// The box around the optional input, or else the node's `own`. An empty input has none.
+pub(super) fn bounds(cx: &Context, own: [DVec3; 2]) -> Result<Option<[DVec3; 2]>> {
+    match cx.optional_geometry("in")?.map(Geometry::points) {
+        Some(points) if points.is_empty() => Ok(None),
+        Some(points) => finite_bounds(cx.exec, points).map(Some),
+        None => Ok(Some(own)),
+    }
 }

@@ -1,6 +1,7 @@
 //! The values and refusals of the per-point nodes, the primitive filters and the spawner.
 
 mod copies;
+mod empty;
 mod filters;
 mod moves;
 mod point_list;

@@ -63,7 +63,7 @@ impl Kernel for PathCoverage {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (path, boxes) = (cx.geometry("path")?, cx.geometry("boxes")?);
+        let (path, boxes) = (cx.geometry_or_empty("path")?, cx.geometry_or_empty("boxes")?);
         self.check_params()?;
         let tangents;
         let across = if self.across_attr.is_empty() {
@@ -78,7 +78,7 @@ impl Kernel for PathCoverage {
         let scalar = |param: &Scalar| cx.scalar(&param.rounded(), path, Domain::Point);
         let direction = cx.vector(&self.direction.rounded(), path, Domain::Point)?;
         let (near, far, spread) = (scalar(&self.near)?, scalar(&self.far)?, scalar(&self.spread)?);
-        let box_size = cx.vector(&self.box_size.rounded(), boxes, Domain::Point)?;
+        let box_size = cx.on_consulted(&self.box_size.rounded(), boxes)?;
         let fans = Fans {
             points: path.points(),
             direction: direction.vectors(),

@@ -43,12 +43,12 @@ impl Kernel for OcclusionCull {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (boxes, sight) = (cx.geometry("in")?, cx.geometry("sight")?);
+        let (boxes, sight) = (cx.geometry("in")?, cx.geometry_or_empty("sight")?);
         let push_step = self.push_step;
         ensure!(push_step > 0.0, "param \"pushStep\" must be above 0, not {push_step}");
         let include = cx.scalar(&self.include, boxes, Domain::Point)?;
-        let look_ahead = cx.scalar(&self.look_ahead, sight, Domain::Point)?;
-        let eye_offset = cx.vector(&self.eye_offset, sight, Domain::Point)?;
+        let look_ahead = cx.on_consulted(&self.look_ahead, sight)?;
+        let eye_offset = cx.on_consulted(&self.eye_offset, sight)?;
         let push_axis = cx.vector(&self.push_axis, boxes, Domain::Point)?;
         let push_max = cx.scalar(&self.push_max, boxes, Domain::Point)?;
         let push_clearance = cx.scalar(&self.push_clearance, boxes, Domain::Point)?;

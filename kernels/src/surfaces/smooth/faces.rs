@@ -26,7 +26,7 @@ pub(super) struct Faces {
 }
 
 impl Faces {
-    /// Refuses a mesh that has no polygon.
+    /// Refuses a mesh that has points but no polygon.
     pub fn of(exec: &Exec, mesh: &Geometry, positions: Vectors) -> Result<Self> {
         let triangles = fans(exec, mesh)?;
         let (mut faces, listed) = (exec.buffer(triangles.len())?, &*triangles);
@@ -78,9 +78,9 @@ fn fans(exec: &Exec, mesh: &Geometry) -> Result<Buffer<Triangle>> {
     };
     let fans = Blocks::new(exec, counts.len(), size_of::<Face>(), "triangles", size)?;
     ensure!(
-        fans.total() > 0,
+        fans.total() > 0 || mesh.points().is_empty(),
         "the input has no polygon (a {POLY:?} of 3 or more vertices) among its {} points and {} \
-         primitives; connect a mesh that is not empty, and set topology to \"keep\" on any filter",
+         primitives; connect a mesh, and set topology to \"keep\" on any filter",
         mesh.points().len(),
         counts.len()
     );

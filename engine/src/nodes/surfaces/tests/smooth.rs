@@ -60,7 +60,6 @@ fn a_polygon_is_a_fan_and_a_point_on_no_face_keeps_its_normal() {
 
 #[test]
 fn a_mesh_without_polygons_or_with_another_normal_is_refused() {
-    assert_refuses(smooth(Geometry::builder([])), "no polygon");
     assert_refuses(smooth(path(&[[0.0; 3], [1.0; 3], [2.0; 3]], true)), "no polygon");
     assert_refuses(smooth(corner(0.0).attribute(Domain::Point, "normal", [1_i32; 6])), "as i32");
 }

@@ -32,7 +32,6 @@ fn an_input_gives_the_bounds_of_its_finite_points() {
     let grid = around(&[Vec3::splat(4.0), odd, Vec3::splat(3.0)]).geometry();
     assert_eq!(values::<Vec3>(&grid, "P"), [Vec3::splat(3.5)]);
     assert_refuses(around(&[odd]), "no point with a finite position");
-    assert_refuses(around(&[]), "no point with a finite position");
 }
 
 #[test]
