@@ -10,10 +10,13 @@ mod boxes;
 mod bricks;
 mod building;
 mod grammars;
+mod ids;
 mod paths;
 mod polygons;
 mod proximity;
+mod roads;
 mod setup;
+mod spacing;
 mod spatial;
 mod surfaces;
 
@@ -63,14 +66,17 @@ fn main() -> ExitCode {
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let families = [
         spatial::CASES,
+        spacing::CASES,
         paths::CASES,
         proximity::CASES,
         surfaces::CASES,
         building::CASES,
         polygons::CASES,
+        roads::CASES,
         boxes::CASES,
         grammars::CASES,
         bricks::CASES,
+        ids::CASES,
         awkward::CASES,
     ];
     for (name, setup) in families.concat() {

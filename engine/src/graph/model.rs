@@ -91,6 +91,7 @@ pub(crate) enum Wrapper {
     ForEach,
     RepeatUntil,
     ApplyRules,
+    WithNormals,
 }
 
 /// One pin of one node, both by index. Whether it is an input or an output follows from its use.
@@ -216,6 +217,11 @@ impl Node {
     pub fn label(&self) -> String {
         let file = self.file().map(|file| format!(" {file}")).unwrap_or_default();
         format!("{}{file}", self.type_name())
+    }
+
+    /// The name of the primitive that is its body.
+    pub fn primitive(&self) -> Option<&str> {
+        if let Some(Origin::Primitive { name, .. }) = &self.origin { Some(name) } else { None }
     }
 
     /// Names this node as the one at fault.

@@ -5,13 +5,16 @@ mod clip;
 mod columns;
 mod folds;
 mod frames;
+mod offset;
 mod point_at;
 mod points_to_path;
 mod resample;
+mod road;
 mod run_fit;
 mod scatter;
 mod segments;
 mod shift;
+mod smooth;
 mod spline_sample;
 #[cfg(test)]
 mod tests;
@@ -35,4 +38,7 @@ pub(super) const TYPES: super::Family = &[
     run_fit::RunFit::node_type,
     arc_tile::ArcTile::node_type,
     clip::PathClip::node_type,
+    smooth::PathSmooth::node_type,
+    offset::PathOffset::node_type,
+    road::RoadSurface::node_type,
 ];

@@ -1,5 +1,7 @@
 //! Small worlds for the tests to share.
 
+mod detail;
+mod edits;
 mod files;
 #[cfg(feature = "io")]
 mod fingerprints;
@@ -12,6 +14,7 @@ mod seams;
 mod settings;
 mod sharing;
 mod sources;
+mod spacing;
 mod verification;
 
 use std::collections::BTreeMap;
