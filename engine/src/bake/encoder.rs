@@ -11,7 +11,7 @@ use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
 use super::warnings::{CellWarnings, Tallies};
 use crate::ceilings::deeper;
-use crate::io::{Exporter, Format, Table};
+use crate::io::{Exporter, Format, Table, tile_normals};
 use crate::world::{Blueprint, CellContext, CellCooker, CellMode};
 use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
 
@@ -33,6 +33,8 @@ pub(super) struct CellEncoder<'a> {
     walk: &'a Walk<'a>,
     cancel: &'a Cancel,
     denies_warnings: bool,
+    /// What its cells are, or would be, written as.
+    export: (&'a Exporter, Format),
     cookers: Vec<OnceLock<Result<CellCooker>>>,
     warnings: CellWarnings,
     tallies: Mutex<Tallies>,
@@ -45,6 +47,7 @@ impl<'a> CellEncoder<'a> {
         walk: &'a Walk,
         cancel: &'a Cancel,
         denies_warnings: bool,
+        export: (&'a Exporter, Format),
     ) -> Self {
         let cookers = blueprint.levels().iter().map(|_| OnceLock::new()).collect();
         Self {
@@ -53,6 +56,7 @@ impl<'a> CellEncoder<'a> {
             walk,
             cancel,
             denies_warnings,
+            export,
             cookers,
             warnings: CellWarnings::default(),
             tallies: Mutex::default(),
@@ -77,6 +81,7 @@ impl<'a> CellEncoder<'a> {
             let sources = sources.collect::<Result<Vec<_>>>()?;
             let mut cooked = self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel)?;
             self.tallies.lock().take(visit.level, &mut cooked.warnings);
+            cooked.warnings.extend(self.export_warnings(visit, &cooked)?);
             if let Err(error) = cooked.scene() {
                 let level = &self.blueprint.levels()[visit.level];
                 return Err(level.blame(error.within(format_args!("cell {}", visit.coord))));
@@ -88,6 +93,23 @@ impl<'a> CellEncoder<'a> {
             Ok(cooked)
         };
         visit.cooked.get_or_init(cook).as_ref().map_err(Error::clone)
+    }
+
+    /// What its files would get wrong of a cell.
+    fn export_warnings(&self, visit: &Visit, cooked: &Cooked) -> Result<Vec<Warning>> {
+        let (level, (exporter, format)) = (&self.blueprint.levels()[visit.level], self.export);
+        if !level.is_baked() || self.walk.wanted[visit.level].is_empty() {
+            return Ok(Vec::new());
+        }
+        let baked = level.to_draw(cooked);
+        let mut warnings = exporter.stale_normals(&baked, format);
+        if matches!(level.mode(), CellMode::Xz | CellMode::Xyz) {
+            let cell = self.cooker(visit.level)?.context(visit.coord, &[]);
+            warnings.extend(tile_normals(&baked, format, [cell.min(), cell.max()]));
+        }
+        let place =
+            |it: Warning| it.within(format_args!("cell {}", visit.coord)).in_level(level.name());
+        Ok(warnings.into_iter().map(place).collect())
     }
 
     /// What is written of a cell.

@@ -148,8 +148,14 @@ impl<'a> Bake<'a> {
     }
 
     fn encoder<'e>(&'e self, engine: &'e Engine, walk: &'e Walk) -> CellEncoder<'e> {
-        let encoder =
-            CellEncoder::new(engine, self.blueprint, walk, &self.cancel, self.denies_warnings);
+        let encoder = CellEncoder::new(
+            engine,
+            self.blueprint,
+            walk,
+            &self.cancel,
+            self.denies_warnings,
+            (&self.exporter, self.format),
+        );
         if self.shard != Shard::WHOLE {
             (0..self.blueprint.levels().len()).for_each(|level| encoder.skip_cell(level));
         }
