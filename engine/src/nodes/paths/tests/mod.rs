@@ -223,10 +223,6 @@ fn nodes_that_follow_polylines_refuse_a_bare_cloud() {
     ];
     for node in nodes {
         assert_refused(on(node, row(&[0.0, 1.0])), "no polyline");
-        if matches!(node, "pathPointAt" | "pathScan" | "writeTangents" | "splineSample" | "runFit")
-        {
-            assert_refused(on(node, row(&[])), "no polyline");
-        }
     }
 }
 

@@ -87,3 +87,39 @@ fn segment_distance(from: DVec3, to: DVec3, point: DVec3) -> f64 {
     let share = (point - from).dot(to - from) / from.distance_squared(to).max(1e-300);
     from.lerp(to, share.clamp(0.0, 1.0)).distance(point)
 }
+
+#[test]
+fn points_that_are_far_from_everything_are_not_searched_for() {
+    let points =
+        Vec::from_iter((0..1 << 14).map(|k| Vec3::new((k % 128) as f32, 0.0, (k / 128) as f32)));
+    let rings = parse("-9,-9 200,-9 200,200 -9,200; 2,2 4,2 4,4");
+    let limits = [
+        ("sampleNearestPath", "maxDistance"),
+        ("samplePolygon", "maxDistance"),
+        ("pressGround", "shoulder"),
+    ];
+    for (node, limit) in limits {
+        let source = lines(&rings, true).attribute(crate::Domain::Primitive, "holeOf", [-1, 0]);
+        let trial = trial(node, &points, source).param(limit, 2);
+        let cooked = trial.limits(crate::Limits::default().with_work(points.len() as u64)).cook();
+        assert!(cooked.is_ok(), "{node}: {:?}", cooked.err());
+    }
+}
+
+#[test]
+fn each_declares_how_far_it_looks_across_the_ground() {
+    let reach = |node: &str, params: &[(&str, f64)]| {
+        let mut graph = crate::Graph::new(7);
+        graph.add_node("node", node).unwrap();
+        params.iter().for_each(|&(name, it)| graph.set(&format!("node.{name}"), it).unwrap());
+        let node_type = crate::nodes::built_in().find(|it| it.name == node).unwrap();
+        match node_type.operator(&graph.nodes[0].values).reach().sight {
+            crate::nodes::Sight::Near { pin: "source", width, .. } => width.most[0],
+            other => panic!("{other:?}"),
+        }
+    };
+    assert_eq!(reach("sampleNearestPath", &[("maxDistance", 5.0)]), 5.0);
+    assert_eq!(reach("samplePolygon", &[("maxDistance", 5.0)]), f64::INFINITY);
+    assert_eq!(reach("pressGround", &[("margin", 2.0)]), 12.0);
+    assert_eq!(reach("pressGround", &[]), f64::INFINITY);
+}

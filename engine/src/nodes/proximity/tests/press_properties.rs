@@ -144,3 +144,37 @@ fn pressed_ground_has_no_step_and_its_normals_are_its_own() {
         assert!(creases < 80, "round {round}: {creases}");
     }
 }
+
+#[test]
+fn no_ground_pokes_through_a_road_surface_that_it_is_pressed_to() {
+    for (round, mut dice) in Dice::rounds(2) {
+        let (mut runs, _) = tangle(&mut dice);
+        runs.iter_mut().flatten().for_each(|point| point.y *= 0.25);
+        let paving = Trial::of("roadSurface").input("in", lines(&runs, false).build().unwrap());
+        let surface = paving.param("cornerRadius", 3).geometry();
+        let trial = Trial::of("pressGround").input("in", hills([0.0; 2], SIDE, STEP));
+        let points = read(&trial.input("source", surface.clone()).geometry(), "P");
+        let corners = read::<Vec3>(&surface, "P");
+        for face in surface.primitives() {
+            let [a, b, c] = [0, 1, 2].map(|corner| corners[face[corner] as usize]);
+            for top in [a, b, c, a.midpoint(b), b.midpoint(c), c.midpoint(a)] {
+                let ground = mesh_height(&points, top.xz()).unwrap_or(f32::MIN);
+                assert!(ground < top.y, "round {round}: {ground} at {top}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_point_is_pressed_alike_in_any_company() {
+    for (round, mut dice) in Dice::rounds(2) {
+        let (roads, corner) = (tangle(&mut dice), [(); 2].map(|()| dice.below(28) as f32 * STEP));
+        let [whole, tile] = [hills([0.0; 2], SIDE, STEP), hills(corner, 4, STEP)].map(|ground| {
+            let output = press_tangle(ground, &roads).geometry();
+            Vec::from_iter(
+                read::<Vec3>(&output, "P").into_iter().zip(read::<Vec3>(&output, "normal")),
+            )
+        });
+        assert!(tile.iter().all(|pose| whole.contains(pose)), "round {round}");
+    }
+}
