@@ -13,6 +13,7 @@ mod grammars;
 mod ids;
 mod paths;
 mod polygons;
+mod proximity;
 mod roads;
 mod setup;
 mod spacing;
@@ -67,6 +68,7 @@ fn main() -> ExitCode {
         spatial::CASES,
         spacing::CASES,
         paths::CASES,
+        proximity::CASES,
         surfaces::CASES,
         building::CASES,
         polygons::CASES,

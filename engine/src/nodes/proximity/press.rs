@@ -58,13 +58,10 @@ impl Kernel for PressGround {
             "\"weightAttr\" cannot be {:?}; choose another name",
             self.weight_attr
         );
-        let is_usable = source.topology().counts.iter().any(|&count| count > 1);
-        if !is_usable {
+        if source.topology().counts.iter().all(|&count| count < 2) {
             super::warn_unusable(cx, source, "has no line of two points", "give its paths more");
         }
-        // An empty source need not have what the field reads.
-        let widths = is_usable.then(|| cx.scalar(&self.width, source, Domain::Point));
-        let widths = widths.transpose().map_err(|fault| fault.on_input("source"))?;
+        let widths = cx.on_consulted(&self.width, source).map_err(|it| it.on_input("source"))?;
         let margins = cx.scalar(&self.margin, input, Domain::Point)?;
         // Tiles of different spacings agree on their borders' `quadSize`, but not on their longest edge.
         let quads = input.points().shaped(QUAD_SIZE, Shape::f32(1)).map(|it| it.numbers(0));
@@ -74,7 +71,7 @@ impl Kernel for PressGround {
         let spans =
             quads.filter(|_| self.margin.literal() == Some(0.0)).map(spanning).transpose()?;
         let press = Press {
-            widths: widths.as_ref().map_or(Numbers::Constant(0.0), |widths| widths.numbers()),
+            widths: widths.numbers(),
             margins: spans.as_deref().map_or(margins.numbers(), Numbers::F32),
             shoulder: self.shoulder,
             depth: self.depth,
