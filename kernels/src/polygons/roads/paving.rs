@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec2};
 
-use super::delaunay::flipped;
+use super::delaunay::{flipped, rungs};
 use super::levels::Levels;
 use super::mesh::Triangle;
 use super::network::{NONE, Network, rounded};
@@ -49,24 +49,30 @@ impl Paving {
             strips.iter().flat_map(|&it| [(it, 0), (it, 1)]).filter_map(exit).collect();
         let shared: Vec<DVec2> =
             exits.iter().flat_map(|&it| network.gates[it as usize].sides).collect();
-        let border = border(exec, network, cells, &shared)?;
+        let border = StrokeIndex::new(exec, border(exec, network, cells, &shared)?)?;
 
         // The corners are more than a tolerance from other edges, so rounding crosses none.
-        let mut arrangement = Arrangement::new(exec, network.tolerance / 64.0, border.len())?;
+        let mut arrangement =
+            Arrangement::new(exec, network.tolerance / 64.0, border.strokes().len())?;
         let mut numbers = Vec::new();
         for (place, &corner) in shared.iter().enumerate() {
             numbers
                 .push((arrangement.vertices.weld(corner), 2 * exits[place / 2] + place as u32 % 2));
         }
-        for stroke in &border {
+        for stroke in border.strokes() {
             let [from, to] = [stroke.from, stroke.to].map(|end| arrangement.vertices.weld(end));
             arrangement.edges.push(Edge { layers: IVec2::X, ..Edge::default() }.between(from, to));
         }
         let first_inner = arrangement.vertices.positions.len() as u32;
-        for inner in inner_points(exec, network, strips, border)? {
+        for inner in inner_points(network, strips, &border) {
             arrangement.vertices.weld(inner);
         }
         let known = arrangement.vertices.positions.len();
+        let widest = strips.iter().map(|&strip| network.half_width(strip)).fold(0.0, f64::max);
+        let corners = (&arrangement.vertices.positions[..], first_inner as usize);
+        for rung in rungs(exec, corners, &border, 1.5 * widest, work)? {
+            arrangement.add_cut(rung);
+        }
         let subdivision = arrangement.subdivide(exec, Crossings::Avoid { most: usize::MAX })?;
         let original = |vertex: u32| subdivision.vertices[vertex as usize].1;
         let is_inner = |vertex| (first_inner..known as u32).contains(&original(vertex));
@@ -120,16 +126,10 @@ fn border(exec: &Exec, network: &Network, cells: &[u32], fixed: &[DVec2]) -> Res
 }
 
 /// Points of the centrelines, well apart and well inside the border, which hold the surface to them.
-fn inner_points(
-    exec: &Exec,
-    network: &Network,
-    strips: &[u32],
-    border: Vec<Stroke>,
-) -> Result<Vec<DVec2>> {
+fn inner_points(network: &Network, strips: &[u32], border: &StrokeIndex) -> Vec<DVec2> {
     let narrowest =
         strips.iter().map(|&strip| network.half_width(strip)).fold(f64::INFINITY, f64::min);
-    let (border, mut points) =
-        (StrokeIndex::new(exec, border)?, Vertices::new(0.125 * narrowest, strips.len()));
+    let mut points = Vertices::new(0.125 * narrowest, strips.len());
     for gate in strips.iter().flat_map(|&strip| network.gates_of(strip)) {
         let (centre, radius) = (rounded(gate.centre.truncate()), 0.125 * gate.half_width);
         let mut is_inside = true;
@@ -140,5 +140,5 @@ fn inner_points(
             points.weld(centre);
         }
     }
-    Ok(points.positions)
+    points.positions
 }

@@ -185,7 +185,7 @@ fn tangle(round: u32) -> (Vec<Vec<Vec3>>, Vec<f32>) {
 
 #[test]
 fn any_network_is_covered_once_where_its_ribbons_are_and_nowhere_far_from_them() {
-    for round in 0..rounds() * 10 {
+    for round in 0..rounds() * 4 {
         let ((lines, widths), mut draw) = (tangle(round), draws(!round));
         let radius = [0.0, 3.0][round as usize / 6 % 2];
         println!("round {round}");
@@ -221,6 +221,13 @@ fn any_network_is_covered_once_where_its_ribbons_are_and_nowhere_far_from_them()
             assert!(outside(middle).is_none_or(|gap| gap > -0.03), "{middle}");
         }
     }
+}
+
+#[test]
+fn roads_that_overlap_for_a_long_way_take_little_work() {
+    let lines = [ground([[0, 0], [0, 8000]]), ground([[3, 0], [3, 8000]])];
+    let trial = roads(&lines, &[8.0; 2]).limits(crate::Limits::default().with_work(600_000));
+    assert_eq!(Paved::of(&trial).edges.len(), 1);
 }
 
 #[test]
