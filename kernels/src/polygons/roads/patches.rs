@@ -24,7 +24,7 @@ pub(super) struct Patches {
     pub groups: Groups,
     /// The lowest cell of each cell's patch.
     pub labels: Vec<u32>,
-    /// For each cell, whether roads meet in its patch.
+    /// For each strip, whether it is within half a width of one that meets another road.
     pub is_junction: Vec<bool>,
     /// A place where cells of one patch are more than twice the clearance apart.
     pub tangle: Option<DVec3>,
@@ -40,14 +40,16 @@ impl Patches {
             anchors.map(|(filler, cell)| [filler.anchor, cell]).chain(network.ties.iter().copied()),
         );
         let mut sets = Sets::new(network.cells());
-        let (mut meetings, mut tangle) = (Vec::new(), None);
+        let (mut is_met, mut tangle) = (vec![false; network.strips.len()], None);
         let mut is_grown = vec![false; network.strips.len()];
         Meter::work(exec, "comparisons of roads").run(|work| {
             while !joined.is_empty() {
                 for pair in joined.drain(..) {
                     sets.join(pair[0], pair[1]);
                     let is_meeting = network.is_meeting(pair);
-                    meetings.extend(is_meeting.then_some(pair[0]));
+                    if is_meeting {
+                        pair.into_iter().for_each(|strip| is_met[strip as usize] = true);
+                    }
                     let is_fillet = network.filler(pair[1]).is_some_and(|it| it.is_fillet);
                     let strips = pair.into_iter().filter(|&cell| {
                         (is_meeting || is_fillet) && network.filler(cell).is_none()
@@ -55,7 +57,7 @@ impl Patches {
                     for strip in
                         strips.filter(|&it| !std::mem::replace(&mut is_grown[it as usize], true))
                     {
-                        work.add(grow(network, &mut sets, strip))?;
+                        work.add(network.stretch(strip, |near| sets.join(strip, near)))?;
                     }
                 }
                 // Cells in or next to one patch cannot pass over each other, as it lies flat in plan.
@@ -76,32 +78,33 @@ impl Patches {
             Ok(())
         })?;
         let labels = sets.labels();
-        let mut has_meeting = vec![false; labels.len()];
-        meetings.into_iter().for_each(|cell| has_meeting[labels[cell as usize] as usize] = true);
-        let is_junction = labels.iter().map(|&label| has_meeting[label as usize]).collect();
+        let mut is_junction = is_met.clone();
+        for strip in (0..is_met.len() as u32).filter(|&strip| is_met[strip as usize]) {
+            network.stretch(strip, |near| is_junction[near as usize] = true);
+        }
         let groups = Groups::by_key(exec, labels.len(), |cell| labels[cell])?;
         Ok(Self { groups, labels, is_junction, tangle })
     }
 }
 
-/// Joins half a width of road on each side to a strip, as room to blend heights in. Returns the
-/// steps taken.
-fn grow(network: &Network, sets: &mut Sets, strip: u32) -> usize {
-    let mut steps = 0;
-    for end in 0..2 {
-        let (mut left, mut next) =
-            (network.half_width(strip), network.strips[strip as usize].links[end]);
-        while left > 0.0 && next != NONE && next != strip {
-            sets.join(strip, next);
-            let reached = network.strips[next as usize];
-            (left, next, steps) =
-                (left - (reached.arcs[1] - reached.arcs[0]), reached.links[end], steps + 1);
-        }
-    }
-    steps
-}
-
 impl Network {
+    /// Visits half a width of road on each side of a strip, which is the room to blend heights in.
+    /// Returns the steps taken.
+    fn stretch(&self, strip: u32, mut visit: impl FnMut(u32)) -> usize {
+        let mut steps = 0;
+        for end in 0..2 {
+            let (mut left, mut next) =
+                (self.half_width(strip), self.strips[strip as usize].links[end]);
+            while left > 0.0 && next != NONE && next != strip {
+                visit(next);
+                let reached = self.strips[next as usize];
+                left -= reached.arcs[1] - reached.arcs[0];
+                (next, steps) = (reached.links[end], steps + 1);
+            }
+        }
+        steps
+    }
+
     /// A cell, and its neighbours or else itself again.
     fn around(&self, cell: u32) -> [u32; 3] {
         let [before, after] = self.strips.get(cell as usize).map_or([NONE; 2], |strip| strip.links);

@@ -32,11 +32,15 @@ impl Paving {
         cells: &[u32],
         work: &mut Tally,
     ) -> Result<()> {
-        let is_junction = patches.is_junction[cells[0] as usize];
+        let triangle = |points, strip: u32| Triangle {
+            points,
+            strip,
+            is_junction: patches.is_junction[strip as usize],
+        };
         if let [strip] = *cells {
             let [first, last] = network.strips[strip as usize].gates.map(|gate| 2 * gate);
             let halves = [[first, first + 1, last + 1], [first, last + 1, last]];
-            self.triangles.extend(halves.map(|points| Triangle { points, strip, is_junction }));
+            self.triangles.extend(halves.map(|points| triangle(points, strip)));
             return Ok(());
         }
         let strips = &cells[..cells.partition_point(|&cell| network.filler(cell).is_none())];
@@ -93,7 +97,7 @@ impl Paving {
             }
             let (strip, _, steps) = levels.at(positions.iter().sum::<DVec2>() / 3.0);
             let points = corners.map(|vertex| points[original(vertex) as usize]);
-            self.triangles.push(Triangle { points, strip, is_junction });
+            self.triangles.push(triangle(points, strip));
             work.add(steps)?;
         }
         Ok(())
