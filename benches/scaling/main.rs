@@ -10,6 +10,7 @@ mod boxes;
 mod bricks;
 mod building;
 mod grammars;
+mod land;
 mod paths;
 mod polygons;
 mod setup;
@@ -66,6 +67,7 @@ fn main() -> ExitCode {
         surfaces::CASES,
         building::CASES,
         polygons::CASES,
+        land::CASES,
         boxes::CASES,
         grammars::CASES,
         bricks::CASES,

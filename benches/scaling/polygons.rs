@@ -35,7 +35,7 @@ fn union(elements: usize, spacing: f32, turned: bool) -> Setup {
 }
 
 /// Rectangles of 1.4 by 0.9, each at a random place in its own square of a grid.
-fn footprints(elements: usize, spacing: f32, turned: bool) -> Setup {
+pub fn footprints(elements: usize, spacing: f32, turned: bool) -> Setup {
     let (side, mut state) = ((elements / 10).isqrt(), 1_u64);
     let mut draw = || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
@@ -52,7 +52,7 @@ fn footprints(elements: usize, spacing: f32, turned: bool) -> Setup {
 }
 
 /// A polyline on the ground through each run of corners.
-fn polylines(runs: impl IntoIterator<Item = Vec<Vec2>>, closed: bool) -> Setup {
+pub fn polylines(runs: impl IntoIterator<Item = Vec<Vec2>>, closed: bool) -> Setup {
     let (mut positions, mut lines) = (Vec::new(), Vec::<Vec<u32>>::new());
     for run in runs {
         let first = positions.len() as u32;

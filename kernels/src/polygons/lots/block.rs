@@ -6,34 +6,22 @@ use super::allot::Allotment;
 use super::cells::{Cell, Cells};
 use super::claims::{Claim, Spacing};
 use super::rim::Rim;
+use super::site::Site;
 use super::streets::Streets;
-use super::strips::{Strip, Strips};
+use super::strips::Strips;
 use crate::hash::{bits, chain, combine};
 use crate::meter::Meter;
 use crate::polygons::canonical::Piece;
 use crate::polygons::outlines::widened;
 use crate::polygons::overlay::bounds;
-use crate::polygons::ring::{area, sides};
+use crate::polygons::ring::sides;
 use crate::polygons::skeleton::Skeleton;
 use crate::{Exec, Result};
 
 /// A lot is a sliver if its mean depth is under this share of the width, and of the depth, asked for.
 const SLIVER: f64 = 0.25;
-/// The share of a lot's frontage that the rectangle which measures its depth takes.
-const HOUSE: f64 = 0.8;
 /// What a lot costs in all.
 const LOT_BYTES: usize = 2000;
-
-/// Where a lot meets its street.
-#[derive(Clone, Copy)]
-pub(super) struct Site {
-    pub position: DVec2,
-    pub facing: DVec2,
-    pub frontage: f64,
-    pub area: f64,
-    pub depth: f64,
-    pub seed: u32,
-}
 
 /// What becomes of a polygon.
 #[derive(Default)]
@@ -94,23 +82,22 @@ impl Plan<'_> {
         let Some(cells) = Cells::of(exec, &skeleton, &strips, &claims, 2.0 * self.rounding)? else {
             return Ok(false);
         };
-        let mut allotment = self.allot(exec, &cells, &strips, &claims)?;
+        let mut allotment = self.allot(exec, &cells, &strips, &mut claims)?;
         self.merge_small(&mut allotment, &mut claims);
 
         let owners = allotment.owners;
-        let pieces = cells.pieces(exec, &owners)?.into_iter();
-        let mut pieces: Vec<_> =
-            pieces.map(|(owner, piece)| (owner, net_area(&piece), piece)).collect();
-        pieces.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        let mut pieces = cells.pieces(exec, &owners)?;
+        pieces.sort_by_key(|&(owner, _)| owner);
         let (mut last, mut rest) = (None, Vec::new());
-        for (owner, area, piece) in pieces {
-            // Where snapping has pinched a lot apart, it keeps the largest part.
-            match owner
-                .filter(|_| std::mem::replace(&mut last, owner) != owner && area >= self.min_area)
+        for (owner, piece) in pieces {
+            // Where a claim's land is pinched apart, its lot is the part with the site.
+            let claim = owner.filter(|_| owner != last).map(|claim| &claims[claim]);
+            let site = claim.map(|claim| Site::of(&strips.all[claim.strip], claim, &piece, width));
+            match site.filter(|site| site.area >= self.min_area && site.is_on(&piece, self.slack()))
             {
-                Some(claim) => {
-                    let claim = &claims[claim];
-                    division.sites.push(self.site(&strips.all[claim.strip], claim, &piece));
+                Some(site) => {
+                    last = owner;
+                    division.sites.push(site);
                     division.lots.push(piece);
                 }
                 None => rest.push(piece),
@@ -128,19 +115,17 @@ impl Plan<'_> {
         exec: &Exec,
         cells: &'c Cells,
         strips: &Strips,
-        claims: &[Claim],
+        claims: &mut [Claim],
     ) -> Result<Allotment<'c>> {
-        let mut allotment =
-            Allotment::at_frontage(exec, cells, strips, claims, 8.0 * self.rounding)?;
+        let mut allotment = Allotment::at_frontage(exec, cells, strips, claims, self.slack())?;
         let mut ranked: Vec<_> = claims.iter().enumerate().collect();
         ranked.sort_by(|a, b| strips.all[b.1.strip].rank.total_cmp(&strips.all[a.1.strip].rank));
         let has_depth = self.spacing.depth.is_finite();
         self.work.run(|work| {
             for anywhere in [false].into_iter().chain(has_depth.then_some(true)) {
                 for &(number, claim) in &ranked {
-                    let wants = |cell: &Cell| {
-                        (anywhere || cell.strip == claim.strip) && claim.holds(cell.spot)
-                    };
+                    let wants =
+                        |cell: &Cell| (anywhere || cell.strip == claim.strip) && claim.holds(cell);
                     allotment.grow(number, wants, work)?;
                 }
             }
@@ -148,7 +133,10 @@ impl Plan<'_> {
         })?;
         let is_fronted =
             |cell: &Cell| strips.all.get(cell.strip).is_none_or(|it| it.side.is_frontage);
-        allotment.absorb(|cell| cell.is_corner || (!has_depth && is_fronted(cell)));
+        // What is left of a sharp corner lies behind the lots that took it, and beside the others.
+        let may_take = |claim: usize, cell: &Cell| !has_depth || claims[claim].strip != cell.strip;
+        allotment
+            .absorb(|cell| if has_depth { cell.is_corner } else { is_fronted(cell) }, may_take);
         Ok(allotment)
     }
 
@@ -184,37 +172,8 @@ impl Plan<'_> {
         }
     }
 
-    fn site(&self, strip: &Strip, claim: &Claim, lot: &Piece) -> Site {
-        let [from, to] = claim.span;
-        let (position, along) =
-            (strip.rim.at(0.5 * (from + to)), strip.heading(claim.span, self.spacing.width));
-        let half = 0.5 * HOUSE * (strip.rim.at(to) - strip.rim.at(from)).dot(along).abs();
-        let local = |corner: DVec2| {
-            DVec2::new(along.dot(corner - position), along.perp_dot(corner - position))
-        };
-        let mut depth = f64::INFINITY;
-        for ring in lot.rings().map(widened) {
-            // The edges that close the lot from behind run against the street.
-            for (a, b) in sides(&ring).map(|(a, b)| (local(a), local(b))) {
-                if a.x > b.x && a.x > -half && b.x < half {
-                    let back = |x: f64| a.y + (b.y - a.y) * ((x - a.x) / (b.x - a.x));
-                    let (one, other) = (back(a.x.min(half)), back(b.x.max(-half)));
-                    depth = if one.max(other) > 0.0 { depth.min(one.min(other)) } else { depth };
-                }
-            }
-        }
-        let depth = if depth.is_finite() { depth.max(0.0) } else { 0.0 };
-        Site {
-            position,
-            facing: -along.perp(),
-            frontage: to - from,
-            area: net_area(lot),
-            depth,
-            seed: claim.seed,
-        }
+    /// How far snapping may have moved a lot's border.
+    fn slack(&self) -> f64 {
+        8.0 * self.rounding
     }
-}
-
-fn net_area(piece: &Piece) -> f64 {
-    piece.rings().map(|ring| area(&widened(ring))).sum()
 }

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::cells::Cell;
 use super::rim::Joint;
 use super::strips::Strip;
 use crate::hash::{combine, unit};
@@ -15,6 +16,8 @@ pub(super) struct Claim {
     pub seed: u32,
     /// Each side line, from the street back.
     sides: [[DVec2; 2]; 2],
+    /// Whether it is the first and the last of its strip, and so takes in the corner beside it.
+    is_end: [bool; 2],
 }
 
 impl Claim {
@@ -28,10 +31,12 @@ impl Claim {
         self.sides.into_iter().chain(self.back())
     }
 
-    pub fn holds(&self, point: DVec2) -> bool {
-        let is_right_of = |[from, to]: [DVec2; 2]| (to - from).perp_dot(point - from) < 0.0;
-        is_right_of(self.sides[0])
-            && !is_right_of(self.sides[1])
+    pub fn holds(&self, cell: &Cell) -> bool {
+        let is_right_of = |[from, to]: [DVec2; 2]| (to - from).perp_dot(cell.spot - from) < 0.0;
+        let is_open =
+            self.is_end.map(|is_end| is_end && cell.is_corner && cell.strip == self.strip);
+        (is_open[0] || is_right_of(self.sides[0]))
+            && (is_open[1] || !is_right_of(self.sides[1]))
             && self.back().is_none_or(is_right_of)
     }
 }
@@ -78,7 +83,8 @@ impl Strip<'_> {
         };
         let claim = |lot: usize| {
             let ((from, left), (to, right)) = (side(lot), side(lot + 1));
-            Claim { strip, span: [from, to], seed: seed(lot), sides: [left, right] }
+            let is_end = [lot == 0, lot + 1 == count];
+            Claim { strip, span: [from, to], seed: seed(lot), sides: [left, right], is_end }
         };
         (0..count).map(claim).collect()
     }

@@ -9,6 +9,7 @@ mod block;
 mod cells;
 mod claims;
 mod rim;
+mod site;
 mod streets;
 mod strips;
 
@@ -22,8 +23,9 @@ use crate::meter::Meter;
 use crate::paths::Blocks;
 use crate::rotation::{LocalAxis, orient};
 use crate::{Exec, Result, ensure};
-use block::{Division, Plan, Site};
+use block::{Division, Plan};
 use claims::Spacing;
+use site::Site;
 use streets::Streets;
 
 /// The least width and depth of a lot, as multiples of how finely its corners can be stored.

@@ -76,7 +76,8 @@ impl Rim {
 
         let (rim, mut found) = (Self::new(&marked), Vec::new());
         for ((mut start, mut joint), (end, last)) in sides(&joints) {
-            let (end, is_frontage) = (if end == 0 { marked.len() } else { end }, marked[start].1);
+            let end = if end == 0 { marked.len() } else { end };
+            let is_frontage = marked[rim.edge_at(rim.places[start].midpoint(rim.places[end]))].1;
             let heading = |place: f64| rim.heading(place - width / 2.0, place + width / 2.0);
             for corner in start + 1..end {
                 let [from, place, to] = [start, corner, end].map(|corner| rim.places[corner]);
@@ -106,26 +107,32 @@ impl Rim {
             (arriving.dot(leaving), arriving.perp_dot(leaving))
         };
         let bends: Vec<_> = (0..len).map(bend).collect();
-        let changes = |&corner: &usize| {
-            self.is_frontage[corner] != self.is_frontage[(corner + len - 1) % len]
+        let is_near = |chosen: &BTreeSet<usize>, corner: usize, distance: f64| {
+            let earlier = chosen.range(..corner).next_back().or(chosen.last());
+            let later = chosen.range(corner..).next().or(chosen.first());
+            earlier.into_iter().chain(later).any(|&other| {
+                let apart = (self.places[other] - self.places[corner]).abs();
+                apart.min(self.length() - apart) < distance
+            })
         };
-        let mut chosen: BTreeSet<_> = (0..len).filter(changes).collect();
         let mut corners: Vec<_> = (0..len).filter(|&corner| bends[corner].0 < CORNER).collect();
         corners.sort_by(|&a, &b| bends[a].0.total_cmp(&bends[b].0));
+        let mut chosen = BTreeSet::new();
         for corner in corners {
             let [before, at, after] =
                 [len - 1, 0, 1].map(|step| self.corners[(corner + step) % len]);
             let is_sharp = (at - before).normalize().dot((after - at).normalize()) < SHARP;
-            let is_near = |&other: &usize| {
-                let apart = (self.places[other] - self.places[corner]).abs();
-                apart.min(self.length() - apart) < if is_sharp { reach / 2.0 } else { reach }
-            };
-            let earlier = chosen.range(..corner).next_back().or(chosen.last());
-            let later = chosen.range(corner..).next().or(chosen.first());
-            if !earlier.into_iter().chain(later).any(is_near) {
+            if !is_near(&chosen, corner, if is_sharp { reach / 2.0 } else { reach }) {
                 chosen.insert(corner);
             }
         }
+        // Frontage that ends close to a corner ends at it.
+        let changes = |&corner: &usize| {
+            self.is_frontage[corner] != self.is_frontage[(corner + len - 1) % len]
+                && !is_near(&chosen, corner, reach / 2.0)
+        };
+        let changes: Vec<_> = (0..len).filter(changes).collect();
+        chosen.extend(changes);
         chosen.extend(chosen.is_empty().then_some(0));
         let joint = |corner: usize| match bends[corner] {
             (cos, _) if cos >= CORNER => (corner, Joint::Smooth),
@@ -138,10 +145,14 @@ impl Rim {
         self.places[self.corners.len()]
     }
 
+    fn edge_at(&self, place: f64) -> usize {
+        self.places[1..self.corners.len()].partition_point(|&start| start <= place)
+    }
+
     /// The point at a place, which may be before the start or beyond the end.
     pub fn at(&self, place: f64) -> DVec2 {
         let (place, len) = (place.rem_euclid(self.length()), self.corners.len());
-        let edge = self.places[1..len].partition_point(|&start| start <= place);
+        let edge = self.edge_at(place);
         let (from, to) = (self.corners[edge], self.corners[(edge + 1) % len]);
         from + (to - from) * ((place - self.places[edge]) / from.distance(to))
     }

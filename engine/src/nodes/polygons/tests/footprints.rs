@@ -72,11 +72,13 @@ pub fn perimeter(rings: &[Ring]) -> f64 {
     rings.iter().flat_map(edges).map(|[from, to]| from.distance(to)).sum()
 }
 
-/// The seeds of a property test, in batches that are cooked together.
-pub fn batches(usual: u32, size: u32) -> impl Iterator<Item = Vec<Footprint>> {
-    let rounds = std::env::var("PCG_FUZZ_ROUNDS").map_or(usual, |it| it.parse().unwrap());
-    (0..rounds)
-        .map(move |round| (round * size..(round + 1) * size).flat_map(Footprint::all).collect())
+/// The footprints of so many seeds, or of `PCG_FUZZ_ROUNDS`, in batches that are cooked together.
+pub fn batches(usual: u32) -> impl Iterator<Item = Vec<Footprint>> {
+    const SIZE: u32 = 105;
+    let seeds = std::env::var("PCG_FUZZ_ROUNDS").map_or(usual, |it| it.parse().unwrap());
+    (0..seeds.div_ceil(SIZE)).map(move |batch| {
+        (batch * SIZE..seeds.min((batch + 1) * SIZE)).flat_map(Footprint::all).collect()
+    })
 }
 
 /// A random polygon some 80 across, often full of ties, and often turned and far from the origin.

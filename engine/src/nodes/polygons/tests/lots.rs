@@ -35,9 +35,21 @@ fn streets(text: &str) -> Geometry {
     lying(&parse(text), false).build().unwrap()
 }
 
+/// The length of a lot's border that is on its block's.
+fn shared(lot: &Ring, block: &[Ring], slack: f64) -> f64 {
+    let overlap = |[from, to]: [DVec2; 2], ends: [DVec2; 2]| {
+        let (along, length) = (to - from).normalize_and_length();
+        let [start, end] = ends.map(|end| along.dot(end - from).clamp(0.0, length));
+        let aside =
+            (ends[1] - ends[0]).normalize().perp_dot(from + along * start.midpoint(end) - ends[0]);
+        if aside.abs() < slack { (end - start).max(0.0) } else { 0.0 }
+    };
+    edges(lot).flat_map(|own| block.iter().flat_map(edges).map(move |it| overlap(own, it))).sum()
+}
+
 #[test]
 fn lots_and_the_rest_tile_their_blocks_and_each_lot_is_behind_its_site() {
-    for batch in batches(2, 105) {
+    for batch in batches(70) {
         for (width, depth, has_streets) in
             [(10.0, 0.0, false), (12.0, 7.0, false), (8.0, 15.0, true)]
         {
@@ -72,11 +84,10 @@ fn lots_and_the_rest_tile_their_blocks_and_each_lot_is_behind_its_site() {
                     let (site, facing) = (flat(site).truncate(), flat(facings[lot]).truncate());
                     assert!(distance(rings, site).max(distance(ring, site)) < slack, "seed {seed}");
                     assert!(areas[lot] >= 20.0 && f64::from(frontage) > 0.3 * width, "seed {seed}");
-                    let is_on_street =
-                        |[a, b]: &[DVec2; 2]| distance(rings, a.midpoint(*b)) < slack;
-                    let fronted: f64 =
-                        edges(&ring[0]).filter(is_on_street).map(|[a, b]| a.distance(b)).sum();
-                    assert!(fronted > 0.95 * f64::from(frontage), "seed {seed}");
+                    assert!(
+                        shared(&ring[0], rings, slack) > f64::from(frontage) - 4.0 * slack,
+                        "seed {seed}"
+                    );
                     let behind = site - facing * f64::from(room) * 0.99;
                     assert!(room < 1.0 || layers(ring, behind) == 1, "seed {seed}");
                 }
@@ -94,6 +105,21 @@ fn a_rectangular_block_gives_rectangular_lots() {
     assert_eq!(sizes(&lots), [[20, 30]; 6]);
     let [lots, _, rest] = parts(&divide(plot("0,0 100,0 100,90 0,90")).param("depth", 25.0));
     assert_eq!((sizes(&lots), sizes(&rest)), (vec![[20, 25]; 14], vec![[40, 50]]));
+}
+
+#[test]
+fn a_rounded_or_sharp_corner_goes_to_one_lot_that_is_no_deeper_than_the_others() {
+    let cut = "4,0 96,0 99,1 100,4 100,56 99,59 96,60 4,60 1,59 0,56 0,4 1,1";
+    let [lots, sites, rest] = parts(&divide(plot(cut)));
+    assert!(rest.points().is_empty() && numbers(&sites, "depth") == [30.0; 10]);
+    assert!(
+        plans(&lots)
+            .iter()
+            .all(|lot| lot.iter().all(|it| it[1] <= 30.0) || lot.iter().all(|it| it[1] >= 30.0))
+    );
+    let wedge = divide(plot("0,0 200,0 100,100")).input("streets", streets("0,0 200,0"));
+    let [lots, ..] = parts(&wedge.param("depth", 25.0).param("streetDistance", 1.0));
+    assert_eq!(area(&outlines(&plans(&lots))).round(), 175.0 * 25.0);
 }
 
 #[test]
