@@ -10,7 +10,7 @@ use super::site::Site;
 use super::streets::Streets;
 use super::strips::Strips;
 use crate::hash::{bits, chain, combine};
-use crate::meter::Meter;
+use crate::meter::{Meter, Tally};
 use crate::polygons::canonical::Piece;
 use crate::polygons::outlines::widened;
 use crate::polygons::overlay::bounds;
@@ -83,7 +83,7 @@ impl Plan<'_> {
             return Ok(false);
         };
         let mut allotment = self.allot(exec, &cells, &strips, &mut claims)?;
-        self.merge_small(&mut allotment, &mut claims);
+        self.work.run(|work| self.merge_small(&mut allotment, &mut claims, work))?;
 
         let owners = allotment.owners;
         let mut pieces = cells.pieces(exec, &owners)?;
@@ -142,7 +142,12 @@ impl Plan<'_> {
 
     /// Joins each small lot to the next along its street, and the last to the one before. What is
     /// alone, or still a sliver at twice the width, is given up.
-    fn merge_small(&self, allotment: &mut Allotment, claims: &mut [Claim]) {
+    fn merge_small(
+        &self,
+        allotment: &mut Allotment,
+        claims: &mut [Claim],
+        work: &mut Tally,
+    ) -> Result<()> {
         let Spacing { width, depth, .. } = self.spacing;
         for lot in 0..claims.len() {
             let (Claim { strip, span, .. }, area) = (claims[lot], allotment.area(lot));
@@ -152,6 +157,7 @@ impl Plan<'_> {
                 continue;
             }
             let cells = allotment.release(lot);
+            work.add(cells.len())?;
             let is_beside = |&other: &usize| {
                 let adjoins = |it: &Claim| {
                     it.strip == strip && (it.span[0] == span[1] || it.span[1] == span[0])
@@ -170,6 +176,7 @@ impl Plan<'_> {
                 claims[other].span = [from.min(span[0]), to.max(span[1])];
             }
         }
+        Ok(())
     }
 
     /// How far snapping may have moved a lot's border.
