@@ -11,6 +11,7 @@ mod bricks;
 mod building;
 mod grammars;
 mod ids;
+mod land;
 mod paths;
 mod polygons;
 mod proximity;
@@ -73,6 +74,7 @@ fn main() -> ExitCode {
         building::CASES,
         polygons::CASES,
         roads::CASES,
+        land::CASES,
         boxes::CASES,
         grammars::CASES,
         bricks::CASES,
