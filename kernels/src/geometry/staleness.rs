@@ -118,8 +118,9 @@ impl Geometry {
         rest.windows(2).map(|it| spoke(it[0]).cross(spoke(it[1]))).sum::<DVec3>().try_normalize()
     }
 
-    /// By how many degrees a face looks outside the cone of its corners' normals. So smooth normals fit
-    /// a coarse mesh, however far each is from its faces.
+    /// The degrees between a face and the mean of its corners' normals, or 0 if their spread accounts for
+    /// that and the missed turn does not. Right normals lie far from the faces of a coarse mesh, and those
+    /// of a finer surface, such as a heightmap's, need not even surround them.
     fn face_error(
         &self,
         face: usize,
@@ -133,9 +134,15 @@ impl Geometry {
         let axis = corners.clone().sum::<DVec3>().try_normalize()?;
         let spread = corners.map(|normal| degrees_between(axis, normal)).fold(0.0, f64::max);
         // A face may be wound against its normals, so which side it shows follows from the turn.
-        let side = if facing.dot(rotate(turn, axis)) < 0.0 { -facing } else { facing };
+        let turned = rotate(turn, axis);
+        let side = if facing.dot(turned) < 0.0 { -facing } else { facing };
         let error = degrees_between(axis, side);
-        Some(if error - spread > TOLERANCE { error } else { 0.0 })
+        let excused = (2.0 * spread).min(if turn == IDENTITY {
+            error
+        } else {
+            degrees_between(turned, side)
+        });
+        Some(if error - excused > TOLERANCE { error } else { 0.0 })
     }
 }
 

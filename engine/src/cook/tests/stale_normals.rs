@@ -159,6 +159,15 @@ fn harmless_moves_raise_no_alarm() {
 }
 
 #[test]
+fn a_small_turn_of_a_coarse_smooth_mesh_is_found() {
+    let cube = json!(["mesh", "meshPrimitive", { "shape": "box" }]);
+    let smooth = json!(["smooth", "smoothNormals", { "angle": 180 }]);
+    let moved = |params| warned_after(&[cube.clone(), smooth.clone(), transform("move", params)]);
+    assert_eq!(moved(json!({ "rotateEuler": [0, 25, 0] })).len(), 1);
+    assert_eq!(moved(json!({ "scale": [1, 1.05, 1] })).len(), 0);
+}
+
+#[test]
 fn for_bare_points_only_a_turn_that_would_change_them_counts() {
     let thin = json!(["thin", "filterByExpression", { "predicate": "randomField() < 0.5" }]);
     let spots = json!(["spots", "surfaceSample", {}]);
