@@ -103,7 +103,6 @@ fn the_graphs_use_every_node_type() {
     }
     let registry = Registry::builtin();
     let all = registry.node_types().map(|node_type| node_type.name());
-    let unused: Vec<&str> =
-        all.filter(|&name| !used.contains(name)).collect();
+    let unused: Vec<&str> = all.filter(|&name| !used.contains(name)).collect();
     assert!(unused.is_empty(), "no graph uses {unused:?}");
 }

@@ -13,7 +13,23 @@ use crate::json::{self, Json};
 use crate::{Error, Field, Registry, Result, primitives};
 
 /// The built-in node types that pcg-ts lacks.
-const OWN_NODE_TYPES: &[&str] = &["sampleImage", "terrainTile", "withNormals"];
+const OWN_NODE_TYPES: &[&str] = &[
+    "applyEdits",
+    "assignId",
+    "pathOffset",
+    "pathSmooth",
+    "polygonsToMesh",
+    "pressGround",
+    "roadSurface",
+    "roofPolygon",
+    "sampleImage",
+    "sampleNearestPath",
+    "samplePolygon",
+    "spaceEvenly",
+    "splitLots",
+    "terrainTile",
+    "withNormals",
+];
 
 impl Graph {
     /// The text of a file that pcg-ts can load, and that has the same digest here.

@@ -49,7 +49,7 @@ impl Kernel for ApplyEdits {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         let no_rows = Attributes::new(Domain::Point, 0);
         let table = cx.optional_geometry("edits")?.map_or(&no_rows, Geometry::points);
         let edits = Edits::new(exec, table).map_err(|fault| fault.on_input("edits"))?;

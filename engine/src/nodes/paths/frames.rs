@@ -55,7 +55,7 @@ impl Kernel for WriteCurveFrame {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
+        let input = cx.geometry_or_empty("in")?;
         let names = [
             ("tangentName", self.tangent_name.as_str()),
             ("normalName", &self.normal_name),

@@ -35,7 +35,7 @@ impl Kernel for PathOffset {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
+        let input = cx.geometry_or_empty("in")?;
         let distance = cx.scalar(&self.distance, input, Domain::Point)?;
         let join = match self.join {
             Corner::Miter => Join::Miter(self.miter_limit),

@@ -83,7 +83,7 @@ impl PathResample {
 
 impl Kernel for PathResample {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         let reports = [
             ("lengthAttr", self.length_attr.as_str()),
             ("stepAttr", &self.step_attr),

@@ -28,7 +28,7 @@ impl Kernel for RoadSurface {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
+        let input = cx.geometry_or_empty("in")?;
         let width = cx.scalar(&self.width, input, Domain::Point)?;
         let Self { corner_radius, clearance, .. } = *self;
         let paved =

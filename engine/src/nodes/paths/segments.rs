@@ -29,7 +29,7 @@ declare! {
 
 impl Kernel for PathSegments {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         if let Some(extend) = self.extend.plain() {
             let is_valid = extend >= 0.0 && extend.is_finite();
             ensure!(is_valid, "\"extend\" is {extend}, but must be finite and 0 or more");

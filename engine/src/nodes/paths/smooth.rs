@@ -27,7 +27,7 @@ impl Kernel for PathSmooth {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (exec, input) = (cx.exec, cx.geometry("in")?);
+        let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         let table = ArcTable::of_possibly_empty(exec, input)?;
         let marks = cx.scalar(&self.corner, input, Domain::Point)?;
         let corners = Corners { marks: marks.numbers(), angle: self.corner_angle };

@@ -25,7 +25,7 @@ declare! {
 
 impl Kernel for SurfaceSample {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (mesh, seed) = (cx.geometry("in")?, self.seed.always(cx.seed));
+        let (mesh, seed) = (cx.geometry_or_empty("in")?, self.seed.always(cx.seed));
         let mut candidates = surfaces::scatter(cx.exec, mesh, self.count as f64, seed)?;
         // An empty mesh may have lost the attributes that it usually has.
         let is_empty = mesh[Domain::Primitive].is_empty();

@@ -48,7 +48,7 @@ impl Kernel for SpaceEvenly {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
+        let input = cx.geometry_or_empty("in")?;
         let distances = cx.scalar(&self.min_distance, input, Domain::Point)?;
         let priorities = cx.scalar(&self.priority, input, Domain::Point)?;
         let spacing = Spacing {
