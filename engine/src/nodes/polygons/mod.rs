@@ -54,7 +54,7 @@ fn finish(cx: &Context, plane: Projection, result: Geometry) -> Result<Outputs> 
 /// The polygons on `in`, for a node that works in XZ. If nothing there has an inside, it warns, and
 /// gives a geometry with no elements.
 fn outlines(cx: &Context) -> Result<Geometry> {
-    let input = cx.geometry("in")?;
+    let input = cx.geometry_or_empty("in")?;
     if input.points().is_empty() {
         return Ok(input.clone());
     }
