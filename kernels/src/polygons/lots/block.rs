@@ -6,7 +6,7 @@ use super::allot::Allotment;
 use super::cells::{Cell, Cells};
 use super::claims::{Claim, Spacing};
 use super::rim::Rim;
-use super::site::Site;
+use super::site::{Site, is_fronted};
 use super::streets::Streets;
 use super::strips::Strips;
 use crate::hash::{bits, chain, combine};
@@ -90,11 +90,12 @@ impl Plan<'_> {
         pieces.sort_by_key(|&(owner, _)| owner);
         let (mut last, mut rest) = (None, Vec::new());
         for (owner, piece) in pieces {
-            // Where a claim's land is pinched apart, its lot is the part with the site.
+            // Where a claim's land is pinched apart, its lot is the part with the frontage.
             let claim = owner.filter(|_| owner != last).map(|claim| &claims[claim]);
+            let claim = claim
+                .filter(|it| is_fronted(&strips.all[it.strip], it, &piece, 2.0 * self.slack()));
             let site = claim.map(|claim| Site::of(&strips.all[claim.strip], claim, &piece, width));
-            match site.filter(|site| site.area >= self.min_area && site.is_on(&piece, self.slack()))
-            {
+            match site.filter(|site| site.area >= self.min_area) {
                 Some(site) => {
                     last = owner;
                     division.sites.push(site);
@@ -131,12 +132,12 @@ impl Plan<'_> {
             }
             Ok(())
         })?;
-        let is_fronted =
+        let has_street =
             |cell: &Cell| strips.all.get(cell.strip).is_none_or(|it| it.side.is_frontage);
         // What is left of a sharp corner lies behind the lots that took it, and beside the others.
         let may_take = |claim: usize, cell: &Cell| !has_depth || claims[claim].strip != cell.strip;
         allotment
-            .absorb(|cell| if has_depth { cell.is_corner } else { is_fronted(cell) }, may_take);
+            .absorb(|cell| if has_depth { cell.is_corner } else { has_street(cell) }, may_take);
         Ok(allotment)
     }
 

@@ -53,10 +53,13 @@ impl Site {
             seed: claim.seed,
         }
     }
+}
 
-    /// Whether it is within `slack` of a lot's border.
-    pub fn is_on(&self, lot: &Piece, slack: f64) -> bool {
-        let is_near = |(from, to)| Stroke { from, to, radius: 0.0 }.is_within(slack, self.position);
+/// Whether a lot's border passes within `slack` of both ends of a claim's frontage, and its middle.
+pub(super) fn is_fronted(strip: &Strip, claim: &Claim, lot: &Piece, slack: f64) -> bool {
+    let [from, to] = claim.span;
+    [from, from.midpoint(to), to].map(|place| strip.rim.at(place)).into_iter().all(|point| {
+        let is_near = |(from, to)| Stroke { from, to, radius: 0.0 }.is_within(slack, point);
         lot.rings().any(|ring| sides(&widened(ring)).any(is_near))
-    }
+    })
 }

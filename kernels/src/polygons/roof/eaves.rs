@@ -78,7 +78,17 @@ pub(super) fn overhanging(
             margins.push(margin);
         }
     }
-    let overlay = Overlay::new(Operation::Union, rounding / 4.0)?;
+    united(exec, rings, &margins, rounding / 4.0)
+}
+
+/// An outline less its holes, with some `margins` added, and what is within `snap` joined.
+pub(super) fn united(
+    exec: &Exec,
+    rings: &[Vec<DVec2>],
+    margins: &[Vec<DVec2>],
+    snap: f64,
+) -> Result<Vec<Piece>> {
+    let overlay = Overlay::new(Operation::Union, snap)?;
     let layers = |ring| if ring == 0 { SUBJECT } else { -SUBJECT };
     let own = rings.iter().enumerate().map(|(ring, corners)| overlay.border(corners, layers(ring)));
     let borders = own.chain(margins.iter().map(|margin| overlay.border(margin, SUBJECT)));

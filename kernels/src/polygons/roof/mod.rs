@@ -11,11 +11,14 @@ use super::patch::Patch;
 use super::skeleton::Skeleton;
 use crate::geometry::{Column, Domain, Geometry, Numbers, Type};
 use crate::meter::Meter;
-use crate::{Exec, Result, ensure, math, refuse};
+use crate::{Exec, Result, ensure, math};
 use gables::Gable;
 
 /// A footprint is uneven if a corner is further from its plane than this, and than rounding explains.
 const UNEVEN: f64 = 0.01;
+
+/// The widest gap that is closed to mend an outline, as a multiple of its rounding.
+const COARSEST: f64 = 8.0;
 
 /// How to roof footprints.
 #[derive(Clone, Copy, Debug)]
@@ -89,13 +92,22 @@ impl Roof<'_> {
             // The eaves have been rounded again, perhaps further from the origin.
             rounding += self.overhang * f64::from(f32::EPSILON) + rounding;
         }
-        let outlines = pieces.iter().map(|piece| eaves::walls(piece, rounding));
-        for rings in outlines.filter(|rings| !rings.is_empty()) {
-            let Some(mut skeleton) = Skeleton::of(exec, &rings, rounding, work)? else {
-                refuse!(
+        let mut pending: Vec<_> = pieces.into_iter().rev().map(|piece| (piece, rounding)).collect();
+        while let Some((piece, snap)) = pending.pop() {
+            let rings = eaves::walls(&piece, snap);
+            if rings.is_empty() {
+                continue;
+            }
+            let Some(mut skeleton) = Skeleton::of(exec, &rings, snap, work)? else {
+                // Storing and straightening can push the sides of a hairline gap across each other.
+                ensure!(
+                    snap < COARSEST * rounding,
                     "found no sound roof for primitive {primitive}; remove its finest details, as \
                      polygonBoolean does with a larger \"snapDistance\""
                 );
+                let mended = eaves::united(exec, &rings, &[], 2.0 * snap)?;
+                pending.extend(mended.into_iter().rev().map(|piece| (piece, 2.0 * snap)));
+                continue;
             };
             let gables = self.is_gabled.then(|| gables::raise(&mut skeleton, self.overhang));
             roof.add_slopes(&skeleton);

@@ -86,7 +86,7 @@ fn lots_and_the_rest_tile_their_blocks_and_each_lot_is_behind_its_site() {
                     assert!(areas[lot] >= 20.0 && f64::from(frontage) > 0.3 * width, "seed {seed}");
                     assert!(
                         shared(&ring[0], rings, slack) > f64::from(frontage) - 4.0 * slack,
-                        "seed {seed}"
+                        "seed {seed}: {frontage} at {site} of {ring:?}"
                     );
                     let behind = site - facing * f64::from(room) * 0.99;
                     assert!(room < 1.0 || layers(ring, behind) == 1, "seed {seed}");
