@@ -20,8 +20,9 @@ use crate::{Exec, Result};
 /// over. The second set has the number of the strip.
 const BLOCK: i32 = 1 << 16;
 
+/// A handover that crosses itself takes a layer away within its backward lobe.
 fn is_in_block(layers: IVec2) -> bool {
-    layers.x >= BLOCK
+    layers.x > BLOCK / 2
 }
 
 #[derive(Clone, Default)]
