@@ -67,9 +67,10 @@ type Taps = (usize, usize, f64);
 
 impl Sampler {
     /// One channel's value under a point.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, point: DVec3, pixel: &impl Pixel) -> f64 {
-        self.locate(point).map_or(self.constant, |place| self.blend(place, pixel, self.filter))
+        let Some(place) = self.locate(point) else { return self.constant };
+        self.blend(place, pixel, self.filter)
     }
 
     /// How fast the value grows with x and with z, measured a pixel to either side. At an edge that
@@ -145,7 +146,7 @@ impl Sampler {
         (pixel(first), pixel(first + 1.0), place - first)
     }
 
-    #[inline]
+    #[inline(always)]
     fn blend(&self, place: DVec2, pixel: &impl Pixel, filter: Filter) -> f64 {
         let value = self.blend_at(place, pixel, filter);
         if value.is_finite() { value } else { self.blend_snapped(place, pixel, filter) }
@@ -162,7 +163,17 @@ impl Sampler {
     #[inline(always)]
     fn blend_at(&self, place: DVec2, pixel: &impl Pixel, filter: Filter) -> f64 {
         let (columns, rows) = (self.taps(place.x, 0, filter), self.taps(place.y, 1, filter));
-        mix(rows, |row| mix(columns, |column| pixel(column, row)))
+        mix(
+            rows,
+            #[inline(always)]
+            |row| {
+                mix(
+                    columns,
+                    #[inline(always)]
+                    |column| pixel(column, row),
+                )
+            },
+        )
     }
 }
 

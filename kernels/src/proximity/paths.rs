@@ -32,7 +32,7 @@ impl<'a> NearestPaths<'a> {
     ) -> Result<Self> {
         let (source, queries) =
             (Source::of(exec, source)?, Queries::new(exec, points, measure, limits)?);
-        let edges = source.edges(exec, measure, |_| true)?;
+        let edges = source.edges(exec, measure, None, |_| true)?;
         let ends = |edge: usize| source.ends(edges[edge]).map(|end| measure.flatten(end));
         let segments = Segments::near(exec, &queries, edges.len(), ends)?;
         let hits = Index::new(exec, &segments)?.nearest(exec, &queries, |_| true)?;

@@ -4,11 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::queries::{Measure, positions};
-use crate::geometry::{Geometry, POLY, POLYLINE, Topology, Vectors};
+use crate::geometry::{Geometry, Numbers, POLY, POLYLINE, Topology, Vectors};
 use crate::memory::Buffer;
 use crate::paths::Blocks;
 use crate::polygons::Holes;
-use crate::{Exec, Result, refuse};
+use crate::spatial::Aabb;
+use crate::{Exec, Fault, MORSEL, Result, refuse};
 
 /// A geometry whose primitives have only finite corners.
 #[derive(Clone, Copy)]
@@ -30,6 +31,13 @@ impl<'a> Source<'a> {
     pub fn of(exec: &Exec, geometry: &'a Geometry) -> Result<Self> {
         let positions = positions(geometry.points()).map_err(|fault| fault.on_input("source"))?;
         let source = Self { geometry, topology: geometry.topology(), positions };
+        let is_finite = |numbers: &Numbers| match numbers {
+            Numbers::F32(values) => values.iter().fold(true, |all, x| all & x.is_finite()),
+            other => other.as_constant().is_none_or(f64::is_finite),
+        };
+        if positions.0.iter().all(is_finite) {
+            return Ok(source);
+        }
         let points = &*source.topology.vertex_points;
         let bad = exec.select(points.len(), |vertex| !source.corner(vertex).is_finite())?;
         if let Some(&vertex) = bad.first() {
@@ -71,11 +79,13 @@ impl<'a> Source<'a> {
     }
 
     /// The edges of the `wanted` primitives in order, with the one that closes a face. Those of no
-    /// length are left out, but for the first of a primitive that has no others.
+    /// length are left out, but for the first of a primitive that has no others. So are most of
+    /// those that in plan miss the box `near`.
     pub fn edges(
         &self,
         exec: &Exec,
         measure: Measure,
+        near: Option<Aabb>,
         wanted: impl Fn(usize) -> bool + Sync,
     ) -> Result<Buffer<Edge>> {
         let is_face = self.face_test();
@@ -84,18 +94,30 @@ impl<'a> Source<'a> {
             _ => Ok(0.0),
         };
         let blocks = Blocks::new(exec, self.primitives(), size_of::<Edge>(), "segments", count)?;
-        let mut edges = blocks.collect(exec, |primitive, rank| {
-            let all = self.topology.vertices(primitive);
-            let next = if rank + 1 < all.len() { rank + 1 } else { 0 };
-            let vertices = [rank, next].map(|rank| (all.start + rank) as u32);
-            Edge { primitive: primitive as u32, vertices }
+        let sides = near.map(|bounds| self.sides(exec, bounds)).transpose()?;
+        let (sides, points) = (sides.as_deref(), &*self.topology.vertex_points);
+        let parts = exec.workers.morsels(blocks.total(), MORSEL, |range| {
+            let mut edges = Vec::new();
+            for (primitive, ranks) in blocks.spans(range) {
+                let all = self.topology.vertices(primitive);
+                for from in all.start + ranks.start..all.start + ranks.end {
+                    let to = if from + 1 < all.end { from + 1 } else { all.start };
+                    let beyond = |it: &[u8]| it[points[from] as usize] & it[points[to] as usize];
+                    if sides.is_none_or(|sides| beyond(sides) == 0) {
+                        let vertices = [from as u32, to as u32];
+                        edges.push(Edge { primitive: primitive as u32, vertices });
+                    }
+                }
+            }
+            Ok::<_, Fault>(edges)
         })?;
-        let (slots, mut len) = (&mut *edges, 0);
-        for block in (0..blocks.len()).map(|it| blocks.range(it)).filter(|it| !it.is_empty()) {
-            let (first, before) = (slots[block.start], len);
-            for edge in block {
-                let [from, to] = self.ends(slots[edge]).map(|end| measure.flatten(end));
-                slots[len] = slots[edge];
+        let mut edges = exec.concat(&parts)?;
+        let (slots, mut len, mut next) = (&mut *edges, 0, 0);
+        while let Some(&first) = slots.get(next) {
+            let before = len;
+            while let Some(&edge) = slots.get(next).filter(|it| it.primitive == first.primitive) {
+                let [from, to] = self.ends(edge).map(|end| measure.flatten(end));
+                (slots[len], next) = (edge, next + 1);
                 len += usize::from(from != to);
             }
             if len == before {
@@ -104,6 +126,15 @@ impl<'a> Source<'a> {
         }
         edges.truncate(len);
         Ok(edges)
+    }
+
+    /// For each point, a bit for each side of a box in plan that it lies beyond.
+    fn sides(&self, exec: &Exec, Aabb { min, max }: Aabb) -> Result<Buffer<u8>> {
+        let [x, _, z] = self.positions.0;
+        let bits = |at: f64, low: f64, high: f64| u8::from(at < low) | u8::from(at > high) << 1;
+        exec.collect(self.geometry.points().len(), |point| {
+            bits(x.get(point), min.x, max.x) | bits(z.get(point), min.z, max.z) << 2
+        })
     }
 }
 

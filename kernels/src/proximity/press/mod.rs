@@ -107,9 +107,16 @@ impl Press<'_> {
         let is_pad = |primitive: usize| {
             is_face(primitive) || (self.closed_as == ClosedAs::Pad && source.returns(primitive))
         };
-        let edges = source.edges(exec, Measure::Xz, |primitive| !is_pad(primitive))?;
-        let outlines = Outlines::of(exec, source, is_pad)?;
         let widest = extent(exec, self.widths, source.geometry.points().len())?[1].max(0.0);
+        let [least, most] = extent(exec, self.margins, queries.len)?;
+        let is_measured = least <= 0.0 && !ground.topology().counts.is_empty();
+        let across = queries.bounds.min.distance(queries.bounds.max);
+        let utmost = if is_measured { most.max(margin::round_up(across)) } else { most };
+        // With room to spare, since a very short segment takes its grade from those beside it.
+        let room = DVec3::splat(utmost + self.shoulder + widest + 1.0);
+        let near = Aabb { min: queries.bounds.min - room, max: queries.bounds.max + room };
+        let edges = source.edges(exec, Measure::Xz, Some(near), |it| !is_pad(it))?;
+        let outlines = Outlines::of(exec, source, is_pad)?;
         let shapes_within = |margin: f64| {
             let reach = margin + self.shoulder + 2.0 * blend::TOUCHING;
             let is_near = |bounds: &Aabb, radius: f64| queries.may_reach(bounds, reach + radius);
@@ -124,12 +131,10 @@ impl Press<'_> {
             Ok::<_, crate::Fault>((!roads.is_empty() || !pads.is_empty()).then_some((roads, pads)))
         };
 
-        let [least, most] = extent(exec, self.margins, queries.len)?;
         let mut own_margin = 0.0;
-        if least <= 0.0 && !ground.topology().counts.is_empty() {
+        if is_measured {
             // Measuring the polygons is the dearest step for ground that nothing is near.
-            let across = queries.bounds.min.distance(queries.bounds.max);
-            if shapes_within(most.max(margin::round_up(across)))?.is_none() {
+            if shapes_within(utmost)?.is_none() {
                 return Ok(Default::default());
             }
             own_margin = margin::of(exec, ground, &queries)?;

@@ -279,5 +279,6 @@ impl SampleImage {
 }
 
 fn pixels<'a>(band: &'a Band) -> impl Pixel + 'a {
+    #[inline(always)]
     |column, row| band.at(column, row)
 }
