@@ -44,15 +44,19 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
         Ok::<_, Error>(positions(&run.outputs(&made)[output])?)
     })?;
     let beside = [0, 1, 2, 3].map(|probe| beside[probe].vectors());
-    if is_rough(len, middle.vectors(), beside) {
+    let normals = probed_normals(cx.exec, len, beside)?;
+    if is_rough(len, middle.vectors(), beside)
+        || probes.missed_tilt(middle.vectors(), normals.vectors())
+    {
         cx.warn(Warning::new(
             "rough-surface",
-            "its body takes places that are close together far apart, so the normals are noise",
-            "move by a noise and not by a random draw, or use smoothNormals",
+            "its body moves points by a draw or by an attribute from outside, and not by where they \
+             are, so the normals do not fit",
+            "work out the move from @P inside the body, or use smoothNormals",
         ));
     }
     let mut shaped = shaped(&outputs[output], len)?.0.clone();
-    shaped.points_mut().set_slot(probed_normals(cx.exec, len, beside)?)?;
+    shaped.points_mut().set_slot(normals)?;
     outputs[output] = vec![Item::from(shaped).with_tags(outputs[output][0].tags())];
     Ok(outputs)
 }

@@ -21,7 +21,7 @@ pub(super) fn wrappers() -> [NodeType; 5] {
             }
             Wrapper::WithNormals => {
                 "Runs a body that moves points, as a subgraph does, and writes the `normal` of the \
-                 surface that it makes by trying it beside each point too. Two cells agree on it exactly."
+                 surface that it makes by trying it beside each point too."
             }
             Wrapper::ApplyRules => {
                 "Rewrites labelled points, round after round, until no label has a rule. \

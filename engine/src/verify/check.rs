@@ -33,6 +33,8 @@ pub enum CheckKind {
     Seed,
     /// A block of cells or sectors against one cook of the whole block.
     Seams,
+    /// A level's meshes against those of the level that it replaces, along their borders.
+    Detail,
 }
 
 /// How a [`Check`] came out.
@@ -70,6 +72,7 @@ impl CheckKind {
             Self::Gpu => "gpu",
             Self::Seed => "seed",
             Self::Seams => "seams",
+            Self::Detail => "detail",
         }
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! A [`Verifier`] takes a graph or a world and returns its [`Check`]s. `sample` chooses a world's
 //! cells, `seams` cooks blocks of them as one, and `compare` finds where two results part,
-//! using the sorted `rows` of each.
+//! using the sorted `rows` of each. `detail` compares levels of detail along their borders.
 
 mod check;
 mod compare;
+mod detail;
 mod rows;
 mod sample;
 mod seams;

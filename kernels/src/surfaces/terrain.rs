@@ -46,7 +46,8 @@ impl TerrainGrid {
     pub fn mesh(&self, exec: &Exec, [min, max]: [DVec2; 2]) -> Result<Geometry> {
         let spacing = self.unit * self.cuts;
         let [first, end] = [min, max].map(|bound| (bound / spacing - ON_LINE).ceil());
-        ensure!(first.is_finite() && end.is_finite(), "the window must be finite on X and Z");
+        let is_finite = [first, end].iter().all(|line| (line * spacing).as_vec2().is_finite());
+        ensure!(is_finite, "the window must be finite on X and Z");
         let quads = if end.cmpgt(first).all() { end - first } else { DVec2::ZERO };
         let area = quads.element_product();
         mesh::admit(exec, area + quads.element_sum() + 1.0, 4, 2.0 * area)?;

@@ -94,6 +94,15 @@ fn two_cells_give_their_border_the_same_normals_and_a_subgraphs_heights() {
 fn a_body_that_makes_no_smooth_surface_of_the_same_points_is_reported() {
     let jitter = json!([["shake", "jitterPoints", { "amount": [0, 5, 0] }]]);
     assert_eq!(through(jitter, grid()).unwrap().warnings()[0].code(), "rough-surface");
+    let by_attribute = json!([["lift", "transformPoints", { "translate": "vec(0, @uv.x, 0)" }]]);
+    assert_eq!(through(by_attribute, grid()).unwrap().warnings()[0].code(), "rough-surface");
+    let far = Trial::of("pointScatterInBounds").param("boundsMax", [1e7, 0.0, 1e7]).geometry();
+    assert!(
+        through(json!([["stay", "transformPoints", {}]]), far)
+            .unwrap_err()
+            .to_string()
+            .contains("lost in rounding")
+    );
     let filter = json!([["half", "filterByExpression", { "predicate": "@P.x < 5" }]]);
     let error = through(filter, grid()).unwrap_err().to_string();
     assert!(error.contains("made 21 points of 49"), "{error}");

@@ -1,4 +1,6 @@
-use super::{Blueprint, Coord, Level, dots, tiles};
+use super::{Bind, Blueprint, Coord, Level, chain, dots, engine, tiles};
+use crate::Backend;
+use crate::verify::{CheckKind, Outcome, Verifier};
 
 #[test]
 fn a_coarse_cell_gives_way_only_when_all_its_finer_cells_are_ready() {
@@ -22,6 +24,33 @@ fn a_coarse_cell_gives_way_only_when_all_its_finer_cells_are_ready() {
         Vec::from_iter(world.levels().iter().map(|it| world.is_replaced(it))),
         [true, true, false, false]
     );
+}
+
+#[test]
+fn verify_finds_the_cracks_between_two_levels_of_detail() {
+    let outcome = |far: &str, lift: &str| {
+        let level = |name, size, tile| {
+            let hills = format!(r#""translate": "vec(0, sin(@P.x + @P.z) + {lift}, 0)""#);
+            let graph = chain(&[("tile:terrainTile", tile), ("hills:transformPoints", &hills)]);
+            let level = Level::xz(name, graph, size).generation_radius(64.0).halo(0.0);
+            level.bind("tile.boundsMin", Bind::min()).bind("tile.boundsMax", Bind::max())
+        };
+        let levels =
+            [level("far", 16.0, far), level("near", 4.0, r#""spacing": 1"#).replaces("far")];
+        let verifier = Verifier::new(&engine(1)).backend(Backend::Cpu).at([5.0; 3]);
+        let checks = verifier.world(&Blueprint::new(1, levels).unwrap()).unwrap();
+        checks.into_iter().find(|it| it.kind == CheckKind::Detail).unwrap().outcome
+    };
+    let stitched = r#""spacing": 4, "borderSpacing": 1, "tileSize": 16"#;
+    assert!(matches!(outcome(stitched, "@quadSize"), Outcome::Passed(_)));
+    for (far, lift, cause) in [
+        (r#""spacing": 4"#, "0", "only one level has a point"),
+        (r#""spacing": 4, "borderSpacing": 1, "tileSize": 32"#, "0", "only one level has a point"),
+        (stitched, "fraction()", "leave a crack"),
+    ] {
+        let Outcome::Failed(mismatch) = outcome(far, lift) else { panic!("{far} passed") };
+        assert!(mismatch.detail.contains(cause), "{mismatch}");
+    }
 }
 
 #[test]
