@@ -73,6 +73,32 @@ fn every_level_of_every_world_cooks_fused_and_without_a_warning() {
 }
 
 #[test]
+#[cfg(feature = "io")]
+fn the_landscape_is_seamless_keeps_its_bytes_and_shows_its_hand_edits() {
+    let (engine, island) = (pcg_engine::Engine::new(), world("landscape"));
+    assert_eq!(island.warnings(), []);
+    assert!(island.seams().iter().all(|level| level.warnings.is_empty()));
+    let cook = |level, cell: [i64; 2]| {
+        let cooked = engine.cook(&island.cell_graph(&engine, level, cell).unwrap()).unwrap();
+        assert_eq!(cooked.warnings(), []);
+        cooked
+    };
+    let species_of = |cooked: &pcg_engine::Cooked, id: &str| {
+        let batches = cooked.instances("plants").unwrap();
+        let mut holding = batches.iter().filter(|it| it.ids().unwrap().any(|it| it.to_string() == id));
+        holding.next().map(|batch| batch.asset_id().to_owned())
+    };
+    let (quay, green) = (cook("plants", [-3, 2]), cook("plants", [-3, 1]));
+    let moved = "id_202d01223c36bd96";
+    assert_eq!([&quay, &green].map(|cell| species_of(cell, moved)), [None, Some("oak".into())]);
+    assert_eq!(species_of(&quay, "id_d659fbfd4e300334").as_deref(), Some("maple"));
+    assert_eq!(species_of(&quay, "id_8a6e2c3350905071"), None);
+
+    let digests = [cook("plan", [0, 0]), cook("near", [-3, 2]), quay].map(|it| it.digest().to_string());
+    assert_eq!(digests, ["PLAN", "NEAR", "QUAY"]);
+}
+
+#[test]
 fn every_graph_has_a_title_a_description_and_a_row_in_the_readme() {
     let readme = fs::read_to_string(repository("graphs/README.md")).unwrap();
     for name in file_names() {

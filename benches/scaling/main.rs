@@ -20,6 +20,7 @@ mod setup;
 mod spacing;
 mod spatial;
 mod surfaces;
+mod terrain;
 
 use std::process::ExitCode;
 
@@ -71,6 +72,7 @@ fn main() -> ExitCode {
         paths::CASES,
         proximity::CASES,
         surfaces::CASES,
+        terrain::CASES,
         building::CASES,
         polygons::CASES,
         roads::CASES,
