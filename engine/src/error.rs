@@ -225,13 +225,19 @@ pub(crate) fn shortened(text: &str) -> String {
     }
 }
 
-fn nearest<'a>(name: &str, choices: &'a [String]) -> Option<&'a String> {
+/// The choice that a slip or two of the keys would have turned into `name`.
+pub(crate) fn near_miss<'a>(name: &str, choices: &'a [String]) -> Option<&'a String> {
     let name = name.to_lowercase();
     let reach = (name.len() / 3).max(1);
     let alike = choices.iter().filter(|choice| choice.len().abs_diff(name.len()) <= reach);
     let edits = alike.map(|choice| (strsim::osa_distance(&name, &choice.to_lowercase()), choice));
     let close = edits.filter(|&(edits, _)| edits <= reach && edits < name.len());
-    close.min_by_key(|&(edits, _)| edits).map(|(_, choice)| choice).or_else(|| {
+    close.min_by_key(|&(edits, _)| edits).map(|(_, choice)| choice)
+}
+
+fn nearest<'a>(name: &str, choices: &'a [String]) -> Option<&'a String> {
+    near_miss(name, choices).or_else(|| {
+        let name = name.to_lowercase();
         choices.iter().find(|choice| name.len() > 2 && choice.to_lowercase().contains(&name))
     })
 }

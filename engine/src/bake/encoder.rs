@@ -11,7 +11,7 @@ use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
 use super::warnings::{CellWarnings, Tallies};
 use crate::ceilings::deeper;
-use crate::io::{Exporter, Format, Table, tile_normals};
+use crate::io::{Exporter, Format, Table, duplicate_ids, tile_normals};
 use crate::world::{Blueprint, CellContext, CellCooker, CellMode};
 use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
 
@@ -103,6 +103,7 @@ impl<'a> CellEncoder<'a> {
         }
         let baked = level.to_draw(cooked);
         let mut warnings = exporter.stale_normals(&baked, format);
+        warnings.extend(duplicate_ids(&baked));
         if matches!(level.mode(), CellMode::Xz | CellMode::Xyz) {
             let cell = self.cooker(visit.level)?.context(visit.coord, &[]);
             warnings.extend(tile_normals(&baked, format, [cell.min(), cell.max()]));

@@ -84,13 +84,15 @@ impl Exporter {
 
     /// The [warnings](Model::warnings) of its models, and then one for each thing that these outputs
     /// show and a file that is [saved](Self::save) in this format would not, and for each output
-    /// whose normals are stale.
+    /// whose normals are stale or whose ids repeat.
     pub fn warnings(&self, cooked: &Cooked, format: Format) -> Vec<Warning> {
         let _mode = FloatMode::standard();
         let of_models = self.assets.values().flat_map(Model::warnings);
         let complete = self.with_meshes(cooked).ok();
         let losses = losses::of(cooked, complete.as_ref().unwrap_or(self), format);
-        Warnings::distinct(of_models.chain(&losses).chain(&self.stale_normals(cooked, format)))
+        let mut faults = self.stale_normals(cooked, format);
+        faults.extend(super::duplicate_ids(cooked));
+        Warnings::distinct(of_models.chain(&losses).chain(&faults))
     }
 
     /// The output whose table it is set to write.

@@ -7,6 +7,7 @@
 //! Inside the engine, uv (0, 0) is an image's bottom left corner and colours are linear. Each reader
 //! and writer converts. `docs/files.md` says how each format is laid out.
 
+mod duplicates;
 mod exporter;
 mod flatten;
 mod format;
@@ -29,6 +30,7 @@ mod table;
 mod text;
 mod usda;
 
+pub(crate) use duplicates::duplicate_ids;
 pub use exporter::Exporter;
 pub use format::Format;
 use import::read_geometry;

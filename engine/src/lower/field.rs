@@ -1,6 +1,6 @@
 //! A field's terms as tape values over a [`Cloud`].
 
-use pcg_kernels::geometry::Type;
+use pcg_kernels::geometry::{Domain, NORMAL, Type};
 use pcg_kernels::tape::{F64, Mask, U32};
 use pcg_kernels::{Fault, Result, ensure, refuse};
 use rustc_hash::FxHashMap;
@@ -16,6 +16,16 @@ use crate::field::{Binding, NoiseSeed, Term, TermId};
 /// The values of the fields that are bound to names, each lowered once however often it is read.
 type Bound<'t> = FxHashMap<*const (String, Binding), Tuple<'t>>;
 
+/// Says where a term was refused. A bound field has given its own place, and lacks only its name.
+fn located(field: &Field, term: TermId, reason: &str) -> String {
+    if let Term::Named(slot) = field.expr().terms[term]
+        && let (name, Binding::Field(_)) = &field.references()[slot]
+    {
+        return format!("in ${name}, {reason}");
+    }
+    format!("at {}: {reason}", field.path(term))
+}
+
 impl<'t> Cloud<'t> {
     /// The value of a field for each element, with no guard.
     pub(super) fn field(&mut self, field: &Field) -> Result<Tuple<'t>> {
@@ -26,9 +36,7 @@ impl<'t> Cloud<'t> {
         let mut values = Vec::with_capacity(field.expr().terms.len());
         for (id, term) in field.expr().terms.iter().enumerate() {
             values.push(self.term(field, term, &values, bound).map_err(|fault| match fault {
-                Fault::Refused(reason) => {
-                    Fault::Refused(format!("at {}: {reason}", field.path(id)))
-                }
+                Fault::Refused(reason) => Fault::Refused(located(field, id, &reason)),
                 other => other,
             })?);
         }
@@ -129,6 +137,12 @@ impl<'t> Cloud<'t> {
     }
 
     fn attribute(&mut self, name: &str, width: Option<usize>) -> Result<Tuple<'t>> {
+        if name == NORMAL
+            && self.attributes().domain() == Domain::Point
+            && let Err(Fault::Refused(reason)) = self.attributes().require(name)
+        {
+            refuse!("{reason}; get one from withNormals, or from a mesh with transferAttribute");
+        }
         let wanted = "numeric; read a string with attributeIs or byAttribute";
         let shape = self
             .attributes()

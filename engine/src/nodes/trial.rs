@@ -2,6 +2,11 @@
 
 use crate::{CookOptions, Cooked, Engine, Field, Geometry, Graph, Item, Limits, Param, Result};
 
+/// What a property test multiplies its count of cases by. Set `PCG_FUZZ_ROUNDS` for a longer search.
+pub(crate) fn rounds() -> u32 {
+    std::env::var("PCG_FUZZ_ROUNDS").map_or(3, |it| it.parse().unwrap())
+}
+
 /// A graph of one node, with id `node`, under graph seed 7.
 #[derive(Clone)]
 pub(crate) struct Trial {

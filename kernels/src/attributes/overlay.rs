@@ -51,7 +51,8 @@ pub fn overlay(
     let planes: Vec<_> =
         base.planes().iter().zip(source.planes()).map(merge).collect::<Result<_>>()?;
     let described = table.map(|table| Column::of_strings(name, table, planes.clone()));
-    Ok(described.unwrap_or(base).with_planes(planes))
+    let written = described.unwrap_or(base).with_planes(planes);
+    Ok(if is_total { written.fresh() } else { written })
 }
 
 /// How many picks are [`MISS`].

@@ -50,6 +50,9 @@ pub struct Edited {
     pub unmatched: Vec<Row>,
     /// The first thing that lost values by being moved too far.
     pub distant: Option<DistantMove>,
+    /// The numbers of the rows whose things start from no original and name no asset, where the
+    /// graph's things name theirs.
+    pub unnamed: Vec<u32>,
 }
 
 /// A thing that was pinned too far from its original to inherit from it.
@@ -123,7 +126,14 @@ impl Edits<'_> {
         for setting in settings.into_iter().chain([self.placement(&edited)?]) {
             edited.set(setting.written(exec, &things)?);
         }
-        Ok(Edited { points: edited, unmatched: self.unmatched(&is_made), distant })
+        let assets = edited.shaped(asset_attr, Shape::STRING);
+        let assets = assets.filter(|_| names_assets(&points, asset_attr));
+        let unnamed = |(point, &thing): (usize, &u32)| match self.things[thing as usize].fate {
+            Fate::Pinned(row, _) if assets?.text(point, 0).is_empty() => Some(row),
+            _ => None,
+        };
+        let unnamed = (survivors.len()..).zip(fresh).filter_map(unnamed).collect();
+        Ok(Edited { points: edited, unmatched: self.unmatched(&is_made), distant, unnamed })
     }
 
     /// Sets the rows' attributes on the points that have their ids, and does nothing else.
@@ -162,6 +172,13 @@ impl Edits<'_> {
         };
         self.things.iter().map(|thing| is_inside(thing.fate)).collect()
     }
+}
+
+/// Whether the graph gives its things assets. In a cell with no things, only the attribute says so.
+fn names_assets(points: &Attributes, asset_attr: &str) -> bool {
+    points.shaped(asset_attr, Shape::STRING).is_some_and(|assets| {
+        points.is_empty() || (0..points.len()).any(|point| !assets.text(point, 0).is_empty())
+    })
 }
 
 /// What a thing without an original has. Writing `scale` makes 0 its default, which would hide the thing.

@@ -10,4 +10,5 @@ mod setting;
 mod table;
 
 pub use apply::{DistantMove, Edited, Window};
-pub use table::{Edits, OP, Row, SOURCE_ROW};
+pub use setting::ASSET;
+pub use table::{Edits, OP, Row, SOURCE_ROW, VERBS};

@@ -7,7 +7,7 @@ use crate::geometry::{Attributes, Column, Plane};
 use crate::{Exec, Fault, Result, ensure};
 
 /// The column in which an export of instances names their assets.
-const ASSET: &str = "assetId";
+pub const ASSET: &str = "assetId";
 
 /// What the rows set of one attribute.
 pub(super) struct Setting {

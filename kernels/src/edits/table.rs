@@ -27,8 +27,9 @@ enum Op {
     Add,
 }
 
-const OPS: [(&str, Op); 4] =
-    [("remove", Op::Remove), ("move", Op::Move), ("replace", Op::Replace), ("add", Op::Add)];
+/// What a row's [`OP`] can say.
+pub const VERBS: [&str; 4] = ["remove", "move", "replace", "add"];
+const OPS: [Op; 4] = [Op::Remove, Op::Move, Op::Replace, Op::Add];
 
 /// One edit.
 #[derive(Clone, Copy, Debug)]
@@ -88,12 +89,7 @@ impl<'a> Edits<'a> {
             return Ok(edits);
         }
         exec.admit(table.len() as f64, ROW_BYTES, "edits")?;
-        let (Some(ops), Some(ids)) = (table.get(OP), table.get(ID)) else {
-            let found = choices(table.columns().iter().map(Column::name));
-            refuse!(
-                "it needs the columns {OP:?} and {ID:?}, though an add may leave its id empty; there are: {found}"
-            )
-        };
+        let (ops, ids) = (table.require(OP)?, table.get(ID));
         let positions = table.require_shaped("P", Shape::f32(3))?.vectors();
         let numbers = table.require_scalar(SOURCE_ROW).ok().map(|column| column.numbers(0));
         let mut added = FxHashMap::default();
@@ -104,7 +100,7 @@ impl<'a> Edits<'a> {
             let number = numbers.map_or(row as u32 + 1, |numbers| numbers.get(row) as u32);
             let mut read = || {
                 let (op, position) = (op(ops, row)?, positions.get(row).as_vec3());
-                let id = match id(ids, row)? {
+                let id = match ids.map_or(Ok(None), |ids| id(ids, row))? {
                     Some(id) => id,
                     None if op == Op::Add => added_id(position, &mut added),
                     None => refuse!("it has no id, and only an add can do without"),
@@ -156,7 +152,7 @@ impl<'a> Edits<'a> {
     }
 
     /// The columns that set attributes. One without any value sets none.
-    pub(super) fn columns(&self) -> impl Iterator<Item = &'a Column> {
+    pub fn columns(&self) -> impl Iterator<Item = &'a Column> {
         let has_value = |column: &&Column| {
             let in_row = |row| (0..column.width()).any(|k| Cell::of(column, row, k).is_some());
             self.live_rows().any(|(row, _)| in_row(row))
@@ -177,10 +173,10 @@ pub(super) fn in_row(number: u32, fault: &Fault) -> Fault {
 
 fn op(ops: &Column, row: usize) -> Result<Op> {
     let text = ops.text(row, 0).trim();
-    let known = OPS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-    known.map(|&(_, op)| op).ok_or_else(|| {
+    let known = VERBS.iter().position(|verb| verb.eq_ignore_ascii_case(text));
+    known.map(|place| OPS[place]).ok_or_else(|| {
         let given = Cell::of(ops, row, 0).map(|it| it.to_string()).unwrap_or_default();
-        let names = choices(OPS.map(|(name, _)| name));
+        let names = choices(VERBS);
         Fault::Refused(format!("unknown op {given:?}; use one of: {names}"))
     })
 }

@@ -8,7 +8,6 @@ use std::fmt;
 
 use super::{Attributes, Column, Domain, Plane, Shape, Type, Words, identity};
 use crate::hash::combine;
-use crate::sort::sort_by;
 use crate::{Exec, Result};
 
 /// The name of the attribute.
@@ -75,6 +74,22 @@ pub fn own_or_new(exec: &Exec, points: &Attributes) -> Result<Column> {
     Ok(column(exec.planes(points.len(), id)?))
 }
 
+/// [`own_or_new`], but ids that are written as text are taken up. `None` if that would overwrite values
+/// of [`ID`] that never were ids.
+pub(super) fn unless_foreign(exec: &Exec, points: &Attributes) -> Result<Option<Column>> {
+    let new = own_or_new(exec, points)?;
+    let Some(own) = points.get(ID).filter(|own| own.shape() != SHAPE && !points.is_empty()) else {
+        return Ok(Some(new));
+    };
+    let is_foreign = |text: &str| !text.is_empty() && parse(text).is_none();
+    if own.shape() != Shape::STRING || (0..points.len()).any(|it| is_foreign(own.text(it, 0))) {
+        return Ok(None);
+    }
+    let new = Ids::of(&new);
+    let id = |point| words(parse(own.text(point, 0)).unwrap_or(new.get(point)));
+    Ok(Some(column(exec.planes(points.len(), id)?)))
+}
+
 /// Reads a column of ids.
 #[derive(Clone, Copy, Debug)]
 pub struct Ids<'a>([Words<'a>; 2]);
@@ -89,13 +104,6 @@ impl<'a> Ids<'a> {
     #[inline(always)]
     pub fn get(self, point: usize) -> u64 {
         from_words([self.0[0].get(point), self.0[1].get(point)])
-    }
-
-    /// The least id that occurs twice among the first `len`.
-    pub fn repeated(self, exec: &Exec, len: usize) -> Result<Option<u64>> {
-        let mut sorted = exec.collect(len, |point| self.get(point))?;
-        sort_by(exec, &mut sorted, u64::cmp)?;
-        Ok(sorted.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Laying the elements of several domains end to end.
 
-use super::{Attributes, Column, Domain, EntryMap, NORMAL, Plane, Strings, Words, ids};
+use super::{Attributes, Column, Domain, EntryMap, NORMAL, Plane, Strings, Words, ids, staleness};
 use crate::exec::split_by;
 use crate::{Exec, Fault, MORSEL, Result, ensure};
 
@@ -20,14 +20,32 @@ impl Attributes {
         if !parts.iter().any(|part| part.has_ids()) {
             return Self::join_values(exec, domain, parts);
         }
-        let identified = |&part: &&Self| {
+        let mut identified = Vec::with_capacity(parts.len());
+        for &part in parts {
+            let Some(column) = ids::unless_foreign(exec, part)? else {
+                return Self::join_foreign_ids(exec, parts);
+            };
             let mut part = part.clone();
-            part.set_slot(ids::own_or_new(exec, &part)?).map(|()| part)
-        };
-        let parts = parts.iter().map(identified).collect::<Result<Vec<_>>>()?;
-        let mut joined = Self::join_values(exec, domain, &parts.iter().collect::<Vec<_>>())?;
+            part.set(column);
+            identified.push(part);
+        }
+        let mut joined = Self::join_values(exec, domain, &identified.iter().collect::<Vec<_>>())?;
         joined.mark_ids(true);
         Ok(joined)
+    }
+
+    /// Some points have an `id` of the graph's own, which only the ids of no points give way to.
+    fn join_foreign_ids(exec: &Exec, parts: &[&Self]) -> Result<Self> {
+        ensure!(
+            parts.iter().all(|part| part.is_empty() || !part.has_ids()),
+            "one input has ids, and another has an attribute \"id\" that holds something else; \
+             rename that where it is made, or drop it with removeAttribute"
+        );
+        let mut parts: Vec<_> = parts.iter().map(|&part| part.clone()).collect();
+        for part in parts.iter_mut().filter(|part| part.is_empty()) {
+            part.remove(ids::ID);
+        }
+        Self::join_values(exec, Domain::Point, &parts.iter().collect::<Vec<_>>())
     }
 
     fn join_values(exec: &Exec, domain: Domain, parts: &[&Self]) -> Result<Self> {
@@ -54,9 +72,7 @@ impl Attributes {
         union.map(len, |blank| {
             let mut joined = join_column(exec, blank, parts)?;
             if blank.name() == NORMAL {
-                let filled = parts.iter().filter(|part| !part.is_empty());
-                joined.moves =
-                    filled.filter_map(|it| it.get(NORMAL)).find_map(|it| it.moves.clone());
+                joined.moves = staleness::common_moves(parts);
             }
             Ok(joined)
         })

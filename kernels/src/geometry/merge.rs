@@ -33,6 +33,7 @@ impl Geometry {
             counts: append(exec, parts, |t| &t.counts, |_| 0)?,
         });
         (merged[Domain::Vertex], merged[Domain::Primitive]) = (vertices, joined);
+        merged.inherit_moves(parts);
         Ok(merged)
     }
 }

@@ -75,7 +75,38 @@ impl Attributes {
     }
 }
 
+/// The note on each part's normals, if it has any.
+fn notes<'a>(
+    parts: impl Iterator<Item = &'a Attributes>,
+) -> impl Iterator<Item = Option<Arc<Moves>>> {
+    parts.filter(|part| !part.is_empty()).filter_map(|part| Some(part.get(NORMAL)?.moves.clone()))
+}
+
+/// The note for joined parts. Bare points are judged by its turn alone, so all must have missed that.
+pub(super) fn common_moves(parts: &[&Attributes]) -> Option<Arc<Moves>> {
+    let mut notes = notes(parts.iter().copied());
+    let first = notes.next()??;
+    notes.all(|note| note.is_some_and(|it| it.turn == first.turn)).then_some(first)
+}
+
 impl Geometry {
+    /// Takes up the note of any of the parts that it was merged from, if it has faces to tell which of
+    /// the normals are stale.
+    pub(super) fn inherit_moves(&mut self, parts: &[&Self]) {
+        let has_faces = |mesh: &Self| {
+            let is_line = mesh.kind_test(POLYLINE);
+            (0..mesh[Domain::Primitive].len()).any(|it| !is_line.is_some_and(|is_line| is_line(it)))
+        };
+        if !parts.iter().any(|part| part.has_outdated_normals()) || !has_faces(self) {
+            return;
+        }
+        for domain in [Domain::Point, Domain::Vertex, Domain::Primitive] {
+            if let Some(normals) = self[domain].get_mut(NORMAL) {
+                normals.moves = notes(parts.iter().map(|part| &part[domain])).flatten().next();
+            }
+        }
+    }
+
     /// [`Attributes::outdate_normals`], on each domain.
     pub fn outdate_normals(&mut self, node: &str, turn: Quaternion) {
         let is_mesh = !self[Domain::Primitive].is_empty();

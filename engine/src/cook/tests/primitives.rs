@@ -119,6 +119,16 @@ fn a_zero_sideways_or_downward_normal_gives_a_rotation() {
 }
 
 #[test]
+fn a_missing_normal_and_weights_of_zero_are_refused_plainly() {
+    let refusal = |step| cook(&[step]).map(drop).unwrap_err().to_string();
+    let missing = refusal((STAND, json!({})));
+    assert!(missing.contains(r#""value" in $normal, at character 1 of its text: no"#), "{missing}");
+    assert!(missing.contains("withNormals"), "{missing}");
+    let zero = refusal((PICK, json!({ "species": ["fir"], "weights": [0] })));
+    assert!(zero.ends_with("above 0, not 0.0"), "{zero}");
+}
+
+#[test]
 fn tilt_leans_every_way_up_to_its_angle() {
     let poses = poses(&[(STAND, json!({ "normal": [-1, 2, 0], "tilt": 10, "heading": 70 }))]);
     let most = poses.iter().map(|[up, _]| degrees_between(*up, slope_normal())).fold(0.0, f64::max);

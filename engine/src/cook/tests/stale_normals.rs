@@ -211,6 +211,35 @@ fn copies_that_turn_leave_their_normals_behind() {
     }
 }
 
+/// The count of warnings for a node that is given turned normals on `in`, and others on `pin`.
+fn warned_with_unturned(source: &[Json], node: Json, pin: &str) -> usize {
+    let turn = transform("turn", json!({ "rotateEuler": [90, 0, 0] }));
+    let steps = source.iter().cloned().chain([turn, node, reader()]);
+    let mut graph = chain(steps.collect(), &["read.out"]);
+    graph.connect((source[source.len() - 1][0].as_str().unwrap(), "out"), ("both", pin)).unwrap();
+    warned(&graph).len()
+}
+
+#[test]
+fn normals_that_are_all_overwritten_are_fresh() {
+    let spots = [plane(), json!(["spots", "surfaceSample", {}])];
+    for (reach, warnings) in [(100.0, 0), (1.0, 1)] {
+        let params = json!({ "attribute": "normal", "maxDistance": reach });
+        let sampler = json!(["both", "sampleNearestPoint", params]);
+        assert_eq!(warned_with_unturned(&spots, sampler, "source"), warnings);
+    }
+}
+
+#[test]
+fn one_parts_turn_is_held_against_a_merge_only_if_it_has_faces() {
+    let spots = [plane(), json!(["spots", "surfaceSample", {}])];
+    let merge = |name| json!(["both", name, {}]);
+    for name in ["mergePoints", "mergePrimitives"] {
+        assert_eq!(warned_with_unturned(&spots, merge(name), "in"), 0);
+    }
+    assert_eq!(warned_with_unturned(&[plane()], merge("mergePrimitives"), "in"), 1);
+}
+
 #[cfg(feature = "io")]
 mod files {
     use super::*;

@@ -191,7 +191,7 @@ impl SetAttribute {
             }
             ensure!(
                 total.is_normal(),
-                "the weights must add up to a number above 0, not {total:e}"
+                "the weights must add up to a number above 0, not {total:?}"
             );
             return Ok((fraction * trace.uniform(total)).rank(trace.table(&ends)));
         }

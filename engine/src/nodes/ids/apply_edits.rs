@@ -1,15 +1,19 @@
 //! `applyEdits`: a designer's changes to single things.
 
 use glam::DVec3;
-use pcg_kernels::edits::{DistantMove, Edits, Window};
-use pcg_kernels::geometry::{Attributes, Domain, Geometry};
+use pcg_kernels::edits::{ASSET, DistantMove, Edits, Window};
+use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry};
 use pcg_kernels::{Result, choices};
 
 use crate::Warning;
+use crate::error::near_miss;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Sight, Unbounded, Width, declare, one};
 
 /// A graph file cannot hold an infinity, so this much stands for one.
 const ENDLESS: f64 = 1e30;
+
+/// A shorter name is one letter from too many words, as `seed` is from `speed`.
+const SHORTEST_MISSPELT: usize = 5;
 
 declare! {
     /// Removes, moves, changes and adds things by id, as the rows of a table say. A moved or added
@@ -53,6 +57,7 @@ impl Kernel for ApplyEdits {
         let no_rows = Attributes::new(Domain::Point, 0);
         let table = cx.optional_geometry("edits")?.map_or(&no_rows, Geometry::points);
         let edits = Edits::new(exec, table).map_err(|fault| fault.on_input("edits"))?;
+        self.check_spelling(cx, &edits, table, input.points())?;
         if self.attributes_only {
             let mut output = input.clone();
             edits.set_attributes(exec, output.points_mut(), &self.asset_attr)?;
@@ -69,9 +74,45 @@ impl Kernel for ApplyEdits {
             let cause = format!(
                 "row {row} moves a thing further than the inheritDistance of {within}, so it loses {lost}"
             );
-            let fix = format!("give those in the row, or raise inheritDistance to {distance}");
+            let fix = format!(
+                "give the row its attributes, or raise inheritDistance to {distance}, which in a world needs that much halo"
+            );
             cx.warn(Warning::new("distant-move", cause, fix));
         }
+        if let [row, others @ ..] = &edited.unnamed[..] {
+            let (name, count) = (&self.asset_attr, others.len());
+            let more = if count == 0 { String::new() } else { format!(" (and {count} more)") };
+            let cause = format!(
+                "row {row}{more} pins a thing that has no {name:?}, so it spawns as the default asset"
+            );
+            cx.warn(Warning::new("unnamed-asset", cause, format!("give the row its {name:?}")));
+        }
         one(Geometry::cloud(edited.points))
+    }
+}
+
+impl ApplyEdits {
+    /// Warns of each column that makes a new attribute, and is nearly the name of one that no column sets.
+    fn check_spelling(
+        &self,
+        cx: &Context,
+        edits: &Edits,
+        table: &Attributes,
+        points: &Attributes,
+    ) -> Result<()> {
+        let known = points.columns().iter().map(Column::name).chain([&*self.asset_attr, ASSET]);
+        let unset =
+            known.filter(|name| name.len() >= SHORTEST_MISSPELT && table.get(name).is_none());
+        let unset: Vec<_> = unset.map(str::to_owned).collect();
+        let is_new =
+            |name: &&str| points.get(name).is_none() && ![&*self.asset_attr, ASSET].contains(name);
+        for name in edits.columns().map(Column::name).filter(is_new) {
+            cx.exec.check()?;
+            let Some(meant) = near_miss(name, &unset) else { continue };
+            let cause = format!("column {name:?} makes a new attribute (did you mean {meant:?}?)");
+            let fix = "rename the column, or make the attribute before this node";
+            cx.warn(Warning::new("misspelt-column", cause, fix).about(name));
+        }
+        Ok(())
     }
 }

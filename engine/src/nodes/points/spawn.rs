@@ -1,7 +1,7 @@
 //! `spawnInstances`: points to batches of transforms.
 
 use glam::Mat4;
-use pcg_kernels::geometry::ids::{self, ID, Ids};
+use pcg_kernels::geometry::ids::ID;
 use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Plane, Shape, Type};
 use pcg_kernels::groups::Groups;
 use pcg_kernels::tape::Trace;
@@ -59,7 +59,6 @@ impl Kernel for SpawnInstances {
         let batch = |first: usize, pose: Attributes, channels: Attributes| {
             let asset_id =
                 assets.and_then(|assets| named(assets.text(first, 0))).unwrap_or(&self.asset_id);
-            check_ids(cx, asset_id, &channels)?;
             Ok(Batch {
                 asset_id: asset_id.to_owned(),
                 transforms: transforms(cx, &pose)?,
@@ -128,20 +127,6 @@ impl SpawnInstances {
         }
         Ok(channels)
     }
-}
-
-/// Different assets may be parts of one thing, but two of one asset cannot be told apart. Ids that are
-/// on a GPU are not read back for this.
-fn check_ids(cx: &Context, asset_id: &str, channels: &Attributes) -> Result<()> {
-    let is_here = |ids: &&Column| ids.is_ids() && !matches!(ids.planes()[0], Plane::Remote(_));
-    let Some(column) = channels.get(ID).filter(is_here) else { return Ok(()) };
-    if let Some(id) = Ids::of(column).repeated(cx.exec, channels.len())? {
-        let cause = format!("several instances of {asset_id:?} have the id {}", ids::text(id));
-        let fix =
-            "make copies with repeatPoints, or give each branch an assignId with its own seed";
-        cx.warn(Warning::new("duplicate-id", cause, fix));
-    }
-    Ok(())
 }
 
 fn named(name: &str) -> Option<&str> {

@@ -243,19 +243,20 @@ fn spans_lines(record: &StringRecord) -> bool {
     cells(record).last().is_some_and(|cell| cell.contains(['\n', '\r']))
 }
 
-/// The start and the delimiter of the first line that names two coordinates, or the columns of edits.
+/// The start and the delimiter of the first line that names two coordinates or, if none does, the
+/// columns of edits.
 fn find_header(text: &str, importer: &Importer) -> Result<(usize, u8)> {
-    let (mut start, mut titles) = (0, Vec::new());
+    let (mut start, mut titles, mut of_edits) = (0, Vec::new(), None);
     for line in text.split_inclusive(['\n', '\r']) {
         let delimiters = line.bytes().filter(|byte| DELIMITERS.contains(byte)).count();
         importer.admit_bytes(delimiters as f64 * COLUMN_BYTES as f64)?;
-        let is_header = |&delimiter: &u8| {
+        for delimiter in DELIMITERS {
             let record = first_record(line, delimiter);
             let names: Vec<_> = cells(&record).collect();
-            names.iter().copied().filter_map(axis).count() >= 2 || edits::has_columns(&names)
-        };
-        if let Some(delimiter) = DELIMITERS.into_iter().find(is_header) {
-            return Ok((start, delimiter));
+            if names.iter().copied().filter_map(axis).count() >= 2 {
+                return Ok((start, delimiter));
+            }
+            of_edits = of_edits.or(edits::has_columns(&names).then_some((start, delimiter)));
         }
         // The line feed after a carriage return is no line of its own.
         if line != "\n" || !text[..start].ends_with('\r') {
@@ -272,5 +273,5 @@ fn find_header(text: &str, importer: &Importer) -> Result<(usize, u8)> {
     };
     let mut lines = titles.into_iter().filter(|line| !line.is_empty()).map(split);
     let of_map = lines.clone().find(|line| map::in_place_of_position(line).is_some());
-    Err(no_position(&of_map.or_else(|| lines.next()).unwrap_or_default()))
+    of_edits.ok_or_else(|| no_position(&of_map.or_else(|| lines.next()).unwrap_or_default()))
 }

@@ -3,7 +3,7 @@
 //! Such a table needs no position and gets no standard attribute that it does not give. An empty cell
 //! is NaN or `""`, so it is still known to be one after any filter.
 
-use pcg_kernels::edits::OP;
+use pcg_kernels::edits::{OP, VERBS};
 use pcg_kernels::geometry::ids::{self, ID};
 use pcg_kernels::geometry::{Column, Shape, Type};
 use pcg_kernels::hash::CANONICAL_NAN;
@@ -18,24 +18,32 @@ pub(super) fn has_columns(headers: &[impl AsRef<str>]) -> bool {
     [OP, ID].iter().all(|name| headers.iter().any(|it| it.as_ref().eq_ignore_ascii_case(name)))
 }
 
-/// A complete table of points whose `id` is something else is just that, whatever its `op` is.
+/// Some row must be an edit. Even then, a complete table of points is just that, unless it names a thing
+/// by an id or does nothing but add.
 pub(super) fn are_edits(sheet: &dyn Sheet, headers: &[&str], surveys: &[Survey]) -> bool {
-    let Some(id) = headers.iter().position(|&it| it == ID).filter(|_| headers.contains(&OP)) else {
-        return false;
-    };
+    let [op, id] = [OP, ID].map(|name| headers.iter().position(|&it| it == name));
+    let Some(op) = op else { return false };
+    let (mut has_verb, mut adds, mut has_id) = (false, 0, false);
+    // The survey has already met any fault.
+    _ = sheet.each_cell(&mut |cell| {
+        let text = cell.text.trim();
+        if cell.column == op {
+            has_verb |= VERBS.iter().any(|verb| verb.eq_ignore_ascii_case(text));
+            adds += usize::from(text.eq_ignore_ascii_case("add"));
+        }
+        has_id |= Some(cell.column) == id && ids::parse(text).is_some();
+        Ok(())
+    });
     let lacks_coordinate = |(header, survey): (&&str, &Survey)| {
         names::position_axis(headers, header).is_some() && survey.first_gap(sheet.len()).is_some()
     };
-    let mut has_id = false;
-    // The survey has already met any fault.
-    _ = sheet.each_cell(&mut |cell| {
-        has_id |= cell.column == id && ids::parse(cell.text).is_some();
-        Ok(())
-    });
-    has_id
-        || surveys[id].values() == 0
-        || !names::has_position(headers)
-        || headers.iter().zip(surveys).any(lacks_coordinate)
+    let is_complete =
+        names::has_position(headers) && !headers.iter().zip(surveys).any(lacks_coordinate);
+    let only_adds = adds == sheet.len() && id.is_none_or(|id| surveys[id].values() == 0);
+    match is_complete {
+        true => has_verb && (has_id || only_adds),
+        false => has_verb || sheet.len() == 0,
+    }
 }
 
 /// The attribute that holds the cells of these columns, where another table's would be `model`.

@@ -1,11 +1,10 @@
 //! Which attribute each column's name makes it a part of.
 
 use indexmap::IndexMap;
-use pcg_kernels::edits::OP;
+use pcg_kernels::edits::VERBS;
 use pcg_kernels::geometry::STANDARD_NAMES;
-use pcg_kernels::geometry::ids::ID;
 
-use super::map;
+use super::{edits, map};
 use crate::error::shortened;
 use crate::{Error, Result};
 
@@ -37,7 +36,10 @@ fn component(header: &str) -> Option<(&str, usize)> {
 }
 
 /// Which columns make each attribute, by name, in the order of their first columns.
-pub(super) fn attributes(headers: &[&str]) -> Result<IndexMap<String, Vec<Option<usize>>>> {
+pub(super) fn attributes(
+    headers: &[&str],
+    needs_position: bool,
+) -> Result<IndexMap<String, Vec<Option<usize>>>> {
     let mut tuples = IndexMap::<_, Vec<_>>::new();
     for (stem, place) in headers.iter().filter_map(|header| component(header)) {
         tuples.entry(stem).or_default().push(place);
@@ -64,8 +66,7 @@ pub(super) fn attributes(headers: &[&str]) -> Result<IndexMap<String, Vec<Option
             return Err(Error::invalid(message));
         }
     }
-    let are_edits = [OP, ID].iter().all(|name| headers.contains(name));
-    if !are_edits && !matches!(attributes[0][..], [Some(_), _, Some(_)]) {
+    if needs_position && !matches!(attributes[0][..], [Some(_), _, Some(_)]) {
         return Err(no_position(headers));
     }
     Ok(attributes)
@@ -74,6 +75,9 @@ pub(super) fn attributes(headers: &[&str]) -> Result<IndexMap<String, Vec<Option
 pub(super) fn no_position(headers: &[impl AsRef<str>]) -> Error {
     let found = pcg_kernels::choices(headers.iter().take(20).map(|it| shortened(it.as_ref())));
     let hint = map::in_place_of_position(headers).map(|what| format!("; {}", map::refusal(&what)));
+    let of_edits =
+        || format!("; in a table of edits, each op is one of: {}", pcg_kernels::choices(VERBS));
+    let hint = hint.or_else(|| edits::has_columns(headers).then(of_edits));
     Error::invalid(format!(
         "points need columns named x, y and z (y is up, and may be left out); found: {found}{}",
         hint.unwrap_or_default()

@@ -1,6 +1,6 @@
 //! A sheet's columns as the attributes of a standard point cloud.
 
-use pcg_kernels::edits::SOURCE_ROW;
+use pcg_kernels::edits::{OP, SOURCE_ROW};
 use pcg_kernels::geometry::{
     self as planar, Attributes, Column, Domain, Plane, Shape, Strings, Type,
 };
@@ -29,12 +29,14 @@ struct Attribute {
 
 pub(super) fn points(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry> {
     let headers: Vec<&str> = sheet.headers().iter().map(|header| &*header.name).collect();
-    let layout = match names::attributes(&headers) {
+    let lay_out = |needs_position| match names::attributes(&headers, needs_position) {
         Err(_) if sheet.is_geographic() && !names::has_position(&headers) => {
-            return Err(Error::invalid(map::refusal(map::GEOPARQUET)));
+            Err(Error::invalid(map::refusal(map::GEOPARQUET)))
         }
-        layout => layout?,
+        layout => layout,
     };
+    let may_be_edits = headers.contains(&OP);
+    let layout = lay_out(!may_be_edits)?;
     importer.admit(sheet.len() as f64, headers.len() * size_of::<u32>(), "rows")?;
     let mut surveys = vec![Survey::default(); headers.len()];
     sheet.each_cell(&mut |cell| {
@@ -43,6 +45,9 @@ pub(super) fn points(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry>
     })?;
     let (standard, are_edits) =
         (Attributes::standard(0), edits::are_edits(sheet, &headers, &surveys));
+    if may_be_edits && !are_edits {
+        lay_out(true)?;
+    }
     let mut typing = Typing { sheet, surveys: &surveys, standard, are_edits, warnings: Vec::new() };
     let attributes = layout.into_iter().map(|(name, columns)| typing.attribute(&name, columns));
     let mut attributes = attributes.collect::<Result<Vec<_>>>()?;

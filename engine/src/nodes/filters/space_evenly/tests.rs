@@ -4,7 +4,7 @@ use glam::Vec3;
 use pcg_kernels::geometry::identity;
 use pcg_kernels::{Exec, hash};
 
-use crate::nodes::trial::Trial;
+use crate::nodes::trial::{Trial, rounds};
 use crate::{Domain, Geometry, Limits};
 
 fn draw(seed: u32, point: usize, what: u32) -> f32 {
@@ -50,7 +50,7 @@ fn brute_force(order: &[usize], rounds: u32, conflict: impl Fn(usize, usize) -> 
 
 #[test]
 fn the_rounds_match_brute_force() {
-    for seed in 0..std::env::var("PCG_FUZZ_ROUNDS").map_or(3, |it| it.parse().unwrap()) * 20_u32 {
+    for seed in 0..rounds() * 20 {
         let pick = |what, choices: usize| (draw(seed, 0, what) * choices as f32) as usize;
         // One wide distance among so many points sends every search through the trees.
         let is_wide = seed % 10 == 0;

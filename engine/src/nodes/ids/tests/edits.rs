@@ -14,13 +14,17 @@ fn oaks() -> Geometry {
 
 /// A CSV file in which `$0` to `$2` stand for the oaks' ids.
 fn table(text: &str) -> Geometry {
+    loaded(text).unwrap()
+}
+
+fn loaded(text: &str) -> crate::Result<Geometry> {
     let named = |text: String, (place, id): (usize, Id)| {
         text.replace(&format!("${place}"), &id.to_string())
     };
     let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
     std::fs::write(&file, ids(&oaks()).into_iter().enumerate().fold(text.to_owned(), named))
         .unwrap();
-    Geometry::load(&file).unwrap()
+    Geometry::load(&file)
 }
 
 fn editing(text: &str) -> Trial {
@@ -34,14 +38,14 @@ fn warnings(trial: &Trial) -> Vec<String> {
 #[test]
 fn an_empty_cell_leaves_its_attribute_alone() {
     let edited = editing(
-        "Op;ID;X;Z;Species;Scale;Age;Seed;Note\r\nReplace;$0;;;fir;;;;\r\nmove;$1;11,5;1;;3;0;4294967295;\r\nadd;;5;5;;;;;\r\n",
+        "Op;ID;X;Z;Species;Scale;Age;Seed;Note\r\nReplace;$0;;;fir;;;;\r\nmove;$1;11,5;1;;3;0;4294967295;\r\nadd;;5;5;elm;;;;\r\n",
     );
     let points = edited.geometry();
     assert_eq!(
         positions(&points),
         [[0.0; 3], [11.5, 0.0, 1.0], [20.0, 0.0, 0.0], [5.0, 0.0, 5.0]].map(Vec3::from)
     );
-    assert_eq!(texts(&points, "species"), ["fir", "oak", "oak", ""]);
+    assert_eq!(texts(&points, "species"), ["fir", "oak", "oak", "elm"]);
     assert!(
         points.points().iter::<Vec3>("scale").unwrap().eq([2.0, 3.0, 2.0, 1.0].map(Vec3::splat))
     );
@@ -69,9 +73,56 @@ fn a_table_needs_no_position_and_no_rows() {
 
 #[test]
 fn other_tables_with_these_columns_are_still_standard_points() {
-    for text in ["op,x,z\nadd,1,2", "op,id,x,z\nadd,17,1,2"] {
-        assert!(table(text).points().get("rot").is_ok());
+    for text in [
+        "op,id,x,z\nadd,17,1,2",
+        "op,x,z\nadd,1,2\nremove,3,4",
+        "op,id,x,z\ncut,,1,2",
+        "op,id,x,z\ncut,$0,1,2",
+        "op,id,x,z",
+        "op,id\nA,17\nx,y,z\n1,2,3",
+    ] {
+        assert!(table(text).points().get("rot").is_ok(), "{text}");
     }
+    for (text, cause) in [
+        ("x,y,op,id\n1,2,cut,5", "points need columns"),
+        ("x,y,z,op,id\n4,,6,fill,6", "needs a number"),
+        ("op,id\ndelete,$0", "each op is one of"),
+    ] {
+        let refusal = loaded(text).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn additions_need_no_column_of_ids() {
+    let [bare, usual] = ["op,x,z\nAdd,1,2", "op,id,x,z\nadd,,1,2"];
+    assert!(table(bare).points().get("rot").is_err());
+    assert_eq!(ids(&editing(bare).geometry()), ids(&editing(usual).geometry()));
+    assert!(editing("op,x,z\nadd,1,2\nremove,,").refusal().contains("row 3: it has no id"));
+}
+
+#[test]
+fn a_column_that_is_nearly_an_attribute_is_warned_of() {
+    let slip = editing("op,id,specis,note,speed,lot\nreplace,$0,elm,by the gate,1,2");
+    for trial in [slip.clone(), slip.param("attributesOnly", true)] {
+        let [warning] = &warnings(&trial)[..] else { panic!("{:?}", warnings(&trial)) };
+        assert!(warning.contains(r#""specis" makes a new attribute (did you mean "species"?)"#));
+    }
+}
+
+#[test]
+fn a_pinned_thing_without_an_asset_is_warned_of_where_it_stands() {
+    let rows = "op,id,x,z,species\nadd,,1,1,elm\nmove,$0,30,0,\nadd,,31,0,";
+    let cell = |from: f64, to: f64| {
+        let trial = editing(rows).param("inheritDistance", 0);
+        warnings(&trial.param("boundsMin", [from, -1e30, 0.0]).param("boundsMax", [to, 1e30, 9.0]))
+    };
+    assert!(cell(0.0, 25.0).is_empty());
+    let [warning] = &cell(25.0, 50.0)[..] else { panic!() };
+    assert!(warning.contains(r#"row 3 (and 1 more) pins a thing that has no "species""#));
+    // Species that are drawn later are not missed.
+    let early = Trial::of("applyEdits").input("in", identified(along_x(&[0.0])));
+    assert!(warnings(&early.input("edits", table(rows))).is_empty());
 }
 
 #[test]
@@ -108,13 +159,17 @@ fn a_bad_row_is_refused_by_its_line_even_after_a_filter() {
 #[test]
 fn a_move_too_far_to_inherit_warns_of_what_it_loses() {
     let far = |text| editing(text).param("inheritDistance", 5);
-    let [warning] = &warnings(&far("op,id,x,z,age\nmove,$0,30,0,1"))[..] else { panic!() };
+    let [warning, _] = &warnings(&far("op,id,x,z,age\nmove,$0,30,0,1"))[..] else { panic!() };
     assert!(
-        warning.contains("row 2") && warning.contains(r#"loses "scale", "species";"#),
+        warning.contains("row 2")
+            && warning.contains(r#"loses "scale", "species"; give the row its"#),
         "{warning}"
     );
     assert!(warnings(&far("op,id,x,z,age,scale,assetId\nmove,$0,30,0,1,1,fir")).is_empty());
-    assert!(warnings(&far("op,id,x,z\nmove,$0,30,0").param("inheritDistance", 0)).is_empty());
+    assert!(
+        warnings(&far("op,id,x,z,species\nmove,$0,30,0,fir").param("inheritDistance", 0))
+            .is_empty()
+    );
 }
 
 #[test]

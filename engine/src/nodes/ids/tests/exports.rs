@@ -56,3 +56,26 @@ fn usd_obj_and_the_dump_hold_ids() {
         format!(r#"{{"name":"id","type":"id","tupleSize":1,"data":["{}","{}"]}}"#, IDS[0], IDS[1]);
     assert_eq!(String::from_utf8(dump).unwrap().matches(&column).count(), 2);
 }
+
+#[test]
+fn an_export_and_a_bake_warn_of_instances_of_one_asset_that_share_an_id() {
+    use crate::bake::{Bake, Region};
+    use crate::world::{Blueprint, Level};
+
+    for (xs, expected) in [([1.0, 2.0, 1.0], 1), ([1.0, 2.0, 3.0], 0)] {
+        let mut graph = crate::Graph::new(1);
+        graph.add_node("given", "dataInput").unwrap();
+        graph.add_node("spawn", "spawnInstances").unwrap();
+        graph.set("given.items", crate::Item::from(identified(along_x(&xs)))).unwrap();
+        graph.connect(("given", "out"), ("spawn", "in")).unwrap();
+        graph.add_output("out", ("spawn", "instances")).unwrap();
+        let engine = crate::Engine::new();
+        let exported = Exporter::new().warnings(&engine.cook(&graph).unwrap(), Format::Glb);
+        let world =
+            Blueprint::new(1, [Level::xz("all", graph, 8.0).generation_radius(8.0)]).unwrap();
+        let baked = Bake::new(&world, Region::xz([0.0; 2], [8.0; 2]).unwrap()).check(&engine);
+        for warnings in [exported, baked.unwrap()] {
+            assert_eq!(warnings.iter().filter(|it| it.code() == "duplicate-id").count(), expected);
+        }
+    }
+}

@@ -209,12 +209,27 @@ fn a_partition_and_a_loop_keep_ids_and_iterations_are_keyed_on_them() {
 }
 
 #[test]
-fn instances_of_one_asset_that_share_an_id_are_warned_of() {
-    let codes = |xs: &[f32]| {
-        let cooked =
-            Trial::of("spawnInstances").input("in", identified(along_x(xs))).cook().unwrap();
-        cooked.warnings().iter().map(|it| it.code().to_owned()).collect::<Vec<_>>()
+fn merging_takes_up_ids_in_text_and_refuses_any_other_id() {
+    let merging = |a: &Geometry, b: &Geometry| {
+        Trial::of("mergePoints").input("in", a.clone()).input("in", b.clone())
     };
-    assert_eq!(codes(&[1.0, 2.0, 1.0]), ["duplicate-id"]);
-    assert!(codes(&[1.0, 2.0]).is_empty());
+    let numbered = |xs: &[f32]| {
+        let numbers = vec![7_i32; xs.len()];
+        along_x(xs).to_builder().attribute(Domain::Point, "id", numbers).build().unwrap()
+    };
+    let written = |texts: [&str; 2]| {
+        let points = along_x(&[2.0, 3.0]).to_builder();
+        points.text_attribute(Domain::Point, "id", texts).build().unwrap()
+    };
+    let (with, read) = (identified(along_x(&[1.0])), written(["id_ffffffff00000007", ""]));
+    assert_eq!(
+        ids(&merging(&with, &read).geometry()),
+        [ids(&with), ids(&identified(read))].concat()
+    );
+    assert_eq!(ids(&merging(&numbered(&[]), &with).geometry()), ids(&with));
+    let own = merging(&identified(along_x(&[])), &numbered(&[2.0])).geometry();
+    assert!(own.points().iter::<i32>("id").unwrap().eq([7]));
+    for foreign in [numbered(&[2.0]), written(["", "oak"])] {
+        assert!(merging(&with, &foreign).refusal().contains("drop it with removeAttribute"));
+    }
 }

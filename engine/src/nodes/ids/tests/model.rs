@@ -4,6 +4,7 @@ use pcg_kernels::hash::combine;
 
 use super::*;
 use crate::Domain;
+use crate::nodes::trial::rounds;
 
 const SIDE: u32 = 16;
 const INHERIT_DISTANCE: f32 = 6.0;
@@ -87,7 +88,7 @@ fn outcome(id: Id, made: &[Thing], rows: &[Row]) -> (Option<Thing>, Vec<usize>) 
 
 #[test]
 fn edits_agree_with_a_model_however_the_ground_is_divided() {
-    for round in 0..std::env::var("PCG_FUZZ_ROUNDS").map_or(3, |it| it.parse().unwrap()) * 20 {
+    for round in 0..rounds() * 20 {
         let mut count = 0;
         let mut draw = |bound: u32| {
             count += 1;

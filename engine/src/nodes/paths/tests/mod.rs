@@ -18,7 +18,7 @@ use glam::{DVec2, DVec3, Vec3};
 use pcg_kernels::hash::{combine, unit};
 
 use crate::data::Element;
-use crate::nodes::trial::Trial;
+use crate::nodes::trial::{Trial, rounds};
 use crate::{Domain, Geometry, GeometryBuilder, Item};
 
 fn cloud(positions: &[[f32; 3]]) -> GeometryBuilder {
@@ -87,11 +87,6 @@ impl Wander {
         let (from, to) = (self.points[segment], self.points[segment + 1]);
         (from + (to - from) * fraction).as_vec3().to_array()
     }
-}
-
-/// Set `PCG_FUZZ_ROUNDS` for a longer search.
-fn rounds() -> u32 {
-    std::env::var("PCG_FUZZ_ROUNDS").map_or(3, |rounds| rounds.parse().unwrap())
 }
 
 /// Seeded numbers from 0 to 1.

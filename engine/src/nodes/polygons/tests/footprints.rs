@@ -4,6 +4,7 @@ use glam::DVec3;
 use pcg_kernels::{hash, math};
 
 use super::*;
+use crate::nodes::trial::rounds;
 
 /// Polylines on the ground.
 pub fn lying(runs: &[Ring], closed: bool) -> GeometryBuilder {
@@ -72,10 +73,10 @@ pub fn perimeter(rings: &[Ring]) -> f64 {
     rings.iter().flat_map(edges).map(|[from, to]| from.distance(to)).sum()
 }
 
-/// The footprints of so many seeds, or of `PCG_FUZZ_ROUNDS`, in batches that are cooked together.
-pub fn batches(usual: u32) -> impl Iterator<Item = Vec<Footprint>> {
+/// The footprints of so many seeds for each round, in batches that are cooked together.
+pub fn batches(each: u32) -> impl Iterator<Item = Vec<Footprint>> {
     const SIZE: u32 = 105;
-    let seeds = std::env::var("PCG_FUZZ_ROUNDS").map_or(usual, |it| it.parse().unwrap());
+    let seeds = rounds() * each;
     (0..seeds.div_ceil(SIZE)).map(move |batch| {
         (batch * SIZE..seeds.min((batch + 1) * SIZE)).flat_map(Footprint::all).collect()
     })

@@ -9,7 +9,7 @@ fn mesh(polygons: Geometry, spacing: f64) -> Trial {
 
 #[test]
 fn meshes_cover_their_polygons_once_with_no_cracks_or_long_edges() {
-    for batch in batches(42) {
+    for batch in batches(14) {
         for spacing in [0.0, 10.0, 7.3] {
             let mesh = mesh(Footprint::geometry(&batch), spacing).geometry();
             let shapes = shapes(&mesh);

@@ -49,7 +49,7 @@ fn shared(lot: &Ring, block: &[Ring], slack: f64) -> f64 {
 
 #[test]
 fn lots_and_the_rest_tile_their_blocks_and_each_lot_is_behind_its_site() {
-    for batch in batches(70) {
+    for batch in batches(23) {
         for (width, depth, has_streets) in
             [(10.0, 0.0, false), (12.0, 7.0, false), (8.0, 15.0, true)]
         {

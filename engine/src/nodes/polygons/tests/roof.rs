@@ -44,7 +44,7 @@ fn square_distance(rings: &[Ring], axis: DVec2, spot: DVec2) -> f64 {
 
 #[test]
 fn roofs_cover_their_footprints_once_and_are_flat_faced_and_watertight() {
-    for batch in batches(210) {
+    for batch in batches(70) {
         for style in ["hipped", "gabled"] {
             let roofs = roof(Footprint::geometry(&batch), style).geometry();
             let (shapes, is_gable) = (shapes(&roofs), column::<bool>(&roofs, "gable"));
@@ -84,7 +84,7 @@ fn roofs_cover_their_footprints_once_and_are_flat_faced_and_watertight() {
 
 #[test]
 fn overhanging_roofs_cover_the_walls_and_the_ground_beside_them() {
-    for batch in batches(70) {
+    for batch in batches(23) {
         for overhang in [0.6, 5.0] {
             let roofs =
                 roof(Footprint::geometry(&batch), "hipped").param("overhang", overhang).geometry();

@@ -8,17 +8,16 @@ mod press_properties;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use pcg_kernels::hash::combine;
 
-use crate::nodes::trial::Trial;
+use crate::nodes::trial::{Trial, rounds};
 use crate::{Element, Geometry, GeometryBuilder};
 
 /// Seeded numbers.
 struct Dice(u32);
 
 impl Dice {
-    /// One for each round. Set `PCG_FUZZ_ROUNDS` for a longer search.
+    /// One for each round.
     fn rounds(each: u32) -> impl Iterator<Item = (u32, Self)> {
-        let rounds: u32 = std::env::var("PCG_FUZZ_ROUNDS").map_or(3, |it| it.parse().unwrap());
-        (0..rounds * each).map(|round| (round, Self(combine(&[round]))))
+        (0..rounds() * each).map(|round| (round, Self(combine(&[round]))))
     }
 
     fn below(&mut self, bound: u32) -> u32 {
