@@ -144,9 +144,11 @@ impl<'t> Cloud<'t> {
 
     /// Whether the first component of a string attribute is `text`.
     pub fn holds_text(&mut self, name: &str, text: &str) -> Result<Mask<'t>> {
-        let column =
-            self.attributes().require_where(name, "a string", |shape| shape.ty == Type::String)?;
-        let number = column.strings().and_then(|table| table.find(text)).unwrap_or(u32::MAX);
+        let number = match self.attributes().require_text(name)?.strings() {
+            Some(table) => table.find(text),
+            None => text.is_empty().then_some(0),
+        };
+        let number = number.unwrap_or(u32::MAX);
         Ok(self.word(name, 0)?.eq(self.trace.uniform_word(number)))
     }
 

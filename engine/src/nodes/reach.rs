@@ -19,6 +19,10 @@ pub(crate) struct Reach {
     pub of_consulted: &'static [&'static str],
     /// What to change so that, as a clip, it gives each element one owner.
     pub shares_faces: Option<&'static str>,
+    /// It searches for segments or faces, which can be near although their points are not.
+    pub seeks_shapes: bool,
+    /// As a clip, it keeps whole every primitive that touches its box.
+    pub keeps_shapes: bool,
     /// An input whose rows put elements anywhere in the node's box, to which it clips its result.
     pub pinned_by: Option<&'static str>,
 }
@@ -75,6 +79,8 @@ impl Reach {
             numbered_output: None,
             of_consulted: &[],
             shares_faces: None,
+            seeks_shapes: false,
+            keeps_shapes: false,
             pinned_by: None,
         }
     }
@@ -85,6 +91,15 @@ impl Reach {
 
     pub fn near(pin: &'static str, param: &'static str, width: Width) -> Self {
         Self::of(Sight::Near { pin, param, width })
+    }
+
+    /// A search for segments or faces. A wider halo is seldom its fix, so a narrow one is not refused.
+    pub fn near_shapes(pin: &'static str, param: &'static str, width: Width) -> Self {
+        Self { seeks_shapes: true, ..Self::near(pin, param, Width { literal: None, ..width }) }
+    }
+
+    pub fn keeping_shapes(self, keeps_shapes: bool) -> Self {
+        Self { keeps_shapes, ..self }
     }
 
     pub fn moving(self, moves: [f64; 3]) -> Self {

@@ -139,6 +139,12 @@ impl Attributes {
         self.require_where(name, shape, |found| found == shape)
     }
 
+    /// The column of this name, which must hold strings or be a placeholder for them.
+    pub fn require_text(&self, name: &str) -> Result<&Column> {
+        let is_placeholder = self.require(name)?.is_placeholder();
+        self.require_where(name, "a string", |shape| shape.ty == Type::String || is_placeholder)
+    }
+
     /// The column of this name, which must hold one number for each element.
     pub fn require_scalar(&self, name: &str) -> Result<&Column> {
         self.require_where(name, "one number", |s| s.ty != Type::String && s.width == 1)
@@ -195,8 +201,10 @@ impl Attributes {
 
     /// Writes `name` as a copy that no element found a value for. `column` is the attribute `original`
     /// of the source. An empty source may lack it, and it then has the usual shape of that name, or
-    /// is an f32. A column that is there stays, unless it is known to have the wrong shape.
+    /// is an f32 [placeholder](Column::is_placeholder). A column that is there stays, unless it is
+    /// known to have the wrong shape.
     pub fn set_missed(&mut self, name: &str, original: &str, column: Option<&Column>) {
+        let column = column.filter(|column| !column.is_placeholder());
         let fits = |own: &Column| column.is_none_or(|column| column.shape() == own.shape());
         if !self.get(name).is_some_and(fits) {
             let column = column.cloned().or_else(|| Self::standard(0).remove(original));
@@ -205,7 +213,11 @@ impl Attributes {
                 "uv" => 2,
                 _ => 1,
             };
-            let column = column.unwrap_or_else(|| Column::zeroed(name, Shape::f32(width)));
+            let column = column.unwrap_or_else(|| {
+                let mut zeros = Column::zeroed(name, Shape::f32(width));
+                zeros.is_untyped = width == 1;
+                zeros
+            });
             self.set(column.at_default().renamed(name));
         }
     }

@@ -24,6 +24,8 @@ pub struct Column {
     pub(super) is_links: bool,
     /// Its values are the points' [ids](super::ids).
     pub(super) is_ids: bool,
+    /// It was made for an attribute that an empty source lacked, whose type is unknown.
+    pub(super) is_untyped: bool,
     /// It holds normals, and its points have moved since they were written.
     pub(super) moves: Option<Arc<Moves>>,
 }
@@ -53,6 +55,7 @@ impl Column {
             as_written: true,
             is_links: false,
             is_ids: false,
+            is_untyped: false,
             moves: None,
         }
     }
@@ -106,6 +109,7 @@ impl Column {
             as_written: false,
             is_links: false,
             is_ids: false,
+            is_untyped: self.is_untyped,
             moves: self.moves.clone(),
         }
     }
@@ -140,6 +144,12 @@ impl Column {
     /// Its type and tuple size.
     pub fn shape(&self) -> Shape {
         Shape { ty: self.ty, width: self.width() }
+    }
+
+    /// Whether it only [stands in](super::Attributes::set_missed) for an attribute of unknown type.
+    /// It reads as 0, or as `""`.
+    pub fn is_placeholder(&self) -> bool {
+        self.is_untyped && self.planes[0].as_uniform() == Some(0)
     }
 
     /// One plane per component.

@@ -54,6 +54,13 @@ impl Geometry {
         self[Domain::Primitive].set(kinds);
     }
 
+    /// Whether it is empty to a node that works on primitives, though it may have points. One that
+    /// has lost all its primitives still has their kinds, which bare points never had.
+    pub fn is_emptied(&self) -> bool {
+        let primitives = &self[Domain::Primitive];
+        primitives.is_empty() && (self.points().is_empty() || primitives.get(PRIMTYPE).is_some())
+    }
+
     /// Tells whether a primitive is marked as of one `kind`, unless primitives have no marks at all.
     /// If the marks are not strings, none is.
     #[inline]

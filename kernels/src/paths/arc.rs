@@ -181,7 +181,7 @@ impl<'a> ArcTable<'a> {
         Self::new(exec, lines, geometry.points().require_f32("P", 3)?.vectors())
     }
 
-    /// [`of`](Self::of), but a geometry with no points has no polylines and is not refused.
+    /// [`of`](Self::of), but an [emptied](Geometry::is_emptied) geometry is not refused.
     pub fn of_possibly_empty(exec: &Exec, geometry: &'a Geometry) -> Result<Self> {
         let lines = Polylines::unless_empty(exec, geometry)?;
         Self::new(exec, lines, geometry.points().require_f32("P", 3)?.vectors())

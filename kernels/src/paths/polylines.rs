@@ -84,9 +84,9 @@ impl<'a> Polylines<'a> {
         Ok(lines)
     }
 
-    /// [`required`](Self::required), but a geometry with no points has none and is not refused.
+    /// [`required`](Self::required), but an [emptied](Geometry::is_emptied) geometry is not refused.
     pub fn unless_empty(exec: &Exec, geometry: &'a Geometry) -> Result<Self> {
-        match geometry.points().is_empty() {
+        match geometry.is_emptied() {
             true => Self::of(exec, geometry),
             false => Self::required(exec, geometry),
         }

@@ -8,8 +8,7 @@
 //!
 //! [`Boolean`] and [`Split`] are the overlays of whole geometries, and [`cap_triangles`] fills an
 //! outline. [`ground_mesh`], [`Roof`] and [`Lots`] each work on one of the `outlines` at a time, the
-//! last two by way of its straight `skeleton`.
-//! outline. [`Offset`] and [`Roads`] overlay what paths sweep.
+//! last two by way of its straight `skeleton`. [`Offset`] and [`Roads`] overlay what paths sweep.
 
 mod arrangement;
 mod boolean;

@@ -6,6 +6,7 @@ use super::canonical::{Piece, Ring};
 use super::holes::Holes;
 use super::loops::{Loops, Projection, on_pin, positions};
 use super::overlay::{Operation, Overlay, SUBJECT};
+use super::plan::tolerance;
 use super::ring::{magnitude, sides};
 use crate::geometry::{Attributes, Domain, Geometry, HOLE_OF, PRIMTYPE, Vectors};
 use crate::memory::Buffer;
@@ -15,8 +16,6 @@ use crate::{Exec, Result, ensure};
 
 /// The fewest tasks that polygons are shared among, if there are enough of them.
 const TASKS: usize = 256;
-/// Two to four steps of f32, as a share of the coordinates.
-const ROUNDING: f64 = 1.0 / (1 << 22) as f64;
 
 /// A geometry's polygons in XZ. Positions are as [`Projection::flatten`] gives them.
 pub(super) struct Outlines<'a> {
@@ -136,7 +135,7 @@ impl Polygon<'_> {
 
     /// How far rounding to f32 may have moved its corners against each other.
     pub fn rounding(self) -> f64 {
-        (magnitude(self.flat(self.outline)) * ROUNDING).max(f64::from(f32::MIN_POSITIVE))
+        tolerance(magnitude(self.flat(self.outline)))
     }
 
     /// The plane of its outline, by Newell's method. It must have an area.

@@ -17,7 +17,7 @@ pub(super) const ARC_STEP: f64 = TAU / 32.0;
 
 /// The least distance that survives rounding to f32, at coordinates up to a `magnitude`.
 pub(super) fn tolerance(magnitude: f64) -> f64 {
-    (magnitude / f64::from(1 << 22)).max(1e-30)
+    (magnitude / f64::from(1 << 22)).max(f32::MIN_POSITIVE.into())
 }
 
 /// A polyline's point as plan position and height. Refuses one that is not finite.
@@ -29,11 +29,6 @@ pub(super) fn flat(positions: &Vectors, line: Polyline, point: u32) -> Result<DV
         line.primitive
     );
     Ok(Projection::Xz.flatten(position))
-}
-
-/// The stored form of a plan position and height.
-pub(super) fn lifted(flat: DVec3) -> [f32; 3] {
-    [flat.x as f32, flat.z as f32, 0.0 - flat.y as f32]
 }
 
 /// The angle from one direction to another, counter-clockwise and at most half a turn.

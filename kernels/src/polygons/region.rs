@@ -5,6 +5,7 @@ use glam::{DVec2, IVec2};
 use super::canonical::{Piece, Ring};
 use super::clusters::clusters;
 use super::overlay::{Border, CLIP, Operation, Overlay, SUBJECT, bounds, each};
+use super::plan::tolerance;
 use super::{Holes, ring};
 use crate::spatial::Aabb;
 use crate::{Exec, Result};
@@ -19,7 +20,7 @@ pub(crate) struct Region<'a> {
 
 /// A gap that rounding to f32 can open between this ring and one that it touches.
 fn crack(corners: &[DVec2]) -> f64 {
-    (ring::magnitude(corners) / f64::from(1 << 22)).max(f32::MIN_POSITIVE.into())
+    tolerance(ring::magnitude(corners))
 }
 
 fn widen(ring: &Ring) -> Vec<DVec2> {

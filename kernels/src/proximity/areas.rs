@@ -6,7 +6,7 @@ use super::index::{Index, ZONE_STEPS};
 use super::queries::{Measure, Queries};
 use super::rings::{Rings, lift};
 use super::segments::Segments;
-use super::source::{Outlines, Source};
+use super::source::{Source, SourceOutlines};
 use super::zones::{OPEN, Zones};
 use crate::geometry::{Attributes, Geometry, Numbers, Plane};
 use crate::memory::Buffer;
@@ -27,7 +27,7 @@ pub enum Nesting {
 /// Where some points lie against a source's faces and closed polylines, in plan.
 pub struct Areas<'a> {
     queries: Queries<'a>,
-    outlines: Outlines,
+    outlines: SourceOutlines,
     /// For each point, 0 inside and [`MISS`] outside, unless no polygon is near.
     inside: Option<Buffer<u32>>,
     /// The distance to the area's boundary: negative inside, and infinite past a point's limit.
@@ -43,7 +43,7 @@ impl<'a> Areas<'a> {
         nesting: Nesting,
         limits: Numbers<'a>,
     ) -> Result<Self> {
-        let outlines = Outlines::of(exec, &Source::of(exec, source)?, |_| true)?;
+        let outlines = SourceOutlines::of(exec, &Source::of(exec, source)?, |_| true)?;
         let queries = Queries::new(exec, points, Measure::Xz, limits)?;
         let furthest = queries.furthest(exec)?;
         let is_near = |bounds: &Aabb| {

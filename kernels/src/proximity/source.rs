@@ -140,7 +140,7 @@ impl<'a> Source<'a> {
 
 /// Faces and closed polylines in plan, without the corner that closes them. A *ring* is a place in
 /// this list.
-pub(super) struct Outlines {
+pub(super) struct SourceOutlines {
     /// The primitive of each, ascending.
     pub primitives: Buffer<u32>,
     pub holes: Option<Holes>,
@@ -148,7 +148,7 @@ pub(super) struct Outlines {
     corners: Buffer<DVec2>,
 }
 
-impl Outlines {
+impl SourceOutlines {
     pub fn of(exec: &Exec, source: &Source, wanted: impl Fn(usize) -> bool + Sync) -> Result<Self> {
         let (topology, is_line) = (source.topology, source.geometry.kind_test(POLYLINE));
         let size = |primitive: usize| match source.returns(primitive) {

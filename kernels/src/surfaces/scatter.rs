@@ -94,9 +94,7 @@ pub fn scatter<'a>(
     seed: u32,
 ) -> Result<Candidates<'a>> {
     let count = exec.admit(count, size_of::<[u32; 8]>(), "surface samples")?;
-    // A mesh that has lost all its primitives still has their kinds. Bare points never had any.
-    let faces = &mesh[Domain::Primitive];
-    let is_empty = faces.is_empty() && (mesh.points().is_empty() || faces.get(PRIMTYPE).is_some());
+    let is_empty = mesh.is_emptied();
     let count = if is_empty { 0 } else { count };
     let areas = (!is_empty).then(|| Areas::measure(exec, mesh, count)).transpose()?;
     let mut planes = exec.buffers::<f32, 6>(count)?;

@@ -31,9 +31,18 @@ impl Kernel for PromoteAttribute {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
-        let (column, mut output) = (input[self.from].require(&self.name)?, input.clone());
-        if self.from != self.to {
+        let input = cx.geometry_or_empty("in")?;
+        let (from, mut output) = (&input[self.from], input.clone());
+        if from.is_empty() && input.is_emptied() && from.get(&self.name).is_none() {
+            if !input[self.to].is_empty() {
+                output[self.to].set_missed(&self.name, &self.name, None);
+            }
+            return one(output);
+        }
+        let column = from.require(&self.name)?;
+        if column.is_placeholder() {
+            output[self.to].set(column.clone());
+        } else if self.from != self.to {
             ensure!(
                 column.ty() != Type::String || self.mode == Combine::First,
                 "{} attribute {:?} holds strings, so \"mode\" must be \"first\"",

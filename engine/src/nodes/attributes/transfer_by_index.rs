@@ -73,7 +73,12 @@ impl Kernel for TransferByIndex {
         let picks = cx.exec.collect(input.points().len(), pick)?;
 
         let mut output = input.clone();
-        let copy = |(name, column)| overlay(cx.exec, input.points(), name, column, &picks);
+        let copy = |(name, column): (&str, &Column)| match column.is_placeholder()
+            && input.points().get(name).is_none_or(Column::is_placeholder)
+        {
+            true => Ok(column.clone().renamed(name)),
+            false => overlay(cx.exec, input.points(), name, column, &picks),
+        };
         output.points_mut().set_all(columns.into_iter().map(copy).collect::<Result<_>>()?);
         reports.write(cx.exec, &mut output, &picks)?;
         one(output)

@@ -53,7 +53,7 @@ pub(super) fn attribute_test<'t>(
 ) -> Result<Mask<'t>> {
     let column =
         cloud.attributes().require_where(name, "one component wide", |shape| shape.width == 1)?;
-    if column.ty() == Type::String {
+    if column.ty() == Type::String || (column.is_placeholder() && !text.is_empty()) {
         return match operator {
             Operator::Eq => cloud.holds_text(name, text),
             Operator::Ne => Ok(!cloud.holds_text(name, text)?),

@@ -63,6 +63,7 @@ declare! {
 impl Kernel for FilterPrimitivesByBounds {
     fn reach(&self) -> Reach {
         Reach::OWN
+            .keeping_shapes(self.vertex == Tested::BoundingBox && self.mode == Side::Inside)
             .sharing_faces(self.boundary == Boundary::Inclusive, "set boundary to halfOpen")
             .sharing_faces(
                 !matches!(self.vertex, Tested::First | Tested::Last),
@@ -71,7 +72,7 @@ impl Kernel for FilterPrimitivesByBounds {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let input = cx.geometry("in")?;
+        let input = cx.geometry_or_empty("in")?;
         let positions = input.points().require_vector("P")?.vectors();
         let corner = |param: &Vector| cx.vector(&param.unguarded(), input, Domain::Primitive);
         let (low, high) = (corner(&self.bounds_min)?, corner(&self.bounds_max)?);
@@ -128,7 +129,10 @@ impl Kernel for FilterPrimitivesByAttribute {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (input, trace) = (cx.geometry("in")?, Trace::new());
+        let (input, trace) = (cx.geometry_or_empty("in")?, Trace::new());
+        if input.is_emptied() && input[Domain::Primitive].get(&self.attribute).is_none() {
+            return self.unreferenced_points.filter(cx, input, |_| false);
+        }
         let mut primitives = Cloud::new(&trace, cx.runner, input, Domain::Primitive);
         primitives.begin_node(cx.seed);
         primitives.diagnose();

@@ -89,7 +89,7 @@ impl Kernel for TransferAlongPath {
         let (exec, path, at) =
             (cx.exec, cx.geometry_or_empty("path")?, cx.geometry_or_empty("at")?);
         require_names(&[("arcAttr", &self.arc_attr)])?;
-        if path.points().is_empty() {
+        if path.is_emptied() {
             return one(self.without_path(path.points(), at)?);
         }
         let table = ArcTable::of(exec, path)?;

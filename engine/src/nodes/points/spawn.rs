@@ -50,10 +50,7 @@ impl Kernel for SpawnInstances {
         let points = geometry.points();
         let pose = pose(cx, points)?;
         cx.exec.admit(points.len() as f64, size_of::<Mat4>(), "instances")?;
-        let is_string = |shape: Shape| shape.ty == Type::String;
-        let assets = named(&self.asset_attr)
-            .map(|name| points.require_where(name, "a string", is_string))
-            .transpose()?;
+        let assets = named(&self.asset_attr).map(|name| points.require_text(name)).transpose()?;
         let channels = self.channels(points)?;
 
         let batch = |first: usize, pose: Attributes, channels: Attributes| {

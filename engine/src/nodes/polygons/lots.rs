@@ -42,7 +42,7 @@ impl Kernel for SplitLots {
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (blocks, streets) = (outlines(cx)?, cx.optional_geometry("streets")?);
-        if streets.is_some_and(|it| !it.points().is_empty() && it[Domain::Primitive].is_empty()) {
+        if streets.is_some_and(|it| !it.is_emptied() && it[Domain::Primitive].is_empty()) {
             let cause = r#"input "streets" has points, but no lines"#;
             cx.warn(
                 Warning::new("no-outlines", cause, "join them with pointsToPath").about("streets"),
@@ -57,6 +57,17 @@ impl Kernel for SplitLots {
             street_distance: self.street_distance,
             seed: self.seed.always(cx.seed),
         };
-        Ok(lots.split(cx.exec, &blocks, streets)?.map(|it| vec![it.into()]).into())
+        let (parts, gap) = lots.split(cx.exec, &blocks, streets)?;
+        if let Some(gap) = gap {
+            let cause = format!(
+                "no edge of a block runs along a street within {}, so there are no lots; the \
+                 nearest is {gap:.2} away",
+                self.street_distance
+            );
+            // With a little to spare, as a cut's edges are not all equally near its street.
+            let fix = format!("raise \"streetDistance\" to {}", (10.5 * gap).ceil() / 10.0);
+            cx.warn(Warning::new("no-frontage", cause, fix).about("streetDistance"));
+        }
+        Ok(parts.map(|it| vec![it.into()]).into())
     }
 }

@@ -32,7 +32,7 @@ pub(super) const TYPES: super::Family = &[
 /// Hands on a result, with a warning for each input that could play no part in it.
 fn finish(cx: &Context, plane: Projection, result: Geometry) -> Result<Outputs> {
     for pin in cx.pins.iter().map(|pin| pin.name()) {
-        let Some(input) = cx.optional_geometry(pin)?.filter(|it| !it.points().is_empty()) else {
+        let Some(input) = cx.optional_geometry(pin)?.filter(|it| !it.is_emptied()) else {
             continue;
         };
         let is_edge_on = || {
@@ -73,7 +73,9 @@ fn outlines(cx: &Context) -> Result<Geometry> {
     } else {
         return Ok(input.clone());
     };
-    cx.warn(Warning::new("no-outlines", format!(r#"input "in" {cause}"#), fix).about("in"));
+    if !input.is_emptied() {
+        cx.warn(Warning::new("no-outlines", format!(r#"input "in" {cause}"#), fix).about("in"));
+    }
     let mut nothing = Geometry::cloud(Attributes::new(Domain::Point, 0));
     nothing[Domain::Primitive] = primitives.gather(cx.exec, &[])?;
     nothing[Domain::Detail] = input[Domain::Detail].clone();

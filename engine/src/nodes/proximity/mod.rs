@@ -23,7 +23,7 @@ const IN_PLAN: [f64; 3] = [1.0, f64::INFINITY, 1.0];
 
 /// Warns of a source that is not empty, but has nothing that the node can use.
 fn warn_unusable(cx: &Context, source: &Geometry, cause: &str, fix: &str) {
-    if source.points().is_empty() {
+    if source.is_emptied() {
         return;
     }
     let (cause, fix) = match source.topology().counts.is_empty() {

@@ -57,7 +57,7 @@ impl Kernel for SampleNearestPath {
             [0.0, ..] if self.position_attr == "P" => width.most,
             moves => moves,
         };
-        Reach::near("source", "maxDistance", width)
+        Reach::near_shapes("source", "maxDistance", width)
             .moving(moves)
             .numbering("arcAttr", &self.arc_attr)
             .of_consulted(&["arcAttr"])

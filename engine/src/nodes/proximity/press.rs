@@ -40,13 +40,9 @@ impl Kernel for PressGround {
     fn reach(&self) -> Reach {
         let (road, margin) = (Width::radius(&self.width), Width::cap(&self.margin));
         let total = |road: f64, margin: f64| 0.5 * road + margin + self.shoulder;
-        let width = Width {
-            most: [total(road.most[0], margin.most[0]); 3],
-            literal: road.literal.map(|road| total(road, margin.literal.unwrap_or(0.0))),
-            ..margin
-        };
+        let width = Width { most: [total(road.most[0], margin.most[0]); 3], ..margin };
         let param = if margin.most[0].is_finite() { "width" } else { "margin" };
-        Reach::near("source", param, width.scaled(super::IN_PLAN))
+        Reach::near_shapes("source", param, width.scaled(super::IN_PLAN))
             .moving([0.0, f64::INFINITY, 0.0])
             .of_consulted(&["width"])
     }
@@ -65,14 +61,18 @@ impl Kernel for PressGround {
         let margins = cx.scalar(&self.margin, input, Domain::Point)?;
         // Tiles of different spacings agree on their borders' `quadSize`, but not on their longest edge.
         let quads = input.points().shaped(QUAD_SIZE, Shape::f32(1)).map(|it| it.numbers(0));
+        let given = margins.numbers();
         let spanning = |quads: Numbers| {
-            cx.exec.collect(input.points().len(), |point| (QUAD_SPAN * quads.get(point)) as f32)
+            cx.exec.collect(input.points().len(), |point| match given.get(point) {
+                margin if margin > 0.0 => margin as f32,
+                _ => (QUAD_SPAN * quads.get(point)) as f32,
+            })
         };
-        let spans =
-            quads.filter(|_| self.margin.literal() == Some(0.0)).map(spanning).transpose()?;
+        let may_be_zero = given.as_constant().is_none_or(|margin| margin <= 0.0);
+        let spans = quads.filter(|_| may_be_zero).map(spanning).transpose()?;
         let press = Press {
             widths: widths.numbers(),
-            margins: spans.as_deref().map_or(margins.numbers(), Numbers::F32),
+            margins: spans.as_deref().map_or(given, Numbers::F32),
             shoulder: self.shoulder,
             depth: self.depth,
             closed_as: self.closed_as,

@@ -142,3 +142,72 @@ fn path_and_surface_nodes_make_nothing_of_nothing() {
         }
     }
 }
+
+#[test]
+fn an_input_whose_primitives_were_filtered_out_is_empty() {
+    let ring = points(&CORNERS).polylines([[0, 1, 2, 0]]).build().unwrap();
+    let filter = Trial::of("filterPrimitivesByBounds").param("mode", "outside");
+    let filtered = filter.input("in", ring.clone()).geometry();
+    assert_eq!((filtered.points().len(), filtered.vertex_points().len()), (3, 0));
+    let (mut tried, mut faults) = (0, Vec::new());
+    for node_type in crate::nodes::built_in().filter(|it| !it.inputs.is_empty()) {
+        let cook = |input: &Geometry| {
+            let trial = Trial::of(&node_type.name);
+            node_type.inputs.iter().fold(trial, |it, pin| it.input(&pin.name, input.clone())).cook()
+        };
+        // To `arcTile`, the points that are left are ranges on a path that is not there.
+        if node_type.name != "arcTile"
+            && cook(&ring).is_ok_and(|cooked| cooked.warnings().is_empty())
+        {
+            tried += 1;
+            match cook(&filtered) {
+                Ok(cooked) => faults.extend(cooked.warnings().iter().map(ToString::to_string)),
+                Err(error) => faults.push(error.to_string()),
+            }
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+    assert!(tried > 50, "{tried}");
+    let makers = ["roadSurface", "pathOffset", "pathSmooth", "pathResample", "pathSegments"];
+    for name in makers.into_iter().chain(["sweepProfile", "extrudePolygon", "roofPolygon"]) {
+        let outputs = Trial::of(name).input("in", filtered.clone()).outputs();
+        assert!(outputs[0][0].as_geometry().unwrap().points().is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn what_an_empty_source_lacks_reads_as_an_empty_string() {
+    let nothing = || points(&[]).build().unwrap();
+    let promote = |input| Trial::of("promoteAttribute").param("name", "kind").input("in", input);
+    let filter = Trial::of("filterPrimitivesByAttribute").param("attribute", "kind");
+    let source = filter.input("in", promote(nothing()).geometry()).geometry();
+    let line = points(&CORNERS).polylines([[0, 1, 2]]).build().unwrap();
+    let inputs = [("in", vec![line.into()]), ("source", vec![source.into()])];
+    let read = |input: Geometry, name: &str| {
+        let text = format!("byAttribute('{name}', {{ a: 1 }}, 2) + attributeIs('{name}', '')");
+        Trial::of("setAttribute").field("value", &text).input("in", input)
+    };
+    for (node, params) in [
+        ("samplePolygon", json!({ "attributes": ["kind"] })),
+        ("sampleNearestPath", json!({ "attributes": ["kind"] })),
+        ("sampleNearestPoint", json!({ "attribute": "kind" })),
+        ("transferAttribute", json!({ "name": "kind" })),
+        ("transferByIndex", json!({ "attributes": ["kind"] })),
+    ] {
+        let sampled = cook(node, &params, &inputs).unwrap();
+        let kept = |comparison: &str| {
+            let filter = Trial::of("filterByAttribute").param("attribute", "kind");
+            let filter = filter.param("comparison", comparison).param("stringValue", "a");
+            filter.input("in", sampled.clone()).geometry()
+        };
+        assert_eq!(kept("eq").points().len(), 0, "{node}");
+        assert_eq!(super::values::<f32>(&read(kept("ne"), "kind").geometry(), "value"), [3.0; 3]);
+        let promoted = promote(sampled.clone()).geometry();
+        read(promoted, "kind").param("domain", "primitive").geometry();
+        let spawn = Trial::of("spawnInstances").param("assetAttr", "kind");
+        spawn.input("in", sampled).cook().unwrap();
+    }
+    let zeros = Trial::of("setAttribute").input("in", points(&CORNERS).build().unwrap()).geometry();
+    assert!(read(zeros.clone(), "value").refusal().contains("must be a string"));
+    assert!(promote(zeros).refusal().contains("no point attribute"));
+}

@@ -28,6 +28,8 @@ pub(super) struct Part {
     pub spent: f64,
     /// What `spent` was at the last warning, so that one shortfall is reported once.
     pub reported: f64,
+    /// It has every primitive that touches the ring, even one with no point in it.
+    pub has_shapes: bool,
     /// What made `spent` infinite.
     pub exhausted_by: Option<HaloUse>,
 }
@@ -78,7 +80,8 @@ impl Locality {
 
 impl Part {
     pub fn new(origin: Origin, ring: f64) -> Self {
-        Self { origin, ring, spent: 0.0, reported: f64::NEG_INFINITY, exhausted_by: None }
+        let reported = f64::NEG_INFINITY;
+        Self { origin, ring, spent: 0.0, reported, has_shapes: false, exhausted_by: None }
     }
 
     pub fn margin(&self) -> f64 {
@@ -103,7 +106,8 @@ impl Flow {
 
     /// The same elements, with values that are only as right as `other` is.
     pub fn having_read(self, other: Self) -> Self {
-        let parts = self.part.into_iter().chain(other.part);
+        let has_shapes = self.has_shapes() && other.has_shapes();
+        let parts = self.part.into_iter().chain(other.part).map(|it| Part { has_shapes, ..it });
         Self {
             part: parts.min_by(|a, b| a.margin().total_cmp(&b.margin())),
             overlaps: self.overlaps,
@@ -117,6 +121,10 @@ impl Flow {
     /// Whether every cell is known to hold the same on it.
     pub fn is_shared(&self) -> bool {
         self.part.is_none() && self.local.is_none() && !self.opaque
+    }
+
+    pub fn has_shapes(&self) -> bool {
+        self.part.as_ref().is_none_or(|part| part.has_shapes)
     }
 
     pub fn spend(&mut self, width: f64, expense: HaloUse) {

@@ -12,8 +12,8 @@ use crate::graph::{Kind, Node, Port};
 use crate::nodes::Sight;
 use crate::world::{Blueprint, Level, refusal};
 
-/// Looks at every node as it was written, connected or not. One that searches what every cell holds
-/// all of needs no halo. `blueprint` has the levels above.
+/// Looks at every node as it was written, connected or not, but for those that a body never runs.
+/// One that searches what every cell holds all of needs no halo. `blueprint` has the levels above.
 pub(in crate::world) fn check_halo(blueprint: &Blueprint, level: &Level) -> Result<()> {
     let (Some(halo), mut sights) = (level.halo(), Vec::new()) else { return Ok(()) };
     collect(&level.graph().nodes, "", &mut sights);
@@ -22,7 +22,11 @@ pub(in crate::world) fn check_halo(blueprint: &Blueprint, level: &Level) -> Resu
         return Ok(());
     }
     let searches = searches(blueprint, level);
-    sights.retain(|(node, _)| searches.get(node) != Some(&Searched::Held));
+    let is_walked = blueprint.sample_graph(level).is_ok();
+    sights.retain(|(node, _)| match searches.get(node) {
+        Some(&searched) => searched != Searched::Held,
+        None => !is_walked || level.graph().nodes.iter().any(|it| it.id == **node),
+    });
     // The first of the widest.
     let widest = sights.iter().min_by(|a, b| literal_reach(&b.1).total_cmp(&literal_reach(&a.1)));
     match widest {
@@ -32,7 +36,9 @@ pub(in crate::world) fn check_halo(blueprint: &Blueprint, level: &Level) -> Resu
         ))),
         Some((node, sight @ Sight::Near { param, width, .. })) => {
             let reach = literal_reach(sight);
+            let most = across_borders(level, width.most);
             let fix = match searches.get(node) {
+                _ if reach.is_infinite() => format!("lower its {param}"),
                 Some(Searched::BeyondParent) => format!(
                     "the parent cell does not hold all that it could find, so pass that down from \
                      an unbounded level or lower its {param}, or hand it down unclipped from a \
@@ -40,7 +46,7 @@ pub(in crate::world) fn check_halo(blueprint: &Blueprint, level: &Level) -> Resu
                 ),
                 _ => format!(
                     "raise the halo to {} or lower its {param}",
-                    reach.max(across_borders(level, width.most))
+                    if most.is_finite() { reach.max(most) } else { reach }
                 ),
             };
             Err(refusal(format!(

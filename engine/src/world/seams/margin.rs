@@ -46,7 +46,7 @@ impl Walk<'_> {
                 ),
                 Unbounded::Sizes => (
                     format!("that depends on the sizes of its {pin:?}"),
-                    "pass those down from an unbounded level, or bind them from a file",
+                    "hand those down whole from an unbounded level, or bind them from a file",
                 ),
             };
             self.reads_all(

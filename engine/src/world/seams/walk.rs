@@ -9,7 +9,7 @@ use super::marks::{Mark, Marks, path_of, plan};
 use crate::Category;
 use crate::ceilings::deeper;
 use crate::graph::{Kind, Node, Port, Wrapper};
-use crate::nodes::{Reach, Sight};
+use crate::nodes::{Reach, Sight, Width};
 use crate::plan::{Action, Loop, Plan, Step, Wire};
 use crate::world::{Blueprint, CellMode, Level};
 
@@ -77,6 +77,13 @@ pub(super) fn level(
         }
     }
     Findings { outputs: named(flows), ..walk.found }
+}
+
+/// Whether a node leaves every element in its place, and reads no other.
+fn only_annotates(node: &Node, reach: Reach) -> bool {
+    matches!(&node.kind, Kind::Standard(it) if it.category == Category::Attribute)
+        && matches!(reach.sight, Sight::Own)
+        && reach.moves == [0.0; 3]
 }
 
 pub(super) struct Walk<'a> {
@@ -166,6 +173,10 @@ impl Walk<'_> {
             _ => None,
         };
         let mut flow = Flow::joined(&inputs);
+        let has_shapes = match flow.part {
+            None => reach.keeps_shapes,
+            Some(ref part) => part.has_shapes && only_annotates(node, reach),
+        };
         let fields = || {
             let params = node.schemas().iter().zip(node.values.iter());
             params.filter_map(|(schema, value)| Some((schema.name(), value.field()?)))
@@ -210,10 +221,13 @@ impl Walk<'_> {
                 if consulted.is_some() {
                     seen.look_from(&flow);
                 }
+                let may_miss = reach.seeks_shapes && !seen.has_shapes();
+                let width = if may_miss { Width::UNKNOWN } else { width };
                 self.looks(path, (pin, param), width, &mut seen);
             }
         }
         flow = if consulted.is_some() { flow.having_read(seen) } else { seen };
+        flow.part.iter_mut().for_each(|part| part.has_shapes = has_shapes);
         // A sector owns by a stored arc position, which no move changes.
         if self.level.mode() != CellMode::Path {
             flow.spend(across_borders(self.level, reach.moves), HaloUse::Move(path.into()));

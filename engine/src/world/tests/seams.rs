@@ -253,6 +253,37 @@ fn a_reach_without_bound_is_blamed_on_its_real_cause() {
 }
 
 #[test]
+fn a_segment_can_be_near_although_its_points_are_not() {
+    let cut = |params| ("cut:filterPrimitivesByBounds", params);
+    let (any, touching) = (cut(r#""vertex": "any""#), cut(r#""vertex": "boundingBox""#));
+    for search in [
+        r#"sampleNearestPath "maxDistance": 2"#,
+        r#"pressGround "width": 1, "margin": 1, "shoulder": 0.5"#,
+    ] {
+        let clipped = |sources: &[(&str, &str)]| in_halo(searching(search, SOURCE, sources), "cut");
+        assert_needs(searching(search, SOURCE, &[GIVEN]), 0.0);
+        assert_warns(clipped(&[GIVEN, any]), "search", "down whole from an unbounded level");
+        assert_needs(clipped(&[GIVEN, touching, ("mark:setAttribute", "")]), 2.0);
+        assert_warns(clipped(&[GIVEN, touching]).halo(1.0), "search", "from 1 to 2");
+        let thinned = clipped(&[GIVEN, touching, ("few:filterByDensity", "")]);
+        assert_warns(thinned, "search", "sizes of its");
+    }
+}
+
+#[test]
+fn a_node_that_a_body_never_runs_refuses_nothing() {
+    let mut level = wrapped(1.0);
+    let mut json: serde_json::Value =
+        serde_json::from_str(&level.graph.to_json().unwrap()).unwrap();
+    let unused = serde_json::json!(
+        {"id": "unused", "type": "sampleNearestPoint", "params": {"maxDistance": 50}}
+    );
+    json["nodes"][2]["subgraph"]["graph"]["nodes"].as_array_mut().unwrap().push(unused);
+    level.graph = Graph::from_json(&json.to_string()).unwrap();
+    assert_needs(level, 1.0);
+}
+
+#[test]
 fn a_fix_is_one_that_works() {
     let mut no_halo = haloed(&[SCATTER, CROWD, OWN], 0.0);
     no_halo.halo = None;

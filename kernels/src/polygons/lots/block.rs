@@ -7,7 +7,7 @@ use super::cells::{Cell, Cells};
 use super::claims::{Claim, Spacing};
 use super::rim::Rim;
 use super::site::{Site, is_fronted};
-use super::streets::Streets;
+use super::streets::{PARTS, Streets};
 use super::strips::Strips;
 use crate::hash::{bits, chain, combine};
 use crate::meter::{Meter, Tally};
@@ -30,6 +30,8 @@ pub(super) struct Division {
     /// One for each lot.
     pub sites: Vec<Site>,
     pub rest: Vec<Piece>,
+    /// Whether any edge is on a street, even if no lot came of it.
+    pub has_frontage: bool,
 }
 
 /// How one polygon is divided.
@@ -54,7 +56,7 @@ impl Plan<'_> {
         let rim = |(number, ring): (usize, &Vec<DVec2>)| {
             let marked = match self.streets {
                 Some(streets) => {
-                    self.work.run(|work| streets.mark(ring, width / 8.0, self.rounding, work))?
+                    self.work.run(|work| streets.mark(ring, width / PARTS, self.rounding, work))?
                 }
                 None => ring.iter().map(|&corner| (corner, number == 0)).collect(),
             };
@@ -65,6 +67,7 @@ impl Plan<'_> {
             division.rest.push(block);
             return Ok(true);
         }
+        division.has_frontage = true;
         let corners: Vec<_> = rims.iter().map(|(rim, _)| rim.corners.clone()).collect();
         let Some(skeleton) = Skeleton::of(exec, &corners, self.rounding, self.work)? else {
             return Ok(false);

@@ -17,7 +17,7 @@ use glam::DVec3;
 
 use super::canonical::Piece;
 use super::loops::{Projection, on_pin};
-use super::outlines::{Outlines, Polygon, unflattened};
+use super::outlines::{Outlines, Polygon, unflattened, widened};
 use crate::geometry::{Attributes, Column, Domain, Geometry, Numbers};
 use crate::meter::Meter;
 use crate::paths::Blocks;
@@ -26,7 +26,7 @@ use crate::{Exec, Result, ensure};
 use block::{Division, Plan};
 use claims::Spacing;
 use site::Site;
-use streets::Streets;
+use streets::{PARTS, Streets};
 
 /// The least width and depth of a lot, as multiples of how finely its corners can be stored.
 const LEAST_SIZE: f64 = 64.0;
@@ -50,12 +50,13 @@ pub struct Lots<'a> {
 
 impl Lots<'_> {
     /// The lots, their sites, and the rest of the blocks. Without streets, every outline is one.
+    /// If no edge is near enough to a street, it also gives the distance of the nearest.
     pub fn split(
         &self,
         exec: &Exec,
         blocks: &Geometry,
         streets: Option<&Geometry>,
-    ) -> Result<[Geometry; 3]> {
+    ) -> Result<([Geometry; 3], Option<f64>)> {
         let outlines = Outlines::of(exec, blocks)?;
         let streets = streets.map(|streets| Streets::of(exec, streets, self.street_distance));
         let streets = on_pin("streets", streets.transpose())?;
@@ -65,6 +66,13 @@ impl Lots<'_> {
             it.lots.iter().chain(&it.rest).flat_map(Piece::rings).map(Vec::len).sum()
         };
         let divisions = outlines.map(exec, divide, size)?;
+        let unreached = streets.filter(|_| !divisions.iter().any(|it| it.has_frontage));
+        let gap = unreached.and_then(|streets| {
+            streets.gap(divisions.iter().enumerate().flat_map(|(polygon, division)| {
+                let step = self.width.get(outlines.get(polygon).primitive()) / PARTS;
+                division.rest.iter().flat_map(Piece::rings).map(move |ring| (widened(ring), step))
+            }))
+        });
 
         let count = |polygon: usize| Ok(divisions[polygon].sites.len() as f64);
         let of_polygon = Blocks::new(exec, divisions.len(), size_of::<Site>(), "lots", count)?;
@@ -93,7 +101,7 @@ impl Lots<'_> {
         }
         let mut sites = Geometry::cloud(points);
         sites[Domain::Detail] = lots[Domain::Detail].clone();
-        Ok([lots, sites, write(&rest)?])
+        Ok(([lots, sites, write(&rest)?], gap))
     }
 
     fn divide(

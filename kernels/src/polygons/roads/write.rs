@@ -10,7 +10,7 @@ use crate::geometry::{
 };
 use crate::paths::{Blocks, carry_by, settle};
 use crate::polygons::clusters::Sets;
-use crate::polygons::plan::lifted;
+use crate::polygons::outlines::unflattened;
 use crate::polygons::ring;
 use crate::{Exec, Result};
 
@@ -24,7 +24,7 @@ pub(super) fn geometries(
     let mut input = input.clone();
     input[Domain::Primitive].remove(HOLE_OF);
     let writer = Writer { exec, input: &input, network, mesh };
-    let tangle = mesh.tangle.map(|place| glam::Vec3::from(lifted(place)).as_dvec3());
+    let tangle = mesh.tangle.map(|place| glam::Vec3::from(unflattened(place)).as_dvec3());
     Ok(RoadSurface { surface: writer.surface()?, edges: writer.edges()?, tangle })
 }
 
@@ -43,7 +43,7 @@ impl Writer<'_> {
             let [a, b, c] = triangle.points.map(|point| points[point as usize]);
             triangle.points.iter().for_each(|&it| normals[it as usize] += (b - a).cross(c - a));
         }
-        let normal = |point: usize| lifted(normals[point].normalize_or(DVec3::Z));
+        let normal = |point: usize| unflattened(normals[point].normalize_or(DVec3::Z));
         let mut output = self.cloud(points.len(), |point| points[point])?;
         output.points_mut().set(Column::from_fn(exec, "normal", points.len(), normal)?);
 
@@ -70,7 +70,7 @@ impl Writer<'_> {
             let at = move |place: usize| points[ring[place % ring.len()].from as usize];
             let direction = move |from: usize| (at(from + 1) - at(from)).normalize_or_zero();
             move |rank| {
-                lifted(
+                unflattened(
                     (direction(rank + ring.len() - 1) + direction(rank))
                         .normalize_or(direction(rank)),
                 )
@@ -88,7 +88,7 @@ impl Writer<'_> {
     /// Points at these plan positions and heights, with the input's detail.
     fn cloud(&self, len: usize, position: impl Fn(usize) -> DVec3 + Sync) -> Result<Geometry> {
         let mut points = Attributes::new(Domain::Point, len);
-        points.set(Column::from_fn(self.exec, "P", len, |point| lifted(position(point)))?);
+        points.set(Column::from_fn(self.exec, "P", len, |point| unflattened(position(point)))?);
         let mut output = Geometry::cloud(points);
         output[Domain::Detail] = self.input[Domain::Detail].gather(self.exec, &[0])?;
         Ok(output)

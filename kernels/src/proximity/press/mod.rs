@@ -18,7 +18,7 @@ use self::pieces::Pieces;
 use super::index::Index;
 use super::queries::{Measure, Queries, extent};
 use super::rings::Rings;
-use super::source::{Outlines, Source};
+use super::source::{Source, SourceOutlines};
 use super::zones::Zones;
 use crate::geometry::{Column, Domain, Geometry, Numbers, Plane, Type};
 use crate::memory::Buffer;
@@ -116,7 +116,7 @@ impl Press<'_> {
         let room = DVec3::splat(utmost + self.shoulder + widest + 1.0);
         let near = Aabb { min: queries.bounds.min - room, max: queries.bounds.max + room };
         let edges = source.edges(exec, Measure::Xz, Some(near), |it| !is_pad(it))?;
-        let outlines = Outlines::of(exec, source, is_pad)?;
+        let outlines = SourceOutlines::of(exec, source, is_pad)?;
         let shapes_within = |margin: f64| {
             let reach = margin + self.shoulder + 2.0 * blend::TOUCHING;
             let is_near = |bounds: &Aabb, radius: f64| queries.may_reach(bounds, reach + radius);

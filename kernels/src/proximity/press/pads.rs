@@ -4,7 +4,7 @@ use glam::{DMat2, DVec2, DVec3, Vec3Swizzles};
 
 use super::pieces::{Incline, Piece, Shape};
 use crate::polygons::ring::sides;
-use crate::proximity::source::{Outlines, Source};
+use crate::proximity::source::{Source, SourceOutlines};
 use crate::{Exec, Result};
 
 /// A face with more rise than this for each unit in plan is a wall, and presses nothing.
@@ -14,7 +14,7 @@ const STEEPEST: f64 = 2.0;
 pub(super) fn add<'a>(
     exec: &Exec,
     source: &Source,
-    (outlines, listed): (&'a Outlines, &[u32]),
+    (outlines, listed): (&'a SourceOutlines, &[u32]),
     rings: &mut Vec<&'a [DVec2]>,
     pieces: &mut Vec<Piece>,
 ) -> Result<()> {

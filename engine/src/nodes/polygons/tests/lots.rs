@@ -200,3 +200,18 @@ fn a_width_must_be_one_that_lots_can_have() {
     assert_refuses(block(0.0), "above 0");
     assert_refuses(block(1e-6), "cannot be stored finely enough");
 }
+
+#[test]
+fn streets_that_are_all_too_far_are_reported_with_a_distance_that_does() {
+    let block = || lying(&parse("0,0 60,0 60,40 0,40"), true).build().unwrap();
+    let trial = |streets| divide(block()).input("streets", streets);
+    let warnings = |trial: Trial| {
+        trial.cook().unwrap().warnings().iter().map(ToString::to_string).collect::<String>()
+    };
+    let far = || trial(streets("-20,-12 90,-12; -20,70 90,70"));
+    let warning = warnings(far());
+    assert!(warning.contains("is 12.00 away") && warning.contains("to 12.6"), "{warning}");
+    assert_eq!(parts(&far().param("streetDistance", 12.6))[1].points().len(), 3);
+    assert_eq!(warnings(far().param("streetDistance", 12.6).param("minArea", 1e6)), "");
+    assert_eq!(warnings(trial(Geometry::builder([]).build().unwrap())), "");
+}

@@ -127,3 +127,18 @@ fn bare_points_press_nothing_and_are_reported() {
     assert_eq!(warnings(&trial), ["no-outlines"]);
     assert_eq!(heights(trial), [3.0]);
 }
+
+#[test]
+fn a_margin_of_0_follows_the_quad_size_point_by_point() {
+    let pressed = |margin: &str| {
+        let ground = Geometry::builder(parse("0,9,7 0,9,7 0,9,7").remove(0))
+            .attribute(Domain::Point, "quadSize", [2.0_f32, 0.5, 2.0])
+            .attribute(Domain::Point, "given", [0.0_f32, 0.0, 0.75]);
+        let trial = press(ground.build().unwrap(), lines(&parse("-9,0 9,0"), false));
+        heights(if margin.is_empty() { trial } else { trial.field("margin", margin) })
+    };
+    let [wide, narrow, _] = pressed("")[..] else { panic!() };
+    assert!(wide == -0.05 && narrow > 1.0);
+    assert_eq!(pressed("attribute(\"given\")"), [wide, narrow, narrow]);
+    assert_eq!(pressed("0 * attribute(\"given\")"), [wide, narrow, wide]);
+}
