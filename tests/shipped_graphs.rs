@@ -85,7 +85,7 @@ fn the_landscape_is_seamless_keeps_its_bytes_and_shows_its_hand_edits() {
     };
     let species_of = |cooked: &pcg_engine::Cooked, id: &str| {
         let batches = cooked.instances("plants").unwrap();
-        let mut holding = batches.iter().filter(|it| it.ids().unwrap().any(|it| it.to_string() == id));
+        let mut holding = batches.filter(|it| it.ids().unwrap().any(|it| it.to_string() == id));
         holding.next().map(|batch| batch.asset_id().to_owned())
     };
     let (quay, green) = (cook("plants", [-3, 2]), cook("plants", [-3, 1]));
@@ -94,7 +94,8 @@ fn the_landscape_is_seamless_keeps_its_bytes_and_shows_its_hand_edits() {
     assert_eq!(species_of(&quay, "id_d659fbfd4e300334").as_deref(), Some("maple"));
     assert_eq!(species_of(&quay, "id_8a6e2c3350905071"), None);
 
-    let digests = [cook("plan", [0, 0]), cook("near", [-3, 2]), quay].map(|it| it.digest().to_string());
+    let digests =
+        [cook("plan", [0, 0]), cook("near", [-3, 2]), quay].map(|it| it.digest().to_string());
     assert_eq!(digests, ["PLAN", "NEAR", "QUAY"]);
 }
 

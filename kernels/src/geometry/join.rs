@@ -49,12 +49,13 @@ impl Attributes {
     }
 
     fn join_values(exec: &Exec, domain: Domain, parts: &[&Self]) -> Result<Self> {
-        let mut union = Self::new(domain, 0);
+        let (mut union, mut placeholders) = (Self::new(domain, 0), Vec::new());
         for (place, column) in parts.iter().flat_map(|part| part.columns()).enumerate() {
             if place % MORSEL == 0 {
                 exec.check()?;
             }
             match union.get(column.name()).map(Column::shape) {
+                _ if column.is_placeholder() => placeholders.push(column),
                 None => union.set(column.at_default()),
                 Some(first) => ensure!(
                     first == column.shape(),
@@ -64,18 +65,22 @@ impl Attributes {
                 ),
             }
         }
+        // A stand-in takes the type of any real column of its name.
+        placeholders.retain(|it| union.get(it.name()).is_none());
         let total = parts.iter().map(|part| part.len() as f64).sum();
         let bytes_each = parts.iter().map(|part| part.bytes_each()).max().unwrap_or(0);
         let len = exec.admit(total, bytes_each, "merged elements")?;
         let pieces = parts.len() as f64 * union.columns().len() as f64;
         exec.admit_work(pieces, "pieces of attributes to merge")?;
-        union.map(len, |blank| {
+        let mut all = union.map(len, |blank| {
             let mut joined = join_column(exec, blank, parts)?;
             if blank.name() == NORMAL {
                 joined.moves = staleness::common_moves(parts);
             }
             Ok(joined)
-        })
+        })?;
+        placeholders.into_iter().for_each(|column| all.set(column.clone()));
+        Ok(all)
     }
 }
 
@@ -95,8 +100,11 @@ impl Plane {
 fn join_column(exec: &Exec, blank: &Column, parts: &[&Attributes]) -> Result<Column> {
     exec.check()?;
     let filled = parts.iter().filter(|part| !part.is_empty());
-    let sources: Vec<_> =
-        filled.map(|part| (part.len(), part.get(blank.name()).unwrap_or(blank))).collect();
+    let sources: Vec<_> = filled
+        .map(|part| {
+            (part.len(), part.get(blank.name()).filter(|it| !it.is_placeholder()).unwrap_or(blank))
+        })
+        .collect();
     // Parts of one column still share its table, and then so does their join.
     let is_shared = sources.iter().all(|(_, column)| column.shares_strings(blank));
     if let ([(_, only)], true) = (&sources[..], is_shared) {

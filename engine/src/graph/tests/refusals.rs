@@ -70,7 +70,10 @@ fn nodes_and_their_params_are_checked() {
             (r#"id="""#, "nodes[0]: id: expected a string that is not empty"),
             (r#"id="w""#, "already has this id"),
             (r#"type="Probe""#, r#"unknown node type "Probe" (did you mean "probe"?)"#),
-            (r#"ref={"name":"test/grow"}"#, "only subgraph, forEach, repeatUntil, applyRules and withNormals"),
+            (
+                r#"ref={"name":"test/grow"}"#,
+                "only subgraph, forEach, repeatUntil, applyRules and withNormals",
+            ),
             (r#"type="forEach""#, "exactly one of"),
             ("params=[]", "params: expected an object"),
             (

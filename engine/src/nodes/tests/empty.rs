@@ -204,6 +204,12 @@ fn what_an_empty_source_lacks_reads_as_an_empty_string() {
         assert_eq!(super::values::<f32>(&read(kept("ne"), "kind").geometry(), "value"), [3.0; 3]);
         let promoted = promote(sampled.clone()).geometry();
         read(promoted, "kind").param("domain", "primitive").geometry();
+        let named = Trial::of("setAttribute").param("name", "kind").param("type", "string");
+        let named = named.param("stringValue", "a").input("in", points(&CORNERS).build().unwrap());
+        let merge = Trial::of("mergePoints").input("in", sampled.clone());
+        read(merge.geometry(), "kind").geometry();
+        let merged = read(merge.input("in", named.geometry()).geometry(), "kind").geometry();
+        assert_eq!(super::values::<f32>(&merged, "value"), [3.0, 3.0, 3.0, 1.0, 1.0, 1.0]);
         let spawn = Trial::of("spawnInstances").param("assetAttr", "kind");
         spawn.input("in", sampled).cook().unwrap();
     }

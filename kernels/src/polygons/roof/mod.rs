@@ -90,7 +90,7 @@ impl Roof<'_> {
             let grown = pieces.iter().map(grow).collect::<Result<Vec<_>>>()?;
             pieces = grown.into_iter().flatten().collect();
             // The eaves have been rounded again, perhaps further from the origin.
-            rounding += self.overhang * f64::from(f32::EPSILON) + rounding;
+            rounding = 2.0 * rounding + self.overhang * f64::from(f32::EPSILON);
         }
         let mut pending: Vec<_> = pieces.into_iter().rev().map(|piece| (piece, rounding)).collect();
         while let Some((piece, snap)) = pending.pop() {
