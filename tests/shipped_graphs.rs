@@ -96,7 +96,14 @@ fn the_landscape_is_seamless_keeps_its_bytes_and_shows_its_hand_edits() {
 
     let digests =
         [cook("plan", [0, 0]), cook("near", [-3, 2]), quay].map(|it| it.digest().to_string());
-    assert_eq!(digests, ["PLAN", "NEAR", "QUAY"]);
+    assert_eq!(
+        digests,
+        [
+            "613613bfd1b79486fff2e717f279118d",
+            "f74d0a0b7ebf5715c0cbf86adef41cb5",
+            "c6b569ee1f3fd74d9944d39b8544a7e5"
+        ]
+    );
 }
 
 #[test]

@@ -43,7 +43,10 @@ fn input(node: &str, pin: &str, points: &[Vec3]) -> Geometry {
         (node, pin),
         ("surfaceSample" | "smoothNormals", _) | ("transferAttribute", "source")
     );
-    let is_outlines = matches!(node, "polygonBoolean" | "splitPolygons" | "segmentCrossings");
+    let is_outlines = matches!(
+        node,
+        "segmentCrossings" | "splitLots" | "pathOffset" | "roadSurface" | "pressGround"
+    ) || node.to_lowercase().contains("polygon") && node != "extrudePolygon";
     let is_bricks = matches!(node, "packBricks" | "brickConnectivity");
     let corner = |point: usize| points[point / 3 * 3] + [Vec3::ZERO, Vec3::Z, Vec3::X][point % 3];
     let place = |point: usize| match () {
@@ -61,6 +64,9 @@ fn input(node: &str, pin: &str, points: &[Vec3]) -> Geometry {
     if is_bricks || node.contains("Box") || node.starts_with("box") || node == "shellSplit" {
         let size = if is_bricks { Vec3::new(1.0, 0.4, 1.0) } else { Vec3::splat(2.5) };
         input = input.attribute(Domain::Point, "boundsMax", each.clone().map(|_| size));
+    }
+    if pin == "edits" {
+        input = input.text_attribute(Domain::Point, "op", each.clone().map(|_| "add"));
     }
     for name in ["brickId", "brickAbove"].into_iter().filter(|_| pin == "studs") {
         input = input.attribute(Domain::Point, name, each.clone().map(|_| 0));
@@ -108,6 +114,12 @@ fn configured(node: &str, len: usize) -> Node {
         "pointList" => plain.param("positions", vec![0.5; 3 * len]),
         "boxesToMesh" => plain.param("faces", vec!["floor"]),
         "pathCoverage" => plain.param("rayCount", 1).param("minHits", 1),
+        "pathOffset" => plain.param("distance", 0.1),
+        "pathSmooth" => plain.param("spacing", 1e4),
+        "pressGround" => plain.param("width", 0.2).param("margin", 0.1).param("shoulder", 0.2),
+        "roadSurface" => plain.param("width", 0.1),
+        "splitLots" => plain.param("width", 0.5).param("streetDistance", 1),
+        "terrainTile" => plain.param("boundsMax", [count, 0.0, 1.0]),
         "pathShift" => plain.param("attributes", vec!["name"]).param("outNames", vec!["next"]),
         "pointsToPath" => plain.param("orderAttr", "density"),
         "quotaRebalance" => plain.param("min", vec![0.3; 3]).param("max", vec![0.4; 3]),

@@ -92,7 +92,11 @@ fn assert_holds(now: &Value, then: &Value, same_values: bool, place: &str) {
             members.iter().for_each(|(key, it)| member(now.get(key), it, key))
         }
         Value::Array(items) => {
-            items.iter().enumerate().for_each(|(index, it)| member(now.get(index), it, &index));
+            for (index, it) in items.iter().enumerate() {
+                // A list of params may gain some in its middle.
+                let listed = |key| now.as_array()?.iter().find(|it| it.get("key") == Some(key));
+                member(it.get("key").map_or(now.get(index), listed), it, &index);
+            }
         }
         _ => assert!(!same_values || now == then, "{place} was {then}, and is {now}"),
     }
