@@ -20,7 +20,11 @@ impl Node {
     fn of(type_name: &str) -> Self {
         let mut graph = Graph::new(3);
         graph.add_node("node", type_name).unwrap();
-        let pin = if type_name == "spawnInstances" { "instances" } else { "out" };
+        let pin = match type_name {
+            "spawnInstances" => "instances",
+            "splitLots" => "lots",
+            _ => "out",
+        };
         graph.add_output("out", ("node", pin)).unwrap();
         Self(graph)
     }
