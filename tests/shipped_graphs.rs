@@ -88,20 +88,20 @@ fn the_landscape_is_seamless_keeps_its_bytes_and_shows_its_hand_edits() {
         let mut holding = batches.filter(|it| it.ids().unwrap().any(|it| it.to_string() == id));
         holding.next().map(|batch| batch.asset_id().to_owned())
     };
-    let (quay, green) = (cook("plants", [-3, 2]), cook("plants", [-3, 1]));
-    let moved = "id_202d01223c36bd96";
+    let (quay, green) = (cook("plants", [-2, 1]), cook("plants", [-2, 0]));
+    let moved = "id_d2a460a6abea6ef9";
     assert_eq!([&quay, &green].map(|cell| species_of(cell, moved)), [None, Some("oak".into())]);
     assert_eq!(species_of(&quay, "id_d659fbfd4e300334").as_deref(), Some("maple"));
-    assert_eq!(species_of(&quay, "id_8a6e2c3350905071"), None);
+    assert_eq!(species_of(&quay, "id_4a2ebadf49fab45b"), None);
 
     let digests =
-        [cook("plan", [0, 0]), cook("near", [-3, 2]), quay].map(|it| it.digest().to_string());
+        [cook("plan", [0, 0]), cook("far", [-1, 0]), quay].map(|it| it.digest().to_string());
     assert_eq!(
         digests,
         [
-            "613613bfd1b79486fff2e717f279118d",
-            "f74d0a0b7ebf5715c0cbf86adef41cb5",
-            "c6b569ee1f3fd74d9944d39b8544a7e5"
+            "c7a38a82c736ce8c072684286800af58",
+            "296fd08fc1688bfb92ba21de076ecd96",
+            "2eeef3fb810550ca434f09b3a1b41fc6"
         ]
     );
 }

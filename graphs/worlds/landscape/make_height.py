@@ -34,7 +34,7 @@ def eroded(height: Map, uplift: Map, rounds: int) -> Map:
         slopes = (height - height[below]) / lengths
         way = np.argmax(slopes * random.uniform(0.5, 1, slopes.shape), axis=0)
         outlet = below[way, places.ravel()]
-        water = 1 + np.bincount(outlet, water * (rise > 0), height.size)
+        water[:] = 1 + np.bincount(outlet, water * (rise > 0), height.size)
         cut = 0.012 * water**0.45 * pixel / lengths[way, 0]
         height = (height + rise + cut * height[outlet]) / (1 + cut)
         height = np.where(rise > 0, height + (height[below].mean(axis=0) - height) * 0.02, 0)
@@ -43,9 +43,15 @@ def eroded(height: Map, uplift: Map, rounds: int) -> Map:
 
 def main() -> None:
     x, z = np.meshgrid(*[np.linspace(-1, 1, 513)] * 2)
-    inland = 0.83 - np.hypot(x, z * 1.04) + 0.13 * fractal(6) * np.clip(1.25 - np.hypot(x, z), 0, 0.5) * 2
+    inland = (
+        0.83
+        - np.hypot(x, z * 1.04)
+        + 0.13 * fractal(6) * np.clip(1.25 - np.hypot(x, z), 0, 0.5) * 2
+    )
     ridge = np.exp(-(((x + z + 0.1) / 0.62) ** 2) - ((x - z - 0.42) / 0.3) ** 2)
-    uplift = np.clip(inland * 6, 0, 1) * (0.3 + 0.16 * fractal(5) + 3 * ridge * (1 + 0.3 * fractal(9)))
+    uplift = np.clip(inland * 6, 0, 1) * (
+        0.3 + 0.16 * fractal(5) + 3 * ridge * (1 + 0.3 * fractal(9))
+    )
     height = np.clip(inland, 0, 1) * 40 + fractal(20) * 3
     for pixels, rounds in [(129, 700), (257, 350), (513, 160)]:
         rise = resized(uplift, pixels) * (resized(inland, pixels) > 0)

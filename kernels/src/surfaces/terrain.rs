@@ -152,6 +152,9 @@ impl Layout {
 
     /// How many triangles a quad that touches a border has, and 0 for any other.
     fn fan_size(&self, quad: usize) -> usize {
+        if self.cuts == 1 {
+            return 0;
+        }
         match (0..4).filter(|&side| self.cuts_of(quad, side).is_some()).count() {
             0 => 0,
             cut => cut * self.cuts + 4 - cut,
