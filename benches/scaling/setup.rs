@@ -16,7 +16,9 @@ impl Setup {
 
     /// A graph whose node is called `node`.
     pub fn around(mut graph: Graph) -> Self {
-        graph.add_output("out", ("node", "out")).unwrap();
+        let pin =
+            if graph.node("node").unwrap().type_name() == "splitLots" { "lots" } else { "out" };
+        graph.add_output("out", ("node", pin)).unwrap();
         Self { graph, inputs: 0 }
     }
 
