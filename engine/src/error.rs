@@ -1,7 +1,9 @@
 //! The one error type.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pcg_kernels::Fault;
 
@@ -34,6 +36,8 @@ pub enum ErrorKind {
     World,
     /// There was a [`Warning`](crate::Warning), and warnings were denied.
     Warning,
+    /// The host's own code gave an error, which is this one's [`source`](std::error::Error::source).
+    Host,
 }
 
 /// What went wrong, and where. Its text names the cause and lists the valid choices.
@@ -51,9 +55,28 @@ struct Details {
     /// The value at fault, until the reader of its text makes a `position` of it.
     mark: Mark,
     position: Option<[usize; 2]>,
+    cause: Option<Cause>,
+}
+
+/// The host's error. It is only ever read, so no panic can leave it half changed.
+#[derive(Clone, Debug)]
+struct Cause(Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>);
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 impl Error {
+    /// An error of the host's own, or a message, for its callbacks to return.
+    pub fn host(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        let cause = cause.into();
+        let mut error = Self::new(ErrorKind::Host, cause.to_string());
+        error.0.cause = Some(Cause(Arc::new(AssertUnwindSafe(cause))));
+        error
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             kind,
@@ -64,6 +87,7 @@ impl Error {
             file: None,
             mark: Mark::default(),
             position: None,
+            cause: None,
         }))
     }
 
@@ -254,7 +278,11 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.0.cause.as_ref()?.0.0)
+    }
+}
 
 impl From<std::convert::Infallible> for Error {
     fn from(never: std::convert::Infallible) -> Self {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use glam::DVec3;
 use pcg_kernels::Charge;
 use smol_str::SmolStr;
 
-use super::NodeReport;
 use super::assets::AssetOutputs;
 use super::options::unknown_output;
+use super::{Footprint, NodeReport};
 use crate::data::digest;
 use crate::{Batch, Digest, Error, Geometry, GpuReport, Item, Result, Warning};
 
@@ -17,6 +18,9 @@ use crate::{Batch, Digest, Error, Geometry, GpuReport, Item, Result, Warning};
 pub struct Cooked {
     pub(crate) outputs: Vec<(SmolStr, Vec<Item>)>,
     pub(crate) assets: AssetOutputs,
+    pub(crate) origin: DVec3,
+    /// What it was cooked from, if it is a cell of a world.
+    pub(crate) footprint: Option<Arc<Footprint>>,
     pub(crate) nodes: Vec<NodeReport>,
     pub(crate) elapsed: Duration,
     pub(crate) gpu: GpuReport,
@@ -26,6 +30,27 @@ pub struct Cooked {
 }
 
 impl Cooked {
+    /// These outputs, with nothing to report.
+    pub(crate) fn of(outputs: Vec<(SmolStr, Vec<Item>)>) -> Self {
+        Self {
+            outputs,
+            assets: AssetOutputs::default(),
+            origin: DVec3::ZERO,
+            footprint: None,
+            nodes: Vec::new(),
+            elapsed: Duration::ZERO,
+            gpu: GpuReport::default(),
+            warnings: Vec::new(),
+            _charge: None,
+        }
+    }
+
+    /// The place in the world that its positions are offsets from. It is zero, but for the cells of a
+    /// level in [cell space](crate::world::Space::Cell).
+    pub fn origin(&self) -> [f64; 3] {
+        self.origin.to_array()
+    }
+
     /// Each output's name and items, in the order they were declared.
     pub fn outputs(&self) -> impl ExactSizeIterator<Item = (&str, &[Item])> {
         self.outputs.iter().map(|(name, items)| (name.as_str(), items.as_slice()))

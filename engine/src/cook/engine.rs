@@ -185,16 +185,15 @@ impl Engine {
         let run = Run { memo, reports: Some(&reports), ..Run::new(&plan, graph.seed) };
         let runner = self.runner(&options.cancel, tapes).logging(log);
         let retained = run.execute(&runner)?;
+        let outputs = names.into_iter().zip(run.outputs(&retained)).collect();
         let mut cooked = Cooked {
-            assets: Default::default(),
-            outputs: names.into_iter().zip(run.outputs(&retained)).collect(),
             warnings: (plan.mistakes(false).into_iter())
                 .chain(run.warnings(&retained).into_iter().filter_map(Warning::verdict))
                 .collect(),
             nodes: reports.into_reports(),
             elapsed: began.elapsed(),
             gpu: log.report(),
-            _charge: None,
+            ..Cooked::of(outputs)
         };
         cooked.join_assets(graph, &runner.exec)?;
         cooked.draw_lone_assets();

@@ -10,6 +10,7 @@ mod apply_rules;
 mod assets;
 mod cooked;
 mod engine;
+mod footprint;
 mod for_each;
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -28,6 +29,7 @@ mod with_normals;
 
 pub use cooked::Cooked;
 pub use engine::{Engine, EngineBuilder};
+pub(crate) use footprint::Footprint;
 pub use options::CookOptions;
 pub use reports::NodeReport;
 pub(crate) use run::{Pass, Retained, Run};

@@ -87,6 +87,11 @@ impl Item {
         if let ItemKind::Instances(batches) = self.kind() { Some(batches) } else { None }
     }
 
+    /// Covers all about it that can change what is cooked from it.
+    pub(crate) fn content_key(&self) -> super::Digest {
+        super::digest([("", std::slice::from_ref(self))].into_iter())
+    }
+
     pub(super) fn own_charge(&self) -> &Charge {
         &self.0.charge
     }

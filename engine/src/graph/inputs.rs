@@ -68,10 +68,16 @@ impl Graph {
         node: &str,
         read: impl FnOnce() -> Result<Geometry>,
     ) -> Result<()> {
-        if self.data_inputs().all(|id| id != node) {
-            return Err(Error::unknown("dataInput node", node, self.data_inputs()));
-        }
+        self.check_input(node)?;
         self.set(&format!("{node}.items"), Item::from(read()?))
+    }
+
+    /// Refuses an id that none of its `dataInput` nodes has.
+    pub(crate) fn check_input(&self, node: &str) -> Result<()> {
+        match self.data_inputs().any(|id| id == node) {
+            true => Ok(()),
+            false => Err(Error::unknown("dataInput node", node, self.data_inputs())),
+        }
     }
 
     /// The ids of its `dataInput` nodes.

@@ -36,11 +36,12 @@ fn value(key: &Key, origins: &[&str]) -> Option<Value> {
         Form::Text => typed("string"),
         Form::Name => name(),
         Form::Texts => list(typed("string")),
-        Form::Names => map(name()),
+        Form::Inputs => map(json!({ "anyOf": [name(), object(keys::INPUT, &[])] })),
         Form::CellSize => {
             json!({ "anyOf": [{ "type": "number", "exclusiveMinimum": 0 }, { "const": keys::UNBOUNDED }] })
         }
         Form::CellMode => json!({ "enum": keys::MODES.map(|(name, _)| name) }),
+        Form::Space => json!({ "enum": keys::SPACES.map(|(name, _)| name) }),
         Form::Origin => match origins {
             [only] => json!({ "const": only }),
             _ => json!({ "enum": origins }),

@@ -115,16 +115,7 @@ mod tests {
     fn cloud(rows: &[(f32, u32)]) -> Cooked {
         let points = Geometry::builder(rows.iter().map(|&(x, _)| Vec3::splat(x)));
         let points = points.attribute(Domain::Point, "kind", rows.iter().map(|&(_, kind)| kind));
-        let outputs = vec![("rocks".into(), vec![points.build().unwrap().into()])];
-        Cooked {
-            outputs,
-            assets: Default::default(),
-            warnings: Vec::new(),
-            _charge: None,
-            nodes: Vec::new(),
-            elapsed: Default::default(),
-            gpu: Default::default(),
-        }
+        Cooked::of(vec![("rocks".into(), vec![points.build().unwrap().into()])])
     }
 
     #[test]

@@ -4,9 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::DVec3;
+use pcg_kernels::Exec;
 use pcg_kernels::hash::combine;
 use smol_str::SmolStr;
 
+use super::crop::Crop;
 use super::{CellContext, CellMode, Level, refusal};
 use crate::{Error, Graph, Item, Param, ParamType, Result};
 
@@ -15,7 +17,7 @@ use crate::{Error, Graph, Item, Param, ParamType, Result};
 /// A corner or a coordinate fills a vector of three. On an `xz` level it replaces X and Z, and Y
 /// keeps the graph's own value.
 #[derive(Clone, Debug)]
-pub struct Bind(pub(super) Source);
+pub struct Bind(pub(super) Source, pub(super) Option<Crop>);
 
 #[derive(Clone, Debug)]
 pub(super) enum Source {
@@ -24,7 +26,10 @@ pub(super) enum Source {
     Parent(SmolStr),
     /// A level's name, and its output.
     Level(SmolStr, SmolStr),
-    Host(HostBind),
+    Items(Vec<Item>),
+    Host(HostBind<Param>),
+    /// The host's items for a cell, which may change.
+    Supply(HostBind<Vec<Item>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,12 +52,12 @@ pub(super) enum SeedScope {
     World,
 }
 
-type HostFn = dyn Fn(&CellContext) -> Result<Param> + Send + Sync;
+type HostFn<T> = dyn Fn(&CellContext) -> Result<T> + Send + Sync;
 
 #[derive(Clone)]
-pub(super) struct HostBind(Arc<HostFn>);
+pub(super) struct HostBind<T>(Arc<HostFn<T>>);
 
-impl fmt::Debug for HostBind {
+impl<T> fmt::Debug for HostBind<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("HostBind")
     }
@@ -62,7 +67,7 @@ macro_rules! keys {
     ($($(#[$doc:meta])+ $name:ident = $key:ident;)*) => {$(
         $(#[$doc])+
         pub fn $name() -> Self {
-            Self(Source::Key(Key::$key))
+            Self(Source::Key(Key::$key), None)
         }
     )*};
 }
@@ -92,47 +97,99 @@ impl Bind {
     /// The cell's own seed, hashed with the salt if there is one. It is for content that never
     /// looks across a border.
     pub fn cell_seed(salt: impl Into<Option<u32>>) -> Self {
-        Self(Source::Seed(SeedScope::Cell, salt.into()))
+        Self(Source::Seed(SeedScope::Cell, salt.into()), None)
     }
 
     /// The seed that the level's cells share, hashed with the salt if there is one.
     pub fn level_seed(salt: impl Into<Option<u32>>) -> Self {
-        Self(Source::Seed(SeedScope::Level, salt.into()))
+        Self(Source::Seed(SeedScope::Level, salt.into()), None)
     }
 
     /// The seed that all levels share, hashed with the salt if there is one.
     pub fn world_seed(salt: impl Into<Option<u32>>) -> Self {
-        Self(Source::Seed(SeedScope::World, salt.into()))
+        Self(Source::Seed(SeedScope::World, salt.into()), None)
     }
 
     /// An output of the parent cell, for the `items` of a `dataInput`. They are shared, not copied.
     pub fn parent(output: &str) -> Self {
-        Self(Source::Parent(output.into()))
+        Self(Source::Parent(output.into()), None)
     }
 
     /// An output of any earlier level, for the `items` of a `dataInput`. It comes from the cell of
     /// that level that holds this cell's centre, which is cooked for it whatever its radius.
     pub fn level(level: &str, output: &str) -> Self {
-        Self(Source::Level(level.into(), output.into()))
+        Self(Source::Level(level.into(), output.into()), None)
     }
 
     /// Whatever `value` returns. It runs on any thread, and must depend on nothing but the cell.
     pub fn with<T: Into<Param>>(
         value: impl Fn(&CellContext) -> Result<T> + Send + Sync + 'static,
     ) -> Self {
-        Self(Source::Host(HostBind(Arc::new(move |cell| value(cell).map(Into::into)))))
+        Self(Source::Host(HostBind(Arc::new(move |cell| value(cell).map(Into::into)))), None)
+    }
+
+    /// These items, for the `items` of a `dataInput`. With a [`reach`](Self::reach), each cell gets
+    /// its own part of them.
+    pub fn items(items: impl IntoIterator<Item = impl Into<Item>>) -> Self {
+        Self(Source::Items(items.into_iter().map(Into::into).collect()), None)
+    }
+
+    /// The host's own items for each cell, for the `items` of a `dataInput`. It runs on any thread.
+    ///
+    /// Unlike [`with`](Self::with), it may read data that changes, as long as the host then
+    /// [invalidates](super::World::invalidate_region) the cells. [`Error::host`] wraps its own errors.
+    pub fn supply(
+        items: impl Fn(&CellContext) -> Result<Vec<Item>> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Source::Supply(HostBind(Arc::new(items))), None)
+    }
+
+    /// Gives each cell only what touches its box, widened by `distance`. The cell then goes stale only
+    /// when that part changes.
+    #[must_use]
+    pub fn reach(self, distance: f64) -> Self {
+        Self(self.0, Some(Crop { reach: distance, cuts_loops: false }))
+    }
+
+    /// As [`reach`](Self::reach), but closed polylines are cut too, and not kept whole as areas.
+    #[must_use]
+    pub fn reach_cutting_loops(self, distance: f64) -> Self {
+        Self(self.0, Some(Crop { reach: distance, cuts_loops: true }))
     }
 
     /// Whether two cells of a level can get different values.
     pub(super) fn varies(&self) -> bool {
-        !matches!(
-            self.0,
+        match self.0 {
             Source::Seed(SeedScope::Level | SeedScope::World, _)
-                | Source::Key(Key::PathLength | Key::Closed)
-        )
+            | Source::Key(Key::PathLength | Key::Closed) => false,
+            Source::Items(_) => self.1.is_some(),
+            _ => true,
+        }
     }
 
-    /// Sets `address` for a cell.
+    /// What a cell gets, if this is a bind of items.
+    pub(super) fn handed(
+        &self,
+        address: &str,
+        cell: &CellContext,
+        exec: &Exec,
+    ) -> Result<Option<Vec<Item>>> {
+        let part = |item: &Item| self.1.map_or(Ok(item.clone()), |it| it.part(item, cell, exec));
+        let parts = |items: &[Item]| items.iter().map(part).collect();
+        let handed = match &self.0 {
+            Source::Parent(output) => {
+                let parent = cell.parent().ok_or_else(no_parent);
+                parent.and_then(|(_, cooked)| cooked.output(output)).and_then(parts)
+            }
+            Source::Level(level, output) => cell.source(level)?.output(output).and_then(parts),
+            Source::Items(items) => parts(items),
+            Source::Supply(supply) => supply.0(cell).and_then(|items| parts(&items)),
+            Source::Key(_) | Source::Seed(..) | Source::Host(_) => return Ok(None),
+        };
+        handed.map(Some).map_err(|error| blame(address, error))
+    }
+
+    /// Sets `address` for a cell, unless this is a bind of [items](Self::handed).
     pub(super) fn apply(&self, graph: &mut Graph, address: &str, cell: &CellContext) -> Result<()> {
         let value = match &self.0 {
             Source::Key(key) => key.value(graph, address, cell),
@@ -144,12 +201,10 @@ impl Bind {
                 };
                 Ok(salt.map_or(seed, |salt| combine(&[seed, salt])).into())
             }
-            Source::Parent(output) => {
-                let parent = cell.parent().ok_or_else(no_parent);
-                parent.and_then(|(_, cooked)| cooked.output(output)).map(Param::from)
-            }
-            Source::Level(level, output) => cell.source(level)?.output(output).map(Param::from),
             Source::Host(bind) => bind.0(cell),
+            Source::Parent(_) | Source::Level(..) | Source::Items(_) | Source::Supply(_) => {
+                return Ok(());
+            }
         };
         value.and_then(|value| graph.set(address, value)).map_err(|error| blame(address, error))
     }
@@ -162,17 +217,35 @@ impl Bind {
         cell: &CellContext,
         earlier: &[Level],
     ) -> Result<()> {
-        let outcome = match (&self.0, self.0.output_among(earlier)) {
+        let outcome = match (&self.0, self.1) {
+            (Source::Key(_) | Source::Seed(..) | Source::Host(_), Some(_)) => {
+                Err(refusal("only a bind of items has a reach; remove it"))
+            }
             (Source::Host(_), _) => graph.feed(address),
-            (_, None) => return self.apply(graph, address, cell),
-            (_, Some(read)) => read.and_then(|_| match graph.get(address)? {
-                Param::Items(_) => {
-                    graph.set(address, Vec::<Item>::new()).and_then(|()| graph.feed(address))
-                }
-                _ => Err(refusal("a level's output goes to the \"items\" of a dataInput")),
-            }),
+            (Source::Key(_) | Source::Seed(..), _) => return self.apply(graph, address, cell),
+            _ => self.check_items(graph, address, cell.level(), earlier),
         };
         outcome.map_err(|error| blame(address, error))
+    }
+
+    fn check_items(
+        &self,
+        graph: &mut Graph,
+        address: &str,
+        level: &Level,
+        earlier: &[Level],
+    ) -> Result<()> {
+        let read = self.0.output_among(earlier).transpose()?;
+        self.1.map_or(Ok(()), |crop| crop.check(level))?;
+        if !matches!(graph.get(address)?, Param::Items(_)) {
+            let what = if read.is_some() { "a level's output" } else { "it" };
+            return Err(refusal(format!("{what} goes to the \"items\" of a dataInput")));
+        }
+        let shared = match &self.0 {
+            Source::Items(items) if !self.varies() => items.clone(),
+            _ => Vec::new(),
+        };
+        graph.set(address, shared).and_then(|()| graph.feed(address))
     }
 }
 
@@ -182,7 +255,7 @@ impl Source {
         let (level, output) = match self {
             Self::Parent(output) => (earlier.last().ok_or_else(no_parent), output),
             Self::Level(name, output) => (Level::named(earlier, name), output),
-            Self::Key(_) | Self::Seed(..) | Self::Host(_) => return None,
+            _ => return None,
         };
         Some(level.and_then(|level| level.check_output(output).map(|()| (level, output))))
     }

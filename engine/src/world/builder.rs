@@ -10,7 +10,7 @@ use super::grid::{FARTHEST_CELL, Grid};
 use super::level::Layout;
 use super::sectors::{Sectors, Window};
 use super::settings::Setting;
-use super::{Bind, CellMode, Level, WorldParam, refusal};
+use super::{Bind, CellMode, Level, Space, WorldParam, refusal};
 use crate::ceilings::WINDOW_CELLS;
 use crate::{CookOptions, Error, Graph, Param, Result};
 
@@ -30,6 +30,7 @@ pub struct LevelBuilder {
     pub(super) folder: Option<PathBuf>,
     pub(super) mode: CellMode,
     pub(super) cell_size: f64,
+    pub(super) space: Space,
     /// Its length, and whether it is closed.
     pub(super) path: Option<(f64, bool)>,
     pub(super) generation_radius: Option<f64>,
@@ -84,6 +85,7 @@ impl LevelBuilder {
             graph,
             mode,
             cell_size,
+            space: Space::World,
             path: None,
             generation_radius: None,
             retain_radius: None,
@@ -101,6 +103,11 @@ impl LevelBuilder {
     /// Changes the size of a bounded level's cells.
     pub fn cell_size(self, cell_size: f64) -> Self {
         if self.mode == CellMode::Unbounded { self } else { Self { cell_size, ..self } }
+    }
+
+    /// Chooses what its positions are measured from.
+    pub fn space(self, space: Space) -> Self {
+        Self { space, ..self }
     }
 
     /// Wants the cells whose centres are this near. A bounded level needs this or an arc window,
@@ -311,7 +318,7 @@ fn positive(name: &str, value: f64) -> Result<f64> {
     (value.is_finite() && value > 0.0).then_some(value).ok_or_else(fault)
 }
 
-fn at_least(name: &str, value: f64, least: f64) -> Result<f64> {
+pub(super) fn at_least(name: &str, value: f64, least: f64) -> Result<f64> {
     let fault = || refusal(format!("{name} must be finite and at least {least}, not {value}"));
     (value.is_finite() && value >= least).then_some(value).ok_or_else(fault)
 }

@@ -96,7 +96,7 @@ impl Blueprint {
         let cell = CellContext::new(self.seed(), level, coord, None);
         let cell = cell.reading(self.above(level.index), &sources);
         let mut graph = self.sample_graph(level).map_err(|error| level.blame(error))?;
-        cell.contain(|| cell.bind(&mut graph))?;
+        cell.contain(|| cell.bind(&mut graph, &engine.inline()))?;
         for (name, _) in level.graph().outputs() {
             if level.outputs().all(|cooked| cooked != name) {
                 graph.remove_output(name)?;

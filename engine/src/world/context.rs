@@ -1,6 +1,7 @@
 //! All that a bind may know of a cell.
 
 use glam::DVec3;
+use pcg_kernels::Exec;
 use pcg_kernels::hash::combine;
 use pcg_scheduler::{FloatMode, contain};
 
@@ -51,11 +52,14 @@ impl<'a> CellContext<'a> {
     }
 
     /// Applies the binds that differ between cells to a graph that has the others.
-    pub(super) fn bind(&self, graph: &mut Graph) -> Result<()> {
+    pub(super) fn bind(&self, graph: &mut Graph, exec: &Exec) -> Result<()> {
         for (address, bind) in self.level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
             // A bind may be the host's code, and leave the thread in another mode.
             let _mode = FloatMode::standard();
-            bind.apply(graph, address, self)?;
+            match bind.handed(address, self, exec)? {
+                Some(items) => graph.set(address, items)?,
+                None => bind.apply(graph, address, self)?,
+            }
         }
         Ok(())
     }

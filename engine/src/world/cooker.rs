@@ -96,7 +96,7 @@ impl CellCooker {
 
     fn bind_and_run(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
         let (began, mut graph) = (Instant::now(), self.graph.clone());
-        cell.bind(&mut graph)?;
+        cell.bind(&mut graph, &self.engine.inline())?;
         let replan = || plan(&self.engine, &self.level, &graph, &self.varying_nodes);
         let plan = self.plan.rebind(&graph).unwrap_or_else(replan);
         // A body that refuses its values is not inlined, which renumbers the steps after it.
@@ -108,13 +108,11 @@ impl CellCooker {
         let charge =
             self.engine.inline().charge(CELL_BYTES + OUTPUT_BYTES * self.level.outputs.0.len())?;
         let mut cooked = Cooked {
-            assets: Default::default(),
             _charge: Some(charge.into()),
-            outputs: self.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect(),
             warnings: [self.warnings.clone(), run.warnings(&retained)].concat(),
-            nodes: Vec::new(),
             elapsed: began.elapsed(),
             gpu: log.report(),
+            ..Cooked::of(self.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect())
         };
         cooked.join_assets(&graph, &self.engine.inline())?;
         cooked.warnings =

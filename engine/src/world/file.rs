@@ -3,19 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use pcg_kernels::hash::wrap;
 use smol_str::SmolStr;
 
 use super::bind::Source;
-use super::keys::{self, MODES, ORIGINS, Origin, UNBOUNDED, closed};
+use super::crop::Crop;
+use super::keys::{self, MODES, ORIGINS, Origin, SPACES, UNBOUNDED, closed};
 use super::settings::Setting;
 use super::{Bind, Blueprint, CellMode, Level, LevelBuilder, WorldParam};
 use crate::file::cannot_read;
-use crate::json::{self, Json, Shape};
+use crate::json::{self, Json, Object, Shape};
 use crate::named_files::GeometryReader;
 use crate::param::Bounds;
-use crate::{Error, Graph, Meta, Param, Registry, Result};
+use crate::{Error, Graph, Item, Meta, Param, Registry, Result};
 
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
@@ -95,21 +96,21 @@ impl Reader<'_> {
         let name = level.required("name", Json::name)?;
         let mut files = vec![self.folder.join(level.required("graph", Json::name)?)];
         let mut graph = level.required("graph", |_| self.graph(&files[0]))?;
-        for (node, path) in level.optional("inputs", Json::members)?.unwrap_or_default() {
-            let bound = path.name().and_then(|path| {
-                let path = files.push_mut(self.folder.join(path));
-                graph.bind_input(node, || Ok(self.input.0(path)?.0))
-            });
-            bound.map_err(|error| {
-                error.named_here().at(path.mark).within(format_args!("input {node:?}"))
-            })?;
-        }
         let members = |key| level.optional(key, Json::members).map(Option::unwrap_or_default);
+        let mut binds = IndexMap::new();
+        for (node, json) in members("inputs")? {
+            let bind = self.input(node, json, &mut graph, &mut files).map_err(|error| {
+                error.named_here().at(json.mark).within(format_args!("input {node:?}"))
+            })?;
+            binds.extend(bind.map(|bind| (format!("{node}.items"), bind)));
+        }
         let setting = |(address, json): &(SmolStr, Json)| {
             (address.to_string(), Setting::Given(json.clone(), Arc::clone(&self.source)))
         };
         let mut options = LevelBuilder {
             files,
+            binds,
+            space: level.optional("space", |it| it.choice("space", &SPACES))?.unwrap_or_default(),
             folder: Some(std::path::absolute(self.folder.join(".")).map_err(cannot_read)?),
             note: level.optional("note", Json::text)?.cloned(),
             path: level.optional("path", |path| {
@@ -140,6 +141,32 @@ impl Reader<'_> {
         Ok(options)
     }
 
+    /// Binds a file to the graph, or if each cell gets its own part of it, returns the bind for that.
+    fn input(
+        &self,
+        node: &str,
+        json: &Json,
+        graph: &mut Graph,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<Option<Bind>> {
+        let (file, crop) = match &json.shape {
+            Shape::Object(_) => {
+                let input = closed(json, keys::INPUT)?;
+                (input.optional("file", Json::name)?, crop(input)?)
+            }
+            _ => (Some(json.name()?), None),
+        };
+        graph.check_input(node)?;
+        let path = file.map(|file| &*files.push_mut(self.folder.join(file)));
+        match (path.map(|path| self.input.0(path)).transpose()?, crop) {
+            (Some((geometry, _)), None) => graph.bind_input(node, || Ok(geometry)).map(|()| None),
+            (read, crop) => {
+                let items = read.into_iter().map(|(geometry, _)| Item::from(geometry));
+                Ok(Some(Bind(Source::Items(items.collect()), crop)))
+            }
+        }
+    }
+
     fn graph(&self, path: &Path) -> Result<Graph> {
         let mut graph = self.registry.load(path).map_err(Error::named_here)?;
         graph.read_inputs_with(self.input.clone());
@@ -158,10 +185,19 @@ fn param(json: &Json) -> Result<WorldParam> {
     })
 }
 
+fn crop(object: Object) -> Result<Option<Crop>> {
+    let reach = object.optional("reach", Json::number)?;
+    let cuts_loops = object.optional("cutLoops", |json| match reach {
+        Some(_) => json.bool(),
+        None => Err(json.refuse(r#"nothing is cut without a "reach"; add one"#)),
+    })?;
+    Ok(reach.map(|reach| Crop { reach, cuts_loops: cuts_loops.unwrap_or(false) }))
+}
+
 fn bind(json: &Json, earlier: &[Level]) -> Result<Bind> {
     let origin = closed(json, keys::ANY_BIND)?.required("from", |it| it.choice("key", &ORIGINS))?;
     let bind = closed(json, origin.keys())?;
-    Ok(Bind(match origin {
+    let source = match origin {
         Origin::Key(key) => Source::Key(key),
         Origin::Seed(scope) => {
             let whole = |salt: &Json| salt.whole(f64::NEG_INFINITY, f64::INFINITY);
@@ -175,5 +211,6 @@ fn bind(json: &Json, earlier: &[Level]) -> Result<Bind> {
             })?;
             Source::Level(level.name().into(), output.clone())
         }
-    }))
+    };
+    Ok(Bind(source, crop(bind)?))
 }

@@ -1,7 +1,7 @@
 //! The keys of a world file. Its loader admits these and no others, and its JSON Schema is made of them.
 
-use super::CellMode;
 use super::bind::{Key as CellKey, SeedScope};
+use super::{CellMode, Space};
 use crate::Result;
 use crate::json::{Json, Object};
 
@@ -29,12 +29,14 @@ pub(crate) enum Form {
     /// A string that is not empty.
     Name,
     Texts,
-    /// A name for each of any keys.
-    Names,
+    /// A file's name, or an object of [`INPUT`], for each of any keys.
+    Inputs,
     /// A length above 0, or [`UNBOUNDED`].
     CellSize,
     /// One of [`MODES`].
     CellMode,
+    /// One of [`SPACES`].
+    Space,
     /// One of [`ORIGINS`].
     Origin,
     Object(&'static [Key]),
@@ -92,6 +94,8 @@ pub(crate) const LEVEL: &[Key] = &[
     required("graph", Form::Name).about("The graph that each cell cooks, relative to this file."),
     required("cellSize", Form::CellSize),
     optional("cellMode", Form::CellMode),
+    optional("space", Form::Space)
+        .about("With cell, positions are offsets from each cell's origin, and as fine everywhere."),
     optional("generationRadius", Form::Length)
         .about("Cells within this distance of the viewer are cooked."),
     optional("retainRadius", Form::Length)
@@ -110,7 +114,7 @@ pub(crate) const LEVEL: &[Key] = &[
     optional("replaces", Form::Name).about(
         "An earlier level that shows the same things in less detail, and gives way to this one.",
     ),
-    optional("inputs", Form::Names)
+    optional("inputs", Form::Inputs)
         .about("For each dataInput node, a file to bind to it, relative to this one."),
     optional("set", Form::Settings)
         .about("For each address of the graph, its value on this level."),
@@ -119,18 +123,31 @@ pub(crate) const LEVEL: &[Key] = &[
 
 pub(super) const PATH: &[Key] = &[required("length", Form::Number), required("closed", Form::Bool)];
 
+const REACH: Key = optional("reach", Form::Length)
+    .about("A cell gets only what touches its box, widened by this much.");
+const CUT_LOOPS: Key = optional("cutLoops", Form::Bool)
+    .about("Cuts closed polylines to the reach too. Otherwise they are areas, and stay whole.");
+
+pub(crate) const INPUT: &[Key] = &[
+    optional("file", Form::Name).about("Without one, it is empty until a host sets it."),
+    REACH,
+    CUT_LOOPS,
+];
+
 const FROM: Key = required("from", Form::Origin);
 const SALT: Key = optional("salt", Form::Whole);
 const SOURCE: Key = required("level", Form::Name).about("The name of an earlier level.");
 const OUTPUT: Key = required("output", Form::Text);
 
 /// Those of every kind of bind together.
-pub(super) const ANY_BIND: &[Key] = &[FROM, SALT, SOURCE, OUTPUT];
+pub(super) const ANY_BIND: &[Key] = &[FROM, SALT, SOURCE, OUTPUT, REACH, CUT_LOOPS];
 
 pub(crate) const UNBOUNDED: &str = "unbounded";
 
 pub(crate) const MODES: [(&str, CellMode); 3] =
     [("xz", CellMode::Xz), ("xyz", CellMode::Xyz), ("path", CellMode::Path)];
+
+pub(crate) const SPACES: [(&str, Space); 2] = [("world", Space::World), ("cell", Space::Cell)];
 
 /// What a bind's `from` can name.
 #[derive(Clone, Copy)]
@@ -164,8 +181,8 @@ impl Origin {
         match self {
             Self::Key(_) => &[FROM],
             Self::Seed(_) => &[FROM, SALT],
-            Self::Parent => &[FROM, OUTPUT],
-            Self::Level => &[FROM, SOURCE, OUTPUT],
+            Self::Parent => &[FROM, OUTPUT, REACH, CUT_LOOPS],
+            Self::Level => &[FROM, SOURCE, OUTPUT, REACH, CUT_LOOPS],
         }
     }
 }

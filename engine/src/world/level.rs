@@ -29,6 +29,17 @@ pub enum CellMode {
     Path,
 }
 
+/// What a level's positions are measured from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Space {
+    /// The world's origin, so they grow coarse far from it.
+    #[default]
+    World,
+    /// Each cell's own [origin](Cooked::origin), so they are as fine everywhere.
+    Cell,
+}
+
 /// One level of a [`Blueprint`](super::Blueprint). Start one with [`Level::xz`] or its like.
 #[derive(Clone, Debug)]
 pub struct Level {
@@ -78,6 +89,11 @@ impl Level {
     /// How it is cut into cells.
     pub fn mode(&self) -> CellMode {
         self.options.mode
+    }
+
+    /// What its positions are measured from.
+    pub fn space(&self) -> Space {
+        self.options.space
     }
 
     /// A cell's edge, or the arc that a sector is meant to cover. It is infinite when unbounded.
