@@ -1,12 +1,16 @@
 //! Making a geometry from the host's own data.
 
-use glam::Vec3;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
 use pcg_kernels::geometry::{
     self as planar, Column, Domain, HOLE_OF, POLY, POLYLINE, Plane, Strings, Topology,
 };
 use pcg_kernels::memory::Buffer;
 use pcg_kernels::{Exec, Fault, ensure};
+use pcg_scheduler::FloatMode;
 
+use super::precise::PrecisePositions;
 use super::{Element, Geometry};
 use crate::{Error, Result};
 
@@ -16,17 +20,24 @@ use crate::{Error, Result};
 /// The first fault is reported by [`build`](Self::build).
 #[derive(Debug)]
 #[must_use]
-pub struct GeometryBuilder(Result<planar::Geometry, Fault>);
+pub struct GeometryBuilder(Result<planar::Geometry, Fault>, Option<Arc<PrecisePositions>>);
 
 impl GeometryBuilder {
     pub(super) fn new(positions: impl IntoIterator<Item = Vec3>) -> Self {
         let positions: Vec<Vec3> = positions.into_iter().collect();
         let points = planar::Attributes::new(Domain::Point, positions.len());
-        Self(Ok(planar::Geometry::cloud(points))).attribute(Domain::Point, "P", positions)
+        Self(Ok(planar::Geometry::cloud(points)), None).attribute(Domain::Point, "P", positions)
     }
 
-    pub(super) fn of(geometry: planar::Geometry) -> Self {
-        Self(Ok(geometry))
+    pub(super) fn precise(positions: Vec<DVec3>) -> Self {
+        let _mode = FloatMode::standard();
+        let Self(geometry, _) = Self::new(positions.iter().map(|it| it.as_vec3()));
+        let precise = geometry.as_ref().ok().and_then(|it| PrecisePositions::of(it, positions));
+        Self(geometry, precise)
+    }
+
+    pub(super) fn of(geometry: planar::Geometry, precise: Option<Arc<PrecisePositions>>) -> Self {
+        Self(Ok(geometry), precise)
     }
 
     /// Adds whichever of the standard point attributes are missing, at their defaults, and puts all
@@ -90,7 +101,7 @@ impl GeometryBuilder {
     /// The geometry, or the first thing that was wrong with it.
     pub fn build(self) -> Result<Geometry> {
         match self.0 {
-            Ok(geometry) => Ok(Geometry::new(geometry)),
+            Ok(geometry) => Ok(Geometry::new(geometry).sharing(self.1)),
             Err(Fault::Refused(message)) => Err(Error::invalid(message)),
             Err(fault) => Err(fault.into()),
         }
@@ -120,7 +131,10 @@ impl GeometryBuilder {
         })
     }
 
-    fn set(self, domain: Domain, len: usize, column: Result<Column, Fault>) -> Self {
+    fn set(mut self, domain: Domain, len: usize, column: Result<Column, Fault>) -> Self {
+        self.1.take_if(|_| {
+            domain == Domain::Point && column.as_ref().is_ok_and(|it| it.name() == "P")
+        });
         self.edit(|geometry| {
             let (column, elements) = (column?, geometry[domain].len());
             let name = column.name();
@@ -136,7 +150,7 @@ impl GeometryBuilder {
     }
 
     fn edit(self, change: impl FnOnce(&mut planar::Geometry) -> Result<(), Fault>) -> Self {
-        Self(self.0.and_then(|mut geometry| change(&mut geometry).map(|()| geometry)))
+        Self(self.0.and_then(|mut geometry| change(&mut geometry).map(|()| geometry)), self.1)
     }
 }
 

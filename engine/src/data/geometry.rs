@@ -3,18 +3,42 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use glam::DVec3;
+use pcg_kernels::Exec;
 use pcg_kernels::geometry::{self as planar, Domain};
 
+use super::precise::PrecisePositions;
 use super::{Attributes, GeometryBuilder};
 use crate::Warning;
 
 /// Points, the primitives that join them, and attributes on both. Cloning shares it.
 #[derive(Clone, Debug)]
-pub struct Geometry(Arc<planar::Geometry>, Vec<Warning>);
+pub struct Geometry(Arc<planar::Geometry>, Vec<Warning>, Option<Arc<PrecisePositions>>);
 
 impl Geometry {
     pub(crate) fn new(geometry: planar::Geometry) -> Self {
-        Self(Arc::new(geometry), Vec::new())
+        Self(Arc::new(geometry), Vec::new(), None)
+    }
+
+    /// The same with a position in f64 for each point. They are kept only if they differ from `P`.
+    pub(crate) fn with_precise_positions(self, positions: Vec<DVec3>) -> Self {
+        let precise = PrecisePositions::of(&self.0, positions);
+        self.sharing(precise)
+    }
+
+    pub(super) fn sharing(self, precise: Option<Arc<PrecisePositions>>) -> Self {
+        Self(self.0, self.1, precise)
+    }
+
+    /// Where its file or its host put each point, if `P` has lost some of that.
+    pub(crate) fn precise_positions(&self) -> Option<&[DVec3]> {
+        self.2.as_ref().map(|precise| &*precise.positions)
+    }
+
+    /// Charges what it may share, and returns the bytes of the rest.
+    pub(crate) fn charge(&self, exec: &Exec) -> pcg_kernels::Result<usize> {
+        self.2.iter().try_for_each(|precise| precise.charge(exec))?;
+        self.0.charge(exec)
     }
 
     pub(crate) fn with_warning(mut self, warning: Warning) -> Self {
@@ -24,7 +48,7 @@ impl Geometry {
 
     /// Names the file in its warnings.
     pub(crate) fn read_from(self, path: &Path) -> Self {
-        Self(self.0, self.1.into_iter().map(|warning| warning.in_file(path)).collect())
+        Self(self.0, self.1.into_iter().map(|warning| warning.in_file(path)).collect(), self.2)
     }
 
     /// What was probably not meant in the file that it was read from. A `dataInput` node raises
@@ -42,9 +66,15 @@ impl Geometry {
         GeometryBuilder::new(positions)
     }
 
+    /// [`builder`](Self::builder), for positions in f64. `P` holds them rounded to f32, but a level in
+    /// [cell space](crate::world::Space::Cell) reads them whole. Setting `P` again drops them.
+    pub fn precise_builder(positions: impl IntoIterator<Item = [f64; 3]>) -> GeometryBuilder {
+        GeometryBuilder::precise(positions.into_iter().map(DVec3::from).collect())
+    }
+
     /// Starts a changed copy of this geometry, which shares whatever is not changed.
     pub fn to_builder(&self) -> GeometryBuilder {
-        GeometryBuilder::of(self.planar().clone())
+        GeometryBuilder::of(self.planar().clone(), self.2.clone())
     }
 
     /// Whether both are clones of one geometry, as when a cache gives the same result again. It reads

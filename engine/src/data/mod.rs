@@ -10,6 +10,7 @@ mod element;
 mod geometry;
 mod id;
 mod item;
+mod precise;
 mod size;
 
 pub use attribute::{Attribute, Attributes};

@@ -14,7 +14,7 @@ impl Item {
     pub(crate) fn charge(&self, exec: &Exec) -> Result<()> {
         self.own_charge().set(exec, || {
             let content = match self.kind() {
-                ItemKind::Geometry(geometry) => geometry.planar().charge(exec)?,
+                ItemKind::Geometry(geometry) => geometry.charge(exec)?,
                 ItemKind::Value(value) => value.bytes(),
                 ItemKind::Instances(batches) => {
                     batches.iter().map(|batch| batch.charge(exec)).sum::<Result<_>>()?

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use pcg_kernels::geometry::{Domain, POLY, POLYLINE, PRIMTYPE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,7 +41,9 @@ pub(super) fn flatten(parts: &[Part]) -> Result<Geometry> {
     if let Some(colors) = gather(&parts, Part::colors, |_, len| vec![Vec4::ONE; len]) {
         builder = builder.attribute(Domain::Point, "color", colors);
     }
-    with_primitives(builder, &triangles, &lines.joined()).build()
+    let precise = gather(&parts, |it| &it.precise_positions, |_, len| vec![DVec3::NAN; len]);
+    let geometry = with_primitives(builder, &triangles, &lines.joined()).build()?;
+    Ok(geometry.with_precise_positions(precise.unwrap_or_default()))
 }
 
 /// An attribute that some part has, with so many of `filler` for each part that lacks it.

@@ -49,7 +49,7 @@ impl Importer {
         let _mode = FloatMode::standard();
         let read = || {
             let (geometry, named) = super::read_geometry(path, self)?;
-            geometry.planar().charge(&self.exec())?;
+            geometry.charge(&self.exec())?;
             Ok((geometry.read_from(path), named))
         };
         read().map_err(|error: Error| error.in_file(path))

@@ -31,6 +31,8 @@ pub enum Mode {
 pub struct Part {
     pub(super) mode: Mode,
     pub(super) positions: Vec<Vec3>,
+    /// The same in f64, or none. Only a part that is read for a geometry, and was moved, has them.
+    pub(super) precise_positions: Vec<DVec3>,
     pub(super) normals: Vec<Vec3>,
     pub(super) tangents: Vec<Vec4>,
     pub(super) uvs: Vec<Vec2>,
@@ -52,6 +54,7 @@ impl Part {
         Self {
             mode,
             positions,
+            precise_positions: Vec::new(),
             normals: Vec::new(),
             tangents: Vec::new(),
             uvs: Vec::new(),
@@ -137,6 +140,7 @@ impl Part {
         Self {
             indices: indices.map(renumber).collect(),
             positions: pick(&self.positions, &kept),
+            precise_positions: pick(&self.precise_positions, &kept),
             normals: pick(&self.normals, &kept),
             tangents: pick(&self.tangents, &kept),
             uvs: pick(&self.uvs, &kept),

@@ -44,7 +44,7 @@ struct File<'a> {
 
 pub(super) fn read(folder: &ModelFolder, wanted: Wanted) -> Result<Model> {
     let file = File::open(folder)?;
-    let parts = file.parts()?;
+    let parts = file.parts(wanted)?;
     let materials =
         if wanted == Wanted::Materials { file.materials()? } else { Materials::default() };
     Ok(Model::new(parts, materials))

@@ -1,13 +1,13 @@
 //! Walking a scene, and moving each mesh to where its nodes put it.
 
-use glam::{DAffine3, DMat4, DQuat, Vec3, Vec4};
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3, Vec4};
 use gltf::json::{Accessor, Index, Mesh, Node, Skin};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::deform::placed;
 use super::extensions::{INSTANCING, VISIBILITY};
-use super::{File, index, invalid};
+use super::{File, Wanted, index, invalid};
 use crate::Result;
 use crate::io::Part;
 
@@ -16,6 +16,8 @@ use crate::io::Part;
 struct Visit {
     node: Index<Node>,
     world: DAffine3,
+    /// The same from the numbers as they are written, where `world` rounds each to f32 first.
+    precise: DAffine3,
     is_visible: bool,
 }
 
@@ -27,10 +29,11 @@ pub(super) struct Use<'a> {
     instancing: &'a Value,
     skin: Option<Index<Skin>>,
     world: DAffine3,
+    precise: DAffine3,
 }
 
 impl File<'_> {
-    pub(super) fn parts(&self) -> Result<Vec<Part>> {
+    pub(super) fn parts(&self, wanted: Wanted) -> Result<Vec<Part>> {
         let uses = self.uses()?;
         self.admit(&uses)?;
         let skins = self.skins(&uses)?;
@@ -46,7 +49,13 @@ impl File<'_> {
                 }
                 self.apply_material(&mut part, primitive)?;
                 for &(transform, tint) in &instances {
-                    parts.push(tinted(placed(&part, used.world * transform), tint));
+                    let mut moved = placed(&part, used.world * transform);
+                    let precise = used.precise * transform;
+                    if wanted == Wanted::Shape && precise != DAffine3::IDENTITY {
+                        let place = |it: &Vec3| precise.transform_point3(it.as_dvec3());
+                        moved.precise_positions = part.positions.iter().map(place).collect();
+                    }
+                    parts.push(tinted(moved, tint));
                 }
             }
         }
@@ -74,6 +83,7 @@ impl File<'_> {
                 skin: node.skin,
                 // A skinned mesh is placed by its joints alone.
                 world: if node.skin.is_some() { DAffine3::IDENTITY } else { visit.world },
+                precise: if node.skin.is_some() { DAffine3::IDENTITY } else { visit.precise },
             });
         }
         Ok(uses)
@@ -82,7 +92,8 @@ impl File<'_> {
     /// These nodes and all below them, depth first.
     fn walk(&self, roots: &[Index<Node>]) -> Result<Vec<Visit>> {
         let (mut seen, mut visits) = (vec![false; self.root.nodes.len()], Vec::new());
-        let root = |&node| Visit { node, world: DAffine3::IDENTITY, is_visible: true };
+        let (world, precise) = (DAffine3::IDENTITY, DAffine3::IDENTITY);
+        let root = |&node| Visit { node, world, precise, is_visible: true };
         let mut stack: Vec<_> = roots.iter().rev().map(root).collect();
         while let Some(mut visit) = stack.pop() {
             let (index, node) = (visit.node, self.get("node", visit.node)?);
@@ -90,6 +101,7 @@ impl File<'_> {
                 return Err(invalid(format_args!("node {index} has two parents, or is its own")));
             }
             visit.world *= local(node);
+            visit.precise *= precise_local(&self.json["nodes"][index.value()]);
             visit.is_visible &= self.extension(index, VISIBILITY)["visible"] != false;
             stack.extend(node.children.iter().flatten().rev().map(|&node| Visit { node, ..visit }));
             visits.push(visit);
@@ -191,6 +203,22 @@ fn local(node: &Node) -> DAffine3 {
         Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix.map(f64::from))),
         None => compose(node.translation, node.rotation.map(|it| it.0), node.scale),
     }
+}
+
+fn precise_local(node: &Value) -> DAffine3 {
+    fn numbers<const N: usize>(list: &Value) -> Option<[f64; N]> {
+        let numbers: Option<Vec<_>> = list.as_array()?.iter().map(Value::as_f64).collect();
+        numbers?.try_into().ok()
+    }
+    if let Some(matrix) = numbers(&node["matrix"]) {
+        return DAffine3::from_mat4(DMat4::from_cols_array(&matrix));
+    }
+    let rotation = numbers(&node["rotation"]).and_then(|it| DVec4::from_array(it).try_normalize());
+    DAffine3::from_scale_rotation_translation(
+        numbers(&node["scale"]).map_or(DVec3::ONE, DVec3::from_array),
+        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        numbers(&node["translation"]).map_or(DVec3::ZERO, DVec3::from_array),
+    )
 }
 
 fn compose(

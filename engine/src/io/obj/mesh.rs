@@ -28,6 +28,8 @@ struct Corner {
 #[derive(Default)]
 pub(super) struct Mesh {
     positions: Vec<Vec3>,
+    /// Parsed apart from those, since rounding twice could change a float's last bit.
+    precise_positions: Vec<DVec3>,
     /// As the file has them, up to the last point that has one.
     colors: Vec<Option<DVec4>>,
     uvs: Vec<Vec2>,
@@ -41,7 +43,8 @@ pub(super) struct Mesh {
 }
 
 pub(in crate::io) fn read_geometry(folder: &ModelFolder) -> Result<Geometry> {
-    Mesh::read(folder)?.geometry()
+    let mut mesh = Mesh::read(folder)?;
+    Ok(mesh.geometry()?.with_precise_positions(mesh.precise_positions))
 }
 
 impl Mesh {
@@ -104,6 +107,11 @@ impl Mesh {
             self.colors.push(Some(DVec3::from_slice(&color).extend(*color.get(3).unwrap_or(&1.0))));
         }
         self.positions.push(Vec3::from_slice(&numbers));
+        let mut precise = DVec3::ZERO;
+        for (axis, word) in record.words().take(3).enumerate() {
+            precise[axis] = number(word)?;
+        }
+        self.precise_positions.push(precise);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod map;
 mod names;
 mod parquet;
 mod points;
+mod precise;
 mod survey;
 
 pub(in crate::io) use self::csv::read_csv;

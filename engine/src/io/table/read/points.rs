@@ -6,6 +6,7 @@ use pcg_kernels::geometry::{
 };
 use pcg_kernels::memory::Buffer;
 
+use super::precise::Precise;
 use super::survey::{Inferred, Survey};
 use super::{Cell, Sheet, Stated, Value, edits, map, names};
 use crate::error::shortened;
@@ -61,11 +62,15 @@ pub(super) fn points(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry>
     }
     let ranges = [0, 1, 2].map(|axis| surveys[attributes[0].columns[axis]?].range);
     let doubt = map::warning(&headers, ranges, sheet.is_geographic());
-    fill(&mut points, sheet, attributes, importer)?;
+    let position = attributes.iter().find(|it| it.model.name() == "P");
+    let mut precise =
+        Precise::new(position.map_or(&[], |it| &it.columns), &surveys, sheet.len(), importer)?;
+    fill(&mut points, &mut precise, sheet, attributes, importer)?;
     if are_edits {
         points.set(Column::new(SOURCE_ROW, Type::U32, [Buffer::copy_of(&sheet.row_numbers())?]));
     }
-    let cloud = Geometry::new(planar::Geometry::cloud(points));
+    let cloud =
+        Geometry::new(planar::Geometry::cloud(points)).with_precise_positions(precise.positions);
     Ok(doubt.into_iter().chain(typing.warnings).fold(cloud, Geometry::with_warning))
 }
 
@@ -215,6 +220,7 @@ struct Target {
 
 fn fill(
     points: &mut Attributes,
+    precise: &mut Precise,
     sheet: &dyn Sheet,
     attributes: Vec<Attribute>,
     importer: &Importer,
@@ -251,6 +257,7 @@ fn fill(
             }
         } else if let Some(number) = value.number().filter(|it| !(*has_meaning && it.is_nan())) {
             words[row] = model.ty().encode(number);
+            precise.add(row, column, number);
         }
         Ok(())
     })?;

@@ -38,6 +38,8 @@ pub(super) struct Survey {
     finite_rows: usize,
     /// The least and the greatest number.
     pub range: Option<[f64; 2]>,
+    /// Whether f32 would round any of its numbers.
+    pub needs_doubles: bool,
     has_words_for_missing: bool,
     has_floats: bool,
     has_codes: bool,
@@ -66,6 +68,7 @@ impl Survey {
             }
             Value::Whole(_, number) | Value::Code(number) | Value::Float(number) => {
                 self.numbers += 1;
+                self.needs_doubles |= number.is_finite() && f64::from(number as f32) != number;
                 self.has_codes |= matches!(cell.value, Value::Code(_));
                 self.has_floats |= matches!(cell.value, Value::Float(_));
                 let [least, greatest] = self.range.unwrap_or([number; 2]);
