@@ -40,7 +40,7 @@ pub struct Bake {
     out: Option<PathBuf>,
     /// What to write for each cell.
     #[arg(long, default_value = "glb", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(["glb", "usda", "parquet", "json"]).try_map(|it| it.parse::<Format>()))]
+    #[arg(value_parser = PossibleValuesParser::new(["glb", "usda", "parquet", "json", "pcg"]).try_map(|it| it.parse::<Format>()))]
     format: Format,
     /// Bake only part I, counted from 0, of N.
     #[arg(long, value_name = "I/N")]

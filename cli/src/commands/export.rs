@@ -16,7 +16,7 @@ use crate::subject::SubjectFlags;
 pub struct Export {
     /// A graph file, or a world file with --level and --cell.
     graph: PathBuf,
-    /// The file to write: .glb, .usda, .parquet, .csv, .obj or .json.
+    /// The file to write: .glb, .usda, .parquet, .csv, .obj, .json or .pcg.
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Write only this output. May be repeated.

@@ -145,7 +145,7 @@ pub(super) fn has_models(format: Format) -> bool {
 /// change, so that a rerun never leaves old files among new ones.
 fn revision(format: Format) -> u32 {
     match format {
-        Format::Json | Format::Parquet => 0,
+        Format::Json | Format::Parquet | Format::Pcg => 0,
         Format::Glb | Format::Usda | Format::Obj | Format::Csv => 1,
     }
 }

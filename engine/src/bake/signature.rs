@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use crate::cook::native;
 use crate::io::Format;
 
 /// More than any of the openings below.
@@ -62,6 +63,7 @@ impl Signature {
                 (places.any(|it| it == PARQUET_SCHEMA), true)
             }
             Format::Parquet => (has(0, PARQUET_MAGIC), false),
+            Format::Pcg => (has(0, &native::MAGIC), native::stated_len(&head) == Some(len)),
             Format::Csv => (false, false),
         };
         Ok(match (starts, ends) {

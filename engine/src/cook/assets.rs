@@ -11,9 +11,9 @@ use crate::{Batch, Error, Geometry, Graph, Item, ItemKind, Result};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct AssetOutputs {
     /// Their places among the outputs, ascending.
-    places: Vec<usize>,
+    pub(super) places: Vec<usize>,
     /// They are all that was asked for, so they are drawn as themselves.
-    are_drawn: bool,
+    pub(super) are_drawn: bool,
 }
 
 impl AssetOutputs {
@@ -84,7 +84,7 @@ impl Cooked {
     }
 }
 
-fn only_geometry(items: &[Item]) -> Result<&Geometry> {
+pub(super) fn only_geometry(items: &[Item]) -> Result<&Geometry> {
     let fault = match items {
         [item] => match item.as_geometry() {
             Some(geometry) => return Ok(geometry),

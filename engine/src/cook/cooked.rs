@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use glam::DVec3;
 use pcg_kernels::Charge;
+use pcg_kernels::geometry::Census;
 use smol_str::SmolStr;
 
 use super::assets::AssetOutputs;
@@ -92,6 +93,14 @@ impl Cooked {
     /// A digest of every byte of every output. It is the same on every machine.
     pub fn digest(&self) -> Digest {
         digest(self.outputs())
+    }
+
+    /// The memory that its outputs take, with whatever they share counted once. Values that are on a
+    /// GPU count as if they were not, and are not read.
+    pub fn size_in_bytes(&self) -> usize {
+        let mut census = Census::default();
+        self.outputs().flat_map(|(_, items)| items).for_each(|item| item.count(&mut census));
+        census.bytes
     }
 
     /// What cooked but is probably not what was meant, in visit order, with those about boxes'

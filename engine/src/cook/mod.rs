@@ -4,7 +4,7 @@
 //! again and again, with a `memo` of each node's last result. Both hand a plan to `run`, which gives
 //! its jobs to the scheduler: `pipeline` for per-point chains, and `for_each`, `repeat_until` and
 //! `apply_rules` for loops, and `with_normals`. `reports` turns finished steps into reports on the authored nodes,
-//! `assets` gives batches their meshes, and `gpu` is what that feature adds to an engine.
+//! `assets` gives batches their meshes, `native` stores results as bytes, and `gpu` is what that feature adds to an engine.
 
 mod apply_rules;
 mod assets;
@@ -16,6 +16,7 @@ mod for_each;
 mod gpu;
 mod iteration_keys;
 mod memo;
+pub(crate) mod native;
 mod options;
 mod pipeline;
 mod repeat_until;

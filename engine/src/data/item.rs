@@ -1,11 +1,11 @@
 //! One thing on a pin.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use pcg_kernels::Charge;
 
-use super::{Batch, Geometry};
+use super::{Batch, Digest, Geometry, native};
 
 /// A value item's content.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +42,7 @@ struct Inner {
     kind: ItemKind,
     tags: Vec<String>,
     revision: u64,
+    content_key: OnceLock<Digest>,
     charge: Charge,
 }
 
@@ -52,7 +53,13 @@ impl Item {
         let mut seen = rustc_hash::FxHashSet::default();
         let tags = tags.into_iter().map(Into::into).filter(|tag: &String| seen.insert(tag.clone()));
         let revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Inner { kind, tags: tags.collect(), revision, charge: Charge::default() }))
+        Self(Arc::new(Inner {
+            kind,
+            tags: tags.collect(),
+            revision,
+            content_key: OnceLock::new(),
+            charge: Charge::default(),
+        }))
     }
 
     /// A new item with the same content, and these tags after its own.
@@ -88,8 +95,8 @@ impl Item {
     }
 
     /// Covers all about it that can change what is cooked from it.
-    pub(crate) fn content_key(&self) -> super::Digest {
-        super::digest([("", std::slice::from_ref(self))].into_iter())
+    pub(crate) fn content_key(&self) -> Digest {
+        *self.0.content_key.get_or_init(|| native::key(self))
     }
 
     pub(super) fn own_charge(&self) -> &Charge {

@@ -10,6 +10,7 @@ mod element;
 mod geometry;
 mod id;
 mod item;
+pub(crate) mod native;
 mod size;
 
 pub use attribute::{Attribute, Attributes};

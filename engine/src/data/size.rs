@@ -1,7 +1,7 @@
 //! How large an item is, for the limits and the memory budget.
 
 use glam::Mat4;
-use pcg_kernels::geometry::Domain;
+use pcg_kernels::geometry::{Census, Domain};
 use pcg_kernels::{Exec, Result};
 
 use super::{Batch, Item, ItemKind, Value};
@@ -20,9 +20,25 @@ impl Item {
                     batches.iter().map(|batch| batch.charge(exec)).sum::<Result<_>>()?
                 }
             };
-            let tags = self.tags().iter().map(|tag| size_of::<String>() + tag.len());
-            Ok(ITEM_OVERHEAD + content + tags.sum::<usize>())
+            Ok(self.overhead() + content)
         })
+    }
+
+    /// Adds whatever of it the census has not met.
+    pub(crate) fn count(&self, census: &mut Census) {
+        if !census.add(std::ptr::from_ref(self.kind()), self.overhead()) {
+            return;
+        }
+        match self.kind() {
+            ItemKind::Geometry(geometry) => census.geometry(geometry.planar()),
+            ItemKind::Value(value) => census.bytes += value.bytes(),
+            ItemKind::Instances(batches) => batches.iter().for_each(|batch| batch.count(census)),
+        }
+    }
+
+    fn overhead(&self) -> usize {
+        let tags = self.tags().iter().map(|tag| size_of::<String>() + tag.len());
+        ITEM_OVERHEAD + tags.sum::<usize>()
     }
 
     /// Its elements and its bytes, as the limits of one node count them. Nothing counts as less than
@@ -58,6 +74,14 @@ impl Batch {
         let transforms = self.transforms.charge(exec, 16 * self.len())?;
         let attributes = self.pose.charge(exec)? + self.channels.charge(exec)?;
         Ok(size_of::<Self>() + self.asset_id.len() + transforms + attributes)
+    }
+
+    fn count(&self, census: &mut Census) {
+        census.bytes += size_of::<Self>() + self.asset_id.len();
+        census.plane(&self.transforms, 16 * self.len());
+        census.attributes(&self.pose);
+        census.attributes(&self.channels);
+        self.mesh.iter().for_each(|mesh| census.geometry(mesh.planar()));
     }
 
     fn value_bytes(&self) -> usize {

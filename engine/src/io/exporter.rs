@@ -145,6 +145,7 @@ impl Exporter {
             Format::Usda => usda::write(cooked, &self.with_meshes(cooked)?, textures, out),
             Format::Obj => obj::write(cooked, out),
             Format::Json => cooked.write_json(out).map_err(cannot_write),
+            Format::Pcg => out.write_all(&cooked.to_bytes()).map_err(cannot_write),
             Format::Csv => Table::choose(cooked, self.table.as_deref())?.write_csv(out),
             Format::Parquet => Table::choose(cooked, self.table.as_deref())?.write_parquet(out),
         }

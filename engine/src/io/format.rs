@@ -23,12 +23,14 @@ pub enum Format {
     Obj,
     /// The JSON dump: everything, losslessly.
     Json,
+    /// The native form, which [`Cooked::from_bytes`](crate::Cooked::from_bytes) loads.
+    Pcg,
 }
 
 impl Format {
     /// Every format.
     pub const ALL: &[Self] =
-        &[Self::Glb, Self::Usda, Self::Parquet, Self::Csv, Self::Obj, Self::Json];
+        &[Self::Glb, Self::Usda, Self::Parquet, Self::Csv, Self::Obj, Self::Json, Self::Pcg];
 
     /// The format that a file's extension names, in any case.
     pub fn of_path(path: impl AsRef<Path>) -> Result<Self> {
@@ -38,7 +40,7 @@ impl Format {
 
     /// Its extension, without the dot.
     pub fn extension(self) -> &'static str {
-        ["glb", "usda", "parquet", "csv", "obj", "json"][self as usize]
+        ["glb", "usda", "parquet", "csv", "obj", "json", "pcg"][self as usize]
     }
 
     /// Whether a file holds one table, and not all of a cook's outputs.

@@ -34,7 +34,7 @@ impl Exporter {
             (_, Some(table)) => name == table,
             _ if cooked.drawn().any(|(drawn, _)| drawn == name) => true,
             (Format::Glb | Format::Usda, _) => !self.assets.contains_key(name),
-            _ => format == Format::Json,
+            _ => matches!(format, Format::Json | Format::Pcg),
         };
         let warning = |(name, geometry): (&str, &Geometry)| {
             let planar = geometry.planar();

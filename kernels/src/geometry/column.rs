@@ -88,6 +88,13 @@ impl Column {
         self
     }
 
+    /// [`with_default`](Self::with_default), bit for bit.
+    #[must_use]
+    pub fn with_default_words(mut self, words: &[u32]) -> Self {
+        self.default.copy_from_slice(words);
+        self
+    }
+
     /// The same column under another name.
     #[must_use]
     pub fn renamed(self, name: &str) -> Self {
@@ -200,12 +207,19 @@ impl Column {
     }
 
     /// The strings that the first `len` elements use, in the order that reports list them.
+    pub fn strings_in_use(&self, len: usize) -> Vec<&str> {
+        let Some(table) = self.strings() else { return Vec::new() };
+        self.entries_in_use(len).into_iter().map(|number| table.get(number)).collect()
+    }
+
+    /// The numbers of the [`strings_in_use`](Self::strings_in_use).
     ///
     /// Copying a column orders its table by first use, after the default. Columns share tables
     /// instead of copying them, so that order is worked out here.
-    pub fn strings_in_use(&self, len: usize) -> Vec<&str> {
+    pub fn entries_in_use(&self, len: usize) -> Vec<u32> {
         let Some(table) = self.strings() else { return Vec::new() };
         let planes: Vec<_> = self.planes.iter().map(Plane::words).collect();
+        let len = if planes.iter().any(|it| it.dense().is_some()) { len } else { len.min(1) };
         let numbers =
             (0..len).flat_map(|element| planes.iter().map(move |words| words.get(element)));
         let mut used: Vec<u32> = if table.outnumbers(len * planes.len()) {
@@ -216,6 +230,6 @@ impl Column {
             numbers.filter(|&n| !std::mem::replace(&mut seen[n as usize], true)).collect()
         };
         used.sort_by_key(|&number| if self.as_written { number } else { number.min(1) });
-        used.into_iter().map(|number| table.get(number)).collect()
+        used
     }
 }

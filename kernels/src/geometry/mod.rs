@@ -13,6 +13,7 @@ pub mod ids;
 mod join;
 mod key;
 mod links;
+mod marks;
 mod merge;
 mod numbers;
 mod partition;
@@ -27,8 +28,10 @@ mod whole;
 
 pub use attributes::{Attributes, STANDARD_NAMES};
 pub use column::Column;
+pub use footprint::Census;
 pub(crate) use key::Key;
 pub use links::HOLE_OF;
+pub use marks::Marks;
 pub use numbers::{Numbers, Vectors};
 pub use plane::{Plane, Remote, Word, Words};
 pub use shape::{Domain, Shape, Type};

@@ -19,14 +19,20 @@ const ENTRY_BYTES: usize = 96;
 pub struct Strings {
     entries: Vec<SmolStr>,
     numbers: FxHashMap<SmolStr, u32>,
+    /// The length of all the entries together.
+    text_bytes: usize,
     charge: Charge,
 }
 
 impl Strings {
     /// A table of the default alone.
     pub fn new(default: &str) -> Self {
-        let mut table =
-            Self { entries: Vec::new(), numbers: FxHashMap::default(), charge: Charge::default() };
+        let mut table = Self {
+            entries: Vec::new(),
+            numbers: FxHashMap::default(),
+            text_bytes: 0,
+            charge: Charge::default(),
+        };
         table.intern(default);
         table
     }
@@ -36,6 +42,7 @@ impl Strings {
         self.find(text).unwrap_or_else(|| {
             let number = self.entries.len() as u32;
             self.entries.push(text.into());
+            self.text_bytes += text.len();
             self.numbers.insert(text.into(), number);
             number
         })
@@ -94,7 +101,12 @@ impl Strings {
 
     /// Puts it on the budget of `exec`.
     pub(super) fn charge(&self, exec: &Exec) -> Result<()> {
-        self.charge.set(exec, || Ok(self.entries().map(|text| ENTRY_BYTES + 2 * text.len()).sum()))
+        self.charge.set(exec, || Ok(self.bytes()))
+    }
+
+    /// The memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        self.entries.len() * ENTRY_BYTES + 2 * self.text_bytes
     }
 
     /// Every entry, in order.

@@ -3,6 +3,7 @@
 mod caching;
 mod determinism;
 mod failures;
+mod native;
 mod normals;
 mod outputs;
 mod primitives;
