@@ -11,6 +11,7 @@ mod geometry;
 mod id;
 mod item;
 mod precise;
+pub(crate) mod native;
 mod size;
 
 pub use attribute::{Attribute, Attributes};
