@@ -1,9 +1,10 @@
 //! What every kernel runs with: threads, limits and an instruction set.
 
 use bytemuck::Pod;
+use glam::DVec3;
 use pcg_scheduler::Workers;
 
-use crate::geometry::{Plane, Word};
+use crate::geometry::{Frame, Plane, Word};
 use crate::isa::Isa;
 use crate::limits::within;
 use crate::memory::Buffer;
@@ -12,7 +13,7 @@ use crate::{Budget, Fault, Limits, Result};
 /// Elements in a morsel of a loop that does a few nanoseconds of work on each.
 pub const MORSEL: usize = 1 << 14;
 
-/// What every kernel runs with. None of it changes a result, though the limits may refuse one.
+/// What every kernel runs with. Only the frame changes a result, though the limits may refuse one.
 #[derive(Clone, Copy, Debug)]
 pub struct Exec<'a> {
     /// The threads, and cancellation.
@@ -23,6 +24,8 @@ pub struct Exec<'a> {
     pub budget: Option<&'a Budget>,
     /// The vector instructions to use.
     pub isa: Isa,
+    /// What `P` is measured from, in cell space.
+    pub frame: Option<&'a Frame>,
 }
 
 impl Exec<'_> {
@@ -33,7 +36,13 @@ impl Exec<'_> {
             limits: Limits::default(),
             budget: None,
             isa: Isa::best(),
+            frame: None,
         }
+    }
+
+    /// The place in the world that `P` is measured from. Subtracting it in world space changes no bit.
+    pub fn origin(&self) -> DVec3 {
+        self.frame.map_or(DVec3::ZERO, |frame| frame.origin)
     }
 
     /// Checks a count of `what` (a plural noun) against the limits, before anything is allocated.

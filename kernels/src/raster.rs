@@ -45,6 +45,8 @@ pub enum Outside {
 pub struct Sampler {
     /// The image's width and height. Neither is 0.
     pub size: [usize; 2],
+    /// The x and z that the world's origin has among the points.
+    pub zero: DVec2,
     /// The x and z of the first column and row.
     pub start: DVec2,
     /// The x and z of the last. Each differs from the start's, either way.
@@ -97,7 +99,8 @@ impl Sampler {
     /// A point in pixels, with the first pixel's centre at 0. Nothing if it takes the constant.
     #[inline]
     fn locate(&self, point: DVec3) -> Option<DVec2> {
-        let fraction = (DVec2::new(point.x, point.z) - self.start) / (self.end - self.start);
+        let fraction =
+            (DVec2::new(point.x, point.z) - self.zero - self.start) / (self.end - self.start);
         let is_inside = fraction.cmpge(DVec2::ZERO).all() && fraction.cmple(DVec2::ONE).all();
         let place = fraction * DVec2::new(self.span(0), self.span(1)) - self.inset();
         (place.is_finite() && (is_inside || self.outside != Outside::Constant)).then_some(place)

@@ -16,7 +16,8 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
     let Kind::Wrapper(_, payload) = &node.kind else { unreachable!("a loop is a wrapper") };
     let grammar = node.grammar();
     let (item, input) = cx.item("in")?;
-    let tagged = |geometry: Geometry| Item::from(geometry).with_tags(item.tags());
+    let tagged =
+        |geometry: Geometry| Item::from(geometry).at(cx.exec.origin()).with_tags(item.tags());
     let mut derivation = Derivation::new(cx.exec, &grammar, cx.seed, input, cx.is_read("trail"))?;
 
     let body = repeated.body.as_ref().map_err(Error::clone)?;
@@ -56,7 +57,10 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
         for warning in run.warnings(&retained).into_iter().filter(|it| raised.add(it)) {
             cx.warn(warning.within(place()));
         }
-        let outputs = run.outputs(&retained);
+        let mut outputs = run.outputs(&retained);
+        for made in outputs.iter_mut().flatten() {
+            *made = cx.in_frame(made)?;
+        }
         invariant.add_invariant(body, retained);
         drop(cells);
         replace_cells(cx, &grammar, &mut derivation, &rules, &outputs)

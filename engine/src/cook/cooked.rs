@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 use super::assets::AssetOutputs;
 use super::options::unknown_output;
 use super::{Footprint, NodeReport};
-use crate::data::digest;
+use crate::data::digest_at;
 use crate::{Batch, Digest, Error, Geometry, GpuReport, Item, Result, Warning};
 
 /// The outputs of a cook, and what it took. Cloning shares the data.
@@ -90,9 +90,9 @@ impl Cooked {
         Ok(self.output(name)?.iter().filter_map(Item::as_instances).flatten())
     }
 
-    /// A digest of every byte of every output. It is the same on every machine.
+    /// A digest of every byte of every output, and of the origin. It is the same on every machine.
     pub fn digest(&self) -> Digest {
-        digest(self.outputs())
+        digest_at(self.origin, self.outputs())
     }
 
     /// The memory that its outputs take, with whatever they share counted once. Values that are on a

@@ -152,13 +152,13 @@ impl Engine {
     pub(crate) fn runner<'a>(&'a self, cancel: &'a Cancel, tapes: &'a TapeCache) -> Runner<'a> {
         let exec = Exec { workers: Workers::new(&self.pool, cancel), ..self.inline() };
         let gpu = Offload { accelerator: &self.accelerator, log: None, nodes: None };
-        Runner { exec, tapes, gpu, reruns: &self.reruns }
+        Runner { exec, tapes, gpu, reruns: &self.reruns, frames: None }
     }
 
     /// The calling thread, with its limits and budget.
     pub(crate) fn inline(&self) -> Exec<'_> {
         let (limits, budget) = (self.limits, Some(&self.budget));
-        Exec { workers: Workers::inline(), limits, budget, isa: self.isa }
+        Exec { workers: Workers::inline(), limits, budget, isa: self.isa, frame: None }
     }
 
     pub(crate) fn cook_cached(
@@ -195,6 +195,7 @@ impl Engine {
             gpu: log.report(),
             ..Cooked::of(outputs)
         };
+        cooked.move_to_origin(graph, &runner.exec)?;
         cooked.join_assets(graph, &runner.exec)?;
         cooked.draw_lone_assets();
         Ok(cooked)

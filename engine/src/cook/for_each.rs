@@ -31,6 +31,7 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
     let iteration = |index: usize| {
         let item = match items[0].as_geometry().filter(|_| by_point) {
             Some(cloud) => Item::from(cloud.planar().keep_points(cx.exec, &[index as u32])?)
+                .at(cloud.origin())
                 .with_tags(items[0].tags()),
             None => items[index].clone(),
         };

@@ -53,7 +53,7 @@ pub(super) fn of_points(exec: &Exec, items: &[Item]) -> Result<Vec<u32>> {
     let identities = identity::points(exec, points)?;
     let keys: Vec<_> =
         identities.iter().map(|&identity| combine(&[kind, tags, identity])).collect();
-    let words = identity::Keys::new(points)?;
+    let words = identity::Keys::new(exec, points)?;
     refuse_twins(exec, &keys, |point| Ok(words.get(point)))?;
     Ok(keys)
 }
@@ -85,7 +85,7 @@ fn refuse_twins<T: Eq + std::hash::Hash>(
 
 fn sorted_points(exec: &Exec, points: &Attributes) -> Result<Vec<[u32; 4]>> {
     exec.admit_bytes((points.len() * size_of::<[u32; 4]>()) as f64)?;
-    let words = identity::Keys::new(points)?;
+    let words = identity::Keys::new(exec, points)?;
     let mut sorted: Vec<_> = (0..points.len()).map(|point| words.get(point)).collect();
     sorted.sort_unstable();
     Ok(sorted)

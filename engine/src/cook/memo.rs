@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::run::Made;
-use crate::graph::{Kind, Node};
+use crate::graph::{CellSpace, Kind, Node};
 use crate::nodes::PinSet;
 use crate::plan::Plan;
 use crate::{Digest, Graph, Item};
@@ -19,6 +19,7 @@ pub(crate) struct Memo(Mutex<FxHashMap<Vec<SmolStr>, Slot>>);
 struct Slot {
     node: Arc<Node>,
     seed: u32,
+    space: Option<Arc<CellSpace>>,
     revisions: Vec<Option<Vec<u64>>>,
     files: Vec<Option<Digest>>,
     read: PinSet,
@@ -48,6 +49,7 @@ impl Memo {
         let slots = self.0.lock();
         let slot = slots.get(&plan.path(step))?;
         let fresh = slot.seed == seed
+            && slot.space == plan.space
             && slot.files == files
             && slot.revisions == revisions(plan, step, inputs)
             && slot.covers(plan.layout.steps[step].read)
@@ -66,7 +68,15 @@ impl Memo {
         let node = Arc::clone(&plan.tasks[step].node);
         let files = node.file_digests(&plan.files);
         let (revisions, read) = (revisions(plan, step, inputs), plan.layout.steps[step].read);
-        let slot = Slot { node, seed, revisions, files, read, made: made.clone() };
+        let slot = Slot {
+            node,
+            seed,
+            space: plan.space.clone(),
+            revisions,
+            files,
+            read,
+            made: made.clone(),
+        };
         let _replaced = self.0.lock().insert(plan.path(step), slot);
     }
 

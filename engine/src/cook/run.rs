@@ -4,11 +4,13 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use pcg_kernels::geometry::Frame;
 use pcg_kernels::{Exec, Fault};
 use pcg_scheduler::{Cancelled, Failure, Start};
 
 use super::memo::Memo;
 use super::reports::NodeReports;
+use super::space::{self, Framing};
 use super::{apply_rules, for_each, pipeline, repeat_until, stale_normals, with_normals};
 use crate::ceilings::deeper;
 use crate::gpu::{NodePaths, Offload};
@@ -74,6 +76,7 @@ struct Slot {
 struct Running<'a> {
     run: &'a Run<'a>,
     seeds: Vec<u32>,
+    homes: Vec<&'a Frame>,
     slots: Vec<Mutex<Slot>>,
 }
 
@@ -103,8 +106,12 @@ impl<'a> Run<'a> {
             .steps
             .iter()
             .map(|step| Mutex::new(Slot { made: Made::default(), readers: step.readers }));
-        let running =
-            Running { run: self, seeds: self.plan.seeds(self.seed), slots: slots.collect() };
+        let running = Running {
+            run: self,
+            seeds: self.plan.seeds(self.seed),
+            homes: space::homes(self.plan),
+            slots: slots.collect(),
+        };
         let outcome = layout.jobs.run(runner.exec.workers, Start::Inline, |job, workers| {
             let runner = Runner { exec: Exec { workers, ..runner.exec }, ..*runner };
             let failed =
@@ -234,26 +241,61 @@ impl Running<'_> {
                 steps = &steps[1..];
                 continue;
             }
-            if !one_by_one && steps.len() > 1 {
-                match self.fused(&named(runner, &|| self.paths(steps)), steps, &inputs) {
-                    Some(made) => {
-                        self.record(steps, inputs, made, began);
-                        return Ok(());
-                    }
-                    // Something in the chain failed. Going node by node finds which, and why.
-                    None => {
-                        runner.exec.check().map_err(|fault| (first, fault.into()))?;
-                        runner.reruns.fetch_add(1, Ordering::Relaxed);
-                        one_by_one = true;
-                    }
-                }
+            let made = match runner.frames.is_none() && self.homes.is_empty() {
+                true => self.chain(runner, steps, &inputs, &mut one_by_one),
+                false => self.framed_chain(runner, steps, &inputs, &mut one_by_one),
             }
-            let paths = || self.paths(&steps[..1]);
-            let made = self.cook(&named(runner, &paths), first, &inputs, |cx| self.step(cx, first));
-            self.record(&steps[..1], inputs, vec![made.map_err(|error| (first, error))?], began);
-            steps = &steps[1..];
+            .map_err(|error| (first, error))?;
+            let done;
+            (done, steps) = steps.split_at(made.len());
+            self.record(done, inputs, made, began);
         }
         Ok(())
+    }
+
+    /// Runs all of `steps` as one pipeline, or else only the first.
+    fn chain(
+        &self,
+        runner: &Runner,
+        steps: &[usize],
+        inputs: &[Vec<Item>],
+        one_by_one: &mut bool,
+    ) -> Result<Vec<Made>> {
+        if !*one_by_one && steps.len() > 1 {
+            if let Some(made) = self.fused(&named(runner, &|| self.paths(steps)), steps, inputs) {
+                return Ok(made);
+            }
+            // Something in the chain failed. Going node by node finds which, and why.
+            runner.exec.check()?;
+            runner.reruns.fetch_add(1, Ordering::Relaxed);
+            *one_by_one = true;
+        }
+        let (first, paths) = (steps[0], || self.paths(&steps[..1]));
+        Ok(vec![self.cook(&named(runner, &paths), first, inputs, |cx| self.step(cx, first))?])
+    }
+
+    /// [`chain`](Self::chain) in cell space, for as many steps as share the frame of the first.
+    fn framed_chain(
+        &self,
+        runner: &Runner,
+        steps: &[usize],
+        inputs: &[Vec<Item>],
+        one_by_one: &mut bool,
+    ) -> Result<Vec<Made>> {
+        let plan = self.run.plan;
+        let home = |step: usize| runner.frames.map_or_else(|| self.homes[step], |it| it.home);
+        let mut framing = Framing::of(runner, plan, steps[0], home, inputs)?;
+        let steps = &steps[..framing.chain(plan, steps, home)];
+        loop {
+            let mut made =
+                self.chain(&framing.runner(runner), steps, &framing.inputs, one_by_one)?;
+            if !made[0].outputs.as_ref().map_or(Ok(false), |it| framing.follow(runner, it))? {
+                for (made, &step) in made.iter_mut().zip(steps) {
+                    made.warnings.extend(framing.warning(&plan.tasks[step]));
+                }
+                return Ok(made);
+            }
+        }
     }
 
     fn paths(&self, steps: &[usize]) -> Vec<Vec<String>> {
@@ -313,8 +355,8 @@ impl Running<'_> {
         let stages: Vec<_> = chain.iter().map(stage).collect::<Option<_>>()?;
         let silent = Mutex::default();
         let cx = self.context(runner, steps[0], inputs, &silent);
-        let (outputs, transforms) = pipeline::run(&cx, &stages, spawner.is_some()).ok()?;
-        outputs.iter().flatten().try_for_each(|it| charge(&runner.exec, it)).ok()?;
+        let (mut outputs, transforms) = pipeline::run(&cx, &stages, spawner.is_some()).ok()?;
+        outputs.iter_mut().flatten().try_for_each(|it| adopt(runner, it)).ok()?;
         let given = std::iter::once(Some(inputs)).chain(outputs.iter().map(Option::as_deref));
         let warnings = stages.iter().zip(given).map(|(stage, given)| match given {
             Some(given) => stale_normals::check(runner, stage.origin.0, given),
@@ -348,8 +390,8 @@ impl Running<'_> {
     ) -> Result<Made> {
         let stale = stale_normals::check(runner, &self.run.plan.tasks[step].node, inputs)?;
         let raised = Mutex::new(Vec::from_iter(stale));
-        let outputs = work(&self.context(runner, step, inputs, &raised))?;
-        charge(&runner.exec, &outputs)?;
+        let mut outputs = work(&self.context(runner, step, inputs, &raised))?;
+        adopt(runner, &mut outputs)?;
         Ok(Made { outputs: Some(outputs), warnings: Warnings::distinct(&raised.into_inner()) })
     }
 
@@ -439,7 +481,9 @@ fn named<'r>(runner: &Runner<'r>, nodes: &'r NodePaths<'r>) -> Runner<'r> {
     Runner { gpu: Offload { nodes: Some(nodes), ..runner.gpu }, ..*runner }
 }
 
-/// Puts a step's outputs on the budget. Inputs get there as the outputs of a `dataInput`.
-fn charge(exec: &Exec, outputs: &Outputs) -> Result<(), Fault> {
-    outputs.iter().flatten().try_for_each(|item| item.charge(exec))
+/// Gives a step's outputs their origin, and puts them on the budget. Inputs get there as the outputs
+/// of a `dataInput`.
+fn adopt(runner: &Runner, outputs: &mut Outputs) -> Result<(), Fault> {
+    space::mark(runner, outputs)?;
+    outputs.iter().flatten().try_for_each(|item| item.charge(&runner.exec))
 }

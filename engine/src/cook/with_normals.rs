@@ -1,6 +1,6 @@
 //! `withNormals`: a body once on its points, and then on the places beside them.
 
-use pcg_kernels::geometry::{Column, Geometry, Shape};
+use pcg_kernels::geometry::{Column, Frame, Geometry, Shape};
 use pcg_kernels::hash::{self, combine};
 use pcg_kernels::surfaces::{Probes, is_rough, probed_normals};
 use pcg_kernels::{Fault, ensure};
@@ -28,14 +28,17 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
     };
 
     let len = surface.points().len();
+    // In cell space the body may have taken the points to another frame, which the probes then share.
+    let origin = outputs[output].first().and_then(Item::origin).unwrap_or_default();
     let positions = |items: &[Item]| {
         cx.runner.fetch(&[items.to_vec()])?;
-        shaped(items, len).map(|(_, position)| position.clone())
+        let (position, from) = (shaped(items, len)?.1, items[0].origin().unwrap_or_default());
+        Frame { origin, ..Frame::WORLD }.take(cx.exec, position, len, from)
     };
     let middle = positions(&outputs[output])?;
     let probes = Probes::around(cx.exec, surface, node.normal_step())?;
     let beside = cx.exec.workers.map(0..4, |probe| {
-        let moved = Item::from(probes.moved(cx.exec, probe)?);
+        let moved = Item::from(probes.moved(cx.exec, probe)?).at(cx.exec.origin());
         let moved = [moved.with_tags(cx.item(pin)?.0.tags())];
         let mut inputs = inputs.clone();
         inputs[repeated.driver] = &moved;
@@ -57,7 +60,7 @@ pub(super) fn run(outer: &Run, cx: &Context, node: &Node, repeated: &Loop) -> Re
     }
     let mut shaped = shaped(&outputs[output], len)?.0.clone();
     shaped.points_mut().set_slot(normals)?;
-    outputs[output] = vec![Item::from(shaped).with_tags(outputs[output][0].tags())];
+    outputs[output] = vec![Item::from(shaped).at(origin).with_tags(outputs[output][0].tags())];
     Ok(outputs)
 }
 

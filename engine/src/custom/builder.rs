@@ -18,6 +18,7 @@ pub struct NodeTypeBuilder {
     inputs: Vec<Pin>,
     outputs: Vec<Pin>,
     params: Vec<ParamSchema>,
+    knows_origin: bool,
 }
 
 impl NodeType {
@@ -31,6 +32,7 @@ impl NodeType {
             inputs: Vec::new(),
             outputs: Vec::new(),
             params: Vec::new(),
+            knows_origin: false,
         }
     }
 }
@@ -60,6 +62,12 @@ impl NodeTypeBuilder {
         self
     }
 
+    /// Lets it run on a level in [cell space](crate::world::Space::Cell), where the `P` of its inputs
+    /// and outputs holds offsets from [`NodeContext::origin`].
+    pub fn works_in_cell_space(self) -> Self {
+        Self { knows_origin: true, ..self }
+    }
+
     /// The node type that runs `cook`, which returns the items of each output in order.
     ///
     /// It is called on any thread, and its results are cached. So it must depend on nothing but its
@@ -68,7 +76,7 @@ impl NodeTypeBuilder {
         self,
         cook: impl Fn(&NodeContext) -> NodeResult + Send + Sync + 'static,
     ) -> Result<NodeType> {
-        let Self { name, description, category, inputs, outputs, params } = self;
+        let Self { name, description, category, inputs, outputs, params, knows_origin } = self;
         let check = || {
             distinct("node type", [name.as_str()])?;
             distinct("input", inputs.iter().map(Pin::name))?;
@@ -87,6 +95,7 @@ impl NodeTypeBuilder {
                 schemas,
                 values: values.to_vec(),
                 output_count,
+                knows_origin,
             }))
         };
         Ok(NodeType {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pcg_kernels::{Fault, ensure};
 use pcg_scheduler::FloatMode;
 
-use crate::nodes::{Context, Kernel, Outputs};
+use crate::nodes::{Context, Kernel, Outputs, Placing};
 use crate::param::Varying;
 use crate::{
     Domain, Error, ErrorKind, Geometry, Item, Limits, Param, ParamSchema, Result, Warning,
@@ -22,9 +22,14 @@ pub(super) struct Hosted {
     pub schemas: Arc<[ParamSchema]>,
     pub values: Vec<Param>,
     pub output_count: usize,
+    pub knows_origin: bool,
 }
 
 impl Kernel for Hosted {
+    fn placing(&self) -> Placing<'_> {
+        Placing { needs_world: !self.knows_origin, ..Placing::default() }
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs, Fault> {
         // The host's code may leave the thread in another mode.
         let _mode = FloatMode::standard();
@@ -52,6 +57,13 @@ impl<'a> NodeContext<'a> {
     /// The node's seed. Draw from it with [`hash`](crate::hash).
     pub fn seed(&self) -> u32 {
         self.cx.seed
+    }
+
+    /// The place in the world that the `P` of its inputs and outputs is measured from. It is zero, unless
+    /// its type [works in cell space](crate::NodeTypeBuilder::works_in_cell_space). Fields see the world's
+    /// own positions.
+    pub fn origin(&self) -> [f64; 3] {
+        self.cx.exec.origin().to_array()
     }
 
     /// Every item on an input.

@@ -1,6 +1,6 @@
 //! The instances of one asset.
 
-use glam::Mat4;
+use glam::{DVec3, Mat4};
 use pcg_kernels::geometry as planar;
 
 use super::{Attributes, Geometry, Id};
@@ -14,6 +14,8 @@ pub struct Batch {
     pub(crate) pose: planar::Attributes,
     pub(crate) channels: planar::Attributes,
     pub(crate) mesh: Option<Geometry>,
+    /// The place in the world that its translations are measured from.
+    pub(crate) origin: DVec3,
 }
 
 impl Batch {

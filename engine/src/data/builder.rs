@@ -20,24 +20,32 @@ use crate::{Error, Result};
 /// The first fault is reported by [`build`](Self::build).
 #[derive(Debug)]
 #[must_use]
-pub struct GeometryBuilder(Result<planar::Geometry, Fault>, Option<Arc<PrecisePositions>>);
+pub struct GeometryBuilder(Result<planar::Geometry, Fault>, Option<Arc<PrecisePositions>>, DVec3);
 
 impl GeometryBuilder {
     pub(super) fn new(positions: impl IntoIterator<Item = Vec3>) -> Self {
         let positions: Vec<Vec3> = positions.into_iter().collect();
         let points = planar::Attributes::new(Domain::Point, positions.len());
-        Self(Ok(planar::Geometry::cloud(points)), None).attribute(Domain::Point, "P", positions)
+        Self(Ok(planar::Geometry::cloud(points)), None, DVec3::ZERO).attribute(
+            Domain::Point,
+            "P",
+            positions,
+        )
     }
 
     pub(super) fn precise(positions: Vec<DVec3>) -> Self {
         let _mode = FloatMode::standard();
-        let Self(geometry, _) = Self::new(positions.iter().map(|it| it.as_vec3()));
+        let Self(geometry, ..) = Self::new(positions.iter().map(|it| it.as_vec3()));
         let precise = geometry.as_ref().ok().and_then(|it| PrecisePositions::of(it, positions));
-        Self(geometry, precise)
+        Self(geometry, precise, DVec3::ZERO)
     }
 
-    pub(super) fn of(geometry: planar::Geometry, precise: Option<Arc<PrecisePositions>>) -> Self {
-        Self(Ok(geometry), precise)
+    pub(super) fn of(
+        geometry: planar::Geometry,
+        precise: Option<Arc<PrecisePositions>>,
+        origin: DVec3,
+    ) -> Self {
+        Self(Ok(geometry), precise, origin)
     }
 
     /// Adds whichever of the standard point attributes are missing, at their defaults, and puts all
@@ -101,7 +109,7 @@ impl GeometryBuilder {
     /// The geometry, or the first thing that was wrong with it.
     pub fn build(self) -> Result<Geometry> {
         match self.0 {
-            Ok(geometry) => Ok(Geometry::new(geometry).sharing(self.1)),
+            Ok(geometry) => Ok(Geometry::new(geometry).sharing(self.1).at(self.2)),
             Err(Fault::Refused(message)) => Err(Error::invalid(message)),
             Err(fault) => Err(fault.into()),
         }
@@ -150,7 +158,11 @@ impl GeometryBuilder {
     }
 
     fn edit(self, change: impl FnOnce(&mut planar::Geometry) -> Result<(), Fault>) -> Self {
-        Self(self.0.and_then(|mut geometry| change(&mut geometry).map(|()| geometry)), self.1)
+        Self(
+            self.0.and_then(|mut geometry| change(&mut geometry).map(|()| geometry)),
+            self.1,
+            self.2,
+        )
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use glam::DVec3;
 use pcg_kernels::geometry::{Attributes, Column, Domain, Type};
 use pcg_kernels::hash::bits;
 use pcg_scheduler::FloatMode;
@@ -24,8 +25,17 @@ impl fmt::Display for Digest {
 
 /// Users keep digests, so what goes in, and in what order, is fixed.
 pub(crate) fn digest<'a>(outputs: impl ExactSizeIterator<Item = (&'a str, &'a [Item])>) -> Digest {
+    digest_at(DVec3::ZERO, outputs)
+}
+
+/// The same, of outputs that are measured from `origin`. An origin of zero adds nothing.
+pub(crate) fn digest_at<'a>(
+    origin: DVec3,
+    outputs: impl ExactSizeIterator<Item = (&'a str, &'a [Item])>,
+) -> Digest {
     let _mode = FloatMode::standard();
     let mut hasher = Hasher(Xxh3Default::new());
+    hasher.origin(origin);
     hasher.list(outputs, |hasher, (name, items)| {
         hasher.text(name);
         hasher.list(items.iter(), Hasher::item);
@@ -38,6 +48,7 @@ struct Hasher(Xxh3Default);
 impl Hasher {
     fn item(&mut self, item: &Item) {
         self.list(item.tags().iter(), |hasher, tag| hasher.text(tag));
+        self.origin(item.origin().unwrap_or_default());
         match item.kind() {
             ItemKind::Value(value) => self.value(value),
             ItemKind::Geometry(geometry) => {
@@ -61,6 +72,13 @@ impl Hasher {
                     hasher.words(bytemuck::cast_slice(batch.transforms()).iter().map(|&x| bits(x)));
                 });
             }
+        }
+    }
+
+    fn origin(&mut self, origin: DVec3) {
+        if origin != DVec3::ZERO {
+            self.text("origin");
+            origin.to_array().into_iter().for_each(|part| self.count(part.to_bits()));
         }
     }
 

@@ -13,11 +13,26 @@ use crate::Warning;
 
 /// Points, the primitives that join them, and attributes on both. Cloning shares it.
 #[derive(Clone, Debug)]
-pub struct Geometry(Arc<planar::Geometry>, Vec<Warning>, Option<Arc<PrecisePositions>>);
+pub struct Geometry(Arc<planar::Geometry>, Vec<Warning>, Option<Arc<PrecisePositions>>, DVec3);
 
 impl Geometry {
     pub(crate) fn new(geometry: planar::Geometry) -> Self {
-        Self(Arc::new(geometry), Vec::new(), None)
+        Self(Arc::new(geometry), Vec::new(), None, DVec3::ZERO)
+    }
+
+    /// Other data, with its origin and its warnings.
+    pub(crate) fn with_planar(&self, geometry: planar::Geometry) -> Self {
+        Self(Arc::new(geometry), self.1.clone(), None, self.3)
+    }
+
+    /// The place in the world that its `P` is measured from.
+    pub(crate) fn origin(&self) -> DVec3 {
+        self.3
+    }
+
+    /// Says that its `P`, as it is, is measured from `origin`.
+    pub(crate) fn at(self, origin: DVec3) -> Self {
+        Self(self.0, self.1, self.2, origin)
     }
 
     /// The same with a position in f64 for each point. They are kept only if they differ from `P`.
@@ -27,7 +42,7 @@ impl Geometry {
     }
 
     pub(super) fn sharing(self, precise: Option<Arc<PrecisePositions>>) -> Self {
-        Self(self.0, self.1, precise)
+        Self(self.0, self.1, precise, self.3)
     }
 
     /// Where its file or its host put each point, if `P` has lost some of that.
@@ -48,7 +63,12 @@ impl Geometry {
 
     /// Names the file in its warnings.
     pub(crate) fn read_from(self, path: &Path) -> Self {
-        Self(self.0, self.1.into_iter().map(|warning| warning.in_file(path)).collect(), self.2)
+        Self(
+            self.0,
+            self.1.into_iter().map(|warning| warning.in_file(path)).collect(),
+            self.2,
+            self.3,
+        )
     }
 
     /// What was probably not meant in the file that it was read from. A `dataInput` node raises
@@ -74,7 +94,7 @@ impl Geometry {
 
     /// Starts a changed copy of this geometry, which shares whatever is not changed.
     pub fn to_builder(&self) -> GeometryBuilder {
-        GeometryBuilder::of(self.planar().clone(), self.2.clone())
+        GeometryBuilder::of(self.planar().clone(), self.2.clone(), self.3)
     }
 
     /// Whether both are clones of one geometry, as when a cache gives the same result again. It reads

@@ -24,6 +24,7 @@ mod remove;
 mod repath;
 mod rules;
 mod save;
+mod space;
 mod spawners;
 mod stranded;
 #[cfg(test)]
@@ -38,6 +39,7 @@ pub use meta::Meta;
 pub use model::Graph;
 pub(crate) use model::{Connection, ExposedPin, Kind, Node, Output, Payload, Port, Slot, Wrapper};
 pub(crate) use save::Purpose;
+pub(crate) use space::CellSpace;
 pub use spawners::{Spawner, UnknownIds};
 pub use stranded::Stranded;
 pub use view::{NodePin, NodeView};

@@ -28,6 +28,8 @@ pub struct Graph {
     pub(crate) param_values: Arc<Vec<Param>>,
     pub(crate) index: Arc<Index>,
     pub(crate) files: Arc<NamedFiles>,
+    /// If it is the graph of a level in cell space.
+    pub(crate) space: Option<Arc<super::CellSpace>>,
     pub(crate) edits: u64,
 }
 

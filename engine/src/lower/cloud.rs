@@ -1,7 +1,7 @@
 //! One domain of a geometry, as tape values.
 
 use pcg_kernels::geometry::ids::{self, ID};
-use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Shape, Type, identity};
+use pcg_kernels::geometry::{Attributes, Column, Domain, Frame, Geometry, Shape, Type, identity};
 use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::tape::{F32, F64, Mask, Trace, U32};
 use pcg_kernels::{Exec, Fault, Result, ensure};
@@ -34,6 +34,8 @@ pub(crate) struct Cloud<'t> {
     pub(super) surroundings: Geometry,
     /// The current names, shapes and defaults, over the input's planes and with the input's length.
     pub(super) attributes: Attributes,
+    /// What `P` is now measured from, in cell space.
+    pub(super) frame: Option<&'t Frame>,
     cells: FxHashMap<SmolStr, SmallVec<[Cell<'t>; 4]>>,
     seed: (u32, U32<'t>),
     /// Where the indices of a filter that keeps topology are stored.
@@ -52,6 +54,7 @@ impl<'t> Cloud<'t> {
             runner,
             surroundings: input.clone(),
             attributes: input[domain].clone(),
+            frame: runner.exec.frame,
             cells: FxHashMap::default(),
             seed: (0, trace.literal_word(0)),
             survivors: None,
@@ -124,10 +127,12 @@ impl<'t> Cloud<'t> {
 
     /// One component of a numeric attribute.
     pub fn read(&mut self, name: &str, component: usize) -> Result<Number<'t>> {
-        Ok(Number::stored(self.attributes.require(name)?.ty(), self.word(name, component)?))
+        let stored =
+            Number::stored(self.attributes.require(name)?.ty(), self.word(name, component)?);
+        Ok(self.frame_of(name).map_or(stored, |frame| Self::place(frame, component, stored)))
     }
 
-    /// The first three components of `P`.
+    /// The first three components of `P`, as a place in the world.
     pub fn position(&mut self) -> Result<[Number<'t>; 3]> {
         self.attributes.require_vector("P")?;
         Ok([self.read("P", 0)?, self.read("P", 1)?, self.read("P", 2)?])
@@ -161,6 +166,9 @@ impl<'t> Cloud<'t> {
 
     /// Stores numbers in the first components of an attribute that exists, converted to its type.
     pub fn write(&mut self, name: &str, values: impl IntoIterator<Item = F64<'t>>) {
+        if let Some(frame) = self.frame_of(name) {
+            return self.write_places(frame, values.into_iter());
+        }
         let ty = self.attributes.get(name).map_or(Type::F32, Column::ty);
         let word = |value: F64<'t>| match ty {
             Type::F32 => value.narrow().as_word(),
@@ -221,7 +229,7 @@ impl<'t> Cloud<'t> {
                 return Ok([zero; 4]);
             }
         };
-        let [x, y, z] = self.position()?.map(|axis| axis.single().bits());
+        let [x, y, z] = self.position_keys()?;
         Ok([x, y, z, if has_seed { self.read("seed", 0)?.wide().wrap() } else { zero }])
     }
 
@@ -241,13 +249,17 @@ impl<'t> Cloud<'t> {
                 self.seed.0,
             )?;
         }
-        let tuple = self.field(field).map_err(|fault| match fault {
+        let mut tuple = self.field(field).map_err(|fault| match fault {
             Fault::Refused(reason) => Fault::Refused(format!("param {:?} {reason}", param.name)),
             other => other,
         })?;
-        for component in tuple.iter().filter(|_| param.guarded) {
-            if let Number::F32(value) = component {
-                self.trace.require(value.is_finite());
+        for component in tuple.iter_mut().filter(|it| matches!(it, Number::F32(_) | Number::F64(_)))
+        {
+            if param.guarded {
+                self.trace.require(component.single().is_finite());
+            }
+            if !param.is_unrounded {
+                *component = Number::F32(component.single());
             }
         }
         Ok(tuple)
@@ -277,7 +289,7 @@ impl<'t> Cloud<'t> {
     /// Asks the tape for each point's matrix. A `rot` or `scale` of another shape counts as none.
     pub fn store_transforms(&mut self) -> Result<()> {
         self.attributes.require_shaped("P", Shape::f32(3))?;
-        let (trace, position) = (self.trace, self.position()?.map(Number::single));
+        let (trace, position) = (self.trace, self.offsets()?);
         let rotation =
             self.floats("rot").unwrap_or_else(|| IDENTITY.map(|x| trace.literal_f32(x as f32)));
         let scale = self.floats("scale").unwrap_or_else(|| [trace.literal_f32(1.0); 3]);

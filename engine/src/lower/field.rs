@@ -50,7 +50,7 @@ impl<'t> Cloud<'t> {
         values: &[Tuple<'t>],
         bound: &mut Bound<'t>,
     ) -> Result<Tuple<'t>> {
-        let trace = self.trace;
+        let (trace, precision) = (self.trace, self.precision());
         let scalar = |of: &TermId, function: &str| match values[*of][..] {
             [number] => Ok(number),
             _ => refuse!("{function} takes an operand of width 1, not {}", values[*of].len()),
@@ -58,10 +58,7 @@ impl<'t> Cloud<'t> {
         let draw = |seed, key: &u32, word| U32::hash([seed, trace.literal_word(*key), word]).unit();
         let single = match term {
             Term::Constant(numbers) => {
-                return Ok(numbers
-                    .iter()
-                    .map(|&x| Number::F32(trace.literal_f32(x as f32)))
-                    .collect());
+                return Ok(numbers.iter().map(|&x| precision.literal(trace, x)).collect());
             }
             Term::Named(slot) => return self.named(&field.references()[*slot], bound),
             Term::Attribute { name, width } => return self.attribute(name, *width),
@@ -73,7 +70,7 @@ impl<'t> Cloud<'t> {
             Term::Call(function, operands) => {
                 let operands: SmallVec<[_; 5]> =
                     operands.iter().map(|&operand| &values[operand]).collect();
-                return call(trace, *function, &operands);
+                return call(trace, precision, *function, &operands);
             }
             Term::Noise(term) => {
                 let [x, y, z] = values[term.position][..] else {
@@ -90,7 +87,7 @@ impl<'t> Cloud<'t> {
             Term::NodeSeed => self.seed().unsigned().narrow(),
             Term::RandomField { key } => draw(self.seed(), key, self.identity()?),
             Term::RandomFrom { key, of } => {
-                draw(self.seed(), key, scalar(of, "randomFrom")?.single().bits())
+                draw(self.seed(), key, precision.key(scalar(of, "randomFrom")?))
             }
             Term::Component { of, index } => {
                 let width = values[*of].len();
@@ -98,13 +95,15 @@ impl<'t> Cloud<'t> {
                     *index < width,
                     "there is no component {index} in a tuple of width {width}"
                 );
-                values[*of][*index].single()
+                return Ok(smallvec![precision.float(values[*of][*index])]);
             }
             Term::Ramp { of, stops } => {
-                scalar(of, "ramp")?.wide().ramp(trace.table(stops.as_flattened())).narrow()
+                let value = scalar(of, "ramp")?.wide().ramp(trace.table(stops.as_flattened()));
+                return Ok(smallvec![precision.round(value)]);
             }
             Term::Lookup { of, table } => {
-                self.round(scalar(of, "lookup")?.wide()).entry(trace.table(table)).narrow()
+                let entry = self.round(scalar(of, "lookup")?.wide()).entry(trace.table(table));
+                return Ok(smallvec![precision.round(entry)]);
             }
         };
         Ok(smallvec![Number::F32(single)])
@@ -126,9 +125,7 @@ impl<'t> Cloud<'t> {
                 )
             }
             (_, Binding::Literal(numbers)) => {
-                let uniform =
-                    |&x: &f64| Number::F32(self.trace.uniform_word((x as f32).to_bits()).as_f32());
-                numbers.iter().map(uniform).collect()
+                numbers.iter().map(|&x| self.precision().uniform(self.trace, x)).collect()
             }
             (_, Binding::Field(field)) => deeper(|| self.terms(field, bound))?,
         };
@@ -175,17 +172,17 @@ impl<'t> Cloud<'t> {
     ) -> Result<Tuple<'t>> {
         let operands = cases.iter().map(|&(_, case)| case).chain([default]);
         let width = broadcast_width(&operands.map(|operand| &values[operand]).collect::<Vec<_>>())?;
+        let precision = self.precision();
         let component =
-            |operand: TermId, k: usize| values[operand][k % values[operand].len()].single();
+            |operand: TermId, k: usize| precision.float(values[operand][k % values[operand].len()]);
         let mut chosen: SmallVec<[_; 4]> = (0..width).map(|k| component(default, k)).collect();
         for (text, case) in cases {
             let matches = self.holds_text(name, text)?;
-            chosen
-                .iter_mut()
-                .enumerate()
-                .for_each(|(k, value)| *value = component(*case, k).when(matches, *value));
+            chosen.iter_mut().enumerate().for_each(|(k, value)| {
+                *value = precision.select(matches, component(*case, k), *value)
+            });
         }
-        Ok(chosen.into_iter().map(Number::F32).collect())
+        Ok(chosen)
     }
 
     fn noise_seed(&self, field: &Field, seed: NoiseSeed) -> Result<U32<'t>> {

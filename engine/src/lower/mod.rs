@@ -9,10 +9,12 @@ mod cloud;
 mod domains;
 mod evaluated;
 mod field;
+mod frame;
 mod function;
 mod guard;
 mod noise;
 mod number;
+mod precision;
 mod runner;
 mod snapshot;
 #[cfg(test)]
@@ -21,6 +23,7 @@ mod topology;
 
 pub(crate) use cloud::Cloud;
 pub(crate) use evaluated::Evaluated;
+pub(crate) use frame::Frames;
 pub(crate) use number::{Number, Tuple, dot};
 pub(crate) use runner::Runner;
 pub(crate) use topology::PointTopology;

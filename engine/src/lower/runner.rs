@@ -8,7 +8,7 @@ use pcg_kernels::{Exec, Fault, Result};
 use smallvec::SmallVec;
 
 use super::cloud::check_width;
-use super::{Cloud, Evaluated, Number};
+use super::{Cloud, Evaluated, Frames, Number};
 use crate::Item;
 use crate::gpu::{Log, Offload, Reader};
 use crate::param::{Source, Varying};
@@ -21,6 +21,8 @@ pub(crate) struct Runner<'a> {
     pub gpu: Offload<'a>,
     /// The engine's count of pipelines that were run again node by node.
     pub reruns: &'a AtomicU64,
+    /// In cell space.
+    pub frames: Option<Frames<'a>>,
 }
 
 impl<'a> Runner<'a> {

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use parking_lot::Mutex;
-use pcg_kernels::geometry::{Attributes, Domain, Geometry, Plane};
+use pcg_kernels::geometry::{Attributes, Domain, Frame, Geometry, Plane};
 use pcg_kernels::{Exec, Fault, Result, ensure};
 
 use super::{Pin, PinSet};
@@ -67,6 +67,11 @@ impl<'a> Context<'a> {
     /// from a morsel, so that the order cannot vary.
     pub fn warn(&self, warning: Warning) {
         self.warnings.lock().push(warning);
+    }
+
+    /// An item that came with an origin of its own, with its places as offsets in the node's frame.
+    pub fn in_frame(&self, item: &Item) -> Result<Item> {
+        item.moved(self.exec, self.exec.frame.unwrap_or(&Frame::WORLD))
     }
 
     /// Whether anything reads an output. A node may leave one without items if nothing does.

@@ -14,6 +14,7 @@ mod ids;
 mod node_type;
 mod operator;
 mod paths;
+mod placing;
 mod points;
 mod polygons;
 mod proximity;
@@ -33,6 +34,7 @@ pub(crate) use declare::declare;
 pub(crate) use node_type::PinSet;
 pub use node_type::{Category, NodeType, Pin, PinKind};
 pub(crate) use operator::{Either, Fusion, Kernel, Operator, Pointwise};
+pub(crate) use placing::{Apart, Placing};
 pub(crate) use reach::{Reach, Sight, Unbounded, Width};
 pub(crate) use sources::inlet;
 

@@ -3,7 +3,7 @@
 use pcg_kernels::Result;
 use pcg_kernels::geometry::Domain;
 
-use super::{Context, Outputs, PointTopology, Reach};
+use super::{Context, Outputs, Placing, PointTopology, Reach};
 use crate::lower::Cloud;
 
 /// A node with its params read into their Rust types.
@@ -16,6 +16,13 @@ impl Operator {
     /// For a node that is one or the other by its params.
     pub fn either<N: Either + 'static>(node: Box<N>) -> Self {
         if node.is_pointwise() { Self::Pointwise(node) } else { Self::Kernel(node) }
+    }
+
+    pub fn placing(&self) -> Placing<'_> {
+        match self {
+            Self::Pointwise(node) => node.placing(),
+            Self::Kernel(node) => node.placing(),
+        }
     }
 
     pub fn reach(&self) -> Reach {
@@ -34,6 +41,10 @@ pub(crate) trait Pointwise: Send + Sync {
 
     fn reach(&self) -> Reach {
         Reach::OWN
+    }
+
+    fn placing(&self) -> Placing<'_> {
+        Placing::default()
     }
 
     /// Records the node's work. A number that a knob can turn must enter the tape as a uniform, so
@@ -71,6 +82,10 @@ pub(crate) trait Kernel: Send + Sync {
     /// Unless it says otherwise, any of its result may depend on all its input, and on its seed.
     fn reach(&self) -> Reach {
         Reach::WHOLE.seeded(true)
+    }
+
+    fn placing(&self) -> Placing<'_> {
+        Placing::default()
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs>;

@@ -1,6 +1,9 @@
 //! Params that may give each element its own value.
 
+use std::sync::Arc;
+
 use glam::DVec3;
+use pcg_kernels::Exec;
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
@@ -15,6 +18,10 @@ pub(crate) struct Varying<const WIDTH: usize> {
     pub name: SmolStr,
     pub source: Source,
     pub guarded: bool,
+    /// It may be a place in cell space, so neither a plain value nor a field's result is rounded.
+    pub is_unrounded: bool,
+    /// A tuple that `source` holds rounded.
+    pub written: Option<Arc<[f64]>>,
 }
 
 /// A field-capable `f32` param.
@@ -37,10 +44,18 @@ impl<const WIDTH: usize> Varying<WIDTH> {
     /// The same param with a plain value rounded to f32, as a constant field would be.
     pub fn rounded(&self) -> Self {
         let mut rounded = self.clone();
-        if let Source::Plain(numbers) = &mut rounded.source {
+        if let (Source::Plain(numbers), false) = (&mut rounded.source, self.is_unrounded) {
             numbers.iter_mut().for_each(|x| *x = f64::from(*x as f32));
         }
         rounded
+    }
+
+    /// The same param, to be read in f64 if this is cell space.
+    pub fn unrounded(&self, exec: &Exec) -> Self {
+        let is_unrounded = exec.frame.is_some();
+        let written = self.written.as_deref().filter(|_| is_unrounded);
+        let source = written.map_or_else(|| self.source.clone(), |it| Source::Plain(it.into()));
+        Self { source, is_unrounded, name: self.name.clone(), written: None, ..*self }
     }
 
     /// The same param with NaN and the infinities let through.
@@ -63,7 +78,17 @@ impl<const WIDTH: usize> Varying<WIDTH> {
             Param::Field(field) => Source::Field(field.clone()),
             _ => unreachable!("{value:?} passed the checks of param {:?}", schema.name),
         };
-        Self { name: schema.name.as_str().into(), source, guarded: true }
+        let written = match value {
+            Param::Numbers(tuple) if WIDTH == 1 => Some(tuple.as_slice().into()),
+            _ => None,
+        };
+        Self {
+            name: schema.name.as_str().into(),
+            source,
+            guarded: true,
+            is_unrounded: false,
+            written,
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::flatten::{Flattener, Level};
 use super::fuse::{Group, fuse};
 use super::step::{Action, Role, Scope, Step, Task, Wire};
-use crate::graph::{Kind, Node, Payload, Port};
+use crate::graph::{CellSpace, Kind, Node, Payload, Port};
 use crate::named_files::NamedFiles;
 use crate::{Error, ErrorKind, Graph, Warning};
 
@@ -37,6 +37,8 @@ pub(crate) struct Plan {
     pub tasks: Vec<Arc<Task>>,
     /// The graph's. A loop's body reads those of the run around it instead.
     pub files: Arc<NamedFiles>,
+    /// The graph's. A loop's body has none, and works in that of its step.
+    pub space: Option<Arc<CellSpace>>,
 }
 
 /// The part of a plan that stays when params change.
@@ -58,7 +60,8 @@ impl Plan {
         let mut flat = Flattener::new(request);
         let level = Level { graph, nodes: &graph.nodes, exposed: &[], handed_out: &[] };
         let outputs = flat.flatten(level, outputs, None);
-        Self { files: Arc::clone(&graph.files), ..Self::link(flat, &graph.nodes, outputs, request) }
+        let (files, space) = (Arc::clone(&graph.files), graph.space.clone());
+        Self { files, space, ..Self::link(flat, &graph.nodes, outputs, request) }
     }
 
     /// Plans a loop's body, whose outputs are the exposed ones. Nothing is wired to the `absent` inputs.
@@ -114,6 +117,7 @@ impl Plan {
             }),
             tasks,
             files: Arc::default(),
+            space: None,
         }
     }
 
@@ -139,7 +143,8 @@ impl Plan {
             }
         };
         let tasks = steps.iter().zip(&self.tasks).zip(roles).map(task).collect::<Option<_>>()?;
-        Some(Self { layout: Arc::clone(&self.layout), tasks, files: Arc::clone(&graph.files) })
+        let (files, space) = (Arc::clone(&graph.files), graph.space.clone());
+        Some(Self { layout: Arc::clone(&self.layout), tasks, files, space })
     }
 
     /// Each step with a required input that has no connection, and that input's name.

@@ -92,6 +92,12 @@ impl Task {
         if let Action::Run(Operator::Pointwise(node)) = &self.action { Some(&**node) } else { None }
     }
 
+    /// Whether a pipeline can go on with it.
+    pub fn fuses(&self) -> bool {
+        self.pointwise().is_some()
+            || matches!(&self.action, Action::Run(Operator::Kernel(node)) if node.spawns_in_order())
+    }
+
     /// Whether the CPU reads its input's planes other than through tapes.
     pub fn reads_planes(&self) -> bool {
         match &self.action {

@@ -62,6 +62,7 @@ impl Registry {
             param_values: Arc::default(),
             index: Arc::default(),
             files: Arc::default(),
+            space: None,
             edits: 0,
         }
     }

@@ -4,6 +4,7 @@
 //! caches and loops, and two from one node leave the rows that both list. No caller sees one: whoever
 //! knows how much was searched turns it into a [verdict](Warning::verdict).
 
+use glam::DVec3;
 use pcg_kernels::edits::{Row, Window};
 use pcg_kernels::geometry::ids;
 use rustc_hash::FxHashMap;
@@ -21,7 +22,7 @@ pub(super) struct Miss {
     row: u32,
     id: u64,
     /// The bits of the position that the row gives.
-    position: [u32; 3],
+    position: [u64; 3],
     place: Place,
 }
 
@@ -35,8 +36,7 @@ enum Place {
 
 impl Miss {
     fn judge(&mut self, searched: Window) {
-        self.place = match searched.holds(self.position.map(|it| f32::from_bits(it).into()).into())
-        {
+        self.place = match searched.holds(self.position.map(f64::from_bits).into()) {
             Some(true) => Place::Searched,
             Some(false) => Place::Elsewhere,
             None => Place::Unknown,
@@ -45,12 +45,12 @@ impl Miss {
 }
 
 impl Warning {
-    /// The tally of a run that saw all that lies in a box.
-    pub(crate) fn tally(unmatched: Vec<Row>, searched: Window) -> Self {
+    /// The tally of a run that saw all that lies in a box. The rows' positions are from `origin`.
+    pub(crate) fn tally(unmatched: Vec<Row>, origin: DVec3, searched: Window) -> Self {
         let miss = |row: Row| Miss {
             row: row.number,
             id: row.id,
-            position: row.position.to_array().map(f32::to_bits),
+            position: (row.position.as_dvec3() + origin).to_array().map(f64::to_bits),
             place: Place::Unknown,
         };
         let misses = unmatched.into_iter().map(miss).collect();

@@ -188,6 +188,7 @@ impl Blueprint {
         for (address, bind) in &level.options.binds {
             bind.check(&mut graph, address, &cell, &self.levels[..level.index])?;
         }
+        cell.enter_space(&mut graph, &self.levels[..level.index])?;
         Ok(graph)
     }
 }

@@ -191,6 +191,7 @@ impl LevelBuilder {
         let level = Level {
             graph: self.resolve(params)?,
             sources: self.sources(earlier),
+            shared_frame: self.shared_frame(earlier)?,
             options: Arc::new(self),
             index: earlier.len(),
             layout,

@@ -53,6 +53,7 @@ impl<'a> CellContext<'a> {
 
     /// Applies the binds that differ between cells to a graph that has the others.
     pub(super) fn bind(&self, graph: &mut Graph, exec: &Exec) -> Result<()> {
+        self.move_space(graph);
         for (address, bind) in self.level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
             // A bind may be the host's code, and leave the thread in another mode.
             let _mode = FloatMode::standard();

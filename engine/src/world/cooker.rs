@@ -114,6 +114,7 @@ impl CellCooker {
             gpu: log.report(),
             ..Cooked::of(self.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect())
         };
+        cooked.move_to_origin(&graph, &self.engine.inline())?;
         cooked.join_assets(&graph, &self.engine.inline())?;
         cooked.warnings =
             cooked.warnings.into_iter().filter_map(|it| self.placed(it, cell)).collect();

@@ -48,6 +48,8 @@ pub struct Level {
     pub(super) graph: Graph,
     pub(super) index: usize,
     pub(super) layout: Layout,
+    /// In cell space: its grid, at the world's origin.
+    pub(super) shared_frame: Option<pcg_kernels::geometry::Frame>,
     pub(super) generation: Window,
     pub(super) retention: Window,
     /// The outputs that a cell cooks, in the order they were declared.

@@ -62,6 +62,7 @@ mod settings;
 mod shortfalls;
 mod slips;
 mod sources;
+mod space;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::cell::Cell;
 use crate::geometry::ids::{self, ID, Ids};
-use crate::geometry::{Attributes, Column, Shape};
-use crate::{Exec, Fault, MORSEL, Result, choices, ensure, hash, refuse};
+use crate::geometry::{Attributes, Column, Frame, Shape};
+use crate::{Exec, Fault, MORSEL, Result, choices, ensure, refuse};
 
 /// The column that says what a row does.
 pub const OP: &str = "op";
@@ -102,7 +102,7 @@ impl<'a> Edits<'a> {
                 let (op, position) = (op(ops, row)?, positions.get(row).as_vec3());
                 let id = match ids.map_or(Ok(None), |ids| id(ids, row))? {
                     Some(id) => id,
-                    None if op == Op::Add => added_id(position, &mut added),
+                    None if op == Op::Add => added_id(exec, position, &mut added),
                     None => refuse!("it has no id, and only an add can do without"),
                 };
                 let read = Row { number, id, position, thing: 0, before: Fate::InPlace, op };
@@ -198,8 +198,9 @@ fn id(column: &Column, row: usize) -> Result<Option<u64>> {
 
 /// The id of an addition that has none. Only its x and z count, so that changing its other cells
 /// re-rolls nothing, and how many additions there have `been` at that very place.
-fn added_id(position: Vec3, been: &mut FxHashMap<u64, u64>) -> u64 {
-    let [x, z] = [position.x, position.z].map(|it| u64::from(hash::bits(it + 0.0)));
+fn added_id(exec: &Exec, position: Vec3, been: &mut FxHashMap<u64, u64>) -> u64 {
+    let frame = exec.frame.unwrap_or(&Frame::WORLD);
+    let [x, z] = [0, 2].map(|axis| u64::from(frame.key(axis, f64::from(position[axis]) + 0.0)));
     let count = been.entry(x << 32 | z).or_default();
     *count += 1;
     ids::derive(x << 32 | z, *count)

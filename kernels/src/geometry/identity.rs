@@ -2,10 +2,10 @@
 //!
 //! Randomness and tie-breaks are keyed on identity, so filtering or reordering changes neither. A
 //! point's identity is a hash of its position and seed or, once it has an [id](super::ids), the low
-//! word of that.
+//! word of that. In cell space the position is its place on the grid: see [`Frame::key`].
 
 use super::ids::{self, Ids};
-use super::{Attributes, Column, Geometry, Numbers};
+use super::{Attributes, Column, Frame, Geometry, Numbers};
 use crate::hash::{self, bits, combine, wrap};
 use crate::isa::BLOCK;
 use crate::memory::Buffer;
@@ -23,18 +23,18 @@ pub fn sources(points: &Attributes) -> Result<(&Column, Option<&Column>)> {
 /// The four words that each point's identity hashes: the bits of its position, and its seed. Those of a
 /// point with an id are that id's.
 #[derive(Clone, Copy, Debug)]
-pub struct Keys<'a>([Numbers<'a>; 4], Option<Ids<'a>>);
+pub struct Keys<'a>([Numbers<'a>; 4], Option<Ids<'a>>, Option<&'a Frame>);
 
 impl<'a> Keys<'a> {
     /// Refuses unusable `P` or `seed` columns, but only if there is a point.
-    pub fn new(points: &'a Attributes) -> Result<Self> {
+    pub fn new(exec: &Exec<'a>, points: &'a Attributes) -> Result<Self> {
         let zero = Numbers::Constant(0.0);
         if points.is_empty() || points.has_ids() {
-            return Ok(Self([zero; 4], points.ids()));
+            return Ok(Self([zero; 4], points.ids(), None));
         }
         let (position, seed) = sources(points)?;
         let [x, y, z] = position.vectors().0;
-        Ok(Self([x, y, z, seed.map_or(zero, |seed| seed.numbers(0))], None))
+        Ok(Self([x, y, z, seed.map_or(zero, |seed| seed.numbers(0))], None, exec.frame))
     }
 
     /// One point's words. With its identity before them and its index after, they are the key of the
@@ -45,12 +45,18 @@ impl<'a> Keys<'a> {
             return [low, high, 0, 0];
         }
         let [x, y, z, seed] = self.0.map(|numbers| numbers.get(point));
-        [bits(x as f32), bits(y as f32), bits(z as f32), wrap(seed)]
+        let frame = self.2.unwrap_or(&Frame::WORLD);
+        [frame.key(0, x), frame.key(1, y), frame.key(2, z), wrap(seed)]
     }
 
     #[inline(always)]
     fn read(&self, key: usize, start: usize, out: &mut [u32]) {
         match (self.0[key], key) {
+            (axis, 0..3) if let Some(frame) = self.2 => {
+                out.iter_mut()
+                    .zip(start..)
+                    .for_each(|(word, it)| *word = frame.key(key, axis.get(it)));
+            }
             (Numbers::F32(axis), 0..3) => {
                 out.iter_mut().zip(&axis[start..]).for_each(|(word, &x)| *word = bits(x));
             }
@@ -66,7 +72,7 @@ pub fn points(exec: &Exec, points: &Attributes) -> Result<Buffer<u32>> {
     if let Some(all) = points.ids() {
         return exec.collect(points.len(), |point| ids::words(all.get(point))[0]);
     }
-    let keys = Keys::new(points)?;
+    let keys = Keys::new(exec, points)?;
     let mut identities = exec.buffer(points.len())?;
     exec.workers.chunks(&mut identities, MORSEL, |start, part: &mut [u32]| {
         exec.isa.run(
@@ -116,7 +122,7 @@ pub fn primitives(exec: &Exec, geometry: &Geometry) -> Result<Buffer<u32>> {
 /// The points' indices in the order that does not depend on their arrival: by identity, then by
 /// [`Keys`], then by index.
 pub fn canonical_order(exec: &Exec, cloud: &Attributes) -> Result<Buffer<u32>> {
-    let (keys, identities) = (Keys::new(cloud)?, points(exec, cloud)?);
+    let (keys, identities) = (Keys::new(exec, cloud)?, points(exec, cloud)?);
     let identities = &*identities;
     let mut order = exec.collect(cloud.len(), |i| u64::from(identities[i]) << 32 | i as u64)?;
     sort_by(exec, &mut order, u64::cmp)?;

@@ -69,7 +69,7 @@ pub fn own_or_new(exec: &Exec, points: &Attributes) -> Result<Column> {
     if let Some(own) = points.get(ID).filter(|own| own.is_ids) {
         return Ok(own.clone());
     }
-    let keys = identity::Keys::new(points)?;
+    let keys = identity::Keys::new(exec, points)?;
     let id = |point| hash_twice(keys.get(point), |all| combine(&all));
     Ok(column(exec.planes(points.len(), id)?))
 }

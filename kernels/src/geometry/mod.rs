@@ -8,6 +8,7 @@
 mod attributes;
 mod column;
 mod footprint;
+mod frame;
 pub mod identity;
 pub mod ids;
 mod join;
@@ -29,6 +30,7 @@ mod whole;
 pub use attributes::{Attributes, STANDARD_NAMES};
 pub use column::Column;
 pub use footprint::Census;
+pub use frame::Frame;
 pub(crate) use key::Key;
 pub use links::HOLE_OF;
 pub use marks::Marks;

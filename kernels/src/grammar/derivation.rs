@@ -69,7 +69,7 @@ impl<'a> Derivation<'a> {
         let (scopes, points) = (grammar.scopes()?, input.points());
         grammar.check_attributes()?;
         grammar.check_cells(points)?;
-        identity::Keys::new(points)?;
+        identity::Keys::new(exec, points)?;
         let origin = match points.get(SOURCE) {
             Some(_) => exec.collect(points.len(), |point| point as u32)?.into(),
             None => Plane::Uniform(0),

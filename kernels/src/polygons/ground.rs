@@ -17,7 +17,8 @@ use crate::{Exec, Result, ensure, refuse};
 /// world's grid of that size.
 pub fn ground_mesh(exec: &Exec, outlines: &Geometry, spacing: f64) -> Result<Geometry> {
     let outlines = Outlines::of(exec, outlines)?;
-    let fill = |polygon: Polygon| fill(exec, polygon, Grid { spacing });
+    let zero = DVec2::new(0.0 - exec.origin().x, exec.origin().z);
+    let fill = |polygon: Polygon| fill(exec, polygon, Grid { spacing, zero });
     let patches = outlines.map(exec, fill, |patch| patch.points.len())?;
     Ok(Patch::join(exec, &outlines, &patches.iter().collect::<Vec<_>>())?.0)
 }
@@ -25,6 +26,8 @@ pub fn ground_mesh(exec: &Exec, outlines: &Geometry, spacing: f64) -> Result<Geo
 #[derive(Clone, Copy)]
 struct Grid {
     spacing: f64,
+    /// Where the world's origin is, flattened.
+    zero: DVec2,
 }
 
 /// Where a ring crosses a line of the grid.
@@ -42,10 +45,10 @@ fn stored(value: f64) -> f64 {
 
 impl Grid {
     /// The lines from `low` up to, but not at, `high`.
-    fn lines(self, low: f64, high: f64) -> impl Iterator<Item = f64> {
-        let number = |place: f64| (place / self.spacing).floor() as i64;
+    fn lines(self, axis: usize, low: f64, high: f64) -> impl Iterator<Item = f64> {
+        let number = |place: f64| ((place - self.zero[axis]) / self.spacing).floor() as i64;
         let numbers = if self.spacing > 0.0 { number(low)..number(high) + 2 } else { 0..0 };
-        let lines = numbers.map(move |line| stored(line as f64 * self.spacing));
+        let lines = numbers.map(move |line| stored(line as f64 * self.spacing + self.zero[axis]));
         lines.filter(move |line| (low..high).contains(line))
     }
 
@@ -66,7 +69,7 @@ impl Grid {
                 let is_rising = from[axis] < to[axis];
                 let (low, high) = if is_rising { (from, to) } else { (to, from) };
                 let layers = if is_rising == (axis == 0) { layers } else { -layers };
-                for line in self.lines(low[axis], high[axis]) {
+                for line in self.lines(axis, low[axis], high[axis]) {
                     let share = (line - low[axis]) / (high[axis] - low[axis]);
                     let mut at = low + (high - low) * share;
                     (at[axis], at[1 - axis]) = (line, stored(at[1 - axis]));
@@ -121,7 +124,7 @@ impl Draft {
         let (low, high) = (from[1 - axis], to[1 - axis]);
         let (mut last, end) = (self.vertex(from, f64::INFINITY), self.vertex(to, f64::INFINITY));
         let cut = Edge { is_cut: true, ..Edge::default() };
-        for line in grid.lines(low, high).filter(|&line| line > low) {
+        for line in grid.lines(1 - axis, low, high).filter(|&line| line > low) {
             let mut at = from + (to - from) * ((line - low) / (high - low));
             at[1 - axis] = line;
             let next = self.vertex(at, 1.0 / ((line - low) * (high - line)));
@@ -180,11 +183,11 @@ fn fill(exec: &Exec, polygon: Polygon, grid: Grid) -> Result<Patch> {
         at.map(stored).extend(height)
     };
     let positions: Vec<_> = subdivision.vertices.iter().map(position).collect();
-    Ok(shaded(&positions, monotone::fill(exec, &subdivision)?))
+    Ok(shaded(&positions, grid, monotone::fill(exec, &subdivision)?))
 }
 
 /// The triangles that have an area, over the points that they use, with normals weighted by area.
-fn shaded(positions: &[DVec3], mut triangles: Vec<[u32; 3]>) -> Patch {
+fn shaded(positions: &[DVec3], grid: Grid, mut triangles: Vec<[u32; 3]>) -> Patch {
     let mut normals = vec![DVec3::ZERO; positions.len()];
     triangles.retain(|triangle| {
         let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
@@ -197,7 +200,7 @@ fn shaded(positions: &[DVec3], mut triangles: Vec<[u32; 3]>) -> Patch {
     });
     let mut patch = Patch::default();
     let add = |(&at, normal): (&DVec3, DVec3)| match normal.z > 0.0 {
-        true => patch.add(at, normal / normal.length(), at.truncate()),
+        true => patch.add(at, normal / normal.length(), at.truncate() - grid.zero),
         false => u32::MAX,
     };
     let numbers: Vec<_> = positions.iter().zip(normals).map(add).collect();

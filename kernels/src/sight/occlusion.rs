@@ -142,7 +142,7 @@ impl<'a> Scene<'a> {
         let rotations = optional("rot", 4)?
             .map_or(IDENTITY.map(Numbers::Constant), |rot| [0, 1, 2, 3].map(|k| rot.numbers(k)));
         let scales = optional("scale", 3)?.map_or(Vectors::constant(DVec3::ZERO), Column::vectors);
-        identity::Keys::new(points)?;
+        identity::Keys::new(exec, points)?;
         let is_shared = blockers.push_max.as_constant().is_some();
         for point in 0..if is_shared { points.len().min(1) } else { points.len() } {
             exec.admit(blockers.steps(point), 0, "places to push a box to")?;

@@ -116,9 +116,9 @@ impl Stamp<'_> {
 
     /// Each copy's id, from its source's and its target's.
     fn ids(&self, exec: &Exec) -> Result<Column> {
-        let [source, target] =
-            [self.source, self.target].map(|it| ids::own_or_new(exec, it.points()));
-        let (source, target) = (source?, target?);
+        // The source is a shape around the world's origin, whatever the target's frame.
+        let source = ids::own_or_new(&Exec { frame: None, ..*exec }, self.source.points())?;
+        let target = ids::own_or_new(exec, self.target.points())?;
         let (source, target) = (Ids::of(&source), Ids::of(&target));
         Ok(ids::column(self.copies.fill(exec, |on| {
             let of = self.sources(on);

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::lattice::Lattice;
 use super::mesh::{self, split_planes};
 use super::tetrahedra::{CASES, CUBE_EDGES, Case};
-use crate::geometry::{Attributes, Column, Domain, Geometry, Numbers, Plane, Type};
+use crate::geometry::{Attributes, Column, Domain, Frame, Geometry, Numbers, Plane, Type};
 use crate::hash::{combine, wrap};
 use crate::math::hypot;
 use crate::memory::Buffer;
@@ -30,6 +30,7 @@ pub struct ContourLattice {
     /// The world index of the first node.
     origin: DVec3,
     cell_size: f64,
+    frame: Frame,
 }
 
 /// A cube's lowest node, and a bit for each solid corner.
@@ -53,7 +54,12 @@ impl ContourLattice {
         // A cell so small that both ends overflow leaves NaN.
         let nodes = (cubes + 3.0).map(|nodes| if nodes.is_nan() { f64::INFINITY } else { nodes });
         let lattice = Lattice::admit(exec, nodes.to_array(), "lattice nodes")?;
-        Ok(Some(Self { lattice, origin: first - 1.0, cell_size }))
+        Ok(Some(Self {
+            lattice,
+            origin: first - 1.0,
+            cell_size,
+            frame: *exec.frame.unwrap_or(&Frame::WORLD),
+        }))
     }
 
     /// The standard cloud that the field is evaluated on.
@@ -120,7 +126,7 @@ impl ContourLattice {
 
     #[inline(always)]
     fn coordinate(&self, axis: usize, step: u32) -> f32 {
-        ((self.origin[axis] + f64::from(step)) * self.cell_size) as f32
+        self.frame.offset(axis, (self.origin[axis] + f64::from(step)) * self.cell_size)
     }
 
     fn strides(&self) -> [usize; 3] {

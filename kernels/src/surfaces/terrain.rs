@@ -76,19 +76,30 @@ impl TerrainGrid {
         })?;
         let vertices = exec.concat(&[halves.as_flattened(), &spokes])?.cast();
 
-        let [x, z, north, quad_size] = exec.planes(len, |point| {
+        let place = |point: usize| {
             let (steps, is_border) = match point.checked_sub(middles) {
                 Some(fan) => (as_steps(layout.place(fanned[fan] as usize)) + 0.5, false),
                 None => layout.locate(point),
             };
             let units = (first + steps) * self.cuts;
-            let Vec2 { x, y } =
-                (if is_border { units.round() } else { units } * self.unit).as_vec2();
+            (if is_border { units.round() } else { units } * self.unit, is_border)
+        };
+        let [east, z, north, quad_size] = exec.planes(len, |point| {
+            let (place, is_border) = place(point);
+            let Vec2 { x, y } = place.as_vec2();
             [x, y, 0.0 - y, if is_border { self.unit } else { spacing } as f32]
         })?;
+        let position = match exec.frame {
+            None => [east.clone(), Plane::uniform(0_f32), z],
+            Some(frame) => {
+                let offsets = |at: DVec2| [frame.offset(0, at.x), frame.offset(2, at.y)];
+                let [x, z] = exec.planes(len, |point| offsets(place(point).0))?;
+                [x, Plane::uniform(frame.offset(1, 0.0)), z]
+            }
+        };
         let mut points = Attributes::new(Domain::Point, len);
-        points.set(Column::new("P", Type::F32, [x.clone(), Plane::uniform(0_f32), z]));
-        points.set(Column::new("uv", Type::F32, [x, north]));
+        points.set(Column::new("P", Type::F32, position));
+        points.set(Column::new("uv", Type::F32, [east, north]));
         points.set(Column::new(QUAD_SIZE, Type::F32, [quad_size]));
         mesh::assemble(exec, points, vertices)
     }

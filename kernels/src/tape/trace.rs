@@ -91,6 +91,10 @@ impl Trace {
         (instruction.op == op).then(|| instruction.operands[0])
     }
 
+    pub(super) fn op(&self, value: ValueId) -> Op {
+        self.0.borrow().program.instructions[value.instruction()].op
+    }
+
     fn leaf(&self, op: Op) -> ValueId {
         self.emit::<1>(op, &[])[0]
     }

@@ -142,6 +142,11 @@ impl<'t> F64<'t> {
         }
     }
 
+    /// Whether it is a literal or a uniform, and not worked out.
+    pub fn is_given(self) -> bool {
+        matches!(self.trace.op(self.id), Op::Literal(..) | Op::Uniform(..))
+    }
+
     /// Truncated, and reduced modulo 2^32.
     pub fn wrap(self) -> U32<'t> {
         let undo = |op| self.trace.undo(op, self.id);

@@ -62,7 +62,13 @@ impl<'a> Reader<'a> {
         for domain in Domain::ALL {
             geometry[domain] = self.columns(domain, geometry[domain].len())?;
         }
-        Ok(Geometry::new(geometry))
+        Ok(Geometry::new(geometry).at(self.origin()?))
+    }
+
+    fn origin(&mut self) -> Result<glam::DVec3> {
+        let origin = glam::DVec3::from(if self.flag()? { self.numbers()? } else { [0.0; 3] });
+        ensure!(origin.is_finite(), "the origin {origin} is not finite");
+        Ok(origin)
     }
 
     fn topology(&mut self, points: usize) -> Result<Topology> {
@@ -112,7 +118,14 @@ impl<'a> Reader<'a> {
             }
             _ => refuse!("the mesh of asset {id:?} is missing"),
         };
-        Ok(Batch { asset_id: id.to_owned(), transforms, pose, channels, mesh })
+        Ok(Batch {
+            asset_id: id.to_owned(),
+            transforms,
+            pose,
+            channels,
+            mesh,
+            origin: self.origin()?,
+        })
     }
 
     fn columns(&mut self, domain: Domain, len: usize) -> Result<Attributes> {

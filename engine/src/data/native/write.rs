@@ -52,10 +52,17 @@ impl<'a> Writer<'a> {
     }
 
     fn geometry(&mut self, geometry: &Geometry) {
-        let geometry = geometry.planar();
+        let (geometry, origin) = (geometry.planar(), geometry.origin());
         self.count(geometry.points().len());
         self.topology(geometry.topology());
         Domain::ALL.into_iter().for_each(|domain| self.columns(&geometry[domain]));
+        self.origin(origin);
+    }
+
+    fn origin(&mut self, origin: glam::DVec3) {
+        let parts = Some(origin.to_array()).filter(|parts| parts.map(f64::to_bits) != [0; 3]);
+        self.flag(parts.is_some());
+        parts.into_iter().flatten().for_each(|part| self.number(part));
     }
 
     fn topology(&mut self, Topology { vertex_points, starts, counts }: &Topology) {
@@ -86,6 +93,7 @@ impl<'a> Writer<'a> {
             (Some(own), Some(known)) if own.ptr_eq(known) => _ = self.byte(mesh::OUTPUT),
             (Some(own), _) => self.byte(mesh::INLINE).geometry(own),
         }
+        self.origin(batch.origin);
     }
 
     fn columns(&mut self, attributes: &Attributes) {

@@ -18,7 +18,7 @@ const SEED: u32 = 2454708624;
 pub(crate) fn evaluate(engine: &Engine, field: &Field, cloud: &Geometry) -> Vec<Vec<u64>> {
     let (cancel, tapes) = (Cancel::new(), TapeCache::default());
     let param =
-        Scalar { name: "value".into(), source: Source::Field(field.clone()), guarded: false };
+        Scalar { name: "value".into(), source: Source::Field(field.clone()), guarded: false, is_unrounded: false, written: None };
     let values = engine
         .runner(&cancel, &tapes)
         .evaluate_any(&param, cloud.planar(), Domain::Point, SEED)

@@ -6,7 +6,7 @@ use pcg_kernels::spatial::{distances, nearest};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{check_report, name_or, on_source};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, Width, declare, one};
 use crate::param::Scalar;
 
 declare! {
@@ -29,6 +29,11 @@ declare! {
 }
 
 impl Kernel for SampleNearestPoint {
+    fn placing(&self) -> Placing<'_> {
+        Placing::naming(&["attribute", "outAttribute"])
+            .copying([(&*self.attribute, &*self.out_attribute)])
+    }
+
     fn reach(&self) -> Reach {
         Reach::near("source", "maxDistance", Width::cap(&self.max_distance))
             .numbering("indexAttr", &self.index_attr)
@@ -66,7 +71,8 @@ impl Kernel for SampleNearestPoint {
         }
         let name = name_or(&self.out_attribute, &self.attribute);
         if let Some(column) = copied {
-            written.set(overlay(exec, written, name, column, picks)?);
+            let column = column.to_copy_as(exec, name, sites.len())?;
+            written.set(overlay(exec, written, name, &column, picks)?);
         } else if !self.attribute.is_empty() {
             written.set_missed(name, &self.attribute, None);
         }

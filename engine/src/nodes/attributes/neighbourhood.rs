@@ -5,7 +5,7 @@ use pcg_kernels::spatial::Neighbourhood;
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{check_report, require_tuple};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, Width, declare, one};
 use crate::param::Scalar;
 
 declare! {
@@ -27,6 +27,11 @@ declare! {
 }
 
 impl Kernel for PointNeighborhood {
+    fn placing(&self) -> Placing<'_> {
+        Placing::naming(&["averageAttr", "averageOutAttr"])
+            .copying([(&*self.average_attr, &*self.average_out_attr)])
+    }
+
     fn reach(&self) -> Reach {
         Reach::near("in", "radius", Width::radius(&self.radius))
     }
@@ -53,7 +58,10 @@ impl Kernel for PointNeighborhood {
             most: usize::try_from(self.max_count).ok().filter(|&most| most > 0),
             include_self: self.include_self,
         };
-        let (found, mut output) = (rule.gather(cx.exec, points, averaged)?, input.clone());
+        let averaged = averaged
+            .map(|it| it.to_copy_as(cx.exec, &self.average_out_attr, points.len()))
+            .transpose()?;
+        let (found, mut output) = (rule.gather(cx.exec, points, averaged.as_ref())?, input.clone());
         if !self.count_attr.is_empty() {
             output.points_mut().set(Column::new(&self.count_attr, Type::U32, [found.counts]));
         }

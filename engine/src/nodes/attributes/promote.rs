@@ -4,7 +4,7 @@ use pcg_kernels::attributes::{Combine, promote};
 use pcg_kernels::geometry::{Domain, Type};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 use crate::param::choice;
 
 choice!(impl Combine { First = "first", Average = "average", Sum = "sum", Min = "min", Max = "max" });
@@ -25,6 +25,10 @@ declare! {
 }
 
 impl Kernel for PromoteAttribute {
+    fn placing(&self) -> Placing<'_> {
+        Placing::naming(if self.mode == Combine::Sum { &[] } else { &["name"] })
+    }
+
     fn reach(&self) -> Reach {
         let picks_one = matches!(self.mode, Combine::First) && self.to != Domain::Detail;
         if picks_one || self.from == Domain::Detail { Reach::OWN } else { Reach::WHOLE }

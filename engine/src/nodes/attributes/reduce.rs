@@ -5,7 +5,7 @@ use pcg_kernels::geometry::{Column, Domain, Plane, Type};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{name_or, require_tuple};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 use crate::param::choice;
 
 choice!(
@@ -34,6 +34,11 @@ declare! {
 }
 
 impl Kernel for AttributeReduce {
+    fn placing(&self) -> Placing<'_> {
+        let params: &[_] = if self.mode == Fold::Sum { &[] } else { &["name", "outName"] };
+        Placing::naming(params).copying([(&*self.name, &*self.out_name)])
+    }
+
     fn reach(&self) -> Reach {
         Reach::WHOLE
     }
@@ -53,7 +58,8 @@ impl Kernel for AttributeReduce {
                 return one(output);
             }
         };
-        let source = require_tuple(elements, &self.name)?;
+        let source =
+            require_tuple(elements, &self.name)?.to_copy_as(cx.exec, name, elements.len())?;
         let fold = |k| Plane::uniform(pick(Totals::of(source.numbers(k), elements.len())) as f32);
         let folded = Column::new(name, Type::F32, (0..source.width()).map(fold));
         if self.domain != Domain::Detail || name != self.name {

@@ -7,7 +7,7 @@ use pcg_kernels::{Result, ensure};
 use rustc_hash::FxHashSet;
 
 use crate::lower::{Cloud, Number};
-use crate::nodes::{Fusion, Pin, Pointwise, Reach, declare};
+use crate::nodes::{Fusion, Pin, Placing, Pointwise, Reach, declare};
 use crate::param::{List, Scalar, Seed, Source};
 
 /// The largest sum of weights that f64 counts exactly.
@@ -49,6 +49,18 @@ fn is_set(param: &Scalar) -> bool {
 }
 
 impl Pointwise for SetAttribute {
+    fn placing(&self) -> Placing<'_> {
+        let (is_position, spans) = (self.name == "P", self.value.spans());
+        let is_place =
+            spans.iter().any(|it| [0, 2].iter().any(|&k| it.distance_from(k).is_finite()));
+        Placing {
+            moves_points: is_position && self.domain == Domain::Point,
+            stores_place: (is_place && !is_position && self.r#type == Type::F32)
+                .then_some(&self.name),
+            ..Placing::naming(&["name"])
+        }
+    }
+
     fn reach(&self) -> Reach {
         if self.name != "P" || self.domain != Domain::Point {
             return Reach::OWN;
@@ -65,12 +77,16 @@ impl Pointwise for SetAttribute {
         self.refuse_unused_params()?;
         cloud.reseed(self.seed.when_set(cloud.seed_bits()));
         let shape = Shape { ty: self.r#type, width: self.tuple_size as usize };
-        let (column, words) = match shape.ty {
-            Type::String => self.strings(cloud, shape)?,
-            _ => (Column::zeroed(&self.name, shape), self.numbers(cloud)?),
-        };
-        cloud.set(column);
-        cloud.write_words(&self.name, words);
+        if self.name == "P" && cloud.exec().frame.is_some() {
+            self.write_places(cloud, shape)?;
+        } else {
+            let (column, words) = match shape.ty {
+                Type::String => self.strings(cloud, shape)?,
+                _ => (Column::zeroed(&self.name, shape), self.numbers(cloud)?),
+            };
+            cloud.set(column);
+            cloud.write_words(&self.name, words);
+        }
         if self.name == "P" && self.domain == Domain::Point && cloud.has_normals() {
             let spans = self.value.spans();
             if !(0..3).all(|axis| spans[axis].is_shift(axis)) {
@@ -82,6 +98,15 @@ impl Pointwise for SetAttribute {
 }
 
 impl SetAttribute {
+    fn write_places(&self, cloud: &mut Cloud, shape: Shape) -> Result<()> {
+        let column = Column::zeroed("P", shape);
+        ensure!(column.is_position(), "in cell space, attribute \"P\" must be f32x3, not {shape}");
+        let places: Vec<_> = self.components(cloud, &self.value)?.map(Number::wide).collect();
+        cloud.set(column);
+        cloud.write("P", places);
+        Ok(())
+    }
+
     fn has_shares(&self) -> bool {
         !matches!(&self.shares.source, Source::Plain(shares) if shares.is_empty())
     }
@@ -122,7 +147,8 @@ impl SetAttribute {
         cloud: &mut Cloud<'t>,
         param: &Scalar,
     ) -> Result<impl Iterator<Item = Number<'t>> + use<'t>> {
-        let (tuple, width) = (cloud.tuple(&param.rounded())?, self.tuple_size as usize);
+        let (tuple, width) =
+            (cloud.tuple(&param.unrounded(cloud.exec()).rounded())?, self.tuple_size as usize);
         let (name, found) = (&param.name, tuple.len());
         ensure!(
             found == 1 || found == width,
@@ -258,6 +284,10 @@ declare! {
 }
 
 impl Pointwise for RemoveAttribute {
+    fn placing(&self) -> Placing<'_> {
+        Placing::naming(&["names"])
+    }
+
     fn fusion(&self) -> Fusion {
         Fusion::Map(self.domain)
     }

@@ -8,7 +8,7 @@ use pcg_kernels::spatial::{MISS, nearest};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{HitReports, on_source};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, Width, declare, one};
 use crate::param::{Scalar, Vector, choice};
 
 choice!(
@@ -55,6 +55,10 @@ declare! {
 }
 
 impl Kernel for TransferAttribute {
+    fn placing(&self) -> Placing<'_> {
+        Placing::naming(&["name"])
+    }
+
     fn reach(&self) -> Reach {
         let along_ray = match self.direction.plain().filter(|_| self.direction_attr.is_empty()) {
             Some(direction) => direction.normalize_or_zero().abs().into(),

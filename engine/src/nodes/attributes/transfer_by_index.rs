@@ -9,7 +9,7 @@ use pcg_kernels::{Result, ensure};
 use rustc_hash::FxHashSet;
 
 use super::columns::{HitReports, on_source};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 use crate::param::{Edition, Scalar, choice};
 
 choice!(
@@ -42,6 +42,11 @@ declare! {
 }
 
 impl Kernel for TransferByIndex {
+    fn placing(&self) -> Placing<'_> {
+        let copies = self.attributes.iter().zip(&self.out_names).map(|(from, to)| (&**from, &**to));
+        Placing::naming(&["attributes", "outNames"]).copying(copies)
+    }
+
     fn reach(&self) -> Reach {
         let written = if self.out_names.is_empty() { &self.attributes } else { &self.out_names };
         let writes_position = written.iter().any(|name| name == "P");
@@ -77,7 +82,10 @@ impl Kernel for TransferByIndex {
             && input.points().get(name).is_none_or(Column::is_placeholder)
         {
             true => Ok(column.clone().renamed(name)),
-            false => overlay(cx.exec, input.points(), name, column, &picks),
+            false => {
+                let column = column.to_copy_as(cx.exec, name, table.len())?;
+                overlay(cx.exec, input.points(), name, &column, &picks)
+            }
         };
         output.points_mut().set_all(columns.into_iter().map(copy).collect::<Result<_>>()?);
         reports.write(cx.exec, &mut output, &picks)?;

@@ -42,7 +42,7 @@ impl Pointwise for PivotBox {
         Placements::check_shapes(cloud.attributes())?;
         let fractions = cloud.param(&rounded_faithfully(&self.pivot)?)?.map(Number::wide);
         edit.ensure_sound(cloud);
-        let (trace, position) = (cloud.trace, cloud.position()?.map(Number::single));
+        let (trace, position) = (cloud.trace, cloud.offsets()?);
         let rotation =
             cloud.floats("rot").unwrap_or_else(|| IDENTITY.map(|x| trace.literal_f32(x as f32)));
         let scale = cloud.floats("scale").unwrap_or_else(|| [trace.literal_f32(1.0); 3]);

@@ -85,8 +85,8 @@ impl Pointwise for FilterByBounds {
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
         let position = cloud.position()?;
         let corners = [
-            cloud.param(&self.bounds_min.unguarded())?,
-            cloud.param(&self.bounds_max.unguarded())?,
+            cloud.param(&self.bounds_min.unrounded(cloud.exec()).unguarded())?,
+            cloud.param(&self.bounds_max.unrounded(cloud.exec()).unguarded())?,
         ];
         let inside = box_test(position, corners, self.boundary);
         cloud.keep(if self.mode == Side::Inside { inside } else { !inside }, self.topology);

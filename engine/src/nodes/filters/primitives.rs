@@ -74,7 +74,9 @@ impl Kernel for FilterPrimitivesByBounds {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry_or_empty("in")?;
         let positions = input.points().require_vector("P")?.vectors();
-        let corner = |param: &Vector| cx.vector(&param.unguarded(), input, Domain::Primitive);
+        let corner = |param: &Vector| {
+            cx.runner.evaluate_offsets(&param.unguarded(), input, Domain::Primitive, cx.seed)
+        };
         let (low, high) = (corner(&self.bounds_min)?, corner(&self.bounds_max)?);
         let (low, high) = (low.vectors(), high.vectors());
         let below = if self.boundary == Boundary::HalfOpen { DVec3::cmplt } else { DVec3::cmple };

@@ -66,8 +66,9 @@ impl Kernel for ApplyEdits {
         let window =
             Window { min: self.bounds_min.map(or_infinity), max: self.bounds_max.map(or_infinity) };
         let within = or_infinity(self.inherit_distance);
-        let edited = edits.apply(exec, input.points(), &self.asset_attr, window, within)?;
-        cx.warn(Warning::tally(edited.unmatched, window));
+        let offsets = Window { min: window.min - exec.origin(), max: window.max - exec.origin() };
+        let edited = edits.apply(exec, input.points(), &self.asset_attr, offsets, within)?;
+        cx.warn(Warning::tally(edited.unmatched, exec.origin(), window));
         // A distance of 0 says that nothing is meant to be inherited.
         if let Some(DistantMove { row, distance, lost }) = edited.distant.filter(|_| within > 0.0) {
             let (distance, lost) = (distance.ceil(), choices(lost));

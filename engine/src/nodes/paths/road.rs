@@ -33,7 +33,7 @@ impl Kernel for RoadSurface {
         let Self { corner_radius, clearance, .. } = *self;
         let paved =
             Roads { width: width.numbers(), corner_radius, clearance }.pave(cx.exec, input)?;
-        if let Some(place) = paved.tangle {
+        if let Some(place) = paved.tangle.map(|it| it + cx.exec.origin()) {
             cx.warn(Warning::new(
                 "joined-overpass",
                 format!(

@@ -6,7 +6,7 @@ use pcg_kernels::paths::shift::{Overrun, Shift};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{forbid, name_set, write_optional};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 use crate::param::choice;
 
 choice!(impl Overrun { Wrap = "wrap", Clamp = "clamp", Miss = "miss" });
@@ -55,6 +55,11 @@ impl PathShift {
 }
 
 impl Kernel for PathShift {
+    fn placing(&self) -> Placing<'_> {
+        let copies = self.attributes.iter().zip(&self.out_names).map(|(from, to)| (&**from, &**to));
+        Placing::naming(&["attributes"]).copying(copies)
+    }
+
     fn reach(&self) -> Reach {
         Reach::WHOLE
     }
@@ -65,7 +70,9 @@ impl Kernel for PathShift {
         let (lines, mut output) = (Polylines::of(exec, input)?, input.clone());
         let shift = Shift::new(exec, &lines, input.points().len(), self.offset, self.out_of_range)?;
         let shifted = self.attributes.iter().zip(&self.out_names).map(|(name, out_name)| {
-            Ok(shift.apply(exec, input.points().require(name)?)?.renamed(out_name))
+            let points = input.points();
+            let column = points.require(name)?.to_copy_as(exec, out_name, points.len())?;
+            Ok(shift.apply(exec, &column)?.renamed(out_name))
         });
         output.points_mut().set_all(shifted.collect::<Result<_>>()?);
         write_optional(output.points_mut(), &self.hit_attr, Type::Bool, || shift.hits(exec))?;

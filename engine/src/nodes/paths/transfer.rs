@@ -8,7 +8,7 @@ use pcg_kernels::{Result, choices, ensure, refuse};
 use rustc_hash::FxHashMap;
 
 use super::columns::{forbid, name_set, overwrite, require_names, write};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Apart, Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 
 declare! {
     /// Gives each point of `at` the attributes that one polyline has at the distance along it that
@@ -80,6 +80,17 @@ impl TransferAlongPath {
 }
 
 impl Kernel for TransferAlongPath {
+    fn placing(&self) -> Placing<'_> {
+        match self.attributes.iter().any(|name| name == "P") {
+            true => Placing::naming(&["attributes"]),
+            false => Placing {
+                main: Some("at"),
+                apart: Some(("path", Apart::Measured)),
+                ..Placing::default()
+            },
+        }
+    }
+
     fn reach(&self) -> Reach {
         let writes_position = self.attributes.iter().any(|name| name == "P");
         Reach::whole("path").moving(if writes_position { Reach::ANYWHERE } else { [0.0; 3] })

@@ -5,7 +5,7 @@ use pcg_kernels::stamp::{Directions, Stamp};
 use pcg_kernels::{Result, ensure, refuse};
 
 use super::directions;
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Apart, Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 use crate::param::{Edition, choice};
 
 choice!(
@@ -93,6 +93,14 @@ impl CopyToPoints {
 }
 
 impl Kernel for CopyToPoints {
+    fn placing(&self) -> Placing<'_> {
+        Placing {
+            main: Some("target"),
+            apart: Some(("source", Apart::Prototype)),
+            ..Placing::default()
+        }
+    }
+
     fn reach(&self) -> Reach {
         Reach::whole("source")
             .moving(Reach::ANYWHERE)

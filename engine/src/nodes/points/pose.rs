@@ -7,7 +7,7 @@ use pcg_kernels::tape::F64;
 use pcg_kernels::{Result, ensure, refuse};
 
 use crate::lower::{Cloud, Number, dot};
-use crate::nodes::{Pin, Pointwise, declare};
+use crate::nodes::{Pin, Placing, Pointwise, declare};
 use crate::param::{Edition, Vector, choice};
 
 declare! {
@@ -111,6 +111,14 @@ impl SetBounds {
 }
 
 impl Pointwise for SetBounds {
+    fn placing(&self) -> Placing<'_> {
+        /// A corner this far from its point was probably given as a place of the world.
+        const FAR: f64 = 16384.0;
+        let ends = [&self.bounds_min, &self.bounds_max].map(Vector::spans);
+        let is_place = ends.as_flattened().iter().any(|it| it.is_exact() && it.magnitude() > FAR);
+        Placing { stores_place: is_place.then_some("boundsMin"), ..Placing::default() }
+    }
+
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
         let corners = match self.anchor {
             Anchor::Corners => self.given(cloud)?,

@@ -62,6 +62,7 @@ impl Kernel for SpawnInstances {
                 pose,
                 channels,
                 mesh: None,
+                origin: cx.exec.origin(),
             })
         };
         let batches = match assets.filter(|assets| assets.planes()[0].as_uniform().is_none()) {

@@ -9,7 +9,7 @@ use pcg_kernels::{Result, ensure, math};
 use super::directions;
 use crate::field::Span;
 use crate::lower::{Cloud, Number, dot};
-use crate::nodes::{Pin, Pointwise, Reach, declare};
+use crate::nodes::{Pin, Placing, Pointwise, Reach, declare};
 use crate::param::{Seed, Vector};
 
 declare! {
@@ -29,6 +29,10 @@ declare! {
 }
 
 impl Pointwise for TransformPoints {
+    fn placing(&self) -> Placing<'_> {
+        Placing::moving()
+    }
+
     fn reach(&self) -> Reach {
         let turns = self.rotate_euler.magnitudes() != [0.0; 3];
         let (scale, translate) = (self.scale.spans(), self.translate.magnitudes());
@@ -39,7 +43,8 @@ impl Pointwise for TransformPoints {
     }
 
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
-        let offset = cloud.param(&self.translate.rounded())?.map(Number::wide);
+        let offset =
+            cloud.param(&self.translate.unrounded(cloud.exec()).rounded())?.map(Number::wide);
         let (turn, factor) = self.turn_and_factor(cloud)?;
 
         let position = cloud.position()?;
@@ -68,8 +73,10 @@ fn is_fixed(param: &Vector) -> bool {
 
 impl TransformPoints {
     fn turn_and_factor<'t>(&self, cloud: &mut Cloud<'t>) -> Result<([F64<'t>; 4], [F64<'t>; 3])> {
-        let turn = F64::euler(cloud.param(&self.rotate_euler.rounded())?.map(Number::wide));
-        Ok((turn, cloud.param(&self.scale.rounded())?.map(Number::wide)))
+        let turn = F64::euler(
+            cloud.param(&self.rotate_euler.unrounded(cloud.exec()).rounded())?.map(Number::wide),
+        );
+        Ok((turn, cloud.param(&self.scale.unrounded(cloud.exec()).rounded())?.map(Number::wide)))
     }
 
     fn turn_directions<'t>(
@@ -131,6 +138,10 @@ declare! {
 }
 
 impl Pointwise for JitterPoints {
+    fn placing(&self) -> Placing<'_> {
+        Placing::moving()
+    }
+
     fn reach(&self) -> Reach {
         Reach::OWN.moving(self.amount.magnitudes()).seeded(true)
     }
@@ -165,6 +176,10 @@ declare! {
 }
 
 impl Pointwise for ProjectToPlane {
+    fn placing(&self) -> Placing<'_> {
+        Placing::moving()
+    }
+
     fn reach(&self) -> Reach {
         Reach::OWN.moving(
             self.normal.magnitudes().map(|part| if part == 0.0 { 0.0 } else { f64::INFINITY }),
@@ -174,8 +189,8 @@ impl Pointwise for ProjectToPlane {
     fn lower(&self, cloud: &mut Cloud) -> Result<()> {
         let has_length = self.normal.plain().is_none_or(|normal| normal.length() != 0.0);
         ensure!(has_length, "param \"normal\" has no length, so it gives no plane");
-        let origin = cloud.param(&self.origin)?.map(Number::wide);
-        let normal = cloud.param(&self.normal)?.map(Number::wide);
+        let origin = cloud.param(&self.origin.unrounded(cloud.exec()))?.map(Number::wide);
+        let normal = cloud.param(&self.normal.unrounded(cloud.exec()))?.map(Number::wide);
         let position = cloud.position()?.map(Number::wide);
 
         let (length, zero) = (dot(normal, normal).sqrt(), cloud.trace.literal(0.0));

@@ -17,6 +17,11 @@ impl Copies<'_> {
         self.attributes.iter().map(|name| (name.as_str(), format!("{}{name}", self.prefix)))
     }
 
+    /// Whether a copy of `P` goes to another attribute.
+    pub fn stores_place(&self) -> bool {
+        !self.prefix.is_empty() && self.attributes.iter().any(|name| name == "P")
+    }
+
     /// How far the copies can move a point.
     pub fn moves(&self) -> [f64; 3] {
         if self.names().any(|(_, copy)| copy == "P") { Reach::ANYWHERE } else { [0.0; 3] }
@@ -53,7 +58,8 @@ impl Copies<'_> {
             let found = domains.iter().find_map(|&it| Some((source[it].get(name)?, it)));
             match (found, picks) {
                 (Some((column, domain)), Some(picks)) => {
-                    points.set(overlay(exec, points, &copy, &read(column, domain)?, picks)?);
+                    let column = column.to_copy_as(exec, &copy, source[domain].len())?;
+                    points.set(overlay(exec, points, &copy, &read(&column, domain)?, picks)?);
                 }
                 (found, None) if found.is_some() || source.topology().counts.is_empty() => {
                     points.set_missed(&copy, name, found.map(|(column, _)| column));

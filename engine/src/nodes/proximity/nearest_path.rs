@@ -7,7 +7,7 @@ use pcg_kernels::proximity::{Measure, NearestPaths};
 
 use super::copies::Copies;
 use crate::nodes::paths::require_distinct;
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl Measure { Xz = "xz", Xyz = "xyz" });
@@ -49,6 +49,12 @@ impl SampleNearestPath {
 }
 
 impl Kernel for SampleNearestPath {
+    fn placing(&self) -> Placing<'_> {
+        let copy = self.copies().stores_place().then_some(("P", &*self.prefix));
+        Placing::naming(&["positionAttr", "attributes"])
+            .copying([("P", &*self.position_attr)].into_iter().chain(copy))
+    }
+
     fn reach(&self) -> Reach {
         let axes = if self.measure == Measure::Xz { super::IN_PLAN } else { [1.0; 3] };
         let width = Width::cap(&self.max_distance).scaled(axes);
@@ -97,12 +103,15 @@ impl Kernel for SampleNearestPath {
         let zeros = |name: &str, width| Column::zeroed(name, Shape::f32(width));
         let far = Column::filled(&self.distance_attr, Type::F32, &[f64::INFINITY]);
         let own = input.points().shaped("P", Shape::f32(3)).cloned();
-        let own = own.unwrap_or_else(|| zeros("P", 3)).renamed(&self.position_attr);
+        let own = own.unwrap_or_else(|| zeros("P", 3));
+        let name = if self.position_attr.is_empty() { "P" } else { &self.position_attr };
+        let as_named = |column: &Column| column.to_copy_as(exec, name, input.points().len());
+        let nearest = || Ok(as_named(&own.with_planes(paths.positions(exec)?))?.planes().to_vec());
         report(far, &|| paths.distances(exec).map(Vec::from))?;
         report(zeros(&self.side_attr, 1), &|| paths.sides(exec).map(Vec::from))?;
         report(zeros(&self.arc_attr, 1), &|| paths.arcs(exec).map(Vec::from))?;
         report(zeros(&self.tangent_attr, 3), &|| paths.tangents(exec).map(Vec::from))?;
-        report(own, &|| paths.positions(exec).map(Vec::from))?;
+        report(as_named(&own)?.renamed(&self.position_attr), &nearest)?;
         let domains = [Domain::Point, Domain::Vertex, Domain::Primitive];
         let read = |column: &Column, domain| paths.read(exec, column, domain);
         self.copies().write(exec, points, (source, &domains), picks.as_deref(), read)?;

@@ -5,7 +5,7 @@ use pcg_kernels::geometry::{Column, Domain, Type};
 use pcg_kernels::proximity::{Areas, Nesting};
 
 use super::copies::Copies;
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl Nesting { Union = "union", Holes = "holes" });
@@ -39,6 +39,11 @@ impl SamplePolygon {
 }
 
 impl Kernel for SamplePolygon {
+    fn placing(&self) -> Placing<'_> {
+        Placing::naming(&["attributes"])
+            .copying(self.copies().stores_place().then_some(("P", &*self.prefix)))
+    }
+
     /// A polygon can hold a point however far away its corners are.
     fn reach(&self) -> Reach {
         Reach::near("source", "maxDistance", Width::UNKNOWN).moving(self.copies().moves())

@@ -6,7 +6,7 @@ use pcg_kernels::{Result, ensure};
 
 use super::{count_off, emit};
 use crate::lower::Cloud;
-use crate::nodes::{Fusion, Pin, Pointwise, Reach, declare};
+use crate::nodes::{Fusion, Pin, Placing, Pointwise, Reach, declare};
 use crate::param::choice;
 
 declare! {
@@ -26,6 +26,12 @@ declare! {
 }
 
 impl Pointwise for PointGrid {
+    fn placing(&self) -> Placing<'_> {
+        let steps =
+            DVec3::from([self.count_x, self.count_y, self.count_z].map(|it| it as f64 - 1.0));
+        Placing::filling(self.origin, self.origin + steps * self.spacing)
+    }
+
     fn reach(&self) -> Reach {
         Reach::OWN.seeded(true)
     }
@@ -72,6 +78,15 @@ declare! {
 }
 
 impl Pointwise for PointLine {
+    fn placing(&self) -> Placing<'_> {
+        let way = (self.end - self.start).normalize_or_zero();
+        let stepped = self.start + way * self.spacing * self.count as f64;
+        Placing::filling(
+            self.start,
+            if self.mode == LineMode::Spacing { stepped } else { self.end },
+        )
+    }
+
     fn reach(&self) -> Reach {
         Reach::OWN.seeded(true)
     }

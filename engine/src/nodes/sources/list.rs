@@ -1,12 +1,13 @@
 //! `pointList`: points that are written out in the graph.
 
+use glam::DVec3;
 use pcg_kernels::geometry::{Attributes, Column, Geometry, Plane, Shape, Type};
 use pcg_kernels::hash::combine;
 use pcg_kernels::paths::settle;
 use pcg_kernels::{Exec, Result, choices, ensure, refuse};
 use rustc_hash::FxHashSet;
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 
 const COLUMN_TYPES: [(&str, Shape); 7] = [
     ("f32", Shape::f32(1)),
@@ -71,6 +72,12 @@ impl PointList {
 }
 
 impl Kernel for PointList {
+    fn placing(&self) -> Placing<'_> {
+        let places = self.positions.as_chunks().0.iter().copied().map(DVec3::from);
+        let extent = places.clone().reduce(DVec3::min).zip(places.reduce(DVec3::max));
+        extent.map(|(low, high)| Placing::filling(low, high)).unwrap_or_default()
+    }
+
     fn reach(&self) -> Reach {
         Reach::OWN.seeded(true)
     }
@@ -109,6 +116,11 @@ impl Kernel for PointList {
             let values;
             (values, rest) = rest.split_at(len * shape.width);
             write("columnValues", name, shape, values)?;
+        }
+        if let Some(frame) = exec.frame {
+            let offset = |point: usize, axis| frame.offset(axis, self.positions[3 * point + axis]);
+            let plane = |axis| exec.collect(len, |point| offset(point, axis).to_bits()).map(settle);
+            points.set(points.require("P")?.with_planes([plane(0)?, plane(1)?, plane(2)?]));
         }
         one(Geometry::cloud(points))
     }

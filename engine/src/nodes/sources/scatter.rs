@@ -7,7 +7,7 @@ use pcg_kernels::{Result, ensure, math};
 
 use super::{SOURCE_BYTES, count_off, emit};
 use crate::lower::Cloud;
-use crate::nodes::{Fusion, Pin, PointTopology, Pointwise, Reach, declare};
+use crate::nodes::{Fusion, Pin, Placing, PointTopology, Pointwise, Reach, declare};
 use crate::param::{Seed, choice};
 
 /// The salt of a point's `seed` attribute. An axis is salted with its own number.
@@ -29,6 +29,10 @@ declare! {
 }
 
 impl Pointwise for PointScatterInBounds {
+    fn placing(&self) -> Placing<'_> {
+        Placing::filling(self.bounds_min, self.bounds_max)
+    }
+
     fn reach(&self) -> Reach {
         Reach::OWN.seeded(true)
     }
@@ -91,7 +95,7 @@ impl PointScatterInWorld {
 
     /// The first cell on an axis and how many there are, with a margin for positions that round
     /// into the window.
-    fn cells(&self, axis: usize) -> Result<(f64, f64)> {
+    fn cells(&self, axis: usize, origin: DVec3) -> Result<(f64, f64)> {
         if !self.is_live(axis) {
             return Ok((0.0, 1.0));
         }
@@ -101,13 +105,21 @@ impl PointScatterInWorld {
             "the window must be finite, but runs from {low} to {high} on {}",
             ["X", "Y", "Z"][axis]
         );
-        let margin = low.abs().max(high.abs()) * f64::from(f32::EPSILON);
+        let margin =
+            (low - origin[axis]).abs().max((high - origin[axis]).abs()) * f64::from(f32::EPSILON);
         let first = ((low - margin) / self.cell_size).floor();
         Ok((first, math::max(((high + margin) / self.cell_size).ceil() - first, 0.0)))
     }
 }
 
 impl Pointwise for PointScatterInWorld {
+    fn placing(&self) -> Placing<'_> {
+        let corners = [self.bounds_min, self.bounds_max];
+        let [low, high] =
+            corners.map(|it| if self.is_live(1) { it } else { it.with_y(self.height) });
+        Placing::filling(low, high)
+    }
+
     fn reach(&self) -> Reach {
         Reach::WINDOW
     }
@@ -126,7 +138,8 @@ impl Pointwise for PointScatterInWorld {
         };
         let expected = self.density * measure;
         ensure!(expected.is_finite(), "\"density\" and \"cellSize\" give {expected} points a cell");
-        let ranges = [self.cells(0)?, self.cells(1)?, self.cells(2)?];
+        let cells = |axis| self.cells(axis, cloud.exec().origin());
+        let ranges = [cells(0)?, cells(1)?, cells(2)?];
         let counts = ranges.map(|(_, count)| count);
         let cells = if counts.contains(&0.0) { 0.0 } else { counts.iter().product() };
         let (certain, slots) = (expected.floor(), expected.ceil());
@@ -152,10 +165,8 @@ impl Pointwise for PointScatterInWorld {
             if !self.is_live(k) {
                 return trace.uniform(self.height);
             }
-            let rounded = ((cell[k] + draw(k as u32).unit().widen())
-                * trace.uniform(self.cell_size))
-            .narrow()
-            .widen();
+            let place = (cell[k] + draw(k as u32).unit().widen()) * trace.uniform(self.cell_size);
+            let rounded = cloud.as_stored(k, place);
             wanted = wanted
                 & trace.uniform(self.bounds_min[k]).le(rounded)
                 & rounded.lt(trace.uniform(self.bounds_max[k]));

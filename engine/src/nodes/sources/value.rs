@@ -4,7 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use pcg_kernels::Result;
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare, file_fault, one};
+use crate::nodes::{
+    Context, Kernel, Outputs, Pin, PinKind, Placing, Reach, declare, file_fault, one,
+};
 use crate::{Geometry, Item, NodeType, Value};
 
 declare! {
@@ -47,6 +49,10 @@ pub(crate) fn inlet() -> Arc<NodeType> {
 }
 
 impl Kernel for DataInput {
+    fn placing(&self) -> Placing<'_> {
+        Placing { passes: true, ..Placing::default() }
+    }
+
     fn reach(&self) -> Reach {
         Reach::OWN
     }
@@ -58,6 +64,10 @@ impl Kernel for DataInput {
         };
         let geometries = items.iter().filter_map(Item::as_geometry);
         geometries.flat_map(Geometry::warnings).for_each(|warning| cx.warn(warning.clone()));
-        Ok(vec![items])
+        // In cell space, each node that reads them moves them to its own frame.
+        match cx.exec.frame {
+            Some(_) => Ok(vec![items]),
+            None => Ok(vec![items.iter().map(|item| cx.in_frame(item)).collect::<Result<_>>()?]),
+        }
     }
 }

@@ -8,7 +8,7 @@ use pcg_kernels::{Result, ensure, refuse};
 use super::volume::bounds;
 use crate::Field;
 use crate::field::Term;
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl Inside { Below = "below", Above = "above" });
@@ -33,6 +33,10 @@ declare! {
 }
 
 impl Kernel for MeshFromField {
+    fn placing(&self) -> Placing<'_> {
+        Placing::filling(self.bounds_min, self.bounds_max)
+    }
+
     fn reach(&self) -> Reach {
         Reach::WINDOW
     }

@@ -5,7 +5,7 @@ use pcg_kernels::surfaces::{Orientation, Slab};
 use pcg_kernels::{Result, ensure};
 
 use super::extrude::Caps;
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 use crate::param::{Edition, choice};
 
 choice!(
@@ -44,6 +44,10 @@ declare! {
 }
 
 impl Kernel for MeshPrimitive {
+    fn placing(&self) -> Placing<'_> {
+        Placing::filling(self.center - self.size / 2.0, self.center + self.size / 2.0)
+    }
+
     fn reach(&self) -> Reach {
         Reach::OWN
     }
@@ -54,7 +58,7 @@ impl Kernel for MeshPrimitive {
             subdivisions.floor() == subdivisions,
             "param \"subdivisions\" must be three whole numbers, not {subdivisions}"
         );
-        let slab = Slab { center, size, subdivisions, flip, normals };
+        let slab = Slab { center: center - cx.exec.origin(), size, subdivisions, flip, normals };
         one(match self.shape {
             MeshShape::Plane => slab.rectangle(cx.exec, self.orientation)?,
             MeshShape::Box => slab.cuboid(cx.exec)?,

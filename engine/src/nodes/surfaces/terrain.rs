@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 use pcg_kernels::surfaces::TerrainGrid;
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, declare, one};
 
 declare! {
     /// The part of an endless flat grid of triangles that lies in a window, with a `uv` of (x, -z)
@@ -25,6 +25,10 @@ declare! {
 }
 
 impl Kernel for TerrainTile {
+    fn placing(&self) -> Placing<'_> {
+        Placing::filling(self.bounds_min.with_y(0.0), self.bounds_max.with_y(0.0))
+    }
+
     fn reach(&self) -> Reach {
         Reach::WINDOW
     }

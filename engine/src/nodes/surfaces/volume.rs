@@ -5,7 +5,7 @@ use pcg_kernels::geometry::{Attributes, Domain, Geometry};
 use pcg_kernels::surfaces::{Volume, finite_bounds};
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, declare, one};
 use crate::param::{Scalar, Seed};
 
 declare! {
@@ -26,13 +26,17 @@ declare! {
 }
 
 impl Kernel for VolumeSample {
+    fn placing(&self) -> Placing<'_> {
+        Placing::filling(self.bounds_min, self.bounds_max)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (cell_size, seed) = (self.cell_size, self.seed.always(cx.seed));
         ensure!(cell_size > 0.0, "param \"cellSize\" must be above 0, not {cell_size}");
         let Some(bounds) = bounds(cx, [self.bounds_min, self.bounds_max])? else {
             return one(Geometry::cloud(Attributes::standard(0)));
         };
-        let volume = Volume::fit(cx.exec, bounds, cell_size, seed)?;
+        let volume = Volume::fit(cx.exec, bounds.map(|it| it - cx.exec.origin()), cell_size, seed)?;
         let mut cloud = Geometry::cloud(volume.centres(cx.exec)?);
         let jitter = cx.with_seed(seed).scalar(&self.jitter.rounded(), &cloud, Domain::Point)?;
         volume.jitter(cx.exec, cloud.points_mut(), jitter.numbers())?;
@@ -40,11 +44,14 @@ impl Kernel for VolumeSample {
     }
 }
 
-/// The box around the optional input, or else the node's `own`. An empty input has none.
+/// The box in the world around the optional input, or else the node's `own`. An empty input has none.
 pub(super) fn bounds(cx: &Context, own: [DVec3; 2]) -> Result<Option<[DVec3; 2]>> {
     match cx.optional_geometry("in")?.map(Geometry::points) {
         Some(points) if points.is_empty() => Ok(None),
-        Some(points) => finite_bounds(cx.exec, points).map(Some),
+        Some(points) => {
+            let zero = 0.0 - cx.exec.origin();
+            Ok(Some(finite_bounds(cx.exec, points)?.map(|corner| corner - zero)))
+        }
         None => Ok(Some(own)),
     }
 }

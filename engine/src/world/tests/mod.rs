@@ -14,6 +14,7 @@ mod seams;
 mod settings;
 mod sharing;
 mod sources;
+mod space;
 mod spacing;
 mod verification;
 

@@ -74,7 +74,12 @@ impl Plan<'_> {
         };
         let strips = Strips::of(&rims, &skeleton, depth);
 
-        let seed = combine(&[seed, chain(block.outline.as_flattened().iter().map(|&it| bits(it)))]);
+        let keys = |&[x, north]: &[f32; 2]| match exec.frame.filter(|it| it.keys_by_grid(0)) {
+            Some(frame) => [frame.key(0, x.into()), frame.key(2, (-north).into())],
+            None => [bits(x), bits(north)],
+        };
+        let keys: Vec<_> = block.outline.iter().flat_map(keys).collect();
+        let seed = combine(&[seed, chain(keys.into_iter())]);
         let bounds = bounds(&rings[0]);
         let mut claims = Vec::new();
         for (number, strip) in strips.all.iter().enumerate().filter(|it| it.1.side.is_frontage) {

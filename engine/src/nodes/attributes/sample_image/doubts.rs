@@ -93,7 +93,7 @@ impl SampleImage {
         };
         let holes = [f64::from(suspect)];
         let unfilled = |holes| self.bands(raster, holes, NoData::Error);
-        let (sampler, at) = (self.sampler(raster), positions.vectors());
+        let (sampler, at) = (self.sampler(raster, cx.exec.origin()), positions.vectors());
         let (with, without) = (unfilled(&holes)?, unfilled(&[])?);
         let reads = |bands, point| self.hole(&sampler, bands, at.get(point)).is_some();
         let found = cx.exec.workers.morsels(len, MORSEL, |mut points| {

@@ -97,10 +97,13 @@ impl Kernel for SampleImage {
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, extent) = (cx.geometry("in")?, self.bounds_max - self.bounds_min);
+        let origin = cx.exec.origin();
         self.check()?;
         let raster = cx.files.raster(&self.path, self.decoding(), cx.exec).map_err(file_fault)?;
-        let (sampler, bands) =
-            (self.sampler(&raster), self.bands(&raster, &self.no_data_values, self.no_data)?);
+        let (sampler, bands) = (
+            self.sampler(&raster, origin),
+            self.bands(&raster, &self.no_data_values, self.no_data)?,
+        );
         let (positions, len) = (input.points().require_f32("P", 3)?, input.points().len());
         let at = positions.vectors();
         let hole_under = |point| self.hole(&sampler, &bands, at.get(point));
@@ -122,7 +125,7 @@ impl Kernel for SampleImage {
                 return [self.fill_value as f32, at.get(point).y as f32];
             }
             let value = sampler.value(at.get(point), &first);
-            let both = [value as f32, (self.bounds_min.y + extent.y * value) as f32];
+            let both = [value as f32, (self.bounds_min.y + extent.y * value - origin.y) as f32];
             note(point, both[usize::from(self.set_height)].is_finite());
             both
         })?;
@@ -162,7 +165,7 @@ impl Kernel for SampleImage {
             })?)?;
         }
         if let Some(point) = Some(first_unusable.load(Ordering::Relaxed)).filter(|&it| it < len) {
-            return Err(self.refusal(point, at.get(point), hole_under(point)));
+            return Err(self.refusal(point, at.get(point) + origin, hole_under(point)));
         }
         if marks.is_some() {
             let planes = cx.exec.planes(len, |point| [u32::from(is_marked(point))])?;
@@ -207,9 +210,10 @@ impl SampleImage {
         }
     }
 
-    fn sampler(&self, raster: &Raster) -> Sampler {
+    fn sampler(&self, raster: &Raster, origin: DVec3) -> Sampler {
         Sampler {
             size: raster.size(),
+            zero: 0.0 - origin.xz(),
             start: self.bounds_min.xz(),
             end: self.bounds_max.xz(),
             filter: self.filter,

@@ -1,0 +1,48 @@
+//! Measuring a cook's outputs from one origin.
+
+use glam::DVec3;
+use pcg_kernels::geometry::Frame;
+use pcg_kernels::{Exec, Result};
+
+use crate::data::extent;
+use crate::{Cooked, Graph, Item};
+
+impl Cooked {
+    /// In cell space, moves the outputs to the cell's origin, and the assets' meshes to the world's.
+    pub(crate) fn move_to_origin(&mut self, graph: &Graph, exec: &Exec) -> Result<()> {
+        let Some(space) = &graph.space else { return Ok(()) };
+        let is_asset = |name: &str| graph.asset_outputs().any(|asset| asset == name);
+        let placed = self.outputs().filter(|(name, _)| !is_asset(name)).flat_map(|it| it.1);
+        let origin = space.origin.map_or_else(|| origin_among(exec, &space.shared, placed), Ok)?;
+        self.origin = origin;
+        let frame = Frame { origin: self.origin, ..space.cell };
+        for (name, items) in &mut self.outputs {
+            for item in items {
+                *item = match is_asset(name) {
+                    true => item.moved(exec, &Frame::WORLD)?,
+                    false if frame.snaps && item.is_at(space.cell.origin) => {
+                        item.moved(exec, &frame)?
+                    }
+                    false => item.moved_losslessly(exec, &frame)?,
+                };
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The origin that suits the first item that is not around the world's own.
+fn origin_among<'a>(
+    exec: &Exec,
+    shared: &Frame,
+    items: impl Iterator<Item = &'a Item>,
+) -> Result<DVec3> {
+    for item in items {
+        let own = Frame { origin: item.origin().unwrap_or_default(), ..*shared };
+        let found = extent(exec, std::slice::from_ref(item))?.map(|it| own.around(it).origin);
+        if let Some(origin) = found.filter(|&it| it != DVec3::ZERO) {
+            return Ok(origin);
+        }
+    }
+    Ok(DVec3::ZERO)
+}
