@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::{Graph, Kind, Node};
 use crate::ceilings::deeper;
 use crate::named_files::{GeometryReader, NamedFiles};
-use crate::{Digest, Image, Param, ParamSchema};
+use crate::{Digest, Param, ParamSchema};
 
 impl Node {
     /// The content of each image, mesh or table that it or its body reads, for a key. `None` if
@@ -51,7 +51,7 @@ impl Node {
     }
 
     /// Visits it and the nodes in its body that name files, with their wrappers' values put in.
-    fn each_reader(&self, visit: &mut impl FnMut(&Self)) {
+    pub(super) fn each_reader(&self, visit: &mut impl FnMut(&Self)) {
         if !self.names_files() {
             return;
         }
@@ -91,12 +91,6 @@ impl Graph {
         }
         paths.retain(|path| !path.is_empty());
         paths
-    }
-
-    /// Supplies the pixels for every `sampleImage` node whose `path` is this text. No file is read.
-    pub fn set_image(&mut self, path: impl Into<String>, image: Image) {
-        Arc::make_mut(&mut self.files).supplied.insert(path.into(), image);
-        self.edits += 1;
     }
 
     /// Chooses how the files of its `dataInput` nodes are read.

@@ -8,6 +8,7 @@ mod edit;
 mod files;
 #[cfg(feature = "io")]
 mod fingerprint;
+mod images;
 mod include;
 mod inputs;
 mod listing;

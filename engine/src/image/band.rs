@@ -1,5 +1,7 @@
 //! One channel of a raster, as the values that a node asks for.
 
+use bytemuck::cast_slice;
+
 use super::Raster;
 use super::raster::Samples;
 
@@ -59,6 +61,8 @@ pub(crate) struct Band<'a> {
     is_cut_out: bool,
     /// Whether a value is its sample over the divisor, and no more.
     is_plain: bool,
+    /// Whether it is plain, and no sample has been patched.
+    is_direct: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -96,10 +100,9 @@ impl<'a> Band<'a> {
             divisor: raster.white().filter(|_| is_shown).map_or(1.0, f64::from),
             color: (is_shown && is_first && raster.has_palette()).then_some(color),
             is_inverted: is_shown && is_first && declared.is_white_zero,
-            // This is how a GIS marks the ground that a warped elevation model does not cover.
-            is_cut_out: (reading.makes_heights && is_first && raster.bands == 2)
-                && (declared.has_alpha && declared.is_georeferenced),
+            is_cut_out: reading.makes_heights && is_first && raster.has_cut_outs(),
             is_plain: false,
+            is_direct: false,
         };
         let may_lack_data = declared.no_data.is_some()
             || declared.mask.is_some()
@@ -110,6 +113,7 @@ impl<'a> Band<'a> {
             band.color.is_some() || band.is_inverted || reading.values == Values::Scaled;
         band.is_plain =
             place.is_none() || !(may_lack_data || is_mapped || declared.frame.is_some());
+        band.is_direct = band.is_plain && (place.is_none() || raster.tiles.is_none());
         band
     }
 
@@ -121,8 +125,11 @@ impl<'a> Band<'a> {
     /// The value at a column and a row of the whole picture.
     #[inline(always)]
     pub fn at(&self, column: usize, row: usize) -> f64 {
-        if !self.is_plain {
-            return self.interpreted(column, row).or(self.reading.fill).unwrap_or(f64::NAN);
+        if !self.is_direct {
+            return match self.is_plain {
+                true => self.patched(column, row),
+                false => self.interpreted(column, row).or(self.reading.fill).unwrap_or(f64::NAN),
+            };
         }
         let index = (row * self.raster.size[0] + column) * self.raster.bands + self.offset;
         match self.samples {
@@ -133,7 +140,20 @@ impl<'a> Band<'a> {
         }
     }
 
-    fn stored(&self, index: usize) -> f32 {
+    /// One sample of a stored pixel.
+    #[inline(always)]
+    fn stored(&self, column: usize, row: usize, offset: usize) -> f32 {
+        let Raster { size: [width, _], bands, ref tiles, .. } = *self.raster;
+        if let Some((tile, pixel)) = tiles.as_ref().and_then(|tiles| tiles.find(column, row)) {
+            let index = pixel * bands + offset;
+            return match self.samples {
+                Slice::U8(_) => cast_slice::<_, u8>(tile)[index].into(),
+                Slice::U16(_) => cast_slice::<_, u16>(tile)[index].into(),
+                Slice::F32(_) => f32::from_bits(tile[index]),
+                Slice::Opaque => 1.0,
+            };
+        }
+        let index = (row * width + column) * bands + offset;
         match self.samples {
             Slice::U8(all) => all[index].into(),
             Slice::U16(all) => all[index].into(),
@@ -142,22 +162,27 @@ impl<'a> Band<'a> {
         }
     }
 
+    #[inline(never)]
+    fn patched(&self, column: usize, row: usize) -> f64 {
+        f64::from(self.stored(column, row, self.offset)) / self.divisor
+    }
+
     /// Nothing where there is no data.
     #[inline(never)]
     fn interpreted(&self, column: usize, row: usize) -> Option<f64> {
-        let Raster { size: [width, height], bands, ref declared, .. } = *self.raster;
+        let Raster { size: [width, height], ref declared, .. } = *self.raster;
         let [left, top] = declared.frame.map_or([0; 2], |frame| frame.origin);
         let (column, row) = (column as i64 - left, row as i64 - top);
         if !(0..width as i64).contains(&column) || !(0..height as i64).contains(&row) {
             return Some(0.0);
         }
-        let pixel = row as usize * width + column as usize;
-        let sample = self.stored(pixel * bands + self.offset);
+        let (column, row) = (column as usize, row as usize);
+        let sample = self.stored(column, row, self.offset);
         let lacks_data = !sample.is_finite()
             || declared.no_data.is_some_and(|it| f32::from(it) == sample)
-            || declared.mask.as_ref().is_some_and(|mask| mask[pixel] == 0)
+            || declared.mask.as_ref().is_some_and(|mask| mask[row * width + column] == 0)
             || self.reading.no_data.iter().any(|&it| it as f32 == sample)
-            || (self.is_cut_out && self.stored(pixel * bands + 1) == 0.0);
+            || (self.is_cut_out && self.stored(column, row, 1) == 0.0);
         let sample = f64::from(sample);
         (!lacks_data).then(|| match (self.color, self.scale()) {
             (Some(color), _) => f64::from(declared.palette[sample as usize][color]) / 65535.0,

@@ -2,13 +2,16 @@
 
 use std::ops::Deref;
 use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
+use super::tiles::Tiles;
 use crate::{Error, Result};
 
 /// A host's `Vec` or a decoder's `Buffer`.
-pub(super) type Store<T> = Box<dyn Deref<Target = [T]> + Send + Sync + RefUnwindSafe>;
+pub(super) type Store<T> = Arc<dyn Deref<Target = [T]> + Send + Sync + RefUnwindSafe>;
 
 /// Pixels, row by row, with the bands of each together.
+#[derive(Clone)]
 pub(super) enum Samples {
     U8(Store<u8>),
     U16(Store<u16>),
@@ -17,6 +20,7 @@ pub(super) enum Samples {
 }
 
 /// An image of at least one pixel.
+#[derive(Clone)]
 pub(crate) struct Raster {
     /// The width and height of the pixels that are stored.
     pub(super) size: [usize; 2],
@@ -24,13 +28,16 @@ pub(crate) struct Raster {
     pub bands: usize,
     /// Exactly width × height × bands of them.
     pub(super) samples: Samples,
+    /// What patches have put in their place.
+    pub(super) tiles: Option<Tiles>,
     pub declared: Declared,
-    /// The least and the greatest sample that is data, where a decoder has looked for them.
+    /// The least and the greatest sample that is data, where a decoder has looked for them. They
+    /// are the file's, whatever is patched.
     pub extremes: Option<[f32; 2]>,
 }
 
 /// What a file says about its samples.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Declared {
     /// The greatest unsigned sample, where they have fewer bits than their type.
     pub(super) white: Option<u16>,
@@ -68,6 +75,22 @@ impl Samples {
         }
     }
 
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::U8(_) => "u8",
+            Self::U16(_) => "u16",
+            Self::F32(_) => "f32",
+        }
+    }
+
+    pub fn bytes_each(&self) -> usize {
+        match self {
+            Self::U8(_) => 1,
+            Self::U16(_) => 2,
+            Self::F32(_) => 4,
+        }
+    }
+
     /// Their bytes in the machine's order.
     pub fn bytes(&self) -> &[u8] {
         match self {
@@ -80,7 +103,7 @@ impl Samples {
 
 impl Raster {
     pub(super) fn new(size: [usize; 2], bands: usize, samples: Samples) -> Self {
-        Self { size, bands, samples, declared: Declared::default(), extremes: None }
+        Self { size, bands, samples, tiles: None, declared: Declared::default(), extremes: None }
     }
 
     /// Grey or RGB, with or without alpha, if the samples make that at this size.
@@ -113,6 +136,12 @@ impl Raster {
             Samples::U16(_) => self.declared.white.or(Some(u16::MAX)),
             Samples::F32(_) => None,
         }
+    }
+
+    /// Whether an alpha of 0 marks ground that has no height, as a GIS does where a warped elevation
+    /// model does not cover it.
+    pub(super) fn has_cut_outs(&self) -> bool {
+        self.bands == 2 && self.declared.has_alpha && self.declared.is_georeferenced
     }
 
     /// Whether its samples are indices of colours.

@@ -36,6 +36,11 @@ impl NamedFiles {
         }
     }
 
+    /// The pixels of a file, outside any cook.
+    pub fn decoded(&self, path: &str, decoding: Decoding) -> Result<Image> {
+        self.images.raster(self.file(path)?, decoding, &Exec::inline()).map(Image::of)
+    }
+
     /// The file beside an image in which GDAL keeps a mask, a no-data value or a scale for it.
     pub fn sidecar(&self, path: &str, raw_size: RawSize) -> Option<Sidecar> {
         let file = self.file(path).ok().filter(|_| !self.supplied.contains_key(path))?;
@@ -60,7 +65,7 @@ impl NamedFiles {
     /// The content of an image, for a key.
     pub fn image_digest(&self, path: &str, raw_size: RawSize) -> Result<Digest> {
         match self.supplied.get(path) {
-            Some(supplied) => Ok(supplied.digest),
+            Some(supplied) => Ok(supplied.digest()),
             None => self.images.digest(self.file(path)?, raw_size),
         }
     }

@@ -1,5 +1,7 @@
 //! OpenEXR: the first layer's R, G, B and A, or else its one channel.
 
+use std::sync::Arc;
+
 use exr::block::reader::ChunksReader;
 use exr::compression::Compression;
 use exr::math::Vec2;
@@ -55,7 +57,7 @@ pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
             }
         }
     }
-    let mut raster = Raster::of_channels(size, Samples::F32(Box::new(samples)))?;
+    let mut raster = Raster::of_channels(size, Samples::F32(Arc::new(samples)))?;
     raster.declared.frame = frame(&header)?;
     Ok(raster)
 }

@@ -1,6 +1,7 @@
 //! JPEG, as a file or as a tile of a TIFF.
 
 use std::io::{BufRead, Seek};
+use std::sync::Arc;
 
 use pcg_kernels::Exec;
 use pcg_kernels::memory::Buffer;
@@ -69,7 +70,7 @@ pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
     check_claim("JPEG", size, width as f64 * height as f64 * bands as f64 / RATIO as f64, len)?;
     let stored = jpeg.samples(exec)?;
     let Some(code @ 2..=8) = jpeg.orientation() else {
-        return Raster::of_channels(size, Samples::U8(Box::new(stored)));
+        return Raster::of_channels(size, Samples::U8(Arc::new(stored)));
     };
     // The picture is read as viewers and painting programs show it.
     let shown = if code >= 5 { [height, width] } else { size };
@@ -83,7 +84,7 @@ pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
             pixel.copy_from_slice(&stored[(y * width + x) * bands..][..bands]);
         }
     }
-    Raster::of_channels(shown, Samples::U8(Box::new(samples)))
+    Raster::of_channels(shown, Samples::U8(Arc::new(samples)))
 }
 
 fn fault(cause: DecodeErrors) -> Error {

@@ -1,5 +1,7 @@
 //! PNG, at any depth.
 
+use std::sync::Arc;
+
 use pcg_kernels::Exec;
 use png::{BitDepth, ColorType, Decoder, Transformations};
 
@@ -25,12 +27,12 @@ pub(super) fn decode(source: Source, keeps_codes: bool, exec: &Exec) -> Result<R
             let mut samples = room::<u16>(exec, size, color.samples())?;
             reader.next_frame(bytemuck::cast_slice_mut(&mut samples)).map_err(damaged)?;
             samples.iter_mut().for_each(|sample| *sample = u16::from_be(*sample));
-            Samples::U16(Box::new(samples))
+            Samples::U16(Arc::new(samples))
         }
         (color, BitDepth::Eight) => {
             let mut samples = room(exec, size, color.samples())?;
             reader.next_frame(&mut samples).map_err(damaged)?;
-            Samples::U8(Box::new(samples))
+            Samples::U8(Arc::new(samples))
         }
         _ => {
             let (ty, row_bytes) =

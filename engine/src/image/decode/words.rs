@@ -1,5 +1,7 @@
 //! From the bytes of samples of any type, by way of 64-bit words, to a raster's.
 
+use std::sync::Arc;
+
 use half::f16;
 use pcg_kernels::Exec;
 use pcg_kernels::memory::Buffer;
@@ -155,9 +157,9 @@ impl Target {
 
     pub fn finish(self) -> Samples {
         match self {
-            Self::U8(all) => Samples::U8(Box::new(all)),
-            Self::U16(all) => Samples::U16(Box::new(all)),
-            Self::F32(all, ..) => Samples::F32(Box::new(all)),
+            Self::U8(all) => Samples::U8(Arc::new(all)),
+            Self::U16(all) => Samples::U16(Arc::new(all)),
+            Self::F32(all, ..) => Samples::F32(Arc::new(all)),
         }
     }
 }
