@@ -153,7 +153,11 @@ impl Error {
     /// get the place that named it.
     pub(crate) fn named_here(self) -> Self {
         match (self.file(), self.line()) {
-            (Some(_), None) => Self::new(self.kind(), self.to_string()),
+            (Some(_), None) => {
+                let mut error = Self::new(self.kind(), self.to_string());
+                error.0.cause = self.0.cause;
+                error
+            }
             _ => self,
         }
     }

@@ -56,7 +56,7 @@ impl Graph {
     /// Adds a wrapper node that runs the graph in a file, relative to the [folder](Self::folder). That
     /// graph's params, `dataInput` nodes and outputs are the wrapper's params, inputs and outputs.
     pub fn add_file(&mut self, id: &str, path: &str) -> Result<()> {
-        let included = Included::default();
+        let included = Included::new(self.files.source());
         let payload =
             Loader::new(&self.registry).in_folder(self.folder(), &included).include(path, None);
         let payload = payload.map_err(|error| error.within(format_args!("node {id:?}")))?;
@@ -76,7 +76,7 @@ impl Graph {
     }
 
     fn add_payload(&mut self, id: &str, payload: &str, wrapper: Option<Wrapper>) -> Result<()> {
-        let included = Included::default();
+        let included = Included::new(self.files.source());
         let loader = Loader::new(&self.registry).in_folder(self.folder(), &included);
         let payload = json::read(payload, |json| loader.payload(json, wrapper));
         let payload = payload.map_err(|error| error.within(format_args!("node {id:?}")))?;

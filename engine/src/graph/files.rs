@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::{Graph, Kind, Node};
 use crate::ceilings::deeper;
+use crate::file::FileSource;
 use crate::named_files::{GeometryReader, NamedFiles};
 use crate::{Digest, Param, ParamSchema};
 
@@ -93,8 +94,8 @@ impl Graph {
         paths
     }
 
-    /// Chooses how the files of its `dataInput` nodes are read.
-    pub(crate) fn read_inputs_with(&mut self, reader: GeometryReader) {
-        Arc::make_mut(&mut self.files).read_geometries_with(reader);
+    /// Chooses where its files come from, and how those of its `dataInput` nodes are read from there.
+    pub(crate) fn read_files_with(&mut self, source: FileSource, reader: GeometryReader) {
+        Arc::make_mut(&mut self.files).read_with(source, reader);
     }
 }

@@ -10,7 +10,7 @@ use super::named::ExposedParam;
 use super::repath::Repath;
 use super::{ExposedPin, Graph, Kind, Loader, Payload, Port, Wrapper};
 use crate::ceilings::EXPOSED;
-use crate::file::{cannot_read, folder_of, open_regular};
+use crate::file::{FileSource, folder_of, open_regular};
 use crate::json::{Json, Source};
 use crate::{Error, Param, ParamSchema, Result};
 
@@ -20,6 +20,7 @@ type Use = (PathBuf, Option<Wrapper>);
 /// The files that one load has met.
 #[derive(Default)]
 pub(super) struct Included {
+    source: FileSource,
     /// Those being read, outermost first: what tells each apart, and its name for an error.
     open: RefCell<Vec<(PathBuf, PathBuf)>>,
     /// A file is read once, however many name it.
@@ -27,17 +28,23 @@ pub(super) struct Included {
 }
 
 impl Included {
-    /// For a load that starts at this file.
-    pub fn from(path: &Path) -> Self {
-        let open = identity(path).map(|identity| (identity, path.to_owned()));
-        Self { open: RefCell::new(open.into_iter().collect()), ..Self::default() }
+    pub fn new(source: &FileSource) -> Self {
+        Self { source: source.clone(), ..Self::default() }
     }
-}
 
-/// What a file names depends on the folder that it is reached through, so a link to it is another.
-fn identity(path: &Path) -> Result<PathBuf> {
-    let folder = Path::new(".").join(folder_of(path)).canonicalize().map_err(cannot_read)?;
-    Ok(folder.join(path.file_name().unwrap_or_default()))
+    /// For a load that starts at this file.
+    pub fn from(source: &FileSource, path: &Path) -> Self {
+        let included = Self::new(source);
+        let open = included.identity(path).map(|identity| (identity, path.to_owned()));
+        included.open.borrow_mut().extend(open);
+        included
+    }
+
+    /// What a file names depends on the folder that it is reached through, so a link to it is another.
+    fn identity(&self, path: &Path) -> Result<PathBuf> {
+        let folder = self.source.canonical(&Path::new(".").join(folder_of(path)))?;
+        Ok(folder.join(path.file_name().unwrap_or_default()))
+    }
 }
 
 impl Loader<'_> {
@@ -48,7 +55,9 @@ impl Loader<'_> {
         };
         let path = folder.join(name);
         // A pipe or a device might never end.
-        let identity = open_regular(&path).and_then(|_| identity(&path));
+        let regular =
+            if included.source.is_disk() { open_regular(&path).map(drop) } else { Ok(()) };
+        let identity = regular.and_then(|()| included.identity(&path));
         let key = (identity.map_err(|error| error.in_file(&path).named_here())?, wrapper);
         let known = included.read.borrow().get(&key).cloned();
         let mut payload = match known {
@@ -78,7 +87,7 @@ impl Loader<'_> {
         wrapper: Option<Wrapper>,
         included: &Included,
     ) -> Result<Payload> {
-        let source = Arc::new(Source::open(path)?);
+        let source = Arc::new(Source::open(&included.source, path)?);
         let files = Some((folder_of(path), included));
         let loader = Loader { is_body: false, source: Some(&source), files, ..self };
         source.read(|json| Payload::of_graph(loader.nested(json)?, json, wrapper))

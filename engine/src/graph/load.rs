@@ -52,13 +52,14 @@ impl<'a> Loader<'a> {
         Self { files: Some((folder, included)), ..self }
     }
 
-    pub fn file(self, path: &Path) -> Result<Graph> {
-        let (source, included) = (Arc::new(Source::open(path)?), Included::from(path));
+    /// Reads a graph from the source of `files`, which it then has in its own folder.
+    pub fn file(self, path: &Path, mut files: NamedFiles) -> Result<Graph> {
+        let source = Arc::new(Source::open(files.source(), path)?);
+        let included = Included::from(files.source(), path);
         let loader = Loader { source: Some(&source), ..self }.in_folder(folder_of(path), &included);
         let mut graph = source.read(|json| loader.graph(json))?;
-        // Absolute, so that it still holds if the working directory changes.
-        let absolute = std::path::absolute(path);
-        graph.files = Arc::new(NamedFiles::beside(absolute.as_deref().unwrap_or(path)));
+        files.folder = folder_of(files.source().anchored(path).as_deref().unwrap_or(path)).into();
+        graph.files = Arc::new(files);
         Ok(graph)
     }
 

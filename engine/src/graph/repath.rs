@@ -1,6 +1,6 @@
 //! Rewriting paths, so that they lead to the same files from another folder.
 
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +9,7 @@ use super::address::Place;
 use super::model::Origin;
 use super::{Graph, Kind, Payload, Slot};
 use crate::ceilings::deeper;
-use crate::file::{cannot_read, folder_of};
+use crate::file::{FileSource, folder_of};
 use crate::{Error, Param, Result};
 
 /// A change to every path that is relative and not empty.
@@ -76,15 +76,15 @@ impl<'a> Repath<'a> {
 }
 
 /// A folder without links, which would make `..` lead elsewhere.
-fn real(folder: &Path) -> Result<PathBuf> {
+fn real(source: &FileSource, folder: &Path) -> Result<PathBuf> {
     let folder = folder.join(".");
-    folder.canonicalize().or_else(|_| absolute(folder)).map_err(cannot_read)
+    source.canonical(&folder).or_else(|_| source.anchored(&folder))
 }
 
 /// The path from one [`real`] folder to what `path` names in another.
-fn seen_from(new: &Path, old: &Path, path: &str) -> String {
+fn seen_from(source: &FileSource, new: &Path, old: &Path, path: &str) -> String {
     let file = old.join(path);
-    let file = real(folder_of(&file))
+    let file = real(source, folder_of(&file))
         .map_or(file.clone(), |it| it.join(file.file_name().unwrap_or_default()));
     let path = pathdiff::diff_paths(&file, new).unwrap_or(file);
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
@@ -94,17 +94,18 @@ impl Graph {
     /// Replaces the [folder](Self::folder), and rewrites its paths to lead to the same files from
     /// there. Call it before saving into another folder.
     pub fn move_to(&mut self, folder: impl AsRef<Path>) -> Result<()> {
-        let (old, new) = (real(self.folder())?, real(folder.as_ref())?);
+        let source = self.files.source().clone();
+        let (old, new) = (real(&source, self.folder())?, real(&source, folder.as_ref())?);
         if old == new {
             return Ok(());
         }
-        let path = |path: &str| seen_from(&new, &old, path);
+        let path = |path: &str| seen_from(&source, &new, &old, path);
         let mut moved = self.clone();
         Repath::new(&path, false).graph(&mut moved)?;
         moved.set_folder(&new);
         let mut pairs = self.paths().into_iter().zip(moved.paths());
         match pairs.find(|(before, after)| {
-            before == after && old.join(before).exists() && !new.join(after).exists()
+            before == after && source.exists(&old.join(before)) && !source.exists(&new.join(after))
         }) {
             Some((path, _)) => Err(Error::invalid(format!(
                 "a primitive reads {path:?}, which is not in {}; copy it there first",
@@ -128,12 +129,14 @@ impl Graph {
         if targets.iter().all(|&slot| !self.schema_at(slot).is_path) {
             return Ok(());
         }
-        let (old, new, mut value) = (real(folder)?, real(self.folder())?, self.get(address)?);
+        let source = self.files.source().clone();
+        let (old, new) = (real(&source, folder)?, real(&source, self.folder())?);
+        let mut value = self.get(address)?;
         if old == new {
             return Ok(());
         }
         self.refuse_half_path(address.trim_start_matches('$'), targets)?;
-        Repath::new(&|path| seen_from(&new, &old, path), false).value(true, &mut value);
+        Repath::new(&|path| seen_from(&source, &new, &old, path), false).value(true, &mut value);
         self.set(address, value)
     }
 

@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::format::Format;
 use super::{Decoding, Raster, RawSize, Sidecar};
-use crate::file::{Stamp, cannot_read, open_regular};
-use crate::{Digest, Result};
+use crate::file::{FileSource, OpenFile, Stamp, cannot_read};
+use crate::{Digest, Error, Result};
 
 /// The pixels of one file's bytes, for each way in which they have been decoded.
 ///
@@ -21,7 +21,10 @@ type Decoded = Mutex<FxHashMap<Decoding, Arc<Raster>>>;
 
 /// The files that one graph and its clones have read.
 #[derive(Default)]
-pub(crate) struct ImageFiles(Mutex<FxHashMap<(PathBuf, RawSize), Entry>>);
+pub(crate) struct ImageFiles {
+    source: FileSource,
+    entries: Mutex<FxHashMap<(PathBuf, RawSize), Entry>>,
+}
 
 #[derive(Clone)]
 struct Entry {
@@ -29,11 +32,17 @@ struct Entry {
     digest: Digest,
     decoded: Arc<Decoded>,
     sidecar: Option<Sidecar>,
+    /// What a callback gave to be hashed, until it is decoded.
+    kept: Arc<Mutex<Option<OpenFile>>>,
 }
 
 impl ImageFiles {
+    pub fn new(source: FileSource) -> Self {
+        Self { source, entries: Mutex::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.0.lock().is_empty()
+        self.entries.lock().is_empty()
     }
 
     pub fn digest(&self, path: PathBuf, size: RawSize) -> Result<Digest> {
@@ -47,45 +56,65 @@ impl ImageFiles {
     pub fn raster(&self, path: PathBuf, decoding: Decoding, exec: &Exec) -> Result<Arc<Raster>> {
         let (entry, decoding) = (self.entry(path.clone(), decoding.raw_size)?, decoding.of(&path));
         let mut decoded = entry.decoded.lock();
+        let kept = entry.kept.lock().take();
         if let Some(raster) = decoded.get(&decoding) {
             return Ok(Arc::clone(raster));
         }
-        let raster = decode(&path, decoding, exec).map_err(|error| error.in_file(&path))?;
+        let file = kept.map_or_else(|| self.reopen(&path, decoding.raw_size, entry.digest), Ok);
+        let raster = file.and_then(|file| decode(file, decoding, exec));
+        let raster = raster.map_err(|error| error.in_file(&path))?;
         Ok(Arc::clone(decoded.entry(decoding).or_insert(Arc::new(raster))))
+    }
+
+    /// Other graphs share what is decoded under this digest, so a callback is held to its bytes.
+    fn reopen(&self, path: &Path, size: RawSize, digest: Digest) -> Result<OpenFile> {
+        let file = self.source.open(path)?;
+        if !self.source.is_disk() && hash(&file, size)? != digest {
+            return Err(Error::invalid(
+                "the host gave other bytes for it than before; load the graph or world again",
+            ));
+        }
+        Ok(file)
     }
 
     /// Looks again at files that may have changed. Those whose bytes have not keep their pixels.
     pub fn refresh(&self) {
-        self.0.lock().retain(|(path, size), entry| {
+        self.entries.lock().retain(|(path, size), entry| {
             let now = Stamp::of(path);
-            entry.sidecar = Sidecar::beside(path);
+            entry.sidecar = Sidecar::beside(&self.source, path);
             (now.is_some() && now == entry.stamp)
-                || Entry::read(path, *size).map(|fresh| *entry = fresh).is_ok()
+                || Entry::read(&self.source, path, *size).map(|fresh| *entry = fresh).is_ok()
         });
     }
 
     fn entry(&self, path: PathBuf, size: RawSize) -> Result<Entry> {
-        let (mut entries, key) = (self.0.lock(), (path, size));
+        let (mut entries, key) = (self.entries.lock(), (path, size));
         if let Some(entry) = entries.get(&key) {
             return Ok(entry.clone());
         }
-        let entry = Entry::read(&key.0, size).map_err(|error| error.in_file(&key.0))?;
+        let entry = Entry::read(&self.source, &key.0, size).map_err(|it| it.in_file(&key.0))?;
         entries.insert(key, entry.clone());
         Ok(entry)
     }
 }
 
 impl Entry {
-    fn read(path: &Path, size: RawSize) -> Result<Self> {
-        let mut file = BufReader::new(open_regular(path)?);
-        let stamp = Stamp::new(&file.get_ref().metadata().map_err(cannot_read)?);
-        let format = Format::of(file.fill_buf().map_err(cannot_read)?);
-        let mut hasher = Xxh3::with_seed(format.map_or(0, Format::revision));
-        hasher.update(size.map(u64::to_le_bytes).as_flattened());
-        std::io::copy(&mut file, &mut hasher).map_err(cannot_read)?;
-        let digest = Digest(hasher.digest128());
-        Ok(Self { stamp, digest, decoded: shared(digest), sidecar: Sidecar::beside(path) })
+    fn read(source: &FileSource, path: &Path, size: RawSize) -> Result<Self> {
+        let file = source.open(path)?;
+        let (stamp, digest) = (file.stamp, hash(&file, size)?);
+        let kept = Arc::new(Mutex::new(Some(file).filter(|_| !source.is_disk())));
+        let sidecar = Sidecar::beside(source, path);
+        Ok(Self { stamp, digest, decoded: shared(digest), sidecar, kept })
     }
+}
+
+fn hash(file: &OpenFile, size: RawSize) -> Result<Digest> {
+    let mut file = BufReader::new(file.at(0).map_err(cannot_read)?);
+    let format = Format::of(file.fill_buf().map_err(cannot_read)?);
+    let mut hasher = Xxh3::with_seed(format.map_or(0, Format::revision));
+    hasher.update(size.map(u64::to_le_bytes).as_flattened());
+    std::io::copy(&mut file, &mut hasher).map_err(cannot_read)?;
+    Ok(Digest(hasher.digest128()))
 }
 
 /// Graphs that read the same bytes, as the levels of a world do, share one set of pixels.
@@ -104,8 +133,8 @@ fn shared(digest: Digest) -> Arc<Decoded> {
 use super::decode::decode;
 
 #[cfg(not(feature = "io"))]
-fn decode(_: &Path, _: Decoding, _: &Exec) -> Result<Raster> {
-    Err(crate::Error::invalid(
+fn decode(_: OpenFile, _: Decoding, _: &Exec) -> Result<Raster> {
+    Err(Error::invalid(
         "reading images needs the cargo feature \"io\"; or supply the pixels with Graph::set_image",
     ))
 }

@@ -20,6 +20,8 @@ mod tests;
 mod tiles;
 
 pub(crate) use band::{Band, Channel, Reading, Values};
+#[cfg(feature = "io")]
+pub(crate) use decode::decode;
 pub(crate) use decoding::{ByteOrder, Decoding, RawFormat, RawSize};
 pub(crate) use files::ImageFiles;
 pub use pixels::Image;

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::file::open_regular;
+use crate::file::FileSource;
 
 /// More than the statistics of a few bands take.
 const MOST_XML_BYTES: u64 = 1 << 20;
@@ -17,11 +17,12 @@ pub(crate) enum Sidecar {
 }
 
 impl Sidecar {
-    pub(super) fn beside(image: &Path) -> Option<Self> {
-        if image.with_added_extension(Self::Mask.extension()).is_file() {
+    pub(super) fn beside(source: &FileSource, image: &Path) -> Option<Self> {
+        let mask = image.with_added_extension(Self::Mask.extension());
+        if source.open(&mask).is_ok() {
             return Some(Self::Mask);
         }
-        let file = open_regular(&image.with_added_extension(Self::Scale.extension())).ok()?;
+        let file = source.open(&image.with_added_extension(Self::Scale.extension())).ok()?;
         let mut xml = Vec::new();
         file.take(MOST_XML_BYTES).read_to_end(&mut xml).ok()?;
         let xml = String::from_utf8_lossy(&xml);

@@ -1,6 +1,8 @@
-//! Reading geometries and models from files.
+//! Reading geometries, models and images from files.
 
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::Vec3;
 use pcg_scheduler::FloatMode;
@@ -10,14 +12,38 @@ use super::gltf::{self, Wanted};
 use super::model::bounds;
 use super::model_folder::ModelFolder;
 use super::{Importer, Model, Part, obj, table};
-use crate::file::extension_of;
-use crate::{Error, Geometry, Result, Warning};
+use crate::file::{OpenFile, extension_of};
+use crate::image::{Decoding, decode};
+use crate::{Error, Geometry, Image, Result, Warning};
 
 impl Geometry {
     /// Reads a file by its extension: a mesh or lines from `.glb`, `.gltf` or `.obj`, or points from
     /// `.csv`, `.tsv` or `.parquet`. It needs the cargo feature `io`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Importer::new().geometry(path)
+    }
+
+    /// [`load`](Self::load), for the bytes of a file with this name, such as `"roads.csv"`. A glTF
+    /// whose buffers are files of their own needs [`Importer::files`].
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        let own = Path::new(name).file_name().unwrap_or_default().to_owned();
+        let (path, bytes) = (PathBuf::from(&own), Arc::<[u8]>::from(bytes));
+        let read = move |asked: &str| match own == asked {
+            true => Ok(Arc::clone(&bytes)),
+            false => Err(io::Error::new(
+                io::ErrorKind::NotFound,
+                "only one file's bytes were given; use Importer::files",
+            )),
+        };
+        Importer::new().files(read).geometry(path)
+    }
+}
+
+impl Image {
+    /// Decodes the bytes of a PNG, TIFF, EXR or JPEG file, as a `sampleImage` node does by default: a
+    /// PNG's palette becomes its colours. It needs the cargo feature `io`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Importer::new().decode(OpenFile::in_memory(bytes.to_vec()))
     }
 }
 
@@ -46,6 +72,17 @@ impl Model {
 }
 
 impl Importer {
+    /// [`Image::from_bytes`], for a file and with these settings.
+    pub fn image(&self, path: impl AsRef<Path>) -> Result<Image> {
+        let path = path.as_ref();
+        self.source.open(path).and_then(|file| self.decode(file)).map_err(|it| it.in_file(path))
+    }
+
+    fn decode(&self, file: OpenFile) -> Result<Image> {
+        let _mode = FloatMode::standard();
+        Ok(Image::of(Arc::new(decode(file, Decoding::default(), &self.exec())?)))
+    }
+
     /// [`Model::load`], with these settings.
     pub fn model(&self, path: impl AsRef<Path>) -> Result<Model> {
         let (path, _mode) = (path.as_ref(), FloatMode::standard());

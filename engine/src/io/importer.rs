@@ -6,11 +6,14 @@ use std::sync::Arc;
 use pcg_kernels::{Budget, Exec};
 use pcg_scheduler::FloatMode;
 
-use crate::named_files::GeometryReader;
+use crate::file::FileSource;
+use crate::graph::Loader;
+use crate::named_files::{GeometryReader, NamedFiles};
 use crate::world::Blueprint;
 use crate::{Engine, Error, Geometry, Graph, Limits, Registry, Result};
 
-/// Reads meshes, tables and models, and refuses one that is too large before making room for it.
+/// Reads files from the disk or [from the host](Self::files), and refuses one that is too large before
+/// making room for it.
 ///
 /// [`Graph::bind_file`] and the `load` functions use the default one. To read within an engine's
 /// limits, start with [`Engine::importer`].
@@ -18,6 +21,7 @@ use crate::{Engine, Error, Geometry, Graph, Limits, Registry, Result};
 pub struct Importer {
     pub(super) limits: Limits,
     pub(super) outside_files: bool,
+    pub(super) source: FileSource,
     /// What it has read stays on this, so that many files cannot add up to too much.
     budget: Budget,
 }
@@ -40,6 +44,23 @@ impl Importer {
         Self { outside_files, ..self }
     }
 
+    /// Takes every file from `read` instead of the disk, as do the graphs and worlds that it loads.
+    ///
+    /// `read` gets a relative path with `/` between its names, none of which is `.` or `..`. It must
+    /// answer [`NotFound`](std::io::ErrorKind::NotFound) for a file that it lacks, since some that it
+    /// is asked for need not exist.
+    ///
+    /// It is called on any thread, when a file is first needed: for an image, a mesh or a table that
+    /// a node names, that is during a cook, which waits for it. It must not itself cook, or wait for
+    /// the engine's threads. What was read is kept, so load again to see files that have changed.
+    #[must_use]
+    pub fn files<B: AsRef<[u8]> + Send + Sync + 'static>(
+        self,
+        read: impl Fn(&str) -> std::io::Result<B> + Send + Sync + 'static,
+    ) -> Self {
+        Self { source: FileSource::callback(read), ..self }
+    }
+
     /// [`Geometry::load`], with these settings.
     pub fn geometry(&self, path: impl AsRef<Path>) -> Result<Geometry> {
         Ok(self.read(path.as_ref())?.0)
@@ -60,11 +81,20 @@ impl Importer {
         GeometryReader(Arc::new(move |path| importer.read(path)))
     }
 
-    /// The same graph, with these settings for the files that its `dataInput` nodes name.
+    /// The same graph, with these settings for the files that its `dataInput` nodes name. If the
+    /// importer has [files](Self::files) of its own, the graph takes those, its images too.
     #[must_use]
     pub fn graph(&self, mut graph: Graph) -> Graph {
-        graph.read_inputs_with(self.reader());
+        let source = if self.source.is_disk() { graph.files.source() } else { &self.source };
+        let importer = Self { source: source.clone(), ..self.clone() };
+        graph.read_files_with(importer.source.clone(), importer.reader());
         graph
+    }
+
+    /// [`Registry::load`], with these settings for the graph and the files that it names.
+    pub fn load_graph(&self, registry: &Registry, path: impl AsRef<Path>) -> Result<Graph> {
+        let files = NamedFiles::new(self.source.clone(), self.reader());
+        Loader::new(registry).file(path.as_ref(), files)
     }
 
     /// [`Graph::bind_file`], with these settings.
@@ -74,7 +104,7 @@ impl Importer {
 
     /// [`Registry::load_world`], with these settings for the levels' inputs and their graphs'.
     pub fn world(&self, registry: &Registry, path: impl AsRef<Path>) -> Result<Blueprint> {
-        Blueprint::read(registry, path.as_ref(), self.reader())
+        Blueprint::read(registry, path.as_ref(), self.source.clone(), self.reader())
     }
 
     /// [`Blueprint::with_input`], with these settings.
@@ -106,8 +136,9 @@ impl Importer {
     /// The bytes of a regular file.
     #[cfg(feature = "io")]
     pub(super) fn read_whole(&self, path: &Path) -> Result<Vec<u8>> {
-        self.admit_bytes(path.metadata().map_err(crate::file::cannot_read)?.len() as f64)?;
-        crate::file::read_whole(path)
+        let file = self.source.open(path)?;
+        self.admit_bytes(file.len as f64)?;
+        file.into_bytes()
     }
 }
 
@@ -136,6 +167,14 @@ impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Registry::builtin().load_world(path)
+    }
+
+    /// [`load`](Self::load), with every file taken from `read`, as [`Importer::files`] describes.
+    pub fn load_from<B: AsRef<[u8]> + Send + Sync + 'static>(
+        path: impl AsRef<Path>,
+        read: impl Fn(&str) -> std::io::Result<B> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        Importer::new().files(read).world(&Registry::builtin(), path)
     }
 
     /// The same world with a file [bound](Graph::bind_file) in every level that has a `dataInput`

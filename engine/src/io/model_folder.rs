@@ -9,7 +9,7 @@ use pcg_kernels::Exec;
 
 use super::Importer;
 use crate::error::shortened;
-use crate::file::{cannot_read, folder_of, read_whole};
+use crate::file::{FileSource, folder_of};
 use crate::{Error, Result};
 
 /// A file is held as bytes, as text, and as what was parsed or decoded from that.
@@ -19,6 +19,7 @@ const COPIES: f64 = 3.0;
 pub(super) struct ModelFolder<'a> {
     /// For the importer's limits.
     pub exec: Exec<'a>,
+    source: &'a FileSource,
     outside_files: bool,
     model: &'a Path,
     bytes_held: Cell<f64>,
@@ -30,6 +31,7 @@ impl<'a> ModelFolder<'a> {
     pub fn new(model: &'a Path, importer: &'a Importer) -> Self {
         Self {
             exec: importer.exec(),
+            source: &importer.source,
             outside_files: importer.outside_files,
             model,
             bytes_held: Cell::new(0.0),
@@ -61,8 +63,9 @@ impl<'a> ModelFolder<'a> {
     }
 
     fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
-        self.hold(path.metadata().map_err(cannot_read)?.len() as f64 * COPIES)?;
-        read_whole(path)
+        let file = self.source.open(path)?;
+        self.hold(file.len as f64 * COPIES)?;
+        file.into_bytes()
     }
 
     fn resolve(&self, name: &str) -> Result<PathBuf> {
@@ -70,12 +73,12 @@ impl<'a> ModelFolder<'a> {
         if self.outside_files {
             return Ok(if is_absolute(name) { name.into() } else { named_folder.join(name) });
         }
-        let folder = named_folder.canonicalize().map_err(cannot_read)?;
-        let named_folder = std::path::absolute(named_folder).map_err(cannot_read)?;
+        let folder = self.source.canonical(&named_folder)?;
+        let named_folder = self.source.anchored(&named_folder)?;
         // The name is judged first, so that nothing outside is touched, nor its existence told.
         let path = without_dots(&if is_absolute(name) { name.into() } else { folder.join(name) });
         if path.starts_with(&folder) || path.starts_with(without_dots(&named_folder)) {
-            let target = path.canonicalize().map_err(cannot_read)?;
+            let target = self.source.canonical(&path)?;
             if target.starts_with(&folder) {
                 return Ok(target);
             }
@@ -95,7 +98,9 @@ fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {
-            Component::ParentDir => _ = plain.pop(),
+            Component::ParentDir if plain.file_name().is_some() || plain.has_root() => {
+                _ = plain.pop();
+            }
             _ => plain.push(component),
         }
     }

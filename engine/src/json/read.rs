@@ -13,6 +13,7 @@ use super::locate::offset_of;
 use super::{Json, Mark};
 use crate::ceilings::{JSON_DEPTH, TEXT_BYTES, deeper};
 use crate::error::line_and_column;
+use crate::file::{FileSource, cannot_read};
 use crate::{Error, ErrorKind, Result};
 
 /// Parses `text` and hands the tree to `interpret`. An error from either gets a line and column.
@@ -25,7 +26,7 @@ pub(crate) fn read<T>(text: &str, interpret: impl FnOnce(&Json) -> Result<T>) ->
 
 /// [`read`] for a file, whose name an error also gets.
 pub(crate) fn read_file<T>(path: &Path, interpret: impl FnOnce(&Json) -> Result<T>) -> Result<T> {
-    Source::open(path)?.read(interpret)
+    Source::open(&FileSource::default(), path)?.read(interpret)
 }
 
 /// A file's text, kept to find the place of a fault that shows only later.
@@ -41,8 +42,8 @@ impl fmt::Debug for Source {
 }
 
 impl Source {
-    pub fn open(path: &Path) -> Result<Self> {
-        let text = file_text(path).map_err(|error| error.in_file(path))?;
+    pub fn open(files: &FileSource, path: &Path) -> Result<Self> {
+        let text = file_text(files, path).map_err(|error| error.in_file(path))?;
         Ok(Self { path: path.to_owned(), text })
     }
 
@@ -68,11 +69,14 @@ pub(crate) fn is_comment(text: &str) -> bool {
     text.starts_with("//") || text.starts_with("/*")
 }
 
-fn file_text(path: &Path) -> Result<String> {
+fn file_text(files: &FileSource, path: &Path) -> Result<String> {
+    // A document may come through a pipe.
+    let file: Box<dyn Read> = match files.is_disk() {
+        true => Box::new(File::open(path).map_err(cannot_read)?),
+        false => Box::new(files.open(path)?),
+    };
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(TEXT_BYTES.most as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot read the file: {cause}")))?;
+    file.take(TEXT_BYTES.most as u64 + 1).read_to_end(&mut bytes).map_err(cannot_read)?;
     TEXT_BYTES.check(bytes.len())?;
     String::from_utf8(bytes).map_err(|fault| match fault.as_bytes() {
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::data::digest;
-use crate::file::Stamp;
+use crate::file::{FileSource, Stamp};
 use crate::{Digest, Geometry, Item, Result};
 
 /// Gives a file's geometry, and the other files that it took to read it.
@@ -22,6 +22,8 @@ pub(crate) struct GeometryReader(pub Arc<Read>);
 #[derive(Default)]
 pub(super) struct Geometries {
     reader: OnceLock<GeometryReader>,
+    /// The reader's.
+    source: FileSource,
     has_read: AtomicBool,
     /// Reading is serial, so a thread that waits on this lock never keeps the reader from finishing.
     entries: Mutex<FxHashMap<PathBuf, Arc<Entry>>>,
@@ -34,8 +36,8 @@ pub(super) struct Entry {
 }
 
 impl Geometries {
-    pub fn new(reader: GeometryReader) -> Self {
-        Self { reader: reader.into(), ..Self::default() }
+    pub fn new(reader: GeometryReader, source: FileSource) -> Self {
+        Self { reader: reader.into(), source, ..Self::default() }
     }
 
     /// Whether any was ever read. A result can outlive the entry that it was made from.
@@ -56,10 +58,11 @@ impl Geometries {
             return Ok(Arc::clone(entry));
         }
         // Taken first, so that a write during the reading shows as a change.
-        let own = (path.clone(), Stamp::of(&path));
+        let stamped =
+            |path: &PathBuf| self.source.is_disk().then(|| (path.clone(), Stamp::of(path)));
+        let own = stamped(&path);
         let (geometry, others) = self.reader.get_or_init(GeometryReader::default).0(&path)?;
-        let stamps = others.into_iter().map(|other| (other.clone(), Stamp::of(&other)));
-        let stamps = stamps.chain([own]).collect();
+        let stamps = others.iter().filter_map(stamped).chain(own).collect();
         let entry = Arc::new(Entry { item: geometry.into(), digest: OnceLock::new(), stamps });
         self.has_read.store(true, Ordering::Relaxed);
         entries.insert(path, Arc::clone(&entry));

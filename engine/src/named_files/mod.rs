@@ -7,11 +7,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use pcg_kernels::Exec;
+use rustc_hash::FxHashSet;
 
 use self::geometries::Geometries;
 pub(crate) use self::geometries::GeometryReader;
-use crate::file::folder_of;
+use crate::file::FileSource;
 use crate::image::{Decoding, Image, ImageFiles, Raster, RawSize, Sidecar};
 use crate::{Digest, Error, Item, Result};
 
@@ -19,14 +21,23 @@ use crate::{Digest, Error, Item, Result};
 pub(crate) struct NamedFiles {
     pub folder: PathBuf,
     pub supplied: BTreeMap<String, Image>,
+    source: FileSource,
+    /// The files that a callback is known to have.
+    found: Arc<Mutex<FxHashSet<PathBuf>>>,
     images: Arc<ImageFiles>,
     geometries: Arc<Geometries>,
 }
 
 impl NamedFiles {
-    /// Those in the folder of this graph file or world file.
-    pub fn beside(file: &Path) -> Self {
-        Self { folder: folder_of(file).to_owned(), ..Self::default() }
+    /// `reader` reads from `source`.
+    pub fn new(source: FileSource, reader: GeometryReader) -> Self {
+        let mut files = Self::default();
+        files.read_with(source, reader);
+        files
+    }
+
+    pub fn source(&self) -> &FileSource {
+        &self.source
     }
 
     pub fn raster(&self, path: &str, decoding: Decoding, exec: &Exec) -> Result<Arc<Raster>> {
@@ -49,17 +60,31 @@ impl NamedFiles {
 
     /// The file that a path names, if there is none and the host has not supplied its pixels.
     pub fn missing(&self, path: &str) -> Option<PathBuf> {
-        Some(self.folder.join(path)).filter(|it| !self.supplied.contains_key(path) && !it.exists())
+        Some(self.folder.join(path)).filter(|it| !self.supplied.contains_key(path) && !self.has(it))
+    }
+
+    fn has(&self, file: &Path) -> bool {
+        if self.found.lock().contains(file) {
+            return true;
+        }
+        let exists = self.source.exists(file);
+        if exists && !self.source.is_disk() {
+            self.found.lock().insert(file.to_owned());
+        }
+        exists
     }
 
     pub fn has_read_files(&self) -> bool {
         !self.images.is_empty() || self.geometries.has_read()
     }
 
-    /// Notices files that have changed. Until then, every cook sees them as they first were.
+    /// Notices files that have changed. Until then, every cook sees them as they first were. A
+    /// callback's files never change.
     pub fn refresh(&self) {
-        self.images.refresh();
-        self.geometries.refresh();
+        if self.source.is_disk() {
+            self.images.refresh();
+            self.geometries.refresh();
+        }
     }
 
     /// The content of an image, for a key.
@@ -79,8 +104,13 @@ impl NamedFiles {
         Ok(self.geometries.entry(self.folder.join(path))?.digest())
     }
 
-    pub fn read_geometries_with(&mut self, reader: GeometryReader) {
-        self.geometries = Arc::new(Geometries::new(reader));
+    /// Chooses where files come from, and how meshes and tables are read from there.
+    pub fn read_with(&mut self, source: FileSource, reader: GeometryReader) {
+        if !(source.is_disk() && self.source.is_disk()) {
+            (self.images, self.found) = (Arc::new(ImageFiles::new(source.clone())), Arc::default());
+        }
+        self.geometries = Arc::new(Geometries::new(reader, source.clone()));
+        self.source = source;
     }
 
     fn file(&self, path: &str) -> Result<PathBuf> {

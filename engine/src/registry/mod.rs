@@ -12,6 +12,7 @@ pub use primitive::Primitive;
 use smol_str::SmolStr;
 
 use crate::graph::Loader;
+use crate::named_files::NamedFiles;
 use crate::{Error, Graph, NodeType, Result, json, primitives};
 
 /// The node types and primitives that graphs may name. Cloning shares them.
@@ -36,7 +37,7 @@ impl Registry {
 
     /// Reads a graph file, and those that its wrappers name.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Graph> {
-        Loader::new(self).file(path.as_ref())
+        Loader::new(self).file(path.as_ref(), NamedFiles::default())
     }
 
     /// Reads a graph from the text of a graph file. Its paths are relative to the working directory.

@@ -12,17 +12,25 @@ use super::crop::Crop;
 use super::keys::{self, MODES, ORIGINS, Origin, SPACES, UNBOUNDED, closed};
 use super::settings::Setting;
 use super::{Bind, Blueprint, CellMode, Level, LevelBuilder, WorldParam};
-use crate::file::cannot_read;
+use crate::file::FileSource;
+use crate::graph::Loader;
 use crate::json::{self, Json, Object, Shape};
-use crate::named_files::GeometryReader;
+use crate::named_files::{GeometryReader, NamedFiles};
 use crate::param::Bounds;
 use crate::{Error, Graph, Item, Meta, Param, Registry, Result};
 
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
-    pub(crate) fn read(registry: &Registry, path: &Path, input: GeometryReader) -> Result<Self> {
-        let source = Arc::new(json::Source::open(path)?);
-        let reader = Reader { registry, input, source, folder: path.parent().unwrap_or(path) };
+    pub(crate) fn read(
+        registry: &Registry,
+        path: &Path,
+        files: FileSource,
+        input: GeometryReader,
+    ) -> Result<Self> {
+        let source = Arc::new(json::Source::open(&files, path)?);
+        let files = NamedFiles::new(files, input.clone());
+        let reader =
+            Reader { registry, files, input, source, folder: path.parent().unwrap_or(path) };
         reader.source.read(|json| reader.world(json)).map_err(Error::in_world)
     }
 
@@ -43,6 +51,7 @@ impl Blueprint {
 
 struct Reader<'a> {
     registry: &'a Registry,
+    files: NamedFiles,
     input: GeometryReader,
     source: Arc<json::Source>,
     /// What paths in the file are relative to.
@@ -111,7 +120,7 @@ impl Reader<'_> {
             files,
             binds,
             space: level.optional("space", |it| it.choice("space", &SPACES))?.unwrap_or_default(),
-            folder: Some(std::path::absolute(self.folder.join(".")).map_err(cannot_read)?),
+            folder: Some(self.files.source().anchored(&self.folder.join("."))?),
             note: level.optional("note", Json::text)?.cloned(),
             path: level.optional("path", |path| {
                 let path = closed(path, keys::PATH)?;
@@ -168,9 +177,12 @@ impl Reader<'_> {
     }
 
     fn graph(&self, path: &Path) -> Result<Graph> {
-        let mut graph = self.registry.load(path).map_err(Error::named_here)?;
-        graph.read_inputs_with(self.input.clone());
-        Ok(graph)
+        // On disk each level notices changes by itself. A callback's files are read once for all.
+        let files = match self.files.source().is_disk() {
+            true => NamedFiles::new(FileSource::default(), self.input.clone()),
+            false => self.files.clone(),
+        };
+        Loader::new(self.registry).file(path, files).map_err(Error::named_here)
     }
 }
 

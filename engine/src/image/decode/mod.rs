@@ -13,7 +13,6 @@ mod words;
 
 use std::fmt::Display;
 use std::io::BufRead;
-use std::path::Path;
 
 use bytemuck::Pod;
 use pcg_kernels::Exec;
@@ -23,7 +22,7 @@ use self::source::Source;
 use super::format::Format;
 use super::raster::Samples;
 use super::{Decoding, Raster, RawFormat};
-use crate::file::cannot_read;
+use crate::file::{OpenFile, cannot_read};
 use crate::panics::silenced;
 use crate::{Error, ErrorKind, Result};
 
@@ -34,8 +33,8 @@ const MOST_BYTES: u64 = 4 << 30;
 const DEFLATE_RATIO: u64 = 1032;
 
 /// Decodes on the calling thread alone.
-pub(super) fn decode(path: &Path, decoding: Decoding, exec: &Exec) -> Result<Raster> {
-    let source = Source::open(path, exec)?;
+pub(crate) fn decode(file: OpenFile, decoding: Decoding, exec: &Exec) -> Result<Raster> {
+    let source = Source::new(file, exec);
     let raster = silenced(|| by_format(source, decoding, exec));
     // A cancelled source looks damaged to its decoder.
     exec.check()?;

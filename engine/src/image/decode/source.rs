@@ -1,28 +1,23 @@
 //! The file that a decoder reads.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
 
 use pcg_kernels::Exec;
 
-use crate::Result;
-use crate::file::{cannot_read, open_regular};
+use crate::file::OpenFile;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// A file that cannot be read once the cook is cancelled, which stops any decoder.
 pub(super) struct Source<'a> {
-    file: BufReader<File>,
+    file: BufReader<OpenFile>,
     exec: &'a Exec<'a>,
     pub len: u64,
 }
 
 impl<'a> Source<'a> {
-    pub fn open(path: &Path, exec: &'a Exec<'a>) -> Result<Self> {
-        let file = open_regular(path)?;
-        let len = file.metadata().map_err(cannot_read)?.len();
-        Ok(Self { file: BufReader::with_capacity(BUFFER_BYTES, file), exec, len })
+    pub fn new(file: OpenFile, exec: &'a Exec<'a>) -> Self {
+        Self { len: file.len, file: BufReader::with_capacity(BUFFER_BYTES, file), exec }
     }
 
     fn check(&self) -> io::Result<()> {

@@ -8,6 +8,7 @@ mod fingerprints;
 mod geometry;
 mod mutations;
 mod order;
+mod packed;
 mod polling;
 mod refusals;
 mod seams;

@@ -4,7 +4,6 @@ mod leaves;
 mod pages;
 mod values;
 
-use std::fs::File;
 use std::path::Path;
 
 use parquet::errors::ParquetError;
@@ -16,7 +15,7 @@ use rustc_hash::FxHashMap;
 use self::leaves::{Leaf, Place};
 use super::points::points;
 use super::{COLUMN_BYTES, Cell, Header, Sheet, Stated, Value, Visit};
-use crate::file::{cannot_read, open_regular};
+use crate::file::{OpenFile, cannot_read};
 use crate::io::Importer;
 use crate::panics::silenced;
 use crate::{Error, Geometry, Result};
@@ -33,8 +32,8 @@ pub(in crate::io) fn read_parquet(path: &Path, importer: &Importer) -> Result<Ge
 
 struct Parquet<'a> {
     importer: &'a Importer,
-    file: File,
-    reader: SerializedFileReader<File>,
+    file: OpenFile,
+    reader: SerializedFileReader<OpenFile>,
     len: usize,
     leaves: Vec<Leaf>,
     headers: Vec<Header>,
@@ -46,9 +45,8 @@ struct Parquet<'a> {
 
 impl<'a> Parquet<'a> {
     fn open(path: &Path, importer: &'a Importer) -> Result<Self> {
-        let file = open_regular(path)?;
-        let reader =
-            SerializedFileReader::new(file.try_clone().map_err(cannot_read)?).map_err(fault)?;
+        let file = importer.source.open(path)?;
+        let reader = SerializedFileReader::new(file.at(0).map_err(cannot_read)?).map_err(fault)?;
         let metadata = reader.metadata();
         let leaves = leaves::all(metadata.file_metadata().schema());
         let rows =

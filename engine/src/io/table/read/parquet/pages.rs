@@ -1,7 +1,6 @@
 //! The pages of one column, each held to the limits before it is decompressed or decoded.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -11,6 +10,7 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::serialized_reader::SerializedPageReader;
 
+use crate::file::OpenFile;
 use crate::io::Importer;
 
 /// The most that a decoded value takes.
@@ -25,12 +25,12 @@ pub(super) struct Pages {
 
 impl Pages {
     pub fn new(
-        file: &File,
+        file: &OpenFile,
         chunk: &ColumnChunkMetaData,
         rows: usize,
         importer: &Importer,
     ) -> Result<Self> {
-        let stored = Stored { file: file.try_clone()?, importer: importer.clone() };
+        let stored = Stored { file: file.at(0)?, importer: importer.clone() };
         let pages = SerializedPageReader::new(Arc::new(stored), chunk, rows, None)?;
         Ok(Self { pages, importer: importer.clone(), values_left: chunk.num_values() })
     }
@@ -76,20 +76,43 @@ impl Iterator for Pages {
     }
 }
 
+impl Length for OpenFile {
+    fn len(&self) -> u64 {
+        self.len
+    }
+}
+
+impl ChunkReader for OpenFile {
+    type T = BufReader<Self>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T> {
+        Ok(BufReader::new(self.at(start)?))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
+        if start.saturating_add(length as u64) > self.len {
+            return Err(ParquetError::EOF("a page lies outside the file".into()));
+        }
+        let mut bytes = vec![0; length];
+        self.at(start)?.read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}
+
 /// The file, as the reader of pages asks for it: a stream at each header, and then the page's bytes.
 struct Stored {
-    file: File,
+    file: OpenFile,
     importer: Importer,
 }
 
 impl Length for Stored {
     fn len(&self) -> u64 {
-        self.file.len()
+        self.file.len
     }
 }
 
 impl ChunkReader for Stored {
-    type T = BufReader<File>;
+    type T = BufReader<OpenFile>;
 
     fn get_read(&self, start: u64) -> Result<Self::T> {
         let mut header = self.file.get_read(start)?;
@@ -98,9 +121,6 @@ impl ChunkReader for Stored {
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
-        if start.saturating_add(length as u64) > self.len() {
-            return Err(ParquetError::EOF("a page lies outside the file".into()));
-        }
         self.file.get_bytes(start, length)
     }
 }

@@ -1,10 +1,13 @@
 //! Reading a file, and writing one whole or not at all.
 
+mod source;
+
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+pub(crate) use self::source::{FileSource, OpenFile};
 use crate::{Error, ErrorKind, Result};
 
 /// How the name of a file starts while it is being written. A killed process leaves one behind.
@@ -106,9 +109,7 @@ pub(crate) fn open_regular(path: &Path) -> Result<File> {
 /// The bytes of a regular file.
 #[cfg(feature = "io")]
 pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    io::Read::read_to_end(&mut open_regular(path)?, &mut bytes).map_err(cannot_read)?;
-    Ok(bytes)
+    FileSource::default().read(path)
 }
 
 pub(crate) fn cannot_read(cause: io::Error) -> Error {
