@@ -28,12 +28,13 @@ pub(super) struct Earlier {
 
 impl Earlier {
     /// Keeps the records that `concern` this bake. A file that has a manifest's name, but is not a
-    /// bake's, is refused.
-    pub fn read(root: &Path, concerns: &dyn Fn(&Record) -> bool) -> Result<Self> {
-        let mut listings: Vec<_> = file_names(root)?.filter_map(|it| Listing::named(&it)).collect();
+    /// bake's, is refused. The records are kept in a temporary file in `scratch`.
+    pub fn read(root: &Path, scratch: &Path, concerns: &dyn Fn(&Record) -> bool) -> Result<Self> {
+        let names = root.exists().then(|| file_names(root)).transpose()?.into_iter().flatten();
+        let mut listings: Vec<_> = names.filter_map(|it| Listing::named(&it)).collect();
         listings.sort_unstable();
         let (mut damaged, mut headers, mut gaps) = (Vec::new(), Vec::new(), Gaps::default());
-        let (mut records, mut written) = (RecordWriter::new(root)?, Ok(()));
+        let (mut records, mut written) = (RecordWriter::new(scratch)?, Ok(()));
         let mut keep = |record: Record| {
             if written.is_ok() && concerns(&record) {
                 written = records.push(&record);
@@ -72,6 +73,11 @@ impl Earlier {
         }
         let records = written.and_then(|()| records.finish()).map_err(|it| it.in_file(root))?;
         Ok(Self { listings, damaged, headers, records, gaps })
+    }
+
+    /// The header of the last bake that was finished.
+    pub fn whole(&self) -> Option<&Header> {
+        self.headers.iter().find(|(shard, _)| *shard == Shard::WHOLE).map(|(_, header)| header)
     }
 
     pub fn is_complete(&self, listing: Listing) -> bool {

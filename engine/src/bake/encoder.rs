@@ -1,18 +1,17 @@
 //! From a cell to the bytes of its files.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3Swizzles};
 use parking_lot::Mutex;
 
-use super::header::Header;
 use super::names::{cell_prefix, stem};
 use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
 use super::warnings::{CellWarnings, Tallies};
 use crate::ceilings::deeper;
 use crate::io::{Exporter, Format, Table, duplicate_ids, tile_normals};
-use crate::world::{Blueprint, CellContext, CellCooker, CellMode};
+use crate::world::{Basis, Blueprint, CellContext, CellCooker, CellMode};
 use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
 
 /// With this many cells for each thread, every thread has its own, and splitting one only costs.
@@ -28,13 +27,14 @@ pub(super) struct Encoded {
 ///
 /// A thread may wait here for another's cook, so the pool's threads, which steal work, never call it.
 pub(super) struct CellEncoder<'a> {
-    engine: &'a Engine,
-    blueprint: &'a Blueprint,
+    pub engine: &'a Engine,
+    pub blueprint: &'a Blueprint,
     walk: &'a Walk<'a>,
     cancel: &'a Cancel,
     denies_warnings: bool,
     /// What its cells are, or would be, written as.
     export: (&'a Exporter, Format),
+    bases: Vec<Arc<Basis>>,
     cookers: Vec<OnceLock<Result<CellCooker>>>,
     warnings: CellWarnings,
     tallies: Mutex<Tallies>,
@@ -57,6 +57,7 @@ impl<'a> CellEncoder<'a> {
             cancel,
             denies_warnings,
             export,
+            bases: (0..blueprint.levels().len()).map(|it| Basis::new(blueprint, it).into()).collect(),
             cookers,
             warnings: CellWarnings::default(),
             tallies: Mutex::default(),
@@ -118,13 +119,13 @@ impl<'a> CellEncoder<'a> {
         Ok(self.blueprint.levels()[visit.level].to_draw(self.cook(visit)?))
     }
 
-    pub fn encode(
-        &self,
-        visit: &Visit,
-        header: &Header,
-        format: Format,
-        exporter: &Exporter,
-    ) -> Result<Encoded> {
+    pub fn basis(&self, level: usize) -> &Basis {
+        &self.bases[level]
+    }
+
+    /// Its record has no key or footprint yet.
+    pub fn encode(&self, visit: &Visit) -> Result<Encoded> {
+        let (exporter, format) = self.export;
         let (cooked, cell) =
             (&self.baked(visit)?, self.cooker(visit.level)?.context(visit.coord, &[]));
         let (level, prefix) = (cell.level(), cell_prefix(cell.level().name(), &visit.coord));
@@ -133,26 +134,30 @@ impl<'a> CellEncoder<'a> {
         let (mut files, mut contents) = (Vec::new(), Vec::new());
         for (name, exporter) in parts(cooked, format, exporter) {
             let mut bytes = Vec::new();
-            let written = exporter.write(cooked, format, &mut bytes);
+            // A world that loads the cell needs what it hands down too.
+            let outputs = if format == Format::Pcg { self.cook(visit)? } else { cooked };
+            let written = exporter.write(outputs, format, &mut bytes);
             written.map_err(|it| level.blame(it.within(format_args!("cell {}", visit.coord))))?;
             files.push(Stored::of(format!("{prefix}{name}{format}"), &bytes));
             contents.push(bytes);
         }
-        let mut record = Record {
+        let record = Record {
             level: level.name().to_owned(),
             coord: visit.coord.to_vec(),
             bounds: bounds(&cell),
             content: Content::of(cooked),
             files,
             key: String::new(),
+            outdated: false,
+            footprint: None,
         };
-        record.key = header.key(&record);
         Ok(Encoded { record, contents })
     }
 
     fn cooker(&self, level: usize) -> Result<&CellCooker> {
         let prepare = || {
-            let cooker = CellCooker::prepare(self.engine, self.blueprint, level, self.cancel)?
+            let basis = Arc::clone(&self.bases[level]);
+            let cooker = CellCooker::prepare(self.engine, self.blueprint, basis, self.cancel)?
                 .leaving_tallies();
             let cells: usize = self.walk.wanted[level].iter().map(|block| block.len()).sum();
             let is_awaited = self.blueprint.readers(level).next().is_some();

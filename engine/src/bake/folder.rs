@@ -54,7 +54,7 @@ impl Folder {
             }
         }
         let reading = lock_manifests(root, shard, Access::Shared, cancel)?;
-        let earlier = Earlier::read(root, concerns)?;
+        let earlier = Earlier::read(root, root, concerns)?;
         drop(reading);
         Ok(Some(Self {
             root: root.to_owned(),
@@ -67,19 +67,21 @@ impl Folder {
         }))
     }
 
-    /// Those of the manifests that were there.
-    pub fn headers(&self) -> &[(Shard, Header)] {
-        &self.earlier.headers
+    pub fn earlier(&self) -> &Earlier {
+        &self.earlier
     }
 
     /// Counts a cell as done if an earlier record of it is this bake's, and its files are intact.
     pub fn reuse(&self, header: &Header, level: &str, place: Place) -> Result<bool> {
-        let is_right = |record: &Record| {
-            record.key == header.key(record)
-                && record.files.iter().all(|it| it.is_intact(&self.root))
-        };
-        let found = self.earlier.records.find(level, place)?.into_iter().find(is_right);
-        found.map_or(Ok(false), |record| self.count(&record, true).map(|()| true))
+        let mut records = self.earlier.records.find(level, place)?;
+        records.sort_by_key(|record| record.footprint.is_none());
+        let found = records.iter().find(|it| header.lists(it) && it.is_intact(&self.root));
+        found.map_or(Ok(false), |record| self.keep(record).map(|()| true))
+    }
+
+    /// Counts a cell as done, with the files that it has.
+    pub fn keep(&self, record: &Record) -> Result<()> {
+        self.count(record, true)
     }
 
     /// Puts a cell's files in place. One that is there, but not a bake's, must have the same bytes.

@@ -37,7 +37,7 @@ pub(super) struct Header {
 pub(super) struct LevelHeader {
     pub name: String,
     cell_mode: String,
-    cell_size: Option<f64>,
+    pub cell_size: Option<f64>,
     key: String,
     pub blocks: Vec<Block>,
 }
@@ -112,15 +112,47 @@ impl Header {
         })
     }
 
-    /// The key that a record has if this bake made it. It covers the cell's inputs, of which only the
-    /// models that the cell uses, and the rest of the record, so that a damaged one is never trusted.
+    /// Whether the other has the same cells, in the same format.
+    pub fn has_cells_of(&self, other: &Self) -> bool {
+        let cells = |header: &Self| {
+            let levels = header.levels.iter().filter(|level| !level.blocks.is_empty());
+            Vec::from_iter(levels.map(|it| LevelHeader { key: String::new(), ..it.clone() }))
+        };
+        self.format == other.format && cells(self) == cells(other)
+    }
+
+    /// The key that a record has if this bake listed it. It covers the cell's whole level and the rest
+    /// of the record, so that a damaged one is never trusted, but not the footprint, which has a seal.
     pub fn key(&self, record: &Record) -> String {
-        let Self { engine_version, format, revision, plain_nodes, models, levels, .. } = self;
+        let level = self.levels.iter().find(|it| it.name == record.level).map(|level| &level.key);
+        let bare = Record { key: String::new(), footprint: None, ..record.clone() };
+        self.digest(&format!("{level:?}"), &bare)
+    }
+
+    pub fn keyed(&self, record: Record) -> Record {
+        Record { key: self.key(&record), ..record }
+    }
+
+    /// Whether a record is this bake's own, and so right without a look at its footprint.
+    pub fn lists(&self, record: &Record) -> bool {
+        !record.outdated && record.key == self.key(record)
+    }
+
+    /// What ties a record to its footprint, in any bake with these options. `shape` is its cell's
+    /// [`Ancestry::shape`](super::lineage::Ancestry::shape).
+    pub fn seal(&self, record: &Record, shape: &str) -> String {
+        let mut bare = Record { key: String::new(), outdated: false, ..record.clone() };
+        bare.footprint.iter_mut().for_each(|footprint| footprint.seal.clear());
+        self.digest(shape, &bare)
+    }
+
+    /// Of the models, it covers only those that the cell uses.
+    fn digest(&self, level: &str, record: &Record) -> String {
+        let Self { engine_version, format, revision, plain_nodes, models, .. } = self;
         let format = if *revision == 0 { format.clone() } else { format!("{format}.{revision}") };
-        let level = levels.iter().find(|level| level.name == record.level).map(|level| &level.key);
         let models: Vec<_> = record.content.assets.keys().map(|id| models.get(id)).collect();
-        let record = Record { key: String::new(), ..record.clone() }.to_json();
-        let text = format!("{engine_version} {format} {plain_nodes} {level:?} {models:?} {record}");
+        let record = record.to_json();
+        let text = format!("{engine_version} {format} {plain_nodes} {level} {models:?} {record}");
         Digest(xxh3_128(text.as_bytes())).to_string()
     }
 }

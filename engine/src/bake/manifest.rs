@@ -103,6 +103,12 @@ pub(super) fn read(
     }
 }
 
+/// The header of a finished bake, read without its records.
+pub(super) fn header(path: &Path) -> Result<Header> {
+    let header = Header::deserialize(&members(path)?).ok().filter(Header::is_sound);
+    header.ok_or_else(|| Error::invalid("it is damaged, or no bake's; bake the whole region"))
+}
+
 fn open(path: &Path) -> Result<BufReader<File>> {
     let mut file = BufReader::new(open_regular(path)?);
     if file.fill_buf().map_err(cannot_read)?.starts_with(BYTE_ORDER_MARK) {

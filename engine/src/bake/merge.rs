@@ -11,7 +11,7 @@ use super::disk::file_names;
 use super::folder::Folder;
 use super::header::{Header, LevelHeader};
 use super::names::Listing;
-use super::{Report, Shard, stages};
+use super::{Removal, Report, Shard, stages};
 use crate::{Cancel, Engine, Error, ErrorKind, Result};
 
 /// More would bury the rest of the message.
@@ -21,6 +21,15 @@ const MOST_NAMED: usize = 1000;
 ///
 /// It checks every file. If any cell is missing or damaged, the error names it, and nothing changes.
 pub fn merge(engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
+    merge_confirming(engine, folder, |_| true)
+}
+
+/// [`merge`], which first asks as [`Bake::confirm_removal`](super::Bake::confirm_removal) does.
+pub fn merge_confirming(
+    engine: &Engine,
+    folder: impl AsRef<Path>,
+    consent: impl Fn(Removal) -> bool + Sync,
+) -> Result<Report> {
     let _mode = FloatMode::standard();
     let root = folder.as_ref();
     let refusal = |fault: String| Error::invalid(fault).in_file(root);
@@ -31,7 +40,7 @@ pub fn merge(engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
     let cancel = Cancel::new();
     let folder = Folder::open(root, Shard::WHOLE, &|_| true, &cancel)?;
     let folder = folder.ok_or_else(|| busy().in_file(root))?;
-    let header = shared_header(folder.headers()).map_err(refusal)?;
+    let header = shared_header(&folder.earlier().headers).map_err(refusal)?;
     let total = header.len();
 
     let missing = Mutex::new(Missing::default());
@@ -44,8 +53,11 @@ pub fn merge(engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
     };
     stages::run(engine.threads(), &cancel, header.cells().enumerate(), check, Ok)?;
     match missing.into_inner() {
-        Missing { count: 0, .. } => folder.finish(&header),
-        missing => Err(refusal(missing.describe(total, folder.headers()))),
+        Missing { count: 0, .. } => {
+            Removal::ask(folder.earlier(), &header, &consent).map_err(|it| it.in_file(root))?;
+            folder.finish(&header)
+        }
+        missing => Err(refusal(missing.describe(total, &folder.earlier().headers))),
     }
 }
 

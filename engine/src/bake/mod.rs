@@ -18,15 +18,18 @@
 // A `record` describes a baked cell. Records are listed in a `journal` and then in a `manifest`,
 // below its `header`, and meanwhile kept in a `record_file`. `earlier` reads the listings that are
 // there; where damage has left `gaps` in them, a bake's files are known by their `signature`.
-// A finished bake uses both to `prune`.
+// A finished bake uses both to `prune`. A `review` holds a record, and the `lineage` of footprints in
+// it, against the world as it is; a `forecast` says what came of that.
 mod block;
 mod disk;
 mod earlier;
 mod encoder;
 mod folder;
+mod forecast;
 mod gaps;
 mod header;
 mod journal;
+mod lineage;
 mod lock;
 mod manifest;
 mod merge;
@@ -36,6 +39,7 @@ mod record;
 mod record_file;
 mod region;
 mod report;
+mod review;
 mod run;
 mod shard;
 mod signature;
@@ -43,8 +47,10 @@ mod stages;
 mod walk;
 mod warnings;
 
-pub use merge::merge;
+pub use forecast::{Due, Forecast, Removal};
+pub use merge::{merge, merge_confirming};
 pub use region::Region;
 pub use report::{Progress, Report};
+pub use review::Reason;
 pub use run::Bake;
 pub use shard::Shard;

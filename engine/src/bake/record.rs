@@ -8,6 +8,7 @@ use pcg_kernels::isa::Isa;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
+use super::lineage::Lineage;
 use super::names::belongs_to_cell;
 use crate::file::open_regular;
 use crate::{Cooked, Digest, ItemKind};
@@ -23,6 +24,11 @@ pub(super) struct Record {
     pub files: Vec<Stored>,
     /// See [`Header::key`](super::header::Header::key).
     pub key: String,
+    /// A bake of another part of the region has left it as it was.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub outdated: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub footprint: Option<Lineage>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -56,6 +62,10 @@ impl Record {
     /// Whether it names only files that its cell could have.
     pub fn is_confined(&self) -> bool {
         self.files.iter().all(|file| belongs_to_cell(&file.path, &self.level, &self.coord))
+    }
+
+    pub fn is_intact(&self, folder: &Path) -> bool {
+        self.files.iter().all(|file| file.is_intact(folder))
     }
 
     pub fn names(&self, path: &str) -> bool {

@@ -1,10 +1,14 @@
 //! The part of a world to bake.
 
+use std::path::Path;
+
 use glam::DVec3;
 
 use super::block::{Block, place};
+use super::names::Listing;
+use super::{Shard, manifest};
 use crate::ceilings::BAKED_CELLS;
-use crate::world::{CellMode, Level};
+use crate::world::{Blueprint, CellMode, Level};
 use crate::{Error, Result};
 
 /// A half-open part of a world. A bake takes every cell that overlaps it.
@@ -32,6 +36,28 @@ impl Region {
         Self::new(CellMode::Path, [start, 0.0, 0.0], [end, 1.0, 1.0])
     }
 
+    /// A region with just the cells of the finished bake in a folder. It refuses one of path levels.
+    pub fn of_bake(folder: impl AsRef<Path>) -> Result<Self> {
+        let path = folder.as_ref().join(Listing::Manifest(Shard::WHOLE).file_name());
+        let header = manifest::header(&path).map_err(|error| error.in_file(&path))?;
+        let (mut min, mut max) = (DVec3::NEG_INFINITY, DVec3::INFINITY);
+        for level in &header.levels {
+            let Some((size, block)) = level.cell_size.zip(level.blocks.first()) else { continue };
+            let axes: &[usize] = match level.coord_len() {
+                1 => return Err(Error::invalid("its levels follow a path; give its arc").in_file(&path)),
+                2 => &[0, 2],
+                _ => &[0, 1, 2],
+            };
+            for &axis in axes {
+                min[axis] = min[axis].max(block.first[axis] as f64 * size);
+                max[axis] = max[axis].min((block.last[axis] as f64 + 1.0) * size);
+            }
+        }
+        let mode = if min.y.is_finite() { CellMode::Xyz } else { CellMode::Xz };
+        let or = |corner: DVec3, open| DVec3::select(corner.is_finite_mask(), corner, open).to_array();
+        Self::new(mode, or(min, DVec3::ZERO), or(max, DVec3::ONE))
+    }
+
     fn new(mode: CellMode, min: [f64; 3], max: [f64; 3]) -> Result<Self> {
         let axes = [if mode == CellMode::Path { "arc" } else { "X" }, "Y", "Z"];
         for ((axis, low), high) in axes.into_iter().zip(min).zip(max) {
@@ -42,6 +68,25 @@ impl Region {
             }
         }
         Ok(Self { mode, min: min.into(), max: max.into() })
+    }
+
+    /// Each level's cells that overlap it. It refuses to have none of the `wanted` cells of bounded levels.
+    pub(super) fn blocks_within(
+        &self,
+        blueprint: &Blueprint,
+        wanted: &[Vec<Block>],
+    ) -> Result<Vec<Vec<Block>>> {
+        let (mut all, mut meetings) = (Vec::new(), Vec::new());
+        for (level, wanted) in blueprint.levels().iter().zip(wanted) {
+            let blocks = all.push_mut(if wanted.is_empty() { Vec::new() } else { self.blocks(level)? });
+            if level.mode() != CellMode::Unbounded {
+                meetings.extend(wanted.iter().map(|block| blocks.iter().any(|it| it.meets(*block))));
+            }
+        }
+        match meetings.is_empty() || meetings.contains(&true) {
+            true => Ok(all),
+            false => Err(Error::invalid("the part to update lies outside its bake's region")),
+        }
     }
 
     /// A level's cells that overlap it, in order. Only a loop can give more than one block.

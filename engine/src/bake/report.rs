@@ -27,6 +27,8 @@ pub struct Report {
     pub cooked: usize,
     /// The cells that were already right.
     pub reused: usize,
+    /// The cells that may be out of date, and that [`Bake::only`](super::Bake::only) left so.
+    pub outdated: usize,
     /// The files of earlier bakes that this one had no use for.
     pub removed: usize,
     /// The total of points.
@@ -56,7 +58,8 @@ impl Report {
     }
 
     pub(super) fn add(&mut self, record: &Record, is_reused: bool) {
-        self.reused += usize::from(is_reused);
+        self.reused += usize::from(is_reused && !record.outdated);
+        self.outdated += usize::from(record.outdated);
         self.cooked += usize::from(!is_reused);
         self.points += record.content.points;
         self.primitives += record.content.primitives;

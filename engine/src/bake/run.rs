@@ -1,5 +1,6 @@
 //! A bake's options, and its course.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,16 +10,19 @@ use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, place};
-use super::encoder::CellEncoder;
+use super::earlier::Earlier;
+use super::encoder::{CellEncoder, Encoded};
 use super::folder::Folder;
+use super::forecast::Consent;
 use super::header::{Header, has_models};
 use super::names::stem;
 use super::record::Record;
+use super::review::{Reviewer, Standing};
 use super::walk::{Visit, Walk};
-use super::{Progress, Region, Report, Shard, disk, lock, stages};
+use super::{Due, Forecast, Progress, Region, Removal, Report, Shard, disk, lock, stages};
 use crate::io::{Exporter, Format};
 use crate::world::{Blueprint, Coord, Level};
-use crate::{Cancel, Cooked, Engine, Result, Warning};
+use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
 
 /// A region of a world, and how to write it.
 #[must_use]
@@ -28,6 +32,8 @@ pub struct Bake<'a> {
     format: Format,
     exporter: Exporter,
     shard: Shard,
+    only: Option<Region>,
+    consent: Option<Box<Consent<'a>>>,
     cancel: Cancel,
     denies_warnings: bool,
     progress: Box<dyn Fn(Progress) + Sync + 'a>,
@@ -42,6 +48,8 @@ impl<'a> Bake<'a> {
             format: Format::Glb,
             exporter: Exporter::new(),
             shard: Shard::WHOLE,
+            only: None,
+            consent: None,
             cancel: Cancel::new(),
             denies_warnings: false,
             progress: Box::new(|_| ()),
@@ -63,6 +71,18 @@ impl<'a> Bake<'a> {
         Self { shard, ..self }
     }
 
+    /// Updates only the cells that overlap this part of the region, and leaves the others as they are,
+    /// even if they are out of date. The folder must hold a finished bake of the same cells and format.
+    pub fn only(self, part: Region) -> Self {
+        Self { only: Some(part), ..self }
+    }
+
+    /// Asks this before anything is changed, if the folder has cells that the bake would remove. If it
+    /// says no, the bake fails. A shard removes nothing, and never asks.
+    pub fn confirm_removal(self, consent: impl Fn(Removal) -> bool + Sync + 'a) -> Self {
+        Self { consent: Some(Box::new(consent)), ..self }
+    }
+
     /// Stops when this is thrown. The cells that were finished are kept for the next run.
     pub fn cancel(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
@@ -82,29 +102,35 @@ impl<'a> Bake<'a> {
     /// Brings `folder` up to date, and creates it if need be.
     ///
     /// It cooks as many cells at once as the engine has threads, on threads of its own. No key can
-    /// cover code, so cells that the host's own binds or node types reach are cooked on every run.
+    /// cover code, so a level with the host's own binds or node types is cooked on every run.
     pub fn run(&self, engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
-        let (levels, _mode) = (self.blueprint.levels(), FloatMode::standard());
+        let (root, _mode) = (folder.as_ref(), FloatMode::standard());
         let (walk, mut warnings) =
             (Walk::new(self.blueprint, &self.region)?, self.model_warnings()?);
         let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
-        let folder = self.open(folder.as_ref(), &walk)?;
-        let encoder = self.encoder(engine, &walk);
-        let count_cell = self.counter(&walk);
-        let keyed = self.blueprint.keyed_levels();
+        let folder = self.open(root, &walk)?;
+        let is_updated = self.part(&walk, &header, folder.earlier()).map_err(|it| it.in_file(root))?;
+        if let Some(consent) = self.consent.as_deref().filter(|_| self.shard == Shard::WHOLE) {
+            Removal::ask(folder.earlier(), &header, consent).map_err(|it| it.in_file(root))?;
+        }
+        let (encoder, count_cell) = (self.encoder(engine, &walk), self.counter(&walk));
+        let reviewer = self.reviewer(&encoder, &header, folder.earlier(), root);
         let make = |visit: Arc<Visit>| {
-            let (level, place) = (levels[visit.level].name(), place(&visit.coord));
-            if self.denies_warnings {
+            if self.denies_warnings && is_updated(&visit) {
                 encoder.cook(&visit)?;
             }
-            if keyed[visit.level] && folder.reuse(&header, level, place)? {
-                if !self.denies_warnings {
-                    encoder.skip_cell(visit.level);
+            let record = match reviewer.review_if(is_updated(&visit), &visit)? {
+                Standing::Current(record) => record,
+                Standing::Untraced(record) => reviewer.traced(&visit, record)?,
+                Standing::Due(_) => {
+                    let Encoded { record, contents } = encoder.encode(&visit)?;
+                    return Ok(Some(Encoded { record: reviewer.traced(&visit, record)?, contents }));
                 }
-                count_cell();
-                return Ok(None);
+            };
+            if !self.denies_warnings || !is_updated(&visit) {
+                encoder.skip_cell(visit.level);
             }
-            encoder.encode(&visit, &header, self.format, &self.exporter).map(Some)
+            folder.keep(&record).map(|()| count_cell()).map(|()| None)
         };
         let write = |encoded| folder.store(&encoded).map(|()| count_cell());
         stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, write)?;
@@ -112,6 +138,81 @@ impl<'a> Bake<'a> {
         let mut report = folder.finish(&header)?;
         report.warnings = warnings;
         Ok(report)
+    }
+
+    /// Says what [`run`](Self::run) would cook and remove, and changes nothing. To tell whether a cell
+    /// reads the same as before, it may have to cook the cells that it reads.
+    pub fn dry_run(&self, engine: &Engine, folder: impl AsRef<Path>) -> Result<Forecast> {
+        let (root, levels, _mode) = (folder.as_ref(), self.blueprint.levels(), FloatMode::standard());
+        let walk = Walk::new(self.blueprint, &self.region)?;
+        let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
+        let earlier = Earlier::read(root, &std::env::temp_dir(), &self.concerns(&walk))?;
+        let is_updated = self.part(&walk, &header, &earlier).map_err(|it| it.in_file(root))?;
+        let (encoder, count_cell) = (self.encoder(engine, &walk), self.counter(&walk));
+        let reviewer = self.reviewer(&encoder, &header, &earlier, root);
+        let found = Mutex::new((Forecast::default(), BTreeMap::new()));
+        let make = |visit: Arc<Visit>| {
+            let standing = reviewer.review_if(is_updated(&visit), &visit)?;
+            let ([x, y, z], (forecast, due)) = (place(&visit.coord), &mut *found.lock());
+            match standing {
+                Standing::Current(record) if record.outdated => forecast.outdated += 1,
+                Standing::Current(_) | Standing::Untraced(_) => forecast.reused += 1,
+                Standing::Due(reason) => {
+                    let (level, coord) = (levels[visit.level].name().to_owned(), visit.coord);
+                    due.insert((visit.level, [z, y, x]), Due { level, coord, reason });
+                }
+            }
+            count_cell();
+            Ok(None)
+        };
+        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)?;
+        let (mut forecast, due) = found.into_inner();
+        forecast.due = due.into_values().collect();
+        if self.shard == Shard::WHOLE {
+            forecast.removal = Removal::find(&earlier, &header)?;
+        }
+        Ok(forecast)
+    }
+
+    fn reviewer<'r>(
+        &self,
+        encoder: &'r CellEncoder<'r>,
+        header: &'r Header,
+        earlier: &'r Earlier,
+        root: &'r Path,
+    ) -> Reviewer<'r> {
+        Reviewer { encoder, header, earlier, root, keyed: self.blueprint.keyed_levels() }
+    }
+
+    /// Whether a cell is among those to update.
+    fn part(
+        &self,
+        walk: &Walk,
+        header: &Header,
+        earlier: &Earlier,
+    ) -> Result<impl Fn(&Visit) -> bool + use<>> {
+        let blocks = match self.only {
+            None => None,
+            Some(_) if self.shard != Shard::WHOLE => {
+                return Err(Error::invalid("a part of a bake cannot be updated in shards"));
+            }
+            Some(part) => Some(part.blocks_within(self.blueprint, &walk.wanted)?),
+        };
+        if blocks.is_some() && !earlier.whole().is_some_and(|old| old.has_cells_of(header)) {
+            return Err(Error::invalid(match earlier.whole() {
+                Some(old) if old.format != header.format => format!(
+                    "its bake is in {}, so a part cannot be updated in {}; give that format",
+                    old.format, header.format
+                ),
+                Some(_) => "its bake has another region, or other levels or cell sizes, so a part \
+                            cannot be updated; bake all of it".to_owned(),
+                None => "it has no finished bake to update a part of; bake all of it".to_owned(),
+            }));
+        }
+        Ok(move |visit: &Visit| {
+            let holds = |block: &Block| block.contains(place(&visit.coord));
+            blocks.as_ref().is_none_or(|blocks| blocks[visit.level].iter().any(holds))
+        })
     }
 
     /// Cooks the same cells and writes nothing. It returns the warnings that a first run would report.
@@ -188,12 +289,7 @@ impl<'a> Bake<'a> {
 
     /// A scheduler may start a shard again while its first run lives on, so a taken lock is awaited.
     fn open(&self, root: &Path, walk: &Walk) -> Result<Folder> {
-        let hulls = (self.shard != Shard::WHOLE).then(|| self.hulls(walk));
-        let concerns = |record: &Record| {
-            hulls.as_ref().is_none_or(|hulls| {
-                hulls.get(&stem(&record.level)).is_some_and(|it| it.contains(place(&record.coord)))
-            })
-        };
+        let concerns = self.concerns(walk);
         disk::create_folder(root)?;
         lock::wait(&self.cancel, || {
             let folder = Folder::open(root, self.shard, &concerns, &self.cancel)?;
@@ -203,6 +299,16 @@ impl<'a> Bake<'a> {
             }
             Ok(folder)
         })
+    }
+
+    /// Whether a record is of a cell near this shard's.
+    fn concerns(&self, walk: &Walk) -> impl Fn(&Record) -> bool + use<> {
+        let hulls = (self.shard != Shard::WHOLE).then(|| self.hulls(walk));
+        move |record| {
+            hulls.as_ref().is_none_or(|hulls| {
+                hulls.get(&stem(&record.level)).is_some_and(|it| it.contains(place(&record.coord)))
+            })
+        }
     }
 
     /// For each level's folder, the block around this shard's cells.

@@ -95,6 +95,10 @@ impl<'a> Run<'a> {
         Self { pass, ..self }
     }
 
+    pub fn with_files(self, files: &'a NamedFiles) -> Self {
+        Self { files, ..self }
+    }
+
     /// Runs the jobs, and fails as the earliest failing node in visit order does.
     pub fn execute(&self, runner: &Runner) -> Result<Retained> {
         runner.gpu.check()?;

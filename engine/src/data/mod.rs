@@ -5,6 +5,7 @@
 mod attribute;
 mod batch;
 mod builder;
+mod content_key;
 mod digest;
 mod element;
 mod geometry;
@@ -15,6 +16,7 @@ mod size;
 pub use attribute::{Attribute, Attributes};
 pub use batch::Batch;
 pub use builder::GeometryBuilder;
+pub(crate) use content_key::ContentKey;
 pub use digest::Digest;
 pub(crate) use digest::digest;
 pub use element::Element;

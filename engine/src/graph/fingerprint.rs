@@ -1,10 +1,12 @@
 //! A digest of all that a graph's results depend on.
 
+use std::sync::Arc;
+
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Graph;
+use super::{Graph, Kind};
 use crate::ceilings::deeper;
-use crate::{Digest, Param, Registry};
+use crate::{Digest, NodeType, Param, Registry};
 
 impl Graph {
     /// Covers its document, the items bound to it and its images, but not `meta` or descriptions.
@@ -13,17 +15,30 @@ impl Graph {
         self.files.refresh();
         let mut hasher = Xxh3Default::new();
         hasher.update(&self.inputs_digest().0.to_le_bytes());
+        self.digest_after(hasher)
+    }
+
+    /// The same without its items and files.
+    pub(crate) fn document_digest(&self) -> Digest {
+        self.digest_after(Xxh3Default::new())
+    }
+
+    fn digest_after(&self, mut hasher: Xxh3Default) -> Digest {
         self.describe(&mut |text| hasher.update((text + "\n").as_bytes()));
         Digest(hasher.digest128())
     }
 
-    /// Whether it, or a body in it, has a node of a type that the host registered.
-    pub(crate) fn has_host_node(&self) -> bool {
-        let built_in = Registry::builtin();
-        self.nodes.iter().any(|node| match node.payload() {
-            Some(payload) => deeper(|| payload.body.has_host_node()),
-            None => built_in.node_type(node.type_name()).is_err(),
-        })
+    /// The type of each node, here or in a body, that the host registered.
+    pub(crate) fn host_types(&self) -> Vec<&Arc<NodeType>> {
+        let (built_in, mut types) = (Registry::builtin(), Vec::new());
+        for node in &self.nodes {
+            match &node.kind {
+                Kind::Wrapper(_, payload) => types.extend(deeper(|| payload.body.host_types())),
+                Kind::Standard(it) if built_in.node_type(node.type_name()).is_err() => types.push(it),
+                Kind::Standard(_) => {}
+            }
+        }
+        types
     }
 
     fn describe(&self, line: &mut impl FnMut(String)) {

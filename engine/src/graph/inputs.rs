@@ -85,6 +85,18 @@ impl Graph {
         self.nodes.iter().filter(|node| node.is_data_input()).map(|node| &*node.id)
     }
 
+    /// Each list of items that one of its nodes holds, with its address.
+    pub(crate) fn bound_items(&self) -> impl Iterator<Item = (String, &[Item])> {
+        self.nodes.iter().flat_map(|node| {
+            node.schemas().iter().zip(&node.values).filter_map(|(schema, value)| match value {
+                Param::Items(items) if !items.is_empty() => {
+                    Some((format!("{}.{}", node.id, schema.name), &items[..]))
+                }
+                _ => None,
+            })
+        })
+    }
+
     /// Covers what its document does not: the items bound to it, and the content of the files it reads.
     pub(crate) fn inputs_digest(&self) -> Digest {
         let mut hasher = Xxh3Default::new();

@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use crate::file::extension_of;
 
 /// The width and height that a graph states for a raw file, or zeros.
 pub(crate) type RawSize = [u64; 2];
 
 /// With a file's bytes, all that decides its pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Decoding {
     pub raw_size: RawSize,
     pub raw_format: RawFormat,
@@ -18,7 +21,7 @@ pub(crate) struct Decoding {
 }
 
 /// The type of a raw file's samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum RawFormat {
     /// What its extension says. Once that is known, the file is not raw.
     #[default]
@@ -32,7 +35,7 @@ pub(crate) enum RawFormat {
     F64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum ByteOrder {
     #[default]
     Little,
@@ -40,6 +43,10 @@ pub(crate) enum ByteOrder {
 }
 
 impl Decoding {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
     /// The same, with what the file's name adds.
     pub(super) fn of(self, path: &Path) -> Self {
         let raw_format = match (self.raw_format, &*extension_of(path)) {

@@ -1,6 +1,7 @@
 //! Where a graph's images, meshes and tables come from.
 
 mod geometries;
+mod reads;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,6 +12,8 @@ use pcg_kernels::Exec;
 
 use self::geometries::Geometries;
 pub(crate) use self::geometries::GeometryReader;
+use self::reads::ReadLog;
+pub(crate) use self::reads::{ImagePart, Reads};
 use crate::file::folder_of;
 use crate::image::{Decoding, Image, ImageFiles, Raster, RawSize, Sidecar};
 use crate::{Digest, Error, Item, Result};
@@ -21,6 +24,7 @@ pub(crate) struct NamedFiles {
     pub supplied: BTreeMap<String, Image>,
     images: Arc<ImageFiles>,
     geometries: Arc<Geometries>,
+    log: Option<Arc<ReadLog>>,
 }
 
 impl NamedFiles {
@@ -66,7 +70,9 @@ impl NamedFiles {
     }
 
     pub fn geometry(&self, path: &str) -> Result<Item> {
-        Ok(self.geometries.entry(self.folder.join(path))?.item.clone())
+        let item = self.geometries.entry(self.folder.join(path))?.item.clone();
+        self.note_geometry(path, &item);
+        Ok(item)
     }
 
     /// The content of a mesh or a table, for a key.

@@ -4,6 +4,7 @@ use pcg_kernels::choices;
 use pcg_kernels::hash::wrap;
 use pcg_scheduler::FloatMode;
 
+use super::bind::Source;
 use super::settings::Setting;
 use super::{Blueprint, Level, WorldParam, refusal};
 use crate::json::{self, Json};
@@ -45,15 +46,19 @@ impl Blueprint {
         }
     }
 
-    /// The same world with a geometry in every free `dataInput` node of this id.
+    /// The same world with a geometry in every free `dataInput` node of this id. A reach stays.
     pub(crate) fn bind_input(
         self,
         node: &str,
         read: impl FnOnce() -> Result<Geometry>,
     ) -> Result<Self> {
         let inputs = self.levels().iter().flat_map(|level| {
-            let ids = level.graph().data_inputs();
-            ids.filter(|id| is_free(level, &format!("{id}.items"))).map(|id| (level.index, id))
+            let is_open = |id: &&str| {
+                let address = format!("{id}.items");
+                let bind = level.options.binds.get(&address);
+                bind.map_or(is_free(level, &address), |bind| matches!(bind.0, Source::Items(_)))
+            };
+            level.graph().data_inputs().filter(is_open).map(|id| (level.index, id))
         });
         let inputs: Vec<_> = inputs.collect();
         if inputs.iter().all(|&(_, id)| id != node) {
@@ -64,7 +69,10 @@ impl Blueprint {
         self.rebuilt(|index, options| {
             if inputs.contains(&(index, node)) {
                 options.settings.shift_remove(&address);
-                options.graph.set(&address, item.clone())?;
+                match options.binds.get_mut(&address) {
+                    Some(bind) => bind.0 = Source::Items(vec![item.clone()]),
+                    None => options.graph.set(&address, item.clone())?,
+                }
             }
             Ok(())
         })

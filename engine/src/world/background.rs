@@ -1,11 +1,12 @@
 //! Work that goes on in the background.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use pcg_scheduler::{Cancel, Queue, contain};
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// Coarse levels go first, and then near cells. A rank is never negative, so its bits sort as it does.
 pub(super) type Priority = (usize, u64);
@@ -13,8 +14,12 @@ pub(super) type Priority = (usize, u64);
 /// A job whose result can be picked up later. Dropping it cancels the job and discards the result.
 pub(super) struct BackgroundJob<T> {
     cancel: Cancel,
-    result: Arc<Mutex<Option<Result<T>>>>,
-    failed: bool,
+    state: Arc<State<T>>,
+}
+
+struct State<T> {
+    has_started: AtomicBool,
+    result: Mutex<Option<Result<T>>>,
 }
 
 impl<T: Send + 'static> BackgroundJob<T> {
@@ -23,28 +28,27 @@ impl<T: Send + 'static> BackgroundJob<T> {
         priority: Priority,
         work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
     ) -> Self {
-        let job = Self { cancel: Cancel::new(), result: Arc::default(), failed: false };
-        let (cancel, result) = (job.cancel.clone(), Arc::clone(&job.result));
+        let state = State { has_started: AtomicBool::new(false), result: Mutex::new(None) };
+        let job = Self { cancel: Cancel::new(), state: Arc::new(state) };
+        let (cancel, state) = (job.cancel.clone(), Arc::clone(&job.state));
         queue.submit(priority, move || {
             if !cancel.is_cancelled() {
+                state.has_started.store(true, Ordering::Relaxed);
                 let outcome = contain(|| work(&cancel)).unwrap_or_else(|panic| Err(panic.into()));
-                *result.lock() = Some(outcome);
+                *state.result.lock() = Some(outcome);
             }
         });
         job
     }
 
-    /// The result, once, if the job has succeeded. Its error goes to `failure` when that is free, so
-    /// that each is reported exactly once.
-    pub fn take_result(&mut self, failure: &mut Option<Error>) -> Option<T> {
-        let result = self.result.try_lock()?.take_if(|it| it.is_ok() || failure.is_none())?;
-        self.failed = result.is_err();
-        result.map_err(|error| *failure = Some(error)).ok()
+    /// Whether a thread has taken it up, so that dropping it would lose work.
+    pub fn has_started(&self) -> bool {
+        self.state.has_started.load(Ordering::Relaxed)
     }
 
-    /// Whether its error has been reported. It is kept so that the job is not tried every frame.
-    pub fn has_failed(&self) -> bool {
-        self.failed
+    /// The result, once. An error waits until one `may_fail`.
+    pub fn take_result(&mut self, may_fail: bool) -> Option<Result<T>> {
+        self.state.result.try_lock()?.take_if(|it| it.is_ok() || may_fail)
     }
 }
 

@@ -57,6 +57,13 @@ type HostFn<T> = dyn Fn(&CellContext) -> Result<T> + Send + Sync;
 #[derive(Clone)]
 pub(super) struct HostBind<T>(Arc<HostFn<T>>);
 
+impl<T> HostBind<T> {
+    /// It tells two functions apart while both are alive.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+}
+
 impl<T> fmt::Debug for HostBind<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("HostBind")

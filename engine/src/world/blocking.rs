@@ -6,9 +6,9 @@ use std::time::Instant;
 use pcg_scheduler::{Cancel, FloatMode, Workers};
 use rustc_hash::FxHashMap;
 
-use super::runtime::LevelWork;
-use super::{CellCooker, Update, View, World};
-use crate::{ErrorKind, Result};
+use super::store::Made;
+use super::{CellCooker, Coord, Update, View, World};
+use crate::{Cooked, Error, ErrorKind, Result};
 
 impl World {
     /// Cooks the wanted cells that are missing or stale, and then evicts.
@@ -17,11 +17,18 @@ impl World {
     /// nearest first whatever order they finish in, so without a time budget the events are always
     /// the same. If a cell fails, those before it are kept, and the next update carries on. Nothing
     /// is evicted then, unless the cause is a limit, since a world whose budget is full could never
-    /// move on otherwise. Whatever [`poll`](Self::poll) had started is cancelled.
+    /// move on otherwise. A view that [keeps going](View::keep_going) gets an event instead, and that
+    /// cell is not tried again until it changes. Whatever [`poll`](Self::poll) had started is cancelled.
     pub fn update(&mut self, view: &View) -> Result<Update> {
         let _mode = FloatMode::standard();
         let began = self.begin(view)?;
-        self.work.iter_mut().for_each(LevelWork::cancel_jobs);
+        for work in &mut self.work {
+            work.cancel_jobs();
+            if !view.keeps_going {
+                work.failed.clear();
+                work.has_failed_to_prepare = false;
+            }
+        }
         let mut progress =
             Update { settled: true, pending: self.want(view, false), ..Update::default() };
         for index in 0..self.work.len() {
@@ -45,48 +52,82 @@ impl World {
         let blueprint = Arc::clone(&self.blueprint);
         let level = &blueprint.levels()[index];
         let queued = self.store.queue(index, std::mem::take(&mut self.demands[index].wanted));
+        self.work[index].keep_to(&queued);
         // A window may want millions of cells, so each that they read is kept once.
         let (mut sources, mut cells) = (FxHashMap::default(), Vec::new());
         for &(_, coord) in &queued {
-            if self.sources_ready(index, coord, view).is_none() {
+            let work = &self.work[index];
+            let has_failed = work.has_failed_to_prepare || work.failed.contains(&coord);
+            if has_failed || !self.sources_ready(index, coord, view) {
                 continue;
             }
             for cell in blueprint.source_cells(level, coord) {
-                if let Some((_, cooked)) = self.store.fresh(cell.0, cell.1) {
-                    sources.entry(cell).or_insert_with(|| cooked.clone());
+                if !sources.contains_key(&cell) {
+                    sources.extend(self.store.to_read(cell.0, cell.1).map(|it| (cell, it)));
                 }
             }
             cells.push(coord);
         }
-        let cookable = cells.len();
-        cells.truncate(view.max_cooks.map_or(cookable, |most| most - progress.cooked));
-
-        let (mut cooked, mut outcome) = (Vec::new(), Ok(()));
+        let mut untried = cells.len();
+        cells.truncate(view.max_cooks.map_or(untried, |most| most - progress.cooked));
         if !queued.is_empty() {
             view.check_not_cancelled()?;
         }
+
+        let (mut made, mut outcome) = (Vec::new(), Ok(()));
         if !cells.is_empty() && view.has_time(began) {
-            let prepare =
-                || CellCooker::prepare(&self.engine, &self.blueprint, index, &view.cancel);
-            let cooker = match &mut self.work[index].cooker {
-                Some(cooker) => cooker,
-                unprepared => unprepared.insert(Arc::new(prepare()?)),
-            };
-            // The first cell was admitted before preparing, so a slow start still makes progress.
-            let cook = |place: usize| {
-                let coord = cells[place];
-                let read = blueprint.source_cells(level, coord).map(|cell| &sources[&cell]);
-                cooker.cook(coord, &Vec::from_iter(read), &view.cancel).map(|it| (coord, it))
-            };
-            let (may_start, never) = (|place| place == 0 || view.has_time(began), Cancel::new());
-            let workers = Workers::new(&self.engine.pool, &never);
-            let results = workers.in_order(cells.len(), may_start, cook)?;
-            outcome = results.into_iter().try_for_each(|result| result.map(|it| cooked.push(it)));
+            match self.make_all(index, &cells, &sources, view, began) {
+                Ok(results) => {
+                    untried -= results.len();
+                    outcome = cells.iter().zip(results).try_for_each(|(&coord, result)| {
+                        result.map(|it| made.push((coord, it))).or_else(|error| {
+                            self.report_failure(index, Some(coord), error, view)?;
+                            self.work[index].failed.insert(coord);
+                            Ok(())
+                        })
+                    });
+                }
+                Err(error) => {
+                    self.report_failure(index, None, error, view)?;
+                    (self.work[index].has_failed_to_prepare, untried) = (true, 0);
+                }
+            }
         }
-        progress.cooked += cooked.len();
-        progress.pending += queued.len() - cooked.len();
-        progress.settled &= cooked.len() == cookable;
-        self.store.put(&blueprint, index, cooked);
-        outcome
+        progress.cooked += made.len();
+        progress.pending += queued.len() - made.len();
+        progress.settled &= untried == 0;
+        self.put(index, made).and(outcome)
+    }
+
+    /// The results of the first few of these cells, or why the level cannot cook any.
+    fn make_all(
+        &mut self,
+        index: usize,
+        cells: &[Coord],
+        sources: &FxHashMap<(usize, Coord), Cooked>,
+        view: &View,
+        began: Instant,
+    ) -> Result<Vec<Result<Made>>> {
+        let (baked, blueprint, work) = (self.baked_for(index), &self.blueprint, &mut self.work[index]);
+        let prepare = || CellCooker::prepare(&self.engine, blueprint, Arc::clone(&work.basis), &view.cancel);
+        let cooker = match &mut work.cooker {
+            Some(cooker) => cooker,
+            unprepared => unprepared.insert(Arc::new(prepare()?)),
+        };
+        // The first cell was admitted before preparing, so a slow start still makes progress.
+        let make = |place: usize| {
+            let read = blueprint.source_cells(&blueprint.levels()[index], cells[place]);
+            let read = Vec::from_iter(read.map(|cell| &sources[&cell]));
+            cooker.make(cells[place], &read, baked.as_ref(), &view.cancel)
+        };
+        let (may_start, never) = (|place| place == 0 || view.has_time(began), Cancel::new());
+        let workers = Workers::new(&self.engine.pool, &never);
+        Ok(match view.keeps_going {
+            true => {
+                let results = workers.in_order(cells.len(), may_start, |it| Ok::<_, Error>(make(it)))?;
+                results.into_iter().map(Result::flatten).collect()
+            }
+            false => workers.in_order(cells.len(), may_start, make)?,
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pcg_scheduler::{Cancel, FloatMode, Workers};
 
-use super::{Blueprint, CellContext, CellCooker, Coord, Level};
+use super::{Basis, Blueprint, CellContext, CellCooker, Coord, Level};
 use crate::{Cooked, Engine, Graph, Result};
 
 /// The cells of a world that have been cooked so far. None is ever dropped.
@@ -45,8 +45,8 @@ impl<'a> CellSet<'a> {
         let cancel = Cancel::new();
         for (level, coords) in levels.iter().zip(wanted).filter(|(_, it)| !it.is_empty()) {
             if self.cookers[level.index].is_none() {
-                let cooker =
-                    CellCooker::prepare(self.engine, self.blueprint, level.index, &cancel)?;
+                let basis = Basis::new(self.blueprint, level.index).into();
+                let cooker = CellCooker::prepare(self.engine, self.blueprint, basis, &cancel)?;
                 self.cookers[level.index] = Some(cooker);
             }
             let mut coords = Vec::from_iter(coords);

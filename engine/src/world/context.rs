@@ -1,5 +1,7 @@
 //! All that a bind may know of a cell.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use pcg_kernels::Exec;
 use pcg_kernels::hash::combine;
@@ -7,6 +9,7 @@ use pcg_scheduler::{FloatMode, contain};
 
 use super::level::Layout;
 use super::{CellMode, Coord, Level};
+use crate::data::ContentKey;
 use crate::{Cooked, Error, Graph, Result};
 
 /// The cell that is about to be cooked, as a [`Bind`](super::Bind) sees it.
@@ -51,17 +54,25 @@ impl<'a> CellContext<'a> {
         found.map(|(_, &cooked)| cooked).ok_or_else(unknown)
     }
 
-    /// Applies the binds that differ between cells to a graph that has the others.
-    pub(super) fn bind(&self, graph: &mut Graph, exec: &Exec) -> Result<()> {
+    /// Applies the binds that differ between cells to a graph that has the others. It returns the
+    /// keys of the data that they gave, by their addresses.
+    pub(super) fn bind(
+        &self,
+        graph: &mut Graph,
+        exec: &Exec,
+    ) -> Result<BTreeMap<String, ContentKey>> {
+        let mut keys = BTreeMap::new();
         for (address, bind) in self.level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
             // A bind may be the host's code, and leave the thread in another mode.
             let _mode = FloatMode::standard();
-            match bind.handed(address, self, exec)? {
+            let handed = bind.handed(address, self, exec)?;
+            keys.extend(bind.key(handed.as_deref(), self).map(|key| (address.clone(), key)));
+            match handed {
                 Some(items) => graph.set(address, items)?,
                 None => bind.apply(graph, address, self)?,
             }
         }
-        Ok(())
+        Ok(keys)
     }
 
     /// Does work on this cell. An error names the level and the cell, and a panic becomes one.

@@ -1,14 +1,16 @@
 //! Cooking any one cell of a level.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use pcg_kernels::edits::Window;
 use pcg_kernels::tape::TapeCache;
 use pcg_scheduler::{Cancel, FloatMode};
 
-use super::{Blueprint, CellContext, CellMode, Coord, Level};
+use super::{Basis, Blueprint, CellContext, CellMode, Coord, Level};
 use crate::cook::{Pass, Retained, Run};
 use crate::gpu::Log;
+use crate::named_files::Reads;
 use crate::plan::{Plan, Request};
 use crate::{Cooked, Engine, Graph, Result, Warning};
 
@@ -16,54 +18,74 @@ use crate::{Cooked, Engine, Graph, Result, Warning};
 const CELL_BYTES: usize = 1280;
 const OUTPUT_BYTES: usize = 128;
 
+/// How many rectangles of an image a footprint may have. More are merged, and so cover more.
+const MOST_RECTANGLES: usize = 64;
+/// The same for an unbounded level, which has only one footprint to keep.
+const MOST_UNBOUNDED_RECTANGLES: usize = 4096;
+
 /// What all the cells of a level share: one plan, its tapes, and the results that no bind reaches.
 /// Any number of threads may cook cells with one at once.
+#[derive(Clone)]
 pub(crate) struct CellCooker {
-    engine: Engine,
-    world_seed: u32,
-    level: Level,
-    above: Option<Level>,
-    /// With the binds that are the same in every cell.
+    pub(super) engine: Engine,
+    pub(super) basis: Arc<Basis>,
+    /// The one that was planned. That of a later basis is equal, but its nodes are not the plan's.
     graph: Graph,
     varying_nodes: Vec<usize>,
     plan: Plan,
     /// What the plan alone shows, which every cell repeats.
     warnings: Vec<Warning>,
-    pub(super) tapes: TapeCache,
-    invariant: Retained,
+    pub(super) tapes: Arc<TapeCache>,
+    /// With what was read for them. A lone cell that nothing is bound to has none, and cooks it all.
+    invariant: Option<Arc<(Retained, Reads)>>,
     leaves_tallies: bool,
 }
 
 impl CellCooker {
-    /// Plans the level at `index`, and cooks its branches that no bind reaches.
+    /// Plans a level, and cooks its branches that no bind reaches.
     pub fn prepare(
         engine: &Engine,
         blueprint: &Blueprint,
-        index: usize,
+        basis: Arc<Basis>,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let (level, _mode) = (&blueprint.levels()[index], FloatMode::standard());
-        let graph = blueprint.sample_graph(level).map_err(|error| level.blame(error))?;
+        let (level, graph, _mode) = (&basis.level, basis.graph()?, FloatMode::standard());
         let mut varying_nodes = Vec::new();
         for (address, _) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
             varying_nodes.extend(graph.nodes_reached(address)?);
         }
-        let (plan, tapes) = (plan(engine, level, &graph, &varying_nodes), TapeCache::default());
-        let run = Run::new(&plan, graph.seed).with_pass(Pass::Invariant);
-        let invariant = run.execute(&engine.runner(cancel, &tapes));
+        let (plan, tapes) = (plan(engine, level, graph, &varying_nodes), TapeCache::default());
+        let share = || {
+            let files = basis.files().logging();
+            let run = Run::new(&plan, graph.seed).with_pass(Pass::Invariant).with_files(&files);
+            let retained = run.execute(&engine.runner(cancel, &tapes))?;
+            Ok(Arc::new((retained, files.take_reads(most_rectangles(level)))))
+        };
+        let is_lone = level.mode() == CellMode::Unbounded && varying_nodes.is_empty();
         Ok(Self {
-            invariant: invariant.map_err(|error| level.blame(error))?,
+            invariant: (!is_lone).then(share).transpose().map_err(|error| level.blame(error))?,
             engine: engine.clone(),
-            world_seed: blueprint.seed(),
-            level: level.clone(),
-            above: blueprint.above(index).cloned(),
-            graph,
+            graph: graph.clone(),
             varying_nodes,
             warnings: [blueprint.unpassed_params(level), plan.mistakes(false)].concat(),
             plan,
-            tapes,
+            tapes: Arc::new(tapes),
             leaves_tallies: false,
+            basis,
         })
+    }
+
+    /// The same cooker on a later basis, if nothing that its cells share has changed.
+    pub(super) fn rebased(&self, basis: &Arc<Basis>) -> Option<Self> {
+        let (exec, reads) = (self.engine.inline(), self.invariant.as_ref().map(|it| &it.1));
+        let holds = basis.level.has_code_of(&self.basis.level)
+            && basis.shared() == self.basis.shared()
+            && reads.is_none_or(|reads| basis.check_reads(reads, &exec).is_ok());
+        let mut cooker = holds.then(|| Self { basis: Arc::clone(basis), ..self.clone() })?;
+        // Or they would keep replaced images alive.
+        cooker.graph.files = Arc::clone(&basis.level.graph().files);
+        cooker.plan.files = Arc::clone(&cooker.graph.files);
+        Some(cooker)
     }
 
     /// Cooks a cell, given the outputs of those that [`Blueprint::source_cells`] names. An error names
@@ -86,8 +108,7 @@ impl CellCooker {
     }
 
     pub fn context<'a>(&'a self, coord: Coord, sources: &'a [&'a Cooked]) -> CellContext<'a> {
-        CellContext::new(self.world_seed, &self.level, coord, None)
-            .reading(self.above.as_ref(), sources)
+        self.basis.context(coord, sources)
     }
 
     pub(super) fn cook_in(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
@@ -96,23 +117,28 @@ impl CellCooker {
 
     fn bind_and_run(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
         let (began, mut graph) = (Instant::now(), self.graph.clone());
-        cell.bind(&mut graph, &self.engine.inline())?;
-        let replan = || plan(&self.engine, &self.level, &graph, &self.varying_nodes);
+        let inputs = cell.bind(&mut graph, &self.engine.inline())?;
+        let replan = || plan(&self.engine, &self.basis.level, &graph, &self.varying_nodes);
         let plan = self.plan.rebind(&graph).unwrap_or_else(replan);
         // A body that refuses its values is not inlined, which renumbers the steps after it.
         let same_steps = plan.tasks.len() == self.plan.tasks.len();
-        let pass = if same_steps { Pass::Varying(&self.invariant) } else { Pass::All };
-        let run = Run::new(&plan, graph.seed).with_pass(pass);
-        let log = Log::default();
+        let invariant = self.invariant.as_deref().filter(|_| same_steps);
+        let pass = invariant.map_or(Pass::All, |(retained, _)| Pass::Varying(retained));
+        let (files, log) = (self.basis.files().logging(), Log::default());
+        let run = Run::new(&plan, graph.seed).with_pass(pass).with_files(&files);
         let retained = run.execute(&self.engine.runner(cancel, &self.tapes).logging(&log))?;
-        let charge =
-            self.engine.inline().charge(CELL_BYTES + OUTPUT_BYTES * self.level.outputs.0.len())?;
+        let mut reads = files.take_reads(most_rectangles(&self.basis.level));
+        invariant.inspect(|(_, shared)| reads.extend(shared));
+        let footprint = self.basis.footprint(cell.coord(), inputs, reads);
+        let outputs = OUTPUT_BYTES * self.basis.level.outputs.0.len();
+        let charge = self.engine.inline().charge(CELL_BYTES + outputs + footprint.bytes())?;
         let mut cooked = Cooked {
             _charge: Some(charge.into()),
+            footprint: Some(footprint.into()),
             warnings: [self.warnings.clone(), run.warnings(&retained)].concat(),
             elapsed: began.elapsed(),
             gpu: log.report(),
-            ..Cooked::of(self.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect())
+            ..Cooked::of(self.basis.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect())
         };
         cooked.join_assets(&graph, &self.engine.inline())?;
         cooked.warnings =
@@ -123,18 +149,22 @@ impl CellCooker {
     /// A cell answers for the edits in its own box, and not for those in its halo.
     fn placed(&self, mut warning: Warning, cell: &CellContext) -> Option<Warning> {
         if warning.is_tally() {
-            warning = match self.level.mode() {
+            warning = match self.basis.level.mode() {
                 CellMode::Unbounded => warning,
                 CellMode::Path => warning.within_box(None),
                 _ => warning.within_box(Some(Window { min: cell.min(), max: cell.max() })),
             };
             if self.leaves_tallies {
-                return Some(warning.in_level(self.level.name()));
+                return Some(warning.in_level(self.basis.level.name()));
             }
         }
         let named = warning.verdict()?.within(format_args!("cell {}", cell.coord()));
-        Some(named.in_level(self.level.name()))
+        Some(named.in_level(self.basis.level.name()))
     }
+}
+
+fn most_rectangles(level: &Level) -> usize {
+    if level.mode() == CellMode::Unbounded { MOST_UNBOUNDED_RECTANGLES } else { MOST_RECTANGLES }
 }
 
 fn plan(engine: &Engine, level: &Level, graph: &Graph, varying_nodes: &[usize]) -> Plan {

@@ -77,21 +77,19 @@ impl World {
         }
     }
 
-    /// If all that a cell waits for is fresh, the number of the latest cook among it. That changes
-    /// whenever any of it is cooked again.
-    pub(super) fn sources_ready(&mut self, index: usize, coord: Coord, view: &View) -> Option<u64> {
-        let (levels, mut latest) = (self.blueprint.levels(), 0);
+    /// Whether all that a cell waits for can be read.
+    pub(super) fn sources_ready(&mut self, index: usize, coord: Coord, view: &View) -> bool {
+        let levels = self.blueprint.levels();
         for source in levels[index].awaited() {
             let cell = levels[index].parent_of(coord, &levels[source]);
-            let Some((cooked_at, _)) = self.store.fresh(source, cell) else {
+            if !self.store.is_readable(source, cell) {
                 let starvation = &mut self.demands[index].starvation;
                 let warning = starvation.take_if(|_| !levels[source].wants(cell, view));
                 self.store.new_warnings.extend(warning);
-                return None;
-            };
-            latest = cooked_at.max(latest);
+                return false;
+            }
         }
-        Some(latest)
+        true
     }
 }
 

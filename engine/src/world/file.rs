@@ -158,7 +158,9 @@ impl Reader<'_> {
         };
         graph.check_input(node)?;
         let path = file.map(|file| &*files.push_mut(self.folder.join(file)));
-        match (path.map(|path| self.input.0(path)).transpose()?, crop) {
+        let read = path.map(|path| self.input.0(path)).transpose()?;
+        files.extend(read.iter().flat_map(|(_, others)| others).cloned());
+        match (read, crop) {
             (Some((geometry, _)), None) => graph.bind_input(node, || Ok(geometry)).map(|()| None),
             (read, crop) => {
                 let items = read.into_iter().map(|(geometry, _)| Item::from(geometry));

@@ -1,14 +1,16 @@
-//! A digest of all that a level's cells depend on.
+//! Digests of what a level's cells depend on.
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::bind::Source;
-use super::{Blueprint, Level};
-use crate::{Digest, Result};
+use super::{Blueprint, Level, Space};
+use crate::data::ContentKey;
+use crate::{Digest, Graph, Result};
 
 impl Blueprint {
     /// For each level: with a coordinate, it decides a cell's outputs, unless the level
-    /// [is not keyed](Self::keyed_levels). Names, notes, radii and windows are no part of it.
+    /// [is not keyed](Self::keyed_levels). It covers whole files and whole levels, so any edit to them
+    /// changes it. Names, notes, radii and windows are no part of it.
     pub(crate) fn fingerprints(&self) -> Result<Vec<Digest>> {
         let mut fingerprints: Vec<Digest> = Vec::new();
         for level in self.levels() {
@@ -16,22 +18,15 @@ impl Blueprint {
             let graph = self.sample_graph(level).map_err(|error| level.blame(error))?;
             let parent = fingerprints.last().filter(|_| level.binds_parent());
             let mut text = format!("{} {parent:?}", graph.fingerprint());
-            text += &format!("{:?} {:?} {:?}", level.layout, level.halo(), level.outputs.0);
-            for (address, bind) in &level.options.binds {
-                text += &match &bind.0 {
-                    Source::Level(name, output) => {
-                        let source = fingerprints[self.level(name)?.index];
-                        format!("{address:?} Level({source}, {output:?})")
-                    }
-                    other => format!("{address:?} {other:?}"),
-                };
-                if let Source::Seed(..) = bind.0 {
-                    text += &format!("{} {}", self.seed(), level.index);
+            let source = |place: usize| level.sources().nth(place).map(|it| fingerprints[it]);
+            let corrections = graph.corrections().map_err(|error| level.blame(error))?;
+            text += &level.describe(self.seed(), corrections, |place| {
+                source(place).map(|it| it.to_string()).unwrap_or_default()
+            });
+            for bind in level.options.binds.values() {
+                if let Source::Items(items) = &bind.0 {
+                    text += &String::from(ContentKey::of_items(items));
                 }
-            }
-            match graph.corrections().map_err(|error| level.blame(error))? {
-                0 => {}
-                corrections => text += &format!(" corrected {corrections}"),
             }
             fingerprints.push(Digest(xxh3_128(text.as_bytes())));
         }
@@ -39,19 +34,61 @@ impl Blueprint {
     }
 
     /// For each level, whether its fingerprint covers all that its cells depend on. No digest can
-    /// cover a bind or a node that is the host's own code, here or in a level that it reads.
+    /// cover the host's own code or data, here or in a level that it reads.
     pub(crate) fn keyed_levels(&self) -> Vec<bool> {
         let mut keyed: Vec<bool> = Vec::new();
         for level in self.levels() {
-            let runs_host_code = level.graph().has_host_node()
-                || level.options.binds.values().any(|bind| matches!(bind.0, Source::Host(_)));
-            keyed.push(!runs_host_code && level.sources().all(|source| keyed[source]));
+            let is_supplied = level.options.binds.values().any(|bind| bind.is_supplied());
+            let is_own = !is_supplied && !level.runs_host_code();
+            keyed.push(is_own && level.sources().all(|source| keyed[source]));
         }
         keyed
     }
 }
 
 impl Level {
+    /// Whether its results depend on a bind or a node type of the host's, which no stored key covers.
+    pub(crate) fn runs_host_code(&self) -> bool {
+        !self.graph().host_types().is_empty()
+            || self.options.binds.values().any(|bind| matches!(bind.0, Source::Host(_)))
+    }
+
+    /// Covers all that its cells depend on but data: items, files and the levels that it reads. `graph`
+    /// is its own, with the binds that are the same in every cell.
+    pub(super) fn footprint_key(&self, graph: &Graph, seed: u32) -> ContentKey {
+        // A body that refuses its values never cooks, so it has no result to correct.
+        let corrections = graph.corrections().unwrap_or_default();
+        let own = self.describe(seed, corrections, |place| place.to_string());
+        let version = env!("CARGO_PKG_VERSION");
+        ContentKey::of_text(&format!("{version} {} {own}", graph.document_digest()))
+    }
+
+    /// Its cells and binds. `source` says what to call a level, by its place among those that it reads.
+    fn describe(&self, seed: u32, corrections: u64, source: impl Fn(usize) -> String) -> String {
+        let mut text = format!("{:?} {:?} {:?}", self.layout, self.halo(), self.outputs.0);
+        for (address, bind) in &self.options.binds {
+            text += &match &bind.0 {
+                Source::Level(name, output) => {
+                    let place = self.reads().position(|it| it == name).unwrap_or_default();
+                    format!("{address:?} Level({}, {output:?})", source(place))
+                }
+                Source::Items(_) => format!("{address:?} Items"),
+                other => format!("{address:?} {other:?}"),
+            };
+            if let Source::Seed(..) | Source::Host(_) | Source::Supply(_) = bind.0 {
+                text += &format!("{seed} {}", self.index);
+            }
+            text.extend(bind.1.map(|crop| format!(" {crop:?}")));
+        }
+        if corrections > 0 {
+            text += &format!(" corrected {corrections}");
+        }
+        if self.space() != Space::World {
+            text += &format!(" in {:?}", self.space());
+        }
+        text
+    }
+
     fn binds_parent(&self) -> bool {
         let mut binds = self.options.binds.values();
         binds.any(|bind| matches!(bind.0, Source::Parent(_) | Source::Host(_)))

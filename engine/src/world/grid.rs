@@ -11,7 +11,7 @@ use crate::Result;
 pub(super) const FARTHEST_CELL: f64 = (1_u64 << 51) as f64;
 
 /// Space cut into half-open boxes, with a corner at the origin.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Grid {
     pub size: f64,
     /// Whether Y is cut too.

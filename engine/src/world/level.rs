@@ -58,7 +58,7 @@ pub struct Level {
     pub(super) goes_by_radius: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Layout {
     Unbounded,
     Grid(Grid),

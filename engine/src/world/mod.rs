@@ -31,9 +31,12 @@
 // `grid` and `sectors` are the arithmetic of cells, and `cooker` cooks any one of them; neither knows
 // a viewpoint. `settings` makes the graph that a level's binds write to, and `sources` says which
 // levels they read. `demand` says which cells a view wants, and `store` holds the entities, which
-// `blocking` and `polling` fill.
+// `blocking` and `polling` fill, from the `work` under way or a `baked` folder. After `editing` or a
+// change to `images`, `staleness` holds each cell's footprint against its level's new `basis`.
 mod addresses;
 mod background;
+mod baked;
+mod basis;
 mod bind;
 mod block;
 mod blocking;
@@ -46,13 +49,15 @@ mod coord;
 mod crop;
 mod demand;
 mod detail;
+mod editing;
 mod file;
-#[cfg(feature = "io")]
 mod fingerprint;
 mod grid;
+mod images;
 pub(crate) mod keys;
 mod level;
 mod params;
+pub(crate) mod paths;
 mod polling;
 mod report;
 mod runtime;
@@ -62,11 +67,15 @@ mod settings;
 mod shortfalls;
 mod slips;
 mod sources;
+mod staleness;
 mod store;
 #[cfg(test)]
 mod tests;
+mod thinning;
 mod view;
+mod work;
 
+pub(crate) use basis::{Basis, Change};
 pub use bind::Bind;
 pub(crate) use block::Block;
 pub use blueprint::Blueprint;
@@ -78,7 +87,7 @@ pub use coord::Coord;
 pub use hecs;
 pub use level::{CellMode, Level, Space};
 pub use params::WorldParam;
-pub use report::{Event, Update};
+pub use report::{Event, Failure, Update};
 pub use runtime::World;
 pub(crate) use seams::{Anchoring, OutputTraits};
 pub use seams::{SeamWarning, Seams};

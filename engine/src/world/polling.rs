@@ -6,7 +6,9 @@ use std::time::Instant;
 use pcg_scheduler::FloatMode;
 
 use super::background::BackgroundJob;
-use super::{CellCooker, Update, View, World};
+use super::store::Made;
+use super::work::Doubt;
+use super::{CellCooker, Coord, Update, View, World};
 use crate::{Error, Result};
 
 /// The most cells of a level that wait for a thread. A job takes memory before it has made anything.
@@ -26,11 +28,15 @@ impl World {
     /// and returns. It cooks nothing itself.
     ///
     /// Cells get the same bytes as from [`update`](Self::update), and are ready after those that
-    /// they read. A cell that is no longer wanted, or goes stale while it cooks, is cancelled. If a
-    /// level wants more cells than the cap, only the nearest are cooked.
+    /// they read. A cell that is no longer wanted is cancelled. If a level wants more cells than the
+    /// cap, only the nearest are cooked.
     ///
-    /// A cell's failure is returned once, by a poll that has still done all the above. That cell is
-    /// tried again only after it has been invalidated or unwanted, or what it reads has recooked.
+    /// A result that an edit has overtaken is discarded. If the next one is overtaken too, it is
+    /// stored, still [stale](super::Cell::is_stale), so a cell that is edited every frame keeps up.
+    ///
+    /// Unless the view [keeps going](View::keep_going), a cell's failure is returned once, by a poll
+    /// that has still done all the above. That cell is tried again only after it has been edited,
+    /// invalidated or unwanted, or what it reads has recooked.
     pub fn poll(&mut self, view: &View) -> Result<Update> {
         let _mode = FloatMode::standard();
         let began = self.begin(view)?;
@@ -44,66 +50,101 @@ impl World {
     }
 
     fn poll_level(&mut self, index: usize, poll: &mut Poll) {
-        let blueprint = Arc::clone(&self.blueprint);
         let queued = self.store.queue(index, std::mem::take(&mut self.demands[index].wanted));
+        self.work[index].keep_to(&queued);
         let cooker = if queued.is_empty() { None } else { self.poll_cooker(index, poll) };
-
-        // Jobs that are not carried over are dropped with this map, which cancels them.
-        let mut earlier = std::mem::take(&mut self.work[index].jobs);
-        let (mut finished, mut under_way) = (Vec::new(), 0);
+        let (mut finished, mut fresh) = (Vec::new(), 0);
         for &(rank, coord) in &queued {
-            let Some(cooker) = &cooker else { break };
-            let Some(read_at) = self.sources_ready(index, coord, poll.view) else { continue };
-            let job = match earlier.remove(&coord).filter(|(cook, _)| *cook == read_at) {
-                Some((_, mut job)) => match job.take_result(&mut poll.failure) {
-                    Some(cooked) => {
-                        finished.push((coord, cooked));
-                        continue;
-                    }
-                    None => job,
-                },
-                None if under_way < MOST_JOBS && poll.may_start() => {
-                    poll.started += 1;
-                    let sources = blueprint.source_cells(&blueprint.levels()[index], coord);
-                    let read = |(level, coord)| Some(self.store.fresh(level, coord)?.1.clone());
-                    let (cooker, sources) =
-                        (Arc::clone(cooker), Vec::from_iter(sources.filter_map(read)));
-                    BackgroundJob::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
-                        cooker.cook(coord, &Vec::from_iter(&sources), cancel)
-                    })
-                }
-                None => {
-                    poll.progress.settled = false;
+            if self.work[index].failed.contains(&coord) || !self.sources_ready(index, coord, poll.view) {
+                continue;
+            }
+            if let Some(made) = self.collect(index, coord, poll) {
+                let is_fresh = !made.is_overtaken;
+                finished.push((coord, made));
+                if is_fresh {
+                    fresh += 1;
                     continue;
                 }
-            };
-            under_way += usize::from(!job.has_failed());
-            poll.progress.settled &= job.has_failed();
-            self.work[index].jobs.insert(coord, (read_at, job));
+            }
+            let work = &self.work[index];
+            if work.failed.contains(&coord) || work.has_failed_to_prepare {
+                continue;
+            }
+            poll.progress.settled = false;
+            let has_room = !work.jobs.contains_key(&coord) && work.jobs.len() < MOST_JOBS;
+            if let Some((cooker, doubt)) = cooker.as_ref().filter(|_| has_room && poll.may_start()) {
+                poll.started += 1;
+                let (cooker, sources) = (Arc::clone(cooker), self.sources_of(index, coord));
+                let baked = self.baked_for(index);
+                let job = BackgroundJob::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
+                    cooker.make(coord, &Vec::from_iter(&sources), baked.as_ref(), cancel)
+                });
+                self.work[index].jobs.insert(coord, (job, *doubt));
+            }
         }
-        poll.progress.pending += queued.len() - finished.len();
-        self.store.put(&blueprint, index, finished);
+        poll.progress.pending += queued.len() - fresh;
+        let stored = self.put(index, finished);
+        poll.failure = poll.failure.take().or(stored.err());
     }
 
-    /// A level's cooker, if it is ready. Preparing one is a job of its own, which its cells wait for.
-    fn poll_cooker(&mut self, index: usize, poll: &mut Poll) -> Option<Arc<CellCooker>> {
+    /// A cell's result, if its job has one that is worth storing.
+    fn collect(&mut self, index: usize, coord: Coord, poll: &mut Poll) -> Option<Made> {
+        let (job, doubt) = self.work[index].jobs.get_mut(&coord)?;
+        let (result, doubt) = (job.take_result(poll.failure.is_none())?, *doubt);
+        self.work[index].jobs.remove(&coord);
+        let is_overtaken = match (doubt, &result) {
+            (Doubt::None, _) => false,
+            (Doubt::Possible, Ok(made)) => !self.still_holds(index, coord, &made.cooked),
+            _ => true,
+        };
         let work = &mut self.work[index];
-        match &mut work.preparing {
-            _ if work.cooker.is_some() => {}
-            Some(job) => {
-                work.cooker = job.take_result(&mut poll.failure).map(Arc::new);
-                poll.progress.settled &= work.cooker.is_some() || job.has_failed();
-            }
-            None => {
-                let (engine, blueprint) = (self.engine.clone(), Arc::clone(&self.blueprint));
-                poll.progress.settled = false;
-                work.preparing =
-                    Some(BackgroundJob::start(&mut self.queue, (index, 0), move |cancel| {
-                        CellCooker::prepare(&engine, &blueprint, index, cancel)
-                    }));
-            }
+        if !is_overtaken {
+            work.overtaken.remove(&coord);
+        } else if work.overtaken.insert(coord) {
+            return None;
         }
-        work.cooker.clone()
+        let failed = |error| {
+            self.work[index].failed.extend((!is_overtaken).then_some(coord));
+            poll.failure = self.report_failure(index, Some(coord), error, poll.view).err();
+        };
+        result.map(|made| Made { is_overtaken, ..made }).map_err(failed).ok()
+    }
+
+    /// A level's cooker, if it has one, and the doubt on what that will cook. Preparing one is a job of
+    /// its own. One that an edit has overtaken serves for this poll only.
+    fn poll_cooker(&mut self, index: usize, poll: &mut Poll) -> Option<(Arc<CellCooker>, Doubt)> {
+        let (work, mut overtaken) = (&mut self.work[index], None);
+        let arrival = work.preparing.as_mut().and_then(|(job, doubt)| {
+            Some((job.take_result(poll.failure.is_none())?, *doubt))
+        });
+        match arrival.inspect(|_| work.preparing = None) {
+            Some((Ok(cooker), doubt)) => {
+                work.jobs.retain(|_, (job, _)| job.has_started());
+                work.cooker = match doubt {
+                    Doubt::None => Some(cooker.clone()),
+                    Doubt::Possible => cooker.rebased(&work.basis),
+                    Doubt::Certain => None,
+                }
+                .map(Arc::new);
+                overtaken = Some((Arc::new(cooker), Doubt::Certain));
+            }
+            Some((Err(error), Doubt::None)) => {
+                work.has_failed_to_prepare = true;
+                poll.failure = self.report_failure(index, None, error, poll.view).err();
+            }
+            _ => {}
+        }
+        let work = &mut self.work[index];
+        if work.cooker.is_none() && work.preparing.is_none() && !work.has_failed_to_prepare {
+            let (engine, blueprint) = (self.engine.clone(), Arc::clone(&self.blueprint));
+            let basis = Arc::clone(&work.basis);
+            let job = BackgroundJob::start(&mut self.queue, (index, 0), move |cancel| {
+                CellCooker::prepare(&engine, &blueprint, basis, cancel)
+            });
+            work.preparing = Some((job, Doubt::None));
+        }
+        poll.progress.settled &= work.preparing.is_none();
+        work.cooker.clone().map(|cooker| (cooker, Doubt::None)).or(overtaken)
     }
 }
 

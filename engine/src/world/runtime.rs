@@ -1,4 +1,4 @@
-//! The world itself: reading it, and changing it between updates.
+//! The world itself, and reading it.
 
 use std::any::TypeId;
 use std::fmt;
@@ -7,13 +7,14 @@ use std::time::Instant;
 
 use hecs::{Component, Entity};
 use pcg_scheduler::Queue;
-use rustc_hash::FxHashMap;
 
-use super::background::{BackgroundJob, Priority};
+use super::background::Priority;
+use super::baked::BakedCells;
 use super::demand::Demand;
 use super::store::Store;
-use super::{Blueprint, Cell, CellCooker, Coord, Event, Update, View, refusal};
-use crate::{Cooked, Engine, Error, Graph, Param, Result, Warning};
+use super::work::LevelWork;
+use super::{Basis, Blueprint, Cell, Coord, Event, Failure, Update, View, refusal};
+use crate::{Cooked, Engine, Error, ErrorKind, Result, Warning};
 
 /// The cells of a [`Blueprint`] that are near a viewer.
 ///
@@ -26,15 +27,7 @@ pub struct World {
     pub(super) work: Vec<LevelWork>,
     pub(super) demands: Vec<Demand>,
     pub(super) queue: Queue<Priority>,
-}
-
-/// What is prepared or under way for one level.
-#[derive(Default)]
-pub(super) struct LevelWork {
-    pub cooker: Option<Arc<CellCooker>>,
-    pub preparing: Option<BackgroundJob<CellCooker>>,
-    /// Each with the latest `cooked_at` among the cells that it was started from.
-    pub jobs: FxHashMap<Coord, (u64, BackgroundJob<Cooked>)>,
+    pub(super) baked: Option<BakedCells>,
 }
 
 impl World {
@@ -43,7 +36,8 @@ impl World {
         Self {
             engine: engine.clone(),
             store: Store::new(blueprint.levels().len()),
-            work: blueprint.levels().iter().map(|_| LevelWork::default()).collect(),
+            work: blueprint.levels().iter().map(|it| LevelWork::new(Basis::new(&blueprint, it.index))).collect(),
+            baked: None,
             demands: blueprint.levels().iter().map(|it| Demand::new(&blueprint, it)).collect(),
             blueprint: Arc::new(blueprint),
             queue: Queue::new(Arc::clone(&engine.pool)),
@@ -56,8 +50,9 @@ impl World {
     }
 
     /// What the last update or poll did, in order, even if it failed. The next one discards events
-    /// that were not taken.
+    /// that were not taken. Those that an edit has caused since come last, and are kept for one more.
     pub fn take_events(&mut self) -> Vec<Event> {
+        self.store.events.append(&mut self.store.early_events);
         std::mem::take(&mut self.store.events)
     }
 
@@ -106,7 +101,12 @@ impl World {
 
     /// How many cells it has ever cooked, recooks included.
     pub fn total_cooked(&self) -> u64 {
-        self.store.total_cooked
+        self.store.total_stored - self.store.total_loaded
+    }
+
+    /// How many cells it has ever [loaded from a bake](Self::stream_from).
+    pub fn total_loaded(&self) -> u64 {
+        self.store.total_loaded
     }
 
     /// How many cells it has ever evicted.
@@ -114,110 +114,37 @@ impl World {
         self.store.total_evicted
     }
 
-    /// Edits a level's graph, which makes its cells stale. If `edit` fails, or leaves a graph that
-    /// the level cannot use, nothing changes.
-    pub fn edit<T>(
+    /// Reports a cell's failure, or with no coordinate a whole level's, as the view asks.
+    pub(super) fn report_failure(
         &mut self,
-        level: &str,
-        edit: impl FnOnce(&mut Graph) -> Result<T>,
-    ) -> Result<T> {
-        let level = self.blueprint.level(level)?;
-        let (index, mut graph) = (level.index, level.graph().clone());
-        let outcome = edit(&mut graph)?;
-        let edited = level.edited(graph, self.blueprint.params());
-        self.blueprint = Arc::new(self.blueprint.rebuilt(|place, options| {
-            if place == index {
-                options.clone_from(&edited);
-            }
-            Ok(())
-        })?);
-        self.work[index].cooker = None;
-        self.make_stale(index);
-        Ok(outcome)
-    }
-
-    /// Changes one of the world's [params](Blueprint::params), named without a `$`. That makes the
-    /// levels that use it stale, and those that read them. If it fails, nothing changes.
-    pub fn set_param(&mut self, name: &str, value: impl Into<Param>) -> Result<()> {
-        let names = self.blueprint.params().iter().map(|param| param.name());
-        let place = names.clone().position(|it| it == name);
-        let place = place.ok_or_else(|| Error::unknown("world param", name, names).in_world())?;
-        let edited = Blueprint::clone(&self.blueprint).with_param(place, value.into())?;
-        let before = std::mem::replace(&mut self.blueprint, Arc::new(edited));
-        let (address, mut is_stale) = (before.params()[place].address(), Vec::new());
-        for level in before.levels() {
-            // Bound, so that a value which a bind replaces does not count.
-            let [old, new] = [&before, &self.blueprint].map(|world| {
-                world
-                    .sample_graph(&world.levels()[level.index])
-                    .and_then(|it| it.get(&address))
-                    .ok()
-            });
-            if old != new {
-                self.work[level.index].cooker = None;
-            }
-            is_stale.push(old != new || level.sources().any(|source| is_stale[source]));
-            if is_stale[level.index] {
-                self.make_stale(level.index);
-            }
+        level: usize,
+        coord: Option<Coord>,
+        error: Error,
+        view: &View,
+    ) -> Result<()> {
+        if !view.keeps_going || error.kind() == ErrorKind::Cancelled {
+            return Err(error);
         }
+        let level = self.blueprint.levels()[level].name().to_owned();
+        self.store.events.push(Event::Failed(Failure { level, coord, error }));
         Ok(())
-    }
-
-    /// Makes every cell stale, so that it is cooked again when it is next wanted. Images, meshes
-    /// and tables that its graphs name, and that have changed, are read again.
-    pub fn invalidate(&mut self) {
-        (0..self.work.len()).for_each(|level| self.make_stale(level));
-    }
-
-    /// Makes a level's cells stale.
-    pub fn invalidate_level(&mut self, level: &str) -> Result<()> {
-        self.make_stale(self.blueprint.level(level)?.index);
-        Ok(())
-    }
-
-    /// Makes one cell stale, if it is stored or being cooked.
-    pub fn invalidate_cell(&mut self, level: &str, coord: impl Into<Coord>) -> Result<()> {
-        let level = self.blueprint.level(level)?;
-        let coord = level.check_coord(coord.into())?;
-        self.store.mark_stale(level.index, |cell| cell.coord() == coord);
-        self.work[level.index].jobs.remove(&coord);
-        Ok(())
-    }
-
-    fn make_stale(&mut self, level: usize) {
-        let files = &self.blueprint.levels()[level].graph().files;
-        if files.has_read_files() {
-            files.refresh();
-            // What the cells share may have been sampled from the old pixels.
-            self.work[level].cooker = None;
-        }
-        self.store.mark_stale(level, |_| true);
-        self.work[level].cancel_jobs();
     }
 
     /// Starts an update of either kind.
     pub(super) fn begin(&mut self, view: &View) -> Result<Instant> {
         let began = Instant::now();
-        self.store.events.clear();
+        self.store.events = std::mem::take(&mut self.store.early_events);
         view.check(&self.blueprint)?;
         Ok(began)
     }
 
     /// Evicts, and counts up an update of either kind.
     pub(super) fn finish(&mut self, view: &View, began: Instant, progress: Update) -> Update {
-        let cooked = self.store.events.len();
         self.evict(view);
-        let evicted = self.store.events.len() - cooked;
+        let count = |is_kind: fn(&&Event) -> bool| self.store.events.iter().filter(is_kind).count();
+        let cooked = count(|it| matches!(it, Event::Ready(..)));
+        let evicted = count(|it| matches!(it, Event::Evicted(_)));
         Update { cooked, evicted, elapsed: began.elapsed(), ..progress }
-    }
-}
-
-impl LevelWork {
-    /// Cancels all that is under way, and forgets what has failed.
-    pub fn cancel_jobs(&mut self) {
-        self.preparing = None;
-        self.jobs.clear();
     }
 }
 

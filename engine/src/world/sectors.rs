@@ -5,7 +5,7 @@ use pcg_kernels::math;
 use super::Coord;
 
 /// A ruler cut into equal, half-open sectors.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Sectors {
     pub length: f64,
     pub closed: bool,

@@ -39,7 +39,7 @@ impl Level {
         self.sources.iter().map(|source| source.index)
     }
 
-    /// The levels whose cells one of its own waits for in a world, and goes stale with.
+    /// The levels whose cells one of its own waits for in a world.
     pub(super) fn awaited(&self) -> impl Iterator<Item = usize> {
         let is_unread = self.goes_by_radius && self.sources.is_empty();
         self.sources().chain(self.index.checked_sub(1).filter(|_| is_unread))
@@ -90,7 +90,6 @@ impl Blueprint {
     }
 
     /// The levels that read the one at `index`.
-    #[cfg(feature = "io")]
     pub(crate) fn readers(&self, index: usize) -> impl Iterator<Item = &Level> {
         self.levels[index + 1..].iter().filter(move |it| it.sources().any(|it| it == index))
     }

@@ -2,12 +2,14 @@
 
 use hecs::Entity;
 use indexmap::IndexMap;
+use pcg_kernels::Exec;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::SmolStr;
 
+use super::thinning::Kept;
 use super::{Blueprint, Coord, Event};
 use crate::warning::Warnings;
-use crate::{Cooked, Warning};
+use crate::{Cooked, Id, Result, Warning};
 
 /// Which cell an entity is. Its outputs are the entity's [`Cooked`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,8 +19,20 @@ pub struct Cell {
     level_index: usize,
     coord: Coord,
     parent: Option<Coord>,
+    /// The bits of each axis, so that cells can be compared.
+    origin: [u64; 3],
     cooked_at: u64,
-    stale: bool,
+    size: usize,
+    pub(super) stale: bool,
+    /// Its outputs were out of date when they were stored.
+    is_overtaken: bool,
+}
+
+/// A cell's outputs, on their way into the store.
+pub(super) struct Made {
+    pub cooked: Cooked,
+    pub is_loaded: bool,
+    pub is_overtaken: bool,
 }
 
 impl Cell {
@@ -47,7 +61,22 @@ impl Cell {
         self.parent
     }
 
-    /// Which of the world's cooks made its outputs, counted from 1.
+    /// What its positions are offsets from, as [`Cooked::origin`] gives it.
+    pub fn origin(&self) -> [f64; 3] {
+        self.origin.map(f64::from_bits)
+    }
+
+    /// The memory that the world holds for it: its [outputs](Cooked::size_in_bytes), or what is left of
+    /// them once it is [released](super::World::release).
+    pub fn size_in_bytes(&self) -> usize {
+        self.size
+    }
+
+    pub(super) fn set_size(&mut self, cooked: &Cooked, kept: &Kept) {
+        self.size = cooked.size_in_bytes().max(kept.bytes());
+    }
+
+    /// Which of the world's cooks or loads made its outputs, counted from 1.
     pub fn cooked_at(&self) -> u64 {
         self.cooked_at
     }
@@ -69,10 +98,15 @@ pub(super) struct Store {
     /// Each level's cells, in the order they were first stored.
     levels: Vec<IndexMap<Coord, Entity, FxBuildHasher>>,
     pub events: Vec<Event>,
+    /// Those of edits, which wait for the next update.
+    pub early_events: Vec<Event>,
+    /// The instances that no cell may hold.
+    pub removed: FxHashSet<Id>,
     /// Those of the cells stored since the host last took them, if no earlier cell had the same.
     pub new_warnings: Vec<Warning>,
     warned: Warnings,
-    pub total_cooked: u64,
+    pub total_stored: u64,
+    pub total_loaded: u64,
     pub total_evicted: u64,
     uses: u64,
 }
@@ -83,9 +117,12 @@ impl Store {
             entities: hecs::World::new(),
             levels: vec![IndexMap::default(); levels],
             events: Vec::new(),
+            early_events: Vec::new(),
+            removed: FxHashSet::default(),
             new_warnings: Vec::new(),
             warned: Warnings::default(),
-            total_cooked: 0,
+            total_stored: 0,
+            total_loaded: 0,
             total_evicted: 0,
             uses: 0,
         }
@@ -110,11 +147,18 @@ impl Store {
         (cell.clone(), cooked.clone())
     }
 
-    /// When a cell was cooked and what it holds, if it is stored and not stale.
-    pub fn fresh(&mut self, level: usize, coord: Coord) -> Option<(u64, &Cooked)> {
+    /// Whether a cell is stored, and later levels may cook from it. One that edits keep overtaking is
+    /// never fresh, and they would wait for ever.
+    pub fn is_readable(&mut self, level: usize, coord: Coord) -> bool {
+        let cell = self.entity(level, coord).and_then(|it| self.entities.query_one_mut::<&Cell>(it).ok());
+        cell.is_some_and(|cell| !cell.stale || cell.is_overtaken)
+    }
+
+    /// A cell's outputs as later levels see them.
+    pub fn to_read(&mut self, level: usize, coord: Coord) -> Option<Cooked> {
         let entity = self.entity(level, coord)?;
-        let (cell, cooked) = self.entities.query_one_mut::<(&Cell, &Cooked)>(entity).ok()?;
-        (!cell.stale).then_some((cell.cooked_at, cooked))
+        let (cooked, kept) = self.entities.query_one_mut::<(&Cooked, &Kept)>(entity).ok()?;
+        Some(kept.handed.as_ref().unwrap_or(cooked).clone())
     }
 
     /// Marks the wanted cells as used, and returns those that need cooking, nearest first.
@@ -132,41 +176,60 @@ impl Store {
         wanted
     }
 
-    /// Stores cooked cells in order, and makes those that wait for them stale.
-    pub fn put(&mut self, blueprint: &Blueprint, index: usize, cells: Vec<(Coord, Cooked)>) {
-        if cells.is_empty() {
-            return;
-        }
+    /// Stores cells in order, less their removed instances.
+    pub fn put(
+        &mut self,
+        blueprint: &Blueprint,
+        index: usize,
+        cells: Vec<(Coord, Made)>,
+        exec: &Exec,
+    ) -> Result<()> {
         let (level, above) = (&blueprint.levels()[index], blueprint.above(index));
-        let later = &blueprint.levels()[index + 1..];
-        for reader in later.iter().filter(|it| it.awaited().any(|source| source == index)) {
-            let new: FxHashSet<_> = cells.iter().map(|&(coord, _)| coord).collect();
-            self.mark_stale(reader.index, |it| new.contains(&reader.parent_of(it.coord, level)));
-        }
-        for (coord, cooked) in cells {
-            (self.total_cooked, self.uses) = (self.total_cooked + 1, self.uses + 1);
-            let stored = self.levels[level.index].entry(coord);
-            let entity = *stored.or_insert_with(|| self.entities.spawn(()));
-            let cell = Cell {
-                entity,
+        for (coord, Made { mut cooked, is_loaded, is_overtaken }) in cells {
+            let mut cell = Cell {
+                entity: Entity::DANGLING,
                 level: level.options.name.clone(),
                 level_index: level.index,
                 coord,
                 parent: above.map(|above| level.parent_of(coord, above)),
-                cooked_at: self.total_cooked,
-                stale: false,
+                origin: cooked.origin().map(f64::to_bits),
+                cooked_at: self.total_stored + 1,
+                size: cooked.size_in_bytes(),
+                stale: is_overtaken,
+                is_overtaken,
             };
+            let mut kept = Kept::new(&cooked);
+            if !self.removed.is_empty() {
+                kept.thin(blueprint, &mut cell, &mut cooked, &|id| self.removed.contains(&id), exec)?;
+            }
+            (self.total_stored, self.uses) = (self.total_stored + 1, self.uses + 1);
+            self.total_loaded += u64::from(is_loaded);
+            let stored = self.levels[level.index].entry(coord);
+            cell.entity = *stored.or_insert_with(|| self.entities.spawn(()));
             let is_new = |warning: &&Warning| self.warned.add(warning);
             self.new_warnings.extend(cooked.warnings().iter().filter(is_new).cloned());
             self.events.push(Event::Ready(cell.clone(), cooked.clone()));
-            self.entities.insert(entity, (cell, cooked, LastUse(self.uses))).expect(OWN_COMPONENTS);
+            let (entity, components) = (cell.entity, (cell, cooked, kept, LastUse(self.uses)));
+            self.entities.insert(entity, components).expect(OWN_COMPONENTS);
+        }
+        Ok(())
+    }
+
+    /// Asks only about cells that are not stale yet.
+    pub fn mark_stale(&mut self, level: usize, is_chosen: impl Fn(Coord, &Kept) -> bool) {
+        let mut cells = self.entities.view_mut::<(&mut Cell, &Kept)>();
+        for &entity in self.levels[level].values() {
+            let (cell, kept) = cells.get_mut(entity).expect(OWN_COMPONENTS);
+            cell.stale = cell.stale || is_chosen(cell.coord, kept);
         }
     }
 
-    pub fn mark_stale(&mut self, level: usize, is_chosen: impl Fn(&Cell) -> bool) {
-        for cell in self.entities.query_mut::<&mut Cell>() {
-            cell.stale |= cell.level_index == level && is_chosen(cell);
-        }
+    /// Keeps the first `kept` levels, and makes room for `count` in all.
+    pub fn replace_levels(&mut self, kept: usize, count: usize) {
+        let before = self.events.len();
+        (kept..self.levels.len()).for_each(|level| self.evict(level, |_| false, 0));
+        self.early_events.extend(self.events.drain(before..));
+        self.levels.resize_with(count, IndexMap::default);
     }
 
     /// Drops the cells that may not stay, and then the least recently used above `cap`.

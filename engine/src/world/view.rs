@@ -20,6 +20,7 @@ pub struct View {
     budget: Option<Duration>,
     pub(super) max_cooks: Option<usize>,
     pub(super) cancel: Cancel,
+    pub(super) keeps_going: bool,
 }
 
 impl View {
@@ -54,6 +55,12 @@ impl View {
     /// thrown.
     pub fn cancel(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
+    }
+
+    /// Reports each cell that fails as an [`Event::Failed`](super::Event::Failed), once, and goes on
+    /// with the others. Otherwise a failure is the update's or the poll's error.
+    pub fn keep_going(self) -> Self {
+        Self { keeps_going: true, ..self }
     }
 
     pub(super) fn anchor_of(&self, level: &str) -> Option<f64> {

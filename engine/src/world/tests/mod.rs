@@ -101,6 +101,7 @@ fn events(world: &mut World) -> String {
     let events = world.take_events().into_iter().map(|event| match event {
         Event::Ready(cell, _) => text("+", cell.coord()),
         Event::Evicted(cell) => text("-", cell.coord()),
+        Event::Failed(failure) => failure.coord.map_or("!".into(), |coord| text("!", coord)),
     });
     events.collect::<Vec<_>>().join(" ")
 }

@@ -103,6 +103,8 @@ impl Kernel for SampleImage {
             (self.sampler(&raster), self.bands(&raster, &self.no_data_values, self.no_data)?);
         let (positions, len) = (input.points().require_f32("P", 3)?, input.points().len());
         let at = positions.vectors();
+        let cover = || sampler.cover(at, len, !self.normal_attr.is_empty());
+        cx.files.note_pixels(&self.path, self.decoding(), &raster, cover);
         let hole_under = |point| self.hole(&sampler, &bands, at.get(point));
         let marks = (self.no_data == NoData::Mark)
             .then(|| cx.exec.collect(len, |point| u8::from(hole_under(point).is_some())))

@@ -2,6 +2,9 @@
 //!
 //! A sample depends on the point's position alone, so cells that meet agree along their seam.
 
+mod cover;
+
+pub use cover::{Rectangle, area, overlap, simplified};
 use glam::{DVec2, DVec3};
 
 /// One channel of an image: the value at a column and a row. Where there is no data it is not finite.
