@@ -127,6 +127,10 @@ impl ChangeFlags {
 }
 
 impl GraphFlags {
+    pub fn is_empty(&self) -> bool {
+        self.seed.is_none() && self.changes.settings.is_empty() && self.changes.files.is_empty()
+    }
+
     pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
         self.apply(Graph::load(path)?, engine)
     }

@@ -56,6 +56,10 @@ struct Cell {
 }
 
 impl SubjectFlags {
+    pub fn is_empty(&self) -> bool {
+        self.node.is_none() && self.level.is_none() && self.cell.is_none()
+    }
+
     /// With `--node`, that is the graph's only output, and is named `node.pin`.
     pub fn load(&self, path: &Path, edits: &GraphFlags, engine: &Engine) -> Result<Subject> {
         let mut subject = self.whole(path, edits, engine)?;

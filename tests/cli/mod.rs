@@ -8,6 +8,8 @@ mod cells;
 mod escaping;
 mod examples;
 mod line;
+#[cfg(feature = "io")]
+mod native;
 mod render;
 mod reports;
 mod run;

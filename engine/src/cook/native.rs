@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use pcg_kernels::{Exec, Fault, ensure};
+use pcg_scheduler::FloatMode;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::assets::{AssetOutputs, only_geometry};
@@ -58,7 +59,7 @@ impl Cooked {
     fn write<'a: 'w, 'w>(&'a self, mut writer: Writer<'w>) {
         let footprint = self.footprint.as_deref().and_then(|it| serde_json::to_string(it).ok());
         writer.text(&footprint.unwrap_or_default());
-        self.origin.to_array().into_iter().for_each(|part| writer.number(part));
+        writer.numbers(self.origin.to_array());
         writer.flag(self.assets.are_drawn);
         let mut places = 0..;
         writer.list(&self.outputs, |writer, (name, _)| {
@@ -142,6 +143,7 @@ fn check_version(bytes: &[u8]) -> Result<()> {
 const CUT_HEADER: &str = "it is cut short within its header";
 
 fn load(exec: Exec, bytes: &[u8]) -> Result<Cooked> {
+    let _mode = FloatMode::standard();
     check_version(bytes)?;
     let (header, body) = bytes.split_at_checked(HEADER_BYTES).ok_or_else(|| damaged(CUT_HEADER))?;
     let (found, stated) = (bytes.len() as u64, stated_len(header).unwrap_or(0));

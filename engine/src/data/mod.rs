@@ -4,18 +4,22 @@
 
 mod attribute;
 mod batch;
+mod bounds;
 mod builder;
+mod component;
 mod digest;
 mod element;
 mod geometry;
 mod id;
 mod item;
 pub(crate) mod native;
+mod precise;
 mod size;
 
 pub use attribute::{Attribute, Attributes};
 pub use batch::Batch;
 pub use builder::GeometryBuilder;
+pub use component::{Component, Scalar};
 pub use digest::Digest;
 pub(crate) use digest::digest;
 pub use element::Element;
