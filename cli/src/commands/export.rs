@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use pcg_engine::{CookOptions, Cooked, Engine};
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use crate::subject::SubjectFlags;
 
 #[derive(Args)]
 pub struct Export {
-    /// A graph file, or a world file with --level and --cell.
+    /// A graph file, a world file with --level and --cell, or a .pcg file to write in another format.
     graph: PathBuf,
     /// The file to write: .glb, .usda, .parquet, .csv, .obj, .json or .pcg.
     #[arg(long, value_name = "FILE")]
@@ -56,6 +56,9 @@ impl Export {
     }
 
     fn cook(&self, engine: &Engine) -> Result<Cooked> {
+        if self.graph.extension().is_some_and(|it| it.eq_ignore_ascii_case("pcg")) {
+            return self.load(engine);
+        }
         let options = match &self.outputs[..] {
             [] => CookOptions::new(),
             names => CookOptions::new().outputs(names),
@@ -63,6 +66,20 @@ impl Export {
         let subject = self.subject.load(&self.graph, &self.edits, engine)?;
         subject.spare(&self.out)?;
         Ok(engine.cook_with(&subject.graph, &options.check_connections())?)
+    }
+
+    fn load(&self, engine: &Engine) -> Result<Cooked> {
+        if !(self.outputs.is_empty() && self.subject.is_empty() && self.edits.is_empty()) {
+            return Err(misuse(
+                "a .pcg file is already cooked, so --output, --node, --level, --cell, --seed, \
+                 --set and --input do not apply",
+            ));
+        }
+        let load = || -> Result<Cooked> {
+            let bytes = std::fs::read(&self.graph).context("cannot read the file")?;
+            Ok(engine.load_cooked(&bytes)?)
+        };
+        load().with_context(|| self.graph.display().to_string())
     }
 
     /// Returns the warnings, and notes on what the file leaves out.

@@ -43,6 +43,11 @@ impl Batch {
         bytemuck::cast_slice(self.transforms.words().dense().unwrap_or_default())
     }
 
+    /// The [`transforms`](Self::transforms) as plain numbers, column by column.
+    pub fn transform_arrays(&self) -> &[[f32; 16]] {
+        bytemuck::cast_slice(self.transforms())
+    }
+
     /// What the transforms were made from: the attributes `P`, `rot` and `scale`. The rotations are
     /// as the graph left them, not normalised.
     pub fn pose(&self) -> Attributes<'_> {

@@ -2,6 +2,7 @@
 
 mod caching;
 mod determinism;
+mod drawing;
 mod failures;
 mod native;
 mod normals;

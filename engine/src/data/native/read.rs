@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
 use pcg_kernels::geometry::{
     self as planar, Attributes, Column, Domain, Marks, Moves, Plane, Shape, Strings, Topology, Type,
 };
@@ -62,7 +63,12 @@ impl<'a> Reader<'a> {
         for domain in Domain::ALL {
             geometry[domain] = self.columns(domain, geometry[domain].len())?;
         }
-        Ok(Geometry::new(geometry))
+        let precise = self.list(|reader| reader.numbers().map(DVec3::from_array))?;
+        match precise.len() {
+            0 => Ok(Geometry::new(geometry)),
+            len if len == points => Ok(Geometry::new(geometry).with_precise_positions(precise)),
+            len => refuse!("there are {len} positions in f64 for {points} points"),
+        }
     }
 
     fn topology(&mut self, points: usize) -> Result<Topology> {
@@ -107,7 +113,7 @@ impl<'a> Reader<'a> {
             (mesh::OUTPUT, Some(known)) => Some(known.clone()),
             (mesh::INLINE, _) => {
                 let mesh = self.geometry()?;
-                mesh.planar().charge(&self.exec)?;
+                mesh.charge(&self.exec)?;
                 Some(mesh)
             }
             _ => refuse!("the mesh of asset {id:?} is missing"),

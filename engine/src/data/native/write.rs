@@ -52,10 +52,11 @@ impl<'a> Writer<'a> {
     }
 
     fn geometry(&mut self, geometry: &Geometry) {
-        let geometry = geometry.planar();
+        let (precise, geometry) = (geometry.precise_positions(), geometry.planar());
         self.count(geometry.points().len());
         self.topology(geometry.topology());
         Domain::ALL.into_iter().for_each(|domain| self.columns(&geometry[domain]));
+        self.list(precise.unwrap_or_default(), |writer, place| writer.numbers(place.to_array()));
     }
 
     fn topology(&mut self, Topology { vertex_points, starts, counts }: &Topology) {
@@ -104,7 +105,7 @@ impl<'a> Writer<'a> {
         );
         if let Some(moves) = &marks.moves {
             self.list(&moves.nodes, |writer, node| writer.text(node));
-            moves.turn.into_iter().for_each(|part| self.number(part));
+            self.numbers(moves.turn);
         }
         let defaults = canonical(ty, column.default_words());
         self.count(column.width());
@@ -162,7 +163,11 @@ impl<'a> Writer<'a> {
         (self.out)(text.as_bytes());
     }
 
-    pub fn number(&mut self, number: f64) {
+    pub fn numbers<const N: usize>(&mut self, numbers: [f64; N]) {
+        numbers.into_iter().for_each(|number| self.number(number));
+    }
+
+    fn number(&mut self, number: f64) {
         let bits: u64 = if number.is_nan() { 0x7FF8 << 48 } else { number.to_bits() };
         (self.out)(&bits.to_le_bytes());
     }
