@@ -14,27 +14,28 @@ type Task = Box<dyn FnOnce() + Send>;
 pub struct Queue<K> {
     pool: Arc<Pool>,
     waiting: Arc<Mutex<BTreeMap<(K, u64), Task>>>,
-    held: Vec<((K, u64), Task)>,
+    /// Never locked: the mutex only makes the queue `Sync`, which a task is not.
+    held: Mutex<Vec<((K, u64), Task)>>,
     submitted: u64,
 }
 
 impl<K: Ord + Send + 'static> Queue<K> {
     /// An empty queue on `pool`.
     pub fn new(pool: Arc<Pool>) -> Self {
-        Self { pool, waiting: Arc::default(), held: Vec::new(), submitted: 0 }
+        Self { pool, waiting: Arc::default(), held: Mutex::default(), submitted: 0 }
     }
 
     /// Adds a job, which waits for [`release`](Self::release). A job reports its own panic, with
     /// [`contain`]; one that escapes is dropped here, so that it cannot take the pool with it.
     pub fn submit(&mut self, key: K, job: impl FnOnce() + Send + 'static) {
         self.submitted += 1;
-        self.held.push(((key, self.submitted), Box::new(job)));
+        self.held.get_mut().push(((key, self.submitted), Box::new(job)));
     }
 
     /// Lets the submitted jobs run, and returns at once. The caller wakes one thread, which wakes
     /// the rest: waking is slow, and a woken thread may take the caller's core.
     pub fn release(&mut self) {
-        let (held, waiting) = (std::mem::take(&mut self.held), Arc::clone(&self.waiting));
+        let (held, waiting) = (std::mem::take(self.held.get_mut()), Arc::clone(&self.waiting));
         if held.is_empty() {
             return;
         }

@@ -18,6 +18,7 @@ mod iteration_keys;
 mod memo;
 mod options;
 mod pipeline;
+mod removal;
 mod repeat_until;
 mod reports;
 mod run;

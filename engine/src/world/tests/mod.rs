@@ -6,6 +6,7 @@ mod files;
 #[cfg(feature = "io")]
 mod fingerprints;
 mod geometry;
+mod instances;
 mod mutations;
 mod order;
 mod polling;
