@@ -19,6 +19,7 @@ mod memo;
 pub(crate) mod native;
 mod options;
 mod pipeline;
+mod removal;
 mod repeat_until;
 mod reports;
 mod run;
