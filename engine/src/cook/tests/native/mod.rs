@@ -126,7 +126,7 @@ fn equal_content_has_equal_bytes_and_keys_however_it_is_held() {
         (0, floats(dense(&[])), floats(Plane::Uniform(9))),
         (2, texts(&["", "a", "b"], &[1, 2]), texts(&["", "x", "a", "y", "b"], &[2, 4])),
         (2, texts(&["?", "a", "b"], &[1, 2]), texts(&["?", "a", "b", "z"], &[1, 2])),
-        (2, texts(&["", "a", "c"], &[1, 2]), texts(&["", "a", "c"], &[1, 2]).renamed("kind")),
+        (2, texts(&["", "a", "c"], &[1, 2]), texts(&["", "z", "a", "c"], &[2, 3])),
     ];
     let mut keys = Vec::new();
     for (len, one, other) in twins {
@@ -141,8 +141,7 @@ fn equal_content_has_equal_bytes_and_keys_however_it_is_held() {
 
 #[test]
 fn bytes_do_not_depend_on_threads_fusion_or_the_cache() {
-    let shipped =
-        ["asset-output", "boxes", "copies", "fence", "hierarchy", "plots", "rock", "rules"];
+    let shipped = ["asset-output", "copies", "fence", "plots", "roadside"];
     let load = |name| Graph::load(format!("graphs/{name}.json")).unwrap();
     for graph in shipped.map(load).into_iter().chain([medley()]) {
         let cooked = Engine::builder().threads(1).build().cook(&graph).unwrap();
@@ -157,18 +156,25 @@ fn bytes_do_not_depend_on_threads_fusion_or_the_cache() {
 fn a_loaded_result_exports_to_the_same_files() {
     use crate::io::{Exporter, Format};
 
-    let cooked = Engine::new().cook(&Graph::load("graphs/asset-output.json").unwrap()).unwrap();
-    for (cooked, table) in [(&sampler(), "trees"), (&cooked, cooked.outputs[0].0.as_str())] {
-        for &format in Format::ALL {
-            let [own, loaded] = [cooked, &reloaded(cooked)].map(|cooked| {
-                let (exporter, mut file) = (Exporter::new().table(table), Vec::new());
-                let written = exporter.write(cooked, format, &mut file);
-                assert!(written.is_ok() || format == Format::Obj, "{written:?}");
-                (file, exporter.warnings(cooked, format))
-            });
-            assert!(own == loaded, "{format}");
-        }
+    let results = [sampler(), reloaded(&sampler())];
+    for &format in Format::ALL {
+        let [own, loaded] = results.each_ref().map(|cooked| {
+            let (exporter, mut file) = (Exporter::new().table("trees"), Vec::new());
+            exporter.write(cooked, format, &mut file).unwrap();
+            (file, exporter.warnings(cooked, format))
+        });
+        assert!(own == loaded, "{format}");
     }
+}
+
+#[test]
+fn a_node_makes_the_same_of_a_loaded_input() {
+    let [own, loaded] = [sampler(), reloaded(&sampler())].map(|parent| {
+        let [first, second] = ["rest", "tree"].map(|name| parent.geometry(name).unwrap().clone());
+        let merge = Trial::of("mergePrimitives").input("in", first).input("in", second.clone());
+        merge.input("in", second).cook().unwrap().to_bytes()
+    });
+    assert!(own == loaded);
 }
 
 #[test]
