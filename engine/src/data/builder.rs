@@ -100,6 +100,15 @@ impl GeometryBuilder {
         self.primitives(polygons, POLY)
     }
 
+    /// Sets the primitives to triangles, with three point indices each.
+    pub fn triangles(self, indices: &[u32]) -> Self {
+        let (len, (triangles, rest)) = (indices.len(), indices.as_chunks::<3>());
+        self.polygons(triangles).edit(|_| {
+            ensure!(rest.is_empty(), "there are {len} indices, but a triangle takes 3");
+            Ok(())
+        })
+    }
+
     /// Sets the primitives to polylines, each a list of point indices. To close one, repeat its
     /// first point.
     pub fn polylines(self, polylines: impl IntoIterator<Item = impl AsRef<[u32]>>) -> Self {

@@ -86,6 +86,12 @@ impl Geometry {
         GeometryBuilder::new(positions)
     }
 
+    /// [`builder`](Self::builder), for plain numbers. [`as_chunks`](slice::as_chunks) gives these from
+    /// a flat list.
+    pub fn slice_builder(positions: &[[f32; 3]]) -> GeometryBuilder {
+        GeometryBuilder::new(positions.iter().map(|&position| position.into()))
+    }
+
     /// [`builder`](Self::builder), for positions in f64. `P` holds them rounded to f32, but a level in
     /// [cell space](crate::world::Space::Cell) reads them whole. Setting `P` again drops them.
     pub fn precise_builder(positions: impl IntoIterator<Item = [f64; 3]>) -> GeometryBuilder {

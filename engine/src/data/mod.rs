@@ -4,7 +4,10 @@
 
 mod attribute;
 mod batch;
+mod bounds;
 mod builder;
+mod component;
+mod content_key;
 mod digest;
 mod element;
 mod geometry;
@@ -18,6 +21,8 @@ mod size;
 pub use attribute::{Attribute, Attributes};
 pub use batch::Batch;
 pub use builder::GeometryBuilder;
+pub use component::{Component, Scalar};
+pub(crate) use content_key::ContentKey;
 pub use digest::Digest;
 pub(crate) use digest::{digest, digest_at};
 pub use element::Element;

@@ -4,7 +4,7 @@ use glam::Mat4;
 use pcg_kernels::geometry::{Census, Domain};
 use pcg_kernels::{Exec, Result};
 
-use super::{Batch, Item, ItemKind, Value};
+use super::{Batch, Geometry, Item, ItemKind, Value};
 
 /// An item's own allocations, and its places in the lists that hold it.
 const ITEM_OVERHEAD: usize = 256;
@@ -30,7 +30,7 @@ impl Item {
             return;
         }
         match self.kind() {
-            ItemKind::Geometry(geometry) => census.geometry(geometry.planar()),
+            ItemKind::Geometry(geometry) => geometry.count(census),
             ItemKind::Value(value) => census.bytes += value.bytes(),
             ItemKind::Instances(batches) => batches.iter().for_each(|batch| batch.count(census)),
         }
@@ -58,6 +58,15 @@ impl Item {
     }
 }
 
+impl Geometry {
+    fn count(&self, census: &mut Census) {
+        census.geometry(self.planar());
+        if let Some(positions) = self.precise_positions() {
+            census.add(positions.as_ptr(), size_of_val(positions));
+        }
+    }
+}
+
 impl Value {
     fn bytes(&self) -> usize {
         match self {
@@ -81,7 +90,7 @@ impl Batch {
         census.plane(&self.transforms, 16 * self.len());
         census.attributes(&self.pose);
         census.attributes(&self.channels);
-        self.mesh.iter().for_each(|mesh| census.geometry(mesh.planar()));
+        self.mesh.iter().for_each(|mesh| mesh.count(census));
     }
 
     fn value_bytes(&self) -> usize {

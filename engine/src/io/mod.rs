@@ -24,6 +24,7 @@ mod model_folder;
 mod names;
 mod normals;
 mod obj;
+mod part_arrays;
 mod pose;
 mod surface;
 mod table;

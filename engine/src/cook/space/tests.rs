@@ -123,7 +123,9 @@ const CASES: &[Case] = &[
 fn input(kind: &str, shift: DVec3) -> Geometry {
     let draw = |point: u32, salt| (unit(combine(&[point, salt])) * 512.0).floor() / 64.0;
     let places: Vec<[f64; 3]> = match kind {
-        "dots" | "named" => (0..60).map(|it| [draw(it, 0), draw(it, 1) / 4.0, draw(it, 2)]).collect(),
+        "dots" | "named" => {
+            (0..60).map(|it| [draw(it, 0), draw(it, 1) / 4.0, draw(it, 2)]).collect()
+        }
         "shape" => vec![[0.0; 3], [0.5, 0.25, 0.0], [0.0, 1.0, 0.125]],
         "path" => vec![[0.0; 3], [3.0, 0.5, 1.0], [5.0, 1.0, 4.5], [9.0, 0.0, 5.0]],
         "ring" | "mesh" => vec![[0.0; 3], [0.5, 0.0, 7.0], [8.0, 0.0, 8.25], [10.0, 0.0, -1.0]],
@@ -131,7 +133,8 @@ fn input(kind: &str, shift: DVec3) -> Geometry {
         _ => vec![[0.0; 3], [1.0, 2.0, 1.0]],
     };
     let (len, shift) = (places.len(), if kind == "shape" { DVec3::ZERO } else { shift });
-    let points = Geometry::precise_builder(places.iter().map(|&it| (DVec3::from(it) + shift).into()));
+    let points =
+        Geometry::precise_builder(places.iter().map(|&it| (DVec3::from(it) + shift).into()));
     if kind == "edits" {
         return points.text_attribute(Domain::Point, "op", ["add"; 2]).build().unwrap();
     }
@@ -142,7 +145,9 @@ fn input(kind: &str, shift: DVec3) -> Geometry {
         "path" => points.polylines([[0, 1, 2, 3]]),
         "ring" => points.polylines([[0, 1, 2, 3, 0]]),
         "cross" => points.polylines([[0, 1], [2, 3]]),
-        "mesh" => points.polygons([[0, 1, 2], [2, 3, 0]]).attribute(Domain::Primitive, "kind", [1, -1]),
+        "mesh" => {
+            points.polygons([[0, 1, 2], [2, 3, 0]]).attribute(Domain::Primitive, "kind", [1, -1])
+        }
         "boxes" => points.attribute(Domain::Point, "boundsMax", [[3.0_f32, 2.0, 4.0]; 2]),
         _ => points,
     };
@@ -158,7 +163,9 @@ fn graph(&(ty, pins, params, _): &Case, shift: DVec3, image: &str) -> Graph {
         params += &format!("{:?}{rest}", (DVec3::from_slice(&place) + shift).to_array());
     }
     let node = format!(r#"{{"id": "node", "type": "{ty}", "params": {{{params}}}}}"#);
-    let text = format!(r#"{{"formatVersion": 1, "seed": 3, "nodes": [{node}], "connections": [], "outputs": []}}"#);
+    let text = format!(
+        r#"{{"formatVersion": 1, "seed": 3, "nodes": [{node}], "connections": [], "outputs": []}}"#
+    );
     let mut graph = Graph::from_json(&text).unwrap_or_else(|error| panic!("{ty}: {error}"));
     for (pin, kind) in pins.split_whitespace().map(|it| it.split_once(':').unwrap()) {
         let mut id = format!("input{}", graph.nodes.len());
@@ -199,7 +206,8 @@ fn floats(cooked: &Cooked, only: Option<&str>) -> Vec<f64> {
         let columns = set.columns().iter().filter(|it| it.ty() == crate::Type::F32);
         for column in columns.filter(|it| is_wanted(it.name())) {
             let numbers = (0..column.width()).map(|component| column.numbers(component));
-            floats.extend(numbers.flat_map(|it| (0..set.len()).map(move |element| it.get(element))));
+            floats
+                .extend(numbers.flat_map(|it| (0..set.len()).map(move |element| it.get(element))));
         }
     }
     floats
@@ -238,7 +246,8 @@ fn every_node_gives_the_same_far_out_and_in_any_frame() {
         }
         Ok(())
     };
-    let faults = CASES.iter().filter_map(|case| Some(format!("{}: {}", case.0, check(case).err()?)));
+    let faults =
+        CASES.iter().filter_map(|case| Some(format!("{}: {}", case.0, check(case).err()?)));
     let faults: Vec<_> = faults.collect();
     std::fs::remove_file(image).unwrap();
     assert!(faults.is_empty(), "{faults:#?}");
@@ -249,7 +258,12 @@ fn what_would_take_an_offset_for_a_place_is_refused_or_warned_of() {
     let cook = |case: Case| cook_far(graph(&case, FAR, ""), Some(FAR));
     for (ty, pins, params, words) in [
         ("attributeRemap", "in:dots", r#""name": "P""#, r#"param "name" cannot name "P""#),
-        ("spawnInstances", "in:dots", r#""instanceAttrs": ["P"]"#, r#""instanceAttrs" cannot name"#),
+        (
+            "spawnInstances",
+            "in:dots",
+            r#""instanceAttrs": ["P"]"#,
+            r#""instanceAttrs" cannot name"#,
+        ),
         ("promoteAttribute", "in:mesh", r#""name": "P", "mode": "sum""#, r#"cannot name "P""#),
         ("setAttribute", "in:dots", r#""name": "P""#, "must be f32x3, not f32"),
         ("copyToPoints", "source:dots target:dots", "", "a shape around the world's origin"),
@@ -267,6 +281,8 @@ fn what_would_take_an_offset_for_a_place_is_refused_or_warned_of() {
         let cooked = cook((ty, pins, params, Moves)).unwrap();
         assert_eq!(Vec::from_iter(cooked.warnings().iter().map(|it| it.code())), ["coarse-place"]);
         let places = floats(&cooked, Some("at"));
-        assert!((places[0] - FAR.x).abs() < 10.0 && (places[places.len() - 1] - FAR.z).abs() < 10.0);
+        assert!(
+            (places[0] - FAR.x).abs() < 10.0 && (places[places.len() - 1] - FAR.z).abs() < 10.0
+        );
     }
 }

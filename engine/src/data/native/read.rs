@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
 use pcg_kernels::geometry::{
     self as planar, Attributes, Column, Domain, Marks, Moves, Plane, Shape, Strings, Topology, Type,
 };
@@ -62,11 +63,17 @@ impl<'a> Reader<'a> {
         for domain in Domain::ALL {
             geometry[domain] = self.columns(domain, geometry[domain].len())?;
         }
-        Ok(Geometry::new(geometry).at(self.origin()?))
+        let geometry = Geometry::new(geometry).at(self.origin()?);
+        let precise = self.list(|reader| reader.numbers().map(DVec3::from_array))?;
+        match precise.len() {
+            0 => Ok(geometry),
+            len if len == points => Ok(geometry.with_precise_positions(precise)),
+            len => refuse!("there are {len} positions in f64 for {points} points"),
+        }
     }
 
-    fn origin(&mut self) -> Result<glam::DVec3> {
-        let origin = glam::DVec3::from(if self.flag()? { self.numbers()? } else { [0.0; 3] });
+    fn origin(&mut self) -> Result<DVec3> {
+        let origin = DVec3::from(if self.flag()? { self.numbers()? } else { [0.0; 3] });
         ensure!(origin.is_finite(), "the origin {origin} is not finite");
         Ok(origin)
     }
@@ -113,7 +120,7 @@ impl<'a> Reader<'a> {
             (mesh::OUTPUT, Some(known)) => Some(known.clone()),
             (mesh::INLINE, _) => {
                 let mesh = self.geometry()?;
-                mesh.planar().charge(&self.exec)?;
+                mesh.charge(&self.exec)?;
                 Some(mesh)
             }
             _ => refuse!("the mesh of asset {id:?} is missing"),

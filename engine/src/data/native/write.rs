@@ -52,17 +52,19 @@ impl<'a> Writer<'a> {
     }
 
     fn geometry(&mut self, geometry: &Geometry) {
-        let (geometry, origin) = (geometry.planar(), geometry.origin());
+        let origin = geometry.origin();
+        let (precise, geometry) = (geometry.precise_positions(), geometry.planar());
         self.count(geometry.points().len());
         self.topology(geometry.topology());
         Domain::ALL.into_iter().for_each(|domain| self.columns(&geometry[domain]));
         self.origin(origin);
+        self.list(precise.unwrap_or_default(), |writer, place| writer.numbers(place.to_array()));
     }
 
     fn origin(&mut self, origin: glam::DVec3) {
         let parts = Some(origin.to_array()).filter(|parts| parts.map(f64::to_bits) != [0; 3]);
         self.flag(parts.is_some());
-        parts.into_iter().flatten().for_each(|part| self.number(part));
+        parts.into_iter().for_each(|parts| self.numbers(parts));
     }
 
     fn topology(&mut self, Topology { vertex_points, starts, counts }: &Topology) {
@@ -112,7 +114,7 @@ impl<'a> Writer<'a> {
         );
         if let Some(moves) = &marks.moves {
             self.list(&moves.nodes, |writer, node| writer.text(node));
-            moves.turn.into_iter().for_each(|part| self.number(part));
+            self.numbers(moves.turn);
         }
         let defaults = canonical(ty, column.default_words());
         self.count(column.width());
@@ -170,7 +172,11 @@ impl<'a> Writer<'a> {
         (self.out)(text.as_bytes());
     }
 
-    pub fn number(&mut self, number: f64) {
+    pub fn numbers<const N: usize>(&mut self, numbers: [f64; N]) {
+        numbers.into_iter().for_each(|number| self.number(number));
+    }
+
+    fn number(&mut self, number: f64) {
         let bits: u64 = if number.is_nan() { 0x7FF8 << 48 } else { number.to_bits() };
         (self.out)(&bits.to_le_bytes());
     }

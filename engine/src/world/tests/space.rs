@@ -60,9 +60,15 @@ fn woods(size: f64) -> LevelBuilder {
 /// A mesh that is made at the origin, moved to its cell, and then raised.
 fn ground() -> LevelBuilder {
     let graph = chain(&[
-        ("mesh:meshPrimitive", r#""size": [16, 0, 16], "center": [8, 0, 8], "subdivisions": [20, 1, 20]"#),
+        (
+            "mesh:meshPrimitive",
+            r#""size": [16, 0, 16], "center": [8, 0, 8], "subdivisions": [20, 1, 20]"#,
+        ),
         ("move:transformPoints", ""),
-        ("raise:setAttribute", r#""name": "P", "tupleSize": 3, "value": "vec(@P.x, perlinNoise({ frequency: 0.4 }), @P.z)""#),
+        (
+            "raise:setAttribute",
+            r#""name": "P", "tupleSize": 3, "value": "vec(@P.x, perlinNoise({ frequency: 0.4 }), @P.z)""#,
+        ),
     ]);
     in_cells(Level::xz("ground", graph, 16.0).bind("move.translate", Bind::min()))
 }
@@ -141,7 +147,7 @@ fn fusion_the_back_end_and_the_cells_own_graph_change_no_byte() {
             for engine in &engines {
                 let cooked = cook(engine, &world, coord);
                 assert_eq!(cooked.digest(), wanted.digest());
-                assert!(cooked.gpu_report().fallbacks().is_empty());
+                assert!(cooked.gpu_report().jobs().iter().all(|job| job.fallback().is_none()));
                 let graph = world.cell_graph(engine, world.levels()[0].name(), coord).unwrap();
                 assert_eq!(engine.session(graph).cook().unwrap().digest(), wanted.digest());
             }
@@ -169,7 +175,9 @@ fn relay(name: &str) -> LevelBuilder {
 fn places_are_handed_down_between_either_space() {
     let given = [[FAR + 0.123, 1.0, 0.456 - FAR], [FAR + 90.001, 2.0, 70.7 - FAR]];
     let items = || Bind::items([Geometry::precise_builder(given).build().unwrap()]);
-    for (above, below) in [Space::World, Space::Cell].map(|it| [(it, Space::World), (it, Space::Cell)]).concat() {
+    for (above, below) in
+        [Space::World, Space::Cell].map(|it| [(it, Space::World), (it, Space::Cell)]).concat()
+    {
         let plan = relay("plan").space(above).bind("given.items", items());
         let graph = relay("").graph;
         let cells = Level::xz("cells", graph, 16.0).generation_radius(9.0).space(below);
@@ -183,10 +191,12 @@ fn places_are_handed_down_between_either_space() {
 
 #[test]
 fn searches_in_a_far_plan_agree_across_cells() {
-    let bends = (0..9).map(|it| [FAR - 200.0 + 50.3 * f64::from(it), 0.0, FAR + 3.1 * f64::from(it % 3)]);
+    let bends =
+        (0..9).map(|it| [FAR - 200.0 + 50.3 * f64::from(it), 0.0, FAR + 3.1 * f64::from(it % 3)]);
     let road = Geometry::precise_builder(bends).polylines([Vec::from_iter(0..9)]).build().unwrap();
     let plan = chain(&[("given:dataInput", ""), ("curve:pathSmooth", "")]);
-    let plan = Level::unbounded("plan", plan).space(Space::Cell).bind("given.items", Bind::items([road]));
+    let plan =
+        Level::unbounded("plan", plan).space(Space::Cell).bind("given.items", Bind::items([road]));
     let search = ("road:sampleNearestPath", r#""arcAttr": "arc", "positionAttr": "P""#);
     let mut cells = in_cells(haloed(&[SCATTER, OWN, search], 0.0));
     cells.graph.add_node("roads", "dataInput").unwrap();
@@ -226,17 +236,22 @@ fn loops_work_in_the_frame_of_their_cell() {
     };
     let shake = r#""type": "jitterPoints", "params": {}"#;
     let raise = r#""type": "transformPoints", "params": {"translate": "vec(0, sin(@P.x), 0)"}"#;
-    for (ty, pins, node) in [("forEach", ["eachPoint", "out"], shake), ("withNormals", ["surface", "surface"], raise)] {
+    for (ty, pins, node) in
+        [("forEach", ["eachPoint", "out"], shake), ("withNormals", ["surface", "surface"], raise)]
+    {
         let graph = Graph::from_json(&format!(
             r#"{{"formatVersion": 1, "seed": 5, "nodes": [
                 {{"id": "scatter", "type": "pointScatterInWorld", "params": {{"density": 0.1}}}}, {},
                 {{"id": "all", "type": "mergePoints", "params": {{}}}}],
             "connections": [{{"from": ["scatter", "out"], "to": ["loop", "{}"]}}, {{"from": ["loop", "{}"], "to": ["all", "in"]}}],
             "outputs": [{{"id": "all", "pin": "out", "name": "points"}}]}}"#,
-            body(ty, pins, node), pins[0], pins[1]
+            body(ty, pins, node),
+            pins[0],
+            pins[1]
         ));
         let level = Level::xz("dots", graph.unwrap(), 40.0).halo(0.0);
-        let level = level.bind("scatter.boundsMin", Bind::min()).bind("scatter.boundsMax", Bind::max());
+        let level =
+            level.bind("scatter.boundsMin", Bind::min()).bind("scatter.boundsMax", Bind::max());
         let world = blueprint([in_cells(level)]);
         assert_seamless(&world, DVec3::new(-FAR, 0.0, FAR));
         let cooked = cook(&engine(1), &world, [-150_000, 150_000]);
