@@ -13,7 +13,7 @@
 //! - [`hash`], [`math`], [`rotation`] and [`noise`] are the exact arithmetic.
 //! - [`geometry`] is the storage: planes, columns and topology. [`groups`] sorts its elements by key.
 //! - [`tape`] compiles and runs per-element work over that storage.
-//! - [`spatial`] has the indices and searches, and [`raster`] samples images.
+//! - [`spatial`] has the indices and searches, [`crop`] cuts out parts, and [`raster`] samples images.
 //! - [`attributes`], [`boxes`], [`bricks`], [`edits`], [`grammar`], [`networks`], [`paths`],
 //!   [`polygons`], [`proximity`], [`sight`], [`stamp`] and [`surfaces`] are the algorithms of the node families.
 
@@ -21,6 +21,7 @@ pub mod attributes;
 pub mod boxes;
 pub mod bricks;
 mod budget;
+pub mod crop;
 pub mod edits;
 mod exec;
 mod fault;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use pcg_kernels::Charge;
 
+use super::part::Indices;
 use super::{Batch, Geometry};
 
 /// A value item's content.
@@ -43,6 +44,7 @@ struct Inner {
     tags: Vec<String>,
     revision: u64,
     charge: Charge,
+    indices: Indices,
 }
 
 impl Item {
@@ -52,7 +54,8 @@ impl Item {
         let mut seen = rustc_hash::FxHashSet::default();
         let tags = tags.into_iter().map(Into::into).filter(|tag: &String| seen.insert(tag.clone()));
         let revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Inner { kind, tags: tags.collect(), revision, charge: Charge::default() }))
+        let (charge, indices) = Default::default();
+        Self(Arc::new(Inner { kind, tags: tags.collect(), revision, charge, indices }))
     }
 
     /// A new item with the same content, and these tags after its own.
@@ -94,6 +97,10 @@ impl Item {
 
     pub(super) fn own_charge(&self) -> &Charge {
         &self.0.charge
+    }
+
+    pub(super) fn indices(&self) -> &Indices {
+        &self.0.indices
     }
 
     /// Fresh for each new item and kept when one is passed on. Caches key on it, never on data.

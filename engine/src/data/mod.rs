@@ -10,6 +10,7 @@ mod element;
 mod geometry;
 mod id;
 mod item;
+mod part;
 mod size;
 
 pub use attribute::{Attribute, Attributes};

@@ -1,6 +1,8 @@
 //! Handing a cell only the part of an input that is within its reach.
 
 use pcg_kernels::Exec;
+use pcg_kernels::crop::Options;
+use pcg_kernels::spatial::Aabb;
 
 use super::{CellContext, CellMode, Level, refusal};
 use crate::{Item, Result};
@@ -23,7 +25,12 @@ impl Crop {
     }
 
     /// What a cell gets of one item.
-    pub fn part(self, item: &Item, _cell: &CellContext, _exec: &Exec) -> Result<Item> {
-        Ok(item.clone())
+    pub fn part(self, item: &Item, cell: &CellContext, exec: &Exec) -> Result<Item> {
+        let is_flat = match cell.level().mode() {
+            CellMode::Unbounded | CellMode::Path => return Ok(item.clone()),
+            mode => mode == CellMode::Xz,
+        };
+        let options = Options { is_flat, cuts_loops: self.cuts_loops, ..Options::default() };
+        Ok(item.part(exec, options, Aabb { min: cell.min(), max: cell.max() }, self.reach)?)
     }
 }

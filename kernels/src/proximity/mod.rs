@@ -19,5 +19,6 @@ mod zones;
 
 pub use areas::{Areas, Nesting};
 pub use paths::NearestPaths;
+pub(crate) use press::STUB;
 pub use press::{ClosedAs, Press};
 pub use queries::Measure;

@@ -6,6 +6,7 @@ use super::index::Index;
 use super::queries::{Measure, Queries};
 use super::segments::{Hit, Segments, place, share};
 use super::source::{Edge, Source};
+use crate::crop::{line_of, start_arc};
 use crate::geometry::{Attributes, Column, Domain, Geometry, Numbers, Plane, Type};
 use crate::memory::Buffer;
 use crate::spatial::MISS;
@@ -112,23 +113,31 @@ impl<'a> NearestPaths<'a> {
         if self.edges.get(next).is_some_and(|it| it.primitive == primitive) {
             return Some(next);
         }
-        let is_closed =
-            self.source.face_test()(primitive as usize) || self.source.returns(primitive as usize);
-        is_closed.then(|| match is_after {
-            true => self.edges.partition_point(|it| it.primitive < primitive),
-            false => self.edges.partition_point(|it| it.primitive <= primitive) - 1,
-        })
+        // A loop that a crop has cut goes on from its last run to its first.
+        let line_of = line_of(self.source.geometry);
+        let line = line_of(primitive);
+        let first = self.edges.partition_point(|it| line_of(it.primitive) < line);
+        let last = self.edges.partition_point(|it| line_of(it.primitive) <= line).checked_sub(1)?;
+        let ([start, end], source) = ([*self.edges.get(first)?, self.edges[last]], &self.source);
+        let is_closed = match start.primitive == end.primitive {
+            true => source.face_test()(primitive as usize) || source.returns(primitive as usize),
+            false => source.ends(start)[0].xz() == source.ends(end)[1].xz(),
+        };
+        is_closed.then_some(if is_after { first } else { last })
     }
 
     /// The distance in space along the path from its start.
     pub fn arcs(&self, exec: &Exec) -> Result<[Plane; 1]> {
-        let source = &self.source;
+        let (source, start_arc) = (&self.source, start_arc(self.source.geometry));
         let len = if self.hits.is_empty() { 0 } else { self.edges.len() };
         let (mut starts, mut primitive, mut vertex, mut arc) = (exec.buffer(len)?, MISS, 0, 0.0);
         for (start, edge) in starts.iter_mut().zip(self.edges.iter()) {
             if edge.primitive != primitive {
                 primitive = edge.primitive;
-                (vertex, arc) = (source.topology.starts[primitive as usize] as usize, 0.0);
+                (vertex, arc) = (
+                    source.topology.starts[primitive as usize] as usize,
+                    start_arc(primitive as usize),
+                );
             }
             while vertex < edge.vertices[0] as usize {
                 arc += source.corner(vertex).distance(source.corner(vertex + 1));

@@ -15,6 +15,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use self::blend::Target;
 use self::pieces::Pieces;
+pub(crate) use self::roads::STUB;
 use super::index::Index;
 use super::queries::{Measure, Queries, extent};
 use super::rings::Rings;

@@ -3,13 +3,14 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::pieces::{Incline, Piece, Shape};
+use crate::crop::line_of;
 use crate::geometry::Numbers;
 use crate::polygons::ring::sides;
 use crate::proximity::source::{Edge, Source};
 use crate::{Exec, Result};
 
 /// A segment shorter than this share of its width has no grade that can be trusted.
-const STUB: f64 = 1.0 / 64.0;
+pub(crate) const STUB: f64 = 1.0 / 64.0;
 
 /// A strip, as seen from one of its ends.
 #[derive(Clone, Copy)]
@@ -48,6 +49,7 @@ pub(super) fn add(
         let [from, to] = source.ends(edge);
         (to.y - from.y) / from.xz().distance(to.xz())
     };
+    let line_of = line_of(source.geometry);
     let mut arms = Vec::with_capacity(2 * listed.len());
     for &number in listed {
         let (number, edge) = (number as usize, edges[number as usize]);
@@ -70,7 +72,7 @@ pub(super) fn add(
         let incline = Incline { through, slope: heading * grade };
         let shape = Shape::Strip { from: from.xz(), heading, length, radii };
         pieces.push(Piece { shape, incline });
-        let primitive = edge.primitive;
+        let primitive = line_of(edge.primitive);
         arms.push(Arm { primitive, end: from, way: heading, radius: radii[0], incline });
         arms.push(Arm { primitive, end: to, way: -heading, radius: radii[1], incline });
     }
