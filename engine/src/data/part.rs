@@ -1,19 +1,34 @@
 //! The part of an item that touches a box.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pcg_kernels::crop::{Index, Options, Selection, Shapes, keep};
-use pcg_kernels::geometry as planar;
+use glam::DVec3;
+use pcg_kernels::crop::{Index, Options, RUN_ARC, RUN_OF, Selection, Shapes, keep};
+use pcg_kernels::geometry::{self as planar, Domain};
 use pcg_kernels::spatial::Aabb;
 use pcg_kernels::{Exec, Result};
 use pcg_scheduler::Workers;
 
 use super::{Batch, Geometry, Item, ItemKind};
 
-/// An item's indices: for each way that it has been cropped, one for its geometry or for each batch.
+/// What has been worked out about an item in order to crop it.
 #[derive(Default)]
-pub(super) struct Indices(Mutex<Vec<(Options, Arc<[Option<Index>]>)>>);
+pub(super) struct Indices {
+    /// For each way that it has been cropped, one for its geometry or for each batch.
+    built: Mutex<Vec<(Options, Arc<[Option<Index>]>)>>,
+    ranges: Mutex<Vec<(String, Option<[f64; 2]>)>>,
+}
+
+/// What a box keeps of an item.
+pub(crate) struct Part {
+    pub item: Item,
+    /// Its points or instances, and its things: the primitives, or else the same again.
+    pub counts: [usize; 2],
+    /// It has only some of a polyline.
+    pub cuts_lines: bool,
+}
 
 impl fmt::Debug for Indices {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -29,35 +44,84 @@ impl Item {
         options: Options,
         bounds: Aabb,
         reach: f64,
-    ) -> Result<Self> {
+    ) -> Result<Part> {
+        let (mut counts, mut cuts_lines) = ([0; 2], false);
+        let whole = Part { item: self.clone(), counts, cuts_lines };
+        let geometries = self.placed();
+        let indices = self.indexed(exec, options, &geometries)?;
+        let mut selections = geometries.iter().zip(&*indices).map(|(geometry, index)| {
+            let (index, shapes) = index.as_ref().zip(Shapes::of(geometry))?;
+            let kept = index.select(shapes, bounds, reach);
+            let (points, primitives) = (kept.points().len(), kept.primitives());
+            counts[0] += points;
+            counts[1] += if primitives == 0 { points } else { primitives };
+            cuts_lines |= kept.cuts(shapes);
+            Some((kept, shapes))
+        });
         let kind = match self.kind() {
-            ItemKind::Value(_) => return Ok(self.clone()),
-            ItemKind::Geometry(whole) => {
-                let indices = self.indexed(exec, options, std::slice::from_ref(whole.planar()))?;
-                let Some((index, shapes)) = indices[0].as_ref().zip(Shapes::of(whole.planar()))
-                else {
-                    return Ok(self.clone());
-                };
-                let part = Geometry::new(index.select(shapes, bounds, reach).part(exec, shapes)?);
-                let warnings = whole.warnings().iter().cloned();
-                ItemKind::Geometry(warnings.fold(part, Geometry::with_warning))
+            ItemKind::Value(_) => return Ok(whole),
+            ItemKind::Geometry(geometry) => {
+                let Some((kept, shapes)) = selections.next().flatten() else { return Ok(whole) };
+                let (part, warnings) =
+                    (Geometry::new(kept.part(exec, shapes)?), geometry.warnings());
+                ItemKind::Geometry(warnings.iter().cloned().fold(part, Geometry::with_warning))
             }
             ItemKind::Instances(batches) => {
-                let cloud = |batch: &Batch| planar::Geometry::cloud(batch.pose.clone());
-                let clouds: Vec<_> = batches.iter().map(cloud).collect();
-                let (indices, mut parts) = (self.indexed(exec, options, &clouds)?, Vec::new());
-                for ((batch, cloud), index) in batches.iter().zip(&clouds).zip(&*indices) {
-                    let select = |(index, shapes): (&Index, _)| index.select(shapes, bounds, reach);
-                    match index.as_ref().zip(Shapes::of(cloud)).map(select) {
-                        Some(kept) if kept.points().is_empty() => {}
-                        Some(kept) => parts.push(batch.part(exec, &kept)?),
-                        None => parts.push(batch.clone()),
-                    }
-                }
-                ItemKind::Instances(parts)
+                let part = |(batch, selection): (&Batch, Option<(Selection, _)>)| match selection {
+                    Some((kept, _)) if kept.points().is_empty() => None,
+                    Some((kept, _)) => Some(batch.part(exec, &kept)),
+                    None => Some(Ok(batch.clone())),
+                };
+                ItemKind::Instances(
+                    batches.iter().zip(selections).filter_map(part).collect::<Result<_>>()?,
+                )
             }
         };
-        Ok(Self::new(kind, self.tags()))
+        Ok(Part { item: Self::new(kind, self.tags()), counts, cuts_lines })
+    }
+
+    /// Its geometry, or a cloud for each batch.
+    fn placed(&self) -> Vec<Cow<'_, planar::Geometry>> {
+        let cloud = |batch: &Batch| Cow::Owned(planar::Geometry::cloud(batch.pose.clone()));
+        match self.kind() {
+            ItemKind::Value(_) => Vec::new(),
+            ItemKind::Geometry(geometry) => vec![Cow::Borrowed(geometry.planar())],
+            ItemKind::Instances(batches) => batches.iter().map(cloud).collect(),
+        }
+    }
+
+    /// About `most` places or fewer, spread over its elements and at `step`s along its edges.
+    pub(crate) fn places(&self, step: f64, most: usize) -> Vec<DVec3> {
+        let geometries = self.placed();
+        let shapes = geometries.iter().filter_map(|geometry| Shapes::of(geometry));
+        shapes.flat_map(|shapes| shapes.places(step, most / geometries.len())).collect()
+    }
+
+    pub(crate) fn has_lines_to_cut(&self, cuts_loops: bool) -> bool {
+        let shapes = self.as_geometry().and_then(|geometry| Shapes::of(geometry.planar()));
+        shapes.is_some_and(|shapes| shapes.has_lines_to_cut(cuts_loops))
+    }
+
+    /// The least and the greatest number in a point attribute, if it has any.
+    pub(crate) fn range_of(&self, attribute: &str) -> Option<[f64; 2]> {
+        let points = self.as_geometry()?.planar().points();
+        let column = points.get(attribute).filter(|column| column.strings().is_none())?;
+        let mut known = self.indices().ranges.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, range)) = known.iter().find(|(name, _)| name == attribute) {
+            return *range;
+        }
+        let components = (0..column.width()).map(|component| column.numbers(component));
+        let numbers = components.flat_map(|it| (0..points.len()).map(move |point| it.get(point)));
+        let range = numbers.map(|it| [it; 2]).reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]);
+        known.push_mut((attribute.to_owned(), range)).1
+    }
+
+    /// The same, without what runs remember of their polylines.
+    pub(crate) fn without_run_marks(&self) -> Self {
+        let Some(geometry) = self.as_geometry() else { return self.clone() };
+        let mut bare = geometry.planar().clone();
+        bare[Domain::Primitive].remove_all(&[RUN_ARC, RUN_OF].into_iter().collect());
+        Self::from(bare).with_tags(self.tags())
     }
 
     /// They are built on the calling thread. One that waited for others would take up another cell's
@@ -66,14 +130,15 @@ impl Item {
         &self,
         exec: &Exec,
         options: Options,
-        geometries: &[planar::Geometry],
+        geometries: &[Cow<planar::Geometry>],
     ) -> Result<Arc<[Option<Index>]>> {
-        let mut built = self.indices().0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut built = self.indices().built.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, indices)) = built.iter().find(|(known, _)| *known == options) {
             return Ok(Arc::clone(indices));
         }
         let exec = Exec { workers: Workers::inline(), ..*exec };
-        let index = |it| Shapes::of(it).map(|it| Index::new(&exec, it, options)).transpose();
+        let index =
+            |it: &Cow<_>| Shapes::of(it).map(|it| Index::new(&exec, it, options)).transpose();
         let indices: Arc<[_]> = geometries.iter().map(index).collect::<Result<_>>()?;
         built.push((options, Arc::clone(&indices)));
         Ok(indices)

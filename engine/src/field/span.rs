@@ -110,12 +110,19 @@ impl Span {
     }
 }
 
+type Ranges<'a> = &'a dyn Fn(&str) -> Option<[f64; 2]>;
+
 impl Field {
     /// The span of each component. One span stands for any width.
     pub(crate) fn spans(&self) -> Vec<Span> {
+        self.spans_given(&|_| None)
+    }
+
+    /// The same, where the least and the greatest value of some attributes are `known`.
+    pub(crate) fn spans_given(&self, known: Ranges) -> Vec<Span> {
         let mut spans: Vec<Vec<Span>> = Vec::new();
         for term in &self.expr().terms {
-            spans.push(self.term_spans(term, &spans));
+            spans.push(self.term_spans(term, &spans, known));
         }
         spans.pop().unwrap_or_else(|| vec![Span::ANY])
     }
@@ -133,19 +140,21 @@ impl Field {
         self.expr().terms.iter().any(seeded)
     }
 
-    fn term_spans(&self, term: &Term, earlier: &[Vec<Span>]) -> Vec<Span> {
+    fn term_spans(&self, term: &Term, earlier: &[Vec<Span>], known: Ranges) -> Vec<Span> {
         let exactly = |values: &[f64]| values.iter().copied().map(Span::exactly).collect();
         let position = || (0..3).map(|axis| Span { from_axis: Some(axis), ..Span::exactly(0.0) });
         match term {
             Term::Constant(values) => exactly(values),
             Term::Named(slot) => match &self.references()[*slot].1 {
                 Binding::Literal(values) => exactly(values),
-                Binding::Field(field) => deeper(|| field.spans()),
+                Binding::Field(field) => deeper(|| field.spans_given(known)),
                 Binding::Unbound => vec![Span::ANY],
             },
             Term::Position => position().collect(),
             Term::Attribute { name, .. } if name == "P" => position().collect(),
-            Term::Attribute { width, .. } => vec![Span::ANY; width.unwrap_or(1).min(WIDEST)],
+            Term::Attribute { name, width, .. } => {
+                vec![known(name).map_or(Span::ANY, Span::around); width.unwrap_or(1).min(WIDEST)]
+            }
             Term::Index | Term::NodeSeed => vec![Span::around([0.0, f64::INFINITY])],
             Term::AttributeIs { .. }
             | Term::Fraction

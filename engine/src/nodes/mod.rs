@@ -33,7 +33,8 @@ pub(crate) use declare::declare;
 pub(crate) use node_type::PinSet;
 pub use node_type::{Category, NodeType, Pin, PinKind};
 pub(crate) use operator::{Either, Fusion, Kernel, Operator, Pointwise};
-pub(crate) use reach::{Reach, Sight, Unbounded, Width};
+pub(crate) use proximity::QUAD_SPAN;
+pub(crate) use reach::{PartUse, Reach, Sight, Unbounded, Width};
 pub(crate) use sources::inlet;
 
 /// Every built-in node type but the wrappers.

@@ -25,6 +25,41 @@ pub(crate) struct Reach {
     pub keeps_shapes: bool,
     /// An input whose rows put elements anywhere in the node's box, to which it clips its result.
     pub pinned_by: Option<&'static str>,
+    pub parts: PartUse,
+}
+
+/// What more there is to know of a node where an input is cropped to a reach.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PartUse {
+    /// The width of its search, given that every polygon near enough is there.
+    pub width: Option<Width>,
+    /// A param whose 0 stands for a width that fits its faces.
+    pub margin: Option<&'static str>,
+    /// A param that asks for arc positions on the input that it consults.
+    pub arcs: Option<&'static str>,
+    /// An input that is a table of edits.
+    pub edits: Option<&'static str>,
+    /// It makes a terrain tile of this spacing.
+    pub quad_size: Option<f64>,
+    /// It takes the union of the polygons that it consults.
+    pub unites: bool,
+    /// A closed polyline that it consults is an area.
+    pub fills_loops: bool,
+    /// Its result for a polyline depends on vertices that may be anywhere on it.
+    pub takes_lines: bool,
+}
+
+impl PartUse {
+    pub const NONE: Self = Self {
+        width: None,
+        margin: None,
+        arcs: None,
+        edits: None,
+        quad_size: None,
+        unites: false,
+        fills_loops: false,
+        takes_lines: false,
+    };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +117,7 @@ impl Reach {
             seeks_shapes: false,
             keeps_shapes: false,
             pinned_by: None,
+            parts: PartUse::NONE,
         }
     }
 
@@ -121,6 +157,14 @@ impl Reach {
 
     pub fn of_consulted(self, params: &'static [&'static str]) -> Self {
         Self { of_consulted: params, ..self }
+    }
+
+    pub fn on_parts(self, parts: PartUse) -> Self {
+        Self { parts, ..self }
+    }
+
+    pub fn taking_lines(self, takes_lines: bool) -> Self {
+        self.on_parts(PartUse { takes_lines, ..self.parts })
     }
 
     pub fn pinning(self, table: &'static str) -> Self {

@@ -35,6 +35,8 @@ pub enum CheckKind {
     Seams,
     /// A level's meshes against those of the level that it replaces, along their borders.
     Detail,
+    /// Cells that get their inputs within a reach against the same cells given the whole.
+    Reach,
 }
 
 /// How a [`Check`] came out.
@@ -73,6 +75,7 @@ impl CheckKind {
             Self::Seed => "seed",
             Self::Seams => "seams",
             Self::Detail => "detail",
+            Self::Reach => "reach",
         }
     }
 }

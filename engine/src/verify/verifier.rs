@@ -6,7 +6,7 @@ use pcg_scheduler::FloatMode;
 use super::compare::same_bytes;
 use super::sample::{Sample, cells};
 use super::seams::SeamCheck;
-use super::{Check, CheckKind, Outcome, detail};
+use super::{Check, CheckKind, Outcome, detail, reach};
 use crate::world::{Blueprint, CellSet, Level};
 use crate::{Backend, Engine, Graph, Result};
 
@@ -81,7 +81,8 @@ impl Verifier {
     /// Makes the same checks on some cells of each level. A level with a halo claims to be seamless,
     /// so blocks of its cells, two on each axis, are also compared with one cook of each block,
     /// some of them across the borders of the levels that it reads. So are the sectors of a path level
-    /// that only selects by its arc. A level that replaces another must meet it without a crack.
+    /// that only selects by its arc. A level that replaces another must meet it without a crack. One that has a
+    /// reach must give the same without it, in cells on and beside its inputs' elements.
     pub fn world(&self, blueprint: &Blueprint) -> Result<Vec<Check>> {
         let _mode = FloatMode::standard();
         let samples = Sample::of(blueprint, &self.positions)?;
@@ -122,6 +123,11 @@ impl Verifier {
         for (level, sample) in levels() {
             let outcome = detail::check(&mut expected, level, sample)?;
             let check = |outcome| Check::new(Some(level.name()), CheckKind::Detail, outcome, []);
+            checks.extend(outcome.map(|outcome| (level.index(), check(outcome))));
+        }
+        for (level, sample) in levels() {
+            let outcome = reach::check(&mut expected, level, sample)?;
+            let check = |outcome| Check::new(Some(level.name()), CheckKind::Reach, outcome, []);
             checks.extend(outcome.map(|outcome| (level.index(), check(outcome))));
         }
         let mut seams = SeamCheck::new(expected);

@@ -73,6 +73,13 @@ impl Warning {
         })
     }
 
+    /// The same tally, without the rows that its own [`verdict`](Self::verdict) names.
+    pub(crate) fn without_searched(self) -> Self {
+        self.edited(|it| {
+            it.tally.iter_mut().for_each(|misses| misses.retain(|it| it.place != Place::Searched));
+        })
+    }
+
     /// Leaves the rows that `other` did not match either.
     pub(super) fn intersect(&mut self, other: &Self) {
         let misses = other.0.tally.iter().flatten();

@@ -174,7 +174,8 @@ impl Bind {
         cell: &CellContext,
         exec: &Exec,
     ) -> Result<Option<Vec<Item>>> {
-        let part = |item: &Item| self.1.map_or(Ok(item.clone()), |it| it.part(item, cell, exec));
+        let part =
+            |item: &Item| self.1.map_or(Ok(item.clone()), |it| it.part(address, item, cell, exec));
         let parts = |items: &[Item]| items.iter().map(part).collect();
         let handed = match &self.0 {
             Source::Parent(output) => {

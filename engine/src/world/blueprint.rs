@@ -176,7 +176,7 @@ impl Blueprint {
         let name = options.name.clone();
         let checked = options.build(&self.levels, &self.params).and_then(|level| {
             self.sample_graph(&level)?;
-            Ok(level)
+            Ok(Level { readings: self.readings(&level).into(), ..level })
         });
         checked.map_err(|error| error.within(format_args!("level {name:?}")).in_world())
     }

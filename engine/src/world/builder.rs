@@ -197,6 +197,7 @@ impl LevelBuilder {
             generation,
             retention,
             outputs,
+            readings: Arc::default(),
             goes_by_radius: true,
         };
         level.check_replaces(earlier).map_err(|error| error.within("replaces"))?;

@@ -72,7 +72,7 @@ impl<'a> CellSet<'a> {
         self.cookers[level.index].as_ref().expect("a level with a cooked cell has a cooker")
     }
 
-    fn sources(&self, level: &Level, coord: Coord) -> Vec<&Cooked> {
+    pub fn sources(&self, level: &Level, coord: Coord) -> Vec<&Cooked> {
         let cells = self.blueprint.source_cells(level, coord);
         cells.map(|(source, coord)| &self.cells[source][&coord]).collect()
     }

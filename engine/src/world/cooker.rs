@@ -116,12 +116,13 @@ impl CellCooker {
         };
         cooked.join_assets(&graph, &self.engine.inline())?;
         cooked.warnings =
-            cooked.warnings.into_iter().filter_map(|it| self.placed(it, cell)).collect();
+            cooked.warnings.into_iter().flat_map(|it| self.placed(it, cell)).flatten().collect();
         Ok(cooked)
     }
 
     /// A cell answers for the edits in its own box, and not for those in its halo.
-    fn placed(&self, mut warning: Warning, cell: &CellContext) -> Option<Warning> {
+    fn placed(&self, mut warning: Warning, cell: &CellContext) -> [Option<Warning>; 2] {
+        let mut left = None;
         if warning.is_tally() {
             warning = match self.level.mode() {
                 CellMode::Unbounded => warning,
@@ -129,11 +130,15 @@ impl CellCooker {
                 _ => warning.within_box(Some(Window { min: cell.min(), max: cell.max() })),
             };
             if self.leaves_tallies {
-                return Some(warning.in_level(self.level.name()));
+                // Other cells lack the rows that a reach gave to this one, so it judges those itself.
+                if !self.level.crops_edits() {
+                    return [Some(warning.in_level(self.level.name())), None];
+                }
+                left = Some(warning.clone().without_searched());
             }
         }
-        let named = warning.verdict()?.within(format_args!("cell {}", cell.coord()));
-        Some(named.in_level(self.level.name()))
+        let named = warning.verdict().map(|it| it.within(format_args!("cell {}", cell.coord())));
+        [left, named].map(|warning| Some(warning?.in_level(self.level.name())))
     }
 }
 

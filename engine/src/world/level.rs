@@ -6,6 +6,7 @@ use glam::DVec3;
 use smol_str::SmolStr;
 
 use super::grid::{FARTHEST_CELL, Grid};
+use super::seams::Reading;
 use super::sectors::{Sectors, Window};
 use super::sources::SourceLevel;
 use super::{Coord, LevelBuilder, View, refusal};
@@ -53,6 +54,8 @@ pub struct Level {
     /// The outputs that a cell cooks, in the order they were declared.
     pub(super) outputs: (Vec<SmolStr>, Vec<Port>),
     pub(super) sources: Vec<SourceLevel>,
+    /// One for each bind that has a reach.
+    pub(super) readings: Arc<[Reading]>,
     /// Its window alone decides which of its cells are wanted, and each waits for its parent, read or
     /// not, without making that wanted. Any other level has just what it reads cooked for it.
     pub(super) goes_by_radius: bool,

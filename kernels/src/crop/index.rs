@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use super::areas::Areas;
 use super::part::start_arc;
+use super::rows::Rows;
 use super::runs::{self, Run};
 use super::shapes::Shapes;
 use super::tree::{Sweep, Tree, arrange};
@@ -34,6 +35,8 @@ pub struct Options {
     /// An area that crosses an edge in the box is kept. Their union splits the edge at a rounded
     /// place, which bends all of it a little.
     pub keeps_crossings: bool,
+    /// The points are the rows of a table of edits.
+    pub is_edits: bool,
 }
 
 /// A loose point, an area, or a segment of a polyline. They sort in the geometry's order.
@@ -57,18 +60,30 @@ struct Entry {
 
 /// What a box keeps of a geometry.
 #[derive(Debug)]
-pub struct Selection {
+pub struct Selection<'a> {
     pub(super) points: Vec<u32>,
     pub(super) runs: Vec<Run>,
     /// Where each run starts on its polyline, if that is wanted.
     pub(super) arcs: Option<Vec<f64>>,
-    pub(super) keeps_joints: bool,
+    /// Whether the part has [`RUN_OF`](super::RUN_OF).
+    pub(super) links_runs: bool,
+    pub(super) rows: Option<&'a Rows>,
 }
 
-impl Selection {
+impl Selection<'_> {
     /// The points that are kept, ascending.
     pub fn points(&self) -> &[u32] {
         &self.points
+    }
+
+    /// How many primitives the part has.
+    pub fn primitives(&self) -> usize {
+        self.runs.len()
+    }
+
+    /// Whether it has only some of a polyline.
+    pub fn cuts(&self, shapes: Shapes) -> bool {
+        self.runs.iter().any(|run| !run.is_whole(shapes))
     }
 }
 
@@ -82,6 +97,8 @@ pub struct Index {
     /// Those with a position that is not finite.
     everywhere: Vec<Element>,
     areas: Areas,
+    has_areas: bool,
+    rows: Option<Rows>,
     /// The arc at each vertex of each primitive.
     arcs: Option<(Blocks, Buffer<f64>)>,
 }
@@ -111,6 +128,8 @@ impl Index {
         let loose = (0..points as u32).filter(|&point| is_used[point as usize] == 0);
         let all = pieces.chain(loose.map(|rank| Element { primitive: NONE, rank }));
 
+        let rows = options.is_edits.then(|| Rows::new(exec, shapes)).transpose()?;
+        let has_areas = all.clone().any(|element| element.rank == NONE);
         let mut entries = exec.buffer::<Entry>(all.clone().count())?;
         let (mut everywhere, mut len) = (Vec::new(), 0);
         for element in all {
@@ -123,10 +142,12 @@ impl Index {
                 }
                 _ => ends.iter().all(|end| end.is_finite()),
             };
-            if is_placed {
+            let row = rows.as_ref().filter(|_| element.primitive == NONE);
+            let is_grouped = row.map(|rows| rows.is_placed(element.rank));
+            if is_placed && is_grouped != Some(false) {
                 entries[len] = Entry { element, ends: bytemuck::cast(ends.map(|it| it.as_vec3())) };
                 len += 1;
-            } else {
+            } else if is_grouped != Some(true) {
                 everywhere.push(element);
             }
         }
@@ -134,11 +155,11 @@ impl Index {
         arrange(entries, &|entry| &entry.ends);
         let elements = exec.collect(len, |place| entries[place].element)?;
         let tree = Tree::new(exec, len, |place| sweep(shapes, &areas, elements[place]))?;
-        Ok(Self { options, elements, tree, everywhere, areas, arcs })
+        Ok(Self { options, elements, tree, everywhere, areas, has_areas, rows, arcs })
     }
 
     /// What touches `bounds` widened by `reach`. Its X and Z must be finite.
-    pub fn select(&self, shapes: Shapes, bounds: Aabb, reach: f64) -> Selection {
+    pub fn select(&self, shapes: Shapes, bounds: Aabb, reach: f64) -> Selection<'_> {
         let (shapes, window) =
             (shapes.flattened(self.options.is_flat), bounds.grown(reach + ROUNDING));
         let (mut points, mut areas, mut segments) = (Vec::new(), Vec::new(), Vec::new());
@@ -166,7 +187,8 @@ impl Index {
         }
         self.areas.complete(shapes, &mut areas);
 
-        let keeps_joints = self.options.keeps_joints;
+        self.rows.iter().for_each(|rows| rows.complete(&mut points));
+        let Options { keeps_joints, keeps_crossings, .. } = self.options;
         let mut runs = runs::join(shapes, &segments, if keeps_joints { reach } else { 0.0 });
         runs.extend(areas.into_iter().map(|area| Run::whole(shapes, area)));
         runs.sort_by_key(|run| run.primitive);
@@ -177,7 +199,8 @@ impl Index {
             let of = |run: &Run| arcs[blocks.range(run.primitive as usize)].get(run.ranks.start);
             runs.iter().map(|run| of(run).copied().unwrap_or(0.0)).collect()
         });
-        Selection { points, runs, arcs, keeps_joints }
+        let links_runs = keeps_joints || (keeps_crossings && self.has_areas);
+        Selection { points, runs, arcs, links_runs, rows: self.rows.as_ref() }
     }
 
     fn each_near(&self, near: &impl Fn(&Sweep) -> bool, mut visit: impl FnMut(Element)) {

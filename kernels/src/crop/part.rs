@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::index::Selection;
-use super::runs::Run;
 use super::shapes::Shapes;
+use crate::edits::SOURCE_ROW;
 use crate::geometry::ids::{self, Ids};
 use crate::geometry::{
-    Attributes, Column, Domain, Geometry, HOLE_OF, Plane, Shape, Strings, Topology, Type,
+    Attributes, Column, Domain, Geometry, HOLE_OF, Plane, Strings, Topology, Type,
 };
 use crate::{Exec, Result};
 
@@ -27,6 +27,11 @@ pub fn line_of(geometry: &Geometry) -> impl Fn(u32) -> u32 + Copy + Sync {
     let links = geometry[Domain::Primitive].get(RUN_OF).filter(|it| it.is_links());
     let links = links.map(|it| it.planes()[0].words());
     move |primitive| links.map_or(primitive, |links| links.get(primitive as usize).min(primitive))
+}
+
+/// Whether a geometry that is searched is only a part, so that it may well lack what is sought.
+pub fn is_part(geometry: &Geometry) -> bool {
+    geometry[Domain::Primitive].get(RUN_OF).is_some_and(Column::is_links)
 }
 
 /// The `kept` elements (ascending, perhaps with repeats), with string tables of their own.
@@ -51,7 +56,7 @@ pub fn keep(exec: &Exec, all: &Attributes, kept: &[u32]) -> Result<Attributes> {
     Ok(part)
 }
 
-impl Selection {
+impl Selection<'_> {
     /// What was selected from `shapes`, in its order and with all its attributes.
     pub fn part(&self, exec: &Exec, shapes: Shapes) -> Result<Geometry> {
         let (whole, runs) = (shapes.geometry, &self.runs);
@@ -71,12 +76,25 @@ impl Selection {
         let mut part = Geometry::cloud(keep(exec, whole.points(), &self.points)?);
         part.set_topology(Topology::packed(exec, points, counts)?);
         part[Domain::Vertex] = keep(exec, &whole[Domain::Vertex], &vertices)?;
-        part[Domain::Primitive] = self.primitives(exec, shapes)?;
+        part[Domain::Primitive] = self.primitive_attributes(exec, shapes)?;
         part[Domain::Detail] = keep(exec, &whole[Domain::Detail], &[0])?;
+        if let Some(rows) = self.rows {
+            rows.describe(&mut part[Domain::Detail]);
+            // Messages and tallies name a row by its place in the whole table.
+            if whole.points().get(SOURCE_ROW).is_none() {
+                let number = |row: usize| [self.points[row] + 1];
+                part.points_mut().set(Column::from_fn(
+                    exec,
+                    SOURCE_ROW,
+                    self.points.len(),
+                    number,
+                )?);
+            }
+        }
         Ok(part)
     }
 
-    fn primitives(&self, exec: &Exec, shapes: Shapes) -> Result<Attributes> {
+    fn primitive_attributes(&self, exec: &Exec, shapes: Shapes) -> Result<Attributes> {
         let (all, runs) = (&shapes.geometry[Domain::Primitive], &self.runs);
         let originals: Vec<_> = runs.iter().map(|run| run.primitive).collect();
         let mut kept = keep(exec, all, &originals)?;
@@ -93,7 +111,7 @@ impl Selection {
             let bits = |run: usize| ids::words(arcs[run].to_bits());
             kept.set(Column::from_fn(exec, RUN_ARC, runs.len(), bits)?);
         }
-        if self.keeps_joints || all.shaped(RUN_OF, Shape::I32).is_some_and(Column::is_links) {
+        if self.links_runs || is_part(shapes.geometry) {
             let (line_of, mut firsts) = (line_of(shapes.geometry), FxHashMap::default());
             let mut links = exec.buffer::<i32>(runs.len())?;
             for ((link, &original), run) in links.iter_mut().zip(&originals).zip(0..) {
@@ -109,13 +127,12 @@ impl Selection {
     /// A ring is no hole of an outline that was cut, or left out.
     fn holes(&self, exec: &Exec, shapes: Shapes, marks: &Column) -> Result<Column> {
         let (runs, outline_of) = (&self.runs, shapes.outline_test());
-        let is_whole = |run: &Run| run.ranks == Run::whole(shapes, run.primitive).ranks;
         let renumbered = exec.collect(runs.len(), |run| {
             let Some(outline) = outline_of(runs[run].primitive) else {
                 return marks.planes()[0].words().get(runs[run].primitive as usize);
             };
             let place = runs.binary_search_by_key(&outline, |it| it.primitive).ok();
-            let place = place.filter(|&place| is_whole(&runs[place]));
+            let place = place.filter(|&place| runs[place].is_whole(shapes));
             marks.ty().encode(place.map_or(-1.0, |place| place as f64))
         })?;
         let column = marks.with_planes([renumbered]);

@@ -18,6 +18,10 @@ impl Run {
     pub fn whole(shapes: Shapes, primitive: u32) -> Self {
         Self { primitive, ranks: 0..shapes.points(primitive).len() }
     }
+
+    pub fn is_whole(&self, shapes: Shapes) -> bool {
+        self.ranks.len() == shapes.points(self.primitive).len()
+    }
 }
 
 /// The runs of some ascending primitives and ranks.

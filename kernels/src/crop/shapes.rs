@@ -19,6 +19,31 @@ impl<'a> Shapes<'a> {
         Some(Self { geometry, positions: positions.vectors() })
     }
 
+    /// Whether a crop can leave only some of one of its polylines.
+    pub fn has_lines_to_cut(self, cuts_loops: bool) -> bool {
+        let (is_cut, counts) = (self.cut_test(cuts_loops), &*self.geometry.topology().counts);
+        counts.iter().zip(0..).any(|(&count, primitive)| count > 2 && is_cut(primitive))
+    }
+
+    /// About `most` places or fewer, spread over its points and at `step`s along its edges.
+    pub fn places(self, step: f64, most: usize) -> Vec<DVec3> {
+        const MOST_STEPS: f64 = 16.0;
+        let (topology, points) = (self.geometry.topology(), self.geometry.points().len());
+        let spread = |len: usize, most: usize| (0..len).step_by(len.div_ceil(most.max(1)).max(1));
+        let mut places: Vec<_> =
+            spread(points, most / 2).map(|it| self.position(it as u32)).collect();
+        let edges = most / 2 / MOST_STEPS as usize;
+        for primitive in spread(topology.counts.len(), edges) {
+            let share = edges / topology.counts.len().min(edges);
+            for rank in spread((topology.counts[primitive] as usize).saturating_sub(1), share) {
+                let [from, to] = self.chord(primitive as u32, [rank, rank + 1]);
+                let steps = (from.distance(to) / step).ceil().min(MOST_STEPS);
+                places.extend((1..steps as u32).map(|it| from.lerp(to, f64::from(it) / steps)));
+            }
+        }
+        places
+    }
+
     /// The same, with every point at a height of 0.
     pub(super) fn flattened(mut self, is_flat: bool) -> Self {
         if is_flat {

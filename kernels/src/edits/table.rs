@@ -45,10 +45,12 @@ pub struct Row {
     /// What the rows above had made of that.
     before: Fate,
     op: Op,
+    /// It adds a thing without naming its id.
+    pub(crate) is_new: bool,
 }
 
 impl Row {
-    fn pins(&self) -> bool {
+    pub(crate) fn pins(&self) -> bool {
         matches!(self.op, Op::Move | Op::Add)
     }
 }
@@ -76,6 +78,7 @@ pub(super) struct Thing {
 pub struct Edits<'a> {
     table: &'a Attributes,
     rows: Vec<Row>,
+    set_elsewhere: Vec<&'a str>,
     pub(super) things: Vec<Thing>,
     pub(super) places: FxHashMap<u64, u32>,
 }
@@ -83,8 +86,13 @@ pub struct Edits<'a> {
 impl<'a> Edits<'a> {
     /// Reads a row from each point. A refusal names the row.
     pub fn new(exec: &Exec, table: &'a Attributes) -> Result<Self> {
-        let mut edits =
-            Self { table, rows: Vec::new(), things: Vec::new(), places: FxHashMap::default() };
+        let mut edits = Self {
+            table,
+            rows: Vec::new(),
+            set_elsewhere: Vec::new(),
+            things: Vec::new(),
+            places: FxHashMap::default(),
+        };
         if table.is_empty() {
             return Ok(edits);
         }
@@ -100,12 +108,21 @@ impl<'a> Edits<'a> {
             let number = numbers.map_or(row as u32 + 1, |numbers| numbers.get(row) as u32);
             let mut read = || {
                 let (op, position) = (op(ops, row)?, positions.get(row).as_vec3());
-                let id = match ids.map_or(Ok(None), |ids| id(ids, row))? {
+                let named = ids.map_or(Ok(None), |ids| id(ids, row))?;
+                let id = match named {
                     Some(id) => id,
                     None if op == Op::Add => added_id(position, &mut added),
                     None => refuse!("it has no id, and only an add can do without"),
                 };
-                let read = Row { number, id, position, thing: 0, before: Fate::InPlace, op };
+                let read = Row {
+                    number,
+                    id,
+                    position,
+                    thing: 0,
+                    before: Fate::InPlace,
+                    op,
+                    is_new: named.is_none(),
+                };
                 let is_placed =
                     position.x.is_finite() && position.z.is_finite() && !position.y.is_infinite();
                 ensure!(is_placed || !read.pins(), "a move or an add needs a finite x and z");
@@ -114,6 +131,16 @@ impl<'a> Edits<'a> {
             edits.push(read().map_err(|fault| in_row(number, &fault))?);
         }
         Ok(edits)
+    }
+
+    /// The same edits, as a part of a table whose other rows have values in these columns.
+    #[must_use]
+    pub fn also_setting(self, set_elsewhere: Vec<&'a str>) -> Self {
+        Self { set_elsewhere, ..self }
+    }
+
+    pub(crate) fn rows(&self) -> &[Row] {
+        &self.rows
     }
 
     fn push(&mut self, row: Row) {
@@ -155,7 +182,8 @@ impl<'a> Edits<'a> {
     pub fn columns(&self) -> impl Iterator<Item = &'a Column> {
         let has_value = |column: &&Column| {
             let in_row = |row| (0..column.width()).any(|k| Cell::of(column, row, k).is_some());
-            self.live_rows().any(|(row, _)| in_row(row))
+            self.set_elsewhere.contains(&column.name())
+                || self.live_rows().any(|(row, _)| in_row(row))
         };
         self.table.columns().iter().filter(|it| !RESERVED.contains(&it.name())).filter(has_value)
     }

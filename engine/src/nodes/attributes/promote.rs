@@ -27,7 +27,11 @@ declare! {
 impl Kernel for PromoteAttribute {
     fn reach(&self) -> Reach {
         let picks_one = matches!(self.mode, Combine::First) && self.to != Domain::Detail;
-        if picks_one || self.from == Domain::Detail { Reach::OWN } else { Reach::WHOLE }
+        if picks_one || self.from == Domain::Detail {
+            Reach::OWN.taking_lines(self.from < self.to)
+        } else {
+            Reach::WHOLE
+        }
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

@@ -63,6 +63,7 @@ declare! {
 impl Kernel for FilterPrimitivesByBounds {
     fn reach(&self) -> Reach {
         Reach::OWN
+            .taking_lines(self.vertex != Tested::BoundingBox || self.mode != Side::Inside)
             .keeping_shapes(self.vertex == Tested::BoundingBox && self.mode == Side::Inside)
             .sharing_faces(self.boundary == Boundary::Inclusive, "set boundary to halfOpen")
             .sharing_faces(

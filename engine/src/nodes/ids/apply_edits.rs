@@ -1,13 +1,16 @@
 //! `applyEdits`: a designer's changes to single things.
 
 use glam::DVec3;
+use pcg_kernels::crop::set_columns;
 use pcg_kernels::edits::{ASSET, DistantMove, Edits, Window};
 use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry};
 use pcg_kernels::{Result, choices};
 
 use crate::Warning;
 use crate::error::near_miss;
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Sight, Unbounded, Width, declare, one};
+use crate::nodes::{
+    Context, Kernel, Outputs, PartUse, Pin, Reach, Sight, Unbounded, Width, declare, one,
+};
 
 /// A graph file cannot hold an infinity, so this much stands for one.
 const ENDLESS: f64 = 1e30;
@@ -43,20 +46,25 @@ fn or_infinity(number: f64) -> f64 {
 
 impl Kernel for ApplyEdits {
     fn reach(&self) -> Reach {
+        let parts = PartUse { edits: Some("edits"), ..PartUse::NONE };
         if self.attributes_only {
-            return Reach::whole("edits");
+            return Reach::whole("edits").on_parts(parts);
         }
         let most = or_infinity(self.inherit_distance);
         let literal = most.is_finite().then_some(most);
         let width = Width { most: [most; 3], literal, unbounded: Unbounded::Default };
-        Reach::of(Sight::Near { pin: "in", param: "inheritDistance", width }).pinning("edits")
+        Reach::of(Sight::Near { pin: "in", param: "inheritDistance", width })
+            .pinning("edits")
+            .on_parts(parts)
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
         let no_rows = Attributes::new(Domain::Point, 0);
-        let table = cx.optional_geometry("edits")?.map_or(&no_rows, Geometry::points);
+        let rows = cx.optional_geometry("edits")?;
+        let table = rows.map_or(&no_rows, Geometry::points);
         let edits = Edits::new(exec, table).map_err(|fault| fault.on_input("edits"))?;
+        let edits = edits.also_setting(rows.map(set_columns).unwrap_or_default());
         self.check_spelling(cx, &edits, table, input.points())?;
         if self.attributes_only {
             let mut output = input.clone();

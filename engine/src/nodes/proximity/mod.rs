@@ -7,8 +7,10 @@ mod press;
 #[cfg(test)]
 mod tests;
 
+use pcg_kernels::crop::is_part;
 use pcg_kernels::geometry::Geometry;
 
+pub(crate) use self::press::QUAD_SPAN;
 use super::Context;
 use crate::Warning;
 
@@ -23,7 +25,7 @@ const IN_PLAN: [f64; 3] = [1.0, f64::INFINITY, 1.0];
 
 /// Warns of a source that is not empty, but has nothing that the node can use.
 fn warn_unusable(cx: &Context, source: &Geometry, cause: &str, fix: &str) {
-    if source.is_emptied() {
+    if source.is_emptied() || is_part(source) {
         return;
     }
     let (cause, fix) = match source.topology().counts.is_empty() {

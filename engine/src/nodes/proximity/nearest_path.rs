@@ -7,7 +7,7 @@ use pcg_kernels::proximity::{Measure, NearestPaths};
 
 use super::copies::Copies;
 use crate::nodes::paths::require_distinct;
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, PartUse, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl Measure { Xz = "xz", Xyz = "xyz" });
@@ -61,6 +61,7 @@ impl Kernel for SampleNearestPath {
             .moving(moves)
             .numbering("arcAttr", &self.arc_attr)
             .of_consulted(&["arcAttr"])
+            .on_parts(PartUse { arcs: Some("arcAttr"), ..PartUse::NONE })
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

@@ -5,7 +5,7 @@ use pcg_kernels::geometry::{Column, Domain, Type};
 use pcg_kernels::proximity::{Areas, Nesting};
 
 use super::copies::Copies;
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, PartUse, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl Nesting { Union = "union", Holes = "holes" });
@@ -41,7 +41,10 @@ impl SamplePolygon {
 impl Kernel for SamplePolygon {
     /// A polygon can hold a point however far away its corners are.
     fn reach(&self) -> Reach {
-        Reach::near("source", "maxDistance", Width::UNKNOWN).moving(self.copies().moves())
+        let width = Some(Width::cap(&self.max_distance).scaled(super::IN_PLAN));
+        Reach::near("source", "maxDistance", Width::UNKNOWN)
+            .moving(self.copies().moves())
+            .on_parts(PartUse { width, unites: true, fills_loops: true, ..PartUse::NONE })
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

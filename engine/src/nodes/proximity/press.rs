@@ -5,13 +5,13 @@ use pcg_kernels::proximity::{ClosedAs, Press};
 use pcg_kernels::surfaces::QUAD_SIZE;
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, PartUse, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
 choice!(impl ClosedAs { Road = "road", Pad = "pad" });
 
 /// A little more than the diagonal of a unit square.
-const QUAD_SPAN: f64 = 1.5;
+pub(crate) const QUAD_SPAN: f64 = 1.5;
 
 declare! {
     /// Raises and lowers a mesh or bare points to lie just under the roads (polylines) and pads
@@ -45,6 +45,11 @@ impl Kernel for PressGround {
         Reach::near_shapes("source", param, width.scaled(super::IN_PLAN))
             .moving([0.0, f64::INFINITY, 0.0])
             .of_consulted(&["width"])
+            .on_parts(PartUse {
+                margin: Some("margin"),
+                fills_loops: self.closed_as == ClosedAs::Pad,
+                ..PartUse::NONE
+            })
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 use pcg_kernels::surfaces::TerrainGrid;
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, one};
+use crate::nodes::{Context, Kernel, Outputs, PartUse, Pin, Reach, declare, one};
 
 declare! {
     /// The part of an endless flat grid of triangles that lies in a window, with a `uv` of (x, -z)
@@ -26,7 +26,7 @@ declare! {
 
 impl Kernel for TerrainTile {
     fn reach(&self) -> Reach {
-        Reach::WINDOW
+        Reach::WINDOW.on_parts(PartUse { quad_size: Some(self.spacing), ..PartUse::NONE })
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

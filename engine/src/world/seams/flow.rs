@@ -15,6 +15,8 @@ pub(super) struct Flow {
     pub opaque: bool,
     /// A node took in all that a source's cell holds, so it is a result for that cell alone.
     pub is_per_source: bool,
+    /// On an output: it has the elements of an input as a reach cut them out.
+    pub is_cropped: bool,
     /// The widest halo that the chain so far needs.
     pub needs: f64,
 }
@@ -114,6 +116,7 @@ impl Flow {
             local: self.local.or(other.local),
             opaque: self.opaque || other.opaque,
             is_per_source: self.is_per_source || other.is_per_source,
+            is_cropped: self.is_cropped,
             needs: self.needs.max(other.needs),
         }
     }

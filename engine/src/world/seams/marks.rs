@@ -25,6 +25,8 @@ pub(super) enum Mark {
     Iteration,
     /// The place of an earlier level, and its output.
     Output(usize, SmolStr),
+    /// The place of a bind among those that have a reach.
+    Part(usize),
     Host,
 }
 
@@ -42,7 +44,9 @@ impl Marks {
         let next = level.first_cell().offset(1);
         let cell = CellContext::new(blueprint.seed(), level, next, None);
         let (before, mut marks) = (nodes_of(&plan(graph, roots), ""), Self::default());
+        let mut parts = (0..).map(Mark::Part);
         for (address, bind) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
+            let part = bind.1.and_then(|_| parts.next());
             let mark = match &bind.0 {
                 Source::Key(Key::HaloMin | Key::HaloMax) => Mark::Halo,
                 Source::Key(Key::Coord) => Mark::Coord,
@@ -50,7 +54,7 @@ impl Marks {
                 Source::Seed(..) => Mark::Seed,
                 other => match other.output_among(&blueprint.levels()[..level.index]) {
                     Some(Ok((source, output))) => Mark::Output(source.index, output.clone()),
-                    _ => Mark::Host,
+                    _ => part.clone().unwrap_or(Mark::Host),
                 },
             };
             if address == "seed" {
@@ -59,7 +63,9 @@ impl Marks {
             }
             let mut probe = graph.clone();
             let tried = match mark {
-                Mark::Output(..) => probe.set(address, Item::from(Value::Bool(true))).is_ok(),
+                Mark::Output(..) | Mark::Part(_) => {
+                    probe.set(address, Item::from(Value::Bool(true))).is_ok()
+                }
                 Mark::Host => false,
                 _ => bind.apply(&mut probe, address, &cell).is_ok(),
             };
@@ -78,6 +84,9 @@ impl Marks {
             for (path, node) in nodes_of(&plan(&probe, roots), "") {
                 if before.get(&path).is_some_and(|earlier| earlier.values != node.values) {
                     marks.add(&path, mark.clone());
+                    part.iter()
+                        .filter(|&it| *it != mark)
+                        .for_each(|it| marks.add(&path, it.clone()));
                 }
             }
         }

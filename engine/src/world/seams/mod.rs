@@ -2,7 +2,9 @@
 //!
 //! `marks` finds the nodes that each bind changes, and `walk` carries a `flow` down each chain,
 //! spending its `margin` as it goes. Those only warn; `halo` is the check that refuses a level.
+//! `crops` does the same for the inputs that have a reach.
 
+mod crops;
 mod flow;
 mod halo;
 mod margin;
@@ -12,6 +14,7 @@ mod walk;
 
 use std::fmt;
 
+pub(super) use crops::Reading;
 pub(super) use halo::check_halo;
 
 use pcg_scheduler::FloatMode;
@@ -65,6 +68,14 @@ impl Blueprint {
         self.levels().iter().zip(outputs).zip(warnings).map(level).collect()
     }
 
+    /// What the next level does with each of its binds that has a reach.
+    pub(super) fn readings(&self, level: &Level) -> Vec<Reading> {
+        if !level.has_reach() {
+            return Vec::new();
+        }
+        walk::level(self, level, &walk::levels(self, level.index).0, &[]).readings
+    }
+
     /// For each level, what the analysis makes of each of its outputs.
     pub(crate) fn output_traits(&self) -> Vec<Vec<OutputTraits>> {
         let (outputs, _) = walk::levels(self, self.levels().len());
@@ -80,6 +91,7 @@ impl Blueprint {
                 is_shared: flow.is_shared(),
                 overlaps: flow.overlaps,
                 is_per_source: flow.is_per_source,
+                is_cropped: flow.is_cropped,
             };
             outputs.iter().map(traits).collect()
         };
@@ -97,6 +109,8 @@ pub(crate) struct OutputTraits {
     pub overlaps: bool,
     /// It counts or sums all that a source's cell holds, so one cook of several such cells differs.
     pub is_per_source: bool,
+    /// It has the elements of an input as a reach cut them out.
+    pub is_cropped: bool,
 }
 
 /// What decides the content of an output.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::SeamWarning;
+use super::crops::{Reading, survey};
 use super::flow::{Flow, HaloUse, Locality, Origin, Part};
 use super::margin::across_borders;
 use super::marks::{Mark, Marks, path_of, plan};
@@ -34,6 +35,7 @@ pub(super) struct Findings {
     pub warnings: Vec<SeamWarning>,
     /// By the path of each node that searches.
     pub searches: FxHashMap<String, Searched>,
+    pub readings: Vec<Reading>,
 }
 
 /// The outputs and the warnings of each of the first `count` levels.
@@ -70,7 +72,9 @@ pub(super) fn level(
         marks: &marks,
         found: Findings::default(),
     };
-    let mut flows = walk.plan(&plan(&graph, &roots), "", &[], marks.graph_seed.as_ref());
+    let plan = plan(&graph, &roots);
+    let mut flows = walk.plan(&plan, "", &[], marks.graph_seed.as_ref());
+    survey(&mut walk, &plan, &mut flows);
     for ((name, port), flow) in level.outputs().zip(&level.outputs.1).zip(&mut flows) {
         if level.halo().is_some() && level.covers_ground(name, *port) {
             walk.check_seamless(name, &graph.nodes[port.node].id, flow);
@@ -91,7 +95,7 @@ pub(super) struct Walk<'a> {
     levels: &'a [Level],
     earlier: &'a [Outputs],
     pub marks: &'a Marks,
-    found: Findings,
+    pub found: Findings,
 }
 
 impl Walk<'_> {
@@ -247,6 +251,7 @@ impl Walk<'_> {
         for &mark in marks {
             match mark {
                 Mark::Host => flow.opaque = true,
+                Mark::Part(_) => {}
                 Mark::Output(source, output) => *flow = self.handed_down(*source, output),
                 Mark::Halo if selects && halo > 0.0 && !marks.contains(&&Mark::Cell) => {
                     if flow.margin() > halo {
@@ -297,6 +302,15 @@ impl Walk<'_> {
             (source.mode(), source.cell_size()) == (self.level.mode(), self.level.cell_size());
         let overlaps = flow.overlaps || !is_twin;
         Flow { part: Some(part), opaque: flow.opaque, overlaps, ..Flow::whole() }
+    }
+
+    /// How far outside the cell the elements of an earlier level's output can be.
+    pub fn extent_of(&self, source: usize, output: &str) -> f64 {
+        let flow = self.earlier[source].iter().find(|(name, _)| name == output);
+        let ring =
+            flow.and_then(|(_, flow)| flow.part.as_ref()).map_or(f64::INFINITY, |it| it.ring);
+        let source = &self.levels[source];
+        ring.max(0.0) + source.cell_size() - self.level.cell_size() + self.level.overhang(source)
     }
 
     /// Warns if what is read whole is a share of something that spans cells. A cell's own content,
