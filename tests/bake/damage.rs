@@ -91,7 +91,9 @@ fn a_damaged_manifest_leaves_no_orphans_and_no_mixed_seeds() {
 #[test]
 fn the_files_of_each_format_are_known_without_their_manifest() {
     let site = Site::new();
-    for [first, second] in [["usda", "parquet"], ["parquet", "json"], ["json", "usda"]] {
+    for [first, second] in
+        [["usda", "parquet"], ["parquet", "json"], ["json", "pcg"], ["pcg", "usda"]]
+    {
         for old in [first, second] {
             site.bake(&format!("out --format {old}"));
             fs::write(site.path("out/manifest.json"), "").unwrap();

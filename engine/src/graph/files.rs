@@ -7,8 +7,9 @@ use indexmap::IndexSet;
 
 use super::{Graph, Kind, Node};
 use crate::ceilings::deeper;
+use crate::file::FileSource;
 use crate::named_files::{GeometryReader, NamedFiles};
-use crate::{Digest, Image, Param, ParamSchema};
+use crate::{Digest, Param, ParamSchema};
 
 impl Node {
     /// The content of each image, mesh or table that it or its body reads, for a key. `None` if
@@ -51,7 +52,7 @@ impl Node {
     }
 
     /// Visits it and the nodes in its body that name files, with their wrappers' values put in.
-    fn each_reader(&self, visit: &mut impl FnMut(&Self)) {
+    pub(super) fn each_reader(&self, visit: &mut impl FnMut(&Self)) {
         if !self.names_files() {
             return;
         }
@@ -93,14 +94,8 @@ impl Graph {
         paths
     }
 
-    /// Supplies the pixels for every `sampleImage` node whose `path` is this text. No file is read.
-    pub fn set_image(&mut self, path: impl Into<String>, image: Image) {
-        Arc::make_mut(&mut self.files).supplied.insert(path.into(), image);
-        self.edits += 1;
-    }
-
-    /// Chooses how the files of its `dataInput` nodes are read.
-    pub(crate) fn read_inputs_with(&mut self, reader: GeometryReader) {
-        Arc::make_mut(&mut self.files).read_geometries_with(reader);
+    /// Chooses where its files come from, and how those of its `dataInput` nodes are read from there.
+    pub(crate) fn read_files_with(&mut self, source: FileSource, reader: GeometryReader) {
+        Arc::make_mut(&mut self.files).read_with(source, reader);
     }
 }
