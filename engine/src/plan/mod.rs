@@ -17,4 +17,4 @@ mod warnings;
 
 pub(crate) use compiled::{Plan, Request};
 pub use explain::{Explanation, PlannedJob};
-pub(crate) use step::{Action, Loop, Step, Wire};
+pub(crate) use step::{Action, Loop, Step, Task, Wire};

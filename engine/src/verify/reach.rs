@@ -6,7 +6,7 @@ use pcg_scheduler::{Cancel, Workers};
 use super::Outcome;
 use super::compare::same_bytes;
 use super::sample::{Sample, cells};
-use crate::world::{CellCooker, CellSet, Coord, Level};
+use crate::world::{Basis, CellCooker, CellSet, Coord, Level};
 use crate::{Cooked, Error, Item, Result};
 
 /// `None` unless the level has a reach. The `sample`'s cells must be among the `cropped` already.
@@ -39,8 +39,8 @@ pub(super) fn check(
     cropped.cook(coords.iter().map(|&coord| (level.index(), coord)))?;
 
     let uncropped = blueprint.without_reaches(level)?;
-    let (cropped, whole) =
-        (&*cropped, CellCooker::prepare(engine, &uncropped, level.index(), &cancel)?);
+    let (cropped, basis) = (&*cropped, Basis::new(&uncropped, level.index()));
+    let whole = CellCooker::prepare(engine, &uncropped, basis.into(), &cancel)?;
     let compared = |cooked: &Cooked| {
         let mut cooked = cooked.only(|name| measured.contains(&name));
         let items = cooked.outputs.iter_mut().flat_map(|(_, items)| items);
