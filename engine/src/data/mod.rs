@@ -15,6 +15,7 @@ mod id;
 mod item;
 pub(crate) mod native;
 mod origin;
+mod part;
 mod precise;
 mod size;
 
