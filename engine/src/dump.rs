@@ -13,18 +13,7 @@ impl Cooked {
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
         let _mode = FloatMode::standard();
         let mut out = BufWriter::new(out);
-        serde_json::to_writer(
-            &mut out,
-            &Map(|| {
-                [(
-                    "outputs",
-                    Map(|| {
-                        self.outputs()
-                            .map(|(name, items)| (name, List(move || items.iter().map(Dumped))))
-                    }),
-                )]
-            }),
-        )?;
+        serde_json::to_writer(&mut out, &Dumped(self))?;
         out.write_all(b"\n")?;
         out.flush()
     }
@@ -73,6 +62,19 @@ impl Serialize for Dumped<f32> {
 impl Serialize for Dumped<f64> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         float(serializer, self.0)
+    }
+}
+
+impl Serialize for Dumped<&Cooked> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut dump = serializer.serialize_map(None)?;
+        if self.0.origin() != [0.0; 3] {
+            dump.serialize_entry("origin", &self.0.origin())?;
+        }
+        let outputs =
+            || self.0.outputs().map(|(name, items)| (name, List(move || items.iter().map(Dumped))));
+        dump.serialize_entry("outputs", &Map(outputs))?;
+        dump.end()
     }
 }
 

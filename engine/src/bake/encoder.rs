@@ -129,7 +129,9 @@ impl<'a> CellEncoder<'a> {
             (&self.baked(visit)?, self.cooker(visit.level)?.context(visit.coord, &[]));
         let (level, prefix) = (cell.level(), cell_prefix(cell.level().name(), &visit.coord));
         let origin = DVec3::select(cell.min().is_finite_mask(), cell.min(), DVec3::ZERO);
-        let exporter = exporter.clone().origin(origin.as_vec3());
+        let mut exporter = exporter.clone().origin(origin.as_vec3());
+        // A level's tables share one schema, though one of its cells starts at zero.
+        exporter.writes_doubles = level.space() == crate::world::Space::Cell;
         let (mut files, mut contents) = (Vec::new(), Vec::new());
         for (name, exporter) in parts(cooked, format, exporter) {
             let mut bytes = Vec::new();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use glam::DVec3;
 use pcg_kernels::geometry::{Attributes, Domain, Type};
 use pcg_kernels::isa::Isa;
 use serde::{Deserialize, Serialize};
@@ -34,7 +35,10 @@ pub(super) struct Span<T> {
 /// What a cell's outputs hold.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Content {
-    /// Around the finite positions of its points and instances.
+    /// What its positions are offsets from, unless that is zero.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<[f64; 3]>,
+    /// Around the finite positions of its points and instances, in the world.
     pub extent: Option<Span<[f64; 3]>>,
     pub points: u64,
     pub primitives: u64,
@@ -100,6 +104,10 @@ impl Content {
                 ItemKind::Value(_) => {}
             }
         }
+        content.origin = Some(cooked.origin()).filter(|&origin| origin != [0.0; 3]);
+        let in_world = |corner| (cooked.origin + DVec3::from(corner)).to_array();
+        content.extent =
+            content.extent.map(|it| Span { min: in_world(it.min), max: in_world(it.max) });
         content
     }
 }

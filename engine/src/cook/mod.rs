@@ -18,6 +18,7 @@ mod iteration_keys;
 mod memo;
 mod options;
 mod pipeline;
+mod relative;
 mod repeat_until;
 mod reports;
 mod run;

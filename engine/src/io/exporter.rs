@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use pcg_scheduler::FloatMode;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -29,6 +29,8 @@ pub struct Exporter {
     pub(crate) plain_nodes: bool,
     pub(super) assets: Arc<BTreeMap<String, Model>>,
     table: Option<String>,
+    /// Whether a table's positions are doubles even if their origin is zero.
+    pub(crate) writes_doubles: bool,
 }
 
 impl Exporter {
@@ -39,6 +41,7 @@ impl Exporter {
     }
 
     /// In GLB and USD, writes instances relative to this point, under a node that moves them back.
+    /// It does not apply to outputs that have an [origin](Cooked::origin) of their own.
     #[must_use]
     pub fn origin(self, origin: Vec3) -> Self {
         Self { origin, ..self }
@@ -140,13 +143,18 @@ impl Exporter {
         if !self.origin.is_finite() {
             return Err(Error::invalid(format!("the origin {} is not finite", self.origin)));
         }
+        let origin = if cooked.origin == DVec3::ZERO { self.origin } else { Vec3::ZERO };
+        let scene = || self.with_meshes(cooked).map(|complete| complete.origin(origin));
+        let table = || {
+            Table::choose(cooked, self.table.as_deref()).map(|it| it.widened(self.writes_doubles))
+        };
         match format {
-            Format::Glb => glb::write(cooked, &self.with_meshes(cooked)?, out),
-            Format::Usda => usda::write(cooked, &self.with_meshes(cooked)?, textures, out),
+            Format::Glb => glb::write(cooked, &scene()?, out),
+            Format::Usda => usda::write(cooked, &scene()?, textures, out),
             Format::Obj => obj::write(cooked, out),
             Format::Json => cooked.write_json(out).map_err(cannot_write),
-            Format::Csv => Table::choose(cooked, self.table.as_deref())?.write_csv(out),
-            Format::Parquet => Table::choose(cooked, self.table.as_deref())?.write_parquet(out),
+            Format::Csv => table()?.write_csv(out),
+            Format::Parquet => table()?.write_parquet(out),
         }
     }
 }

@@ -27,6 +27,8 @@ mod obj;
 mod pose;
 mod surface;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod usda;
 

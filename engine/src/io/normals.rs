@@ -58,11 +58,12 @@ impl Exporter {
 
 /// A warning for each mesh of a cell that goes on in the next one, and has no normals to agree on.
 pub(crate) fn tile_normals(cooked: &Cooked, format: Format, bounds: [DVec3; 2]) -> Vec<Warning> {
+    let sides = Sides::of(bounds, cooked.origin);
     let is_torn = |(_, geometry): &(&str, &Geometry)| {
         let planar = geometry.planar();
         let is_bare_mesh = !planar.topology().counts.is_empty()
             && Domain::ALL.into_iter().all(|it| planar[it].get(NORMAL).is_none());
-        is_bare_mesh && Surface::of(geometry).ok().flatten().is_some_and(|it| is_cut(&it, bounds))
+        is_bare_mesh && Surface::of(geometry).ok().flatten().is_some_and(|it| is_cut(&it, sides))
     };
     let warning = |(name, _)| {
         let cause = format!(
@@ -74,12 +75,37 @@ pub(crate) fn tile_normals(cooked: &Cooked, format: Format, bounds: [DVec3; 2]) 
     geometries(cooked.drawn().filter(|_| format.shades())).filter(is_torn).map(warning).collect()
 }
 
+/// A cell's box, in the frame of its outputs.
+#[derive(Clone, Copy)]
+struct Sides {
+    bounds: [DVec3; 2],
+    least_slack: DVec3,
+}
+
+impl Sides {
+    const SLACK: f64 = 4.0 * f32::EPSILON as f64;
+
+    fn of(bounds: [DVec3; 2], origin: DVec3) -> Self {
+        // In cell space, positions are no finer on the low side than on the high one.
+        let size = if origin == DVec3::ZERO { 0.0 } else { bounds[1].x - bounds[0].x };
+        let least_slack = DVec3::splat((size * Self::SLACK).max(1e-5));
+        Self { bounds: bounds.map(|corner| corner - origin), least_slack }
+    }
+
+    /// A bit for each side that a place lies in.
+    fn at(self, place: DVec3) -> u32 {
+        let slack = (place.abs() * Self::SLACK).max(self.least_slack);
+        let [low, high] = self.bounds.map(|side| (place - side).abs().cmple(slack).bitmask());
+        low << 3 | high
+    }
+}
+
 /// Whether it is open along a side of the box, and curves there. Flat or faceted faces need no neighbours
 /// to be shaded.
-fn is_cut(surface: &Surface, bounds: [DVec3; 2]) -> bool {
+fn is_cut(surface: &Surface, sides: Sides) -> bool {
     let (mesh, positions) = (surface.geometry, surface.positions.column.vectors());
     let points = |face: usize| mesh.topology().points(face).iter().copied();
-    let rim = open_faces(surface, positions, bounds).into_iter().flat_map(points);
+    let rim = open_faces(surface, positions, sides).into_iter().flat_map(points);
     let mut facings: FxHashMap<u32, Option<DVec3>> = rim.map(|point| (point, None)).collect();
     surface.polygons.iter().take(if facings.is_empty() { 0 } else { usize::MAX }).any(|&face| {
         let is_near = points(face).any(|point| facings.contains_key(&point));
@@ -95,19 +121,14 @@ fn is_cut(surface: &Surface, bounds: [DVec3; 2]) -> bool {
 }
 
 /// The faces with an edge that lies in a side of the box, and that no other face has.
-fn open_faces(surface: &Surface, positions: Vectors, bounds: [DVec3; 2]) -> Vec<usize> {
-    let sides = |place: DVec3| {
-        let slack = (place.abs() * f64::from(4.0 * f32::EPSILON)).max(DVec3::splat(1e-5));
-        let [low, high] = bounds.map(|side| (place - side).abs().cmple(slack).bitmask());
-        low << 3 | high
-    };
+fn open_faces(surface: &Surface, positions: Vectors, sides: Sides) -> Vec<usize> {
     // Edges go by position, since the faces of a closed solid may each have points of their own.
     let mut edges = FxHashMap::<_, Option<usize>>::default();
     for &face in &surface.polygons {
         let points = surface.geometry.topology().points(face);
         for (&from, &to) in points.iter().zip(points.iter().cycle().skip(1)) {
             let [from, to] = [from, to].map(|point| positions.get(point as usize) + 0.0);
-            if sides(from) & sides(to) != 0 && from != to {
+            if sides.at(from) & sides.at(to) != 0 && from != to {
                 let mut key = [from, to].map(|end| end.to_array().map(f64::to_bits));
                 key.sort_unstable();
                 edges.entry(key).and_modify(|only| *only = None).or_insert(Some(face));

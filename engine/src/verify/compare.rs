@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use pcg_kernels::geometry::Domain;
 
 use super::Mismatch;
-use super::rows::{Group, Row, Subject, Tables, fingerprint};
+use super::rows::{Group, Part, Row, Subject, Tables, fingerprint, shown};
 use crate::data::digest;
 use crate::{Cooked, Item};
 
@@ -14,10 +14,12 @@ type Difference = (Option<String>, String);
 
 /// Two cooks of the same thing, which must have the same bytes in the same order.
 pub(super) fn same_bytes(expected: &Cooked, found: &Cooked) -> Result<(), Mismatch> {
+    let origins = [expected.origin, found.origin];
     for (expected, found) in expected.outputs().zip(found.outputs()) {
         if digest([expected].into_iter()) != digest([found].into_iter()) {
             let elsewhere = (None, "its order, tags or topology differ".to_owned());
-            let difference = same_elements(expected.1, &[found.1]).err().unwrap_or(elsewhere);
+            let (whole, part) = ((expected.1, origins[0]), (found.1, origins[1]));
+            let difference = same_elements(whole, &[part]).err().unwrap_or(elsewhere);
             return Err(mismatch(expected.0, difference));
         }
     }
@@ -31,8 +33,10 @@ pub(super) fn same_content(whole: &Cooked, cells: &[&Cooked]) -> Result<Vec<usiz
         if whole.assets.contains(place) {
             return Ok(items.len());
         }
-        let parts: Vec<_> = cells.iter().filter_map(|cell| cell.output(name).ok()).collect();
-        same_elements(items, &parts).map_err(|difference| mismatch(name, difference))
+        let parts: Vec<_> =
+            cells.iter().filter_map(|cell| Some((cell.output(name).ok()?, cell.origin))).collect();
+        same_elements((items, whole.origin), &parts)
+            .map_err(|difference| mismatch(name, difference))
     };
     whole.outputs().enumerate().map(output).collect()
 }
@@ -41,17 +45,16 @@ fn mismatch(output: &str, (attribute, detail): Difference) -> Mismatch {
     Mismatch { output: output.to_owned(), attribute, detail }
 }
 
-fn same_elements(whole: &[Item], parts: &[&[Item]]) -> Result<usize, Difference> {
-    let all_parts = || parts.iter().copied().flatten();
-    let mut tables = Tables::over(whole.iter().chain(all_parts()));
-    let (expected, found) = (tables.read(whole.iter()), tables.read(all_parts()));
+fn same_elements(whole: Part, parts: &[Part]) -> Result<usize, Difference> {
+    let mut tables = Tables::over(&[&[whole], parts].concat());
+    let (expected, found, whole) = (tables.read(&[whole]), tables.read(parts), whole.0);
     for group in expected.keys().chain(found.keys()) {
         let [expected, found] =
             [&expected, &found].map(|it| it.get(group).map_or(&[][..], Vec::as_slice));
         same_rows(&tables, group, expected, found)?;
     }
     let summary = summaries(whole);
-    for part in parts.iter().map(|part| summaries(part)) {
+    for part in parts.iter().map(|(part, _)| summaries(part)) {
         // Items come and go with the points in them, so a cell may lack some of the whole's.
         if let Some((name, _)) = part.difference(&summary).next() {
             return Err(match name {
@@ -84,10 +87,11 @@ fn same_rows(
         let mut differing = expected.iter().zip(found).filter(|(a, b)| value(a) != value(b));
         if let Some((first, _)) = differing.next() {
             let (count, total) = (differing.count() + 1, expected.len());
+            let position = first.position.to_array().map(shown);
             // Rows are paired by position, so once positions differ the pairs mean nothing.
             let detail = match column {
                 0 => format!("the {total} {subject} are not in the same places"),
-                _ => format!("{count} of {total} {subject} differ, one at {:?}", first.position),
+                _ => format!("{count} of {total} {subject} differ, one at {position:?}"),
             };
             return Err((Some(name.clone()), detail));
         }
@@ -123,6 +127,17 @@ mod tests {
         let (whole, reversed) = (cloud(&[(1.0, 7), (2.0, 8)]), cloud(&[(2.0, 8), (1.0, 7)]));
         assert_eq!(same_bytes(&whole, &reversed).unwrap_err().attribute, None);
         assert_eq!(same_content(&whole, &[&cloud(&[(2.0, 8)]), &cloud(&[(1.0, 7)])]), Ok(vec![2]));
+    }
+
+    #[test]
+    fn parts_with_origins_of_their_own_are_compared_in_the_world() {
+        let at = |origin: f64, rows| Cooked { origin: glam::DVec3::splat(origin), ..cloud(rows) };
+        let (whole, first) = (at(6e6, &[(1.0, 7), (8.25, 8)]), at(6e6, &[(1.0, 7)]));
+        assert_eq!(same_content(&whole, &[&first, &at(6e6 + 8.0, &[(0.25, 8)])]), Ok(vec![2]));
+        let torn = same_content(&whole, &[&first, &at(6e6 + 8.0, &[(0.2501, 8)])]);
+        assert_eq!(torn.unwrap_err().attribute.unwrap(), "P");
+        let other = same_content(&whole, &[&first, &at(6e6 + 8.0, &[(0.25, 9)])]).unwrap_err();
+        assert!(other.detail.contains("one at [6000008.25, "), "{other}");
     }
 
     #[test]

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
+use super::rows::shown;
 use super::sample::Sample;
 use super::{Mismatch, Outcome};
-use crate::world::{CellMode, CellSet, Coord, Level};
+use crate::world::{CellMode, CellSet, Coord, Level, Space};
 use crate::{Cooked, Geometry, Item, Result};
 
 /// The part of a coarse cell's border that one fine cell touches.
@@ -17,8 +18,8 @@ struct Stretch {
     ends: [DVec2; 2],
 }
 
-/// The bits of a point's place in plan, of its height and of its normal.
-type Row = ([u32; 2], u32, Option<[u32; 3]>);
+/// The bits of a point's place in plan and its height in the world, and of its normal.
+type Row = ([u64; 2], u64, Option<[u32; 3]>);
 
 /// Nothing unless the level replaces another.
 pub(super) fn check(
@@ -36,7 +37,8 @@ pub(super) fn check(
         cells.cook([(coarse.index(), stretch.coarse), (level.index(), stretch.fine)])?;
         let (outer, inner) = (&cells.of(coarse)[&stretch.coarse], &cells.of(level)[&stretch.fine]);
         for output in level.baked_outputs().filter(|it| coarse.bakes(it)) {
-            let [outer, inner] = [outer, inner].map(|cell| stretch.rows(cell, output));
+            let [outer, inner] = [(outer, coarse), (inner, level)]
+                .map(|(cell, level)| stretch.rows(cell, level, output));
             if has_skirt(&outer) || has_skirt(&inner) {
                 continue;
             }
@@ -69,16 +71,26 @@ fn stretches(level: &Level, outer: &Level, cell: Coord) -> [Stretch; 4] {
 
 impl Stretch {
     /// The points of an output's meshes that lie on it.
-    fn rows(&self, cell: &Cooked, output: &str) -> BTreeSet<Row> {
-        let [min, max] = self.ends.map(|end| end.as_vec2());
+    fn rows(&self, cell: &Cooked, level: &Level, output: &str) -> BTreeSet<Row> {
+        // Its ends are rounded as a position there would be.
+        let [min, max] = match level.space() {
+            Space::World => self.ends.map(|end| end.as_vec2().as_dvec2()),
+            Space::Cell => {
+                let slack = level.cell_size() * f64::from(4.0 * f32::EPSILON);
+                [self.ends[0] - slack, self.ends[1] + slack]
+            }
+        };
         let bits = |vector: Vec3| (vector + 0.0).to_array().map(f32::to_bits);
         let on_mesh = |mesh: &Geometry| {
             let mut normals = mesh.points().iter::<Vec3>("normal").into_iter().flatten();
             let places = mesh.points().iter::<Vec3>("P").into_iter().flatten();
-            let points = places.map(|place| (place, normals.next()));
+            let points = places.map(|offset| (cell.origin + offset.as_dvec3(), normals.next()));
             let on_it = points.filter(|(place, _)| place.xz().clamp(min, max) == place.xz());
-            let row = |([x, y, z], normal): ([u32; 3], Option<Vec3>)| ([x, z], y, normal.map(bits));
-            Vec::from_iter(on_it.map(|(place, normal)| row((bits(place), normal))))
+            let row = |(place, normal): (DVec3, Option<Vec3>)| {
+                let [x, y, z] = (place + 0.0).to_array().map(f64::to_bits);
+                ([x, z], y, normal.map(bits))
+            };
+            Vec::from_iter(on_it.map(row))
         };
         let geometries =
             cell.output(output).unwrap_or_default().iter().filter_map(Item::as_geometry);
@@ -95,10 +107,12 @@ fn mismatch(output: &str, outer: &BTreeSet<Row>, inner: &BTreeSet<Row>) -> Optio
     let &(place, ..) = outer.symmetric_difference(inner).next()?;
     let heights =
         [outer, inner].map(|rows| rows.iter().find(|row| row.0 == place).map(|row| row.1));
-    let [x, z] = place.map(f32::from_bits);
-    let (attribute, fault) = match heights.map(|height| height.map(f32::from_bits)) {
+    let [x, z] = place.map(f64::from_bits).map(shown);
+    let (attribute, fault) = match heights.map(|height| height.map(f64::from_bits)) {
         [Some(a), Some(b)] if a == b => ("normal", "the levels' normals differ".to_owned()),
-        [Some(a), Some(b)] => ("P", format!("the levels leave a crack of {}", (a - b).abs())),
+        [Some(a), Some(b)] => {
+            ("P", format!("the levels leave a crack of {}", (a - b).abs() as f32))
+        }
         _ => ("P", "only one level has a point (see borderSpacing and tileSize)".to_owned()),
     };
     let detail = format!("at x {x}, z {z} {fault}");

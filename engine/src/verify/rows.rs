@@ -1,7 +1,9 @@
 //! An output as tables of rows, in which it no longer matters how it was split up or ordered.
 
 use std::collections::BTreeMap;
+use std::iter::repeat;
 
+use glam::DVec3;
 use indexmap::IndexSet;
 use pcg_kernels::geometry::{Domain, Type};
 use pcg_kernels::hash::bits;
@@ -25,8 +27,12 @@ pub(super) type Group = (Subject, Vec<String>);
 pub(super) struct Row {
     /// A fingerprint of each attribute, by its place in [`Tables::names`]. Zero is an absent one.
     pub values: Vec<u64>,
-    pub position: [f32; 3],
+    /// In the world.
+    pub position: DVec3,
 }
+
+/// An output of one cook, and what its positions are offsets from.
+pub(super) type Part<'a> = (&'a [Item], DVec3);
 
 /// Reads outputs into tables that have the same columns.
 pub(super) struct Tables {
@@ -34,20 +40,28 @@ pub(super) struct Tables {
     pub names: IndexSet<String>,
     /// The tags of the geometries that have primitives.
     meshes: Vec<Vec<String>>,
+    /// Whether all the parts are in world space, so that positions count by their very bits.
+    is_one_frame: bool,
+    /// That of the part that is being read.
+    origin: DVec3,
 }
 
 impl Tables {
-    /// `items` is everything that will be read.
-    pub fn over<'a>(items: impl Iterator<Item = &'a Item>) -> Self {
+    /// `parts` is everything that will be read.
+    pub fn over(parts: &[Part]) -> Self {
+        let items = parts.iter().flat_map(|(items, _)| *items);
+        let is_one_frame = parts.iter().all(|(_, origin)| *origin == DVec3::ZERO);
         let is_mesh = |item: &&Item| item.as_geometry().is_some_and(|it| it.primitives().len() > 0);
         let meshes = items.filter(is_mesh).map(|item| item.tags().to_vec()).collect();
-        Self { names: IndexSet::from(["P".to_owned()]), meshes }
+        Self { names: IndexSet::from(["P".to_owned()]), meshes, is_one_frame, origin: DVec3::ZERO }
     }
 
     /// The rows of each group that has any, sorted.
-    pub fn read<'a>(&mut self, items: impl Iterator<Item = &'a Item>) -> BTreeMap<Group, Vec<Row>> {
+    pub fn read(&mut self, parts: &[Part]) -> BTreeMap<Group, Vec<Row>> {
         let mut tables = BTreeMap::<Group, Vec<Row>>::new();
-        for item in items {
+        let items = parts.iter().flat_map(|&(items, origin)| items.iter().zip(repeat(origin)));
+        for (item, origin) in items {
+            self.origin = origin;
             let tags = item.tags().to_vec();
             let parts = match item.kind() {
                 ItemKind::Geometry(mesh) if self.meshes.contains(&tags) => {
@@ -73,7 +87,7 @@ impl Tables {
     }
 
     fn rows(&mut self, elements: Attributes) -> Vec<Row> {
-        let row = |element| Row { values: Vec::new(), position: position(elements, element) };
+        let row = |element| Row { values: Vec::new(), position: self.position(elements, element) };
         let mut rows: Vec<_> = (0..elements.len()).map(row).collect();
         self.absorb(&mut rows, elements, |row| [row]);
         rows
@@ -94,7 +108,7 @@ impl Tables {
         let mut rows = self.rows(mesh.attributes(Domain::Primitive));
         for (primitive, row) in rows.iter_mut().enumerate() {
             row.position =
-                points(primitive).next().map_or([0.0; 3], |it| position(mesh.points(), it));
+                points(primitive).next().map_or(DVec3::ZERO, |it| self.position(mesh.points(), it));
         }
         self.absorb(&mut rows, mesh.points(), points);
         self.absorb(&mut rows, mesh.attributes(Domain::Vertex), vertices);
@@ -110,18 +124,37 @@ impl Tables {
     ) {
         for attribute in elements.all() {
             let (column, _) = self.names.insert_full(attribute.name().to_owned());
+            let is_placed = column == 0 && !self.is_one_frame;
+            let absorb = |state, element| match is_placed {
+                true => {
+                    let bits = self.position(elements, element).to_array().map(number_bits);
+                    xxh3_64_with_seed(bytemuck::bytes_of(&bits), state)
+                }
+                false => fingerprint(attribute, element, state),
+            };
             for (index, row) in rows.iter_mut().enumerate() {
                 row.values.resize(self.names.len(), 0);
-                let absorb = |state, element| fingerprint(attribute, element, state);
                 row.values[column] = members(index).into_iter().fold(row.values[column], absorb);
             }
         }
     }
+
+    fn position(&self, elements: Attributes, element: usize) -> DVec3 {
+        let position = elements.get("P").ok();
+        let offset = [0, 1, 2].map(|axis| position.and_then(|it| it.number(element, axis)));
+        self.origin + DVec3::from(offset.map(Option::unwrap_or_default))
+    }
 }
 
-fn position(elements: Attributes, element: usize) -> [f32; 3] {
-    let position = elements.get("P").ok();
-    [0, 1, 2].map(|axis| position.and_then(|it| it.number(element, axis)).unwrap_or(0.0) as f32)
+/// All NaNs are one.
+fn number_bits(number: f64) -> [u8; 8] {
+    if number.is_nan() { [0xFF; 8] } else { number.to_le_bytes() }
+}
+
+/// A coordinate for a message: one that an f32 holds needs no more digits than that has.
+pub(super) fn shown(coordinate: f64) -> f64 {
+    let narrow = Some(coordinate as f32).filter(|&it| f64::from(it) == coordinate);
+    narrow.and_then(|it| it.to_string().parse().ok()).unwrap_or(coordinate)
 }
 
 /// Hashes one element's value into `state`. Strings count by their text, and all NaNs as one.

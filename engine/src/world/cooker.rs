@@ -115,6 +115,7 @@ impl CellCooker {
             ..Cooked::of(self.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect())
         };
         cooked.join_assets(&graph, &self.engine.inline())?;
+        cooked.warnings.extend(super::coarse::warning(cell, &cooked));
         cooked.warnings =
             cooked.warnings.into_iter().filter_map(|it| self.placed(it, cell)).collect();
         Ok(cooked)

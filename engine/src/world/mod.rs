@@ -40,6 +40,7 @@ mod blocking;
 mod blueprint;
 mod builder;
 mod cell_set;
+mod coarse;
 mod context;
 mod cooker;
 mod coord;

@@ -56,6 +56,9 @@ pub(super) struct Node<'a> {
     pub mesh: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub translation: Option<[f32; 3]>,
+    /// In place of a `translation`, for one that f32 would round.
+    #[serde(rename = "translation", skip_serializing_if = "Option::is_none")]
+    pub origin: Option<[f64; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rotation: Option<[f32; 4]>,
     #[serde(skip_serializing_if = "Option::is_none")]

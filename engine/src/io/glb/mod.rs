@@ -6,6 +6,7 @@ mod meshes;
 
 use std::io::Write;
 
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use self::document::{Document, Node};
@@ -26,7 +27,9 @@ pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) ->
     )?;
     let mut scene = Scene { document, options, assets: FxHashMap::default() };
     let outputs = cooked.drawn().map(|(name, items)| {
-        scene.output(name, items).map_err(|error| error.within(format_args!("output {name:?}")))
+        scene
+            .output(name, items, cooked.origin_of(name))
+            .map_err(|error| error.within(format_args!("output {name:?}")))
     });
     let roots = outputs.collect::<Result<Vec<_>>>()?;
     scene.document.write(&roots, out)
@@ -47,7 +50,7 @@ struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    fn output(&mut self, name: &str, items: &'a [Item]) -> Result<usize> {
+    fn output(&mut self, name: &str, items: &'a [Item], origin: DVec3) -> Result<usize> {
         let mut children = Vec::new();
         for item in items {
             match item.kind() {
@@ -68,7 +71,8 @@ impl<'a> Scene<'a> {
                 ItemKind::Value(_) => {}
             }
         }
-        self.document.node(&Node { children: &children, ..Node::named(name) })
+        let origin = (origin != DVec3::ZERO).then(|| origin.into());
+        self.document.node(&Node { children: &children, origin, ..Node::named(name) })
     }
 
     fn batch(&mut self, batch: &'a Batch) -> Result<Vec<usize>> {

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
+use glam::{DVec3, Vec3};
 use pcg_kernels::geometry::{Domain, ids};
 use rustc_hash::FxHashMap;
 
@@ -26,7 +27,8 @@ pub(in crate::io) fn write(cooked: &Cooked, out: &mut dyn Write) -> Result<()> {
             if let Some(surface) =
                 surface.map_err(|it| it.within(format_args!("output {name:?}")))?
             {
-                file.object(&names.unique(identifier(name)), &surface).map_err(cannot_write)?;
+                let (object, origin) = (names.unique(identifier(name)), cooked.origin_of(name));
+                file.object(&object, &surface, origin).map_err(cannot_write)?;
             }
         }
     }
@@ -95,12 +97,11 @@ struct File<'a> {
 }
 
 impl File<'_> {
-    fn object(&mut self, name: &str, surface: &Surface) -> io::Result<()> {
+    fn object(&mut self, name: &str, surface: &Surface, origin: DVec3) -> io::Result<()> {
         writeln!(self.out, "o {name}")?;
         let Positions { corners, of_vertex } = Positions::of(surface);
         for &corner in &corners {
-            let [x, y, z] = surface.positions.vec3(corner).to_array();
-            write!(self.out, "v {x:?} {y:?} {z:?}")?;
+            self.position(surface.positions.vec3(corner), origin)?;
             if let Some(colors) = surface.colors {
                 let [red, green, blue] = colors.vec3(corner).to_array().map(encoded);
                 write!(self.out, " {red:?} {green:?} {blue:?}")?;
@@ -149,6 +150,15 @@ impl File<'_> {
         self.uvs += count(uvs);
         self.normals += count(normals);
         Ok(())
+    }
+
+    /// OBJ has no transforms, so a far position is written whole, with the digits of a double.
+    fn position(&mut self, offset: Vec3, origin: DVec3) -> io::Result<()> {
+        if origin == DVec3::ZERO {
+            return write!(self.out, "v {:?} {:?} {:?}", offset.x, offset.y, offset.z);
+        }
+        let [x, y, z] = (origin + offset.as_dvec3()).to_array();
+        write!(self.out, "v {x:?} {y:?} {z:?}")
     }
 
     fn element(

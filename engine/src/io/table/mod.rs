@@ -8,6 +8,7 @@ mod write_parquet;
 
 use std::borrow::Cow;
 
+use glam::DVec3;
 use indexmap::IndexMap;
 use pcg_kernels::geometry::{Attributes, Column, Domain, Plane, Shape, Strings, Type, ids};
 
@@ -54,14 +55,17 @@ pub struct Table<'a> {
     items: &'a [Item],
     rows: Rows,
     kind: &'static str,
+    /// If there is one, positions are written as doubles, with this added.
+    origin: Option<DVec3>,
 }
 
 impl<'a> Table<'a> {
     /// The tables of every output, in order. An output without items has an empty table of points.
     pub fn all(cooked: &'a Cooked) -> impl Iterator<Item = Self> {
         cooked.outputs().flat_map(|(output, items)| {
-            let tables =
-                Rows::ALL.into_iter().map(move |(rows, kind)| Self { output, items, rows, kind });
+            let origin = Some(cooked.origin_of(output)).filter(|&it| it != DVec3::ZERO);
+            let table = move |(rows, kind)| Self { output, items, rows, kind, origin };
+            let tables = Rows::ALL.into_iter().map(table);
             tables.filter(move |table| match items {
                 [] => table.rows == Rows::Of(Domain::Point),
                 _ => items.iter().any(|item| table.rows.are_in(item)),
@@ -81,6 +85,11 @@ impl<'a> Table<'a> {
                 Error::invalid(format!("the file holds one table; choose one of: {names}"))
             }),
         }
+    }
+
+    /// The same with positions as doubles, if that is asked for, whatever their origin.
+    pub(super) fn widened(self, is_asked: bool) -> Self {
+        Self { origin: self.origin.or(is_asked.then_some(DVec3::ZERO)), ..self }
     }
 
     /// The name of its output.
@@ -140,7 +149,8 @@ impl<'a> Table<'a> {
                 _ => Section { len: 0, columns: standard.columns()[..1].to_vec() },
             }];
         }
-        Ok(Flat::new(sections))
+        let has_places = matches!(self.rows, Rows::Instances | Rows::Of(Domain::Point));
+        Ok(Flat::new(sections, self.origin.filter(|_| has_places)))
     }
 }
 
@@ -215,6 +225,8 @@ struct Field {
     name: String,
     ty: Type,
     component: usize,
+    /// For a coordinate that is written as a double: what its values are offsets from.
+    origin: Option<f64>,
     /// For each section, the attribute that fills it. Without one, its cells are empty.
     sources: Vec<Option<Column>>,
 }
@@ -234,7 +246,7 @@ impl Field {
 }
 
 impl Flat {
-    fn new(sections: Vec<Section>) -> Self {
+    fn new(sections: Vec<Section>, origin: Option<DVec3>) -> Self {
         let mut attributes = IndexMap::<_, Vec<Option<Column>>>::new();
         for (place, section) in sections.iter().enumerate() {
             let mut names = Names::default();
@@ -247,10 +259,13 @@ impl Flat {
         }
         let (mut names, mut fields) = (Names::default(), Vec::new());
         for ((name, shape), sources) in attributes {
+            let origin =
+                origin.filter(|_| name == "P" && shape.ty == Type::F32 && shape.width >= 3);
             fields.extend((0..shape.width).map(|component| Field {
                 name: names.unique(component_name(&name, component, shape.width).into()),
                 ty: shape.ty,
                 component,
+                origin: origin.and_then(|it| it.to_array().get(component).copied()),
                 sources: sources.clone(),
             }));
         }

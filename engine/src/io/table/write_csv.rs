@@ -38,7 +38,7 @@ fn write(table: &Flat, guards: bool, out: &mut dyn Write) -> io::Result<()> {
                     Some(column) if field.ty == Type::String => {
                         line.text(&field.text(column, row), guards, std::mem::take(is_unproven));
                     }
-                    Some(column) => line.number(column, row, field.component),
+                    Some(column) => line.number(column, row, field),
                     None => line.0.push(','),
                 }
             }
@@ -74,9 +74,12 @@ impl Line {
     }
 
     /// A whole float keeps its `.0`, so that readers do not take its column for integers.
-    fn number(&mut self, column: &Column, row: usize, component: usize) {
-        let word = column.planes()[component].words().get(row);
+    fn number(&mut self, column: &Column, row: usize, field: &Field) {
+        let word = column.planes()[field.component].words().get(row);
         _ = match column.ty() {
+            ty if let Some(origin) = field.origin => {
+                write!(self.0, "{:?},", origin + ty.decode(word))
+            }
             Type::F32 => write!(self.0, "{:?},", f32::from_bits(word)),
             Type::I32 => write!(self.0, "{},", word.cast_signed()),
             Type::Bool => write!(self.0, "{},", word != 0),

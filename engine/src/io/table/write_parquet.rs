@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use parquet::basic::{Compression, ConvertedType, Repetition, Type as Physical};
-use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, FloatType, Int32Type};
+use parquet::data_type::{
+    BoolType, ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int32Type,
+};
 use parquet::errors::{ParquetError, Result as Written};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
@@ -59,6 +61,7 @@ fn write(table: &Flat, out: &mut (dyn Write + Send)) -> Written<()> {
 
 fn schema(field: &Field) -> Written<Schema> {
     let (physical, meaning) = match field.ty {
+        _ if field.origin.is_some() => (Physical::DOUBLE, ConvertedType::NONE),
         Type::F32 => (Physical::FLOAT, ConvertedType::NONE),
         Type::I32 => (Physical::INT32, ConvertedType::NONE),
         Type::U32 => (Physical::INT32, ConvertedType::UINT_32),
@@ -91,6 +94,12 @@ fn row_groups(lens: &[usize]) -> Vec<Vec<Run>> {
 
 fn write_run(writer: &mut SerializedColumnWriter, field: &Field, run: &Run) -> Written<()> {
     match field.ty {
+        ty if let Some(origin) = field.origin => {
+            write_words::<DoubleType>(writer, field, run, |_, _, word| {
+                let double = origin + ty.decode(word);
+                if double.is_nan() { f64::from_bits(0x7FF8 << 48) } else { double }
+            })
+        }
         Type::F32 => write_words::<FloatType>(writer, field, run, |_, _, word| {
             let float = f32::from_bits(word);
             if float.is_nan() { f32::from_bits(0x7FC0_0000) } else { float }

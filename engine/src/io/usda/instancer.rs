@@ -3,8 +3,6 @@
 use std::io;
 use std::iter::repeat_n;
 
-use glam::Vec3;
-
 use super::extent::Extent;
 use super::geometry::primvar_names;
 use super::text::{Layer, floats};
@@ -26,11 +24,7 @@ impl Layer<'_> {
             return Ok(());
         }
         self.open("PointInstancer", "instances", names)?;
-        if options.origin != Vec3::ZERO {
-            let [x, y, z] = options.origin.as_dvec3().to_array();
-            self.line(format_args!("double3 xformOp:translate = ({x:?}, {y:?}, {z:?})"))?;
-            self.line(r#"uniform token[] xformOpOrder = ["xformOp:translate"]"#)?;
-        }
+        self.translate(options.origin.as_dvec3())?;
         let instances = || {
             batches
                 .iter()

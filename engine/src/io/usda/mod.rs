@@ -38,6 +38,7 @@ pub(super) fn write(
     let mut names = Names::default();
     for (name, items) in cooked.drawn() {
         layer.open("Xform", name, &mut names).map_err(cannot_write)?;
+        layer.translate(cooked.origin_of(name)).map_err(cannot_write)?;
         output(&mut layer, items, options, textures)
             .map_err(|it| it.within(format_args!("output {name:?}")))?;
         layer.close().map_err(cannot_write)?;

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write as _};
 use std::io::{self, BufWriter, Write};
 
+use glam::DVec3;
 use pcg_kernels::geometry::{Column, Shape, Type};
 
 use crate::io::names::{Names, identifier};
@@ -49,6 +50,16 @@ impl<'a> Layer<'a> {
     pub fn close(&mut self) -> io::Result<()> {
         self.path.pop();
         self.line("}")
+    }
+
+    /// Moves the open prim, unless the offset is zero.
+    pub fn translate(&mut self, offset: DVec3) -> io::Result<()> {
+        if offset == DVec3::ZERO {
+            return Ok(());
+        }
+        let [x, y, z] = offset.to_array();
+        self.line(format_args!("double3 xformOp:translate = ({x:?}, {y:?}, {z:?})"))?;
+        self.line(r#"uniform token[] xformOpOrder = ["xformOp:translate"]"#)
     }
 
     /// The path of the open prim.

@@ -1,5 +1,6 @@
 //! Small worlds for the tests to share.
 
+mod coarse;
 mod detail;
 mod edits;
 mod files;
