@@ -43,6 +43,8 @@ impl FromStr for Area {
 /// What a bake of a region would write, in the order of its levels and cells.
 pub struct Gathered {
     pub cells: usize,
+    /// What the items' positions are offsets from: zero, unless some cell has an origin.
+    pub origin: DVec3,
     pub items: Vec<Item>,
     pub warnings: Vec<Warning>,
 }
@@ -87,19 +89,22 @@ impl Area {
         })?;
         let cells = cells.into_inner().unwrap_or_else(|it| it.into_inner());
         let mut items = Vec::new();
+        let mut origins = cells.values().map(|cooked| DVec3::from(cooked.origin()));
+        let origin = origins.rfind(|&origin| origin != DVec3::ZERO).unwrap_or_default();
         for cooked in cells.values() {
+            let cooked = cooked.relative_to(origin.into())?;
             items.extend(cooked.scene()?.flat_map(|(_, items)| items).cloned());
         }
         let mut seen = IndexSet::new();
         let warnings = cells.values().flat_map(Cooked::warnings);
         let warnings =
             warnings.filter(|it| seen.insert((it.code(), it.level(), it.node(), it.file())));
-        Ok(Gathered { cells: cells.len(), items, warnings: warnings.cloned().collect() })
+        Ok(Gathered { cells: cells.len(), origin, items, warnings: warnings.cloned().collect() })
     }
 
     /// The box around what lies inside it. Coarse cells reach far outside, and must not set the frame.
-    pub fn frame(self, items: &[Item]) -> Option<[Vec3; 2]> {
-        let [min, max] = self.corners?.map(|corner| corner.as_vec3());
+    pub fn frame(self, Gathered { origin, items, .. }: &Gathered) -> Option<[Vec3; 2]> {
+        let [min, max] = self.corners?.map(|corner| (corner - *origin).as_vec3());
         let geometries = items.iter().filter_map(Item::as_geometry);
         let points = geometries.flat_map(|it| it.points().iter::<Vec3>("P")).flatten();
         let batches = items.iter().filter_map(Item::as_instances).flatten();

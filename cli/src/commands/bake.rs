@@ -8,9 +8,10 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use pcg_engine::bake::{self, Progress, Report, Shard};
+use pcg_engine::glam::DVec3;
 use pcg_engine::io::Format;
 use pcg_engine::preview::{Canvas, View};
-use pcg_engine::world::Blueprint;
+use pcg_engine::world::{Blueprint, Space};
 use pcg_engine::{Cancel, Engine, ErrorKind};
 use serde_json::{Value, json};
 
@@ -125,12 +126,18 @@ impl Bake {
         bake: &bake::Bake,
         baked: &Report,
     ) -> Result<Vec<u8>> {
-        let [min, max] = baked.extent().unwrap_or_default().map(|corner| corner.as_vec3());
+        let extent = baked.extent().unwrap_or_default();
+        let has_origins = world.levels().iter().any(|level| level.space() == Space::Cell);
+        let origin = if has_origins { extent[0] } else { DVec3::ZERO };
+        let [min, max] = extent.map(|corner| (corner - origin).as_vec3());
         let (width, height) = (self.picture_width, (self.picture_width * 5).div_ceil(8));
         let canvas = Canvas::new(engine, &View::new(width, height), min, max)?;
         let drawn = bake.for_each_cell(engine, |level, _, cooked| match world.is_replaced(level) {
             true => Ok(()),
-            false => cooked.scene()?.try_for_each(|(_, items)| canvas.draw(items)),
+            false => cooked
+                .relative_to(origin.into())?
+                .scene()?
+                .try_for_each(|(_, items)| canvas.draw(items)),
         });
         drawn.map_err(resumable)?;
         png::encode(width, height, &canvas.to_rgba()?)

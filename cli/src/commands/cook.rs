@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::cooking::{EngineFlags, GraphFlags, require_outputs};
 use crate::files;
-use crate::report::{self, count, gpu, item, milliseconds, one_line, table, time};
+use crate::report::{self, count, gpu, item, milliseconds, one_line, origin, table, time};
 use crate::subject::SubjectFlags;
 
 #[derive(Args)]
@@ -79,7 +79,8 @@ impl CookFlags {
         cooked.scene().map(drop)?;
         let warnings = self.engine.warnings.heed(cooked.warnings())?;
         if json || self.out.is_some() {
-            let report = report::pretty(&self.json(heading.json, &cooked, warnings));
+            let report =
+                report::pretty(&self.json(origin::added(heading.json, &cooked), &cooked, warnings));
             self.out.iter().try_for_each(|out| files::write(out, report.as_bytes()))?;
             if json {
                 return Ok(report);
@@ -114,7 +115,7 @@ impl CookFlags {
     }
 
     fn text(&self, cooked: &Cooked) -> String {
-        let mut text = "\noutputs:\n".to_owned();
+        let mut text = origin::line(cooked) + "\noutputs:\n";
         for (name, items) in cooked.outputs() {
             text += &format!("  {} ({})\n", one_line(name), count(items.len(), "item"));
             for (place, it) in items.iter().enumerate() {

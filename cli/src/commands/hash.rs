@@ -8,7 +8,7 @@ use pcg_engine::CookOptions;
 use serde_json::json;
 
 use crate::cooking::{EngineFlags, GraphFlags};
-use crate::report;
+use crate::report::{self, origin};
 use crate::subject::SubjectFlags;
 
 #[derive(Args)]
@@ -31,7 +31,10 @@ impl Hash {
         let warnings = self.engine.warnings.heed(cooked.warnings())?;
         let digest = cooked.digest().to_string();
         Ok(match json {
-            true => report::pretty(&json!({ "digest": digest, "warnings": warnings })),
+            true => report::pretty(&origin::added(
+                json!({ "digest": digest, "warnings": warnings }),
+                &cooked,
+            )),
             false => digest + "\n",
         })
     }

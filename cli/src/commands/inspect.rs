@@ -12,7 +12,7 @@ use super::cook::stats;
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::number::{Number, UNBOUNDED};
 use crate::report::statistics::{Statistics, Values};
-use crate::report::{self, count, item, quoted, statistic, table};
+use crate::report::{self, count, item, origin, quoted, statistic, table};
 use crate::target::{Target, TargetFlags};
 
 #[derive(Args)]
@@ -58,11 +58,12 @@ impl Inspect {
                 );
                 entry
             };
-            return Ok(report::pretty(&subject.placed(json!({
+            let report = subject.placed(json!({
                 "path": self.graph.to_string_lossy(), "target": label, "stats": stats(&cooked),
                 "domain": self.domain.name(), "items": Value::from_iter(items.iter().map(entry)),
                 "warnings": warnings,
-            }))));
+            }));
+            return Ok(report::pretty(&origin::added(report, &cooked)));
         }
         let mut text = format!(
             "{} — {label}\n{}, cooked {}, cached {}\n",
@@ -71,6 +72,7 @@ impl Inspect {
             cooked.nodes_cooked(),
             cooked.nodes_cached(),
         );
+        text += &origin::line(&cooked);
         for (place, it) in items.iter().enumerate() {
             text += &format!("\nitem {place}: {}\n", item::line(it));
             if let Some(geometry) = it.as_geometry() {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use pcg_engine::glam::Vec3;
+use pcg_engine::glam::{DVec3, Vec3};
 use pcg_engine::preview::{Canvas, View};
 #[cfg(feature = "io")]
 use pcg_engine::world::Blueprint;
@@ -87,10 +87,10 @@ struct Camera {
     zoom: Option<Number>,
     /// The place to put in the middle of the picture.
     #[arg(long, value_name = "X,Y,Z", value_parser = place)]
-    focus: Option<Vec3>,
+    focus: Option<DVec3>,
     /// Stand the camera here, as on a road. It looks at --focus, or else by --yaw and --pitch.
     #[arg(long, value_name = "X,Y,Z", value_parser = place)]
-    eye: Option<Vec3>,
+    eye: Option<DVec3>,
 }
 
 struct Scene {
@@ -98,6 +98,8 @@ struct Scene {
     heading: String,
     report: Value,
     items: Vec<Item>,
+    /// What their positions and the frame are offsets from.
+    origin: DVec3,
     /// The box for a shaded view to show, unless that is everything.
     frame: Option<[Vec3; 2]>,
     warnings: Vec<Value>,
@@ -110,10 +112,12 @@ fn continued(mut report: Value, rest: Value) -> Value {
     sparse(report)
 }
 
-fn place(text: &str) -> Result<Vec3> {
-    let parts = text.split(',').map(|part| part.parse().map(|Number(x)| x as f32));
-    let place = parts.collect::<Result<Vec<_>>>()?.try_into().ok().map(Vec3::from_array);
-    place.filter(|place| place.is_finite()).ok_or_else(|| anyhow!("expected three numbers"))
+fn place(text: &str) -> Result<DVec3> {
+    let parts = text.split(',').map(|part| part.parse().map(|Number(x)| x));
+    let place = parts.collect::<Result<Vec<_>>>()?.try_into().ok().map(DVec3::from_array);
+    place
+        .filter(|place| place.as_vec3().is_finite())
+        .ok_or_else(|| anyhow!("expected three numbers"))
 }
 
 impl Render {
@@ -158,6 +162,7 @@ impl Render {
             heading: format!("{} — {label}", subject.name()),
             report: subject.placed(report),
             items: cooked.scene()?.flat_map(|(_, items)| items).cloned().collect(),
+            origin: cooked.origin().into(),
             frame: None,
             warnings,
         })
@@ -171,7 +176,8 @@ impl Render {
         Ok(Scene {
             heading: format!("{} — {label}", self.graph.display()),
             report: json!({ "path": self.graph.to_string_lossy(), "target": label, "cells": found.cells }),
-            frame: area.frame(&found.items),
+            frame: area.frame(&found),
+            origin: found.origin,
             warnings: self.engine.warnings.heed(&found.warnings)?,
             items: found.items,
         })
@@ -201,10 +207,13 @@ impl Render {
         let max_points = positive("--max-points", self.caps.max_points, 50_000)?;
         let max_primitives = positive("--max-primitives", self.caps.max_primitives, 20_000)?;
         let radius = self.radius()?.unwrap_or(1.5);
-        let Scene { heading, report, items, warnings, .. } = cook()?;
+        let Scene { heading, report, items, origin, warnings, .. } = cook()?;
         let coloring = self.coloring(&items)?;
-        let view = TopView::new(&items, coloring.as_ref(), max_points, max_primitives);
+        let mut view = TopView::new(&items, coloring.as_ref(), max_points, max_primitives);
         let (svg, height) = view.svg(width, radius);
+        if origin != DVec3::ZERO {
+            view.bounds = view.bounds.map(|ends| ends.map(|[x, z]| [origin.x + x, origin.z + z]));
+        }
         let Some(out) = &self.out else { return Ok(svg) };
         files::write(out, svg.as_bytes())?;
 
@@ -243,7 +252,8 @@ impl Render {
         if let Some(radius) = self.radius()? {
             view = view.with_point_radius(radius.clamp(1e-30, 1e30) as f32);
         }
-        let Scene { heading, report, mut items, frame, warnings } = cook()?;
+        let Scene { heading, report, mut items, origin, frame, warnings } = cook()?;
+        let view = self.camera.place(view, origin);
         let coloring = self.coloring(&items)?;
         if let Some(coloring) = &coloring {
             items = items.iter().map(|item| png::painted(item, coloring)).collect::<Result<_>>()?;
@@ -292,8 +302,13 @@ impl Camera {
             let allowed = |zoom| (0.01..=1000.0).contains(&zoom);
             view = view.with_zoom(zoom.such_that("--zoom", "from 0.01 to 1000", allowed)? as f32);
         }
-        let view = self.focus.into_iter().fold(view, View::with_focus);
-        Ok(self.eye.into_iter().fold(view, View::with_eye))
+        Ok(view)
+    }
+
+    /// `origin` is that of what is drawn.
+    fn place(&self, view: View, origin: DVec3) -> View {
+        let [focus, eye] = [self.focus, self.eye].map(|it| Some((it? - origin).as_vec3()));
+        eye.into_iter().fold(focus.into_iter().fold(view, View::with_focus), View::with_eye)
     }
 }
 

@@ -6,6 +6,7 @@ mod escape;
 pub mod gpu;
 pub mod item;
 mod json;
+pub mod origin;
 pub mod param;
 pub mod statistics;
 mod text;

@@ -64,7 +64,7 @@ fn files(world: &Path) -> Vec<PathBuf> {
     let levels = document["levels"].as_array().into_iter().flatten();
     let names = levels.flat_map(|level| {
         let inputs = level["inputs"].as_object().into_iter().flat_map(|inputs| inputs.values());
-        inputs.chain([&level["graph"]])
+        inputs.map(|input| input.get("file").unwrap_or(input)).chain([&level["graph"]])
     });
     names
         .filter_map(|name| Some(world.parent()?.join(name.as_str()?)))

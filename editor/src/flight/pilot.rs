@@ -1,6 +1,7 @@
 //! Where the viewer of a world is, and how they move.
 
-use pcg_engine::glam::{Vec3, Vec3Swizzles, vec3};
+use anyhow::{Result, bail};
+use pcg_engine::glam::{DVec3, Vec2, Vec3, Vec3Swizzles, dvec3};
 use pcg_engine::world::{Blueprint, CellMode, Level, View};
 
 use super::{Resident, drawn_levels};
@@ -21,6 +22,8 @@ pub struct Pilot {
     pub rides_path: bool,
     /// Whether the first view is still to be fitted to the cells as they arrive.
     is_arriving: bool,
+    /// Whether the viewer has named a place, which that view then keeps to.
+    is_sent: bool,
     /// Whether the world is of cubes, and so has no ground.
     pub is_space: bool,
     /// How far the finest level is drawn.
@@ -35,14 +38,15 @@ impl Pilot {
         let reach = reach.map_or(USUAL_REACH, |it| it as f32).max(1e-3);
         let path = Self::path(blueprint);
         let is_space = levels.iter().any(|level| level.mode() == CellMode::Xyz);
-        let eye = if is_space { vec3(0.0, 1.1, 2.6) } else { vec3(0.25, 0.16, 0.55) };
+        let eye = if is_space { dvec3(0.0, 1.1, 2.6) } else { dvec3(0.25, 0.16, 0.55) };
         Self {
-            camera: Camera::looking(eye * reach, Vec3::ZERO),
+            camera: Camera::looking(eye * f64::from(reach), DVec3::ZERO),
             speed: path.map_or(reach * 0.25, |level| level.cell_size() as f32 * 0.5),
             is_cruising: false,
             arc: 0.0,
             rides_path: path.is_some(),
             is_arriving: !is_space,
+            is_sent: false,
             is_space,
             reach,
         }
@@ -60,7 +64,7 @@ impl Pilot {
     }
 
     pub fn view(&self) -> View {
-        View::at(self.camera.eye.as_dvec3()).along(self.arc)
+        View::at(self.camera.eye).along(self.arc)
     }
 
     /// The viewer has taken the controls.
@@ -68,11 +72,26 @@ impl Pilot {
         (self.is_arriving, self.rides_path) = (false, false);
     }
 
+    /// Goes to `X, Y, Z`, or to `X, Z` at the same height or else clear of the ground there.
+    pub fn go_to(&mut self, place: &str) -> Result<()> {
+        let words = place.split([',', ' ']).filter(|word| !word.is_empty());
+        let numbers: Option<Vec<f64>> =
+            words.map(|word| word.parse().ok().filter(|it: &f64| it.is_finite())).collect();
+        let (eye, rises) = match numbers.as_deref() {
+            Some(&[x, z]) => (dvec3(x, self.camera.eye.y, z), !self.is_space),
+            Some(&[x, y, z]) => (dvec3(x, y, z), false),
+            _ => bail!("{place:?} is not a place; type X, Z or X, Y, Z, as in 6e6, -250"),
+        };
+        self.take_over();
+        (self.camera.eye, self.is_arriving, self.is_sent) = (eye, rises, true);
+        Ok(())
+    }
+
     /// Moves right, up and forward for this many seconds. Up is the world's.
     pub fn fly(&mut self, heading: Vec3, seconds: f32) {
         let right = self.camera.axes().x_axis;
         let step = right * heading.x + Vec3::Y * heading.y + self.forward() * heading.z;
-        self.camera.eye += step * self.speed * seconds;
+        self.camera.eye += (step * self.speed * seconds).as_dvec3();
         self.take_over();
     }
 
@@ -96,7 +115,7 @@ impl Pilot {
             }
             None if self.is_cruising => {
                 self.is_arriving = false;
-                self.camera.eye += self.forward() * step;
+                self.camera.eye += (self.forward() * step).as_dvec3();
             }
             None if self.is_arriving => self.arrive(blueprint, cells),
             None => {}
@@ -105,19 +124,23 @@ impl Pilot {
 
     /// Rises clear of the ground nearby, or takes in the whole of a world that has one cell.
     fn arrive(&mut self, blueprint: &Blueprint, cells: &[Resident]) {
-        let bounds = cells.iter().map(|cell| cell.drawing.bounds).filter(|it| !it.is_empty());
-        if blueprint.levels().iter().all(|level| level.mode() == CellMode::Unbounded) {
+        let drawings = cells.iter().map(|cell| &cell.drawing).filter(|it| !it.bounds.is_empty());
+        let is_one_cell = blueprint.levels().iter().all(|it| it.mode() == CellMode::Unbounded);
+        if is_one_cell && !self.is_sent {
+            let bounds = drawings.map(|it| it.bounds.moved(it.origin.as_vec3()));
             self.camera.frame(bounds.fold(Bounds::EMPTY, Bounds::union), [0.5; 2].into());
             self.speed = self.camera.distance * 0.25;
             return;
         }
-        let under = self.camera.eye.xz();
-        let gap = |it: &Bounds| under.clamp(it.min.xz(), it.max.xz()).distance(under);
-        let near = bounds.filter(|it| gap(it) <= self.reach * 0.3);
-        let clear = near.map(|it| it.max.y + self.reach * 0.06).fold(f32::MIN, f32::max);
+        let gap = |it: Bounds| Vec2::ZERO.clamp(it.min.xz(), it.max.xz()).length();
+        let near = drawings.filter(|it| gap(it.bounds_from(&self.camera)) <= self.reach * 0.3);
+        let tops = near.map(|it| it.origin.y + f64::from(it.bounds.max.y + self.reach * 0.06));
+        let clear = tops.fold(f64::MIN, f64::max);
         if clear > self.camera.eye.y {
-            let eye = self.camera.eye.with_y(clear);
-            self.camera = Camera::looking(eye, Vec3::Y * clear * 0.45);
+            self.camera.eye.y = clear;
+            if !self.is_sent {
+                self.camera = Camera::looking(self.camera.eye, DVec3::Y * clear * 0.45);
+            }
         }
     }
 
@@ -134,7 +157,7 @@ impl Pilot {
         };
         // A quadratic B-spline, which turns smoothly.
         let curve = |along: f64| {
-            let (sector, share) = (along.floor() as i64, (along - along.floor()) as f32);
+            let (sector, share) = (along.floor() as i64, along - along.floor());
             let here = centre(sector)?;
             let [from, to] =
                 [-1, 1].map(|side| here.midpoint(centre(sector + side).unwrap_or(here)));
@@ -142,7 +165,7 @@ impl Pilot {
         };
         let along = self.arc / length * sectors as f64;
         let (here, ahead) = (curve(along)?, curve(along + 1.2)?);
-        let span = here.distance(ahead).max(level.cell_size() as f32 * 0.1);
-        Some(Camera::looking(here + (here - ahead) * 0.3 + Vec3::Y * span * 0.3, ahead))
+        let span = here.distance(ahead).max(level.cell_size() * 0.1);
+        Some(Camera::looking(here + (here - ahead) * 0.3 + DVec3::Y * span * 0.3, ahead))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use anyhow::{Error, Result};
 use parking_lot::Mutex;
-use pcg_engine::glam::Vec3;
+use pcg_engine::glam::{DVec3, Vec3};
 use pcg_engine::world::{Blueprint, Cell, CellMode, Coord, Event, Update, View, World};
 use pcg_engine::{Cooked, Engine, Item, Param, Warning};
 
@@ -21,7 +21,7 @@ pub struct Resident {
     pub coord: Coord,
     pub drawing: Arc<Drawing>,
     /// Where a sector of a path is. A world file does not say where its path runs.
-    pub centre: Option<Vec3>,
+    pub centre: Option<DVec3>,
 }
 
 /// A cell's component. It goes when the cell is evicted, and takes the drawing with it.
@@ -130,12 +130,17 @@ impl Upload {
     fn run(self, uploader: &mut Uploader) -> Result<()> {
         let Some(slot) = self.slot.upgrade() else { return Ok(()) };
         let items = self.drawn.scene()?.flat_map(|(_, items)| items);
-        let centre_of =
-            |sector: &Cooked| sector.scene().ok()?.flat_map(|(_, items)| items).find_map(centre);
+        let origin = DVec3::from(self.drawn.origin());
+        let centre_of = |sector: &Cooked| {
+            let offset = sector.scene().ok()?.flat_map(|(_, items)| items).find_map(centre)?;
+            Some(origin + offset.as_dvec3())
+        };
+        let mut drawing = uploader.draw(items, None)?;
+        drawing.origin = origin;
         let resident = Resident {
             level: self.cell.level_index(),
             coord: self.cell.coord(),
-            drawing: Arc::new(uploader.draw(items, None)?),
+            drawing: Arc::new(drawing),
             centre: self.sector.as_ref().and_then(centre_of),
         };
         *slot.lock() = Some(resident);

@@ -132,5 +132,5 @@ fn flying_forward_over_ground_keeps_its_height() {
     let start = pilot.camera.eye;
     pilot.fly(Vec3::Z, 2.0);
     assert_eq!(pilot.camera.eye.y, start.y);
-    assert!((pilot.camera.eye.distance(start) - 2.0 * pilot.speed).abs() < 1e-3);
+    assert!((pilot.camera.eye.distance(start) - 2.0 * f64::from(pilot.speed)).abs() < 1e-3);
 }

@@ -25,6 +25,10 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    pub fn moved(self, offset: Vec3) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
+    }
+
     pub fn centre(self) -> Vec3 {
         self.min * 0.5 + self.max * 0.5
     }
@@ -49,10 +53,10 @@ impl Bounds {
         }))
     }
 
-    /// Whether it is wholly beyond one side of a view. `origin` is what `to_clip` measures from.
-    pub fn is_outside(self, to_clip: Mat4, origin: Vec3) -> bool {
+    /// Whether it is wholly beyond one side of a view.
+    pub fn is_outside(self, to_clip: Mat4) -> bool {
         let sides = self.corners().map(|corner| {
-            let clip = to_clip * (corner - origin).extend(1.0);
+            let clip = to_clip * corner.extend(1.0);
             clip.xyxy().cmpgt(clip.wwww()).bitmask() & 3 | (-clip).cmpgt(clip.wwww()).bitmask() << 2
         });
         sides.into_iter().fold(0b1111, |all, sides| all & sides) != 0

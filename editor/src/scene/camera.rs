@@ -1,6 +1,6 @@
 //! An eye that orbits a point or flies.
 
-use pcg_engine::glam::{Mat3, Mat4, Vec2, Vec3, vec2, vec3, vec4};
+use pcg_engine::glam::{DVec3, Mat3, Mat4, Vec2, Vec3, vec2, vec3, vec4};
 
 use super::Bounds;
 
@@ -9,7 +9,7 @@ const RADIANS_PER_PIXEL: f32 = 0.006;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    pub eye: Vec3,
+    pub eye: DVec3,
     /// Radians round Y, from looking along −Z.
     pub yaw: f32,
     /// Radians below the horizon.
@@ -29,13 +29,13 @@ pub struct Lens {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { eye: Vec3::ZERO, yaw: 0.5, pitch: 0.46, distance: 0.0 }.about(Vec3::ZERO, 30.0)
+        Self { eye: DVec3::ZERO, yaw: 0.5, pitch: 0.46, distance: 0.0 }.about(DVec3::ZERO, 30.0)
     }
 }
 
 impl Camera {
-    pub fn looking(eye: Vec3, target: Vec3) -> Self {
-        let to = target - eye;
+    pub fn looking(eye: DVec3, target: DVec3) -> Self {
+        let to = (target - eye).as_vec3();
         let (yaw, pitch) = ((-to.x).atan2(-to.z), (-to.y).atan2(to.x.hypot(to.z)));
         Self { eye, yaw, pitch: pitch.clamp(-STEEPEST, STEEPEST), distance: to.length().max(1e-3) }
     }
@@ -48,13 +48,22 @@ impl Camera {
         Mat3::from_cols(right, right.cross(forward), forward)
     }
 
-    pub fn target(&self) -> Vec3 {
-        self.eye + self.axes().z_axis * self.distance
+    pub fn target(&self) -> DVec3 {
+        self.ahead(self.distance)
     }
 
-    fn about(self, target: Vec3, distance: f32) -> Self {
+    pub fn ahead(&self, distance: f32) -> DVec3 {
+        self.eye + (self.axes().z_axis * distance).as_dvec3()
+    }
+
+    /// A place as an offset from the eye, which f32 holds well however far out the two are.
+    pub fn offset_to(&self, place: DVec3) -> Vec3 {
+        (place - self.eye).as_vec3()
+    }
+
+    fn about(self, target: DVec3, distance: f32) -> Self {
         let distance = distance.clamp(1e-4, 1e12);
-        Self { eye: target - self.axes().z_axis * distance, distance, ..self }
+        Self { eye: target - (self.axes().z_axis * distance).as_dvec3(), distance, ..self }
     }
 
     pub fn turn(&mut self, pixels: Vec2) {
@@ -71,7 +80,7 @@ impl Camera {
     /// Drags the target by this share of the view's width and height.
     pub fn pan(&mut self, share: Vec2, lens: Lens) {
         let step = share * lens.spread * 2.0 * self.distance;
-        self.eye += self.axes() * vec3(-step.x, step.y, 0.0);
+        self.eye += (self.axes() * vec3(-step.x, step.y, 0.0)).as_dvec3();
     }
 
     pub fn zoom(&mut self, factor: f32) {
@@ -90,7 +99,7 @@ impl Camera {
         });
         let distance = ((high + low) / (2.0 * room)).max_element();
         let target = bounds.centre() + self.axes() * ((high - low) / 2.0).extend(0.0);
-        *self = self.about(target, if distance > 0.0 { distance } else { 10.0 });
+        *self = self.about(target.as_dvec3(), if distance > 0.0 { distance } else { 10.0 });
     }
 
     pub fn near(&self) -> f32 {

@@ -5,12 +5,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pcg_engine::InstanceBuffer;
-use pcg_engine::glam::Vec3;
+use pcg_engine::glam::{DVec3, Vec3};
 
-use super::Bounds;
+use super::{Bounds, Camera};
 
 /// It keeps what it draws from alive, the engine's buffers included.
 pub struct Drawing {
+    /// What its positions and its bounds are offsets from.
+    pub origin: DVec3,
     pub(super) solids: Vec<Solid>,
     /// Each buffer of strokes, and how many it holds.
     pub(super) strokes: Vec<(wgpu::Buffer, u32)>,
@@ -59,6 +61,11 @@ pub struct DrawCounts {
 }
 
 impl Drawing {
+    /// Its bounds, as offsets from the eye.
+    pub fn bounds_from(&self, camera: &Camera) -> Bounds {
+        self.bounds.moved(camera.offset_to(self.origin))
+    }
+
     pub fn has_solids(&self) -> bool {
         !self.solids.is_empty()
     }

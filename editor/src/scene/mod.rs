@@ -7,9 +7,12 @@ mod bounds;
 mod camera;
 mod colouring;
 mod drawing;
+mod eyes;
 mod mesh;
 mod pipelines;
 mod renderer;
+#[cfg(test)]
+mod tests;
 mod uploader;
 
 pub use bounds::Bounds;

@@ -32,8 +32,13 @@ const fn buffer(
     Some(VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
 }
 
-/// A copy's matrix, the planes of its tint, and then the shape's vertices.
-const SOLID: [Option<VertexBufferLayout>; 5] = [
+/// With no stride, everything in a draw reads the same one.
+const EYE: Option<VertexBufferLayout> =
+    buffer(0, VertexStepMode::Instance, &vertex_attr_array![10 => Float32x3, 11 => Float32x3]);
+
+/// The eye, a copy's matrix, the planes of its tint, and then the shape's vertices.
+const SOLID: [Option<VertexBufferLayout>; 6] = [
+    EYE,
     buffer(
         64,
         VertexStepMode::Instance,
@@ -49,11 +54,14 @@ const SOLID: [Option<VertexBufferLayout>; 5] = [
     ),
 ];
 
-const STROKE: [Option<VertexBufferLayout>; 1] = [buffer(
-    size_of::<Stroke>(),
-    VertexStepMode::Instance,
-    &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4],
-)];
+const STROKE: [Option<VertexBufferLayout>; 2] = [
+    EYE,
+    buffer(
+        size_of::<Stroke>(),
+        VertexStepMode::Instance,
+        &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4],
+    ),
+];
 
 /// Light adds up toward white without clipping.
 const SCREEN: wgpu::BlendState = wgpu::BlendState {
@@ -116,7 +124,7 @@ impl Pipelines {
             solid: pipeline("solid", &SOLID, true, None),
             backdrop: pipeline("backdrop", &[], false, None),
             stroke: pipeline("stroke", &STROKE, true, Some(wgpu::BlendState::ALPHA_BLENDING)),
-            glow: pipeline("glow", &SOLID[..4], false, Some(SCREEN)),
+            glow: pipeline("glow", &SOLID[..5], false, Some(SCREEN)),
         }
     }
 }

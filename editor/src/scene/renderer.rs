@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use pcg_engine::glam::{Mat3, Mat4, UVec2, Vec3, Vec4, vec3, vec4};
+use pcg_engine::glam::{DVec3, Mat3, Mat4, UVec2, Vec3, Vec4, vec3, vec4};
 use wgpu::TextureUsages as Usage;
 
 use super::drawing::Solid;
+use super::eyes::Eyes;
 use super::pipelines::{COLOUR, DEPTH, Pipelines, SAMPLES};
 use super::{Camera, Drawing, Lens};
 use crate::gpu::Gpu;
@@ -35,7 +36,7 @@ pub enum Sky {
 /// Lines on X and Z, which lie over whatever is drawn and on the plane Y = 0 beyond it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
-    pub spacing: f32,
+    pub spacing: f64,
     /// How far from the eye it shows.
     pub reach: f32,
     pub colour: Vec3,
@@ -51,7 +52,7 @@ pub struct RenderSettings {
     pub shading: Shading,
     pub sky: Sky,
     /// The centre and radius of the region that has shadows.
-    pub shadows: (Vec3, f32),
+    pub shadows: (DVec3, f32),
     /// The distance on the ground at which haze hides everything.
     pub haze: Option<f32>,
     /// At most four are drawn.
@@ -66,15 +67,16 @@ struct Uniforms {
     to_clip: Mat4,
     to_shadow: Mat4,
     rays: Mat4,
-    eye: Vec4,
     sun: Vec4,
     view: Vec4,
     grid_colours: [Vec4; 4],
-    grid_spacings: Vec4,
+    grid_squares: [Vec4; 4],
     haze: f32,
     near: f32,
     shading: u32,
     sky: u32,
+    height: f32,
+    padding: Vec3,
 }
 
 struct Targets {
@@ -88,6 +90,7 @@ pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
     uniforms: wgpu::Buffer,
+    eyes: Eyes,
     shadow_map: wgpu::TextureView,
     groups: [wgpu::BindGroup; 2],
     targets: Targets,
@@ -133,6 +136,7 @@ impl Renderer {
             pipelines: Pipelines::new(device, [&frame.0, &shadows.0]),
             groups: [frame.1, shadows.1],
             targets: Targets::new(device, UVec2::ONE),
+            eyes: Eyes::new(device, 1),
             uniforms,
             shadow_map,
             gpu,
@@ -153,14 +157,21 @@ impl Renderer {
         }
         let uniforms = settings.uniforms();
         queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
-        let within = |to_clip| {
-            let is_outside = move |it: &Drawing| it.bounds.is_outside(to_clip, settings.camera.eye);
-            drawings.iter().filter(move |it| !it.is_bounded || !is_outside(it))
+        self.eyes.write(&self.gpu, settings.camera.eye, drawings);
+        let each = |pass: &mut wgpu::RenderPass,
+                    to_clip,
+                    draw: &dyn Fn(&mut wgpu::RenderPass, &Drawing)| {
+            for (place, drawing) in drawings.iter().enumerate() {
+                if !drawing.is_bounded || !drawing.bounds_from(&settings.camera).is_outside(to_clip)
+                {
+                    self.eyes.bind(pass, place);
+                    draw(pass, drawing);
+                }
+            }
         };
-        let solids = |to_clip, glowing| {
-            let solids = within(to_clip).flat_map(|drawing| &drawing.solids);
-            solids
-                .filter(move |it| (it.is_instances && settings.shading == Shading::Glow) == glowing)
+        let glows = |solid: &&Solid| solid.is_instances && settings.shading == Shading::Glow;
+        let solids = |pass: &mut wgpu::RenderPass, drawing: &Drawing| {
+            drawing.solids.iter().filter(|it| !glows(it)).for_each(|solid| solid.draw(pass));
         };
         let mut encoder = device.create_command_encoder(&Default::default());
 
@@ -168,7 +179,7 @@ impl Renderer {
         pass.set_bind_group(0, &self.groups[0], &[]);
         if settings.shading != Shading::Normals {
             pass.set_pipeline(&self.pipelines.shadow);
-            solids(uniforms.to_shadow, false).for_each(|solid| solid.draw(&mut pass));
+            each(&mut pass, uniforms.to_shadow, &solids);
         }
         drop(pass);
 
@@ -176,20 +187,23 @@ impl Renderer {
         pass.set_bind_group(0, &self.groups[0], &[]);
         pass.set_bind_group(1, &self.groups[1], &[]);
         pass.set_pipeline(&self.pipelines.solid);
-        solids(uniforms.to_clip, false).for_each(|solid| solid.draw(&mut pass));
+        each(&mut pass, uniforms.to_clip, &solids);
         pass.set_pipeline(&self.pipelines.backdrop);
         pass.draw(0..3, 0..1);
         pass.set_pipeline(&self.pipelines.stroke);
-        let strokes = within(uniforms.to_clip).flat_map(|drawing| &drawing.strokes);
-        for (buffer, count) in strokes.filter(|_| settings.shows_strokes) {
-            pass.set_vertex_buffer(0, buffer.slice(..));
-            pass.draw(0..6, 0..*count);
-        }
+        each(&mut pass, uniforms.to_clip, &|pass, drawing| {
+            for (buffer, count) in drawing.strokes.iter().filter(|_| settings.shows_strokes) {
+                pass.set_vertex_buffer(1, buffer.slice(..));
+                pass.draw(0..6, 0..*count);
+            }
+        });
         pass.set_pipeline(&self.pipelines.glow);
-        for solid in solids(uniforms.to_clip, true) {
-            solid.bind_copies(&mut pass);
-            pass.draw(0..6, 0..solid.copies.len() as u32);
-        }
+        each(&mut pass, uniforms.to_clip, &|pass, drawing| {
+            for solid in drawing.solids.iter().filter(glows) {
+                solid.bind_copies(pass);
+                pass.draw(0..6, 0..solid.copies.len() as u32);
+            }
+        });
         drop(pass);
 
         queue.submit([encoder.finish()]);
@@ -199,15 +213,15 @@ impl Renderer {
 
 impl Solid {
     fn bind_copies(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_vertex_buffer(0, self.transforms.slice());
-        for (slot, tints) in (1..).zip(&self.tints) {
+        pass.set_vertex_buffer(1, self.transforms.slice());
+        for (slot, tints) in (2..).zip(&self.tints) {
             pass.set_vertex_buffer(slot, tints.slice(u64::from(self.copies.start) * 4..));
         }
     }
 
     fn draw(&self, pass: &mut wgpu::RenderPass) {
         self.bind_copies(pass);
-        pass.set_vertex_buffer(4, self.shape.vertices.slice(..));
+        pass.set_vertex_buffer(5, self.shape.vertices.slice(..));
         pass.set_index_buffer(self.shape.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(0..self.shape.index_count, 0, 0..self.copies.len() as u32);
     }
@@ -221,10 +235,11 @@ impl RenderSettings {
         let to_sun = Mat3::from_cols(across, sun.cross(across), sun).transpose();
         // Moving by whole texels keeps the edges of shadows from crawling.
         let texel = 2.0 * radius / SHADOW_SIZE as f32;
-        let centre = (to_sun * centre / texel).round() * texel;
+        let [centre, eye] = [centre, camera.eye].map(|place| to_sun.as_dmat3() * place);
+        let centre = (centre / f64::from(texel)).round() * f64::from(texel);
         let to_shadow = Mat4::from_translation(Vec3::Z * 0.5)
             * Mat4::from_scale(vec3(1.0, 1.0, 0.5 / SHADOW_DEPTH) / radius)
-            * Mat4::from_translation(to_sun * camera.eye - centre)
+            * Mat4::from_translation((eye - centre).as_vec3())
             * Mat4::from_mat3(to_sun);
         let tangents = Mat3::from_scale(lens.spread) * Mat3::from_translation(-lens.centre);
         let grid = |place: usize| self.grids.get(place);
@@ -232,7 +247,6 @@ impl RenderSettings {
             to_clip: camera.to_clip(lens),
             to_shadow,
             rays: Mat4::from_mat3(camera.axes() * tangents),
-            eye: camera.eye.extend(0.0),
             sun: sun.extend(texel),
             view: vec4(
                 self.size.x as f32,
@@ -242,13 +256,17 @@ impl RenderSettings {
             ),
             grid_colours: [0, 1, 2, 3]
                 .map(|place| grid(place).map_or(Vec4::ZERO, |it| it.colour.extend(it.reach))),
-            grid_spacings: [0, 1, 2, 3]
-                .map(|place| grid(place).map_or(1.0, |it| it.spacing))
-                .into(),
+            grid_squares: [0, 1, 2, 3].map(|place| {
+                let spacing = grid(place).map_or(1.0, |it| it.spacing);
+                let [x, z] = [camera.eye.x, camera.eye.z].map(|it| it.rem_euclid(spacing) as f32);
+                vec4(spacing as f32, x, z, 0.0)
+            }),
             haze: self.haze.map_or(0.0, f32::recip),
             near: camera.near(),
             shading: self.shading as u32,
             sky: self.sky as u32,
+            height: camera.eye.y as f32,
+            padding: Vec3::ZERO,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use anyhow::Result;
-use pcg_engine::glam::{Mat4, Vec3};
+use pcg_engine::glam::{DVec3, Mat4, Vec3};
 use pcg_engine::io::Model;
 use pcg_engine::preview::Placeholder;
 use pcg_engine::{Attribute, Batch, Geometry, Item};
@@ -58,6 +58,7 @@ impl Uploader {
         colouring: Option<&Colouring>,
     ) -> Result<Drawing> {
         let mut drawing = Drawing {
+            origin: DVec3::ZERO,
             solids: Vec::new(),
             strokes: Vec::new(),
             bounds: Bounds::EMPTY,

@@ -85,7 +85,7 @@ impl Editing {
             shading: self.shading,
             sky: if self.shading == Shading::Glow { Sky::Night } else { Sky::Studio },
             shadows: match is_whole {
-                true => (self.bounds.centre(), all * 1.12),
+                true => (self.bounds.centre().as_dvec3(), all * 1.12),
                 false => (self.camera.target(), near),
             },
             haze: None,

@@ -1,6 +1,6 @@
 //! The card beside a world: its knobs, how the viewer travels, its levels and some counters.
 
-use eframe::egui::{Checkbox, Grid as Table, RichText, Slider, Ui};
+use eframe::egui::{Checkbox, Grid as Table, Key, RichText, Slider, TextEdit, Ui};
 use pcg_engine::world::Level;
 
 use super::Flying;
@@ -28,6 +28,7 @@ impl Flying {
         self.turn_knobs(ui, host);
         ui.separator();
         self.travel(ui);
+        self.go_to(ui, host);
         ui.separator();
         self.levels(ui);
         Table::new("counters").min_col_width(COLUMN_WIDTH).show(ui, |ui| self.counters(ui, host));
@@ -74,6 +75,18 @@ impl Flying {
             ui.checkbox(&mut pilot.is_cruising, "Cruise");
             if length.is_some() {
                 ui.checkbox(&mut pilot.rides_path, "Ride the path");
+            }
+        });
+    }
+
+    fn go_to(&mut self, ui: &mut Ui, host: &mut Host) {
+        ui.horizontal(|ui| {
+            value::label(ui, "go to", "Type a place, and press Enter.");
+            let edit = TextEdit::singleline(&mut self.destination).hint_text("X, Z or X, Y, Z");
+            let response = ui.add(edit.desired_width(COLUMN_WIDTH)).accessible_name("Destination");
+            if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+                host.check(self.pilot.go_to(&self.destination));
+                ui.ctx().request_repaint();
             }
         });
     }

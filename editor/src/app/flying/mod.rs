@@ -40,6 +40,8 @@ pub struct Flying {
     /// are mostly what one level hands to the next.
     shows_strokes: Option<bool>,
     hidden_levels: Vec<usize>,
+    /// What is typed in the box that takes the viewer somewhere.
+    destination: String,
 }
 
 impl Flying {
@@ -58,6 +60,7 @@ impl Flying {
             shows_grid: false,
             shows_strokes: None,
             hidden_levels: Vec::new(),
+            destination: String::new(),
         }
     }
 
@@ -216,7 +219,7 @@ impl Flying {
             lens,
             shading: self.shading,
             sky: if is_lit { Sky::Day } else { Sky::Night },
-            shadows: (camera.eye + camera.axes().z_axis * radius * 0.6, radius),
+            shadows: (camera.ahead(radius * 0.6), radius),
             haze: haze.filter(|_| is_lit),
             grids: if self.shows_grid { grids(levels) } else { Vec::new() },
             shows_strokes: self.shows_strokes(),
@@ -230,7 +233,7 @@ fn grids(levels: &[Level]) -> Vec<Grid> {
         |levels: &[Level]| levels.iter().filter_map(Level::generation_radius).reduce(f64::max);
     let alike = levels.chunk_by(|a, b| a.mode() == b.mode() && a.cell_size() == b.cell_size());
     let grid = |alike: &[Level]| Grid {
-        spacing: alike[0].cell_size() as f32,
+        spacing: alike[0].cell_size(),
         // A level with no radius is cooked as far as the later ones that read it.
         reach: widest(alike).or_else(|| widest(&levels[alike[0].index()..])).unwrap_or(0.0) as f32,
         colour: theme::level(alike[0].index()),

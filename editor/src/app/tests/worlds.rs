@@ -36,6 +36,19 @@ fn a_world_file_opens_as_a_flight_whose_cells_stream_in() {
 }
 
 #[test]
+fn a_typed_place_takes_the_viewer_there() {
+    let (_folder, path) = layered_world();
+    let mut editor = Driver::open(&path);
+    editor.click("Destination");
+    editor.enter("6000000.01, -25");
+    let eye = flying(&editor).pilot.camera.eye;
+    assert_eq!([eye.x, eye.z], [6_000_000.01, -25.0]);
+    editor.click("Destination");
+    editor.enter("north");
+    assert!(editor.shows("is not a place") && flying(&editor).pilot.camera.eye == eye);
+}
+
+#[test]
 fn a_worlds_param_is_a_knob_that_outlasts_a_new_seed_until_it_is_reset() {
     let (_folder, path) = layered_world();
     let mut editor = Driver::open(&path);

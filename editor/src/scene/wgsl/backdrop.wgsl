@@ -22,11 +22,11 @@ fn hazed(colour: vec3f, place: vec3f, pixel: vec2f) -> vec3f {
 }
 
 fn gridded(colour: vec3f, place: vec3f) -> vec3f {
-    let ground = place.xz + frame.eye.xz;
     let pixel = max(fwidth(place.xz), vec2(1e-9)) * frame.view.z;
     var result = colour;
     for (var level = 3; level >= 0; level--) {
-        let spacing = frame.grid_spacings[level];
+        let spacing = frame.grid_squares[level].x;
+        let ground = place.xz + frame.grid_squares[level].yz;
         let grid = frame.grid_colours[level];
         let to_line = abs(fract(ground / spacing + 0.5) - 0.5) * spacing / pixel;
         // Lines that crowd to within a few pixels of each other fade out.
@@ -51,7 +51,7 @@ fn backdrop_vertex(@builtin(vertex_index) index: u32) -> Backdrop {
 @fragment
 fn backdrop_fragment(in: Backdrop) -> @location(0) vec4f {
     let plain = sky(normalize(in.ray), in.clip.xy);
-    let to_plane = -frame.eye.y / in.ray.y;
+    let to_plane = -frame.height / in.ray.y;
     let colour = select(plain, gridded(plain, in.ray * to_plane), to_plane > 0.0 && to_plane < 1e12);
     // A little noise hides the steps of a dark gradient.
     let noise = fract(52.98 * fract(dot(in.clip.xy, vec2(0.0671, 0.00584)))) - 0.5;

@@ -5,19 +5,31 @@ struct Frame {
     to_shadow: mat4x4f,
     // From a place in the view, as (x, y, 1), to the direction that it looks in.
     rays: mat4x4f,
-    eye: vec4f,
     // Toward the sun, and the size of a shadow texel.
     sun: vec4f,
     // The width and height in pixels, pixels for each point, and pixels for each unit of tangent.
     view: vec4f,
     // Each grid's colour and reach.
     grid_colours: array<vec4f, 4>,
-    grid_spacings: vec4f,
+    // Each grid's spacing, and then the eye's X and Z within one of its squares.
+    grid_squares: array<vec4f, 4>,
     // One over the distance at which haze hides everything.
     haze: f32,
     near: f32,
     shading: u32,
     sky: u32,
+    // The eye's, over the plane Y = 0.
+    height: f32,
+}
+
+// The eye in a drawing's own frame, as the sum of two parts.
+struct Eye {
+    @location(10) rounded: vec3f,
+    @location(11) rest: vec3f,
+}
+
+fn from_eye(eye: Eye, position: vec3f) -> vec3f {
+    return (position - eye.rounded) - eye.rest;
 }
 
 const NORMALS = 1u;

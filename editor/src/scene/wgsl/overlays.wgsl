@@ -22,9 +22,9 @@ fn in_front(end: vec4f, inside: vec4f) -> vec4f {
 }
 
 @vertex
-fn stroke_vertex(stroke: Stroke, @builtin(vertex_index) index: u32) -> Capsule {
-    let first = frame.to_clip * vec4(stroke.start - frame.eye.xyz, 1.0);
-    let last = frame.to_clip * vec4(stroke.end - frame.eye.xyz, 1.0);
+fn stroke_vertex(eye: Eye, stroke: Stroke, @builtin(vertex_index) index: u32) -> Capsule {
+    let first = frame.to_clip * vec4(from_eye(eye, stroke.start), 1.0);
+    let last = frame.to_clip * vec4(from_eye(eye, stroke.end), 1.0);
     if max(first.w, last.w) < frame.near * 1.1 {
         return Capsule();
     }
@@ -65,8 +65,8 @@ struct Glow {
 }
 
 @vertex
-fn glow_vertex(copy: Copy, @builtin(vertex_index) index: u32) -> Glow {
-    let centre = frame.to_clip * vec4(placed(copy, vec3(0.0)), 1.0);
+fn glow_vertex(eye: Eye, copy: Copy, @builtin(vertex_index) index: u32) -> Glow {
+    let centre = frame.to_clip * vec4(placed(eye, copy, vec3(0.0)), 1.0);
     if centre.w < frame.near {
         return Glow();
     }

@@ -24,18 +24,20 @@ struct Surface {
     @location(2) place: vec3f,
 }
 
-fn placed(copy: Copy, position: vec3f) -> vec3f {
-    return mat3x3(copy.x.xyz, copy.y.xyz, copy.z.xyz) * position + (copy.origin.xyz - frame.eye.xyz);
+fn placed(eye: Eye, copy: Copy, position: vec3f) -> vec3f {
+    let turned = mat3x3(copy.x.xyz, copy.y.xyz, copy.z.xyz) * position;
+    // Either the copy or its vertex may be far out, so the eye's small part comes off last.
+    return (turned + (copy.origin.xyz - eye.rounded)) - eye.rest;
 }
 
 @vertex
-fn shadow_vertex(copy: Copy, vertex: Vertex) -> @builtin(position) vec4f {
-    return frame.to_shadow * vec4(placed(copy, vertex.position), 1.0);
+fn shadow_vertex(eye: Eye, copy: Copy, vertex: Vertex) -> @builtin(position) vec4f {
+    return frame.to_shadow * vec4(placed(eye, copy, vertex.position), 1.0);
 }
 
 @vertex
-fn solid_vertex(copy: Copy, vertex: Vertex) -> Surface {
-    let place = placed(copy, vertex.position);
+fn solid_vertex(eye: Eye, copy: Copy, vertex: Vertex) -> Surface {
+    let place = placed(eye, copy, vertex.position);
     // The cofactors carry normals through an uneven scale.
     let x = copy.x.xyz;
     let y = copy.y.xyz;
