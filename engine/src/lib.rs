@@ -2,7 +2,7 @@
 //!
 //! - **The same bytes** on every machine, thread count and GPU.
 //! - **Fast**: chains of per-point nodes fuse into one pass over vector lanes, on every core.
-//! - **A library, not a framework**: load a [`Graph`], cook it, read plain slices and glam types.
+//! - **A library, not a framework**: load a [`Graph`], cook it, read plain slices, or glam types.
 //! - **Compatible**: it reads the graph format of pcg-ts, and gives its results.
 //!
 //! ```
@@ -85,8 +85,8 @@ pub mod world;
 pub use cook::{CookOptions, Cooked, Engine, EngineBuilder, NodeReport, Session};
 pub use custom::{NodeContext, NodeResult, NodeTypeBuilder};
 pub use data::{
-    Attribute, Attributes, Batch, Digest, Element, Geometry, GeometryBuilder, Id, Item, ItemKind,
-    Value,
+    Attribute, Attributes, Batch, Component, Digest, Element, Geometry, GeometryBuilder, Id, Item,
+    ItemKind, Scalar, Value,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use field::{Field, FieldFunction};

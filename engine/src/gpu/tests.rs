@@ -72,7 +72,10 @@ fn fallbacks(cooked: &Cooked) -> Vec<&str> {
 
 #[track_caller]
 fn assert_as_on_the_cpu(cooked: &Cooked, graph: &Graph) {
-    assert_eq!(cooked.digest(), cpu().cook(graph).unwrap().digest());
+    let expected = cpu().cook(graph).unwrap();
+    assert_eq!(cooked.size_in_bytes(), expected.size_in_bytes());
+    assert_eq!(cooked.digest(), expected.digest());
+    assert!(cooked.to_bytes() == expected.to_bytes());
 }
 
 #[test]

@@ -155,6 +155,7 @@ impl Exporter {
             Format::Json => cooked.write_json(out).map_err(cannot_write),
             Format::Csv => table()?.write_csv(out),
             Format::Parquet => table()?.write_parquet(out),
+            Format::Pcg => out.write_all(&cooked.to_bytes()).map_err(cannot_write),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 mod caching;
 mod determinism;
+mod drawing;
 mod failures;
+mod native;
 mod normals;
 mod outputs;
 mod primitives;

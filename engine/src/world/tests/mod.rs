@@ -7,8 +7,10 @@ mod files;
 #[cfg(feature = "io")]
 mod fingerprints;
 mod geometry;
+mod instances;
 mod mutations;
 mod order;
+mod packed;
 mod polling;
 mod refusals;
 mod seams;
@@ -102,6 +104,7 @@ fn events(world: &mut World) -> String {
     let events = world.take_events().into_iter().map(|event| match event {
         Event::Ready(cell, _) => text("+", cell.coord()),
         Event::Evicted(cell) => text("-", cell.coord()),
+        Event::Failed(failure) => failure.coord.map_or("!".into(), |coord| text("!", coord)),
     });
     events.collect::<Vec<_>>().join(" ")
 }
