@@ -65,5 +65,6 @@ fn subset(exec: &Exec, batch: &Batch, members: &[u32]) -> Result<Batch> {
         pose: batch.pose.gather(exec, members)?,
         channels: batch.channels.subset(exec, members)?,
         mesh: batch.mesh.clone(),
+        origin: batch.origin,
     })
 }

@@ -14,16 +14,16 @@ const FAR: DVec3 = DVec3::new(6_000_000.0, 3_000_000.0, -4_500_000.0);
 
 /// How a node's result far out compares with its result at the world's origin.
 #[derive(Clone, Copy, PartialEq)]
-enum Result {
+enum Behaviour {
     /// It is the same, moved.
     Moves,
     /// It is drawn from where it is, so it is only in the same neighbourhood.
     Differs,
 }
-use Result::{Differs, Moves};
+use Behaviour::{Differs, Moves};
 
 /// A node type, what is on its pins, its params, and how it behaves. A `+` before a vector marks a place.
-type Case = (&'static str, &'static str, &'static str, Result);
+type Case = (&'static str, &'static str, &'static str, Behaviour);
 
 const BOX: &str = r#""boundsMin": +[-3, -2, -3], "boundsMax": +[9, 4, 9]"#;
 
@@ -223,7 +223,7 @@ fn every_node_type_says_how_it_behaves_in_cell_space() {
 fn every_node_gives_the_same_far_out_and_in_any_frame() {
     let image = std::env::temp_dir().join(format!("pcg-cell-space-{}.r8", std::process::id()));
     std::fs::write(&image, Vec::from_iter((0..16_u8).map(|it| it.wrapping_mul(83)))).unwrap();
-    let check = |case: &Case| -> std::result::Result<(), Box<dyn std::error::Error>> {
+    let check = |case: &Case| -> Result<(), Box<dyn std::error::Error>> {
         let [near, far] = [DVec3::ZERO, FAR].map(|it| graph(case, it, image.to_str().unwrap()));
         let near = Engine::builder().threads(1).build().cook(&near)?;
         let [own, beside, shared] = [Some(FAR), Some(FAR + DVec3::new(-128.0, 64.0, 192.0)), None]
