@@ -38,6 +38,8 @@ pub enum ErrorKind {
     Warning,
     /// The host's own code gave an error, which is this one's [`source`](std::error::Error::source).
     Host,
+    /// The engine has been [shut down](crate::Engine::shut_down).
+    ShutDown,
 }
 
 /// What went wrong, and where. Its text names the cause and lists the valid choices.

@@ -133,6 +133,7 @@ impl<E: Send> Run<'_, E> {
     fn share<'s>(&'s self, scope: &rayon::Scope<'s>, ready: usize) {
         for _ in 0..ready {
             scope.spawn(|scope| {
+                let _inside = self.workers.inside();
                 while let released @ 1.. = self.run_best() {
                     self.share(scope, released - 1);
                 }

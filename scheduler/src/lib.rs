@@ -6,6 +6,7 @@
 //! - [`Workers`] is what a job holds: it splits loops into morsels and sees cancellation.
 //! - [`JobGraph`] runs dependent jobs, best first, and reports the earliest failure.
 //! - [`Queue`] runs detached jobs by priority, for callers that must not wait.
+//! - [`Gate`] counts a pool's work, so that shutting down can wait for it.
 //! - [`FloatMode`] sets the floating-point mode around every job and morsel, on whichever thread.
 //!
 //! A job never blocks, and never holds a lock or a once-cell across parallel work: a waiting worker
@@ -13,6 +14,7 @@
 
 mod cancel;
 mod float_mode;
+mod gate;
 mod graph;
 mod panic;
 mod pool;
@@ -21,6 +23,7 @@ mod workers;
 
 pub use cancel::{Cancel, Cancelled};
 pub use float_mode::FloatMode;
+pub use gate::{Entry, Gate, Inside};
 pub use graph::{Failure, Job, JobGraph, Start};
 pub use panic::{Panic, contain};
 pub use pool::Pool;

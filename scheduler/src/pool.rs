@@ -2,11 +2,13 @@
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
+use std::thread::{self, JoinHandle};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use parking_lot::Mutex;
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-use crate::FloatMode;
+use crate::{FloatMode, Gate};
 
 /// Waiting workers steal jobs onto their own stacks, and loops nest. The pages are only reserved.
 const STACK_BYTES: usize = 64 << 20;
@@ -15,7 +17,12 @@ const STACK_BYTES: usize = 64 << 20;
 #[derive(Debug)]
 pub struct Pool {
     threads: usize,
-    started: OnceLock<Option<Arc<ThreadPool>>>,
+    started: OnceLock<Weak<ThreadPool>>,
+    /// What keeps the threads alive between loops, until it is shut down.
+    owner: Mutex<Option<Arc<ThreadPool>>>,
+    /// Those that it started.
+    handles: Mutex<Vec<JoinHandle<()>>>,
+    gate: Arc<Gate>,
     /// Whether the threads are its own, and have not yet been made to defer.
     may_defer: AtomicBool,
 }
@@ -23,15 +30,49 @@ pub struct Pool {
 impl Pool {
     /// A pool of this many threads.
     pub fn new(threads: NonZeroUsize) -> Self {
-        Self { threads: threads.get(), started: OnceLock::new(), may_defer: true.into() }
+        Self {
+            threads: threads.get(),
+            started: OnceLock::new(),
+            owner: Mutex::default(),
+            handles: Mutex::default(),
+            gate: Arc::default(),
+            may_defer: true.into(),
+        }
     }
 
     /// Shares a pool that the host owns.
     pub fn shared(pool: Arc<ThreadPool>) -> Self {
         Self {
             threads: pool.current_num_threads(),
-            started: OnceLock::from(Some(pool)),
+            started: OnceLock::from(Arc::downgrade(&pool)),
+            owner: Mutex::new(Some(pool)),
             may_defer: false.into(),
+            ..Self::new(NonZeroUsize::MIN)
+        }
+    }
+
+    /// A pool that keeps loops on their callers, and whose work is shut down with this one's.
+    pub fn on_calling_threads(&self) -> Self {
+        Self { gate: Arc::clone(&self.gate), ..Self::new(NonZeroUsize::MIN) }
+    }
+
+    /// What admits its work.
+    pub fn gate(&self) -> &Arc<Gate> {
+        &self.gate
+    }
+
+    /// Cancels all its work and admits no more. Unless the caller is part of that work, it waits for
+    /// the work and for the threads that it started to end.
+    pub fn shut_down(&self) {
+        self.gate.close();
+        // Either a start that is under way finishes, or none will ever begin.
+        self.started.get_or_init(Weak::new);
+        let owner = self.owner.lock().take();
+        drop(owner);
+        if !self.gate.is_inside() {
+            self.gate.wait();
+            // The lock is held meanwhile, so that a second caller waits too.
+            self.handles.lock().drain(..).for_each(|handle| _ = handle.join());
         }
     }
 
@@ -46,20 +87,32 @@ impl Pool {
     }
 
     /// The running pool. `None` if the system gives no threads, and then work runs on its caller.
-    pub(crate) fn start(&self) -> Option<&ThreadPool> {
+    pub(crate) fn start(&self) -> Option<Arc<ThreadPool>> {
         let build = || {
             let builder = ThreadPoolBuilder::new().num_threads(self.threads);
-            let builder = builder.stack_size(STACK_BYTES).thread_name(|i| format!("pcg-{i}"));
             // A new thread inherits the mode of the one that starts it.
             let _mode = FloatMode::standard();
-            builder.build().ok().map(Arc::new)
+            let pool = builder.spawn_handler(|worker| self.spawn(worker)).build().ok();
+            let owner = &mut *self.owner.lock();
+            pool.map_or_else(Weak::new, |pool| Arc::downgrade(owner.insert(Arc::new(pool))))
         };
-        self.started.get_or_init(build).as_deref()
+        self.started.get_or_init(build).upgrade()
+    }
+
+    fn spawn(&self, worker: ThreadBuilder) -> std::io::Result<()> {
+        let builder = thread::Builder::new().name(format!("pcg-{}", worker.index()));
+        let gate = Arc::clone(&self.gate);
+        let handle = builder.stack_size(STACK_BYTES).spawn(move || {
+            let _inside = gate.inside();
+            worker.run();
+        })?;
+        self.handles.lock().push(handle);
+        Ok(())
     }
 
     /// [`start`](Self::start) for a caller that goes on working. From then on the pool's own threads
     /// defer to whoever wakes them, which a caller that waits would only lose by.
-    pub(crate) fn start_in_background(&self) -> Option<&ThreadPool> {
+    pub(crate) fn start_in_background(&self) -> Option<Arc<ThreadPool>> {
         let pool = self.start()?;
         if self.may_defer.swap(false, Ordering::Relaxed) {
             #[cfg(target_os = "linux")]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::gate::Ticket;
 use crate::{Pool, contain};
 
 type Task = Box<dyn FnOnce() + Send>;
@@ -39,20 +40,27 @@ impl<K: Ord + Send + 'static> Queue<K> {
         if held.is_empty() {
             return;
         }
+        let Some(ticket) = self.pool.gate().ticket().map(Arc::new) else { return };
         let Some(pool) = self.pool.start_in_background() else {
-            return BTreeMap::from_iter(held).into_values().for_each(|job| drop(contain(job)));
+            return BTreeMap::from_iter(held).into_values().for_each(|job| run(&ticket, job));
         };
         let count = held.len();
         waiting.lock().extend(held);
         pool.spawn(move || {
-            for waiting in std::iter::repeat_n(waiting, count) {
+            for (waiting, ticket) in std::iter::repeat_n((waiting, ticket), count) {
                 rayon::spawn(move || {
                     let best = waiting.lock().pop_first();
-                    best.into_iter().for_each(|(_, job)| drop(contain(job)));
+                    best.into_iter().for_each(|(_, job)| run(&ticket, job));
                 });
             }
         });
     }
+}
+
+/// Once the pool has been shut down, a job is only dropped.
+fn run(ticket: &Ticket, job: Task) {
+    let _inside = ticket.gate().inside();
+    drop(contain(|| (!ticket.gate().is_closed()).then(job)));
 }
 
 #[cfg(test)]

@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering as Order;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use crate::{Cancel, Cancelled, FloatMode, Pool};
+use crate::{Cancel, Cancelled, FloatMode, Inside, Pool};
 
 /// A sort shorter than this is over before another thread could help.
 const PARALLEL_SORT: usize = 1 << 15;
@@ -52,8 +53,13 @@ impl<'a> Workers<'a> {
         self.pool.map_or(1, Pool::threads)
     }
 
-    pub(crate) fn parallel_pool(&self) -> Option<&'a ThreadPool> {
+    pub(crate) fn parallel_pool(&self) -> Option<Arc<ThreadPool>> {
         self.pool.filter(|pool| pool.threads() > 1)?.start()
+    }
+
+    /// Marks the calling thread as doing the pool's work.
+    pub(crate) fn inside(&self) -> Option<Inside> {
+        self.pool.map(|pool| pool.gate().inside())
     }
 
     /// Fails once the result is no longer wanted. Long sequential loops call this now and then.
@@ -62,6 +68,7 @@ impl<'a> Workers<'a> {
             Some(job) if job.earliest_failure.load(Ordering::Relaxed) < job.rank => Err(Cancelled),
             Some(job) => job.outer.check(),
             None if self.cancel.is_some_and(Cancel::is_cancelled) => Err(Cancelled),
+            None if self.pool.is_some_and(|pool| pool.gate().is_closed()) => Err(Cancelled),
             None => Ok(()),
         }
     }
@@ -104,7 +111,12 @@ impl<'a> Workers<'a> {
             }
         };
         match (len > 1).then(|| self.parallel_pool()).flatten() {
-            Some(pool) => pool.install(|| (0..len).into_par_iter().with_max_len(1).for_each(run)),
+            Some(pool) => pool.install(|| {
+                (0..len).into_par_iter().with_max_len(1).for_each(|index| {
+                    let _inside = self.inside();
+                    run(index);
+                });
+            }),
             None => (0..len).for_each(run),
         }
     }

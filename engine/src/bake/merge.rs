@@ -42,7 +42,7 @@ pub fn merge(engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
         }
         Ok(None)
     };
-    stages::run(engine.threads(), &cancel, header.cells().enumerate(), check, Ok)?;
+    stages::run(engine, &cancel, header.cells().enumerate(), check, Ok)?;
     match missing.into_inner() {
         Missing { count: 0, .. } => folder.finish(&header),
         missing => Err(refusal(missing.describe(total, folder.headers()))),

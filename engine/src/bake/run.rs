@@ -107,7 +107,7 @@ impl<'a> Bake<'a> {
             encoder.encode(&visit, &header, self.format, &self.exporter).map(Some)
         };
         let write = |encoded| folder.store(&encoded).map(|()| count_cell());
-        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, write)?;
+        stages::run(engine, &self.cancel, self.cells(&walk), make, write)?;
         warnings.extend(encoder.into_warnings()?);
         let mut report = folder.finish(&header)?;
         report.warnings = warnings;
@@ -143,7 +143,7 @@ impl<'a> Bake<'a> {
             count_cell();
             Ok(None)
         };
-        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)?;
+        stages::run(engine, &self.cancel, self.cells(&walk), make, Ok)?;
         encoder.into_warnings()
     }
 

@@ -6,7 +6,7 @@ use crossbeam_channel::{Sender, bounded};
 use parking_lot::Mutex;
 use pcg_scheduler::{Cancelled, contain};
 
-use crate::{Cancel, Error, ErrorKind, Result};
+use crate::{Cancel, Engine, Error, ErrorKind, Result};
 
 /// As much as the pool's threads have, since small cooks run where they are called.
 const STACK_BYTES: usize = 64 << 20;
@@ -14,27 +14,31 @@ const STACK_BYTES: usize = 64 << 20;
 /// Writing a cell takes a fraction of the time that making it does.
 const MAKERS_PER_WRITER: usize = 2;
 
-/// Passes `tasks`, in order, to `make` on `makers` threads, and what they make to `write` on others.
+/// Passes `tasks`, in order, to `make` on as many threads as the engine has, and what they make to
+/// `write` on others.
 ///
 /// After a failure no task starts, and the error is that of the earliest task that failed.
 pub(super) fn run<Task, Made: Send>(
-    makers: usize,
+    engine: &Engine,
     cancel: &Cancel,
     tasks: impl Iterator<Item = Task> + Send,
     make: impl Fn(Task) -> Result<Option<Made>> + Sync,
     write: impl Fn(Made) -> Result<()> + Sync,
 ) -> Result<()> {
+    let (_entry, gate, makers) = (engine.enter()?, engine.pool.gate(), engine.threads());
     let (tasks, failure) = (Mutex::new(tasks.enumerate()), EarliestFailure::default());
     let (queue, arrivals) = bounded::<(usize, Made)>(2 * makers);
     let writer = || {
+        let _inside = gate.inside();
         for (rank, made) in &arrivals {
             failure.watch(rank, || write(made));
         }
     };
     let maker = |queue: Sender<_>| {
+        let _inside = gate.inside();
         let next = || failure.is_none().then(|| tasks.lock().next()).flatten();
         for (rank, task) in std::iter::from_fn(next) {
-            failure.watch(rank, || match cancel.is_cancelled() {
+            failure.watch(rank, || match cancel.is_cancelled() || gate.is_closed() {
                 true => Err(Cancelled.into()),
                 false => make(task)
                     .map(|made| made.into_iter().for_each(|it| _ = queue.send((rank, it)))),

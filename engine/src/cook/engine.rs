@@ -169,7 +169,7 @@ impl Engine {
         memo: Option<&Memo>,
         log: &Log,
     ) -> Result<Cooked> {
-        let _span = tracing::debug_span!("cook").entered();
+        let (_entry, _span) = (self.enter()?, tracing::debug_span!("cook").entered());
         let (began, _mode) = (Instant::now(), FloatMode::standard());
         graph.files.refresh();
         let (names, ports) = options.select(graph)?;

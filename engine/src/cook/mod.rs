@@ -23,6 +23,7 @@ mod repeat_until;
 mod reports;
 mod run;
 mod session;
+mod shutdown;
 pub(crate) mod stale_normals;
 #[cfg(test)]
 mod tests;

@@ -1,11 +1,11 @@
 //! One thing on a pin.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use pcg_kernels::Charge;
 
-use super::{Batch, Geometry};
+use super::{Batch, Geometry, InstanceTree};
 
 /// A value item's content.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,8 @@ struct Inner {
     tags: Vec<String>,
     revision: u64,
     charge: Charge,
+    /// One for each batch, once it has been searched.
+    trees: OnceLock<Box<[InstanceTree]>>,
 }
 
 impl Item {
@@ -52,7 +54,13 @@ impl Item {
         let mut seen = rustc_hash::FxHashSet::default();
         let tags = tags.into_iter().map(Into::into).filter(|tag: &String| seen.insert(tag.clone()));
         let revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Inner { kind, tags: tags.collect(), revision, charge: Charge::default() }))
+        Self(Arc::new(Inner {
+            kind,
+            tags: tags.collect(),
+            revision,
+            charge: Charge::default(),
+            trees: OnceLock::new(),
+        }))
     }
 
     /// A new item with the same content, and these tags after its own.
@@ -90,6 +98,14 @@ impl Item {
     /// Covers all about it that can change what is cooked from it.
     pub(crate) fn content_key(&self) -> super::Digest {
         super::digest([("", std::slice::from_ref(self))].into_iter())
+    }
+
+    /// Its batches, if it holds instances, each with the tree that finds them.
+    pub(crate) fn searchable(&self) -> impl Iterator<Item = (&Batch, &InstanceTree)> {
+        let batches = self.as_instances().unwrap_or_default();
+        batches
+            .iter()
+            .zip(self.0.trees.get_or_init(|| batches.iter().map(InstanceTree::new).collect()))
     }
 
     pub(super) fn own_charge(&self) -> &Charge {

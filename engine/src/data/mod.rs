@@ -9,6 +9,7 @@ mod digest;
 mod element;
 mod geometry;
 mod id;
+mod instance_tree;
 mod item;
 mod size;
 
@@ -20,4 +21,5 @@ pub(crate) use digest::digest;
 pub use element::Element;
 pub use geometry::Geometry;
 pub use id::Id;
+pub(crate) use instance_tree::{Extent, InstanceTree};
 pub use item::{Item, ItemKind, Value};

@@ -1,12 +1,14 @@
 //! From a field's JSON form to its terms, with every check that needs no named value.
 
 use std::fmt::Write;
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 use pcg_kernels::hash;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::apart::Apart;
 use super::functions::Form;
 use super::intern::{Interner, Key};
 use super::scope::Variable;
@@ -22,7 +24,22 @@ pub(super) fn compile(spec: &Json) -> Result<Expr> {
     let mut compiler = Compiler::default();
     let size = compiler.spec(spec).and_then(|_| compiler.written_out_size());
     let size = size.map_err(|error| blame(error.at(spec.mark), spec, compiler.path()))?;
-    Ok(Expr { terms: compiler.terms, spec: spec.clone(), references: compiler.references, size })
+    Ok(Expr {
+        terms: compiler.terms,
+        spec: spec.clone(),
+        references: compiler.references,
+        size,
+        apart: OnceLock::new(),
+    })
+}
+
+/// The terms of a compiled spec, in a list whose shape does not depend on which numbers are equal.
+/// Only equal noises are still one term, since they cost too much to evaluate twice.
+pub(super) fn terms_apart(spec: &Json) -> Option<Vec<Term>> {
+    let mut compiler = Compiler { apart: Some(Apart::default()), ..Compiler::default() };
+    let root = compiler.spec(spec).ok()?;
+    compiler.terms.truncate(root + 1);
+    Some(compiler.terms)
 }
 
 /// Names the path of a fault, unless the spec was typed as text in a file, where nobody sees its keys.
@@ -49,6 +66,7 @@ type ReferenceKey = (SmolStr, Vec<u64>, [Option<u64>; 2]);
 pub(super) struct Compiler<'a> {
     terms: Vec<Term>,
     interner: Interner,
+    apart: Option<Apart>,
     pub references: Vec<Reference>,
     slots: FxHashMap<ReferenceKey, usize>,
     /// How many functions and operand numbers have been read.
@@ -138,7 +156,10 @@ impl<'a> Compiler<'a> {
 
     pub fn add(&mut self, term: Term, written: &Json) -> Result<TermId> {
         self.count(term.size())?;
-        let id = self.interner.number(Key::of(&term, |operand| operand));
+        let id = match &mut self.apart {
+            None => self.interner.number(Key::of(&term, |operand| operand)),
+            Some(apart) => apart.place(&term, &mut self.interner),
+        };
         if id == self.terms.len() {
             self.terms.push(term);
             if self.sought == Some(id) {

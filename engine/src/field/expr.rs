@@ -1,5 +1,7 @@
 //! A checked field expression.
 
+use std::sync::OnceLock;
+
 use pcg_kernels::noise::Noise;
 
 use super::Binding;
@@ -23,6 +25,8 @@ pub(crate) struct Expr {
     pub references: Vec<Reference>,
     /// How many functions and operand numbers it has, with each `var` written out.
     pub size: usize,
+    /// The same terms [kept apart](super::apart), once they have been asked for.
+    pub apart: OnceLock<Option<Vec<Term>>>,
 }
 
 /// A `param` reference as written.

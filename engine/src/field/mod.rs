@@ -15,6 +15,7 @@
 //! # Ok::<(), pcg_engine::Error>(())
 //! ```
 
+mod apart;
 mod box_measure;
 mod build;
 mod build_noise;

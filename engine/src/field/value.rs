@@ -29,6 +29,8 @@ pub struct Field {
     /// The expression's size with every named value written out.
     size: usize,
     typed: Option<Arc<Typed>>,
+    /// Whether its numbers are expected to differ in the next cook. It changes no result.
+    pub(super) varies: bool,
 }
 
 /// What a `param` reference stands for.
@@ -93,7 +95,15 @@ impl Field {
         let references: Arc<[_]> =
             expr.references.iter().map(|it| (it.name.to_string(), inline(it))).collect();
         let width = widths::infer(&expr, &references)?;
-        Ok(Self { size: expr.size, expr, references, turned: Arc::default(), width, typed: None })
+        Ok(Self {
+            size: expr.size,
+            expr,
+            references,
+            turned: Arc::default(),
+            width,
+            typed: None,
+            varies: false,
+        })
     }
 
     pub(crate) fn expr(&self) -> &Expr {

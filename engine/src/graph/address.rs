@@ -41,6 +41,18 @@ impl Graph {
         self.set_at(place, value.try_into().map_err(|error| self.blame_place(place, error.into()))?)
     }
 
+    /// [Sets](Self::set) a value that is made anew for each cook, so that a field's tape is shared.
+    pub(crate) fn set_varying(&mut self, address: &str, value: Param) -> Result<()> {
+        let place = self.place(address)?;
+        self.set_at(place, value)?;
+        if let Place::Slot(slot) = place
+            && let Some(field) = self.value_at(slot).field().cloned()
+        {
+            write(&mut self.nodes, slot, field.varying().into());
+        }
+        Ok(())
+    }
+
     /// The value at an [address](Self::set).
     pub fn get(&self, address: &str) -> Result<Param> {
         match self.place(address)? {

@@ -32,7 +32,22 @@ impl<'t> Cloud<'t> {
         self.terms(field, &mut Bound::default())
     }
 
+    /// The value of a field whose numbers vary between cooks, with those as uniforms. A refusal is
+    /// left to the field's own terms, which know their places.
+    fn varying(&mut self, field: &Field, bound: &mut Bound<'t>) -> Option<Tuple<'t>> {
+        let (terms, mut values) = (field.varying_terms()?, Vec::new());
+        let before = self.trace.vary_literals(true);
+        let lowered = terms
+            .iter()
+            .try_for_each(|term| self.term(field, term, &values, bound).map(|it| values.push(it)));
+        self.trace.vary_literals(before);
+        lowered.ok().and(values.pop())
+    }
+
     fn terms(&mut self, field: &Field, bound: &mut Bound<'t>) -> Result<Tuple<'t>> {
+        if let Some(value) = self.varying(field, bound) {
+            return Ok(value);
+        }
         let mut values = Vec::with_capacity(field.expr().terms.len());
         for (id, term) in field.expr().terms.iter().enumerate() {
             values.push(self.term(field, term, &values, bound).map_err(|fault| match fault {

@@ -201,7 +201,10 @@ impl Bind {
                 };
                 Ok(salt.map_or(seed, |salt| combine(&[seed, salt])).into())
             }
-            Source::Host(bind) => bind.0(cell),
+            Source::Host(bind) => {
+                let set = bind.0(cell).and_then(|value| graph.set_varying(address, value));
+                return set.map_err(|error| blame(address, error));
+            }
             Source::Parent(_) | Source::Level(..) | Source::Items(_) | Source::Supply(_) => {
                 return Ok(());
             }

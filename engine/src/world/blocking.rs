@@ -22,17 +22,21 @@ impl World {
         let _mode = FloatMode::standard();
         let began = self.begin(view)?;
         self.work.iter_mut().for_each(LevelWork::cancel_jobs);
-        let mut progress =
-            Update { settled: true, pending: self.want(view, false), ..Update::default() };
-        for index in 0..self.work.len() {
-            if let Err(error) = self.update_level(index, view, began, &mut progress) {
-                if error.kind() == ErrorKind::Limit {
-                    self.finish(view, began, progress);
+        let mut progress = Update { settled: true, ..Update::default() };
+        loop {
+            progress.pending = self.want(view, false);
+            for index in 0..self.work.len() {
+                if let Err(error) = self.update_level(index, view, began, &mut progress) {
+                    if error.kind() == ErrorKind::Limit || self.budget.is_some() {
+                        self.finish(view, began, progress);
+                    }
+                    return Err(error);
                 }
-                return Err(error);
+            }
+            if !(progress.settled && self.has_room_for_more(view)) {
+                return Ok(self.finish(view, began, progress));
             }
         }
-        Ok(self.finish(view, began, progress))
     }
 
     fn update_level(

@@ -89,6 +89,7 @@ impl Blueprint {
         level: &str,
         coord: impl Into<Coord>,
     ) -> Result<Graph> {
+        let _entry = engine.enter()?;
         let (level, _mode) = (self.level(level)?, FloatMode::standard());
         let (coord, mut cells) = (level.check_cell(coord.into())?, CellSet::new(engine, self));
         cells.cook(self.source_cells(level, coord))?;

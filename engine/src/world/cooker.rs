@@ -42,6 +42,7 @@ impl CellCooker {
         index: usize,
         cancel: &Cancel,
     ) -> Result<Self> {
+        let _entry = engine.enter()?;
         let (level, _mode) = (&blueprint.levels()[index], FloatMode::standard());
         let graph = blueprint.sample_graph(level).map_err(|error| level.blame(error))?;
         let mut varying_nodes = Vec::new();
@@ -75,7 +76,7 @@ impl CellCooker {
     /// The same cooker, but each cell stays on the thread that asks for it.
     #[cfg(feature = "io")]
     pub fn on_calling_threads(mut self) -> Self {
-        self.engine.pool = pcg_scheduler::Pool::new(std::num::NonZeroUsize::MIN).into();
+        self.engine.pool = self.engine.pool.on_calling_threads().into();
         self
     }
 
@@ -91,6 +92,7 @@ impl CellCooker {
     }
 
     pub(super) fn cook_in(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
+        let _entry = self.engine.enter()?;
         cell.contain(|| self.bind_and_run(cell, cancel))
     }
 

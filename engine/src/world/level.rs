@@ -8,6 +8,7 @@ use smol_str::SmolStr;
 use super::grid::{FARTHEST_CELL, Grid};
 use super::sectors::{Sectors, Window};
 use super::sources::SourceLevel;
+use super::view::Viewer;
 use super::{Coord, LevelBuilder, View, refusal};
 use crate::graph::Port;
 use crate::{Cooked, Error, Graph, PinKind, Result};
@@ -221,35 +222,35 @@ impl Level {
         }
     }
 
-    /// The cells that a view wants, with their ranks, in the order they are enumerated.
-    pub(super) fn wanted(&self, view: &View) -> Vec<(f64, Coord)> {
+    /// The cells that a viewer wants, with their ranks, in the order they are enumerated.
+    pub(super) fn wanted(&self, viewer: &Viewer) -> Vec<(f64, Coord)> {
         match self.layout {
             Layout::Unbounded => vec![(0.0, self.first_cell())],
             _ if !self.has_window() => Vec::new(),
-            Layout::Grid(grid) => grid.wanted(view.viewpoint, self.generation.ahead),
-            Layout::Sectors(sectors) => view
+            Layout::Grid(grid) => grid.wanted(viewer.viewpoint, self.generation.ahead),
+            Layout::Sectors(sectors) => viewer
                 .anchor_of(self.name())
                 .map_or_else(Vec::new, |anchor| sectors.wanted(anchor, self.generation)),
         }
     }
 
-    /// Whether a cell is among the [`wanted`](Self::wanted).
+    /// Whether a cell is among those [`wanted`](Self::wanted) by any viewer.
     pub(super) fn wants(&self, coord: Coord, view: &View) -> bool {
-        self.is_within(self.generation, coord, view)
+        view.viewers().any(|viewer| self.is_within(self.generation, coord, viewer))
     }
 
     /// Whether a stored cell may stay.
     pub(super) fn retains(&self, coord: Coord, view: &View) -> bool {
-        self.is_within(self.retention, coord, view)
+        view.viewers().any(|viewer| self.is_within(self.retention, coord, viewer))
     }
 
-    fn is_within(&self, window: Window, coord: Coord, view: &View) -> bool {
+    fn is_within(&self, window: Window, coord: Coord, viewer: &Viewer) -> bool {
         let radius = window.ahead;
         match self.layout {
             Layout::Unbounded => true,
             _ if !self.has_window() => false,
-            Layout::Grid(grid) => grid.rank(coord, view.viewpoint) <= radius * radius,
-            Layout::Sectors(sectors) => view
+            Layout::Grid(grid) => grid.rank(coord, viewer.viewpoint) <= radius * radius,
+            Layout::Sectors(sectors) => viewer
                 .anchor_of(self.name())
                 .is_some_and(|anchor| sectors.rank(coord[0], anchor, window).is_some()),
         }

@@ -31,13 +31,15 @@
 // `grid` and `sectors` are the arithmetic of cells, and `cooker` cooks any one of them; neither knows
 // a viewpoint. `settings` makes the graph that a level's binds write to, and `sources` says which
 // levels they read. `demand` says which cells a view wants, and `store` holds the entities, which
-// `blocking` and `polling` fill.
+// `blocking` and `polling` fill. `budget` holds them to a size, in the order of `precedence`, and
+// `search` finds their instances.
 mod addresses;
 mod background;
 mod bind;
 mod block;
 mod blocking;
 mod blueprint;
+mod budget;
 mod builder;
 mod cell_set;
 mod context;
@@ -54,9 +56,11 @@ pub(crate) mod keys;
 mod level;
 mod params;
 mod polling;
+mod precedence;
 mod report;
 mod runtime;
 mod seams;
+mod search;
 mod sectors;
 mod settings;
 mod shortfalls;
@@ -82,6 +86,7 @@ pub use report::{Event, Update};
 pub use runtime::World;
 pub(crate) use seams::{Anchoring, OutputTraits};
 pub use seams::{SeamWarning, Seams};
+pub use search::{Hit, HitShape, Search};
 pub use store::Cell;
 pub use view::View;
 

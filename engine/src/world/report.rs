@@ -26,7 +26,8 @@ pub struct Update {
     /// How many wanted cells are still missing or stale.
     pub pending: usize,
     /// Whether more calls with this view would cook nothing more. Cells can still be pending then:
-    /// those whose parent is not wanted, those past the cap and, when polling, those that failed.
+    /// those whose parent is not wanted, those past the cap or the budget and, when polling, those that
+    /// failed.
     pub settled: bool,
     /// How long the call took.
     pub elapsed: Duration,

@@ -10,6 +10,7 @@ use pcg_scheduler::Queue;
 use rustc_hash::FxHashMap;
 
 use super::background::{BackgroundJob, Priority};
+use super::budget::Budget;
 use super::demand::Demand;
 use super::store::Store;
 use super::{Blueprint, Cell, CellCooker, Coord, Event, Update, View, refusal};
@@ -25,6 +26,7 @@ pub struct World {
     pub(super) store: Store,
     pub(super) work: Vec<LevelWork>,
     pub(super) demands: Vec<Demand>,
+    pub(super) budget: Option<Budget>,
     pub(super) queue: Queue<Priority>,
 }
 
@@ -46,6 +48,7 @@ impl World {
             work: blueprint.levels().iter().map(|_| LevelWork::default()).collect(),
             demands: blueprint.levels().iter().map(|it| Demand::new(&blueprint, it)).collect(),
             blueprint: Arc::new(blueprint),
+            budget: None,
             queue: Queue::new(Arc::clone(&engine.pool)),
         }
     }
@@ -182,6 +185,7 @@ impl World {
         let coord = level.check_coord(coord.into())?;
         self.store.mark_stale(level.index, |cell| cell.coord() == coord);
         self.work[level.index].jobs.remove(&coord);
+        self.forget_sizes(level.index, |it| it == coord);
         Ok(())
     }
 
@@ -194,12 +198,14 @@ impl World {
         }
         self.store.mark_stale(level, |_| true);
         self.work[level].cancel_jobs();
+        self.forget_sizes(level, |_| true);
     }
 
     /// Starts an update of either kind.
     pub(super) fn begin(&mut self, view: &View) -> Result<Instant> {
         let began = Instant::now();
         self.store.events.clear();
+        drop(self.engine.enter()?);
         view.check(&self.blueprint)?;
         Ok(began)
     }
@@ -208,6 +214,7 @@ impl World {
     pub(super) fn finish(&mut self, view: &View, began: Instant, progress: Update) -> Update {
         let cooked = self.store.events.len();
         self.evict(view);
+        let progress = self.evict_over_budget(view, progress);
         let evicted = self.store.events.len() - cooked;
         Update { cooked, evicted, elapsed: began.elapsed(), ..progress }
     }

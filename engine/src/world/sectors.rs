@@ -47,15 +47,27 @@ impl Sectors {
         if self.closed { self.lap(anchor) } else { anchor }
     }
 
-    /// A sector's rank, if the window holds it. Both halves fill at the same proportional rate.
-    pub fn rank(self, sector: i64, anchor: f64, window: Window) -> Option<f64> {
+    /// How far it is to a sector, going forward and going back.
+    fn gaps(self, sector: i64, anchor: f64) -> (f64, f64) {
         let ([start, end], anchor) = (self.arc(sector), self.on_path(anchor));
-        let (forward, back) = match (start - anchor, anchor - end) {
+        match (start - anchor, anchor - end) {
             (until, since) if until <= 0.0 && since < 0.0 => (0.0, 0.0),
             (until, since) if self.closed => (self.lap(until), self.lap(since)),
             (until, _) if until > 0.0 => (until, f64::INFINITY),
             (_, since) => (f64::INFINITY, since),
-        };
+        }
+    }
+
+    /// The distance to a sector's middle, as a share of the most that the window takes in.
+    pub fn remoteness(self, sector: i64, anchor: f64, window: Window) -> f64 {
+        let (forward, back) = self.gaps(sector, anchor);
+        let share = |gap: f64, half: f64| (gap + self.width / 2.0) / (half + self.width / 2.0);
+        share(forward, window.ahead).min(share(back, window.behind))
+    }
+
+    /// A sector's rank, if the window holds it. Both halves fill at the same proportional rate.
+    pub fn rank(self, sector: i64, anchor: f64, window: Window) -> Option<f64> {
+        let (forward, back) = self.gaps(sector, anchor);
         let share = |gap: f64, half: f64| if gap == 0.0 { 0.0 } else { gap / half.abs() };
         (forward <= window.ahead || back < window.behind)
             .then(|| share(forward, window.ahead).min(share(back, window.behind)))

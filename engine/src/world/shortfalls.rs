@@ -19,7 +19,7 @@ impl Blueprint {
         };
         // On a corner and at a centre.
         let views = [0.0, step / 2.0].map(|it| View::at(DVec3::splat(it)).along(middle + it));
-        let wanted = views.iter().map(|view| level.wanted(view).len()).max();
+        let wanted = views.iter().flat_map(View::viewers).map(|it| level.wanted(it).len()).max();
         let over = wanted.filter(|&wanted| wanted > self.max_cells_per_level());
         over.map(|wanted| self.over_cap(level, wanted)).into_iter().chain(self.starvation(level))
     }

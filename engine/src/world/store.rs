@@ -19,6 +19,7 @@ pub struct Cell {
     parent: Option<Coord>,
     cooked_at: u64,
     stale: bool,
+    bytes: u64,
 }
 
 impl Cell {
@@ -55,6 +56,11 @@ impl Cell {
     /// Whether it will be cooked again when it is next wanted. It keeps its outputs until then.
     pub fn is_stale(&self) -> bool {
         self.stale
+    }
+
+    /// What its outputs count against the world's [budget](super::World::set_budget).
+    pub fn size_in_bytes(&self) -> u64 {
+        self.bytes
     }
 }
 
@@ -155,6 +161,7 @@ impl Store {
                 parent: above.map(|above| level.parent_of(coord, above)),
                 cooked_at: self.total_cooked,
                 stale: false,
+                bytes: cooked.size_in_bytes() as u64,
             };
             let is_new = |warning: &&Warning| self.warned.add(warning);
             self.new_warnings.extend(cooked.warnings().iter().filter(is_new).cloned());

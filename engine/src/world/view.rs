@@ -10,33 +10,53 @@ use super::level::Layout;
 use super::{Blueprint, CellMode, refusal};
 use crate::Result;
 
-/// Where the viewer is, and how much work an update may start.
+/// Where the viewers are, and how much work an update may start.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct View {
-    pub(super) viewpoint: DVec3,
-    anchors: Vec<(SmolStr, f64)>,
-    shared_anchor: Option<f64>,
+    earlier: Vec<Viewer>,
+    last: Viewer,
     budget: Option<Duration>,
     pub(super) max_cooks: Option<usize>,
     pub(super) cancel: Cancel,
 }
 
+/// Where one viewer is.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Viewer {
+    pub viewpoint: DVec3,
+    anchors: Vec<(SmolStr, f64)>,
+    shared_anchor: Option<f64>,
+}
+
 impl View {
     /// A viewer at this position. Path levels ignore it.
     pub fn at(viewpoint: impl Into<DVec3>) -> Self {
-        Self { viewpoint: viewpoint.into(), ..Self::default() }
+        let last = Viewer { viewpoint: viewpoint.into(), ..Viewer::default() };
+        Self { last, ..Self::default() }
     }
 
-    /// A viewer at this arc position on every path level that has no [anchor](Self::anchor).
-    pub fn along(self, arc: f64) -> Self {
-        Self { shared_anchor: Some(arc), ..self }
+    /// Puts the latest viewer at this arc position on every path level that has no
+    /// [anchor](Self::anchor).
+    pub fn along(mut self, arc: f64) -> Self {
+        self.last.shared_anchor = Some(arc);
+        self
     }
 
-    /// Gives one path level an arc position of its own.
+    /// Gives the latest viewer an arc position on one path level.
     pub fn anchor(mut self, level: &str, arc: f64) -> Self {
-        self.anchors.retain(|(name, _)| name != level);
-        self.anchors.push((level.into(), arc));
+        self.last.anchors.retain(|(name, _)| name != level);
+        self.last.anchors.push((level.into(), arc));
+        self
+    }
+
+    /// Adds the viewers of `other`, but not its time budget, number of cells or `Cancel`.
+    ///
+    /// A cell is wanted or retained if any viewer wants or retains it, and is cooked once, in the turn
+    /// that its nearest viewer gives it. The cap on a level's cells holds for each viewer.
+    pub fn and(mut self, other: Self) -> Self {
+        self.earlier.push(std::mem::replace(&mut self.last, other.last));
+        self.earlier.extend(other.earlier);
         self
     }
 
@@ -56,9 +76,13 @@ impl View {
         Self { cancel: cancel.clone(), ..self }
     }
 
-    pub(super) fn anchor_of(&self, level: &str) -> Option<f64> {
-        let own = self.anchors.iter().find(|(name, _)| name == level);
-        own.map(|&(_, arc)| arc).or(self.shared_anchor)
+    pub(super) fn viewers(&self) -> impl Iterator<Item = &Viewer> {
+        self.earlier.iter().chain([&self.last])
+    }
+
+    /// Its viewer, unless it has several.
+    pub(super) fn only_viewer(&self) -> Option<&Viewer> {
+        self.earlier.is_empty().then_some(&self.last)
     }
 
     pub(super) fn has_time(&self, began: Instant) -> bool {
@@ -70,6 +94,23 @@ impl View {
     }
 
     pub(super) fn check(&self, blueprint: &Blueprint) -> Result<()> {
+        for (viewer, number) in self.viewers().zip(1..) {
+            viewer.check(blueprint).map_err(|error| match self.only_viewer() {
+                Some(_) => error,
+                None => error.within(format_args!("viewer {number}")),
+            })?;
+        }
+        self.check_not_cancelled()
+    }
+}
+
+impl Viewer {
+    pub fn anchor_of(&self, level: &str) -> Option<f64> {
+        let own = self.anchors.iter().find(|(name, _)| name == level);
+        own.map(|&(_, arc)| arc).or(self.shared_anchor)
+    }
+
+    fn check(&self, blueprint: &Blueprint) -> Result<()> {
         if !self.viewpoint.is_finite() {
             return Err(refusal(format!("the viewpoint must be finite, not {}", self.viewpoint)));
         }
@@ -92,6 +133,6 @@ impl View {
             };
             checked.map_err(|error| level.blame(error))?;
         }
-        self.check_not_cancelled()
+        Ok(())
     }
 }

@@ -10,8 +10,9 @@ use super::alloc::{Step, allocate};
 use super::schedule::schedule;
 use super::{Op, Program, Scheduled};
 
-/// An editor makes a new program for every keystroke. Past this many, the cache starts afresh.
+/// An editor makes a new program for every keystroke. Past either of these, the cache starts afresh.
 const MOST_TAPES: usize = 4096;
+const MOST_BYTES: usize = 32 << 20;
 
 /// A program that is ready to run.
 #[derive(Debug)]
@@ -67,6 +68,8 @@ impl Tape {
 pub struct TapeCache {
     tapes: RwLock<FxHashMap<Program, Arc<Tape>>>,
     compiled: AtomicUsize,
+    /// It changes only while `tapes` is locked for writing.
+    bytes: AtomicUsize,
 }
 
 impl TapeCache {
@@ -76,12 +79,16 @@ impl TapeCache {
             return Arc::clone(tape);
         }
         let tape = Arc::new(Tape::compile(&program));
+        let bytes = room(&program.instructions) + room(&tape.schedule) + room(&tape.steps);
         let mut tapes = self.tapes.write();
-        if tapes.len() >= MOST_TAPES {
+        let is_full = self.size_in_bytes() + bytes > MOST_BYTES;
+        if (tapes.len() >= MOST_TAPES || is_full) && !tapes.contains_key(&program) {
             tapes.clear();
+            self.bytes.store(0, Ordering::Relaxed);
         }
         Arc::clone(tapes.entry(program).or_insert_with(|| {
             self.compiled.fetch_add(1, Ordering::Relaxed);
+            self.bytes.fetch_add(bytes, Ordering::Relaxed);
             tape
         }))
     }
@@ -89,5 +96,33 @@ impl TapeCache {
     /// How many tapes it has taken in.
     pub fn compiled(&self) -> usize {
         self.compiled.load(Ordering::Relaxed)
+    }
+
+    /// About how much memory its programs and tapes take.
+    pub fn size_in_bytes(&self) -> usize {
+        self.bytes.load(Ordering::Relaxed)
+    }
+}
+
+fn room<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tape::Trace;
+
+    #[test]
+    fn long_tapes_do_not_pile_up() {
+        let cache = TapeCache::default();
+        for program in 0..12_u8 {
+            let trace = Trace::new();
+            let sum = (0..20_000).fold(trace.index().unit(), |sum, _| sum + f32::from(program));
+            trace.store(sum.as_word());
+            cache.get(trace.finish().0);
+            assert!((1..=MOST_BYTES).contains(&cache.size_in_bytes()));
+        }
+        assert!(cache.tapes.read().len() < cache.compiled());
     }
 }

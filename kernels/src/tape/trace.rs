@@ -49,6 +49,7 @@ struct State {
     stored: FxHashMap<ValueId, u32>,
     stores: u32,
     stage: usize,
+    literals_vary: bool,
 }
 
 impl Trace {
@@ -100,9 +101,20 @@ impl Trace {
         self.leaf(Op::Uniform(class, slot))
     }
 
+    fn constant(&self, class: Class, bits: u64) -> ValueId {
+        let varies = self.0.borrow().literals_vary;
+        if varies { self.slot(class, bits) } else { self.leaf(Op::Literal(class, bits)) }
+    }
+
+    /// Says whether literals are recorded as uniforms, and tables kept apart, so that the program
+    /// depends neither on their numbers nor on which of them are equal. It returns what held before.
+    pub fn vary_literals(&self, vary: bool) -> bool {
+        std::mem::replace(&mut self.0.borrow_mut().literals_vary, vary)
+    }
+
     /// A word that is part of the program, shared with every other of the same bits.
     pub fn literal_word(&self, word: u32) -> U32<'_> {
-        U32::new(self, self.leaf(Op::Literal(Class::Word, word.into())))
+        U32::new(self, self.constant(Class::Word, word.into()))
     }
 
     /// An f32 that is part of the program.
@@ -112,7 +124,7 @@ impl Trace {
 
     /// An f64 that is part of the program.
     pub fn literal(&self, value: f64) -> F64<'_> {
-        F64::new(self, self.leaf(Op::Literal(Class::Wide, value.to_bits())))
+        F64::new(self, self.constant(Class::Wide, value.to_bits()))
     }
 
     /// A mask that is part of the program.
@@ -146,12 +158,16 @@ impl Trace {
 
     /// A table of numbers, shared with every other of the same entries.
     pub fn table(&self, entries: &[f64]) -> Table {
-        let State { bindings, tables, .. } = &mut *self.0.borrow_mut();
-        *tables.entry(bytemuck::cast_slice(entries).to_vec()).or_insert_with(|| {
+        let State { bindings, tables, literals_vary, .. } = &mut *self.0.borrow_mut();
+        let mut add = || {
             let start = bindings.tables.len() as u32;
             bindings.tables.extend(entries);
             Table { start, len: entries.len() as u32 }
-        })
+        };
+        if *literals_vary {
+            return add();
+        }
+        *tables.entry(bytemuck::cast_slice(entries).to_vec()).or_insert_with(add)
     }
 
     /// Fails the run unless `condition` holds for every element that has survived so far.

@@ -1,5 +1,6 @@
 //! Small worlds for the tests to share.
 
+mod budget;
 mod detail;
 mod edits;
 mod files;
@@ -14,9 +15,11 @@ mod refusals;
 mod seams;
 mod settings;
 mod sharing;
+mod shutdown;
 mod sources;
 mod spacing;
 mod verification;
+mod viewers;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -76,6 +79,11 @@ fn haloed(nodes: &[(&str, &str)], halo: f64) -> LevelBuilder {
         .bind("scatter.seed", Bind::world_seed(1))
         .bind("own.boundsMin", Bind::min())
         .bind("own.boundsMax", Bind::max())
+}
+
+/// A seeded number from `low` up to `high`.
+fn draw(keys: &[u32], low: f64, high: f64) -> f64 {
+    low + (high - low) * f64::from(crate::hash::unit(crate::hash::combine(keys)))
 }
 
 fn blueprint(levels: impl IntoIterator<Item = LevelBuilder>) -> Blueprint {

@@ -1,7 +1,7 @@
 //! What the cells of a level share, and what they must not.
 
 use super::*;
-use crate::Cooked;
+use crate::{Cooked, Field, Param};
 
 fn cells(world: &mut World, level: &str) -> Vec<Cooked> {
     world.update(&at(0.0, 0.0)).unwrap();
@@ -97,4 +97,47 @@ fn a_for_each_finishes_on_one_thread_and_takes_a_bind() {
     settle(&mut polled, &at(0.0, 0.0));
     cells(&mut many, "tiles");
     assert_eq!([digests(&polled), digests(&many)], [digests(&blocking), digests(&blocking)]);
+}
+
+/// A field with every sort of number, many of which are equal in some cell.
+fn field_of(coord: Coord) -> String {
+    let [x, z] = [0, 1].map(|axis| coord[axis].abs());
+    format!(
+        "@P.x * {x} + @P.x * {z} + randomField({x}) + randomField({z}) + lookup(@P.z, [{x}, 1]) \
+         + lookup(@P.z, [{z}, 1]) + ramp(@P.y, [[0, {x}], [1, {z}]]) \
+         + fbm(perlinNoise, {{ seed: {x}, frequency: {z}.5, gain: 0.{z}5, normalized: true }})"
+    )
+}
+
+#[test]
+fn fields_that_differ_only_in_their_numbers_share_a_tape() {
+    let graph = chain(&[("dots:pointScatterInBounds", ""), ("mark:setAttribute", "")]);
+    let as_field = |coord| field_of(coord).parse::<Field>().map(Param::from);
+    let as_text = |coord| Ok(Param::from(field_of(coord).as_str()));
+    for value in [as_field as fn(Coord) -> crate::Result<Param>, as_text] {
+        let level = Level::xz("tiles", graph.clone(), 10.0).generation_radius(35.0);
+        let mut world = world([level.bind("mark.value", Bind::with(move |it| value(it.coord())))]);
+        let compiled = |world: &World| world.work[0].cooker.as_ref().unwrap().tapes.compiled();
+        world.update(&at(5.0, 5.0).max_cooks(1)).unwrap();
+        let first = compiled(&world);
+        assert!(world.update(&at(5.0, 5.0)).unwrap().cooked > 30);
+        assert_eq!(compiled(&world), first);
+        for (cell, cooked) in world.cells("tiles").unwrap() {
+            let mut plain = graph.clone();
+            plain.set("mark.value", field_of(cell.coord()).as_str()).unwrap();
+            assert_eq!(engine(1).cook(&plain).unwrap().digest(), cooked.digest());
+        }
+    }
+}
+
+#[test]
+fn a_bound_field_is_refused_at_the_same_place_as_any_other() {
+    let field: Field = "(1 + 1) * (1 + 1) + @lost".parse().unwrap();
+    let mut graph = chain(&[("dots:pointScatterInBounds", ""), ("mark:setAttribute", "")]);
+    graph.set("mark.value", field.clone()).unwrap();
+    let plain = engine(1).cook(&graph).unwrap_err().to_string();
+    let level =
+        Level::unbounded("all", graph).bind("mark.value", Bind::with(move |_| Ok(field.clone())));
+    let bound = world([level]).update(&at(0.0, 0.0)).unwrap_err().to_string();
+    assert!(bound.ends_with(&plain), "{bound}\n{plain}");
 }

@@ -108,7 +108,10 @@ fn the_cap_that_a_warning_asks_for_is_enough_from_any_viewpoint() {
             let place = [0, 1, 2].map(|axis| f64::from(combine(&[k, axis]) % 100) / 10.0);
             View::at(place).along(place[0])
         };
-        let most = (0..200).map(|k| capped.levels()[0].wanted(&view(k)).len()).max().unwrap();
+        let most = (0..200)
+            .map(|k| capped.levels()[0].wanted(view(k).only_viewer().unwrap()).len())
+            .max()
+            .unwrap();
         assert!(most <= enough && enough < 3 * most, "{most} and {enough}");
         assert_eq!(capped.with_max_cells_per_level(enough).unwrap().warnings(), []);
     }
@@ -240,7 +243,10 @@ fn an_update_a_poll_and_a_cells_graph_agree_on_random_stacks() {
         assert!(update.pending == 0 || is_starved || cap == 3, "{seed}");
         for level in stack.levels().iter().filter(|it| !it.goes_by_radius && cap > 3) {
             let is_stored = |(_, coord)| blocking.cell(level.name(), coord).unwrap().is_some();
-            assert!(level.wanted(&view(17.0)).into_iter().all(is_stored), "{seed}");
+            assert!(
+                level.wanted(view(17.0).only_viewer().unwrap()).into_iter().all(is_stored),
+                "{seed}"
+            );
         }
         for ((level, coord), digest) in digests(&blocking).into_iter().chain(digests(&polled)) {
             let graph = stack.cell_graph(&engine, stack.levels()[level].name(), coord).unwrap();
