@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use pcg_kernels::Charge;
 
-use super::{Batch, Geometry, InstanceTree};
+use super::{Batch, Digest, Geometry, InstanceTree, native};
 
 /// A value item's content.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +42,7 @@ struct Inner {
     kind: ItemKind,
     tags: Vec<String>,
     revision: u64,
+    content_key: OnceLock<Digest>,
     charge: Charge,
     /// One for each batch, once it has been searched.
     trees: OnceLock<Box<[InstanceTree]>>,
@@ -60,6 +61,7 @@ impl Item {
             revision,
             charge: Charge::default(),
             trees: OnceLock::new(),
+            content_key: OnceLock::new(),
         }))
     }
 
@@ -96,8 +98,8 @@ impl Item {
     }
 
     /// Covers all about it that can change what is cooked from it.
-    pub(crate) fn content_key(&self) -> super::Digest {
-        super::digest([("", std::slice::from_ref(self))].into_iter())
+    pub(crate) fn content_key(&self) -> Digest {
+        *self.0.content_key.get_or_init(|| native::key(self))
     }
 
     /// Its batches, if it holds instances, each with the tree that finds them.

@@ -1,10 +1,10 @@
 //! How large an item is, for the limits and the memory budget.
 
 use glam::Mat4;
-use pcg_kernels::geometry::Domain;
+use pcg_kernels::geometry::{Census, Domain};
 use pcg_kernels::{Exec, Result};
 
-use super::{Batch, Item, ItemKind, Value};
+use super::{Batch, Geometry, Item, ItemKind, Value};
 
 /// An item's own allocations, and its places in the lists that hold it.
 const ITEM_OVERHEAD: usize = 256;
@@ -14,15 +14,31 @@ impl Item {
     pub(crate) fn charge(&self, exec: &Exec) -> Result<()> {
         self.own_charge().set(exec, || {
             let content = match self.kind() {
-                ItemKind::Geometry(geometry) => geometry.planar().charge(exec)?,
+                ItemKind::Geometry(geometry) => geometry.charge(exec)?,
                 ItemKind::Value(value) => value.bytes(),
                 ItemKind::Instances(batches) => {
                     batches.iter().map(|batch| batch.charge(exec)).sum::<Result<_>>()?
                 }
             };
-            let tags = self.tags().iter().map(|tag| size_of::<String>() + tag.len());
-            Ok(ITEM_OVERHEAD + content + tags.sum::<usize>())
+            Ok(self.overhead() + content)
         })
+    }
+
+    /// Adds whatever of it the census has not met.
+    pub(crate) fn count(&self, census: &mut Census) {
+        if !census.add(std::ptr::from_ref(self.kind()), self.overhead()) {
+            return;
+        }
+        match self.kind() {
+            ItemKind::Geometry(geometry) => geometry.count(census),
+            ItemKind::Value(value) => census.bytes += value.bytes(),
+            ItemKind::Instances(batches) => batches.iter().for_each(|batch| batch.count(census)),
+        }
+    }
+
+    fn overhead(&self) -> usize {
+        let tags = self.tags().iter().map(|tag| size_of::<String>() + tag.len());
+        ITEM_OVERHEAD + tags.sum::<usize>()
     }
 
     /// Its elements and its bytes, as the limits of one node count them. Nothing counts as less than
@@ -42,6 +58,15 @@ impl Item {
     }
 }
 
+impl Geometry {
+    fn count(&self, census: &mut Census) {
+        census.geometry(self.planar());
+        if let Some(positions) = self.precise_positions() {
+            census.add(positions.as_ptr(), size_of_val(positions));
+        }
+    }
+}
+
 impl Value {
     fn bytes(&self) -> usize {
         match self {
@@ -58,6 +83,14 @@ impl Batch {
         let transforms = self.transforms.charge(exec, 16 * self.len())?;
         let attributes = self.pose.charge(exec)? + self.channels.charge(exec)?;
         Ok(size_of::<Self>() + self.asset_id.len() + transforms + attributes)
+    }
+
+    fn count(&self, census: &mut Census) {
+        census.bytes += size_of::<Self>() + self.asset_id.len();
+        census.plane(&self.transforms, 16 * self.len());
+        census.attributes(&self.pose);
+        census.attributes(&self.channels);
+        self.mesh.iter().for_each(|mesh| mesh.count(census));
     }
 
     fn value_bytes(&self) -> usize {

@@ -7,7 +7,7 @@ use super::{chain, field, rocks};
 use crate::{Cancel, CookOptions, Engine, ErrorKind, Geometry, Graph, Item};
 
 /// Every kind of per-point node, over three morsels, with filters between them.
-fn medley() -> Graph {
+pub(super) fn medley() -> Graph {
     let nodes = json!([
         ["scatter", "pointScatterInWorld", { "density": 3.55, "cellSize": 3, "boundsMin": [-50, 0, -50], "boundsMax": [50, 0, 50] }],
         ["thin", "filterByExpression", { "predicate": field("randomField() < 0.6") }],
