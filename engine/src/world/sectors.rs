@@ -20,6 +20,14 @@ pub(super) struct Window {
     pub behind: f64,
 }
 
+impl Window {
+    /// How much of itself it takes to cover the gap forward or the gap back.
+    fn share(self, (forward, back): (f64, f64)) -> f64 {
+        let share = |gap: f64, half: f64| if gap == 0.0 { 0.0 } else { gap / half.abs() };
+        share(forward, self.ahead).min(share(back, self.behind))
+    }
+}
+
 impl Sectors {
     pub fn new(length: f64, closed: bool, cell_size: f64) -> Self {
         let count = math::round(length / cell_size).max(1.0);
@@ -58,19 +66,17 @@ impl Sectors {
         }
     }
 
-    /// The distance to a sector's middle, as a share of the most that the window takes in.
+    /// How far off a sector is, where 1 is either end of the window. It starts at half a sector and not
+    /// at 0, so that the two sectors beside a viewer are never far apart in proportion.
     pub fn remoteness(self, sector: i64, anchor: f64, window: Window) -> f64 {
-        let (forward, back) = self.gaps(sector, anchor);
-        let share = |gap: f64, half: f64| (gap + self.width / 2.0) / (half + self.width / 2.0);
-        share(forward, window.ahead).min(share(back, window.behind))
+        let least = self.width / (2.0 * window.ahead.max(window.behind) + self.width);
+        least + window.share(self.gaps(sector, anchor)).min(f64::MAX) * (1.0 - least)
     }
 
     /// A sector's rank, if the window holds it. Both halves fill at the same proportional rate.
     pub fn rank(self, sector: i64, anchor: f64, window: Window) -> Option<f64> {
         let (forward, back) = self.gaps(sector, anchor);
-        let share = |gap: f64, half: f64| if gap == 0.0 { 0.0 } else { gap / half.abs() };
-        (forward <= window.ahead || back < window.behind)
-            .then(|| share(forward, window.ahead).min(share(back, window.behind)))
+        (forward <= window.ahead || back < window.behind).then(|| window.share((forward, back)))
     }
 
     /// The sectors in the window, with their ranks.

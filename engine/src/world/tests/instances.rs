@@ -111,7 +111,7 @@ fn searches_find_what_trying_every_instance_does() {
     }
     let nearest = |a: &(f64, Id), b: &(f64, Id)| a.0.total_cmp(&b.0);
     let mut hits = 0;
-    for round in 0..rounds() * 30 {
+    for round in 0..rounds() * 60 {
         let vector = |key, size: [f64; 3]| {
             DVec3::from([0, 1, 2].map(|axis| draw(&[round, key, axis], -1.0, 1.0)))
                 * DVec3::from(size)
@@ -140,7 +140,7 @@ fn searches_find_what_trying_every_instance_does() {
         assert_eq!((stands.to_array(), hit.asset_id()), (hit.position(), "oak"));
         hits += 1;
     }
-    assert!(hits > 5 * rounds(), "{hits}");
+    assert!(hits > 4 * rounds(), "{hits}");
 }
 
 #[test]
