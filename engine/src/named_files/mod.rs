@@ -1,17 +1,22 @@
 //! Where a graph's images, meshes and tables come from.
 
 mod geometries;
+mod reads;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use pcg_kernels::Exec;
+use rustc_hash::FxHashSet;
 
 use self::geometries::Geometries;
 pub(crate) use self::geometries::GeometryReader;
-use crate::file::folder_of;
+use self::reads::ReadLog;
+pub(crate) use self::reads::{ImagePart, Reads};
+use crate::file::FileSource;
 use crate::image::{Decoding, Image, ImageFiles, Raster, RawSize, Sidecar};
 use crate::{Digest, Error, Item, Result};
 
@@ -19,14 +24,24 @@ use crate::{Digest, Error, Item, Result};
 pub(crate) struct NamedFiles {
     pub folder: PathBuf,
     pub supplied: BTreeMap<String, Image>,
+    source: FileSource,
+    /// The files that a callback is known to have.
+    found: Arc<Mutex<FxHashSet<PathBuf>>>,
     images: Arc<ImageFiles>,
     geometries: Arc<Geometries>,
+    log: Option<Arc<ReadLog>>,
 }
 
 impl NamedFiles {
-    /// Those in the folder of this graph file or world file.
-    pub fn beside(file: &Path) -> Self {
-        Self { folder: folder_of(file).to_owned(), ..Self::default() }
+    /// `reader` reads from `source`.
+    pub fn new(source: FileSource, reader: GeometryReader) -> Self {
+        let mut files = Self::default();
+        files.read_with(source, reader);
+        files
+    }
+
+    pub fn source(&self) -> &FileSource {
+        &self.source
     }
 
     pub fn raster(&self, path: &str, decoding: Decoding, exec: &Exec) -> Result<Arc<Raster>> {
@@ -34,6 +49,11 @@ impl NamedFiles {
             Some(supplied) => Ok(Arc::clone(&supplied.raster)),
             None => self.images.raster(self.file(path)?, decoding, exec),
         }
+    }
+
+    /// The pixels of a file, outside any cook.
+    pub fn decoded(&self, path: &str, decoding: Decoding) -> Result<Image> {
+        self.images.raster(self.file(path)?, decoding, &Exec::inline()).map(Image::of)
     }
 
     /// The file beside an image in which GDAL keeps a mask, a no-data value or a scale for it.
@@ -44,29 +64,45 @@ impl NamedFiles {
 
     /// The file that a path names, if there is none and the host has not supplied its pixels.
     pub fn missing(&self, path: &str) -> Option<PathBuf> {
-        Some(self.folder.join(path)).filter(|it| !self.supplied.contains_key(path) && !it.exists())
+        Some(self.folder.join(path)).filter(|it| !self.supplied.contains_key(path) && !self.has(it))
+    }
+
+    fn has(&self, file: &Path) -> bool {
+        if self.found.lock().contains(file) {
+            return true;
+        }
+        let exists = self.source.exists(file);
+        if exists && !self.source.is_disk() {
+            self.found.lock().insert(file.to_owned());
+        }
+        exists
     }
 
     pub fn has_read_files(&self) -> bool {
         !self.images.is_empty() || self.geometries.has_read()
     }
 
-    /// Notices files that have changed. Until then, every cook sees them as they first were.
+    /// Notices files that have changed. Until then, every cook sees them as they first were. A
+    /// callback's files never change.
     pub fn refresh(&self) {
-        self.images.refresh();
-        self.geometries.refresh();
+        if self.source.is_disk() {
+            self.images.refresh();
+            self.geometries.refresh();
+        }
     }
 
     /// The content of an image, for a key.
     pub fn image_digest(&self, path: &str, raw_size: RawSize) -> Result<Digest> {
         match self.supplied.get(path) {
-            Some(supplied) => Ok(supplied.digest),
+            Some(supplied) => Ok(supplied.digest()),
             None => self.images.digest(self.file(path)?, raw_size),
         }
     }
 
     pub fn geometry(&self, path: &str) -> Result<Item> {
-        Ok(self.geometries.entry(self.folder.join(path))?.item.clone())
+        let item = self.geometries.entry(self.folder.join(path))?.item.clone();
+        self.note_geometry(path, &item);
+        Ok(item)
     }
 
     /// The content of a mesh or a table, for a key.
@@ -74,8 +110,13 @@ impl NamedFiles {
         Ok(self.geometries.entry(self.folder.join(path))?.digest())
     }
 
-    pub fn read_geometries_with(&mut self, reader: GeometryReader) {
-        self.geometries = Arc::new(Geometries::new(reader));
+    /// Chooses where files come from, and how meshes and tables are read from there.
+    pub fn read_with(&mut self, source: FileSource, reader: GeometryReader) {
+        if !(source.is_disk() && self.source.is_disk()) {
+            (self.images, self.found) = (Arc::new(ImageFiles::new(source.clone())), Arc::default());
+        }
+        self.geometries = Arc::new(Geometries::new(reader, source.clone()));
+        self.source = source;
     }
 
     fn file(&self, path: &str) -> Result<PathBuf> {

@@ -4,11 +4,16 @@
 //! eviction counts only what is stored, and an evicted cell's size is remembered. So a cell that did
 //! not fit is not cooked again until something before it has made room.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::precedence::{Place, Precedence};
-use super::{Cell, Coord, Update, View, World};
+use super::store::Store;
+use super::thinning::Kept;
+use super::{Blueprint, Cell, Coord, Update, View, World};
 use crate::Warning;
+use crate::cook::Footprint;
 
 /// With fewer sizes known than this, a level's next cell may be far smaller than any of them.
 const FEW_SIZES: usize = 4;
@@ -20,20 +25,27 @@ const SPARE_SIZES: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Budget {
-    bytes: u64,
-    /// For each level, the cook that made each cell and the size that it had then.
-    sizes: Vec<FxHashMap<Coord, (u64, u64)>>,
+    bytes: usize,
+    /// For each level, those of the cells that are or have been stored.
+    sizes: Vec<FxHashMap<Coord, KnownSize>>,
     /// What the update under way would want with no budget.
     wanted: FxHashSet<Place>,
     /// The world's totals when it chose which of them to cook.
-    chosen_at: [u64; 2],
+    chosen_at: [u64; 3],
     has_warned: bool,
+}
+
+/// A cell's size when it was stored, which is the one to expect again whatever the host has released.
+struct KnownSize {
+    bytes: usize,
+    cooked_at: u64,
+    footprint: Arc<Footprint>,
 }
 
 /// What a level's known sizes say of its other cells.
 struct Guess {
-    least: u64,
-    mean: u64,
+    least: usize,
+    mean: usize,
     /// How many more cells may be admitted on it.
     uses: usize,
 }
@@ -45,39 +57,33 @@ impl World {
     /// share of a level's radius, so all levels shrink together, and a cell takes another's room only if
     /// it is a tenth nearer. A cell keeps those that it reads. The cells of unbounded levels and the
     /// nearest other cell stay whatever their size. The world warns once if wanted cells are left out.
-    pub fn set_budget(&mut self, bytes: Option<u64>) {
-        let sizes = vec![FxHashMap::default(); self.demands.len()];
+    pub fn set_budget(&mut self, bytes: Option<usize>) {
+        let sizes = self.demands.iter().map(|_| FxHashMap::default()).collect();
         let before = self.budget.take().unwrap_or(Budget { sizes, ..Budget::default() });
         self.budget = bytes.map(|bytes| Budget { bytes, ..before });
     }
 
     /// The sum of its stored cells' [sizes](Cell::size_in_bytes).
-    pub fn size_in_bytes(&self) -> u64 {
+    pub fn size_in_bytes(&self) -> usize {
         self.store.entities.query::<&Cell>().iter().map(Cell::size_in_bytes).sum()
     }
 
-    /// Lets the chosen cells of a level, which may now cook to other sizes, be tried again.
-    pub(super) fn forget_sizes(&mut self, level: usize, is_chosen: impl Fn(Coord) -> bool) {
-        let Some(budget) = &mut self.budget else { return };
-        let (levels, mut changed) = (self.blueprint.levels(), vec![false; budget.sizes.len()]);
-        for (index, sizes) in budget.sizes.iter_mut().enumerate().skip(level) {
-            changed[index] = index == level || levels[index].sources().any(|it| changed[it]);
-            let source = |coord| match index == level {
-                true => coord,
-                false => levels[index].parent_of(coord, &levels[level]),
-            };
-            sizes.retain(|&coord, _| !(changed[index] && is_chosen(source(coord))));
-        }
+    /// They change whenever something is learnt about what fits.
+    fn totals(&self) -> [u64; 3] {
+        let failed =
+            self.work.iter().map(|it| it.failed.len() + usize::from(it.has_failed_to_prepare));
+        [self.store.total_stored, self.store.total_evicted, failed.sum::<usize>() as u64]
     }
 
     /// Takes the cells that would not fit out of each level's demand, and returns how many.
     pub(super) fn want_within_budget(&mut self, view: &View) -> usize {
+        let totals = self.totals();
         let Some(budget) = &mut self.budget else { return 0 };
         budget.wanted.clear();
         for (level, demand) in self.demands.iter().enumerate() {
             budget.wanted.extend(demand.wanted.iter().map(|&(_, coord)| (level, coord)));
         }
-        budget.chosen_at = [self.store.total_cooked, self.store.total_evicted];
+        budget.chosen_at = totals;
         let (left_out, _) = self.admit(view);
         for (level, demand) in self.demands.iter_mut().enumerate() {
             demand.wanted.retain(|&(_, coord)| !left_out.contains(&(level, coord)));
@@ -87,8 +93,7 @@ impl World {
 
     /// Whether what has been cooked or evicted since the cells were chosen lets in any that is missing.
     pub(super) fn has_room_for_more(&mut self, view: &View) -> bool {
-        let totals = [self.store.total_cooked, self.store.total_evicted];
-        self.budget.as_ref().is_some_and(|it| it.chosen_at != totals) && self.admit(view).1
+        self.budget.as_ref().is_some_and(|it| it.chosen_at != self.totals()) && self.admit(view).1
     }
 
     /// Drops the farthest cells until the rest fit, and corrects an update's totals for that.
@@ -100,7 +105,7 @@ impl World {
             let (mut total, mut dropped) = (0, FxHashSet::default());
             for group in precedence.groups() {
                 let members = group.members.iter().map(|&it| &precedence.claims[it]);
-                total += members.clone().filter_map(|claim| claim.stored).sum::<u64>();
+                total += members.clone().filter_map(|claim| claim.stored).sum::<usize>();
                 if total > budget.bytes && !group.is_essential {
                     let stored = members.filter(|claim| claim.stored.is_some());
                     dropped.extend(stored.map(|claim| claim.place));
@@ -108,7 +113,8 @@ impl World {
             }
             // Those that are stale have been counted as pending already.
             let missed = dropped.intersection(&budget.wanted);
-            progress.pending += missed.filter(|it| self.store.fresh(it.0, it.1).is_some()).count();
+            let missed = missed.filter_map(|&(level, coord)| self.store.entity(level, coord));
+            progress.pending += missed.filter(|&it| !self.store.read(it).0.is_stale()).count();
             for level in 0..self.demands.len() {
                 self.store.evict(level, |coord| !dropped.contains(&(level, coord)), usize::MAX);
             }
@@ -117,7 +123,6 @@ impl World {
         progress
     }
 
-    /// A cell's first size is the one to expect from a recook, whatever the host has freed since.
     fn note_sizes(&mut self) {
         let Some(budget) = &mut self.budget else { return };
         for (level, sizes) in budget.sizes.iter_mut().enumerate() {
@@ -127,10 +132,11 @@ impl World {
                 sizes.retain(|&coord, _| budget.wanted.contains(&(level, coord)));
             }
         }
-        for cell in self.store.entities.query_mut::<&Cell>() {
-            let known = budget.sizes[cell.level_index()].entry(cell.coord()).or_default();
-            if known.0 != cell.cooked_at() {
-                *known = (cell.cooked_at(), cell.size_in_bytes());
+        for (cell, kept) in self.store.entities.query_mut::<(&Cell, &Kept)>() {
+            let (sizes, cooked_at) = (&mut budget.sizes[cell.level_index()], cell.cooked_at());
+            if sizes.get(&cell.coord()).is_none_or(|known| known.cooked_at != cooked_at) {
+                let (bytes, footprint) = (cell.size_in_bytes(), Arc::clone(&kept.footprint));
+                sizes.insert(cell.coord(), KnownSize { bytes, cooked_at, footprint });
             }
         }
     }
@@ -155,7 +161,7 @@ impl World {
             let (was_guessing, mut least, mut is_rash) = (guessed.is_some(), 0, false);
             for claim in members.clone() {
                 let (level, coord) = claim.place;
-                let remembered = || budget.sizes[level].get(&coord).map(|&(_, bytes)| bytes);
+                let remembered = || budget.sizes[level].get(&coord).map(|known| known.bytes);
                 if let Some(bytes) = claim.stored.or_else(remembered) {
                     known += bytes;
                     continue;
@@ -187,6 +193,39 @@ impl World {
 }
 
 impl Budget {
+    /// Keeps what it knows of the first `kept` levels, and makes room for `count` in all.
+    pub fn replace_levels(&mut self, kept: usize, count: usize) {
+        self.sizes.truncate(kept);
+        self.sizes.resize_with(count, FxHashMap::default);
+    }
+
+    /// Gives another try to the evicted cells that an edit to a level may have changed, and to those
+    /// that read them. Only wanted cells are worth asking about.
+    pub fn forget(
+        &mut self,
+        (blueprint, store): (&Blueprint, &Store),
+        level: usize,
+        has_changed: impl Fn(Coord, &Footprint) -> bool,
+    ) {
+        let (levels, mut is_reached) = (blueprint.levels(), vec![false; self.sizes.len()]);
+        for index in level..levels.len() {
+            is_reached[index] = index == level || levels[index].sources().any(|it| is_reached[it]);
+            let is_void = |&coord: &Coord| {
+                let source = levels[index].parent_of(coord, &levels[level]);
+                let source = if index == level { coord } else { source };
+                !self.wanted.contains(&(index, coord))
+                    || self.sizes[level]
+                        .get(&source)
+                        .is_none_or(|it| has_changed(source, &it.footprint))
+            };
+            let known = self.sizes[index].keys().copied().filter(|_| is_reached[index]);
+            let evicted = known.filter(|&coord| store.entity(index, coord).is_none());
+            for coord in Vec::from_iter(evicted.filter(is_void)) {
+                self.sizes[index].remove(&coord);
+            }
+        }
+    }
+
     fn warning(&mut self) -> Option<Warning> {
         (!std::mem::replace(&mut self.has_warned, true)).then(|| {
             let message = format!(
@@ -199,11 +238,11 @@ impl Budget {
 }
 
 impl Guess {
-    fn new(sizes: &FxHashMap<Coord, (u64, u64)>, stored: usize) -> Self {
-        let bytes = sizes.values().map(|&(_, bytes)| bytes);
+    fn new(sizes: &FxHashMap<Coord, KnownSize>, stored: usize) -> Self {
+        let bytes = sizes.values().map(|known| known.bytes);
         Self {
             least: bytes.clone().min().filter(|_| sizes.len() >= FEW_SIZES).unwrap_or(0),
-            mean: bytes.sum::<u64>() / sizes.len().max(1) as u64,
+            mean: bytes.sum::<usize>() / sizes.len().max(1),
             uses: (sizes.len() + 1).min(MOST_GUESSES).max(stored / 4),
         }
     }

@@ -20,7 +20,7 @@ pub(super) struct Claim {
     pub place: Place,
     pub is_wanted: bool,
     /// Its size, if it is stored.
-    pub stored: Option<u64>,
+    pub stored: Option<usize>,
     /// It is missing and cannot be cooked, since it has failed or waits in vain.
     pub is_blocked: bool,
     /// Whether a cell that waits for it will ever start.
@@ -44,10 +44,10 @@ pub(super) struct Group {
 
 impl Precedence {
     pub fn new(world: &World, view: &View, wanted: &FxHashSet<Place>) -> Self {
-        let mut cells = IndexMap::<Place, Option<(u64, bool)>, FxBuildHasher>::default();
+        let mut cells = IndexMap::<Place, Option<(usize, bool)>, FxBuildHasher>::default();
         cells.extend(wanted.iter().map(|&place| (place, None)));
         for cell in &mut world.store.entities.query::<&Cell>() {
-            let state = (cell.size_in_bytes(), cell.is_stale());
+            let state = (cell.size_in_bytes(), cell.is_readable());
             cells.insert((cell.level_index(), cell.coord()), Some(state));
         }
         // Cells come after those that they wait for, and ties fall the same way every time.
@@ -56,11 +56,10 @@ impl Precedence {
         for (&place @ (index, coord), &stored) in &cells {
             let (level, is_wanted) = (&levels[index], wanted.contains(&place));
             let work = &world.work[index];
-            let job = work.jobs.get(&coord).map(|(_, job)| job);
+            let job = work.jobs.get(&coord);
             let find = |it: usize| cells.get_index_of(&(it, level.parent_of(coord, &levels[it])));
             let can_cook = is_wanted
-                && !job.is_some_and(|job| job.has_failed())
-                && !work.preparing.as_ref().is_some_and(|job| job.has_failed())
+                && !(work.has_failed_to_prepare || work.failed.contains(&coord))
                 && level.awaited().all(|it| find(it).is_some_and(|it| claims[it].is_usable));
             let remoteness = match is_wanted || level.retains(coord, view) {
                 true => {
@@ -73,7 +72,7 @@ impl Precedence {
                 is_wanted,
                 stored: stored.map(|(bytes, _)| bytes),
                 is_blocked: stored.is_none() && !can_cook,
-                is_usable: can_cook || stored.is_some_and(|(_, is_stale)| !is_stale),
+                is_usable: can_cook || stored.is_some_and(|(_, is_readable)| is_readable),
                 remoteness: remoteness / if stored.is_some() || job.is_some() { HOLD } else { 1.0 },
                 awaited: level.awaited().filter_map(find).collect(),
             });

@@ -19,6 +19,7 @@ pub struct View {
     budget: Option<Duration>,
     pub(super) max_cooks: Option<usize>,
     pub(super) cancel: Cancel,
+    pub(super) keeps_going: bool,
 }
 
 /// Where one viewer is.
@@ -50,7 +51,7 @@ impl View {
         self
     }
 
-    /// Adds the viewers of `other`, but not its time budget, number of cells or `Cancel`.
+    /// Adds the viewers of `other`, and none of its other settings.
     ///
     /// A cell is wanted or retained if any viewer wants or retains it, and is cooked once, in the turn
     /// that its nearest viewer gives it. The cap on a level's cells holds for each viewer.
@@ -74,6 +75,12 @@ impl View {
     /// thrown.
     pub fn cancel(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
+    }
+
+    /// Reports each cell that fails as an [`Event::Failed`](super::Event::Failed), once, and goes on
+    /// with the others. Otherwise a failure is the update's or the poll's error.
+    pub fn keep_going(self) -> Self {
+        Self { keeps_going: true, ..self }
     }
 
     pub(super) fn viewers(&self) -> impl Iterator<Item = &Viewer> {

@@ -53,7 +53,7 @@ fn a_world_fits_its_budget_and_settles_wherever_its_viewers_go() {
         };
         let [mut free, mut world] = [1, 2].map(|it| World::new(&engine(it), blueprint.clone()));
         free.update(&view(0.0, 0.0)).unwrap();
-        let budget = (free.size_in_bytes() as f64 * draw(&[round], 0.0, 1.1)) as u64;
+        let budget = (free.size_in_bytes() as f64 * draw(&[round], 0.0, 1.1)) as usize;
         world.set_budget(Some(budget));
         let fits = |world: &World| {
             let stored = BTreeSet::from_iter(digests(world).into_keys());
@@ -84,7 +84,7 @@ fn the_nearest_cells_are_kept_with_little_overshoot_and_one_warning() {
     let [mut free, mut world] = [(); 2].map(|()| world([even()]));
     let view = at(1.0, 2.5);
     let wanted = free.update(&view).unwrap().cooked;
-    let each = free.size_in_bytes() / wanted as u64;
+    let each = free.size_in_bytes() / wanted;
     world.set_budget(Some(20 * each + each / 2));
     let update = world.update(&view).unwrap();
     assert_eq!((update.cooked, update.pending, update.settled), (20, wanted - 20, true));
@@ -128,7 +128,7 @@ fn a_cell_that_fails_or_is_huge_does_not_keep_the_others_out() {
     let mut world = world([tiles("tiles", 10.0, 12.0).bind("dots.count", Bind::with(count))]);
     let mut huge = dots();
     huge.set("dots.count", 10_000).unwrap();
-    world.set_budget(Some(engine(1).cook(&huge).unwrap().size_in_bytes() as u64 * 3 / 2));
+    world.set_budget(Some(engine(1).cook(&huge).unwrap().size_in_bytes() * 3 / 2));
     while !world.poll(&at(0.5, 1.0)).is_ok_and(|it| it.settled) {
         std::thread::yield_now();
     }
