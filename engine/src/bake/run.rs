@@ -137,7 +137,7 @@ impl<'a> Bake<'a> {
             folder.keep(&record).map(|()| count_cell()).map(|()| None)
         };
         let write = |encoded| folder.store(&encoded).map(|()| count_cell());
-        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, write)?;
+        stages::run(engine, &self.cancel, self.cells(&walk), make, write)?;
         warnings.extend(encoder.into_warnings()?);
         let mut report = folder.finish(&header)?;
         report.warnings = warnings;
@@ -250,7 +250,7 @@ impl<'a> Bake<'a> {
             count_cell();
             Ok(None)
         };
-        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)?;
+        stages::run(engine, &self.cancel, self.cells(&walk), make, Ok)?;
         encoder.into_warnings()
     }
 

@@ -25,6 +25,7 @@ mod repeat_until;
 mod reports;
 mod run;
 mod session;
+mod shutdown;
 mod space;
 pub(crate) mod stale_normals;
 #[cfg(test)]

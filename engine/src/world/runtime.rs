@@ -10,6 +10,7 @@ use pcg_scheduler::Queue;
 
 use super::background::Priority;
 use super::baked::BakedCells;
+use super::budget::Budget;
 use super::demand::Demand;
 use super::store::Store;
 use super::work::LevelWork;
@@ -26,6 +27,7 @@ pub struct World {
     pub(super) store: Store,
     pub(super) work: Vec<LevelWork>,
     pub(super) demands: Vec<Demand>,
+    pub(super) budget: Option<Budget>,
     pub(super) queue: Queue<Priority>,
     pub(super) baked: Option<BakedCells>,
 }
@@ -44,6 +46,7 @@ impl World {
             baked: None,
             demands: blueprint.levels().iter().map(|it| Demand::new(&blueprint, it)).collect(),
             blueprint: Arc::new(blueprint),
+            budget: None,
             queue: Queue::new(Arc::clone(&engine.pool)),
         }
     }
@@ -145,6 +148,7 @@ impl World {
     /// Evicts, and counts up an update of either kind.
     pub(super) fn finish(&mut self, view: &View, began: Instant, progress: Update) -> Update {
         self.evict(view);
+        let progress = self.evict_over_budget(view, progress);
         let count = |is_kind: fn(&&Event) -> bool| self.store.events.iter().filter(is_kind).count();
         let cooked = count(|it| matches!(it, Event::Ready(..)));
         let evicted = count(|it| matches!(it, Event::Evicted(_)));

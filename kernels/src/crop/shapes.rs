@@ -2,13 +2,27 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::geometry::{Domain, Geometry, HOLE_OF, Numbers, POLYLINE, Type, Vectors};
+use crate::geometry::{Domain, Frame, Geometry, HOLE_OF, POLYLINE, Type, Vectors};
 
 /// A geometry and where its points are, in the frame of the boxes that it is cropped to.
 #[derive(Clone, Copy, Debug)]
 pub struct Shapes<'a> {
     pub(super) geometry: &'a Geometry,
     positions: Vectors<'a>,
+    /// Unless its `P` holds the places that its reader will see.
+    placement: Option<Placement<'a>>,
+    is_flat: bool,
+}
+
+/// Where a geometry's points are in the world, and how its reader rounds that.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement<'a> {
+    /// What its `P` is measured from.
+    pub origin: DVec3,
+    /// A place for each point, which counts in place of `P`.
+    pub precise: Option<&'a [DVec3]>,
+    /// A frame of the reader's grid, or the world's.
+    pub reader: &'a Frame,
 }
 
 impl<'a> Shapes<'a> {
@@ -16,7 +30,29 @@ impl<'a> Shapes<'a> {
     pub fn of(geometry: &'a Geometry) -> Option<Self> {
         let positions = geometry.points().get("P");
         let positions = positions.filter(|it| it.ty() != Type::String && it.width() >= 3)?;
-        Some(Self { geometry, positions: positions.vectors() })
+        Some(Self { geometry, positions: positions.vectors(), placement: None, is_flat: false })
+    }
+
+    /// The same, with its points where a level will have them.
+    #[must_use]
+    pub fn placed(self, placement: Placement<'a>) -> Self {
+        let is_plain = placement.origin == DVec3::ZERO && !placement.reader.snaps;
+        Self { placement: (!is_plain).then_some(placement), ..self }
+    }
+
+    /// The words that identity takes from a point's X and Z.
+    pub(super) fn keys(self, point: u32) -> [u32; 2] {
+        let reader = self.placement.map_or(&Frame::WORLD, |it| it.reader);
+        let (frame, place) = (Frame { origin: DVec3::ZERO, ..*reader }, self.position(point));
+        [0, 2].map(|axis| frame.key(axis, place[axis] + 0.0))
+    }
+
+    /// The largest coordinate that its reader can have for an edge that passes its box.
+    pub(super) fn magnitude(self, [from, to]: [DVec3; 2]) -> f64 {
+        match self.placement.filter(|it| it.reader.snaps) {
+            Some(placement) => 2.0 * placement.reader.width() + from.distance(to),
+            None => from.abs().max(to.abs()).max_element(),
+        }
     }
 
     /// Whether a crop can leave only some of one of its polylines.
@@ -45,16 +81,18 @@ impl<'a> Shapes<'a> {
     }
 
     /// The same, with every point at a height of 0.
-    pub(super) fn flattened(mut self, is_flat: bool) -> Self {
-        if is_flat {
-            self.positions.0[1] = Numbers::Constant(0.0);
-        }
-        self
+    pub(super) fn flattened(self, is_flat: bool) -> Self {
+        Self { is_flat: self.is_flat || is_flat, ..self }
     }
 
     #[inline]
     pub(super) fn position(&self, point: u32) -> DVec3 {
-        self.positions.get(point as usize)
+        let mut place = self.positions.get(point as usize);
+        if let Some(Placement { origin, precise, reader }) = self.placement {
+            let world = precise.map_or(place + origin, |places| places[point as usize]);
+            place = [0, 1, 2].map(|axis| reader.rounded(axis, world[axis])).into();
+        }
+        if self.is_flat { place.with_y(0.0) } else { place }
     }
 
     #[inline]
