@@ -13,6 +13,7 @@ const ORDER: &[&str] = &[
     "ceilings",
     "panics",
     "file",
+    "watch",
     "json",
     "polygon",
     "srgb",

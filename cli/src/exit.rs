@@ -19,6 +19,10 @@ pub fn misuse(message: impl fmt::Display) -> Error {
     Error::msg(Misuse(format!("{message:#}")))
 }
 
+pub fn is_misuse(error: &Error) -> bool {
+    error.is::<Misuse>()
+}
+
 /// A report that is printed like any other, but exits 1.
 pub fn failed_check(report: String) -> Error {
     Error::msg(FailedCheck(report))
@@ -35,7 +39,7 @@ pub fn with(outcome: Result<String>) -> ExitCode {
     };
     printed.unwrap_or_else(|error| {
         say(&format!("error: {error:#}"));
-        ExitCode::from(if error.is::<Misuse>() { 2 } else { 1 })
+        ExitCode::from(if is_misuse(&error) { 2 } else { 1 })
     })
 }
 
@@ -45,7 +49,7 @@ pub fn say(line: &str) {
 }
 
 /// A reader that has seen enough, as `head` has, is not a failure.
-fn print(report: &str) -> Result<()> {
+pub fn print(report: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(printable(report).as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

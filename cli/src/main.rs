@@ -22,6 +22,8 @@ mod subject;
 mod target;
 mod trace;
 mod warnings;
+#[cfg(feature = "io")]
+mod watching;
 
 use std::process::ExitCode;
 

@@ -15,7 +15,6 @@ mod scene;
 #[cfg(test)]
 mod testing;
 mod ui;
-mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -33,7 +33,7 @@
 //!
 //! | modules | job |
 //! |---|---|
-//! | `mark`, `error`, `warning`, `ceilings`, `panics`, `file` | what went wrong and where, and whole-file writes |
+//! | `mark`, `error`, `warning`, `ceilings`, `panics`, `file`, `watch` | what went wrong and where, whole-file writes, and files that change |
 //! | `json`, `polygon`, `srgb`, `data`, `image`, `named_files` | documents as trees, the items that pins carry, pixels, and the files that nodes read |
 //! | `param`, [`field`] | a node's values, and expressions over elements |
 //! | `gpu`, `lower` | turning fields into tapes, and choosing where those run |
@@ -80,6 +80,7 @@ mod schema;
 mod srgb;
 pub mod verify;
 mod warning;
+mod watch;
 pub mod world;
 
 pub use cook::{CookOptions, Cooked, Engine, EngineBuilder, NodeReport, Session};
@@ -109,6 +110,7 @@ pub use rayon;
 pub use registry::{Primitive, Registry};
 pub use schema::FileKind;
 pub use warning::Warning;
+pub use watch::Watch;
 
 /// The hashes that seeds are made with. They give the same results on every machine.
 pub mod hash {

@@ -1,29 +1,33 @@
 //! `pcg bake`.
 
+use std::io::{IsTerminal, stderr, stdin};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
-use pcg_engine::bake::{self, Progress, Report, Shard};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use pcg_engine::bake::{self, Progress, Region, Removal, Report, Shard};
 use pcg_engine::io::Format;
 use pcg_engine::preview::{Canvas, View};
 use pcg_engine::world::Blueprint;
 use pcg_engine::{Cancel, Engine, ErrorKind};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::cooking::{EngineFlags, GraphFlags};
 use crate::drawing::png;
+use crate::exit::say;
 use crate::exporting::SceneFlags;
-use crate::files;
 use crate::number::whole;
 use crate::region::Area;
 use crate::report::{self, count};
+use crate::{files, watching};
 
 /// What a shell reports for a process that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
+/// A bake removes this many cells without a word, if they are no more than half of the folder's.
+const FEW_CELLS: usize = 16;
 
 #[derive(Args)]
 #[command(mut_arg("seed", |seed| seed.help("Replace the world's seed")))]
@@ -33,8 +37,20 @@ pub struct Bake {
     #[arg(required_unless_present = "merge")]
     world: Option<PathBuf>,
     /// The half-open region. xyz levels take X0,Y0,Z0,X1,Y1,Z1, and path levels an arc, S0,S1.
-    #[arg(long, value_name = "X0,Z0,X1,Z1", required_unless_present = "merge")]
+    #[arg(long, value_name = "X0,Z0,X1,Z1", required_unless_present_any = ["merge", "only"])]
     region: Option<Area>,
+    /// Update only the cells that overlap this part of the folder's bake, and keep the rest as they are.
+    #[arg(long, value_name = "REGION", conflicts_with_all = ["merge", "shard", "cook_only", "picture"])]
+    only: Option<Area>,
+    /// List the cells that would be cooked, and why, and change nothing.
+    #[arg(long, conflicts_with_all = ["merge", "cook_only", "picture", "deny_warnings"])]
+    dry_run: bool,
+    /// Bake again whenever one of the world's files changes, until Ctrl-C.
+    #[arg(long, conflicts_with_all = ["merge", "shard"])]
+    watch: bool,
+    /// Do not ask before removing many cells of an earlier bake.
+    #[arg(long, short)]
+    yes: bool,
     /// The folder to bring up to date. An earlier bake's cells outside the region are removed.
     #[arg(long, value_name = "DIR", required_unless_present_any = ["merge", "cook_only"])]
     out: Option<PathBuf>,
@@ -75,28 +91,70 @@ fn png_file(text: &str) -> Result<PathBuf> {
 impl Bake {
     pub fn run(&self, json: bool) -> Result<String> {
         let (began, engine) = (Instant::now(), self.engine.engine()?);
-        let describe = |baked: Report| {
-            let warnings = self.engine.warnings.heed(baked.warnings())?;
-            Ok(match json {
-                true => self.json(&baked, &warnings, began.elapsed()),
-                false => self.text(&baked, began.elapsed()),
-            })
-        };
         if let Some(folder) = &self.merge {
-            return describe(bake::merge(&engine, folder)?);
+            let consent = |removal| self.may_remove(removal, &ProgressBar::hidden());
+            return self.describe(&bake::merge_confirming(&engine, folder, consent)?, began, json);
         }
-        let (world, area) = self.world.as_ref().zip(self.region).context("no world or region")?;
+        let (world, cancel) = (self.world.as_ref().context("no world")?, cancel_on_signal()?);
         self.scene.check_apply_to(self.format)?;
-        let (blueprint, bar) = (self.edits.load_world(world, &engine)?, progress_bar()?);
-        let bake = bake::Bake::new(&blueprint, area.region)
+        if !self.watch {
+            return self.bake(
+                &engine,
+                &self.edits.load_world(world, &engine)?,
+                &cancel,
+                began,
+                json,
+            );
+        }
+        let named = self.edits.changes.files.iter().chain(&self.scene.assets);
+        let files = named.map(|(_, file)| file).chain([world]).cloned().collect();
+        // While the last one lives, an image that has not changed is not decoded again.
+        let mut _last = None;
+        watching::repeat(files, &cancel, |watch| {
+            let (began, blueprint) = (Instant::now(), self.edits.load_world(world, &engine)?);
+            watch.include(blueprint.files());
+            let report = self.bake(&engine, &blueprint, &cancel, began, json);
+            _last = Some(blueprint);
+            report
+        })
+    }
+
+    fn describe(&self, baked: &Report, began: Instant, json: bool) -> Result<String> {
+        let (warnings, picture) =
+            (self.engine.warnings.heed(baked.warnings())?, self.picture.as_deref());
+        Ok(match json {
+            true => report::bake::json(baked, picture, &warnings, began.elapsed()),
+            false => report::bake::text(baked, picture, began.elapsed()),
+        })
+    }
+
+    fn bake(
+        &self,
+        engine: &Engine,
+        blueprint: &Blueprint,
+        cancel: &Cancel,
+        began: Instant,
+        json: bool,
+    ) -> Result<String> {
+        let region = match self.region {
+            Some(area) => area.region,
+            None => Region::of_bake(self.out.as_ref().context("no region")?)
+                .context("without --region, --only needs the folder's own")?,
+        };
+        let bar = progress_bar()?;
+        let mut bake = bake::Bake::new(blueprint, region)
             .format(self.format)
-            .exporter(self.scene.exporter(&self.edits.changes.importer(&engine))?)
+            .exporter(self.scene.exporter(&self.edits.changes.importer(engine))?)
             .shard(self.shard.unwrap_or(Shard::WHOLE))
             .deny_warnings(self.engine.warnings.deny_warnings)
-            .cancel(&cancel_on_signal()?)
+            .cancel(cancel)
+            .confirm_removal(|removal| self.may_remove(removal, &bar))
             .progress(|progress| show(&bar, progress));
+        if let Some(part) = self.only {
+            bake = bake.only(part.region);
+        }
         let Some(out) = &self.out else {
-            let warnings = bake.check(&engine)?;
+            let warnings = bake.check(engine)?;
             let (cells, elapsed) = (bar.position() as usize, began.elapsed());
             bar.finish_and_clear();
             let warnings = self.engine.warnings.heed(&warnings)?;
@@ -107,14 +165,21 @@ impl Bake {
                 false => format!("cooked {} in {}\n", count(cells, "cell"), report::time(elapsed)),
             });
         };
-        let baked = bake.run(&engine, out).map_err(resumable)?;
+        if self.dry_run {
+            let forecast = bake.dry_run(engine, out)?;
+            return Ok(match json {
+                true => report::bake::forecast_json(&forecast),
+                false => report::bake::forecast_text(&forecast),
+            });
+        }
+        let baked = bake.run(engine, out).map_err(resumable)?;
         if let Some(file) = &self.picture {
             bar.reset();
             bar.set_prefix("drawing");
-            files::write(file, &self.draw(&engine, &blueprint, &bake, &baked)?)?;
+            files::write(file, &self.draw(engine, blueprint, &bake, &baked)?)?;
         }
         bar.finish_and_clear();
-        describe(baked)
+        self.describe(&baked, began, json)
     }
 
     /// The frame is known only once the bake is over, so the cells are cooked again.
@@ -136,34 +201,20 @@ impl Bake {
         png::encode(width, height, &canvas.to_rgba()?)
     }
 
-    fn json(&self, baked: &Report, warnings: &[Value], elapsed: Duration) -> String {
-        report::pretty(&report::sparse(json!({
-            "manifest": baked.manifest.to_string_lossy(),
-            "picture": self.picture.as_ref().map(|file| file.to_string_lossy()),
-            "cells": baked.cooked + baked.reused, "cooked": baked.cooked, "reused": baked.reused,
-            "removedFiles": baked.removed, "bytes": baked.bytes,
-            "points": baked.points, "primitives": baked.primitives, "instances": baked.instances,
-            "elapsedMs": report::milliseconds(elapsed), "warnings": warnings,
-        })))
-    }
-
-    fn text(&self, baked: &Report, elapsed: Duration) -> String {
-        let mut text = format!(
-            "{} in {}: {} cooked, {} up to date\n{}, {}, {}; {}\n",
-            count(baked.cooked + baked.reused, "cell"),
-            report::time(elapsed),
-            baked.cooked,
-            baked.reused,
-            count(baked.points as usize, "point"),
-            count(baked.primitives as usize, "primitive"),
-            count(baked.instances as usize, "instance"),
-            HumanBytes(baked.bytes),
-        );
-        if baked.removed > 0 {
-            text += &format!("removed {} of an earlier bake\n", count(baked.removed, "file"));
+    /// Says what is about to be removed, if that is much, and asks if there is someone to answer.
+    fn may_remove(&self, removal: Removal, bar: &ProgressBar) -> bool {
+        if removal.cells <= FEW_CELLS && removal.cells <= removal.of / 2 {
+            return true;
         }
-        let written = [&baked.manifest].into_iter().chain(&self.picture);
-        text + &written.map(|file| format!("wrote {}\n", file.display())).collect::<String>()
+        bar.suspend(|| {
+            say(&format!("about to remove {}", report::bake::removed(removal)));
+            if self.yes || !stdin().is_terminal() || !stderr().is_terminal() {
+                return true;
+            }
+            say("go on? [y/N]  (--only updates a part and keeps the rest)");
+            let answer = stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+            ["y", "yes"].contains(&&*answer.trim().to_lowercase())
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! The pieces that reports are made of, as JSON and as text.
 
 pub mod addresses;
+#[cfg(feature = "io")]
+pub mod bake;
 pub mod catalogue;
 mod escape;
 pub mod gpu;

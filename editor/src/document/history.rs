@@ -2,10 +2,9 @@
 
 use std::collections::VecDeque;
 
-use pcg_engine::Graph;
+use pcg_engine::{Graph, Watch};
 
 use super::{Positions, bodies};
-use crate::watch::Watch;
 
 const MOST_STEPS: usize = 1000;
 

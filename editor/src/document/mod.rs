@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use pcg_engine::{Address, Graph, NodeView};
+use pcg_engine::{Address, Graph, NodeView, Watch};
 
 pub use arrange::{NODE_WIDTH, PIN_PITCH, TITLE_HEIGHT, node_size};
 pub use command::{Command, Pin, Template, Wire};
@@ -27,7 +27,6 @@ pub use positions::Positions;
 pub use storage::OnDisk;
 
 use crate::importing;
-use crate::watch::Watch;
 
 pub struct Document {
     history: History,

@@ -3,12 +3,11 @@
 use std::path::{Path, absolute};
 
 use anyhow::{Result, ensure};
-use pcg_engine::Graph;
+use pcg_engine::{Graph, Watch};
 
 use super::history::State;
 use super::{Document, History, Panel, Positions, bodies, paths};
 use crate::importing;
-use crate::watch::Watch;
 
 /// What [`Document::follow_files`] found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -113,7 +113,7 @@ impl<'a> Ancestry<'a> {
         };
         let (mut outline, exec) = (footprint.clone(), self.encoder.engine.inline());
         for read in outline.reads.images.iter_mut().filter(|read| read.part.pixels.len() > 1) {
-            let pixels = simplified(read.part.pixels.to_vec(), 1).into();
+            let pixels = simplified(std::mem::take(&mut read.part.pixels), 1);
             let part = ImagePart { pixels, ..read.part.clone() };
             *read =
                 ImageRead { key: self.encoder.basis(visit.level).pixel_key(&part, &exec)?, part };

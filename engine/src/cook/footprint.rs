@@ -24,6 +24,7 @@ impl Footprint {
     pub fn bytes(&self) -> usize {
         const ENTRY_BYTES: usize = 512;
         let entries = self.inputs.len() + self.reads.files.len() + self.reads.images.len();
-        size_of::<Self>() + entries * ENTRY_BYTES
+        let pixels = self.reads.images.iter().map(|it| size_of_val(&it.part.pixels[..]));
+        size_of::<Self>() + entries * ENTRY_BYTES + pixels.sum::<usize>()
     }
 }

@@ -8,7 +8,7 @@ use pcg_scheduler::FloatMode;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::assets::{AssetOutputs, only_geometry};
-use super::{Cooked, Engine, Footprint};
+use super::{Cooked, Engine};
 use crate::data::native::{Reader, Writer};
 use crate::{Error, Result};
 
@@ -47,13 +47,6 @@ impl Cooked {
     /// no engine's budget. Bytes that are damaged, cut short or of a newer version are refused.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         load(Exec::inline(), bytes)
-    }
-
-    /// The footprint in a cell's bytes. It reads no further, so they may yet prove to be damaged.
-    pub(crate) fn footprint_in(bytes: &[u8]) -> Option<Footprint> {
-        check_version(bytes).ok()?;
-        let mut reader = Reader::new(Exec::inline(), bytes.get(HEADER_BYTES..)?);
-        serde_json::from_str(reader.text().ok()?).ok()
     }
 
     fn write<'a: 'w, 'w>(&'a self, mut writer: Writer<'w>) {

@@ -3,13 +3,13 @@
 //! Whatever is read here may end up in an export, so a stranger's model must not reach other files.
 
 use std::cell::{Cell, RefCell};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use pcg_kernels::Exec;
 
 use super::Importer;
 use crate::error::shortened;
-use crate::file::{FileSource, folder_of};
+use crate::file::{FileSource, folder_of, without_dots};
 use crate::{Error, Result};
 
 /// A file is held as bytes, as text, and as what was parsed or decoded from that.
@@ -92,17 +92,4 @@ impl<'a> ModelFolder<'a> {
 /// Whether a name starts at a root or a drive, on whichever system wrote it.
 pub(super) fn is_absolute(name: &str) -> bool {
     matches!(name.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', ..])
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir if plain.file_name().is_some() || plain.has_root() => {
-                _ = plain.pop();
-            }
-            _ => plain.push(component),
-        }
-    }
-    plain
 }

@@ -34,7 +34,7 @@ pub(crate) struct ImagePart {
     pub path: String,
     #[serde(default, skip_serializing_if = "Decoding::is_default")]
     pub decoding: Decoding,
-    pub pixels: Arc<[Rectangle]>,
+    pub pixels: Vec<Rectangle>,
 }
 
 /// The reads of a cook that is under way. It keeps what was read and not just its name, since a file
@@ -93,7 +93,7 @@ impl NamedFiles {
         let image = |LoggedImage { path, decoding, raster, pixels }| {
             let pixels = simplified(pixels, most);
             let key = raster.digest_of(&pixels).into();
-            ImageRead { part: ImagePart { path, decoding, pixels: pixels.into() }, key }
+            ImageRead { part: ImagePart { path, decoding, pixels }, key }
         };
         let mut images = Vec::from_iter(log.images.lock().drain(..).map(image));
         images.sort_unstable();

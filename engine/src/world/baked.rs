@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use pcg_scheduler::Cancel;
+use pcg_scheduler::{Cancel, FloatMode};
 
 use super::paths::{cell_prefix, level_folder};
 use super::store::Made;
 use super::{CellCooker, Coord, World, refusal};
 use crate::file::{FileSource, extension_of};
-use crate::{Cooked, Result, Warning};
+use crate::{Cooked, ErrorKind, Result, Warning};
 
 const EXTENSION: &str = "pcg";
 
@@ -36,11 +36,11 @@ impl World {
 
     /// As [`stream_from`](Self::stream_from), for a bake that the host reads. `read` gets a path in
     /// the bake, such as `trees/3_-1.pcg`, on any thread. If it fails, that cell is cooked.
-    pub fn stream_from_callback(
+    pub fn stream_from_callback<B: AsRef<[u8]> + Send + Sync + 'static>(
         &mut self,
-        read: impl Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync + 'static,
+        read: impl Fn(&str) -> std::io::Result<B> + Send + Sync + 'static,
     ) {
-        self.baked = Some(BakedCells { files: FileSource::host(read), folder: PathBuf::new() });
+        self.baked = Some(BakedCells { files: FileSource::callback(read), folder: PathBuf::new() });
     }
 
     /// The bake to try for a cell. No stored key covers the host's code.
@@ -74,13 +74,18 @@ impl CellCooker {
         sources: &[&Cooked],
         baked: &BakedCells,
     ) -> Result<Option<Cooked>, Warning> {
-        let (level, _mode) = (self.basis.level.name(), pcg_scheduler::FloatMode::standard());
+        let (level, _mode) = (self.basis.level.name(), FloatMode::standard());
         let path = baked.folder.join(cell_prefix(level, &coord) + EXTENSION);
         let Ok(bytes) = baked.files.read(&path) else { return Ok(None) };
-        let cooked = self.engine.load_cooked(&bytes).map_err(|error| {
-            let message = format!("{} was cooked again: {error}", path.display());
-            Warning::new("damaged-cell", message, "bake again to mend it").in_level(level)
-        })?;
+        let cooked = match self.engine.load_cooked(&bytes) {
+            Ok(cooked) => cooked,
+            // A cook would meet the same limit, and say so.
+            Err(error) if error.kind() != ErrorKind::Invalid => return Ok(None),
+            Err(error) => {
+                let message = format!("the cell in {} was cooked again: {error}", path.display());
+                return Err(Warning::new("damaged-cell", message, "bake again").in_level(level));
+            }
+        };
         let (cell, exec) = (self.context(coord, sources), self.engine.inline());
         let holds = |it| self.basis.check(it, &cell, |_| true, &exec).is_ok();
         Ok(cooked.footprint.as_deref().is_some_and(holds).then_some(cooked))

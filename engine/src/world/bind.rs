@@ -141,7 +141,8 @@ impl Bind {
         Self(Source::Items(items.into_iter().map(Into::into).collect()), None)
     }
 
-    /// The host's own items for each cell, for the `items` of a `dataInput`. It runs on any thread.
+    /// The host's own items for each cell, for the `items` of a `dataInput`. It runs on any thread, and
+    /// sees no [parent](CellContext::parent).
     ///
     /// Unlike [`with`](Self::with), it may read data that changes, as long as the host then
     /// [invalidates](super::World::invalidate_region) the cells. [`Error::host`] wraps its own errors.
@@ -190,7 +191,7 @@ impl Bind {
             }
             Source::Level(level, output) => cell.source(level)?.output(output).and_then(parts),
             Source::Items(items) => parts(items),
-            Source::Supply(supply) => supply.0(cell).and_then(|items| parts(&items)),
+            Source::Supply(supply) => supply.0(&cell.alone()).and_then(|items| parts(&items)),
             Source::Key(_) | Source::Seed(..) | Source::Host(_) => return Ok(None),
         };
         handed.map(Some).map_err(|error| blame(address, error))

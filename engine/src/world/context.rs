@@ -42,6 +42,11 @@ impl<'a> CellContext<'a> {
         Self { parent: parent.zip(sources.last().copied()), sources, ..self }
     }
 
+    /// The same cell, without the cells that it reads.
+    pub(super) fn alone(self) -> Self {
+        Self { parent: None, sources: &[], ..self }
+    }
+
     /// The same cell, with a box or an arc that goes on to the end of `last`.
     pub(super) fn through(self, last: Coord) -> Self {
         Self { last, ..self }

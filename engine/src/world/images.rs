@@ -8,7 +8,7 @@ use pcg_scheduler::FloatMode;
 
 use super::{Blueprint, World, refusal};
 use crate::cook::Footprint;
-use crate::file::tidied;
+use crate::file::without_dots;
 use crate::{Error, Image, Result};
 
 /// A level's place, and the `path` by which its nodes know an image.
@@ -68,12 +68,12 @@ impl Blueprint {
         let mut all: Vec<(Use, PathBuf)> = Vec::new();
         for level in self.levels() {
             for text in level.graph().image_paths() {
-                let file = tidied(&level.graph().folder().join(&text));
+                let file = without_dots(&level.graph().folder().join(&text));
                 all.push(((level.index, text), file));
             }
         }
         let folder = self.levels().iter().find_map(|level| level.options.folder.as_ref());
-        let from_world = folder.map(|folder| tidied(&folder.join(path)));
+        let from_world = folder.map(|folder| without_dots(&folder.join(path)));
         let mut by_text = all.iter().filter(|((_, text), _)| text == path).map(|(_, file)| file);
         let file = match from_world.as_ref().filter(|file| all.iter().any(|it| it.1 == **file)) {
             Some(file) => file,

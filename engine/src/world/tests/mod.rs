@@ -7,14 +7,20 @@ mod files;
 mod fingerprints;
 mod geometry;
 mod instances;
+#[cfg(feature = "io")]
+mod living;
 mod mutations;
 mod order;
 mod packed;
 mod polling;
+#[cfg(feature = "io")]
+mod rebakes;
 mod refusals;
 mod seams;
 mod settings;
 mod sharing;
+#[cfg(feature = "io")]
+mod site;
 mod sources;
 mod spacing;
 mod verification;

@@ -172,12 +172,13 @@ fn a_loaded_result_exports_to_the_same_files() {
 }
 
 #[test]
-fn a_footprint_is_read_without_the_rest() {
-    let cooked = Cooked { footprint: Some(Arc::default()), ..sampler() };
-    let bytes = cooked.to_bytes();
-    assert_eq!(Cooked::footprint_in(&bytes[..bytes.len() / 2]), Some(Footprint::default()));
+fn a_footprint_is_kept() {
+    let graph = crate::data::ContentKey::of_text("graph");
+    let footprint =
+        Footprint { graph, inputs: [("in".into(), graph)].into(), reads: Default::default() };
+    let cooked = Cooked { footprint: Some(Arc::new(footprint)), ..sampler() };
     assert_eq!(reloaded(&cooked).footprint, cooked.footprint);
-    assert_eq!(Cooked::footprint_in(&sampler().to_bytes()), None);
+    assert_eq!(reloaded(&sampler()).footprint, None);
 }
 
 #[test]

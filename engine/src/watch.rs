@@ -7,10 +7,13 @@ use std::time::SystemTime;
 /// It is `None` for a file that is not there.
 type Stamp = Option<(u64, SystemTime)>;
 
-#[derive(Clone, Default, PartialEq, Eq)]
+/// The length and time that some files had, such as [a world's](crate::world::Blueprint::files), to
+/// tell when to load them again. It differs from its own [`now`](Self::now) once any has changed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Watch(HashMap<PathBuf, Stamp>);
 
 impl Watch {
+    /// These files, as they are now. They need not exist.
     pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
         let mut watch = Self::default();
         watch.include(paths);
@@ -38,7 +41,7 @@ impl Watch {
         paths.into_iter().filter(has_changed).collect()
     }
 
-    /// Takes a file as it is now, so that the editor's own write is no change.
+    /// Takes a file as it is now, so that the host's own write is no change.
     pub fn restart(&mut self, path: &Path) {
         self.0.insert(path.to_owned(), stamp(path));
     }
