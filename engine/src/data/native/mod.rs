@@ -55,5 +55,10 @@ mod mark {
 pub(super) fn key(item: &Item) -> Digest {
     let mut hasher = Xxh3Default::new();
     Writer::new(&mut |bytes| hasher.update(bytes)).item(item);
+    // A part that is known to be too small cooks to a warning, which one that is not lacks.
+    let warnings = item.as_geometry().into_iter().flat_map(|geometry| geometry.warnings());
+    for warning in warnings.filter(|warning| warning.code() == "short-reach") {
+        hasher.update(warning.to_string().as_bytes());
+    }
     Digest(hasher.digest128())
 }
