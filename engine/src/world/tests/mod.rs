@@ -12,9 +12,11 @@ mod living;
 mod mutations;
 mod order;
 mod packed;
+mod parts;
 mod polling;
 #[cfg(feature = "io")]
 mod rebakes;
+mod reaches;
 mod refusals;
 mod seams;
 mod settings;
