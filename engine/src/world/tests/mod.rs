@@ -9,17 +9,23 @@ mod files;
 mod fingerprints;
 mod geometry;
 mod instances;
+#[cfg(feature = "io")]
+mod living;
 mod mutations;
 mod order;
 mod packed;
 mod parts;
 mod polling;
+#[cfg(feature = "io")]
+mod rebakes;
 mod reaches;
 mod refusals;
 mod seams;
 mod settings;
 mod sharing;
 mod shutdown;
+#[cfg(feature = "io")]
+mod site;
 mod sources;
 mod space;
 mod spacing;
