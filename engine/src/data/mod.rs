@@ -32,4 +32,4 @@ pub use geometry::Geometry;
 pub use id::Id;
 pub(crate) use instance_tree::{Extent, InstanceTree};
 pub use item::{Item, ItemKind, Value};
-pub(crate) use origin::{Extent, extent};
+pub(crate) use origin::{Corners, extent};

@@ -7,7 +7,7 @@ use pcg_kernels::{Exec, Fault, MORSEL, Result, ensure};
 use super::{Batch, Geometry, Item, ItemKind};
 
 /// The low and high corner of a box in the world.
-pub(crate) type Extent = [DVec3; 2];
+pub(crate) type Corners = [DVec3; 2];
 
 impl Geometry {
     /// Gives each point's place in the world, if it has a `P`.
@@ -156,9 +156,9 @@ impl Item {
 }
 
 /// The box around the items' points and instances, on each axis that has a finite coordinate.
-pub(crate) fn extent(exec: &Exec, items: &[Item]) -> Result<Option<Extent>> {
-    const NOTHING: Extent = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-    let union = |a: Extent, b: Extent| [a[0].min(b[0]), a[1].max(b[1])];
+pub(crate) fn extent(exec: &Exec, items: &[Item]) -> Result<Option<Corners>> {
+    const NOTHING: Corners = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+    let union = |a: Corners, b: Corners| [a[0].min(b[0]), a[1].max(b[1])];
     let mut whole = NOTHING;
     for geometry in items.iter().flat_map(Item::placed) {
         let Some(place) = geometry.places() else { continue };

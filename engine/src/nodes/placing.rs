@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use crate::data::Extent;
+use crate::data::Corners;
 
 /// How a node treats places. By default its result moves with its input, and no param is a place.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,7 +15,7 @@ pub(crate) struct Placing<'a> {
     /// An input that stays out of that frame.
     pub apart: Option<(&'static str, Apart)>,
     /// The box that it fills when it has no input.
-    pub extent: Option<Extent>,
+    pub extent: Option<Corners>,
     /// It stores in `P` a place that it works out on the tape.
     pub moves_points: bool,
     /// Its outputs keep the origins that they come with.

@@ -5,7 +5,7 @@ use pcg_kernels::geometry::Frame;
 use pcg_kernels::{Result, ensure};
 
 use super::placing;
-use crate::data::Extent;
+use crate::data::Corners;
 use crate::field::{NoiseKind, Term};
 use crate::plan::{Action, Task};
 use crate::{Param, Warning};
@@ -53,7 +53,7 @@ pub(super) fn admit(task: &Task, frame: &Frame) -> Result<()> {
 }
 
 /// Refuses a prototype that an f32 cannot hold.
-pub(super) fn admit_prototype(pin: &str, frame: &Frame, [low, high]: Extent) -> Result<()> {
+pub(super) fn admit_prototype(pin: &str, frame: &Frame, [low, high]: Corners) -> Result<()> {
     let nearest = DVec3::ZERO.max(low).min(high);
     ensure!(
         !nearest.is_finite() || !is_far(frame, nearest),

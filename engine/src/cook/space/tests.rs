@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::DVec3;
-use pcg_kernels::geometry::Frame;
+use pcg_kernels::geometry::{Frame, Type};
 use pcg_kernels::hash::{combine, unit};
 
 use crate::graph::CellSpace;
@@ -203,7 +203,7 @@ fn floats(cooked: &Cooked, only: Option<&str>) -> Vec<f64> {
     let mut floats = Vec::new();
     for set in cooked.outputs().flat_map(|it| it.1).flat_map(sets) {
         let is_wanted = |name| only.map_or(name != "uv", |only| name == only);
-        let columns = set.columns().iter().filter(|it| it.ty() == crate::Type::F32);
+        let columns = set.columns().iter().filter(|it| it.ty() == Type::F32);
         for column in columns.filter(|it| is_wanted(it.name())) {
             let numbers = (0..column.width()).map(|component| column.numbers(component));
             floats
