@@ -170,7 +170,7 @@ impl<'a> Bake<'a> {
             count_cell();
             Ok(None)
         };
-        stages::run(engine.threads(), &self.cancel, self.cells(&walk), make, Ok)?;
+        stages::run(engine, &self.cancel, self.cells(&walk), make, Ok)?;
         let (mut forecast, due) = found.into_inner();
         forecast.due = due.into_values().collect();
         if self.shard == Shard::WHOLE {
