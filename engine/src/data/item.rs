@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use pcg_kernels::Charge;
 
+use super::part::Indices;
 use super::{Batch, Digest, Geometry, InstanceTree, native};
 
 /// A value item's content.
@@ -46,6 +47,7 @@ struct Inner {
     charge: Charge,
     /// One for each batch, once it has been searched.
     trees: OnceLock<Box<[InstanceTree]>>,
+    indices: Indices,
 }
 
 impl Item {
@@ -62,6 +64,7 @@ impl Item {
             charge: Charge::default(),
             trees: OnceLock::new(),
             content_key: OnceLock::new(),
+            indices: Indices::default(),
         }))
     }
 
@@ -112,6 +115,10 @@ impl Item {
 
     pub(super) fn own_charge(&self) -> &Charge {
         &self.0.charge
+    }
+
+    pub(super) fn indices(&self) -> &Indices {
+        &self.0.indices
     }
 
     /// Fresh for each new item and kept when one is passed on. Caches key on it, never on data.

@@ -15,6 +15,7 @@ mod id;
 mod instance_tree;
 mod item;
 pub(crate) mod native;
+mod part;
 mod precise;
 mod size;
 

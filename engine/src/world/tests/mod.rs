@@ -8,15 +8,23 @@ mod files;
 mod fingerprints;
 mod geometry;
 mod instances;
+#[cfg(feature = "io")]
+mod living;
 mod mutations;
 mod order;
 mod packed;
+mod parts;
 mod polling;
+mod reaches;
+#[cfg(feature = "io")]
+mod rebakes;
 mod refusals;
 mod seams;
 mod settings;
 mod sharing;
 mod shutdown;
+#[cfg(feature = "io")]
+mod site;
 mod sources;
 mod spacing;
 mod verification;
