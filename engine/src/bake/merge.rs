@@ -51,7 +51,7 @@ pub fn merge_confirming(
         }
         Ok(None)
     };
-    stages::run(engine.threads(), &cancel, header.cells().enumerate(), check, Ok)?;
+    stages::run(engine, &cancel, header.cells().enumerate(), check, Ok)?;
     match missing.into_inner() {
         Missing { count: 0, .. } => {
             Removal::ask(folder.earlier(), &header, &consent).map_err(|it| it.in_file(root))?;
