@@ -99,7 +99,7 @@ fn the_landscape_is_seamless_keeps_its_bytes_and_shows_its_hand_edits() {
     assert_eq!(
         digests,
         [
-            "c7a38a82c736ce8c072684286800af58",
+            "183819f068829a3912942f6ffde56495",
             "296fd08fc1688bfb92ba21de076ecd96",
             "2eeef3fb810550ca434f09b3a1b41fc6"
         ]

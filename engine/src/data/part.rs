@@ -13,11 +13,14 @@ use pcg_scheduler::Workers;
 
 use super::{Batch, Geometry, Item, ItemKind};
 
+/// One for an item's geometry or for each of its batches, unless that has no positions.
+type Built = Arc<[Option<Index>]>;
+
 /// What has been worked out about an item in order to crop it.
 #[derive(Default)]
 pub(super) struct Indices {
-    /// For each way that it has been cropped, one for its geometry or for each batch.
-    built: Mutex<Vec<(Options, Arc<[Option<Index>]>)>>,
+    /// For each way that it has been cropped.
+    built: Mutex<Vec<(Options, Built)>>,
     ranges: Mutex<Vec<(String, Option<[f64; 2]>)>>,
 }
 
@@ -62,9 +65,7 @@ impl Item {
             ItemKind::Value(_) => return Ok(whole),
             ItemKind::Geometry(geometry) => {
                 let Some((kept, shapes)) = selections.next().flatten() else { return Ok(whole) };
-                let (part, warnings) =
-                    (Geometry::new(kept.part(exec, shapes)?), geometry.warnings());
-                ItemKind::Geometry(warnings.iter().cloned().fold(part, Geometry::with_warning))
+                ItemKind::Geometry(geometry.part(exec, shapes, &kept)?)
             }
             ItemKind::Instances(batches) => {
                 let part = |(batch, selection): (&Batch, Option<(Selection, _)>)| match selection {
@@ -130,8 +131,8 @@ impl Item {
         &self,
         exec: &Exec,
         options: Options,
-        geometries: &[Cow<planar::Geometry>],
-    ) -> Result<Arc<[Option<Index>]>> {
+        geometries: &[Cow<'_, planar::Geometry>],
+    ) -> Result<Built> {
         let mut built = self.indices().built.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, indices)) = built.iter().find(|(known, _)| *known == options) {
             return Ok(Arc::clone(indices));
@@ -142,6 +143,17 @@ impl Item {
         let indices: Arc<[_]> = geometries.iter().map(index).collect::<Result<_>>()?;
         built.push((options, Arc::clone(&indices)));
         Ok(indices)
+    }
+}
+
+impl Geometry {
+    fn part(&self, exec: &Exec, shapes: Shapes, kept: &Selection) -> Result<Self> {
+        let mut part = Self::new(kept.part(exec, shapes)?);
+        if let Some(precise) = self.precise_positions() {
+            let positions = kept.points().iter().map(|&point| precise[point as usize]);
+            part = part.with_precise_positions(positions.collect());
+        }
+        Ok(self.warnings().iter().cloned().fold(part, Self::with_warning))
     }
 }
 

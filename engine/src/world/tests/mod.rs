@@ -14,9 +14,9 @@ mod order;
 mod packed;
 mod parts;
 mod polling;
+mod reaches;
 #[cfg(feature = "io")]
 mod rebakes;
-mod reaches;
 mod refusals;
 mod seams;
 mod settings;

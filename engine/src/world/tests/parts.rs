@@ -29,7 +29,8 @@ impl Dice {
             let (start, size) = (self.within(40.0), [0.5, 4.0, 30.0][self.below(3) as usize]);
             let (len, kind, mut at) = ([3, 7, 70][self.below(3) as usize], self.below(4), start);
             let corner = |rank: usize| {
-                let way = DVec2::from_angle(rank as f64 / len as f64 * 6.28).as_vec2();
+                let way =
+                    DVec2::from_angle(rank as f64 / len as f64 * std::f64::consts::TAU).as_vec2();
                 at = match kind {
                     0 => start + way.extend(0.0).xzy() * (size + self.within(size / 2.0).x),
                     1 => (at / 4.0 + self.within(1.4)).round() * 4.0,
@@ -163,7 +164,10 @@ fn holes_go_with_their_outline_and_are_renumbered() {
 #[test]
 fn what_has_no_place_goes_everywhere_and_an_empty_part_keeps_its_attributes() {
     let far = vec![Vec3::splat(50.0), Vec3::splat(60.0)];
-    assert_eq!(positions(&part(&lines(&[far.clone()], &[Vec3::NAN]), FLAT, HERE)).len(), 1);
+    assert_eq!(
+        positions(&part(&lines(std::slice::from_ref(&far), &[Vec3::NAN]), FLAT, HERE)).len(),
+        1
+    );
     let empty = part(&lines(&[far], &[]).with_tags(["roads"]), FLAT, HERE);
     let planar = empty.as_geometry().unwrap().planar();
     assert!(planar.is_emptied() && planar.points().get("width").is_some());

@@ -237,43 +237,38 @@ fn each_cell_gets_the_edits_of_the_things_that_are_or_were_in_it() {
     assert!(found.len() == 1 && found[0].message().contains("row 9 "), "{found:?}");
 }
 
-// TEMP
 #[test]
-#[ignore]
-fn parts_temp_measure() {
-    use crate::world::CellContext;
-    let engine = engine(2);
-    let mut base = Vec::new();
-    for path in std::env::var("WORLDS").unwrap().split(' ') {
-        let world = Blueprint::load(path).unwrap();
-        let mut set = CellSet::new(&engine, &world);
-        set.cook([(0, [0, 0].into())]).unwrap();
-        let plan = set.of(&world.levels()[0]).values().next().unwrap();
-        let (mut keys, mut time) = (Vec::new(), std::time::Duration::ZERO);
-        for (level, half) in world.levels()[1..].iter().zip([4, 8, 8]) {
-            for it in 0..4 * half * half {
-                let coord: Coord = [it / (2 * half) - half, it % (2 * half) - half].into();
-                let sources = [plan];
-                let cell = CellContext::new(15, level, coord, None)
-                    .reading(world.above(level.index), &sources);
-                let began = std::time::Instant::now();
-                let parts: Vec<_> = level
-                    .options
-                    .binds
-                    .iter()
-                    .filter_map(|(a, b)| b.handed(a, &cell, &engine.inline()).unwrap())
-                    .flatten()
-                    .collect();
-                time += began.elapsed();
-                keys.push((level.index, parts.iter().map(Item::content_key).collect::<Vec<_>>()));
-            }
-        }
-        if base.is_empty() {
-            println!("{:?} {:?}", warnings(&world), world.warnings());
-            base = keys.clone();
-        }
-        let changed =
-            [1, 2, 3].map(|l| keys.iter().zip(&base).filter(|(a, b)| a != b && a.0 == l).count());
-        println!("{path}: {changed:?} {:?}", time / 576);
-    }
+#[cfg(feature = "io")]
+fn a_bake_hears_of_each_unmatched_edit_once() {
+    use crate::world::{Basis, CellCooker};
+    let row = |id: u8, place| ("remove", format!("id_{id:016x}"), [place; 2], f32::NAN);
+    let (world, cancel) = (edited(&[row(1, 5.0), row(2, f32::NAN)]), crate::Cancel::new());
+    let cooker = CellCooker::prepare(&engine(1), &world, Basis::new(&world, 0).into(), &cancel);
+    let cooker = cooker.unwrap().leaving_tallies();
+    let cells = [0, 1].map(|x| cooker.cook([x, 0].into(), &[], &cancel).unwrap());
+    let all = crate::warning::Warnings::distinct(cells.iter().flat_map(Cooked::warnings));
+    let found = Vec::from_iter(all.into_iter().filter_map(crate::Warning::verdict_of_bake));
+    let names = |row: &str| found.iter().filter(|it| it.message().contains(row)).count();
+    assert_eq!([found.len(), names("row 1 "), names("row 2 ")], [2, 1, 1], "{found:?}");
+}
+
+#[test]
+fn a_tile_needs_its_margin_and_the_probes_of_its_normals() {
+    let body = r#"{"formatVersion": 1, "seed": 1,
+        "nodes": [{"id": "press", "type": "pressGround", "params": {"width": 4, "shoulder": 1}}],
+        "connections": []}"#;
+    let graph = Graph::from_json(&format!(
+        r#"{{"formatVersion": 1, "seed": 1, "nodes": [
+            {{"id": "tile", "type": "terrainTile"}}, {{"id": "roads", "type": "dataInput"}},
+            {{"id": "ground", "type": "withNormals", "params": {{"normalStep": 0.5}}, "subgraph": {{"graph": {body},
+                "inputs": [{{"name": "in", "node": "press", "pin": "in"}}, {{"name": "roads", "node": "press", "pin": "source"}}],
+                "outputs": [{{"name": "out", "node": "press", "pin": "out"}}]}}}}],
+            "connections": [{{"from": ["tile", "out"], "to": ["ground", "in"]}}, {{"from": ["roads", "out"], "to": ["ground", "roads"]}}],
+            "outputs": [{{"id": "ground", "pin": "out", "name": "ground"}}]}}"#
+    ));
+    let level = Level::xz("tiles", graph.unwrap(), 16.0).generation_radius(9.0);
+    let level = level.bind("tile.boundsMin", Bind::min()).bind("tile.boundsMax", Bind::max());
+    let found = warnings(&blueprint([level.bind("roads.items", Bind::items([road()]).reach(6.0))]));
+    assert!(found.len() == 1 && found[0].starts_with(r#"node "ground/press""#), "{found:?}");
+    assert!(found[0].ends_with("from 6 to 6.5"), "{found:?}");
 }

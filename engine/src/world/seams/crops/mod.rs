@@ -1,11 +1,13 @@
 //! How far a level looks into each input that has a reach, and what its parts must remember.
 //!
 //! The rest of the analysis takes such an input for whole, which it is as good as if nothing is
-//! found here. `survey` carries a `trail` down each chain, and `search` bounds a node's width.
+//! found here. `survey` carries a `trail` down each chain, `search` bounds a node's width, and
+//! `wholes` finds what no reach is enough for.
 
 mod search;
 mod survey;
 mod trail;
+mod wholes;
 
 use std::sync::Arc;
 

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use pcg_kernels::geometry::Domain;
-
 use super::search::Search;
-use super::trail::{Trail, Values};
+use super::trail::{Trail, is};
 use super::{DO_UNBOUNDED, Reading, input_name};
 use crate::ceilings::deeper;
-use crate::graph::{Kind, Node, Wrapper};
-use crate::nodes::{Fusion, PointTopology, QUAD_SPAN, Reach, Sight};
+use crate::graph::{Node, Wrapper};
+use crate::nodes::{Reach, Sight};
 use crate::plan::{Action, Loop, Plan, Task, Wire};
 use crate::world::bind::Source;
 use crate::world::crop::Crop;
@@ -17,7 +15,7 @@ use crate::world::seams::flow::{Flow, Origin, Part};
 use crate::world::seams::margin::across_borders;
 use crate::world::seams::marks::{Mark, path_of};
 use crate::world::seams::walk::Walk;
-use crate::{Category, Item, Param};
+use crate::{Category, Item};
 
 /// Adds to a walk's findings, and to the `flows` on the outputs of its `plan`.
 pub(in crate::world::seams) fn survey(walk: &mut Walk, plan: &Plan, flows: &mut [Flow]) {
@@ -43,11 +41,11 @@ pub(in crate::world::seams) fn survey(walk: &mut Walk, plan: &Plan, flows: &mut 
     survey.judge(Trail::joined(trails));
 }
 
-struct Survey<'a, 'b> {
+pub(super) struct Survey<'a, 'b> {
     walk: &'b mut Walk<'a>,
     /// Each with its items, if those are known before anything is cooked.
     inputs: Vec<(Crop, &'a [Item])>,
-    readings: Vec<Reading>,
+    pub readings: Vec<Reading>,
 }
 
 impl Survey<'_, '_> {
@@ -123,7 +121,7 @@ impl Survey<'_, '_> {
                 own = own.having_read(seen);
             }
         }
-        follow_values(task, reach, &mut own);
+        own.pass(task, reach);
         self.bind(path, node, reach, &mut own);
         if let Some(mut table) = table {
             table.parts().for_each(|it| self.readings[it.input].options.is_edits = true);
@@ -219,58 +217,6 @@ impl Survey<'_, '_> {
         seen
     }
 
-    /// Looks for what numbers elements, measures along polylines, or takes them as wholes.
-    fn check_counts(
-        &mut self,
-        path: &str,
-        task: &Task,
-        reach: Reach,
-        own: &Trail,
-        consulted: Option<&Trail>,
-    ) {
-        let params = task.node.schemas().iter().zip(&task.node.values);
-        let fields = params.filter_map(|(schema, value)| Some((schema.name(), value.field()?)));
-        let counting = fields.clone().filter(|(_, field)| field.counts_elements()).map(|it| it.0);
-        for param in counting.chain(reach.numbering) {
-            let counted = consulted.filter(|_| reach.of_consulted.contains(&param)).unwrap_or(own);
-            for look in counted.parts() {
-                let cause = match (reach.parts.arcs == Some(param), look.has_moved) {
-                    (true, false) => {
-                        self.readings[look.input].options.keeps_arcs = true;
-                        continue;
-                    }
-                    (true, true) => {
-                        "measures along the polylines of input {}, which moved after they were cut"
-                            .into()
-                    }
-                    (false, _) => format!(
-                        "numbers the elements of input {{}} in its {param}, but has only those within the reach"
-                    ),
-                };
-                self.warn(path, look.input, &cause, DO_UNBOUNDED);
-            }
-        }
-        let takes_lines = match task.pointwise().map(|node| node.fusion()) {
-            Some(Fusion::Filter(topology)) => topology == PointTopology::Keep,
-            Some(Fusion::Map(Domain::Primitive | Domain::Vertex)) => {
-                fields.clone().any(|(_, field)| field.is_seeded())
-            }
-            _ => is(&task.node, Category::Surface) && matches!(reach.sight, Sight::Own),
-        };
-        for look in own.parts().filter(|_| takes_lines || reach.parts.takes_lines) {
-            let nodes = &mut self.readings[look.input].line_nodes;
-            nodes.extend(nodes.iter().all(|it| **it != *path).then(|| path.into()));
-        }
-    }
-
-    fn needs_all(&mut self, path: &str, trail: &mut Trail) {
-        for look in trail.looks.extract_if(.., |look| look.is_part).collect::<Vec<_>>() {
-            let cause = "depends on all of input {}, but has only what is within the reach";
-            self.warn(path, look.input, cause, DO_UNBOUNDED);
-        }
-        trail.spend(f64::INFINITY);
-    }
-
     fn repeat(
         &mut self,
         path: &str,
@@ -315,38 +261,8 @@ impl Survey<'_, '_> {
     }
 
     /// The `cause` has `{}` where the input's name goes.
-    fn warn(&mut self, path: &str, input: usize, cause: &str, fix: &str) {
+    pub fn warn(&mut self, path: &str, input: usize, cause: &str, fix: &str) {
         let name = format!("{:?}", input_name(&self.readings[input].address));
         self.walk.warn(path, &cause.replace("{}", &name), fix);
-    }
-}
-
-fn is(node: &Node, category: Category) -> bool {
-    matches!(&node.kind, Kind::Standard(it) if it.category == category)
-}
-
-/// Notes what a node does to what is known of its elements' attributes and faces.
-fn follow_values(task: &Task, reach: Reach, own: &mut Trail) {
-    let (node, fusion) = (&*task.node, task.pointwise().map(|node| node.fusion()));
-    let keeps = [Category::Attribute, Category::Filter, Category::PointOp, Category::Io];
-    let keeps = keeps.into_iter().any(|category| is(node, category));
-    match (reach.parts.quad_size, fusion) {
-        (Some(spacing), _) => {
-            (own.values, own.margin) = (Values::Tile(spacing), QUAD_SPAN * spacing)
-        }
-        (_, Some(Fusion::Source | Fusion::FilteredSource)) => own.margin = 0.0,
-        _ if reach.parts.edits.is_some() => own.values = Values::Unknown,
-        _ if !keeps || matches!(reach.sight, Sight::Whole(None)) => {
-            (own.values, own.margin) = (Values::Unknown, f64::INFINITY);
-        }
-        _ if is(node, Category::Filter) => {}
-        _ => {
-            let texts = node.values.iter().flat_map(|value| match value {
-                Param::Text(text) => std::slice::from_ref(text),
-                Param::Texts(texts) => texts,
-                _ => &[],
-            });
-            own.name(texts.map(String::as_str));
-        }
     }
 }

@@ -6,6 +6,10 @@ use pcg_kernels::geometry::{NORMAL, STANDARD_NAMES};
 use pcg_kernels::surfaces::QUAD_SIZE;
 
 use super::Need;
+use crate::graph::{Kind, Node};
+use crate::nodes::{Fusion, QUAD_SPAN, Reach, Sight};
+use crate::plan::Task;
+use crate::{Category, Param};
 
 #[derive(Clone, Debug)]
 pub(super) struct Trail {
@@ -85,7 +89,33 @@ impl Trail {
         self
     }
 
-    pub fn name<'a>(&mut self, texts: impl Iterator<Item = &'a str>) {
+    /// Notes what a node does to what is known of its elements' attributes and faces.
+    pub fn pass(&mut self, task: &Task, reach: Reach) {
+        let (node, fusion) = (&*task.node, task.pointwise().map(|node| node.fusion()));
+        let keeps = [Category::Attribute, Category::Filter, Category::PointOp, Category::Io];
+        let keeps = keeps.into_iter().any(|category| is(node, category));
+        match (reach.parts.quad_size, fusion) {
+            (Some(spacing), _) => {
+                (self.values, self.margin) = (Values::Tile(spacing), QUAD_SPAN * spacing)
+            }
+            (_, Some(Fusion::Source | Fusion::FilteredSource)) => self.margin = 0.0,
+            _ if reach.parts.edits.is_some() => self.values = Values::Unknown,
+            _ if !keeps || matches!(reach.sight, Sight::Whole(None)) => {
+                (self.values, self.margin) = (Values::Unknown, f64::INFINITY);
+            }
+            _ if is(node, Category::Filter) => {}
+            _ => {
+                let texts = node.values.iter().flat_map(|value| match value {
+                    Param::Text(text) => std::slice::from_ref(text),
+                    Param::Texts(texts) => texts,
+                    _ => &[],
+                });
+                self.name(texts.map(String::as_str));
+            }
+        }
+    }
+
+    fn name<'a>(&mut self, texts: impl Iterator<Item = &'a str>) {
         for text in texts.filter(|text| !text.is_empty()) {
             if !self.named.iter().any(|known| **known == *text) {
                 self.named.push(text.into());
@@ -133,4 +163,8 @@ impl Look {
         }
         need.distance = distance;
     }
+}
+
+pub(super) fn is(node: &Node, category: Category) -> bool {
+    matches!(&node.kind, Kind::Standard(it) if it.category == category)
 }
