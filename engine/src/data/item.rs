@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use pcg_kernels::Charge;
 
+use super::part::Indices;
 use super::{Batch, Digest, Geometry, native};
 
 /// A value item's content.
@@ -44,6 +45,7 @@ struct Inner {
     revision: u64,
     content_key: OnceLock<Digest>,
     charge: Charge,
+    indices: Indices,
 }
 
 impl Item {
@@ -59,6 +61,7 @@ impl Item {
             revision,
             content_key: OnceLock::new(),
             charge: Charge::default(),
+            indices: Indices::default(),
         }))
     }
 
@@ -101,6 +104,10 @@ impl Item {
 
     pub(super) fn own_charge(&self) -> &Charge {
         &self.0.charge
+    }
+
+    pub(super) fn indices(&self) -> &Indices {
+        &self.0.indices
     }
 
     /// Fresh for each new item and kept when one is passed on. Caches key on it, never on data.

@@ -14,6 +14,7 @@ mod geometry;
 mod id;
 mod item;
 pub(crate) mod native;
+mod part;
 mod precise;
 mod size;
 

@@ -7,14 +7,22 @@ mod files;
 mod fingerprints;
 mod geometry;
 mod instances;
+#[cfg(feature = "io")]
+mod living;
 mod mutations;
 mod order;
 mod packed;
+mod parts;
 mod polling;
+#[cfg(feature = "io")]
+mod rebakes;
+mod reaches;
 mod refusals;
 mod seams;
 mod settings;
 mod sharing;
+#[cfg(feature = "io")]
+mod site;
 mod sources;
 mod spacing;
 mod verification;
