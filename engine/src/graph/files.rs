@@ -9,18 +9,27 @@ use super::{Graph, Kind, Node};
 use crate::ceilings::deeper;
 use crate::file::FileSource;
 use crate::named_files::{GeometryReader, NamedFiles};
-use crate::{Digest, Param, ParamSchema};
+use crate::{Digest, Param, ParamSchema, Result};
 
 impl Node {
     /// The content of each image, mesh or table that it or its body reads, for a key. `None` if
     /// unreadable.
     pub fn file_digests(&self, files: &NamedFiles) -> Vec<Option<Digest>> {
+        self.file_digests_by(files, |path| files.geometry_key(path))
+    }
+
+    /// The same, given how to digest the mesh or table at a path.
+    pub(super) fn file_digests_by(
+        &self,
+        files: &NamedFiles,
+        geometry: impl Fn(&str) -> Result<Digest>,
+    ) -> Vec<Option<Digest>> {
         let mut digests = Vec::new();
         self.each_reader(&mut |node| {
             let Some(path) = node.path() else { return };
             if node.is_data_input() {
                 if !path.is_empty() && !node.holds_items() {
-                    digests.push(files.geometry_digest(path).ok());
+                    digests.push(geometry(path).ok());
                 }
                 return;
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Graph, Node};
-use crate::data::digest;
+use crate::data::{ContentKey, digest};
 use crate::{Digest, Error, Geometry, Item, Param, Result, Warning};
 
 impl Node {
@@ -97,13 +97,22 @@ impl Graph {
         })
     }
 
+    /// [`inputs_digest`](Self::inputs_digest) with the inputs' precise positions too.
+    pub(crate) fn inputs_key(&self) -> ContentKey {
+        let items = Vec::from_iter(self.bound_items().map(|(_, it)| ContentKey::of_items(it)));
+        let files = Vec::from_iter(self.nodes.iter().flat_map(|it| it.file_digests(&self.files)));
+        let files = files.iter().map(|it| it.map_or(String::new(), |it| it.to_string()));
+        ContentKey::of_text(&items.into_iter().map(String::from).chain(files).collect::<String>())
+    }
+
     /// Covers what its document does not: the items bound to it, and the content of the files it reads.
     pub(crate) fn inputs_digest(&self) -> Digest {
         let mut hasher = Xxh3Default::new();
         let mut add =
             |digest: Option<Digest>| hasher.update(&digest.map_or(0, |it| it.0).to_le_bytes());
         for node in &self.nodes {
-            node.file_digests(&self.files).into_iter().for_each(&mut add);
+            let of_geometry = |path: &str| self.files.geometry_digest(path);
+            node.file_digests_by(&self.files, of_geometry).into_iter().for_each(&mut add);
             for value in &node.values {
                 if let Param::Items(items) = value {
                     add(Some(digest([(&*node.id, &items[..])].into_iter())));

@@ -105,7 +105,12 @@ impl NamedFiles {
         Ok(item)
     }
 
-    /// The content of a mesh or a table, for a key.
+    /// All the content of a mesh or a table.
+    pub fn geometry_key(&self, path: &str) -> Result<Digest> {
+        Ok(self.geometries.entry(self.folder.join(path))?.item.content_key())
+    }
+
+    /// The same without its precise positions, as the keys of stored bakes have it.
     pub fn geometry_digest(&self, path: &str) -> Result<Digest> {
         Ok(self.geometries.entry(self.folder.join(path))?.digest())
     }

@@ -13,6 +13,9 @@ impl Blueprint {
     /// changes it. Names, notes, radii and windows are no part of it.
     pub(crate) fn fingerprints(&self) -> Result<Vec<Digest>> {
         let mut fingerprints: Vec<Digest> = Vec::new();
+        // Only cell space reads precise positions, but any level can hand them down.
+        let has_cell_space = self.levels().iter().any(|level| level.space() == Space::Cell);
+        let mut precise_inputs: Vec<String> = Vec::new();
         for level in self.levels() {
             // Bound, so that the values which binds replace do not count.
             let graph = self.sample_graph(level).map_err(|error| level.blame(error))?;
@@ -27,6 +30,12 @@ impl Blueprint {
                 if let Source::Items(items) = &bind.0 {
                     text += &String::from(ContentKey::of_items(items));
                 }
+            }
+            if has_cell_space {
+                let mut inputs = String::from(graph.inputs_key());
+                inputs.extend(level.sources().map(|source| precise_inputs[source].as_str()));
+                let key = precise_inputs.push_mut(ContentKey::of_text(&inputs).into());
+                text.extend((level.space() == Space::Cell).then_some(key.as_str()));
             }
             fingerprints.push(Digest(xxh3_128(text.as_bytes())));
         }
