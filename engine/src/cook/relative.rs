@@ -1,12 +1,12 @@
 //! A cook's outputs, measured from another origin.
 
-use glam::{DVec3, Mat4};
+use glam::DVec3;
 use pcg_kernels::Exec;
-use pcg_kernels::geometry::{Attributes, Type};
+use pcg_kernels::geometry::Frame;
 use pcg_scheduler::FloatMode;
 
 use super::Cooked;
-use crate::{Batch, Error, Geometry, Item, ItemKind, Result};
+use crate::{Error, Result};
 
 impl Cooked {
     /// The same outputs as offsets from another [origin](Self::origin), so that several cells can
@@ -16,10 +16,15 @@ impl Cooked {
         if !origin.is_finite() {
             return Err(Error::invalid(format!("the origin {origin} is not finite")));
         }
-        let (mut cooked, shift) = (Self { origin, ..self.clone() }, self.origin - origin);
+        let (mut cooked, frame) =
+            (Self { origin, ..self.clone() }, Frame { origin, ..Frame::WORLD });
         for (place, (_, items)) in cooked.outputs.iter_mut().enumerate() {
-            if shift != DVec3::ZERO && !self.assets.contains(place) {
-                *items = items.iter().map(|item| shifted(item, shift)).collect::<Result<_>>()?;
+            if origin != self.origin && !self.assets.contains(place) {
+                for item in items {
+                    *item = item.moved(&Exec::inline(), &frame)?;
+                }
+                // They are no longer what the cell's inputs cook to.
+                cooked.footprint = None;
             }
         }
         Ok(cooked)
@@ -30,44 +35,4 @@ impl Cooked {
         let place = self.outputs.iter().position(|(name, _)| name == output);
         if place.is_some_and(|it| self.assets.contains(it)) { DVec3::ZERO } else { self.origin }
     }
-}
-
-fn shifted(item: &Item, shift: DVec3) -> Result<Item> {
-    let kind = match item.kind() {
-        ItemKind::Geometry(geometry) => {
-            let mut planar = geometry.planar().clone();
-            shift_points(planar.points_mut(), shift)?;
-            ItemKind::Geometry(Geometry::new(planar))
-        }
-        ItemKind::Instances(batches) => {
-            let batches = batches.iter().map(|batch| shifted_batch(batch, shift));
-            ItemKind::Instances(batches.collect::<Result<_>>()?)
-        }
-        ItemKind::Value(_) => return Ok(item.clone()),
-    };
-    Ok(Item::new(kind, item.tags()))
-}
-
-fn shifted_batch(batch: &Batch, shift: DVec3) -> Result<Batch> {
-    let mut pose = batch.pose.clone();
-    shift_points(&mut pose, shift)?;
-    let transforms = batch.transforms();
-    let transforms = Exec::inline().collect(transforms.len(), |instance| {
-        let transform = transforms[instance];
-        let place = transform.w_axis.truncate().as_dvec3() + shift;
-        Mat4 { w_axis: place.as_vec3().extend(transform.w_axis.w), ..transform }
-    })?;
-    Ok(Batch { pose, transforms: transforms.cast::<u32>().into(), ..batch.clone() })
-}
-
-fn shift_points(points: &mut Attributes, shift: DVec3) -> Result<()> {
-    let len = points.len();
-    let position = points.get_mut("P").filter(|it| it.ty() == Type::F32 && it.width() >= 3);
-    let planes = position.into_iter().flat_map(|it| it.planes_mut());
-    for (plane, shift) in planes.zip(shift.to_array()).filter(|(_, shift)| *shift != 0.0) {
-        let words = plane.words();
-        let moved = |point| Type::F32.encode(Type::F32.decode(words.get(point)) + shift);
-        *plane = Exec::inline().collect(len, moved)?.into();
-    }
-    Ok(())
 }

@@ -111,9 +111,10 @@ fn checked(mesh: Geometry) -> Result<Geometry> {
 /// Eastings and northings put a site 100 km or more from the origin, and further than it is wide.
 /// A model in millimetres has numbers as large, but starts near the origin.
 fn map_coordinates(positions: impl Iterator<Item = Vec3>) -> Option<Warning> {
+    const FAR: f32 = 1e5;
     let (min, max) = bounds(positions);
     let distance = min.max(-max).max_element();
-    let is_far = distance.is_finite() && distance >= 1e5 && distance > (max - min).max_element();
+    let is_far = distance.is_finite() && distance >= FAR && distance > (max - min).max_element();
     is_far.then(|| {
         let step = distance.next_up() - distance;
         let message = format!(
@@ -121,5 +122,6 @@ fn map_coordinates(positions: impl Iterator<Item = Vec3>) -> Option<Warning> {
              they are read as they are, with Y up, and rounded to steps of {step}"
         );
         Warning::new("map-coordinates", message, "export it with Y up, about an origin on the site")
+            .about_rounding(min.y.max(-max.y) < FAR)
     })
 }

@@ -84,11 +84,12 @@ struct Sides {
 
 impl Sides {
     const SLACK: f64 = 4.0 * f32::EPSILON as f64;
+    /// As a share of the cell, about the most that cell space moves a border to put it on its grid.
+    const GRID_STEP: f64 = 1.0 / 16384.0;
 
     fn of(bounds: [DVec3; 2], origin: DVec3) -> Self {
-        // In cell space, positions are no finer on the low side than on the high one.
         let size = if origin == DVec3::ZERO { 0.0 } else { bounds[1].x - bounds[0].x };
-        let least_slack = DVec3::splat((size * Self::SLACK).max(1e-5));
+        let least_slack = DVec3::splat((size * Self::GRID_STEP).max(1e-5));
         Self { bounds: bounds.map(|corner| corner - origin), least_slack }
     }
 

@@ -13,7 +13,7 @@ const OFFSETS: [Vec3; 3] =
     [Vec3::new(0.001, 0.3, 0.0), Vec3::new(0.002, 0.0, 0.125), Vec3::new(7.5, 1.0, 0.0)];
 
 fn far(item: impl Into<Item>) -> Cooked {
-    Cooked { origin: ORIGIN, ..Cooked::of(vec![("out".into(), vec![item.into()])]) }
+    Cooked { origin: ORIGIN, ..Cooked::of(vec![("out".into(), vec![item.into().at(ORIGIN)])]) }
 }
 
 fn triangle() -> Geometry {

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use pcg_kernels::geometry::Frame;
 
 use super::rows::shown;
 use super::sample::Sample;
 use super::{Mismatch, Outcome};
-use crate::world::{CellMode, CellSet, Coord, Level, Space};
+use crate::world::{CellMode, CellSet, Coord, Level};
 use crate::{Cooked, Geometry, Item, Result};
 
 /// The part of a coarse cell's border that one fine cell touches.
@@ -72,14 +73,8 @@ fn stretches(level: &Level, outer: &Level, cell: Coord) -> [Stretch; 4] {
 impl Stretch {
     /// The points of an output's meshes that lie on it.
     fn rows(&self, cell: &Cooked, level: &Level, output: &str) -> BTreeSet<Row> {
-        // Its ends are rounded as a position there would be.
-        let [min, max] = match level.space() {
-            Space::World => self.ends.map(|end| end.as_vec2().as_dvec2()),
-            Space::Cell => {
-                let slack = level.cell_size() * f64::from(4.0 * f32::EPSILON);
-                [self.ends[0] - slack, self.ends[1] + slack]
-            }
-        };
+        let grid = level.grid_frame().unwrap_or(Frame::WORLD);
+        let [min, max] = self.ends.map(|end| end.map(|coordinate| grid.rounded(0, coordinate)));
         let bits = |vector: Vec3| (vector + 0.0).to_array().map(f32::to_bits);
         let on_mesh = |mesh: &Geometry| {
             let mut normals = mesh.points().iter::<Vec3>("normal").into_iter().flatten();

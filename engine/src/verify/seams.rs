@@ -139,8 +139,7 @@ impl<'a> SeamCheck<'a> {
         if anchorings.contains(&Anchoring::World) {
             cooked = self.as_one(level, block)?;
         }
-        let parts = self.cooked(level, block).into_iter().map(|it| it.relative_to(cooked.origin()));
-        let (parts, outputs) = (parts.collect::<Result<Vec<_>>>()?, anchorings.iter().enumerate());
+        let (parts, outputs) = (self.cooked(level, block), anchorings.iter().enumerate());
         for (output, _) in outputs.filter(|(_, anchoring)| **anchoring != Anchoring::World) {
             let parts: Vec<_> = parts.iter().map(|part| &part.outputs[output].1[..]).collect();
             cooked.outputs[output].1 = joined(self.cells.engine, &parts)?;

@@ -12,6 +12,8 @@ use rustc_hash::FxBuildHasher;
 
 use crate::{Error, ErrorKind, Result};
 
+const ROUNDING: &str = "rounding";
+
 /// Something that cooked, but is probably not what was meant. `docs/warnings.md` lists the codes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning(Arc<Details>);
@@ -54,6 +56,16 @@ impl Warning {
     /// Tells it from others of its code on the same node, by a column's or an attribute's name.
     pub(crate) fn about(self, subject: &str) -> Self {
         self.edited(|it| it.source.subject = Some(subject.to_owned()))
+    }
+
+    /// Says that it is only about how f32 rounds a far place, which cell space does not do.
+    #[cfg(feature = "io")]
+    pub(crate) fn about_rounding(self, is_so: bool) -> Self {
+        if is_so { self.about(ROUNDING) } else { self }
+    }
+
+    pub(crate) fn is_about_rounding(&self) -> bool {
+        self.code() == "map-coordinates" && self.0.source.subject.as_deref() == Some(ROUNDING)
     }
 
     /// Puts where it happened in front of the message.

@@ -63,7 +63,11 @@ impl Kernel for DataInput {
             false => self.items.clone(),
         };
         let geometries = items.iter().filter_map(Item::as_geometry);
-        geometries.flat_map(Geometry::warnings).for_each(|warning| cx.warn(warning.clone()));
+        let holds = |it: &&crate::Warning| cx.exec.frame.is_none() || !it.is_about_rounding();
+        geometries
+            .flat_map(Geometry::warnings)
+            .filter(holds)
+            .for_each(|warning| cx.warn(warning.clone()));
         // In cell space, each node that reads them moves them to its own frame.
         match cx.exec.frame {
             Some(_) => Ok(vec![items]),

@@ -3,6 +3,8 @@
 mod coarse;
 mod detail;
 mod edits;
+#[cfg(feature = "io")]
+mod far;
 mod files;
 #[cfg(feature = "io")]
 mod fingerprints;
@@ -15,9 +17,9 @@ mod order;
 mod packed;
 mod parts;
 mod polling;
+mod reaches;
 #[cfg(feature = "io")]
 mod rebakes;
-mod reaches;
 mod refusals;
 mod seams;
 mod settings;

@@ -71,10 +71,13 @@ pub(super) fn warning(
         Some(y) if y.is_latitude(x, z) => {
             "y is read as a height, but x and y look like map coordinates in degrees".to_owned()
         }
-        _ if x.nearest() >= FAR && z.nearest() >= FAR => format!(
-            "x and z look like map coordinates, and positions as far out as {} lose their fine detail",
-            x.farthest().max(z.farthest())
-        ),
+        _ if x.nearest() >= FAR && z.nearest() >= FAR => {
+            let message = format!(
+                "x and z look like map coordinates, and positions as far out as {} lose their fine detail",
+                x.farthest().max(z.farthest())
+            );
+            return Some(Warning::new("map-coordinates", message, FIX).about_rounding(true));
+        }
         _ if is_geographic => format!("the map coordinates in {GEOPARQUET} are not read"),
         Some(y) if y.len() >= z.len() => format!(
             "y is read as a height, and the map coordinates in {} are not read",
