@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use pcg_kernels::Charge;
 
 use super::part::Indices;
-use super::{Batch, Digest, Geometry, native};
+use super::{Batch, Digest, Geometry, InstanceTree, native};
 
 /// A value item's content.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +46,8 @@ struct Inner {
     content_key: OnceLock<Digest>,
     charge: Charge,
     indices: Indices,
+    /// One for each batch, once it has been searched.
+    trees: OnceLock<Box<[InstanceTree]>>,
 }
 
 impl Item {
@@ -59,9 +61,10 @@ impl Item {
             kind,
             tags: tags.collect(),
             revision,
-            content_key: OnceLock::new(),
             charge: Charge::default(),
             indices: Indices::default(),
+            trees: OnceLock::new(),
+            content_key: OnceLock::new(),
         }))
     }
 
@@ -100,6 +103,14 @@ impl Item {
     /// Covers all about it that can change what is cooked from it.
     pub(crate) fn content_key(&self) -> Digest {
         *self.0.content_key.get_or_init(|| native::key(self))
+    }
+
+    /// Its batches, if it holds instances, each with the tree that finds them.
+    pub(crate) fn searchable(&self) -> impl Iterator<Item = (&Batch, &InstanceTree)> {
+        let batches = self.as_instances().unwrap_or_default();
+        batches
+            .iter()
+            .zip(self.0.trees.get_or_init(|| batches.iter().map(InstanceTree::new).collect()))
     }
 
     pub(super) fn own_charge(&self) -> &Charge {

@@ -81,6 +81,14 @@ impl Batch {
 }
 
 impl Item {
+    /// Its geometry, or a cloud for each batch.
+    pub(super) fn placed(&self) -> Vec<Geometry> {
+        let cloud =
+            |it: &Batch| Geometry::new(planar::Geometry::cloud(it.pose.clone())).at(it.origin);
+        let clouds = self.as_instances().into_iter().flatten().map(cloud);
+        self.as_geometry().cloned().into_iter().chain(clouds).collect()
+    }
+
     /// Whether all its positions are offsets from `origin`, and no more is known of them.
     pub(crate) fn is_at(&self, origin: DVec3) -> bool {
         match self.kind() {
@@ -151,11 +159,8 @@ impl Item {
 pub(crate) fn extent(exec: &Exec, items: &[Item]) -> Result<Option<Extent>> {
     const NOTHING: Extent = [DVec3::INFINITY, DVec3::NEG_INFINITY];
     let union = |a: Extent, b: Extent| [a[0].min(b[0]), a[1].max(b[1])];
-    let batches = items.iter().filter_map(Item::as_instances).flatten();
-    let poses =
-        batches.map(|it| Geometry::new(planar::Geometry::cloud(it.pose.clone())).at(it.origin));
     let mut whole = NOTHING;
-    for geometry in items.iter().filter_map(Item::as_geometry).cloned().chain(poses) {
+    for geometry in items.iter().flat_map(Item::placed) {
         let Some(place) = geometry.places() else { continue };
         let own = |at: DVec3| NOTHING.map(|none| DVec3::select(at.is_finite_mask(), at, none));
         let parts = exec.workers.morsels(geometry.points().len(), MORSEL, |points| {

@@ -18,3 +18,11 @@ pub(crate) struct CellSpace {
     /// The ids of the nodes that a bind tells where the cell is, in order.
     pub placed: Arc<[SmolStr]>,
 }
+
+impl CellSpace {
+    /// That of a cook that has no cell, and finds its origin from its data.
+    pub fn unbounded() -> Self {
+        let shared = Frame { axes: [true; 3], ..Frame::WORLD };
+        Self { cell: shared, shared, origin: None, placed: Arc::default() }
+    }
+}

@@ -21,7 +21,7 @@ impl World {
     /// cell is not tried again until it changes. Whatever [`poll`](Self::poll) had started is cancelled.
     pub fn update(&mut self, view: &View) -> Result<Update> {
         let _mode = FloatMode::standard();
-        let began = self.begin(view)?;
+        let (began, _entry) = (self.begin(view)?, self.engine.enter()?);
         for work in &mut self.work {
             work.cancel_jobs();
             if !view.keeps_going {
@@ -29,17 +29,21 @@ impl World {
                 work.has_failed_to_prepare = false;
             }
         }
-        let mut progress =
-            Update { settled: true, pending: self.want(view, false), ..Update::default() };
-        for index in 0..self.work.len() {
-            if let Err(error) = self.update_level(index, view, began, &mut progress) {
-                if error.kind() == ErrorKind::Limit {
-                    self.finish(view, began, progress);
+        let mut progress = Update { settled: true, ..Update::default() };
+        loop {
+            progress.pending = self.want(view, false);
+            for index in 0..self.work.len() {
+                if let Err(error) = self.update_level(index, view, began, &mut progress) {
+                    if error.kind() == ErrorKind::Limit || self.budget.is_some() {
+                        self.finish(view, began, progress);
+                    }
+                    return Err(error);
                 }
-                return Err(error);
+            }
+            if !(progress.settled && self.has_room_for_more(view)) {
+                return Ok(self.finish(view, began, progress));
             }
         }
-        Ok(self.finish(view, began, progress))
     }
 
     fn update_level(

@@ -49,6 +49,7 @@ impl CellCooker {
         basis: Arc<Basis>,
         cancel: &Cancel,
     ) -> Result<Self> {
+        let _entry = engine.enter()?;
         let (level, graph, _mode) = (&basis.level, basis.graph()?, FloatMode::standard());
         let mut varying_nodes = Vec::new();
         for (address, _) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
@@ -97,7 +98,7 @@ impl CellCooker {
     /// The same cooker, but each cell stays on the thread that asks for it.
     #[cfg(feature = "io")]
     pub fn on_calling_threads(mut self) -> Self {
-        self.engine.pool = pcg_scheduler::Pool::new(std::num::NonZeroUsize::MIN).into();
+        self.engine.pool = self.engine.pool.on_calling_threads().into();
         self
     }
 
@@ -112,6 +113,7 @@ impl CellCooker {
     }
 
     pub(super) fn cook_in(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
+        let _entry = self.engine.enter()?;
         cell.contain(|| self.bind_and_run(cell, cancel))
     }
 

@@ -17,7 +17,7 @@ impl LevelBuilder {
         let span = self.cell_size + 2.0 * self.halo.unwrap_or(0.0);
         let axes = match (self.space, self.mode) {
             (Space::World, _) => return Ok(None),
-            (_, CellMode::Unbounded) => return Ok(Some(Frame { axes: [true; 3], ..Frame::WORLD })),
+            (_, CellMode::Unbounded) => return Ok(Some(CellSpace::unbounded().shared)),
             (_, CellMode::Path) => {
                 return Err(refusal(
                     "a path level's cells have no corner to measure from, so it cannot be in cell \
@@ -35,6 +35,13 @@ impl LevelBuilder {
         let coarse = earlier.iter().find(|level| Some(level.name()) == self.replaces.as_deref());
         let least = coarse.and_then(|level| level.shared_frame).map_or(0.0, |it| it.step);
         Ok(Some(Frame { axes, step: Frame::step_for(span).max(least), ..Frame::WORLD }))
+    }
+}
+
+impl Level {
+    /// A frame that snaps to its grid, if it is in cell space.
+    pub(super) fn grid_frame(&self) -> Option<Frame> {
+        self.shared_frame.map(|shared| Frame { snaps: true, ..shared })
     }
 }
 

@@ -219,7 +219,7 @@ impl Index {
             if !is_near || !edge.touches(window) || ends.iter().all(|&end| window.contains(end)) {
                 return false;
             }
-            let weld = WELD * ends[0].abs().max(ends[1].abs()).max_element();
+            let weld = WELD * plan.magnitude(ends);
             let bounds = edge.bounds().grown(weld);
             let near =
                 |it: &Sweep| it.may_touch(&bounds) && edge.may_touch(&it.bounds().grown(weld));

@@ -1,11 +1,11 @@
 //! The rows of a table of edits, and what they come to for each id.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::cell::Cell;
 use crate::geometry::ids::{self, ID, Ids};
-use crate::geometry::{Attributes, Column, Frame, Shape};
+use crate::geometry::{Attributes, Column, Frame, Shape, Vectors};
 use crate::{Exec, Fault, MORSEL, Result, choices, ensure, refuse};
 
 /// The column that says what a row does.
@@ -86,6 +86,18 @@ pub struct Edits<'a> {
 impl<'a> Edits<'a> {
     /// Reads a row from each point. A refusal names the row.
     pub fn new(exec: &Exec, table: &'a Attributes) -> Result<Self> {
+        let frame = exec.frame.unwrap_or(&Frame::WORLD);
+        let positions = table.position().map_or(Vectors::constant(DVec3::ZERO), Column::vectors);
+        let keys = |row| [0, 2].map(|axis| frame.key(axis, positions.get(row)[axis] + 0.0));
+        Self::with_places(exec, table, keys)
+    }
+
+    /// The same, given the [`Frame::key`]s of each row's x and z.
+    pub(crate) fn with_places(
+        exec: &Exec,
+        table: &'a Attributes,
+        keys: impl Fn(usize) -> [u32; 2],
+    ) -> Result<Self> {
         let mut edits = Self {
             table,
             rows: Vec::new(),
@@ -111,7 +123,7 @@ impl<'a> Edits<'a> {
                 let named = ids.map_or(Ok(None), |ids| id(ids, row))?;
                 let id = match named {
                     Some(id) => id,
-                    None if op == Op::Add => added_id(exec, position, &mut added),
+                    None if op == Op::Add => added_id(keys(row), &mut added),
                     None => refuse!("it has no id, and only an add can do without"),
                 };
                 let read = Row {
@@ -226,9 +238,8 @@ fn id(column: &Column, row: usize) -> Result<Option<u64>> {
 
 /// The id of an addition that has none. Only its x and z count, so that changing its other cells
 /// re-rolls nothing, and how many additions there have `been` at that very place.
-fn added_id(exec: &Exec, position: Vec3, been: &mut FxHashMap<u64, u64>) -> u64 {
-    let frame = exec.frame.unwrap_or(&Frame::WORLD);
-    let [x, z] = [0, 2].map(|axis| u64::from(frame.key(axis, f64::from(position[axis]) + 0.0)));
+fn added_id(keys: [u32; 2], been: &mut FxHashMap<u64, u64>) -> u64 {
+    let [x, z] = keys.map(u64::from);
     let count = been.entry(x << 32 | z).or_default();
     *count += 1;
     ids::derive(x << 32 | z, *count)

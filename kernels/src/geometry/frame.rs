@@ -90,6 +90,16 @@ impl Frame {
         (world * (1.0 / self.step) + 0.5).floor()
     }
 
+    /// A coordinate of the world on the grid or, where there is none to snap to, as an f32.
+    #[inline]
+    pub fn rounded(&self, axis: usize, world: f64) -> f64 {
+        if self.snaps && self.axes[axis] {
+            self.steps(world) * self.step
+        } else {
+            (world as f32).into()
+        }
+    }
+
     /// What `P` holds for a coordinate of the world.
     #[inline]
     pub fn offset(&self, axis: usize, world: f64) -> f32 {

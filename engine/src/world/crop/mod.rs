@@ -33,6 +33,8 @@ impl Crop {
         let Some(reading) = level.reading(address) else { return Ok(item.clone()) };
         let (options, bounds) =
             (self.options(level, address), Aabb { min: cell.min(), max: cell.max() });
+        let grid = level.grid_frame();
+        let exec = &Exec { frame: grid.as_ref(), ..*exec };
         let part = item.part(exec, options, bounds, self.reach)?;
 
         // What only the data can show is told by the cells that it harms. It is then in their keys.

@@ -195,14 +195,25 @@ fn searches_in_a_far_plan_agree_across_cells() {
         (0..9).map(|it| [FAR - 200.0 + 50.3 * f64::from(it), 0.0, FAR + 3.1 * f64::from(it % 3)]);
     let road = Geometry::precise_builder(bends).polylines([Vec::from_iter(0..9)]).build().unwrap();
     let plan = chain(&[("given:dataInput", ""), ("curve:pathSmooth", "")]);
-    let plan =
-        Level::unbounded("plan", plan).space(Space::Cell).bind("given.items", Bind::items([road]));
+    let plan = Level::unbounded("plan", plan)
+        .space(Space::Cell)
+        .bind("given.items", Bind::items([road.clone()]));
     let search = ("road:sampleNearestPath", r#""arcAttr": "arc", "positionAttr": "P""#);
     let mut cells = in_cells(haloed(&[SCATTER, OWN, search], 0.0));
     cells.graph.add_node("roads", "dataInput").unwrap();
     cells.graph.connect(("roads", "out"), ("road", "source")).unwrap();
-    let world = blueprint([plan, cells.bind("roads.items", Bind::parent("points"))]);
+    let world =
+        blueprint([plan.clone(), cells.clone().bind("roads.items", Bind::parent("points"))]);
     assert_seamless(&world, DVec3::new(FAR, 0.0, FAR));
+
+    let cells = cells.set("road.maxDistance", 9.0);
+    for source in [Bind::parent("points"), Bind::items([road])] {
+        let [whole, part] = [source.clone(), source.reach(9.0)].map(|bind| {
+            let world = blueprint([plan.clone(), cells.clone().bind("roads.items", bind)]);
+            cook(&engine(1), &world, [375_002, 375_000])
+        });
+        assert!(rows(&whole) == rows(&part) && places(&part).iter().any(|it| it.z < FAR + 7.0));
+    }
 }
 
 #[test]
