@@ -45,9 +45,9 @@ struct Inner {
     revision: u64,
     content_key: OnceLock<Digest>,
     charge: Charge,
+    indices: Indices,
     /// One for each batch, once it has been searched.
     trees: OnceLock<Box<[InstanceTree]>>,
-    indices: Indices,
 }
 
 impl Item {
@@ -62,9 +62,9 @@ impl Item {
             tags: tags.collect(),
             revision,
             charge: Charge::default(),
+            indices: Indices::default(),
             trees: OnceLock::new(),
             content_key: OnceLock::new(),
-            indices: Indices::default(),
         }))
     }
 

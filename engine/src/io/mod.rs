@@ -28,6 +28,8 @@ mod part_arrays;
 mod pose;
 mod surface;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod usda;
 

@@ -178,6 +178,8 @@ fn joined(engine: &Engine, cells: &[&[Item]]) -> Result<Vec<Item>> {
             items.push(only.clone());
             continue;
         }
+        let has_origin = group.iter().filter_map(Item::origin).any(|it| it != glam::DVec3::ZERO);
+        graph.space = has_origin.then(|| crate::graph::CellSpace::unbounded().into());
         graph.set("cells.items", &group[..])?;
         let merged = engine.cook(&graph)?.geometry("joined")?.clone();
         items.push(Item::from(merged).with_tags(group[0].tags()));

@@ -45,6 +45,7 @@ mod blueprint;
 mod budget;
 mod builder;
 mod cell_set;
+mod coarse;
 mod context;
 mod cooker;
 mod coord;
@@ -71,6 +72,7 @@ mod settings;
 mod shortfalls;
 mod slips;
 mod sources;
+mod space;
 mod staleness;
 mod store;
 #[cfg(test)]

@@ -1,8 +1,11 @@
 //! Small worlds for the tests to share.
 
 mod budget;
+mod coarse;
 mod detail;
 mod edits;
+#[cfg(feature = "io")]
+mod far;
 mod files;
 #[cfg(feature = "io")]
 mod fingerprints;
@@ -26,6 +29,7 @@ mod shutdown;
 #[cfg(feature = "io")]
 mod site;
 mod sources;
+mod space;
 mod spacing;
 mod verification;
 mod viewers;
