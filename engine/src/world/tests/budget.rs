@@ -146,3 +146,35 @@ fn an_edit_lets_cells_that_did_not_fit_be_tried_again() {
         assert_eq!(world.cells("tiles").unwrap().len() == wanted, is_whole);
     }
 }
+
+#[test]
+fn only_an_input_that_a_cell_can_see_gives_it_another_try() {
+    let points = |count: u32| {
+        let params = format!(r#""count": {count}, "boundsMin": [1, 0, 1], "boundsMax": [9, 0, 9]"#);
+        let cooked = engine(1).cook(&chain(&[("dots:pointScatterInBounds", &params)])).unwrap();
+        cooked.output("points").unwrap().to_vec()
+    };
+    let level = Level::xz("tiles", chain(&[("given:dataInput", "")]), 10.0).generation_radius(20.0);
+    let mut world = world([level.bind("given.items", Bind::items(points(9000)).reach(0.0))]);
+    world.set_budget(Some(100_000));
+    let view = at(-3.0, -4.0);
+    let pending = world.update(&view).unwrap().pending;
+    for (count, cooked, left) in [(9000, 0, pending), (3, pending, 0)] {
+        world.set_input("tiles", "given", points(count)).unwrap();
+        let update = world.update(&view).unwrap();
+        assert_eq!((update.cooked, update.pending, pending > 1), (cooked, left, true));
+    }
+}
+
+#[test]
+fn releasing_cells_makes_room_for_the_rest() {
+    let mut free = world([even()]);
+    let wanted = free.update(&at(0.0, 0.0)).unwrap().cooked;
+    let mut world = world([even()]);
+    world.set_budget(Some(free.size_in_bytes() / 2));
+    while world.update(&at(0.0, 0.0)).unwrap().cooked > 0 {
+        let cells = Vec::from_iter(world.cells("tiles").unwrap());
+        cells.iter().for_each(|(cell, _)| world.release(cell.entity()).unwrap());
+    }
+    assert_eq!((world.total_cooked(), world.total_evicted()), (wanted as u64, 0));
+}
