@@ -36,7 +36,8 @@ impl Sampler {
         let margin = f64::from(u8::from(has_slopes));
         let ends = [(0, [min.x, max.x]), (1, [min.z, max.z])].map(|(axis, ends)| {
             let [a, b] = ends.map(|end| {
-                let fraction = (end - self.start[axis]) / (self.end[axis] - self.start[axis]);
+                let fraction = (end - self.zero[axis] - self.start[axis])
+                    / (self.end[axis] - self.start[axis]);
                 fraction * self.span(axis) - self.inset()
             });
             let (first, last) = ((a.min(b) - margin).floor(), (a.max(b) + margin).floor() + 1.0);
