@@ -121,6 +121,6 @@ pub mod hash {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
-#[doc = include_str!("../../docs/worlds.md")]
+#[doc = include_str!("../../docs/living-worlds.md")]
 #[cfg_attr(feature = "io", doc = include_str!("../../docs/files.md"))]
 struct Manual;

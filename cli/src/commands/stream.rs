@@ -36,6 +36,9 @@ pub struct Stream {
     /// Wait for each frame's cells and go straight on, to measure how fast cells can come.
     #[arg(long)]
     blocking: bool,
+    /// Load cells from a bake in the pcg format, and cook only those that it lacks or has out of date.
+    #[arg(long, value_name = "DIR")]
+    bake: Option<PathBuf>,
     #[command(flatten)]
     edits: GraphFlags,
     #[command(flatten)]
@@ -58,6 +61,7 @@ impl Stream {
         let blueprint = self.edits.load_world(&self.world, &engine)?;
         let route = self.route(&blueprint)?;
         let mut world = World::new(&engine, blueprint);
+        self.bake.iter().try_for_each(|folder| world.stream_from(folder))?;
         let flight = self.fly(&mut world, &route)?;
         let live = world
             .blueprint()
@@ -74,6 +78,7 @@ impl Stream {
                 "blocking": self.blocking,
                 "updates": flight.latencies.len(),
                 "cooked": world.total_cooked(),
+                "loaded": world.total_loaded(),
                 "evicted": world.total_evicted(),
                 "pending": flight.pending,
                 "mostLive": flight.most_live,
@@ -105,6 +110,9 @@ impl Stream {
             ],
             ["latency".to_owned(), format!("median {median} ms  p99 {p99} ms  max {most} ms")],
         ];
+        if self.bake.is_some() {
+            rows.insert(1, ["loaded".to_owned(), count(world.total_loaded() as usize, "cell")]);
+        }
         if flight.pending > 0 {
             let cause = "never cooked; raise maxCellsPerLevel, or the window of the level above";
             rows.push(["pending".to_owned(), format!("{} {cause}", count(flight.pending, "cell"))]);

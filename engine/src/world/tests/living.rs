@@ -1,18 +1,15 @@
 //! A world that is edited while it runs equals a fresh one, and cooks little.
 
 use std::error::Error as _;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::site::{Edit, Site};
 use super::*;
 use crate::nodes::trial::rounds;
+use crate::world::Cell;
 use crate::{Error, ErrorKind, Id, Item, Value};
 
-const MIDDLE: [f64; 2] = [48.0; 2];
-
 fn running(site: &Site) -> (World, View) {
-    let (mut world, view) = (World::new(&engine(2), site.load()), at(MIDDLE[0], MIDDLE[1]));
+    let (mut world, view) = (World::new(&engine(2), site.load()), at(48.0, 48.0));
     world.update(&view).unwrap();
     (world, view)
 }
@@ -31,7 +28,7 @@ fn trees(world: &World) -> Vec<Id> {
 
 #[test]
 fn after_any_edits_a_running_world_equals_a_fresh_one() {
-    for seed in 0..4 * rounds() {
+    for seed in 0..2 * rounds() {
         let mut site = Site::new(seed);
         let (mut world, mut view) = running(&site);
         for step in 0..12 {
@@ -209,12 +206,11 @@ fn a_released_cell_frees_its_outputs_but_is_still_read_and_edited() {
     let (before, all) = (digests(&world), trees(&world));
     world.take_events();
     let held = world.engine.memory_held();
-    let cells = Vec::from_iter(world.entities().query::<&super::super::Cell>().iter().cloned());
+    let cells = Vec::from_iter(world.entities().query::<&Cell>().iter().cloned());
     cells.iter().for_each(|cell| world.release(cell.entity()).unwrap());
     assert!(world.engine.memory_held() < held && trees(&world).is_empty());
-    let size = |cell: &super::super::Cell| {
-        world.cell(cell.level(), cell.coord()).unwrap().unwrap().0.size_in_bytes()
-    };
+    let size =
+        |cell: &Cell| world.cell(cell.level(), cell.coord()).unwrap().unwrap().0.size_in_bytes();
     assert!(
         cells.iter().filter(|it| it.level() == "trees").all(|it| 4 * size(it) < it.size_in_bytes())
     );

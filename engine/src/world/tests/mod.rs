@@ -35,6 +35,8 @@ mod verification;
 mod viewers;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use super::{Bind, Blueprint, Coord, Event, Level, LevelBuilder, Update, View, World};
@@ -68,6 +70,12 @@ fn dots() -> Graph {
 /// A level of squares whose every cell has other points.
 fn tiles(name: &str, size: f64, radius: f64) -> LevelBuilder {
     Level::xz(name, dots(), size).generation_radius(radius).bind("dots.seed", Bind::cell_seed(1))
+}
+
+/// A seed that the test changes behind the world's back, for cells that it then invalidates.
+fn fickle() -> (Arc<AtomicU32>, Bind) {
+    let seed = Arc::<AtomicU32>::default();
+    (Arc::clone(&seed), Bind::with(move |_| Ok(seed.load(Ordering::Relaxed))))
 }
 
 /// A level that jitters its parent's points.

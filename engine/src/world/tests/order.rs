@@ -79,17 +79,20 @@ fn cubes_follow_the_viewpoints_height() {
 }
 
 #[test]
-fn a_recooked_parent_makes_its_descendants_stale() {
-    let levels = [tiles("a", 40.0, 60.0), children("b", 20.0, 30.0), children("c", 10.0, 12.0)];
-    let mut world = world(levels);
+fn a_recooked_parent_makes_its_descendants_stale_if_it_has_changed() {
+    let (seed, bind) = fickle();
+    let top = tiles("a", 40.0, 60.0).bind("dots.seed", bind);
+    let mut world = world([top, children("b", 20.0, 30.0), children("c", 10.0, 12.0)]);
     world.update(&at(0.0, 0.0)).unwrap();
     let before = digests(&world);
+    world.invalidate_cell("a", [-1, 0]).unwrap();
+    assert_eq!((updated(&mut world, &at(0.0, 0.0)), digests(&world)), ("+-1,0".into(), before));
+    seed.store(1, Ordering::Relaxed);
     world.invalidate_cell("a", [-1, 0]).unwrap();
     assert_eq!(updated(&mut world, &at(0.0, 0.0).max_cooks(1)), "+-1,0");
     let (child, _) = world.cell("b", [-1, 0]).unwrap().unwrap();
     assert!(child.is_stale() && child.parent() == Some([-1, 0].into()));
     assert_eq!(updated(&mut world, &at(0.0, 0.0)), "+-1,0 +-1,0");
-    assert_eq!(digests(&world), before);
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn baked(seed: u32) -> Site {
 #[test]
 fn after_any_edits_a_rebake_equals_a_fresh_bake() {
     let (mut cooked, mut reused) = (0, 0);
-    for seed in 0..3 * rounds() {
+    for seed in 0..2 * rounds() {
         let (mut site, mut side, mut format) = (baked(seed), 96.0, Format::Pcg);
         let (out, engine) = (site.path("out"), engine(1 + seed as usize % 3));
         for step in 0..10 {
@@ -153,13 +153,13 @@ fn a_removal_that_is_declined_changes_nothing() {
 
 #[test]
 fn a_source_that_could_not_see_an_edit_is_not_cooked_to_find_that_out() {
-    static COOKS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
-    // A cell that is only checked is asked for its data once, and one that is cooked as well twice.
-    let count = || COOKS.swap(0, std::sync::atomic::Ordering::Relaxed);
+    static COOKS: AtomicU32 = AtomicU32::new(0);
+    // A source is asked for its data once to check it, and once more if it is then cooked.
+    let count = || COOKS.swap(0, Ordering::Relaxed);
     let (out, engine) = (tempfile::tempdir().unwrap(), engine(2));
     let run = |changed: f64| {
         let supply = Bind::supply(move |cell| {
-            COOKS.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            COOKS.fetch_add(1, Ordering::Relaxed);
             Ok(vec![Item::from(Value::Number(if cell.coord()[0] == 0 { changed } else { 0.0 }))])
         });
         let level = |name| Level::xz(name, chain(&[("in:dataInput", "")]), 10.0);

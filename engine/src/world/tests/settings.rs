@@ -162,8 +162,10 @@ fn turning_a_param_recooks_the_levels_that_use_it_and_their_readers() {
     assert_eq!(world.set_param("lfit", 1).unwrap_err().suggestion(), Some("lift"));
     assert_eq!(stale(&world), "");
     world.set_param("lift", 4).unwrap();
-    assert_eq!(stale(&world), "uses reads");
-    assert_eq!(world.update(&at(0.0, 0.0)).unwrap().cooked, 2);
+    assert_eq!(stale(&world), "uses");
+    world.update(&at(0.0, 0.0).max_cooks(1)).unwrap();
+    assert_eq!(stale(&world), "reads");
+    assert_eq!(world.update(&at(0.0, 0.0)).unwrap().cooked, 1);
 
     let mut fresh = World::new(&engine(1), with_params(levels()).with_value("$lift", 4).unwrap());
     fresh.update(&at(0.0, 0.0)).unwrap();

@@ -58,14 +58,16 @@ fn levels_of_one_size_need_only_what_they_bind() {
 
 #[test]
 fn a_recooked_source_makes_just_its_readers_stale() {
+    let (seed, bind) = fickle();
     let levels = [
-        plan(20.0),
+        plan(20.0).bind("dots.seed", bind),
         tiles("rocks", 20.0, 30.0),
         reader("trees", 10.0, 12.0, "plan"),
         reader("moss", 10.0, 12.0, "trees"),
     ];
     let mut world = world(levels);
     world.update(&at(0.0, 0.0)).unwrap();
+    seed.store(1, Ordering::Relaxed);
     world.invalidate_cell("plan", [0, -1]).unwrap();
     assert_eq!(updated(&mut world, &at(0.0, 0.0)), "+0,-1 +0,-1 +0,-1");
 }
