@@ -40,7 +40,7 @@ impl LevelBuilder {
 
 impl Level {
     /// A frame that snaps to its grid, if it is in cell space.
-    pub(super) fn grid_frame(&self) -> Option<Frame> {
+    pub(crate) fn grid_frame(&self) -> Option<Frame> {
         self.shared_frame.map(|shared| Frame { snaps: true, ..shared })
     }
 }
