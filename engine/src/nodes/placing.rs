@@ -38,6 +38,9 @@ pub(crate) enum Apart {
 }
 
 impl<'a> Placing<'a> {
+    /// A length of more than this was probably given as a place of the world.
+    pub const FAR: f64 = 16384.0;
+
     pub fn filling(low: DVec3, high: DVec3) -> Self {
         Self { extent: Some([low, high]), ..Self::default() }
     }

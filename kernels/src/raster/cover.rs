@@ -129,7 +129,7 @@ mod tests {
             let draw = |key: u32| unit(combine(&[round, key]));
             let pick = |key, count: usize| (draw(key) * count as f64) as usize;
             let sampler = Sampler {
-                zero: glam::DVec2::ZERO,
+                zero: DVec2::new(7.0, -30.0) * pick(8, 2) as f64,
                 size: [0, 1].map(|key| [1, 2, 9, 300, 301][pick(key, 5)]),
                 start: DVec2::new(-20.0, 80.0),
                 end: DVec2::new(80.0, -20.0),

@@ -82,7 +82,9 @@ const CASES: &[Case] = &[
     ("pathShift", "in:path", r#""attributes": ["density"], "outNames": ["next"]"#, Moves),
     ("pointScatterOnPath", "path:path", "", Moves),
     ("transferAlongPath", "path:path at:shape", r#""arcAttr": "density", "attributes": ["P"]"#, Moves),
-    ("arcTile", "path:path ranges:shape", r#""startAttr": "density", "lengthAttr": "density""#, Moves),
+    ("arcTile", "path:path ranges:shape", r#""startAttr": "parent", "lengthAttr": "density""#, Moves),
+    ("pathScan", "in:path", "", Moves),
+    ("pathRuns", "in:path", r#""boundary": "parent""#, Moves),
     ("runFit", "in:path", r#""gap": 100"#, Moves),
     ("writeTangents", "in:path", "", Moves),
     ("writeCurveFrame", "in:path", "", Moves),
@@ -271,6 +273,8 @@ fn what_would_take_an_offset_for_a_place_is_refused_or_warned_of() {
         let error = cook((ty, pins, params, Moves)).unwrap_err().to_string();
         assert!(error.contains(words) && error.contains(ty), "{error}");
     }
+    let near = r#""name": "at", "tupleSize": 3, "value": "@P - [6000000, 3000000, -4500000]""#;
+    assert_eq!(cook(("setAttribute", "in:dots", near, Moves)).unwrap().warnings(), []);
     for (ty, pins, params) in [
         ("setAttribute", "in:dots", r#""name": "at", "tupleSize": 3, "value": "@P""#),
         ("sampleNearestPath", "in:dots source:path", r#""positionAttr": "at""#),

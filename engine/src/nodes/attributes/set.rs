@@ -52,7 +52,7 @@ impl Pointwise for SetAttribute {
     fn placing(&self) -> Placing<'_> {
         let (is_position, spans) = (self.name == "P", self.value.spans());
         let is_place =
-            spans.iter().any(|it| [0, 2].iter().any(|&k| it.distance_from(k).is_finite()));
+            spans.iter().any(|it| [0, 2].iter().any(|&k| it.distance_from(k) < Placing::FAR));
         Placing {
             moves_points: is_position && self.domain == Domain::Point,
             stores_place: (is_place && !is_position && self.r#type == Type::F32)

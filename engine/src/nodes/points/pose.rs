@@ -112,10 +112,9 @@ impl SetBounds {
 
 impl Pointwise for SetBounds {
     fn placing(&self) -> Placing<'_> {
-        /// A corner this far from its point was probably given as a place of the world.
-        const FAR: f64 = 16384.0;
         let ends = [&self.bounds_min, &self.bounds_max].map(Vector::spans);
-        let is_place = ends.as_flattened().iter().any(|it| it.is_exact() && it.magnitude() > FAR);
+        let is_place =
+            ends.as_flattened().iter().any(|it| it.is_exact() && it.magnitude() > Placing::FAR);
         Placing { stores_place: is_place.then_some("boundsMin"), ..Placing::default() }
     }
 
