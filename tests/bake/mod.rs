@@ -3,6 +3,7 @@
 mod damage;
 mod handing_down;
 mod sharing;
+mod updating;
 mod warnings;
 
 use std::collections::BTreeMap;

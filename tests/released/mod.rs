@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pcg_engine::Graph;
 use serde_json::Value;
@@ -66,6 +66,19 @@ impl Release {
 
     fn baked(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         files(&self.path("bakes").join(name))
+    }
+
+    /// The same, less the footprints that its records have gained. Each is the last member on its line.
+    fn baked_as_released(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut files = self.baked(name);
+        let manifest = files.get_mut(Path::new("manifest.json")).unwrap();
+        let bare = |line: &str| match line.split_once(r#","footprint":"#) {
+            Some((record, rest)) => record.to_owned() + &rest[rest.rfind('}').unwrap()..],
+            None => line.to_owned(),
+        };
+        let lines = str::from_utf8(manifest).unwrap().split_inclusive('\n').map(bare);
+        *manifest = String::from_iter(lines).into_bytes();
+        files
     }
 }
 
@@ -152,7 +165,14 @@ fn a_world_bakes_to_the_same_bytes_and_a_rerun_cooks_nothing() {
         let (stored, flags) = (release.baked(format), format!("--format {format}"));
         assert_eq!(release.bake("valley", format, &flags), 0);
         assert_eq!(release.bake("valley", "fresh", &flags), 3);
-        assert!(release.baked(format) == stored && release.baked("fresh") == stored, "{format}");
+        assert!(release.baked(format) == release.baked("fresh"), "{format}");
+        assert!(release.baked_as_released(format) == stored, "{format}");
+
+        // It carries on: the footprints that it has gained tell which cells an edit reaches.
+        let flags = format!("{flags} --set land:ground.flip=true");
+        assert_eq!(release.bake("valley", format, &flags), 1);
+        assert_eq!(release.bake("valley", "edited", &flags), 3);
+        assert!(release.baked(format) == release.baked("edited"), "{format}");
     }
 }
 
@@ -186,7 +206,7 @@ fn shards_merge_and_resume_from_their_journals() {
         }
         assert_eq!(release.bake("valley", "parquet-shards", "--format parquet --shard 1/2"), 1);
         release.run("bake --merge ../bakes/parquet-shards");
-        assert!(release.baked("parquet-shards") == release.baked("parquet"));
+        assert!(release.baked_as_released("parquet-shards") == release.baked("parquet"));
     }
 }
 

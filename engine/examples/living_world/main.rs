@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use pcg_engine::world::{Blueprint, Event, HitShape, View, World};
+use pcg_engine::world::{Blueprint, Cell, Event, HitShape, View, World};
 use pcg_engine::{Digest, Engine, Geometry, Id, Image};
 use serde::{Deserialize, Serialize};
 
@@ -73,9 +73,10 @@ impl Game {
             [[x, y, z], [x, y, z + 6.0], [x + 9.0, y, z + 6.0], [x + 9.0, y, z]]
         };
         let outline = |house: usize| [0, 1, 2, 3, 0].map(|corner| 4 * house as u32 + corner);
-        let plots = Geometry::builder(self.save.houses.iter().flat_map(corners).map(Into::into))
-            .polylines((0..self.save.houses.len()).map(outline))
-            .build()?;
+        let plots =
+            Geometry::slice_builder(&Vec::from_iter(self.save.houses.iter().flat_map(corners)))
+                .polylines((0..self.save.houses.len()).map(outline))
+                .build()?;
         for level in ["ground", "houses", "trees"] {
             self.world.set_input(level, "plots", [plots.clone()])?;
         }
@@ -130,7 +131,7 @@ impl Game {
     }
 
     fn picture(&self) -> BTreeMap<String, Digest> {
-        let mut cells = self.world.entities().query::<(&pcg_engine::world::Cell, &Uploaded)>();
+        let mut cells = self.world.entities().query::<(&Cell, &Uploaded)>();
         let named =
             cells.iter().map(|(cell, it)| (format!("{} {}", cell.level(), cell.coord()), it.0));
         named.collect()

@@ -133,7 +133,7 @@ impl Header {
         Record { key: self.key(&record), ..record }
     }
 
-    /// Whether a record is this bake's own, and so right without a look at its footprint.
+    /// Whether a record is this bake's own, as far as can be told without its footprint.
     pub fn lists(&self, record: &Record) -> bool {
         !record.outdated && record.key == self.key(record)
     }

@@ -111,10 +111,10 @@ impl Reviewer<'_> {
         let level = &self.encoder.blueprint.levels()[visit.level];
         let is_sealed = |it: &&Lineage| it.seal == self.header.seal(&record, &ancestry.shape());
         let stored = record.footprint.as_ref().filter(is_sealed);
-        let is_keyed = self.keyed[visit.level] && self.header.lists(&record);
         Ok(match stored {
-            Some(_) if is_keyed => Standing::Current(record),
-            None if is_keyed => Standing::Untraced(record),
+            None if self.keyed[visit.level] && self.header.lists(&record) => {
+                Standing::Untraced(record)
+            }
             _ if level.runs_host_code() => Standing::Due(Reason::HostCode),
             None if record.footprint.is_none() => Standing::Due(Reason::Unknown),
             Some(stored) if record.level == level.name() => {

@@ -7,6 +7,7 @@ use pcg_scheduler::{Cancel, FloatMode};
 use super::paths::{cell_prefix, level_folder};
 use super::store::Made;
 use super::{CellCooker, Coord, World, refusal};
+use crate::cook::Footprint;
 use crate::file::{FileSource, extension_of};
 use crate::{Cooked, ErrorKind, Result, Warning};
 
@@ -87,7 +88,8 @@ impl CellCooker {
             }
         };
         let (cell, exec) = (self.context(coord, sources), self.engine.inline());
-        let holds = |it| self.basis.check(it, &cell, |_| true, &exec).is_ok();
-        Ok(cooked.footprint.as_deref().is_some_and(holds).then_some(cooked))
+        let holds = |it: &&Footprint| self.basis.check(it, &cell, |_| true, &exec).is_ok();
+        let charge = cooked.footprint.as_deref().filter(holds).and_then(|it| self.charge(it).ok());
+        Ok(charge.map(|charge| Cooked { _charge: Some(charge), ..cooked }))
     }
 }

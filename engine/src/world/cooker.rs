@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use pcg_kernels::Charge;
 use pcg_kernels::edits::Window;
 use pcg_kernels::tape::TapeCache;
 use pcg_scheduler::{Cancel, FloatMode};
 
 use super::{Basis, Blueprint, CellContext, CellMode, Coord, Level};
-use crate::cook::{Pass, Retained, Run};
+use crate::cook::{Footprint, Pass, Retained, Run};
 use crate::gpu::Log;
 use crate::named_files::Reads;
 use crate::plan::{Plan, Request};
@@ -132,10 +133,8 @@ impl CellCooker {
         let mut reads = files.take_reads(most_rectangles(&self.basis.level));
         invariant.inspect(|(_, shared)| reads.extend(shared));
         let footprint = self.basis.footprint(cell.coord(), inputs, reads);
-        let outputs = OUTPUT_BYTES * self.basis.level.outputs.0.len();
-        let charge = self.engine.inline().charge(CELL_BYTES + outputs + footprint.bytes())?;
         let mut cooked = Cooked {
-            _charge: Some(charge.into()),
+            _charge: Some(self.charge(&footprint)?),
             footprint: Some(footprint.into()),
             warnings: [self.warnings.clone(), run.warnings(&retained)].concat(),
             elapsed: began.elapsed(),
@@ -150,6 +149,12 @@ impl CellCooker {
         cooked.warnings =
             cooked.warnings.into_iter().flat_map(|it| self.placed(it, cell)).flatten().collect();
         Ok(cooked)
+    }
+
+    /// Puts on the budget what a cell takes beside its items.
+    pub(super) fn charge(&self, footprint: &Footprint) -> Result<Arc<Charge>> {
+        let outputs = OUTPUT_BYTES * self.basis.level.outputs.0.len();
+        Ok(self.engine.inline().charge(CELL_BYTES + outputs + footprint.bytes())?.into())
     }
 
     /// A cell answers for the edits in its own box, and not for those in its halo.

@@ -23,7 +23,7 @@ impl Blueprint {
             let mut text = format!("{} {parent:?}", graph.fingerprint());
             let source = |place: usize| level.sources().nth(place).map(|it| fingerprints[it]);
             let corrections = graph.corrections().map_err(|error| level.blame(error))?;
-            text += &level.describe(self.seed(), corrections, |place| {
+            text += &level.describe(&graph, self.seed(), corrections, |place| {
                 source(place).map(|it| it.to_string()).unwrap_or_default()
             });
             for bind in level.options.binds.values() {
@@ -67,13 +67,19 @@ impl Level {
     pub(super) fn footprint_key(&self, graph: &Graph, seed: u32) -> ContentKey {
         // A body that refuses its values never cooks, so it has no result to correct.
         let corrections = graph.corrections().unwrap_or_default();
-        let own = self.describe(seed, corrections, |place| place.to_string());
+        let own = self.describe(graph, seed, corrections, |place| place.to_string());
         let version = env!("CARGO_PKG_VERSION");
         ContentKey::of_text(&format!("{version} {} {own}", graph.document_digest()))
     }
 
     /// Its cells and binds. `source` says what to call a level, by its place among those that it reads.
-    fn describe(&self, seed: u32, corrections: u64, source: impl Fn(usize) -> String) -> String {
+    fn describe(
+        &self,
+        graph: &Graph,
+        seed: u32,
+        corrections: u64,
+        source: impl Fn(usize) -> String,
+    ) -> String {
         let mut text = format!("{:?} {:?} {:?}", self.layout, self.halo(), self.outputs.0);
         for (address, bind) in &self.options.binds {
             text += &match &bind.0 {
@@ -92,9 +98,8 @@ impl Level {
         if corrections > 0 {
             text += &format!(" corrected {corrections}");
         }
-        if self.space() != Space::World {
-            text += &format!(" in {:?}", self.space());
-        }
+        // Its grid, and which nodes place it, depend on other levels too.
+        text.extend(graph.space.as_ref().map(|space| format!(" in {space:?}")));
         text
     }
 
