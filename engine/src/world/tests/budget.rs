@@ -56,7 +56,9 @@ fn a_world_fits_its_budget_and_settles_wherever_its_viewers_go() {
         let budget = (free.size_in_bytes() as f64 * draw(&[round], 0.0, 1.1)) as usize;
         world.set_budget(Some(budget));
         let fits = |world: &World| {
-            let stored = BTreeSet::from_iter(digests(world).into_keys());
+            let cells = (0..world.work.len())
+                .map(|level| world.store.coords_of(level).map(move |it| (level, it)));
+            let stored = BTreeSet::from_iter(cells.flatten());
             assert!(world.size_in_bytes() <= budget || stored.len() <= 2, "{round}");
             for &(level, coord) in stored.iter().filter(|it| it.0 == 2) {
                 let mut read = blueprint.source_cells(&blueprint.levels()[level], coord);
