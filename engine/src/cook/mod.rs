@@ -19,12 +19,14 @@ mod memo;
 pub(crate) mod native;
 mod options;
 mod pipeline;
+mod relative;
 mod removal;
 mod repeat_until;
 mod reports;
 mod run;
 mod session;
 mod shutdown;
+mod space;
 pub(crate) mod stale_normals;
 #[cfg(test)]
 mod tests;

@@ -67,6 +67,7 @@ impl<'a> CellContext<'a> {
         exec: &Exec,
     ) -> Result<BTreeMap<String, ContentKey>> {
         let mut keys = BTreeMap::new();
+        self.move_space(graph);
         for (address, bind) in self.level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
             // A bind may be the host's code, and leave the thread in another mode.
             let _mode = FloatMode::standard();

@@ -144,7 +144,9 @@ impl CellCooker {
                 self.basis.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect(),
             )
         };
+        cooked.move_to_origin(&graph, &self.engine.inline())?;
         cooked.join_assets(&graph, &self.engine.inline())?;
+        cooked.warnings.extend(super::coarse::warning(cell, &cooked));
         cooked.warnings =
             cooked.warnings.into_iter().flat_map(|it| self.placed(it, cell)).flatten().collect();
         Ok(cooked)

@@ -1,6 +1,5 @@
 //! The rows of a table of edits, which go to a cell thing by thing.
 
-use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::shapes::Shapes;
@@ -34,9 +33,9 @@ impl Rows {
         let table = shapes.geometry.points();
         let (mut groups, mut is_placed) = (vec![0; table.len()], vec![false]);
         let mut names = Strings::new("");
-        match Edits::new(exec, table) {
+        match Edits::with_places(exec, table, |row| shapes.keys(row as u32)) {
             Ok(edits) => {
-                (groups, is_placed) = group(edits.rows(), |row| shapes.position(row));
+                (groups, is_placed) = group(edits.rows(), shapes);
                 edits.columns().for_each(|column| _ = names.intern(column.name()));
             }
             Err(Fault::Refused(_)) => {}
@@ -72,12 +71,12 @@ impl Rows {
 
 /// A thing's first row must say where the graph makes it, unless the thing is new. The ids of new
 /// things count those added at the same place, so these stay together.
-fn group(rows: &[Row], position: impl Fn(u32) -> DVec3) -> (Vec<u32>, Vec<bool>) {
+fn group(rows: &[Row], shapes: Shapes) -> (Vec<u32>, Vec<bool>) {
     let (mut by_id, mut by_place) = (FxHashMap::default(), FxHashMap::default());
     let (mut groups, mut is_placed) = (Vec::new(), Vec::new());
     for (row, place) in rows.iter().zip(0..) {
-        let (has_position, next) = (position(place).is_finite(), is_placed.len() as u32);
-        let spot = [row.position.x, row.position.z].map(|it| (it + 0.0).to_bits());
+        let (has_position, next) = (shapes.position(place).is_finite(), is_placed.len() as u32);
+        let spot = shapes.keys(place);
         let group = *by_id.entry(row.id).or_insert_with(|| match row.is_new {
             true => *by_place.entry(spot).or_insert(next),
             false => next,

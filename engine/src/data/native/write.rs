@@ -52,11 +52,19 @@ impl<'a> Writer<'a> {
     }
 
     fn geometry(&mut self, geometry: &Geometry) {
+        let origin = geometry.origin();
         let (precise, geometry) = (geometry.precise_positions(), geometry.planar());
         self.count(geometry.points().len());
         self.topology(geometry.topology());
         Domain::ALL.into_iter().for_each(|domain| self.columns(&geometry[domain]));
+        self.origin(origin);
         self.list(precise.unwrap_or_default(), |writer, place| writer.numbers(place.to_array()));
+    }
+
+    fn origin(&mut self, origin: glam::DVec3) {
+        let parts = Some(origin.to_array()).filter(|parts| parts.map(f64::to_bits) != [0; 3]);
+        self.flag(parts.is_some());
+        parts.into_iter().for_each(|parts| self.numbers(parts));
     }
 
     fn topology(&mut self, Topology { vertex_points, starts, counts }: &Topology) {
@@ -87,6 +95,7 @@ impl<'a> Writer<'a> {
             (Some(own), Some(known)) if own.ptr_eq(known) => _ = self.byte(mesh::OUTPUT),
             (Some(own), _) => self.byte(mesh::INLINE).geometry(own),
         }
+        self.origin(batch.origin);
     }
 
     fn columns(&mut self, attributes: &Attributes) {

@@ -79,7 +79,8 @@ impl Crop {
             }
         }
         misses.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let options = self.options(level, address);
+        let (options, frame) = (self.options(level, address), level.grid_frame());
+        let exec = &Exec { frame: frame.as_ref(), ..*exec };
         for (distance, cell) in misses.into_iter().take(PLACES) {
             if found.iter().any(|cells| cells.contains(&cell)) {
                 continue;
