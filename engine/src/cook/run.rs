@@ -10,8 +10,7 @@ use pcg_scheduler::{Cancelled, Failure, Start};
 
 use super::memo::Memo;
 use super::reports::NodeReports;
-use super::space::{self, Framing};
-use super::{apply_rules, for_each, pipeline, repeat_until, stale_normals, with_normals};
+use super::{apply_rules, for_each, pipeline, repeat_until, space, stale_normals, with_normals};
 use crate::ceilings::deeper;
 use crate::gpu::{NodePaths, Offload};
 use crate::graph::Wrapper;
@@ -47,7 +46,7 @@ pub(crate) struct Retained(Vec<Made>);
 pub(super) struct Made {
     /// `None` if nothing reads them, or once the last reader has.
     pub outputs: Option<Outputs>,
-    warnings: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 /// A plan, and everything about one run of it that the plan does not hold.
@@ -245,11 +244,11 @@ impl Running<'_> {
                 steps = &steps[1..];
                 continue;
             }
-            let made = match runner.frames.is_none() && self.homes.is_empty() {
-                true => self.chain(runner, steps, &inputs, &mut one_by_one),
-                false => self.framed_chain(runner, steps, &inputs, &mut one_by_one),
-            }
-            .map_err(|error| (first, error))?;
+            let chain = |runner: &Runner, steps: &[usize], inputs: &[Vec<Item>]| {
+                self.chain(runner, steps, inputs, &mut one_by_one)
+            };
+            let made = space::run_framed(runner, plan, &self.homes, steps, &inputs, chain)
+                .map_err(|error| (first, error))?;
             let done;
             (done, steps) = steps.split_at(made.len());
             self.record(done, inputs, made, began);
@@ -276,30 +275,6 @@ impl Running<'_> {
         }
         let (first, paths) = (steps[0], || self.paths(&steps[..1]));
         Ok(vec![self.cook(&named(runner, &paths), first, inputs, |cx| self.step(cx, first))?])
-    }
-
-    /// [`chain`](Self::chain) in cell space, for as many steps as share the frame of the first.
-    fn framed_chain(
-        &self,
-        runner: &Runner,
-        steps: &[usize],
-        inputs: &[Vec<Item>],
-        one_by_one: &mut bool,
-    ) -> Result<Vec<Made>> {
-        let plan = self.run.plan;
-        let home = |step: usize| runner.frames.map_or_else(|| self.homes[step], |it| it.home);
-        let mut framing = Framing::of(runner, plan, steps[0], home, inputs)?;
-        let steps = &steps[..framing.chain(plan, steps, home)];
-        loop {
-            let mut made =
-                self.chain(&framing.runner(runner), steps, &framing.inputs, one_by_one)?;
-            if !made[0].outputs.as_ref().map_or(Ok(false), |it| framing.follow(runner, it))? {
-                for (made, &step) in made.iter_mut().zip(steps) {
-                    made.warnings.extend(framing.warning(&plan.tasks[step]));
-                }
-                return Ok(made);
-            }
-        }
     }
 
     fn paths(&self, steps: &[usize]) -> Vec<Vec<String>> {

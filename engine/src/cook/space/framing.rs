@@ -15,7 +15,7 @@ use crate::{Item, ItemKind, Warning};
 const MOST_TRIES: usize = 4;
 
 /// One step's frames, and its inputs in them.
-pub(in crate::cook) struct Framing<'a> {
+pub(super) struct Framing<'a> {
     task: &'a Task,
     home: &'a Frame,
     given: &'a [Vec<Item>],

@@ -14,11 +14,15 @@ mod tests;
 
 use pcg_kernels::geometry::Frame;
 
-pub(super) use framing::{Framing, mark};
+use framing::Framing;
+pub(super) use framing::mark;
 
+use super::run::Made;
 use crate::graph::Wrapper;
+use crate::lower::Runner;
 use crate::nodes::Placing;
 use crate::plan::{Action, Plan, Task};
+use crate::{Item, Result};
 
 /// The frame that each step of a cell's plan prefers. Any other plan has none.
 pub(super) fn homes(plan: &Plan) -> Vec<&Frame> {
@@ -30,6 +34,33 @@ pub(super) fn homes(plan: &Plan) -> Vec<&Frame> {
         homes.push(if is_placed { &space.cell } else { &space.shared });
     }
     homes
+}
+
+/// Calls `chain`, which runs one or all of the steps that it is given. In cell space it gets those that share
+/// the frame of the first, and their inputs in that.
+pub(super) fn run_framed(
+    runner: &Runner,
+    plan: &Plan,
+    homes: &[&Frame],
+    steps: &[usize],
+    inputs: &[Vec<Item>],
+    mut chain: impl FnMut(&Runner, &[usize], &[Vec<Item>]) -> Result<Vec<Made>>,
+) -> Result<Vec<Made>> {
+    if runner.frames.is_none() && homes.is_empty() {
+        return chain(runner, steps, inputs);
+    }
+    let home = |step: usize| runner.frames.map_or_else(|| homes[step], |it| it.home);
+    let mut framing = Framing::of(runner, plan, steps[0], home, inputs)?;
+    let steps = &steps[..framing.chain(plan, steps, home)];
+    loop {
+        let mut made = chain(&framing.runner(runner), steps, &framing.inputs)?;
+        if !made[0].outputs.as_ref().map_or(Ok(false), |it| framing.follow(runner, it))? {
+            for (made, &step) in made.iter_mut().zip(steps) {
+                made.warnings.extend(framing.warning(&plan.tasks[step]));
+            }
+            return Ok(made);
+        }
+    }
 }
 
 fn placing(task: &Task) -> Placing<'_> {
