@@ -91,7 +91,7 @@ impl Tidy {
 }
 
 /// A connected part of a region. Its outline runs counter-clockwise, and its holes clockwise.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Piece {
     pub outline: Ring,
     pub holes: Vec<Ring>,

@@ -46,7 +46,19 @@ pub(super) struct Plan<'a> {
 
 impl Plan<'_> {
     /// Adds the lots and the rest of a block. Returns false if it is too intricate to divide.
-    pub fn divide(&self, exec: &Exec, block: Piece, division: &mut Division) -> Result<bool> {
+    pub fn divide(&self, exec: &Exec, block: &Piece, division: &mut Division) -> Result<bool> {
+        // Whether a near tie is resolved turns on how the corners were rounded, and so on where they are.
+        for factor in [1.0, 2.0, 4.0, 16.0, 64.0] {
+            let plan = Self { rounding: self.rounding * factor, ..*self };
+            if plan.attempt(exec, block, division)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// It adds no piece unless it returns true.
+    fn attempt(&self, exec: &Exec, block: &Piece, division: &mut Division) -> Result<bool> {
         let Spacing { width, depth, seed, .. } = self.spacing;
         let rings: Vec<_> = block.rings().map(widened).collect();
         let length: f64 =
@@ -64,7 +76,7 @@ impl Plan<'_> {
         };
         let rims = rings.iter().enumerate().map(rim).collect::<Result<Vec<_>>>()?;
         if !rims.iter().flat_map(|(_, sides)| sides).any(|side| side.is_frontage) {
-            division.rest.push(block);
+            division.rest.push(block.clone());
             return Ok(true);
         }
         division.has_frontage = true;

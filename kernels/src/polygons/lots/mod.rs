@@ -128,7 +128,7 @@ impl Lots<'_> {
         let mut division = Division::default();
         for block in polygon.pieces(exec)? {
             ensure!(
-                plan.divide(exec, block, &mut division)?,
+                plan.divide(exec, &block, &mut division)?,
                 "primitive {primitive} could not be divided; remove its finest details, as \
                  polygonBoolean does with a larger \"snapDistance\""
             );
