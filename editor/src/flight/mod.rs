@@ -9,6 +9,7 @@ mod tests;
 use std::path::{Path, PathBuf, absolute};
 
 use anyhow::Result;
+use pcg_engine::Watch;
 use pcg_engine::world::{Blueprint, Level};
 use serde_json::Value;
 
@@ -17,7 +18,6 @@ pub use pilot::Pilot;
 pub use stream::{Resident, Stream};
 
 use crate::json;
-use crate::watch::Watch;
 
 /// A world file, and the files that it and its graphs name.
 pub struct WorldFile {
