@@ -36,7 +36,8 @@ impl Sampler {
         let margin = f64::from(u8::from(has_slopes));
         let ends = [(0, [min.x, max.x]), (1, [min.z, max.z])].map(|(axis, ends)| {
             let [a, b] = ends.map(|end| {
-                let fraction = (end - self.start[axis]) / (self.end[axis] - self.start[axis]);
+                let fraction = (end - self.zero[axis] - self.start[axis])
+                    / (self.end[axis] - self.start[axis]);
                 fraction * self.span(axis) - self.inset()
             });
             let (first, last) = ((a.min(b) - margin).floor(), (a.max(b) + margin).floor() + 1.0);
@@ -128,6 +129,7 @@ mod tests {
             let draw = |key: u32| unit(combine(&[round, key]));
             let pick = |key, count: usize| (draw(key) * count as f64) as usize;
             let sampler = Sampler {
+                zero: glam::DVec2::ZERO,
                 size: [0, 1].map(|key| [1, 2, 9, 300, 301][pick(key, 5)]),
                 start: DVec2::new(-20.0, 80.0),
                 end: DVec2::new(80.0, -20.0),
