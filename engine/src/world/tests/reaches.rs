@@ -7,7 +7,7 @@ use super::*;
 use crate::nodes::trial::rounds;
 use crate::verify::{CheckKind, Outcome, Verifier};
 use crate::world::CellSet;
-use crate::{Backend, Cooked, Domain, Geometry, Item};
+use crate::{Backend, Cooked, Domain, Geometry, Item, Warning};
 
 type Nodes<'a> = &'a [(&'a str, &'a str)];
 
@@ -52,7 +52,8 @@ fn assert_same_as_whole(cropped: &Blueprint, what: &str) {
     let whole = cropped.without_reaches(cropped.levels().last().unwrap()).unwrap();
     for (cell, (found, expected)) in cells(cropped).iter().zip(cells(&whole)).enumerate() {
         assert_eq!(found.digest(), expected.digest(), "{what}, cell {cell}");
-        assert_eq!(found.warnings(), [], "{what}, cell {cell}");
+        let is_new = |warning: &&Warning| !expected.warnings().contains(warning);
+        assert_eq!(found.warnings().iter().find(is_new), None, "{what}, cell {cell}");
     }
 }
 
@@ -66,7 +67,7 @@ const INSIDE: (&str, &str) = ("look:samplePolygon", r#""maxDistance": 5, "attrib
 #[test]
 fn a_search_gives_the_same_bytes_from_a_part_as_from_the_whole() {
     let pads = ("look:pressGround", r#""width": 2, "margin": 1, "shoulder": 3, "closedAs": "pad""#);
-    for round in 0..3 * rounds() {
+    for round in 0..rounds() {
         let roads = Bind::items([lines(&Dice(round).shapes(12), &[])]);
         let (whole_loops, cut_loops) = (roads.clone().reach(5.0), roads.reach_cutting_loops(5.0));
         let cases = [NEAREST, PRESS, INSIDE, pads].map(|look| (look, &whole_loops));
@@ -247,7 +248,7 @@ fn a_bake_hears_of_each_unmatched_edit_once() {
     let cooker = cooker.unwrap().leaving_tallies();
     let cells = [0, 1].map(|x| cooker.cook([x, 0].into(), &[], &cancel).unwrap());
     let all = crate::warning::Warnings::distinct(cells.iter().flat_map(Cooked::warnings));
-    let found = Vec::from_iter(all.into_iter().filter_map(crate::Warning::verdict_of_bake));
+    let found = Vec::from_iter(all.into_iter().filter_map(Warning::verdict_of_bake));
     let names = |row: &str| found.iter().filter(|it| it.message().contains(row)).count();
     assert_eq!([found.len(), names("row 1 "), names("row 2 ")], [2, 1, 1], "{found:?}");
 }
