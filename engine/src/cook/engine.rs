@@ -152,13 +152,13 @@ impl Engine {
     pub(crate) fn runner<'a>(&'a self, cancel: &'a Cancel, tapes: &'a TapeCache) -> Runner<'a> {
         let exec = Exec { workers: Workers::new(&self.pool, cancel), ..self.inline() };
         let gpu = Offload { accelerator: &self.accelerator, log: None, nodes: None };
-        Runner { exec, tapes, gpu, reruns: &self.reruns }
+        Runner { exec, tapes, gpu, reruns: &self.reruns, frames: None }
     }
 
     /// The calling thread, with its limits and budget.
     pub(crate) fn inline(&self) -> Exec<'_> {
         let (limits, budget) = (self.limits, Some(&self.budget));
-        Exec { workers: Workers::inline(), limits, budget, isa: self.isa }
+        Exec { workers: Workers::inline(), limits, budget, isa: self.isa, frame: None }
     }
 
     pub(crate) fn cook_cached(
@@ -169,7 +169,7 @@ impl Engine {
         memo: Option<&Memo>,
         log: &Log,
     ) -> Result<Cooked> {
-        let _span = tracing::debug_span!("cook").entered();
+        let (_entry, _span) = (self.enter()?, tracing::debug_span!("cook").entered());
         let (began, _mode) = (Instant::now(), FloatMode::standard());
         graph.files.refresh();
         let (names, ports) = options.select(graph)?;
@@ -195,6 +195,7 @@ impl Engine {
             gpu: log.report(),
             ..Cooked::of(outputs)
         };
+        cooked.move_to_origin(graph, &runner.exec)?;
         cooked.join_assets(graph, &runner.exec)?;
         cooked.draw_lone_assets();
         Ok(cooked)

@@ -1,26 +1,25 @@
 //! The part of an item that touches a box.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::DVec3;
-use pcg_kernels::crop::{Index, Options, RUN_ARC, RUN_OF, Selection, Shapes, keep};
-use pcg_kernels::geometry::{self as planar, Domain};
+use pcg_kernels::crop::{Index, Options, Placement, RUN_ARC, RUN_OF, Selection, Shapes, keep};
+use pcg_kernels::geometry::{Domain, Frame};
 use pcg_kernels::spatial::Aabb;
 use pcg_kernels::{Exec, Result};
 use pcg_scheduler::Workers;
 
 use super::{Batch, Geometry, Item, ItemKind};
 
-/// One for an item's geometry or for each of its batches, unless that has no positions.
-type Built = Arc<[Option<Index>]>;
+/// How an item is cropped, and the grid of the level that reads it.
+type Way = (Options, Option<Frame>);
 
 /// What has been worked out about an item in order to crop it.
 #[derive(Default)]
 pub(super) struct Indices {
-    /// For each way that it has been cropped.
-    built: Mutex<Vec<(Options, Built)>>,
+    /// For each way that it has been cropped, one for its geometry or for each batch.
+    built: Mutex<Vec<(Way, Arc<[Option<Index>]>)>>,
     ranges: Mutex<Vec<(String, Option<[f64; 2]>)>>,
 }
 
@@ -41,6 +40,7 @@ impl fmt::Debug for Indices {
 
 impl Item {
     /// What touches `bounds` widened by `reach`. A value, or a geometry without positions, stays whole.
+    /// For a level in cell space, `exec` has a frame of its grid.
     pub(crate) fn part(
         &self,
         exec: &Exec,
@@ -53,7 +53,7 @@ impl Item {
         let geometries = self.placed();
         let indices = self.indexed(exec, options, &geometries)?;
         let mut selections = geometries.iter().zip(&*indices).map(|(geometry, index)| {
-            let (index, shapes) = index.as_ref().zip(Shapes::of(geometry))?;
+            let (index, shapes) = index.as_ref().zip(geometry.shapes(exec.frame))?;
             let kept = index.select(shapes, bounds, reach);
             let (points, primitives) = (kept.points().len(), kept.primitives());
             counts[0] += points;
@@ -65,7 +65,11 @@ impl Item {
             ItemKind::Value(_) => return Ok(whole),
             ItemKind::Geometry(geometry) => {
                 let Some((kept, shapes)) = selections.next().flatten() else { return Ok(whole) };
-                ItemKind::Geometry(geometry.part(exec, shapes, &kept)?)
+                let part = geometry.with_planar(kept.part(exec, shapes)?);
+                let kept =
+                    |all: &[DVec3]| kept.points().iter().map(|&it| all[it as usize]).collect();
+                let precise = geometry.precise_positions().map(kept);
+                ItemKind::Geometry(precise.into_iter().fold(part, Geometry::with_precise_positions))
             }
             ItemKind::Instances(batches) => {
                 let part = |(batch, selection): (&Batch, Option<(Selection, _)>)| match selection {
@@ -81,20 +85,10 @@ impl Item {
         Ok(Part { item: Self::new(kind, self.tags()), counts, cuts_lines })
     }
 
-    /// Its geometry, or a cloud for each batch.
-    fn placed(&self) -> Vec<Cow<'_, planar::Geometry>> {
-        let cloud = |batch: &Batch| Cow::Owned(planar::Geometry::cloud(batch.pose.clone()));
-        match self.kind() {
-            ItemKind::Value(_) => Vec::new(),
-            ItemKind::Geometry(geometry) => vec![Cow::Borrowed(geometry.planar())],
-            ItemKind::Instances(batches) => batches.iter().map(cloud).collect(),
-        }
-    }
-
     /// About `most` places or fewer, spread over its elements and at `step`s along its edges.
     pub(crate) fn places(&self, step: f64, most: usize) -> Vec<DVec3> {
         let geometries = self.placed();
-        let shapes = geometries.iter().filter_map(|geometry| Shapes::of(geometry));
+        let shapes = geometries.iter().filter_map(|geometry| geometry.shapes(None));
         shapes.flat_map(|shapes| shapes.places(step, most / geometries.len())).collect()
     }
 
@@ -122,7 +116,7 @@ impl Item {
         let Some(geometry) = self.as_geometry() else { return self.clone() };
         let mut bare = geometry.planar().clone();
         bare[Domain::Primitive].remove_all(&[RUN_ARC, RUN_OF].into_iter().collect());
-        Self::from(bare).with_tags(self.tags())
+        Self::from(geometry.with_planar(bare)).with_tags(self.tags())
     }
 
     /// They are built on the calling thread. One that waited for others would take up another cell's
@@ -131,29 +125,28 @@ impl Item {
         &self,
         exec: &Exec,
         options: Options,
-        geometries: &[Cow<'_, planar::Geometry>],
-    ) -> Result<Built> {
+        geometries: &[Geometry],
+    ) -> Result<Arc<[Option<Index>]>> {
+        let way = (options, exec.frame.copied());
         let mut built = self.indices().built.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, indices)) = built.iter().find(|(known, _)| *known == options) {
+        if let Some((_, indices)) = built.iter().find(|(known, _)| *known == way) {
             return Ok(Arc::clone(indices));
         }
         let exec = Exec { workers: Workers::inline(), ..*exec };
-        let index =
-            |it: &Cow<_>| Shapes::of(it).map(|it| Index::new(&exec, it, options)).transpose();
+        let index = |it: &Geometry| {
+            it.shapes(exec.frame).map(|it| Index::new(&exec, it, options)).transpose()
+        };
         let indices: Arc<[_]> = geometries.iter().map(index).collect::<Result<_>>()?;
-        built.push((options, Arc::clone(&indices)));
+        built.push((way, Arc::clone(&indices)));
         Ok(indices)
     }
 }
 
 impl Geometry {
-    fn part(&self, exec: &Exec, shapes: Shapes, kept: &Selection) -> Result<Self> {
-        let mut part = Self::new(kept.part(exec, shapes)?);
-        if let Some(precise) = self.precise_positions() {
-            let positions = kept.points().iter().map(|&point| precise[point as usize]);
-            part = part.with_precise_positions(positions.collect());
-        }
-        Ok(self.warnings().iter().cloned().fold(part, Self::with_warning))
+    fn shapes<'a>(&'a self, grid: Option<&'a Frame>) -> Option<Shapes<'a>> {
+        let (origin, precise) = (self.origin(), self.precise_positions());
+        let placement = Placement { origin, precise, reader: grid.unwrap_or(&Frame::WORLD) };
+        Some(Shapes::of(self.planar())?.placed(placement))
     }
 }
 

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use pcg_kernels::Charge;
 use pcg_kernels::edits::Window;
 use pcg_kernels::tape::TapeCache;
 use pcg_scheduler::{Cancel, FloatMode};
 
 use super::{Basis, Blueprint, CellContext, CellMode, Coord, Level};
-use crate::cook::{Pass, Retained, Run};
+use crate::cook::{Footprint, Pass, Retained, Run};
 use crate::gpu::Log;
 use crate::named_files::Reads;
 use crate::plan::{Plan, Request};
@@ -49,6 +50,7 @@ impl CellCooker {
         basis: Arc<Basis>,
         cancel: &Cancel,
     ) -> Result<Self> {
+        let _entry = engine.enter()?;
         let (level, graph, _mode) = (&basis.level, basis.graph()?, FloatMode::standard());
         let mut varying_nodes = Vec::new();
         for (address, _) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
@@ -97,7 +99,7 @@ impl CellCooker {
     /// The same cooker, but each cell stays on the thread that asks for it.
     #[cfg(feature = "io")]
     pub fn on_calling_threads(mut self) -> Self {
-        self.engine.pool = pcg_scheduler::Pool::new(std::num::NonZeroUsize::MIN).into();
+        self.engine.pool = self.engine.pool.on_calling_threads().into();
         self
     }
 
@@ -112,6 +114,7 @@ impl CellCooker {
     }
 
     pub(super) fn cook_in(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
+        let _entry = self.engine.enter()?;
         cell.contain(|| self.bind_and_run(cell, cancel))
     }
 
@@ -130,10 +133,8 @@ impl CellCooker {
         let mut reads = files.take_reads(most_rectangles(&self.basis.level));
         invariant.inspect(|(_, shared)| reads.extend(shared));
         let footprint = self.basis.footprint(cell.coord(), inputs, reads);
-        let outputs = OUTPUT_BYTES * self.basis.level.outputs.0.len();
-        let charge = self.engine.inline().charge(CELL_BYTES + outputs + footprint.bytes())?;
         let mut cooked = Cooked {
-            _charge: Some(charge.into()),
+            _charge: Some(self.charge(&footprint)?),
             footprint: Some(footprint.into()),
             warnings: [self.warnings.clone(), run.warnings(&retained)].concat(),
             elapsed: began.elapsed(),
@@ -142,10 +143,18 @@ impl CellCooker {
                 self.basis.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect(),
             )
         };
+        cooked.move_to_origin(&graph, &self.engine.inline())?;
         cooked.join_assets(&graph, &self.engine.inline())?;
+        cooked.warnings.extend(super::coarse::warning(cell, &cooked));
         cooked.warnings =
             cooked.warnings.into_iter().flat_map(|it| self.placed(it, cell)).flatten().collect();
         Ok(cooked)
+    }
+
+    /// Puts on the budget what a cell takes beside its items.
+    pub(super) fn charge(&self, footprint: &Footprint) -> Result<Arc<Charge>> {
+        let outputs = OUTPUT_BYTES * self.basis.level.outputs.0.len();
+        Ok(self.engine.inline().charge(CELL_BYTES + outputs + footprint.bytes())?.into())
     }
 
     /// A cell answers for the edits in its own box, and not for those in its halo.

@@ -13,6 +13,9 @@ impl Blueprint {
     /// changes it. Names, notes, radii and windows are no part of it.
     pub(crate) fn fingerprints(&self) -> Result<Vec<Digest>> {
         let mut fingerprints: Vec<Digest> = Vec::new();
+        // Only cell space reads precise positions, but any level can hand them down.
+        let has_cell_space = self.levels().iter().any(|level| level.space() == Space::Cell);
+        let mut precise_inputs: Vec<String> = Vec::new();
         for level in self.levels() {
             // Bound, so that the values which binds replace do not count.
             let graph = self.sample_graph(level).map_err(|error| level.blame(error))?;
@@ -20,13 +23,19 @@ impl Blueprint {
             let mut text = format!("{} {parent:?}", graph.fingerprint());
             let source = |place: usize| level.sources().nth(place).map(|it| fingerprints[it]);
             let corrections = graph.corrections().map_err(|error| level.blame(error))?;
-            text += &level.describe(self.seed(), corrections, |place| {
+            text += &level.describe(&graph, self.seed(), corrections, |place| {
                 source(place).map(|it| it.to_string()).unwrap_or_default()
             });
             for bind in level.options.binds.values() {
                 if let Source::Items(items) = &bind.0 {
                     text += &String::from(ContentKey::of_items(items));
                 }
+            }
+            if has_cell_space {
+                let mut inputs = String::from(graph.inputs_key());
+                inputs.extend(level.sources().map(|source| precise_inputs[source].as_str()));
+                let key = precise_inputs.push_mut(ContentKey::of_text(&inputs).into());
+                text.extend((level.space() == Space::Cell).then_some(key.as_str()));
             }
             fingerprints.push(Digest(xxh3_128(text.as_bytes())));
         }
@@ -58,13 +67,19 @@ impl Level {
     pub(super) fn footprint_key(&self, graph: &Graph, seed: u32) -> ContentKey {
         // A body that refuses its values never cooks, so it has no result to correct.
         let corrections = graph.corrections().unwrap_or_default();
-        let own = self.describe(seed, corrections, |place| place.to_string());
+        let own = self.describe(graph, seed, corrections, |place| place.to_string());
         let version = env!("CARGO_PKG_VERSION");
         ContentKey::of_text(&format!("{version} {} {own}", graph.document_digest()))
     }
 
     /// Its cells and binds. `source` says what to call a level, by its place among those that it reads.
-    fn describe(&self, seed: u32, corrections: u64, source: impl Fn(usize) -> String) -> String {
+    fn describe(
+        &self,
+        graph: &Graph,
+        seed: u32,
+        corrections: u64,
+        source: impl Fn(usize) -> String,
+    ) -> String {
         let mut text = format!("{:?} {:?} {:?}", self.layout, self.halo(), self.outputs.0);
         for (address, bind) in &self.options.binds {
             text += &match &bind.0 {
@@ -83,9 +98,8 @@ impl Level {
         if corrections > 0 {
             text += &format!(" corrected {corrections}");
         }
-        if self.space() != Space::World {
-            text += &format!(" in {:?}", self.space());
-        }
+        // Its grid, and which nodes place it, depend on other levels too.
+        text.extend(graph.space.as_ref().map(|space| format!(" in {space:?}")));
         text
     }
 

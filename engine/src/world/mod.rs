@@ -33,6 +33,7 @@
 // levels they read. `demand` says which cells a view wants, and `store` holds the entities, which
 // `blocking` and `polling` fill, from the `work` under way or a `baked` folder. After `editing` or a
 // change to `images`, `staleness` holds each cell's footprint against its level's new `basis`.
+// `budget` holds the cells to a size, in the order of `precedence`, and `search` finds their instances.
 mod addresses;
 mod background;
 mod baked;
@@ -41,8 +42,10 @@ mod bind;
 mod block;
 mod blocking;
 mod blueprint;
+mod budget;
 mod builder;
 mod cell_set;
+mod coarse;
 mod context;
 mod cooker;
 mod coord;
@@ -59,14 +62,17 @@ mod level;
 mod params;
 pub(crate) mod paths;
 mod polling;
+mod precedence;
 mod report;
 mod runtime;
 mod seams;
+mod search;
 mod sectors;
 mod settings;
 mod shortfalls;
 mod slips;
 mod sources;
+mod space;
 mod staleness;
 mod store;
 #[cfg(test)]
@@ -91,6 +97,7 @@ pub use report::{Event, Failure, Update};
 pub use runtime::World;
 pub(crate) use seams::{Anchoring, OutputTraits};
 pub use seams::{SeamWarning, Seams};
+pub use search::{Hit, HitShape, Search};
 pub use store::Cell;
 pub use view::View;
 

@@ -39,7 +39,7 @@ impl World {
     /// invalidated or unwanted, or what it reads has recooked.
     pub fn poll(&mut self, view: &View) -> Result<Update> {
         let _mode = FloatMode::standard();
-        let began = self.begin(view)?;
+        let (began, _entry) = (self.begin(view)?, self.engine.enter()?);
         let progress =
             Update { settled: true, pending: self.want(view, true), ..Update::default() };
         let mut poll = Poll { view, began, started: 0, progress, failure: None };

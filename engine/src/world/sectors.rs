@@ -20,6 +20,14 @@ pub(super) struct Window {
     pub behind: f64,
 }
 
+impl Window {
+    /// How much of itself it takes to cover the gap forward or the gap back.
+    fn share(self, (forward, back): (f64, f64)) -> f64 {
+        let share = |gap: f64, half: f64| if gap == 0.0 { 0.0 } else { gap / half.abs() };
+        share(forward, self.ahead).min(share(back, self.behind))
+    }
+}
+
 impl Sectors {
     pub fn new(length: f64, closed: bool, cell_size: f64) -> Self {
         let count = math::round(length / cell_size).max(1.0);
@@ -47,18 +55,28 @@ impl Sectors {
         if self.closed { self.lap(anchor) } else { anchor }
     }
 
-    /// A sector's rank, if the window holds it. Both halves fill at the same proportional rate.
-    pub fn rank(self, sector: i64, anchor: f64, window: Window) -> Option<f64> {
+    /// How far it is to a sector, going forward and going back.
+    fn gaps(self, sector: i64, anchor: f64) -> (f64, f64) {
         let ([start, end], anchor) = (self.arc(sector), self.on_path(anchor));
-        let (forward, back) = match (start - anchor, anchor - end) {
+        match (start - anchor, anchor - end) {
             (until, since) if until <= 0.0 && since < 0.0 => (0.0, 0.0),
             (until, since) if self.closed => (self.lap(until), self.lap(since)),
             (until, _) if until > 0.0 => (until, f64::INFINITY),
             (_, since) => (f64::INFINITY, since),
-        };
-        let share = |gap: f64, half: f64| if gap == 0.0 { 0.0 } else { gap / half.abs() };
-        (forward <= window.ahead || back < window.behind)
-            .then(|| share(forward, window.ahead).min(share(back, window.behind)))
+        }
+    }
+
+    /// How far off a sector is, where 1 is either end of the window. It starts at half a sector and not
+    /// at 0, so that the two sectors beside a viewer are never far apart in proportion.
+    pub fn remoteness(self, sector: i64, anchor: f64, window: Window) -> f64 {
+        let least = self.width / (2.0 * window.ahead.max(window.behind) + self.width);
+        least + window.share(self.gaps(sector, anchor)).min(f64::MAX) * (1.0 - least)
+    }
+
+    /// A sector's rank, if the window holds it. Both halves fill at the same proportional rate.
+    pub fn rank(self, sector: i64, anchor: f64, window: Window) -> Option<f64> {
+        let (forward, back) = self.gaps(sector, anchor);
+        (forward <= window.ahead || back < window.behind).then(|| window.share((forward, back)))
     }
 
     /// The sectors in the window, with their ranks.

@@ -20,6 +20,7 @@ impl World {
         let pairs = || before.levels().iter().zip(blueprint.levels());
         let kept = pairs().take_while(|(old, new)| old.has_cells_of(new)).count();
         self.store.replace_levels(kept, blueprint.levels().len());
+        self.budget.iter_mut().for_each(|it| it.replace_levels(kept, blueprint.levels().len()));
         self.work.truncate(kept);
         self.demands.truncate(kept);
         for (old, new) in pairs().take(kept) {
@@ -80,16 +81,23 @@ impl World {
         work.rebase(basis);
         work.disturb(Doubt::Possible, |_| true);
         let basis = &work.basis;
-        self.store.mark_stale(index, |coord, kept| {
-            let (cell, footprint) = (basis.context(coord, &[]), &kept.footprint);
+        let has_changed = |coord, footprint: &Footprint| {
+            let cell = basis.context(coord, &[]);
             basis.check_inputs(footprint, &cell, |address, _| inputs(address), &exec).is_err()
                 || (may_see(footprint) && basis.check_reads(&footprint.reads, &exec).is_err())
-        });
+        };
+        self.store.mark_stale(index, |coord, kept| has_changed(coord, &kept.footprint));
+        if let Some(budget) = &mut self.budget {
+            budget.forget((&self.blueprint, &self.store), index, has_changed);
+        }
     }
 
     /// Makes cells stale whatever their footprints say.
     pub(super) fn make_stale(&mut self, level: usize, is_chosen: impl Fn(Coord) -> bool) {
         self.store.mark_stale(level, |coord, _| is_chosen(coord));
+        if let Some(budget) = &mut self.budget {
+            budget.forget((&self.blueprint, &self.store), level, |coord, _| is_chosen(coord));
+        }
         self.work[level].disturb(Doubt::Certain, is_chosen);
     }
 

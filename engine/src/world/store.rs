@@ -85,6 +85,11 @@ impl Cell {
     pub fn is_stale(&self) -> bool {
         self.stale
     }
+
+    /// Whether later levels may cook from it.
+    pub(super) fn is_readable(&self) -> bool {
+        !self.stale || self.is_overtaken
+    }
 }
 
 /// A component: when a cell was last wanted or cooked.
@@ -152,7 +157,7 @@ impl Store {
     pub fn is_readable(&mut self, level: usize, coord: Coord) -> bool {
         let cell =
             self.entity(level, coord).and_then(|it| self.entities.query_one_mut::<&Cell>(it).ok());
-        cell.is_some_and(|cell| !cell.stale || cell.is_overtaken)
+        cell.is_some_and(Cell::is_readable)
     }
 
     /// A cell's outputs as later levels see them.

@@ -16,4 +16,4 @@ mod tree;
 pub use index::{Index, Options, Selection};
 pub use part::{RUN_ARC, RUN_OF, is_part, keep, line_of, start_arc};
 pub use rows::set_columns;
-pub use shapes::Shapes;
+pub use shapes::{Placement, Shapes};

@@ -63,12 +63,19 @@ impl<'a> Reader<'a> {
         for domain in Domain::ALL {
             geometry[domain] = self.columns(domain, geometry[domain].len())?;
         }
+        let geometry = Geometry::new(geometry).at(self.origin()?);
         let precise = self.list(|reader| reader.numbers().map(DVec3::from_array))?;
         match precise.len() {
-            0 => Ok(Geometry::new(geometry)),
-            len if len == points => Ok(Geometry::new(geometry).with_precise_positions(precise)),
+            0 => Ok(geometry),
+            len if len == points => Ok(geometry.with_precise_positions(precise)),
             len => refuse!("there are {len} positions in f64 for {points} points"),
         }
+    }
+
+    fn origin(&mut self) -> Result<DVec3> {
+        let origin = DVec3::from(if self.flag()? { self.numbers()? } else { [0.0; 3] });
+        ensure!(origin.is_finite(), "the origin {origin} is not finite");
+        Ok(origin)
     }
 
     fn topology(&mut self, points: usize) -> Result<Topology> {
@@ -118,7 +125,14 @@ impl<'a> Reader<'a> {
             }
             _ => refuse!("the mesh of asset {id:?} is missing"),
         };
-        Ok(Batch { asset_id: id.to_owned(), transforms, pose, channels, mesh })
+        Ok(Batch {
+            asset_id: id.to_owned(),
+            transforms,
+            pose,
+            channels,
+            mesh,
+            origin: self.origin()?,
+        })
     }
 
     fn columns(&mut self, domain: Domain, len: usize) -> Result<Attributes> {

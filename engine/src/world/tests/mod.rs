@@ -1,7 +1,11 @@
 //! Small worlds for the tests to share.
 
+mod budget;
+mod coarse;
 mod detail;
 mod edits;
+#[cfg(feature = "io")]
+mod far;
 mod files;
 #[cfg(feature = "io")]
 mod fingerprints;
@@ -21,13 +25,18 @@ mod refusals;
 mod seams;
 mod settings;
 mod sharing;
+mod shutdown;
 #[cfg(feature = "io")]
 mod site;
 mod sources;
+mod space;
 mod spacing;
 mod verification;
+mod viewers;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use super::{Bind, Blueprint, Coord, Event, Level, LevelBuilder, Update, View, World};
@@ -63,6 +72,12 @@ fn tiles(name: &str, size: f64, radius: f64) -> LevelBuilder {
     Level::xz(name, dots(), size).generation_radius(radius).bind("dots.seed", Bind::cell_seed(1))
 }
 
+/// A seed that the test changes behind the world's back, for cells that it then invalidates.
+fn fickle() -> (Arc<AtomicU32>, Bind) {
+    let seed = Arc::<AtomicU32>::default();
+    (Arc::clone(&seed), Bind::with(move |_| Ok(seed.load(Ordering::Relaxed))))
+}
+
 /// A level that jitters its parent's points.
 fn children(name: &str, size: f64, radius: f64) -> LevelBuilder {
     let graph = chain(&[("above:dataInput", ""), ("shake:jitterPoints", "")]);
@@ -85,6 +100,11 @@ fn haloed(nodes: &[(&str, &str)], halo: f64) -> LevelBuilder {
         .bind("scatter.seed", Bind::world_seed(1))
         .bind("own.boundsMin", Bind::min())
         .bind("own.boundsMax", Bind::max())
+}
+
+/// A seeded number from `low` up to `high`.
+fn draw(keys: &[u32], low: f64, high: f64) -> f64 {
+    low + (high - low) * f64::from(crate::hash::unit(crate::hash::combine(keys)))
 }
 
 fn blueprint(levels: impl IntoIterator<Item = LevelBuilder>) -> Blueprint {
