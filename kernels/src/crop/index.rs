@@ -199,7 +199,9 @@ impl Index {
             let of = |run: &Run| arcs[blocks.range(run.primitive as usize)].get(run.ranks.start);
             runs.iter().map(|run| of(run).copied().unwrap_or(0.0)).collect()
         });
-        let links_runs = keeps_joints || (keeps_crossings && self.has_areas);
+        // An empty part must not change when the first area is added far away.
+        let links_runs =
+            !points.is_empty() && (keeps_joints || (keeps_crossings && self.has_areas));
         Selection { points, runs, arcs, links_runs, rows: self.rows.as_ref() }
     }
 
