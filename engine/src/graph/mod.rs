@@ -2,11 +2,9 @@
 
 mod address;
 mod assets;
-#[cfg(feature = "io")]
 mod corrections;
 mod edit;
 mod files;
-#[cfg(feature = "io")]
 mod fingerprint;
 mod images;
 mod include;
