@@ -98,26 +98,18 @@ impl Bake {
         }
         let (world, cancel) = (self.world.as_ref().context("no world")?, cancel_on_signal()?);
         self.scene.check_apply_to(self.format)?;
+        let load = || self.edits.load_world(world, &engine);
+        let bake = |world: &Blueprint, began| self.bake(&engine, world, &cancel, began, json);
         if !self.watch {
-            return self.bake(
-                &engine,
-                &self.edits.load_world(world, &engine)?,
-                &cancel,
-                began,
-                json,
-            );
+            return bake(&load()?, began);
         }
         let named = self.edits.changes.files.iter().chain(&self.scene.assets);
-        let files = named.map(|(_, file)| file).chain([world]).cloned().collect();
-        // While the last one lives, an image that has not changed is not decoded again.
-        let mut _last = None;
-        watching::repeat(files, &cancel, |watch| {
-            let (began, blueprint) = (Instant::now(), self.edits.load_world(world, &engine)?);
-            watch.include(blueprint.files());
-            let report = self.bake(&engine, &blueprint, &cancel, began, json);
-            _last = Some(blueprint);
-            report
-        })
+        watching::repeat(
+            named.map(|(_, it)| it).chain([world]).cloned().collect(),
+            &cancel,
+            load,
+            bake,
+        )
     }
 
     fn describe(&self, baked: &Report, began: Instant, json: bool) -> Result<String> {

@@ -23,7 +23,7 @@ pub fn json(
         "manifest": baked.manifest.to_string_lossy(),
         "picture": picture.map(Path::to_string_lossy),
         "cells": baked.cooked + baked.reused + baked.outdated,
-        "cooked": baked.cooked, "reused": baked.reused, "outdated": baked.outdated,
+        "cooked": baked.cooked, "reused": baked.reused, "traced": baked.traced, "outdated": baked.outdated,
         "removedFiles": baked.removed, "bytes": baked.bytes,
         "points": baked.points, "primitives": baked.primitives, "instances": baked.instances,
         "elapsedMs": milliseconds(elapsed), "warnings": warnings,
@@ -37,7 +37,7 @@ pub fn text(baked: &Report, picture: Option<&Path>, elapsed: Duration) -> String
         time(elapsed),
         baked.cooked,
         baked.reused,
-        left(baked.outdated),
+        remarks(baked.traced, baked.outdated),
         count(baked.points as usize, "point"),
         count(baked.primitives as usize, "primitive"),
         count(baked.instances as usize, "instance"),
@@ -55,7 +55,7 @@ pub fn forecast_json(forecast: &Forecast) -> String {
     let cell = |Due { level, coord, reason, .. }: &Due| json!({ "level": level, "coord": **coord, "reason": reason.code(), "message": reason.to_string() });
     pretty(&json!({
         "cells": due.len() + reused + outdated, "toCook": due.len(), "reused": reused,
-        "outdated": outdated, "toRemove": removal.cells, "due": Vec::from_iter(due.iter().map(cell)),
+        "traced": forecast.traced, "outdated": outdated, "toRemove": removal.cells, "due": Vec::from_iter(due.iter().map(cell)),
     }))
 }
 
@@ -75,7 +75,11 @@ pub fn forecast_text(forecast: &Forecast) -> String {
         }
     }
     let cells = count(due.len() + reused + outdated, "cell");
-    text += &format!("{cells}: {} to cook, {reused} up to date{}\n", due.len(), left(*outdated));
+    text += &format!(
+        "{cells}: {} to cook, {reused} up to date{}\n",
+        due.len(),
+        remarks(forecast.traced, *outdated)
+    );
     if removal.cells > 0 {
         text += &format!("would remove {}\n", removed(*removal));
     }
@@ -86,9 +90,10 @@ pub fn removed(Removal { cells, of, .. }: Removal) -> String {
     format!("{cells} of the folder's {}, of another region, level or format", count(of, "cell"))
 }
 
-fn left(outdated: usize) -> String {
-    match outdated {
-        0 => String::new(),
-        _ => format!(", {outdated} left that may be out of date"),
-    }
+/// What follows the number of cells that are up to date.
+fn remarks(traced: usize, outdated: usize) -> String {
+    let traced =
+        (traced > 0).then(|| format!(" ({traced} of them cooked only to record footprints)"));
+    let outdated = (outdated > 0).then(|| format!(", {outdated} left that may be out of date"));
+    traced.into_iter().chain(outdated).collect()
 }

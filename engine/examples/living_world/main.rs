@@ -92,7 +92,7 @@ impl Game {
         let trunk = |_: &str| HitShape::Box([-0.3, 0.0, -0.3], [0.3, 6.0, 0.3]);
         let hit = self.world.search().first_along(from, aim, 30.0, trunk)?;
         let id = hit.and_then(|hit| hit.id()).ok_or("the axe missed")?;
-        self.world.remove_instance(id)?;
+        self.world.remove_instances([id])?;
         Ok(id)
     }
 

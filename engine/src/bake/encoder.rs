@@ -66,9 +66,14 @@ impl<'a> CellEncoder<'a> {
         }
     }
 
-    /// Notes that a cell of this level is left out.
+    /// Notes that a cell of this level is left out, and so perhaps are the bounded cells that it reads.
     pub fn skip_cell(&self, level: usize) {
-        self.tallies.lock().skip_cell(level);
+        let levels = self.blueprint.levels();
+        if self.tallies.lock().skip_cell(level) {
+            let bounded =
+                levels[level].sources().filter(|&it| levels[it].mode() != CellMode::Unbounded);
+            bounded.for_each(|source| deeper(|| self.skip_cell(source)));
+        }
     }
 
     /// Those of every cell that it has cooked, and then the edits that none of them matched.

@@ -16,6 +16,8 @@ pub struct Forecast {
     pub due: Vec<Due>,
     /// How many are right as they are.
     pub reused: usize,
+    /// How many of those have no footprints, and would be cooked only to record them.
+    pub traced: usize,
     /// How many may be out of date, and would be left so by [`Bake::only`](super::Bake::only).
     pub outdated: usize,
     /// The earlier bake's cells that would be removed.

@@ -27,6 +27,8 @@ pub struct Report {
     pub cooked: usize,
     /// The cells that were already right.
     pub reused: usize,
+    /// Those of the reused cells that had no footprints, and were cooked only to record them.
+    pub traced: usize,
     /// The cells that may be out of date, and that [`Bake::only`](super::Bake::only) left so.
     pub outdated: usize,
     /// The files of earlier bakes that this one had no use for.

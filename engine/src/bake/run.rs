@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use pcg_scheduler::FloatMode;
@@ -116,13 +117,17 @@ impl<'a> Bake<'a> {
         }
         let (encoder, count_cell) = (self.encoder(engine, &walk), self.counter(&walk));
         let reviewer = self.reviewer(&encoder, &header, folder.earlier(), root);
+        let traced = AtomicUsize::new(0);
         let make = |visit: Arc<Visit>| {
             if self.denies_warnings && is_updated(&visit) {
                 encoder.cook(&visit)?;
             }
             let record = match reviewer.review_if(is_updated(&visit), &visit)? {
                 Standing::Current(record) => record,
-                Standing::Untraced(record) => reviewer.traced(&visit, record)?,
+                Standing::Untraced(record) => {
+                    traced.fetch_add(1, Ordering::Relaxed);
+                    reviewer.traced(&visit, record)?
+                }
                 Standing::Due(_) => {
                     let Encoded { record, contents } = encoder.encode(&visit)?;
                     return Ok(Some(Encoded {
@@ -140,7 +145,7 @@ impl<'a> Bake<'a> {
         stages::run(engine, &self.cancel, self.cells(&walk), make, write)?;
         warnings.extend(encoder.into_warnings()?);
         let mut report = folder.finish(&header)?;
-        report.warnings = warnings;
+        (report.warnings, report.traced) = (warnings, traced.into_inner());
         Ok(report)
     }
 
@@ -159,6 +164,7 @@ impl<'a> Bake<'a> {
         let make = |visit: Arc<Visit>| {
             let standing = reviewer.review_if(is_updated(&visit), &visit)?;
             let ([x, y, z], (forecast, due)) = (place(&visit.coord), &mut *found.lock());
+            forecast.traced += usize::from(matches!(standing, Standing::Untraced(_)));
             match standing {
                 Standing::Current(record) if record.outdated => forecast.outdated += 1,
                 Standing::Current(_) | Standing::Untraced(_) => forecast.reused += 1,

@@ -29,8 +29,9 @@ impl Tallies {
         }
     }
 
-    pub fn skip_cell(&mut self, level: usize) {
-        self.partial.insert(level);
+    /// Says whether it is the level's first.
+    pub fn skip_cell(&mut self, level: usize) -> bool {
+        self.partial.insert(level)
     }
 
     pub fn verdicts(self) -> Vec<Warning> {

@@ -62,11 +62,11 @@ impl CellCooker {
     ) -> Result<Made> {
         let loaded = baked.map_or(Ok(None), |baked| self.load(coord, sources, baked));
         if let Ok(Some(cooked)) = loaded {
-            return Ok(Made { cooked, is_loaded: true, is_overtaken: false });
+            return Ok(Made::new(cooked, true));
         }
         let mut cooked = self.cook(coord, sources, cancel)?;
         cooked.warnings.extend(loaded.err());
-        Ok(Made { cooked, is_loaded: false, is_overtaken: false })
+        Ok(Made::new(cooked, false))
     }
 
     fn load(

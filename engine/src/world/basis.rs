@@ -65,8 +65,15 @@ impl Basis {
 
     /// That of the same level in a blueprint that differs from its own only in images, or in the
     /// items of a bind with a reach.
-    pub(super) fn with_data_of(&self, blueprint: &Blueprint) -> Self {
-        Self { shared: self.shared.clone(), ..Self::new(blueprint, self.level.index) }
+    pub(super) fn with_data_of(
+        &self,
+        blueprint: &Blueprint,
+        is_touched: impl Fn(&ImagePart) -> bool,
+    ) -> Self {
+        let mut pixel_keys = self.pixel_keys.lock().clone();
+        pixel_keys.retain(|part, _| !is_touched(part));
+        let (shared, pixel_keys) = (self.shared.clone(), pixel_keys.into());
+        Self { shared, pixel_keys, ..Self::new(blueprint, self.level.index) }
     }
 
     pub(super) fn graph(&self) -> Result<&Graph> {

@@ -24,9 +24,9 @@ impl World {
         let (began, _entry) = (self.begin(view)?, self.engine.enter()?);
         for work in &mut self.work {
             work.cancel_jobs();
+            work.edited.clear();
             if !view.keeps_going {
-                work.failed.clear();
-                work.has_failed_to_prepare = false;
+                work.forget_failures();
             }
         }
         let mut progress = Update { settled: true, ..Update::default() };

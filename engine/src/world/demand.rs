@@ -120,7 +120,9 @@ impl World {
         let levels = self.blueprint.levels();
         for source in levels[index].awaited() {
             let cell = levels[index].parent_of(coord, &levels[source]);
-            if !self.store.is_readable(source, cell) {
+            let is_stored = self.store.entity(source, cell).is_some();
+            let goes_ahead = is_stored && self.work[index].edited.contains(&coord);
+            if !goes_ahead && !self.store.is_readable(source, cell) {
                 let starvation = &mut self.demands[index].starvation;
                 let warning = starvation.take_if(|_| !levels[source].wants(cell, view));
                 self.store.new_warnings.extend(warning);

@@ -7,11 +7,11 @@ use pcg_scheduler::FloatMode;
 
 use super::bind::Source;
 use super::level::Layout;
-use super::{Basis, Bind, Blueprint, Coord, Level, LevelBuilder, World, refusal};
+use super::{Bind, Blueprint, Coord, Level, LevelBuilder, World, refusal};
 use crate::{Error, Graph, Item, Param, Result};
 
 impl World {
-    /// Edits a level's graph, and reads its changed files again. Its cells go stale unless that changes
+    /// Edits a level's graph, and reads again the changed files that graphs name. Its cells go stale unless that changes
     /// nothing for them. If `edit` fails, or leaves a graph that the level cannot use, nothing changes.
     pub fn edit<T>(
         &mut self,
@@ -22,7 +22,7 @@ impl World {
         let (index, mut graph) = (level.index, level.graph().clone());
         let outcome = edit(&mut graph)?;
         let (edited, _mode) = (level.edited(graph, self.blueprint.params()), FloatMode::standard());
-        self.adopt(self.blueprint.with_level(index, &edited)?, |level| level == index);
+        self.adopt(self.blueprint.with_level(index, &edited)?, true);
         Ok(outcome)
     }
 
@@ -34,7 +34,7 @@ impl World {
         let place = place.ok_or_else(|| Error::unknown("world param", name, names).in_world())?;
         let edited = Blueprint::clone(&self.blueprint).with_param(place, value.into())?;
         let _mode = FloatMode::standard();
-        self.adopt(edited, |_| false);
+        self.adopt(edited, false);
         Ok(())
     }
 
@@ -45,7 +45,8 @@ impl World {
     /// with another name or cell size on, cells are evicted.
     pub fn reload(&mut self, blueprint: Blueprint) {
         let _mode = FloatMode::standard();
-        self.adopt(blueprint, |_| true);
+        self.images.clear();
+        self.adopt(blueprint, true);
         self.reset_demands();
     }
 
@@ -67,7 +68,7 @@ impl World {
                 let level = &mut Arc::make_mut(&mut self.blueprint).levels[index];
                 Arc::make_mut(&mut level.options).binds.insert(address.clone(), bind);
                 let _mode = FloatMode::standard();
-                let basis = self.work[index].basis.with_data_of(&self.blueprint);
+                let basis = self.work[index].basis.with_data_of(&self.blueprint, |_| false);
                 self.recheck(basis, |changed| changed == address, |_| false);
                 Ok(())
             }
@@ -95,19 +96,22 @@ impl World {
         {
             options.settings.shift_remove(replaced);
         }
-        self.adopt(self.blueprint.with_level(index, &options)?, |_| false);
+        self.adopt(self.blueprint.with_level(index, &options)?, false);
         Ok(())
     }
 
     /// Makes every cell stale, so that it is cooked again when it is next wanted. Images, meshes
     /// and tables that its graphs name, and that have changed, are read again.
     pub fn invalidate(&mut self) {
-        (0..self.work.len()).for_each(|level| self.invalidate_all_of(level));
+        self.reread_files();
+        (0..self.work.len()).for_each(|level| self.make_stale(level, |_| true));
     }
 
     /// Makes a level's cells stale.
     pub fn invalidate_level(&mut self, level: &str) -> Result<()> {
-        self.invalidate_all_of(self.blueprint.level(level)?.index);
+        let index = self.blueprint.level(level)?.index;
+        self.reread_files();
+        self.make_stale(index, |_| true);
         Ok(())
     }
 
@@ -138,15 +142,11 @@ impl World {
         Ok(())
     }
 
-    fn invalidate_all_of(&mut self, level: usize) {
-        let (files, work) = (&self.blueprint.levels()[level].graph().files, &mut self.work[level]);
-        if files.has_read_files() {
-            files.refresh();
-            // What the cells share may have been sampled from the old pixels.
-            work.discard_cooker();
+    fn reread_files(&mut self) {
+        if self.blueprint.levels().iter().any(|level| level.graph().files.has_read_files()) {
+            let _mode = FloatMode::standard();
+            self.adopt(Blueprint::clone(&self.blueprint), true);
         }
-        work.rebase(Basis::with_data_of(&work.basis, &self.blueprint));
-        self.make_stale(level, |_| true);
     }
 }
 

@@ -1,15 +1,19 @@
 //! Replacing and patching the images of a running world.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pcg_kernels::raster::{Rectangle, overlap};
 use pcg_scheduler::FloatMode;
 
-use super::{Blueprint, World, refusal};
-use crate::cook::Footprint;
+use super::{Blueprint, Level, World, refusal};
 use crate::file::without_dots;
+use crate::named_files::ImagePart;
 use crate::{Error, Image, Result};
+
+/// Those that the host has set or patched, by the files that they stand for.
+pub(super) type SetImages = BTreeMap<PathBuf, Image>;
 
 /// A level's place, and the `path` by which its nodes know an image.
 type Use = (usize, String);
@@ -46,29 +50,52 @@ impl World {
     fn swap_image(&mut self, (index, path): Use, image: Image, changed: Rectangle) {
         let (level, _mode) =
             (&mut Arc::make_mut(&mut self.blueprint).levels[index], FloatMode::standard());
-        level.graph.set_image(&path, image);
-        Arc::make_mut(&mut level.options).graph.files = Arc::clone(&level.graph.files);
-        let may_see = |footprint: &Footprint| {
-            let parts = footprint.reads.images.iter().filter(|it| it.part.path == path);
-            parts.flat_map(|it| it.part.pixels.iter()).any(|&read| overlap(read, changed))
+        self.images.insert(level.image_file(&path), image.clone());
+        level.supply_image(&path, image);
+        let is_touched = |part: &ImagePart| {
+            part.path == path && part.pixels.iter().any(|&read| overlap(read, changed))
         };
-        self.recheck(self.work[index].basis.with_data_of(&self.blueprint), |_| false, may_see);
+        let basis = self.work[index].basis.with_data_of(&self.blueprint, is_touched);
+        self.recheck(basis, |_| false, |it| it.reads.images.iter().any(|it| is_touched(&it.part)));
+    }
+}
+
+impl Level {
+    /// What levels in different folders agree to call an image.
+    fn image_file(&self, path: &str) -> PathBuf {
+        without_dots(&self.graph().folder().join(path))
+    }
+
+    fn supply_image(&mut self, path: &str, image: Image) {
+        self.graph.set_image(path, image);
+        Arc::make_mut(&mut self.options).graph.files = Arc::clone(&self.graph.files);
     }
 }
 
 impl Blueprint {
+    /// Gives these to the graphs that would read their files, as one that was loaded again would.
+    pub(super) fn supply_images(&mut self, images: &SetImages) {
+        for level in self.levels.iter_mut().filter(|_| !images.is_empty()) {
+            for path in level.graph().image_paths() {
+                let is_supplied = level.graph().files.supplied.contains_key(&path);
+                if let Some(image) = images.get(&level.image_file(&path)).filter(|_| !is_supplied) {
+                    level.supply_image(&path, image.clone());
+                }
+            }
+        }
+    }
+
     fn pixels(&self, (level, path): &Use) -> Result<Image> {
         let level = &self.levels()[*level];
         level.graph().image_as_read(path).map_err(|error| level.blame(error))
     }
 
-    /// Every use of the file that `path` names, of which there is at least one. Levels in different
-    /// folders know one file by different paths.
+    /// Every use of the file that `path` names, of which there is at least one.
     fn uses_of_image(&self, path: &str) -> Result<Vec<Use>> {
         let mut all: Vec<(Use, PathBuf)> = Vec::new();
         for level in self.levels() {
             for text in level.graph().image_paths() {
-                let file = without_dots(&level.graph().folder().join(&text));
+                let file = level.image_file(&text);
                 all.push(((level.index, text), file));
             }
         }

@@ -63,6 +63,7 @@ mod params;
 pub(crate) mod paths;
 mod polling;
 mod precedence;
+mod readers;
 mod report;
 mod runtime;
 mod seams;

@@ -6,6 +6,7 @@ use std::time::Instant;
 use pcg_scheduler::FloatMode;
 
 use super::background::BackgroundJob;
+use super::readers::effects;
 use super::store::Made;
 use super::work::Doubt;
 use super::{CellCooker, Coord, Update, View, World};
@@ -28,7 +29,7 @@ impl World {
     /// and returns. It cooks nothing itself.
     ///
     /// Cells get the same bytes as from [`update`](Self::update), and are ready after those that
-    /// they read. A cell that is no longer wanted is cancelled. If a level wants more cells than the
+    /// they read, unless their own pixels or inputs were edited. A cell that is no longer wanted is cancelled. If a level wants more cells than the
     /// cap, only the nearest are cooked.
     ///
     /// A result that an edit has overtaken is discarded. If the next one is overtaken too, it is
@@ -53,7 +54,7 @@ impl World {
         let queued = self.store.queue(index, std::mem::take(&mut self.demands[index].wanted));
         self.work[index].keep_to(&queued);
         let cooker = if queued.is_empty() { None } else { self.poll_cooker(index, poll) };
-        let (mut finished, mut fresh) = (Vec::new(), 0);
+        let (mut finished, mut fresh, mut readers) = (Vec::new(), 0, None);
         for &(rank, coord) in &queued {
             if self.work[index].failed.contains(&coord)
                 || !self.sources_ready(index, coord, poll.view)
@@ -73,15 +74,26 @@ impl World {
                 continue;
             }
             poll.progress.settled = false;
-            let has_room = !work.jobs.contains_key(&coord) && work.jobs.len() < MOST_JOBS;
+            let has_room = work.needs_job(coord) && work.jobs.len() < MOST_JOBS;
             if let Some((cooker, doubt)) = cooker.as_ref().filter(|_| has_room && poll.may_start())
             {
                 poll.started += 1;
                 let (cooker, sources) = (Arc::clone(cooker), self.sources_of(index, coord));
-                let baked = self.baked_for(index);
+                let (baked, is_recook) =
+                    (self.baked_for(index), self.store.entity(index, coord).is_some());
+                let readers = is_recook.then(|| readers.get_or_insert_with(|| self.readers(index)));
+                let readers = readers.and_then(|all| all.remove(&coord)).unwrap_or_default();
                 let job =
                     BackgroundJob::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
-                        cooker.make(coord, &Vec::from_iter(&sources), baked.as_ref(), cancel)
+                        let made = cooker.make(
+                            coord,
+                            &Vec::from_iter(&sources),
+                            baked.as_ref(),
+                            cancel,
+                        )?;
+                        let effects =
+                            effects(readers, index, &made.cooked, &cooker.engine.inline());
+                        Ok(Made { effects, ..made })
                     });
                 self.work[index].jobs.insert(coord, (job, *doubt));
             }
@@ -124,11 +136,9 @@ impl World {
             .and_then(|(job, doubt)| Some((job.take_result(poll.failure.is_none())?, *doubt)));
         match arrival.inspect(|_| work.preparing = None) {
             Some((Ok(cooker), doubt)) => {
-                work.jobs.retain(|_, (job, _)| job.has_started());
                 work.cooker = match doubt {
                     Doubt::None => Some(cooker.clone()),
-                    Doubt::Possible => cooker.rebased(&work.basis),
-                    Doubt::Certain => None,
+                    _ => cooker.rebased(&work.basis),
                 }
                 .map(Arc::new);
                 overtaken = Some((Arc::new(cooker), Doubt::Certain));
@@ -140,6 +150,7 @@ impl World {
             _ => {}
         }
         let work = &mut self.work[index];
+        work.preparing.take_if(|(job, doubt)| *doubt != Doubt::None && !job.has_started());
         if work.cooker.is_none() && work.preparing.is_none() && !work.has_failed_to_prepare {
             let (engine, blueprint) = (self.engine.clone(), Arc::clone(&self.blueprint));
             let basis = Arc::clone(&work.basis);

@@ -12,6 +12,7 @@ use super::background::Priority;
 use super::baked::BakedCells;
 use super::budget::Budget;
 use super::demand::Demand;
+use super::images::SetImages;
 use super::store::Store;
 use super::work::LevelWork;
 use super::{Basis, Blueprint, Cell, Coord, Event, Failure, Update, View, refusal};
@@ -30,6 +31,7 @@ pub struct World {
     pub(super) budget: Option<Budget>,
     pub(super) queue: Queue<Priority>,
     pub(super) baked: Option<BakedCells>,
+    pub(super) images: SetImages,
 }
 
 impl World {
@@ -44,6 +46,7 @@ impl World {
                 .map(|it| LevelWork::new(Basis::new(&blueprint, it.index)))
                 .collect(),
             baked: None,
+            images: SetImages::default(),
             demands: blueprint.levels().iter().map(|it| Demand::new(&blueprint, it)).collect(),
             blueprint: Arc::new(blueprint),
             budget: None,
@@ -129,7 +132,11 @@ impl World {
         error: Error,
         view: &View,
     ) -> Result<()> {
-        if !view.keeps_going || error.kind() == ErrorKind::Cancelled {
+        let is_cancelled = error.kind() == ErrorKind::Cancelled;
+        if !is_cancelled && coord.is_some_and(|coord| !self.work[level].is_news(coord, &error)) {
+            return Ok(());
+        }
+        if !view.keeps_going || is_cancelled {
             return Err(error);
         }
         let level = self.blueprint.levels()[level].name().to_owned();

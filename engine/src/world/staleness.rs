@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::bind::Source;
 use super::demand::Demand;
-use super::store::Made;
 use super::work::{Doubt, LevelWork};
 use super::{Basis, Bind, Blueprint, Coord, Level, World};
 use crate::cook::Footprint;
-use crate::{Cooked, Item, Result};
+use crate::{Cooked, Item};
 
 impl World {
-    /// Moves on to another blueprint. `rereads` says on which levels files may have changed.
-    pub(super) fn adopt(&mut self, blueprint: Blueprint, rereads: impl Fn(usize) -> bool) {
+    /// Moves on to another blueprint. If it `rereads` files, it does so for every level, as levels
+    /// can share what they have read.
+    pub(super) fn adopt(&mut self, mut blueprint: Blueprint, rereads: bool) {
+        blueprint.supply_images(&self.images);
+        blueprint.levels().iter().filter(|_| rereads).for_each(|it| it.graph().files.refresh());
         let before = std::mem::replace(&mut self.blueprint, Arc::new(blueprint));
         let blueprint = Arc::clone(&self.blueprint);
         let pairs = || before.levels().iter().zip(blueprint.levels());
@@ -24,11 +26,7 @@ impl World {
         self.work.truncate(kept);
         self.demands.truncate(kept);
         for (old, new) in pairs().take(kept) {
-            let files = &new.graph().files;
-            if rereads(new.index) {
-                files.refresh();
-            }
-            let rereads = rereads(new.index) || !Arc::ptr_eq(files, &old.graph().files);
+            let rereads = rereads || !Arc::ptr_eq(&new.graph().files, &old.graph().files);
             self.adopt_level(old, Basis::new(&blueprint, new.index), rereads);
         }
         let added = blueprint.levels()[kept..].iter();
@@ -60,10 +58,7 @@ impl World {
         let changed = new.options.binds.iter().filter(has_changed);
         let changed = Vec::from_iter(changed.map(|(address, _)| address.clone()));
         if changed.is_empty() && !rereads {
-            let failed_to_prepare = self.work[old.index].has_failed_to_prepare;
-            self.work[old.index].rebase(basis);
-            self.work[old.index].has_failed_to_prepare = failed_to_prepare;
-            return;
+            return self.work[old.index].rebase(basis);
         }
         self.recheck(basis, |address| changed.iter().any(|it| it == address), |_| rereads);
     }
@@ -86,7 +81,11 @@ impl World {
             basis.check_inputs(footprint, &cell, |address, _| inputs(address), &exec).is_err()
                 || (may_see(footprint) && basis.check_reads(&footprint.reads, &exec).is_err())
         };
-        self.store.mark_stale(index, |coord, kept| has_changed(coord, &kept.footprint));
+        self.store.mark_stale(index, |coord, kept| {
+            let has_changed = has_changed(coord, &kept.footprint);
+            work.edited.extend(has_changed.then_some(coord));
+            has_changed
+        });
         if let Some(budget) = &mut self.budget {
             budget.forget((&self.blueprint, &self.store), index, has_changed);
         }
@@ -114,33 +113,6 @@ impl World {
     pub(super) fn sources_of(&mut self, index: usize, coord: Coord) -> Vec<Cooked> {
         let cells = self.blueprint.source_cells(&self.blueprint.levels()[index], coord);
         cells.filter_map(|(level, coord)| self.store.to_read(level, coord)).collect()
-    }
-
-    /// Stores cells, and makes stale those that now read something else from them.
-    pub(super) fn put(&mut self, index: usize, cells: Vec<(Coord, Made)>) -> Result<()> {
-        if cells.is_empty() {
-            return Ok(());
-        }
-        let blueprint = Arc::clone(&self.blueprint);
-        let (source, exec) = (&blueprint.levels()[index], self.engine.inline());
-        let nothing = Cooked::of(Vec::new());
-        for reader in blueprint.readers(index) {
-            let new = cells.iter().map(|(coord, made)| (*coord, &made.cooked));
-            let new = FxHashMap::from_iter(new);
-            let read = |coord| new.get(&reader.parent_of(coord, source)).copied();
-            let work = &mut self.work[reader.index];
-            work.disturb(Doubt::Possible, |coord| read(coord).is_some());
-            self.store.mark_stale(reader.index, |coord, kept| {
-                let Some(cooked) = read(coord) else { return false };
-                let sources =
-                    reader.sources().map(|it| if it == index { cooked } else { &nothing });
-                let sources = Vec::from_iter(sources);
-                let reads_it = |_: &str, bind: &Bind| bind.source(reader) == Some(index);
-                let cell = work.basis.context(coord, &sources);
-                work.basis.check_inputs(&kept.footprint, &cell, reads_it, &exec).is_err()
-            });
-        }
-        self.store.put(&blueprint, index, cells, &exec)
     }
 }
 

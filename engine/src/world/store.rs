@@ -1,13 +1,17 @@
 //! The stored cells, as entities.
 
+use std::sync::Arc;
+
 use hecs::Entity;
 use indexmap::IndexMap;
 use pcg_kernels::Exec;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::SmolStr;
 
+use super::readers::Effects;
 use super::thinning::Kept;
 use super::{Blueprint, Coord, Event};
+use crate::cook::Footprint;
 use crate::warning::Warnings;
 use crate::{Cooked, Id, Result, Warning};
 
@@ -33,6 +37,13 @@ pub(super) struct Made {
     pub cooked: Cooked,
     pub is_loaded: bool,
     pub is_overtaken: bool,
+    pub effects: Effects,
+}
+
+impl Made {
+    pub fn new(cooked: Cooked, is_loaded: bool) -> Self {
+        Self { cooked, is_loaded, is_overtaken: false, effects: Effects::default() }
+    }
 }
 
 impl Cell {
@@ -191,7 +202,7 @@ impl Store {
         exec: &Exec,
     ) -> Result<()> {
         let (level, above) = (&blueprint.levels()[index], blueprint.above(index));
-        for (coord, Made { mut cooked, is_loaded, is_overtaken }) in cells {
+        for (coord, Made { mut cooked, is_loaded, is_overtaken, .. }) in cells {
             let mut cell = Cell {
                 entity: Entity::DANGLING,
                 level: level.options.name.clone(),
@@ -227,8 +238,16 @@ impl Store {
         Ok(())
     }
 
+    /// Those of a level's cells that are not stale.
+    pub fn fresh_footprints(&self, level: usize) -> Vec<(Coord, Arc<Footprint>)> {
+        let cells = self.entities.view::<(&Cell, &Kept)>();
+        let cells = self.entities_of(level).filter_map(|entity| cells.get(entity));
+        let fresh = cells.filter(|(cell, _)| !cell.stale);
+        fresh.map(|(cell, kept)| (cell.coord, Arc::clone(&kept.footprint))).collect()
+    }
+
     /// Asks only about cells that are not stale yet.
-    pub fn mark_stale(&mut self, level: usize, is_chosen: impl Fn(Coord, &Kept) -> bool) {
+    pub fn mark_stale(&mut self, level: usize, mut is_chosen: impl FnMut(Coord, &Kept) -> bool) {
         let mut cells = self.entities.view_mut::<(&mut Cell, &Kept)>();
         for &entity in self.levels[level].values() {
             let (cell, kept) = cells.get_mut(entity).expect(OWN_COMPONENTS);

@@ -17,19 +17,21 @@ pub(super) struct Kept {
     pub handed: Option<Cooked>,
     /// The instances that were taken out of it.
     removed: Vec<Id>,
-    /// Those that it had when it was released, sorted.
+    /// Those that it had when it was released.
     released: Vec<Id>,
 }
 
 impl World {
-    /// Takes the instance with this id out of the world, as when a player fells a tree, and says whether
-    /// a stored cell had it. It stays out of every cell that is cooked or loaded later.
+    /// Takes the instances with these ids out of the world, as when a player fells a tree, and says
+    /// whether a stored cell had any. They stay out of every cell that is cooked or loaded later.
     ///
-    /// Nothing is cooked: the cell is [ready](Event::Ready) again at once, and its neighbours and the
-    /// levels that read it are as they were. A [released](Self::release) cell goes stale instead.
-    pub fn remove_instance(&mut self, id: Id) -> Result<bool> {
-        self.store.removed.insert(id);
-        self.thin(&|it| it == id, &|_| false)
+    /// Nothing is cooked: their cells are [ready](Event::Ready) again at once, and the levels that read
+    /// those are as they were. A [released](Self::release) cell goes stale instead. Each call looks at
+    /// every stored instance, so pass a frame's ids together.
+    pub fn remove_instances(&mut self, ids: impl IntoIterator<Item = Id>) -> Result<bool> {
+        let ids = FxHashSet::from_iter(ids);
+        self.store.removed.extend(&ids);
+        self.thin(&|id| ids.contains(&id), &|_| false)
     }
 
     /// The ids of the removed instances, ascending, for a game to save.
@@ -56,7 +58,6 @@ impl World {
         let (cell, cooked, kept) = query.map_err(|_| refusal("the cell has been evicted"))?;
         kept.hand_down(&self.blueprint, cell, cooked);
         kept.released.extend(ids(cooked));
-        kept.released.sort_unstable();
         *cooked = Cooked { origin: cooked.origin, ..Cooked::of(Vec::new()) };
         cell.set_size(cooked, kept);
         Ok(())

@@ -1,6 +1,6 @@
 //! What is prepared, under way or has failed on one level.
 //!
-//! An edit never cancels a job that has started, or a cell that is edited every frame would never
+//! An edit never cancels a job, or a cell that is edited every frame would never
 //! finish. It casts a [`Doubt`] on it instead, which is settled when the result arrives.
 
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::background::BackgroundJob;
 use super::store::Made;
 use super::{Basis, CellCooker, Coord};
+use crate::Error;
 
 pub(super) struct LevelWork {
     pub basis: Arc<Basis>,
@@ -21,6 +22,11 @@ pub(super) struct LevelWork {
     pub overtaken: FxHashSet<Coord>,
     /// Those whose failure has been reported, and which are not tried every frame.
     pub failed: FxHashSet<Coord>,
+    /// What was reported of each. An edit elsewhere gives it another try, which need not be reported.
+    reported: FxHashMap<Coord, String>,
+    /// The stored cells whose own pixels or inputs were edited. A player is waiting to see that, so they
+    /// do not wait for sources that are stale too. They cook again if those give them something else.
+    pub edited: FxHashSet<Coord>,
     pub has_failed_to_prepare: bool,
 }
 
@@ -42,6 +48,8 @@ impl LevelWork {
             jobs: FxHashMap::default(),
             overtaken: FxHashSet::default(),
             failed: FxHashSet::default(),
+            reported: FxHashMap::default(),
+            edited: FxHashSet::default(),
             has_failed_to_prepare: false,
         }
     }
@@ -50,38 +58,50 @@ impl LevelWork {
     pub fn rebase(&mut self, basis: Basis) {
         self.basis = Arc::new(basis);
         self.cooker = self.cooker.take().and_then(|it| it.rebased(&self.basis)).map(Arc::new);
-        self.preparing.take_if(|(job, _)| !job.has_started());
-        self.preparing.iter_mut().for_each(|(_, doubt)| *doubt = Doubt::Possible.max(*doubt));
-        self.has_failed_to_prepare = false;
-    }
-
-    /// Drops what the level's cells share, since the host says that it may have changed.
-    pub fn discard_cooker(&mut self) {
-        self.cooker = None;
-        self.preparing.iter_mut().for_each(|(_, doubt)| *doubt = Doubt::Certain);
+        self.preparing.iter_mut().for_each(|(_, doubt)| *doubt = Doubt::Possible);
     }
 
     /// Notes that what the chosen cells are cooked from has changed. Those that failed get another try.
     pub fn disturb(&mut self, doubt: Doubt, is_chosen: impl Fn(Coord) -> bool) {
         self.failed.retain(|&coord| !is_chosen(coord));
-        self.jobs.retain(|&coord, (job, earlier)| {
-            if !is_chosen(coord) {
-                return true;
-            }
+        self.has_failed_to_prepare = false;
+        if doubt == Doubt::Certain {
+            self.reported.retain(|&coord, _| !is_chosen(coord));
+            self.edited.retain(|&coord| !is_chosen(coord));
+        }
+        for (_, (_, earlier)) in self.jobs.iter_mut().filter(|(coord, _)| is_chosen(**coord)) {
             *earlier = doubt.max(*earlier);
-            job.has_started()
-        });
+        }
+    }
+
+    /// Whether a cell has no job, or only a waiting one whose result is sure to be out of date.
+    pub fn needs_job(&self, coord: Coord) -> bool {
+        self.jobs
+            .get(&coord)
+            .is_none_or(|(job, doubt)| *doubt == Doubt::Certain && !job.has_started())
+    }
+
+    /// Whether a cell's failure is another than the one that was last reported of it.
+    pub fn is_news(&mut self, coord: Coord, error: &Error) -> bool {
+        self.reported.insert(coord, error.to_string()) != Some(error.to_string())
+    }
+
+    pub fn forget_failures(&mut self) {
+        self.failed.clear();
+        self.reported.clear();
+        self.has_failed_to_prepare = false;
     }
 
     /// Forgets the cells that are not among these, and cancels their jobs.
     pub fn keep_to(&mut self, queued: &[(f64, Coord)]) {
-        if self.jobs.is_empty() && self.failed.is_empty() && self.overtaken.is_empty() {
+        let sets = [&mut self.failed, &mut self.overtaken, &mut self.edited];
+        if self.jobs.is_empty() && self.reported.is_empty() && sets.iter().all(|it| it.is_empty()) {
             return;
         }
         let queued = FxHashSet::from_iter(queued.iter().map(|&(_, coord)| coord));
         self.jobs.retain(|coord, _| queued.contains(coord));
-        self.failed.retain(|coord| queued.contains(coord));
-        self.overtaken.retain(|coord| queued.contains(coord));
+        self.reported.retain(|coord, _| queued.contains(coord));
+        sets.into_iter().for_each(|set| set.retain(|coord| queued.contains(coord)));
     }
 
     pub fn cancel_jobs(&mut self) {

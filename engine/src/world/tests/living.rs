@@ -6,7 +6,7 @@ use super::site::{Edit, Site};
 use super::*;
 use crate::nodes::trial::rounds;
 use crate::world::Cell;
-use crate::{Error, ErrorKind, Id, Item, Value};
+use crate::{Error, ErrorKind, Id, Image, Item, Value};
 
 fn running(site: &Site) -> (World, View) {
     let (mut world, view) = (World::new(&engine(2), site.load()), at(48.0, 48.0));
@@ -48,7 +48,7 @@ fn after_any_edits_a_running_world_equals_a_fresh_one() {
                 match site.below(8) {
                     0 => view = at(x, z),
                     1 => world.invalidate_region("groves", [x, 0.0, z], [x + 9.0, 0.0, z]).unwrap(),
-                    2 => _ = world.remove_instance(all[site.below(all.len())]).unwrap(),
+                    2 => _ = world.remove_instances([all[site.below(all.len())]]).unwrap(),
                     3 => world
                         .set_removed_instances(world.removed_instances().into_iter().skip(1))
                         .unwrap(),
@@ -97,10 +97,16 @@ fn only_the_cells_that_could_see_a_change_go_stale() {
     assert_eq!(stale(&world), ["trees [2, 3]", "trees [2, 4]"]);
     world.update(&view).unwrap();
 
-    let Edit::Pixels(at, patch) = site.raise([67, 19], 10) else { unreachable!() };
+    let (at, patch) = ([67, 19], Image::from_u8(10, 10, vec![7; 100]).unwrap());
     world.patch_image("height.r8", at, &patch).unwrap();
     assert_eq!(stale(&world), ["groves [2, 0]", "trees [4, 1]"]);
     assert_eq!(world.update(&view).unwrap().cooked, 2);
+
+    // A graph that is loaded again keeps the patch.
+    world
+        .edit("trees", |graph| Graph::load(site.path("trees.json")).map(|it| *graph = it))
+        .unwrap();
+    assert_eq!(stale(&world), [""; 0]);
 
     // It recooks to the same bytes.
     world.invalidate_level("plan").unwrap();
@@ -119,19 +125,20 @@ fn only_the_cells_that_could_see_a_change_go_stale() {
 }
 
 #[test]
-fn a_cell_that_is_edited_before_every_poll_still_delivers_and_so_do_its_readers() {
+fn a_cell_that_is_edited_in_every_frame_still_delivers_and_so_do_its_readers() {
     type Change = fn(&mut World, u32);
     let changes: [Change; 3] = [
         |world, frame| world.edit("a", |graph| graph.set("dots.count", frame + 4)).unwrap(),
         |world, _| world.invalidate(),
         |world, frame| world.edit("b", |graph| graph.set("shake.seed", frame)).unwrap(),
     ];
-    for change in changes {
+    for (change, is_edit_first) in changes.into_iter().flat_map(|it| [(it, true), (it, false)]) {
         let mut world = world([tiles("a", 20.0, 15.0), children("b", 10.0, 1.0)]);
         let (view, mut delivered) = (at(5.0, 5.0), 0);
         for frame in 0.. {
-            change(&mut world, frame);
+            is_edit_first.then(|| change(&mut world, frame));
             world.poll(&view).unwrap();
+            (!is_edit_first).then(|| change(&mut world, frame));
             let is_child = |it: &Event| matches!(it, Event::Ready(cell, _) if cell.level() == "b");
             delivered += world.take_events().into_iter().filter(is_child).count();
             if delivered >= 3 {
@@ -172,6 +179,9 @@ fn the_host_supplies_cells_and_its_errors_come_back_as_events() {
         assert!(failure.error.source().unwrap().is::<std::fmt::Error>());
         assert_eq!((events.len(), update.pending, update.settled), (4, 1, true));
         assert!(run(&mut world).1.is_empty());
+        // It is tried again, and fails as before.
+        world.edit("plots", |_| Ok(())).unwrap();
+        assert!(run(&mut world).1.is_empty());
 
         version.store(1, Ordering::Relaxed);
         world.invalidate_region("plots", [0.5, 0.0, 4.0], [3.0, 0.0, 5.0]).unwrap();
@@ -187,7 +197,7 @@ fn a_removed_instance_stays_away_without_a_cook_until_it_is_put_back() {
     let (mut world, view) = running(&site);
     let (all, cooked) = (trees(&world), world.total_cooked());
     assert_eq!(
-        [all[0], all[0], 7.into()].map(|id| world.remove_instance(id).unwrap()),
+        [all[0], all[0], 7.into()].map(|id| world.remove_instances([id]).unwrap()),
         [true, false, false]
     );
     assert_eq!((world.update(&view).unwrap().cooked, world.total_cooked()), (1, cooked));
@@ -216,7 +226,7 @@ fn a_released_cell_frees_its_outputs_but_is_still_read_and_edited() {
     );
     assert_eq!(updated(&mut world, &view), "");
 
-    assert!(world.remove_instance(all[0]).unwrap());
+    assert!(world.remove_instances([all[0]]).unwrap());
     assert_eq!(stale(&world).len(), 1);
     world.set_removed_instances([]).unwrap();
     world.invalidate_level("trees").unwrap();
@@ -237,4 +247,42 @@ fn a_reload_with_other_levels_evicts_only_those() {
     assert_eq!(updated(&mut world, &view), "-0,0 +0,0 +0,1 +1,0 +1,1");
     world.reload(blueprint([tiles("a", 20.0, 15.0)]));
     assert_eq!(world.update(&view).unwrap().evicted, 4);
+}
+
+#[test]
+fn a_dig_is_shown_while_a_source_that_it_also_reaches_is_still_cooking() {
+    let site = Site::new(4);
+    let (mut world, view) = running(&site);
+    let gate = Arc::new(parking_lot::RwLock::new(()));
+    let held = Arc::clone(&gate);
+    let wait = Bind::with(move |_| Ok(held.read()).map(|_| false));
+    world.set_bind("plan", "line.closed", wait).unwrap();
+    world.update(&view).unwrap();
+
+    let shut = gate.write();
+    world
+        .patch_image("height.r8", [34, 34], &Image::from_u8(12, 12, vec![7; 144]).unwrap())
+        .unwrap();
+    assert!(stale(&world).iter().any(|cell| cell.starts_with("plan")));
+    while stale(&world).contains(&"trees [2, 2]".to_owned()) {
+        world.poll(&view).unwrap();
+        std::thread::yield_now();
+    }
+    assert!(stale(&world).iter().any(|cell| cell.starts_with("plan")));
+    drop(shut);
+    settle(&mut world, &view);
+    let mut fresh = World::new(&engine(2), world.blueprint().clone());
+    fresh.update(&view).unwrap();
+    assert_eq!(digests(&world), digests(&fresh));
+}
+
+#[test]
+fn levels_that_share_a_graph_both_see_a_file_that_is_read_again() {
+    let mut site = Site::new(5);
+    let plan = Graph::load(site.path("plan.json")).unwrap();
+    let mut world = world(["a", "b"].map(|name| Level::unbounded(name, plan.clone())));
+    world.update(&at(0.0, 0.0)).unwrap();
+    site.raise([34, 34], 12);
+    world.edit("a", |_| Ok(())).unwrap();
+    assert_eq!(stale(&world), ["a [0, 0]", "b [0, 0]"]);
 }
