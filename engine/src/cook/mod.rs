@@ -39,3 +39,4 @@ pub use options::CookOptions;
 pub use reports::NodeReport;
 pub(crate) use run::{Pass, Retained, Run};
 pub use session::Session;
+pub(crate) use space::coarse_offsets;

@@ -63,6 +63,11 @@ impl Span {
         if self.from_axis == Some(axis) { self.high.max(-self.low) } else { f64::INFINITY }
     }
 
+    /// Halfway between its ends, which may be offsets from a position.
+    pub fn middle(self) -> f64 {
+        self.low.midpoint(self.high)
+    }
+
     fn or(self, other: Self) -> Self {
         match self.from_axis == other.from_axis {
             true => Self { low: self.low.min(other.low), high: self.high.max(other.high), ..self },

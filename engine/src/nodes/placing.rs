@@ -24,6 +24,8 @@ pub(crate) struct Placing<'a> {
     pub naming_position: &'static [&'static str],
     /// An attribute other than `P` that it writes a place to.
     pub stores_place: Option<&'a str>,
+    /// What it adds to that place. It is not finite on an axis that it does not store.
+    pub place_shift: DVec3,
     /// It is the host's, and has not said that it knows of origins.
     pub needs_world: bool,
 }

@@ -36,6 +36,7 @@ fn value(key: &Key, origins: &[&str]) -> Option<Value> {
         Form::Text => typed("string"),
         Form::Name => name(),
         Form::Texts => list(typed("string")),
+        Form::Place => sized(typed("number"), 3, 3),
         Form::Inputs => map(json!({ "anyOf": [name(), object(keys::INPUT, &[])] })),
         Form::CellSize => {
             json!({ "anyOf": [{ "type": "number", "exclusiveMinimum": 0 }, { "const": keys::UNBOUNDED }] })

@@ -31,6 +31,7 @@ pub struct LevelBuilder {
     pub(super) mode: CellMode,
     pub(super) cell_size: f64,
     pub(super) space: Space,
+    pub(super) origin: Option<[f64; 3]>,
     /// Its length, and whether it is closed.
     pub(super) path: Option<(f64, bool)>,
     pub(super) generation_radius: Option<f64>,
@@ -86,6 +87,7 @@ impl LevelBuilder {
             mode,
             cell_size,
             space: Space::World,
+            origin: None,
             path: None,
             generation_radius: None,
             retain_radius: None,
@@ -108,6 +110,12 @@ impl LevelBuilder {
     /// Chooses what its positions are measured from.
     pub fn space(self, space: Space) -> Self {
         Self { space, ..self }
+    }
+
+    /// Pins what an unbounded level in [cell space](Space::Cell) measures from, so that an edit of its
+    /// data cannot change the rounding of the rest. Choose a place near the middle of its content.
+    pub fn origin(self, origin: [f64; 3]) -> Self {
+        Self { origin: Some(origin), ..self }
     }
 
     /// Wants the cells whose centres are this near. A bounded level needs this or an arc window,

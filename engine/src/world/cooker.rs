@@ -52,7 +52,7 @@ impl CellCooker {
     ) -> Result<Self> {
         let _entry = engine.enter()?;
         let (level, graph, _mode) = (&basis.level, basis.graph()?, FloatMode::standard());
-        let mut varying_nodes = Vec::new();
+        let mut varying_nodes = level.placed_nodes(graph);
         for (address, _) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {
             varying_nodes.extend(graph.nodes_reached(address)?);
         }
@@ -145,6 +145,8 @@ impl CellCooker {
         };
         cooked.move_to_origin(&graph, &self.engine.inline())?;
         cooked.join_assets(&graph, &self.engine.inline())?;
+        let far = self.basis.level.origin_warnings(&self.engine.inline(), &graph, &cooked)?;
+        cooked.warnings.extend(far);
         cooked.warnings.extend(super::coarse::warning(cell, &cooked));
         cooked.warnings =
             cooked.warnings.into_iter().flat_map(|it| self.placed(it, cell)).flatten().collect();

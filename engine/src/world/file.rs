@@ -120,6 +120,9 @@ impl Reader<'_> {
             files,
             binds,
             space: level.optional("space", |it| it.choice("space", &SPACES))?.unwrap_or_default(),
+            origin: level.optional("origin", |it| {
+                it.numbers()?.try_into().map_err(|_| it.expected("three numbers"))
+            })?,
             folder: Some(self.files.source().anchored(&self.folder.join("."))?),
             note: level.optional("note", Json::text)?.cloned(),
             path: level.optional("path", |path| {

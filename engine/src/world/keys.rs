@@ -29,6 +29,8 @@ pub(crate) enum Form {
     /// A string that is not empty.
     Name,
     Texts,
+    /// Three numbers.
+    Place,
     /// A file's name, or an object of [`INPUT`], for each of any keys.
     Inputs,
     /// A length above 0, or [`UNBOUNDED`].
@@ -96,6 +98,8 @@ pub(crate) const LEVEL: &[Key] = &[
     optional("cellMode", Form::CellMode),
     optional("space", Form::Space)
         .about("With cell, positions are offsets from each cell's origin, and as fine everywhere."),
+    optional("origin", Form::Place)
+        .about("What an unbounded level in cell space measures from, whatever its data."),
     optional("generationRadius", Form::Length)
         .about("Cells within this distance of the viewer are cooked."),
     optional("retainRadius", Form::Length)

@@ -1,19 +1,24 @@
 //! The grid of a level in cell space, and the frame of each of its cells.
 
+use glam::DVec3;
+use pcg_kernels::Exec;
 use pcg_kernels::geometry::Frame;
-use smol_str::SmolStr;
 
 use super::bind::{Key, Source};
 use super::{Bind, CellContext, CellMode, Level, LevelBuilder, Space, refusal};
+use crate::cook::coarse_offsets;
 use crate::graph::CellSpace;
-use crate::{Graph, Result};
+use crate::{Cooked, Graph, Result, Warning};
 
 /// Past these, a cell's offsets or its step would leave the normal range of f32.
 const SPANS: std::ops::RangeInclusive<f64> = 1e-20..=1e30;
+/// Past this, f64 no longer holds a place to the millimetre.
+const FARTHEST_ORIGIN: f64 = 1e12;
 
 impl LevelBuilder {
     /// Its frame at the world's origin, if it is in cell space.
     pub(super) fn shared_frame(&self, earlier: &[Level]) -> Result<Option<Frame>> {
+        self.origin.map_or(Ok(()), |origin| self.check_origin(origin))?;
         let span = self.cell_size + 2.0 * self.halo.unwrap_or(0.0);
         let axes = match (self.space, self.mode) {
             (Space::World, _) => return Ok(None),
@@ -36,6 +41,20 @@ impl LevelBuilder {
         let least = coarse.and_then(|level| level.shared_frame).map_or(0.0, |it| it.step);
         Ok(Some(Frame { axes, step: Frame::step_for(span).max(least), ..Frame::WORLD }))
     }
+
+    fn check_origin(&self, origin: [f64; 3]) -> Result<()> {
+        if (self.space, self.mode) != (Space::Cell, CellMode::Unbounded) {
+            return Err(refusal(
+                r#"only an unbounded level with "space": "cell" has an "origin"; remove it"#,
+            ));
+        }
+        match origin.iter().find(|it| it.is_nan() || it.abs() > FARTHEST_ORIGIN) {
+            Some(it) => {
+                Err(refusal(format!(r#""origin" must be within 1e12 of zero, not {it:e}"#)))
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 impl Level {
@@ -43,19 +62,57 @@ impl Level {
     pub(crate) fn grid_frame(&self) -> Option<Frame> {
         self.shared_frame.map(|shared| Frame { snaps: true, ..shared })
     }
+
+    /// The nodes that work in the cell's own frame, so that cells cannot share their results.
+    pub(super) fn placed_nodes(&self, graph: &Graph) -> Vec<usize> {
+        let space = graph.space.iter().filter(|_| self.mode() != CellMode::Unbounded);
+        space.flat_map(|it| it.placed.iter()).map(|id| graph.index.nodes[id]).collect()
+    }
+
+    /// What to say of an unbounded level's origin, and of outputs that are far from it.
+    pub(super) fn origin_warnings(
+        &self,
+        exec: &Exec,
+        graph: &Graph,
+        cooked: &Cooked,
+    ) -> Result<Vec<Warning>> {
+        let space = graph.space.as_ref().filter(|_| self.mode() == CellMode::Unbounded);
+        let Some(space) = space else { return Ok(Vec::new()) };
+        let (frame, mut warnings) = (Frame { origin: cooked.origin, ..space.shared }, Vec::new());
+        if space.origin.is_none() && !space.placed.is_empty() && frame.origin != DVec3::ZERO {
+            let cause = "the level takes its origin from its data, so one edit can change the \
+                         rounding and the ids of all its points";
+            let fix = format!(r#"give the level "origin": {}"#, frame.origin);
+            warnings.push(Warning::new("unpinned-origin", cause, fix));
+        }
+        let is_asset = |name| graph.asset_outputs().any(|asset| asset == name);
+        for (name, items) in cooked.outputs().filter(|it| !is_asset(it.0)) {
+            // A geometry is handed down with its precise positions, but instances have none.
+            if self.bakes(name) || items.iter().any(|it| it.as_instances().is_some()) {
+                warnings
+                    .extend(coarse_offsets(exec, &frame, items, || format!("output {name:?}"))?);
+            }
+        }
+        Ok(warnings)
+    }
+}
+
+/// What a bind can say of places.
+#[derive(PartialEq)]
+enum Tells {
+    Nothing,
+    /// Items that are the same for all cells. A reach only leaves some out, so it makes no difference.
+    Data,
+    WhereTheCellIs,
 }
 
 impl Bind {
-    /// Whether what it gives can say where the cell is.
-    fn locates(&self, earlier: &[Level]) -> bool {
+    fn tells(&self, earlier: &[Level]) -> Tells {
         match (&self.0, self.0.output_among(earlier)) {
-            _ if self.1.is_some() => true,
-            (_, Some(read)) => read.is_ok_and(|(level, _)| level.mode() != CellMode::Unbounded),
-            (
-                Source::Key(Key::PathLength | Key::Closed) | Source::Seed(..) | Source::Items(_),
-                _,
-            ) => false,
-            _ => true,
+            (_, Some(Ok((level, _)))) if level.mode() == CellMode::Unbounded => Tells::Data,
+            (Source::Items(_), _) => Tells::Data,
+            (Source::Key(Key::PathLength | Key::Closed) | Source::Seed(..), _) => Tells::Nothing,
+            _ => Tells::WhereTheCellIs,
         }
     }
 }
@@ -66,16 +123,26 @@ impl CellContext<'_> {
         let level = self.level();
         graph.space = None;
         let Some(shared) = level.shared_frame else { return Ok(()) };
-        let (mut placed, is_bounded) = (Vec::<SmolStr>::new(), level.mode() != CellMode::Unbounded);
+        let (mut placed, mut bound) = (Vec::new(), Vec::new());
+        let is_bounded = level.mode() != CellMode::Unbounded;
         for (address, bind) in &level.options.binds {
-            if is_bounded && bind.locates(earlier) {
-                let reached = graph.nodes_reached(address)?;
-                placed.extend(reached.into_iter().map(|node| graph.nodes[node].id.clone()));
+            match bind.tells(earlier) {
+                Tells::Nothing => {}
+                Tells::WhereTheCellIs if is_bounded => placed.extend(graph.nodes_reached(address)?),
+                _ => bound.extend(graph.nodes_reached(address)?),
             }
         }
+        placed.extend(graph.bringing_places(&bound));
+        let mut placed = Vec::from_iter(placed.into_iter().map(|it| graph.nodes[it].id.clone()));
         placed.sort_unstable();
-        let space = CellSpace { cell: shared, shared, origin: None, placed: placed.into() };
-        graph.space = Some(space.into());
+        placed.dedup();
+        let origin = level.options.origin.map(|it| DVec3::from(it) + 0.0);
+        let cell = match origin {
+            Some(origin) => Frame { origin, grip: Some(f64::INFINITY), ..shared },
+            None if placed.is_empty() => shared,
+            None => Frame { grip: Some(Frame::NEAR), ..shared },
+        };
+        graph.space = Some(CellSpace { cell, shared, origin, placed: placed.into() }.into());
         self.move_space(graph);
         Ok(())
     }

@@ -12,6 +12,10 @@ use crate::{Exec, Fault, MORSEL, Result, ensure, math};
 
 /// How far from a plane a face may be, in sites.
 const TOLERANCE: f64 = 1e-4;
+/// In cell space, a face may also be off by this many steps of its position, which was rounded to them.
+const ROUNDINGS: f64 = 4.0;
+/// The most that this may come to, in sites.
+const MOST_TOLERANCE: f64 = 0.125;
 /// The most sites along one side of a grid, which leaves room to count past it in 32 bits.
 const LONGEST_SIDE: f64 = (1_u32 << 31) as f64;
 
@@ -19,7 +23,10 @@ const LONGEST_SIDE: f64 = (1_u32 << 31) as f64;
 #[derive(Clone, Copy, Debug)]
 pub struct Lattice {
     pub(super) pitch: DVec3,
+    /// As an offset, like `P`.
     origin: DVec3,
+    /// The same as a place of the world, for messages.
+    place: DVec3,
 }
 
 /// The low and the high corner of each point's box, in the point's own frame.
@@ -77,7 +84,22 @@ impl Lattice {
             pitch.x == pitch.z,
             "\"pitch\" is {pitch}, but must be the same in x and z, so that a brick can be turned"
         );
-        Ok(Self { pitch, origin })
+        Ok(Self { pitch, origin, place: origin })
+    }
+
+    /// The same, for positions that are offsets from `origin`.
+    #[must_use]
+    pub fn seen_from(self, origin: DVec3) -> Self {
+        Self { origin: self.place - origin, ..self }
+    }
+
+    /// Where three planes meet in the world, for a message.
+    pub(super) fn describe(&self, planes: DVec3) -> String {
+        let place = self.place + planes * self.pitch;
+        match self.origin == self.place {
+            true => place.as_vec3().to_string(),
+            false => format!("{place:.4}"),
+        }
     }
 
     /// Where three planes meet.
@@ -97,7 +119,7 @@ impl Lattice {
         let parts = planes.chunks_mut(MORSEL).zip((0..).step_by(MORSEL));
         let bounds = exec.workers.map(parts, |(part, first)| {
             for (planes, point) in part.iter_mut().zip(first..) {
-                *planes = self.planes(point, corners(point)?)?;
+                *planes = self.planes(exec, point, corners(point)?)?;
             }
             Ok::<_, Fault>(part.iter().copied().filter(is_solid).fold(Aabb::EMPTY, Aabb::union))
         })?;
@@ -125,18 +147,23 @@ impl Lattice {
     }
 
     /// The planes that a box's faces lie on.
-    fn planes(&self, point: usize, [min, max]: [DVec3; 2]) -> Result<Aabb> {
+    fn planes(&self, exec: &Exec, point: usize, [min, max]: [DVec3; 2]) -> Result<Aabb> {
         let snap = |corner: DVec3| {
             let exact = (corner - self.origin) / self.pitch;
             let planes = exact.map(math::round);
+            let steps = exec.frame.map_or(DVec3::ZERO, |frame| {
+                frame
+                    .on_axes((corner.abs() * f64::from(f32::EPSILON)).max(DVec3::splat(frame.step)))
+            });
+            let tolerance = (ROUNDINGS * steps / self.pitch).min(DVec3::splat(MOST_TOLERANCE));
             for (axis, name) in AXIS_NAMES.into_iter().enumerate() {
                 ensure!(
-                    (exact[axis] - planes[axis]).abs() <= TOLERANCE,
+                    (exact[axis] - planes[axis]).abs() <= tolerance[axis].max(TOLERANCE),
                     "the box of point {point} has a face at {name} = {}, which is not on the \
                      lattice; move it to a multiple of \"pitch\" ({}) from \"origin\" ({})",
-                    corner[axis],
+                    corner[axis] + exec.origin()[axis],
                     self.pitch[axis],
-                    self.origin[axis]
+                    self.place[axis]
                 );
             }
             Ok(planes)

@@ -117,11 +117,10 @@ impl Packing<'_> {
         let Some(([x, y, z], block)) = cover.locate([site]).next() else {
             unreachable!("it is covered")
         };
-        let corner = self.lattice.position(grid.low + DVec3::new(x.into(), y.into(), z.into()));
+        let corner = self.lattice.describe(grid.low + DVec3::new(x.into(), y.into(), z.into()));
         Fault::Refused(format!(
-            "no brick fits the site at {}, in the box of point {}; add smaller entries to \
+            "no brick fits the site at {corner}, in the box of point {}; add smaller entries to \
              \"bricks\", down to 1, 1, 1",
-            corner.as_vec3(),
             grid.blocks[block as usize].point
         ))
     }

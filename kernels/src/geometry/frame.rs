@@ -29,12 +29,23 @@ pub struct Frame {
     pub axes: [bool; 3],
     /// Whether offsets lie on the grid.
     pub snaps: bool,
+    /// Off the grid, another origin rounds differently. With this, a frame keeps its own for whatever
+    /// comes so near to it, so that no point's place depends on the others.
+    pub grip: Option<f64>,
 }
 
 impl Frame {
     /// The world's own, in which `P` is a position.
-    pub const WORLD: Self =
-        Self { origin: DVec3::ZERO, step: USUAL_WIDTH / BINADE, axes: [false; 3], snaps: false };
+    pub const WORLD: Self = Self {
+        origin: DVec3::ZERO,
+        step: USUAL_WIDTH / BINADE,
+        axes: [false; 3],
+        snaps: false,
+        grip: None,
+    };
+
+    /// Offsets up to this have steps of a millimetre or less.
+    pub const NEAR: f64 = 16_384.0;
 
     /// The step for cells that are `span` across with their halos. Two of them fit in a binade with room
     /// to spare.
@@ -82,6 +93,29 @@ impl Frame {
             true => *self,
             false => self.centred(middle, power_above(room) / 4.0),
         }
+    }
+
+    /// The frame like this one for what fills a box and is now measured from `origin`.
+    #[must_use]
+    pub fn suiting(&self, origin: DVec3, [low, high]: [DVec3; 2]) -> Self {
+        let Some(grip) = self.grip else {
+            let own = Self { origin, ..*self };
+            let stays = own.around([low, high]) == own;
+            return if stays { own } else { self.around([low, high]) };
+        };
+        let distance = self.farthest([self.origin.max(low).min(high); 2]);
+        let world = Self { origin: DVec3::ZERO, ..*self };
+        match distance {
+            _ if distance > Self::NEAR && world.farthest([low, high]) <= Self::NEAR => world,
+            _ if distance <= grip => *self,
+            _ => self.around([low, high]),
+        }
+    }
+
+    /// The greatest finite offset of these places, on the axes that have the grid.
+    pub fn farthest(&self, places: [DVec3; 2]) -> f64 {
+        let offsets = places.map(|place| self.on_axes(place - self.origin).abs().to_array());
+        offsets.into_iter().flatten().filter(|it| it.is_finite()).fold(0.0, f64::max)
     }
 
     /// How many steps a coordinate is from the world's origin, with halves going up.

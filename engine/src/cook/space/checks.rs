@@ -2,16 +2,19 @@
 
 use glam::DVec3;
 use pcg_kernels::geometry::Frame;
-use pcg_kernels::{Result, ensure};
+use pcg_kernels::{Exec, Result, ensure};
 
 use super::placing;
-use crate::data::Corners;
+use crate::data::{Corners, extent};
 use crate::field::{NoiseKind, Term};
 use crate::plan::{Action, Task};
-use crate::{Param, Warning};
+use crate::{Item, Param, Warning};
 
 /// From this many binades out, an f32 holds a place that many times more coarsely than the grid does.
 const FAR: f64 = 16.0;
+
+/// From here on, offsets have steps of over a centimetre.
+const COARSE: f64 = 131_072.0;
 
 fn is_far(frame: &Frame, place: DVec3) -> bool {
     frame.on_axes(place).abs().max_element() > FAR * frame.width()
@@ -65,14 +68,22 @@ pub(super) fn admit_prototype(pin: &str, frame: &Frame, [low, high]: Corners) ->
 
 /// Warns of a place that is rounded to f32, if the step's frames are far enough out for that to show.
 pub(super) fn coarseness(task: &Task, frames: [&Frame; 2]) -> Option<Warning> {
-    frames.iter().find(|frame| is_far(frame, frame.centre()))?;
+    let is_far_after = |shift: DVec3| {
+        let place =
+            |it: &Frame| DVec3::select(shift.is_finite_mask(), it.centre() + shift, DVec3::ZERO);
+        frames.iter().any(|frame| is_far(frame, place(frame)))
+    };
+    if !is_far_after(DVec3::ZERO) {
+        return None;
+    }
+    let placing = placing(task);
     let is_feature = |term: &Term| match term {
         Term::Noise(noise) => matches!(noise.kind, NoiseKind::WorleyFeature { .. }),
         _ => false,
     };
     let finds_feature =
         |value: &Param| matches!(value, Param::Field(field) if field.all_terms().any(is_feature));
-    let (what, fix) = match placing(task).stores_place {
+    let (what, fix) = match placing.stores_place.filter(|_| is_far_after(placing.place_shift)) {
         Some(name) => (
             format!("attribute {name:?} holds"),
             "keep places in \"P\", and only differences between them in other attributes",
@@ -85,4 +96,25 @@ pub(super) fn coarseness(task: &Task, frames: [&Frame; 2]) -> Option<Warning> {
     };
     let cause = format!("{what} a place as f32, which this far out is as coarse as in world space");
     Some(Warning::new("coarse-place", cause, fix))
+}
+
+/// Warns of items that lie so far from the origin of a frame that their offsets are coarse.
+pub(crate) fn coarse_offsets(
+    exec: &Exec,
+    frame: &Frame,
+    items: &[Item],
+    what: impl FnOnce() -> String,
+) -> Result<Option<Warning>> {
+    let distance = extent(exec, items)?.map(|it| frame.farthest(it) as f32);
+    Ok(distance.filter(|&it| f64::from(it) >= COARSE).map(|distance| {
+        let cause = format!(
+            "{} reaches {distance:.0} from {}, which it is measured from, so its positions move in \
+             steps of {}",
+            what(),
+            frame.origin,
+            distance.next_up() - distance
+        );
+        let fix = r#"put the level's "origin" near it, or work on it in a level that has cells"#;
+        Warning::new("coarse-offsets", cause, fix)
+    }))
 }

@@ -26,6 +26,8 @@ pub(super) struct Framing<'a> {
     leaps: bool,
     tries: usize,
     pub inputs: Vec<Vec<Item>>,
+    /// What to say if they were rounded coarsely on the way.
+    pub loss: Option<Warning>,
 }
 
 impl<'a> Framing<'a> {
@@ -51,8 +53,17 @@ impl<'a> Framing<'a> {
         };
         checks::admit(task, &frame)?;
         let (inputs, leaps) = (Vec::new(), may_leap(task, &frame));
-        let mut framing =
-            Self { task, home, given, frame, destination: frame, leaps, tries: 1, inputs };
+        let mut framing = Self {
+            task,
+            home,
+            given,
+            frame,
+            destination: frame,
+            leaps,
+            tries: 1,
+            inputs,
+            loss: None,
+        };
         // The tape reads such an input where it is, so that a shape is snapped only once it is in place.
         if let Some(geometry) = first.and_then(Item::as_geometry)
             && placing(task).moves_points
@@ -69,7 +80,7 @@ impl<'a> Framing<'a> {
 
     fn move_inputs(&mut self, runner: &Runner) -> Result<()> {
         let (placing, main) = (placing(self.task), main_input(self.task));
-        self.inputs = self.given.to_vec();
+        (self.inputs, self.loss) = (self.given.to_vec(), None);
         for (pin, items) in self.inputs.iter_mut().enumerate() {
             let frame = match placing.apart.filter(|it| input(self.task, it.0) == Some(pin)) {
                 _ if placing.passes && main != Some(pin) => continue,
@@ -86,6 +97,10 @@ impl<'a> Framing<'a> {
             };
             if !items.iter().all(|item| item.is_at(frame.origin)) {
                 runner.fetch(std::slice::from_ref(items))?;
+                if !frame.snaps && self.loss.is_none() {
+                    let what = || format!("input {:?}", self.task.node.inputs()[pin].name());
+                    self.loss = checks::coarse_offsets(&runner.exec, &frame, items, what)?;
+                }
                 for item in items {
                     *item = item.moved(&runner.exec, &frame)?;
                 }
@@ -122,11 +137,9 @@ impl<'a> Framing<'a> {
         }
         runner.fetch(outputs)?;
         let found = extent(&runner.exec, &outputs.concat())?;
-        let Some(found) = found.filter(|&it| self.destination.around(it) != self.destination)
-        else {
-            return Ok(false);
-        };
-        (self.destination, self.tries) = (self.home.around(found), self.tries + 1);
+        let suited = found.map(|it| self.home.suiting(self.destination.origin, it));
+        let Some(suited) = suited.filter(|&it| it != self.destination) else { return Ok(false) };
+        (self.destination, self.tries) = (suited, self.tries + 1);
         if !placing(self.task).moves_points {
             self.frame = self.destination;
             checks::admit(self.task, &self.frame)?;
@@ -157,7 +170,7 @@ fn working_frame(
             return Ok(frame);
         }
     }
-    Ok(placing.extent.map_or(*home, |extent| home.around(extent)))
+    Ok(placing.extent.map_or(*home, |extent| home.suiting(home.origin, extent)))
 }
 
 /// A frame like `home` that suits some items, unless they have no position.
@@ -170,8 +183,7 @@ fn frame_around(runner: &Runner, home: &Frame, items: &[Item]) -> Result<Option<
     let Some(extent) = extent(&runner.exec, items)? else { return Ok(None) };
     // Off the grid, a move to another origin rounds, so a geometry keeps one that suits it.
     let own = geometries.find(|it| !it.points().is_empty()).map_or(DVec3::ZERO, |it| it.origin());
-    let own = Frame { origin: home.on_axes(own), ..*home };
-    Ok(Some(if !home.snaps && own.around(extent) == own { own } else { home.around(extent) }))
+    Ok(Some(if home.snaps { home.around(extent) } else { home.suiting(home.on_axes(own), extent) }))
 }
 
 fn may_leap(task: &Task, frame: &Frame) -> bool {

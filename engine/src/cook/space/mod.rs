@@ -1,10 +1,11 @@
 //! Cooking in cell space, where each geometry has an origin of its own.
 //!
-//! A step is *placed* if a bind tells it, or a step before it, where the cell is. Placed steps work in
-//! frames that snap to one grid, so their results do not depend on which. The others give the same result
-//! in every cell, are not snapped, and near the world's origin work in that. `framing` chooses a step's
-//! frame and moves its inputs there, `checks` says what it refuses or warns of, and `outputs` moves a
-//! cook's results to the origin that it reports.
+//! A step is *placed* if it, or a step before it, is told where the cell is or brings in data that lies in
+//! the world. Placed steps work in frames that snap to one grid, so their results do not depend on which.
+//! On an unbounded level they keep to one origin instead. The others give the same result in every cell,
+//! are not snapped, and near the world's origin work in that. `framing` chooses a step's frame and moves
+//! its inputs there, `checks` says what it refuses or warns of, and `outputs` moves a cook's results to the
+//! origin that it reports.
 
 mod checks;
 mod framing;
@@ -14,6 +15,7 @@ mod tests;
 
 use pcg_kernels::geometry::Frame;
 
+pub(crate) use checks::coarse_offsets;
 use framing::Framing;
 pub(super) use framing::mark;
 
@@ -29,7 +31,7 @@ pub(super) fn homes(plan: &Plan) -> Vec<&Frame> {
     let Some(space) = &plan.space else { return Vec::new() };
     let mut homes: Vec<&Frame> = Vec::with_capacity(plan.tasks.len());
     for (index, step) in plan.layout.steps.iter().enumerate() {
-        let is_placed = step.sources().any(|source| homes[source].snaps)
+        let is_placed = step.sources().any(|source| *homes[source] == space.cell)
             || space.placed.binary_search_by(|id| id.as_str().cmp(plan.owner_id(index))).is_ok();
         homes.push(if is_placed { &space.cell } else { &space.shared });
     }
@@ -55,6 +57,7 @@ pub(super) fn run_framed(
     loop {
         let mut made = chain(&framing.runner(runner), steps, &framing.inputs)?;
         if !made[0].outputs.as_ref().map_or(Ok(false), |it| framing.follow(runner, it))? {
+            made[0].warnings.extend(framing.loss.take());
             for (made, &step) in made.iter_mut().zip(steps) {
                 made.warnings.extend(framing.warning(&plan.tasks[step]));
             }

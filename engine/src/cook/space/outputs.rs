@@ -13,7 +13,7 @@ impl Cooked {
         let Some(space) = &graph.space else { return Ok(()) };
         let is_asset = |name: &str| graph.asset_outputs().any(|asset| asset == name);
         let placed = self.outputs().filter(|(name, _)| !is_asset(name)).flat_map(|it| it.1);
-        let origin = space.origin.map_or_else(|| origin_among(exec, &space.shared, placed), Ok)?;
+        let origin = space.origin.map_or_else(|| origin_among(exec, &space.cell, placed), Ok)?;
         self.origin = origin;
         let frame = Frame { origin: self.origin, ..space.cell };
         for (name, items) in &mut self.outputs {
@@ -34,12 +34,13 @@ impl Cooked {
 /// The origin that suits the first item that is not around the world's own.
 fn origin_among<'a>(
     exec: &Exec,
-    shared: &Frame,
+    home: &Frame,
     items: impl Iterator<Item = &'a Item>,
 ) -> Result<DVec3> {
     for item in items {
-        let own = Frame { origin: item.origin().unwrap_or_default(), ..*shared };
-        let found = extent(exec, std::slice::from_ref(item))?.map(|it| own.around(it).origin);
+        let own = item.origin().unwrap_or_default();
+        let found =
+            extent(exec, std::slice::from_ref(item))?.map(|it| home.suiting(own, it).origin);
         if let Some(origin) = found.filter(|&it| it != DVec3::ZERO) {
             return Ok(origin);
         }

@@ -1,5 +1,6 @@
 //! `setAttribute` and `removeAttribute`.
 
+use glam::DVec3;
 use pcg_kernels::geometry::{Column, Domain, Plane, Shape, Strings, Type};
 use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::tape::{Arithmetic, Comparison, F64, Trace, U32};
@@ -51,12 +52,17 @@ fn is_set(param: &Scalar) -> bool {
 impl Pointwise for SetAttribute {
     fn placing(&self) -> Placing<'_> {
         let (is_position, spans) = (self.name == "P", self.value.spans());
-        let is_place =
-            spans.iter().any(|it| [0, 2].iter().any(|&k| it.distance_from(k) < Placing::FAR));
+        let shift = |axis| {
+            let near = spans.iter().find(|it| it.distance_from(axis) < Placing::FAR);
+            near.map_or(f64::NAN, |it| it.middle())
+        };
+        let place_shift = DVec3::new(shift(0), f64::NAN, shift(2));
+        let is_place = place_shift.is_finite_mask().any();
         Placing {
             moves_points: is_position && self.domain == Domain::Point,
             stores_place: (is_place && !is_position && self.r#type == Type::F32)
                 .then_some(&self.name),
+            place_shift,
             ..Placing::naming(&["name"])
         }
     }

@@ -105,7 +105,7 @@ impl Kernel for BrickConnectivity {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, studs) = (cx.geometry("in")?, cx.optional_geometry("studs")?);
         self.check_names(studs.is_some())?;
-        let lattice = Lattice::new(self.pitch, self.origin - cx.exec.origin())?;
+        let lattice = Lattice::new(self.pitch, self.origin)?.seen_from(cx.exec.origin());
         let corners = CornerColumns::new(input.points(), &self.min_attr, &self.max_attr)?;
         let Connectivity { pieces, piece_count, steps, step_count } =
             Connectivity::of(cx.exec, lattice, input.points(), corners)?;

@@ -76,7 +76,7 @@ impl Kernel for PackBricks {
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let points = cx.geometry("in")?.points();
         let packing = Packing {
-            lattice: Lattice::new(self.pitch, self.origin - cx.exec.origin())?,
+            lattice: Lattice::new(self.pitch, self.origin)?.seen_from(cx.exec.origin()),
             catalogue: &Catalogue::new(&self.bricks, &self.extra_bricks)?,
             material: &self.material(points)?,
             stagger: self.stagger,

@@ -30,6 +30,7 @@ mod shutdown;
 mod site;
 mod sources;
 mod space;
+mod space_data;
 mod spacing;
 mod verification;
 mod viewers;

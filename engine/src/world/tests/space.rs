@@ -10,10 +10,10 @@ use crate::nodes::trial::rounds;
 use crate::world::{Bind, Block, Blueprint, CellSet, Coord, Level, LevelBuilder, Space};
 use crate::{Category, Cooked, Engine, Geometry, Graph, Item, NodeType, PinKind, Registry};
 
-const FAR: f64 = 6_000_000.0;
+pub(super) const FAR: f64 = 6_000_000.0;
 
 /// A cell of the last level.
-fn cook(engine: &Engine, world: &Blueprint, coord: impl Into<Coord>) -> Cooked {
+pub(super) fn cook(engine: &Engine, world: &Blueprint, coord: impl Into<Coord>) -> Cooked {
     let (level, coord) = (world.levels().last().unwrap(), coord.into());
     let mut cells = CellSet::new(engine, world);
     cells.cook([(level.index(), coord)]).unwrap();
@@ -21,14 +21,14 @@ fn cook(engine: &Engine, world: &Blueprint, coord: impl Into<Coord>) -> Cooked {
     cells.of(level)[&coord].clone()
 }
 
-fn places(cooked: &Cooked) -> Vec<DVec3> {
+pub(super) fn places(cooked: &Cooked) -> Vec<DVec3> {
     let points = cooked.geometry("points").unwrap().planar().points();
     let offsets = points.require("P").unwrap().vectors();
     (0..points.len()).map(|point| offsets.get(point) + cooked.origin).collect()
 }
 
 /// The bits of each point's place in the world, and of its other attributes.
-fn rows(cooked: &Cooked) -> Vec<Vec<u64>> {
+pub(super) fn rows(cooked: &Cooked) -> Vec<Vec<u64>> {
     let columns = cooked.geometry("points").unwrap().planar().points().columns();
     let planes = || columns.iter().filter(|it| it.name() != "P").flat_map(|it| it.planes());
     let row = |(point, place): (usize, DVec3)| {
@@ -38,7 +38,7 @@ fn rows(cooked: &Cooked) -> Vec<Vec<u64>> {
     places(cooked).into_iter().enumerate().map(row).collect()
 }
 
-fn in_cells(level: LevelBuilder) -> LevelBuilder {
+pub(super) fn in_cells(level: LevelBuilder) -> LevelBuilder {
     level.space(Space::Cell).generation_radius(50.0)
 }
 

@@ -70,8 +70,14 @@ impl Network {
             }
         }
         exec.admit_bytes((exec.admit(strips, STRIP_BYTES, "road strips")? * STRIP_BYTES) as f64)?;
+        let least = NARROWEST * tolerance(magnitude);
         ensure!(
-            narrowest >= NARROWEST * tolerance(magnitude),
+            narrowest >= least || exec.origin() == DVec3::ZERO,
+            "a \"width\" of {narrowest} is lost to rounding, which here needs one of {least:.4} or more; \
+             widen the road, or leave out those that are far away"
+        );
+        ensure!(
+            narrowest >= least,
             "a \"width\" of {narrowest} is lost to rounding in roads that reach {magnitude:.0} from \
              the origin; widen the road, or move it nearer"
         );
