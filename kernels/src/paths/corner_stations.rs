@@ -102,6 +102,16 @@ impl<'a> CornerStations<'a> {
             Spread::Divided(steps) => Spread::Divided(steps.max(1.0)),
             spread => spread,
         };
+        // A ring needs three steps. Of two stretches, the longer takes the third.
+        let spread = match *starts {
+            [_] if is_closed => stations.raised(spread, 3.0),
+            [from, to] if is_closed => {
+                let between = curve.arc(vertex(to)) - curve.arc(vertex(from));
+                let longer = usize::from(2.0 * between < curve.length());
+                stations.raised(spread, if rank == longer { 2.0 } else { 1.0 })
+            }
+            _ => spread,
+        };
         let has_gap = stations.has_gap(line, spread, length);
         let starts_on_corner = is_closed || rank > 0;
         Ok(Stretch {

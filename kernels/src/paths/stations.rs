@@ -20,7 +20,7 @@ pub enum Remainder {
     Split,
     /// All steps shorten to fit one more.
     Ceil,
-    /// All steps change by as little as they can.
+    /// All steps change by as little as they can, but there are enough of them to make a path.
     Round,
     /// All steps lengthen to take it up.
     Floor,
@@ -106,7 +106,20 @@ impl<'a> Stations<'a> {
 
     #[inline]
     pub(super) fn spread(&self, line: usize, curve: &Curve) -> Spread {
-        self.spread_over(line, curve, curve.length(), curve.line.is_closed())
+        let is_ring = curve.line.is_closed();
+        let spread = self.spread_over(line, curve, curve.length(), is_ring);
+        self.raised(spread, if is_ring { 3.0 } else { 1.0 })
+    }
+
+    /// A spread with the `fewest` steps that a path needs of it, if the remainder allows that.
+    #[inline]
+    pub(super) fn raised(&self, spread: Spread, fewest: f64) -> Spread {
+        match (self.pitch, self.remainder, spread) {
+            (Pitch::Spacing(_), Remainder::Round, Spread::Divided(steps)) if steps < fewest => {
+                Spread::Divided(fewest)
+            }
+            _ => spread,
+        }
     }
 
     /// The spread over some `length` of a polyline.

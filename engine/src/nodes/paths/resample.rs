@@ -53,7 +53,8 @@ declare! {
         /// If set, a point attribute for the distance along the new polyline.
         sample_arc_attr: String = "";
         /// `exact` keeps to `spacing`. The others round the number of steps up, to the nearest or
-        /// down, and then divide each polyline evenly.
+        /// down, and then divide each polyline evenly. With `round`, one that is too short for
+        /// `spacing` gets the fewest samples that make a path: 2, or 3 if it is closed.
         fit: Fit = Fit::Exact, added(), since(Edition::Third);
         /// Where an `exact` spacing leaves what is left over. With `start` it is the last step, and
         /// an open polyline keeps its end. With `center` half is cut from each end.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::outlines::{Incline, Outlines, Polygon};
 use super::patch::Patch;
-use super::skeleton::Skeleton;
+use super::skeleton::{Shake, Skeleton};
 use crate::geometry::{Column, Domain, Geometry, Numbers, Type};
 use crate::meter::Meter;
 use crate::{Exec, Result, ensure, math};
@@ -98,10 +98,16 @@ impl Roof<'_> {
             if rings.is_empty() {
                 continue;
             }
-            let Some(mut skeleton) = Skeleton::of(exec, &rings, snap, work)? else {
+            // Mending comes before the other kind of shake, as the bytes of mended roofs are fixed.
+            let can_mend = snap < COARSEST * rounding;
+            let skeleton = match can_mend {
+                true => Skeleton::by(exec, Shake::Even, &rings, snap, work)?,
+                false => Skeleton::of(exec, &rings, snap, work)?,
+            };
+            let Some(mut skeleton) = skeleton else {
                 // Storing and straightening can push the sides of a hairline gap across each other.
                 ensure!(
-                    snap < COARSEST * rounding,
+                    can_mend,
                     "found no sound roof for primitive {primitive}; remove its finest details, as \
                      polygonBoolean does with a larger \"snapDistance\""
                 );

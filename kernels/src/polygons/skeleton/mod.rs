@@ -3,7 +3,8 @@
 //! Buildings are full of ties, such as the four hips of a square. So the corners are shaken a
 //! little, the `wavefront` meets its events one at a time, and `faces` welds what the shaking
 //! parted and puts it back on the true planes. The result is then verified against the true
-//! outline, and one that fails is tried again with another shake.
+//! outline, and one that fails is tried again with another shake, and at last with another
+//! kind of [`Shake`].
 //!
 //! Each reflex corner is compared with every edge, and again whenever the edge that it was heading
 //! for has gone. The rest takes n log n.
@@ -19,10 +20,21 @@ use crate::{Exec, Result};
 
 /// The first shake, as a share of the outline's size. Its square is still clear of rounding in f64.
 const SHAKE: f64 = 1.0 / (1 << 22) as f64;
-/// Every second attempt shakes twice as hard.
+/// For each kind of shake. Every second attempt shakes twice as hard.
 const ATTEMPTS: u32 = 16;
 /// What a corner costs in all.
 const CORNER_BYTES: usize = 800;
+
+/// How a shake is shared among the corners.
+#[derive(Clone, Copy)]
+pub(super) enum Shake {
+    /// All move about as far, which parts ties best. But that turns a short edge, and if its face
+    /// reaches far, as at a small step in a wall, the far end misses the true plane by many shakes.
+    Even,
+    /// Each moves in proportion to its shorter edge, so that no plane moves by much more than the
+    /// shake anywhere over the outline.
+    Proportional,
+}
 
 /// An edge, with the inside on its left. It has the number of the corner that it starts at.
 #[derive(Clone, Copy)]
@@ -85,6 +97,20 @@ impl Skeleton {
         rounding: f64,
         work: &Meter,
     ) -> Result<Option<Self>> {
+        match Self::by(exec, Shake::Even, rings, rounding, work)? {
+            None => Self::by(exec, Shake::Proportional, rings, rounding, work),
+            found => Ok(found),
+        }
+    }
+
+    /// The same, if one kind of shake finds it.
+    pub fn by(
+        exec: &Exec,
+        kind: Shake,
+        rings: &[Vec<DVec2>],
+        rounding: f64,
+        work: &Meter,
+    ) -> Result<Option<Self>> {
         let lines = Line::of(rings);
         let _charge = exec.charge(lines.len() * CORNER_BYTES)?;
         let origin = lines[0].start;
@@ -92,7 +118,11 @@ impl Skeleton {
             lines.iter().map(|it| (it.start - origin).abs().max_element()).fold(0.0, f64::max);
         for attempt in 0..ATTEMPTS {
             let shake = size * SHAKE * f64::from(1 << (attempt / 2));
-            let mut corners = (0..lines.len()).map(|it| shaken(&lines, it, shake, attempt));
+            let reach = |shorter: f64| match kind {
+                Shake::Even => shake.min(shorter / 16.0),
+                Shake::Proportional => shake * (shorter / size),
+            };
+            let mut corners = (0..lines.len()).map(|it| shaken(&lines, it, reach, attempt));
             let ring = |ring: &Vec<_>| corners.by_ref().take(ring.len()).collect();
             let moved = Line::of(&rings.iter().map(ring).collect::<Vec<_>>());
             let traced = work.run(|work| wavefront::propagate(&moved, work))?;
@@ -111,11 +141,11 @@ impl Skeleton {
 }
 
 /// A corner, measured from the first, and moved outward so that rings that touch come apart.
-fn shaken(lines: &[Line], corner: usize, shake: f64, attempt: u32) -> DVec2 {
+/// `reach` gives about how far, from the length of its shorter edge.
+fn shaken(lines: &[Line], corner: usize, reach: impl Fn(f64) -> f64, attempt: u32) -> DVec2 {
     let (arriving, leaving) = (lines[lines[corner].before], lines[corner]);
     let outward = -(arriving.along + leaving.along).perp().normalize_or_zero();
     let draw = |axis| unit(combine(&[attempt, corner as u32, axis]));
-    let shake = shake.min(arriving.length.min(leaving.length) / 16.0);
     let way = outward * (0.5 + draw(0)) + outward.perp() * (0.25 * (draw(1) - 0.5));
-    leaving.start - lines[0].start + way * shake
+    leaving.start - lines[0].start + way * reach(arriving.length.min(leaving.length))
 }

@@ -102,6 +102,27 @@ fn a_fit_rounds_the_number_of_steps_and_divides_evenly() {
 }
 
 #[test]
+fn a_rounded_fit_gives_a_short_polyline_the_fewest_samples_that_make_a_path() {
+    assert_eq!(xs(&fitted(straight(0.0, 6.0), 30.0, "round").geometry()), [0.0, 6.0]);
+    let ring = fitted(square(), 30.0, "round").geometry();
+    assert_eq!(ring.vertex_points(), [0, 1, 2, 0]);
+    assert_eq!(values_on::<f32>(&ring, Domain::Primitive, "step"), [8.0 / 3.0]);
+    for (corners, shares) in [
+        ([1.0_f32, 0.0, 0.0, 0.0], [0.0, 1.0 / 3.0, 2.0 / 3.0]),
+        ([1.0, 1.0, 0.0, 0.0], [0.0, 0.25, 0.625]),
+        ([1.0, 0.0, 1.0, 0.0], [0.0, 0.25, 0.5]),
+        ([1.0, 0.0, 0.0, 1.0], [0.0, 0.375, 0.75]),
+    ] {
+        let marked = square().attribute(Domain::Point, "kept", corners);
+        let ring = fitted(marked, 30.0, "round").field("corner", "@kept").geometry();
+        assert_eq!(floats(&ring, "curveU"), shares);
+    }
+    assert_refused(fitted(square(), 30.0, "exact"), "needs 3 or more");
+    let counted = fitted(square(), 30.0, "round").param("mode", "count").param("count", 2);
+    assert_refused(counted, "needs 3 or more");
+}
+
+#[test]
 fn a_fit_forgives_the_rounding_of_positions_but_no_more_than_a_sliver_of_a_step() {
     let steps = |from: f32, to: f32, fit| {
         fitted(straight(from, to), 1.0, fit).geometry().points().len() - 1

@@ -98,6 +98,16 @@ fn lots_and_the_rest_tile_their_blocks_and_each_lot_is_behind_its_site() {
 }
 
 #[test]
+fn a_block_with_many_tiny_steps_in_its_sides_is_divided() {
+    // What kerfs along bent streets leave: edges of a centimetre, whose faces reach for metres.
+    let rings = parse(include_str!("stepped_block.txt"));
+    let [lots, _, rest] = parts(&divide(plots(std::slice::from_ref(&rings))));
+    assert!(lots.primitives().count() > 10);
+    let block = Footprint { seed: 0, rings, axis: None, slack: 4e-3 };
+    block.assert_tiled_by(&[plans(&lots), plans(&rest)].concat());
+}
+
+#[test]
 fn a_rectangular_block_gives_rectangular_lots() {
     let [lots, _, rest] = parts(&divide(plot("0,0 100,0 100,60 0,60")));
     assert_eq!((sizes(&lots), sizes(&rest)), (vec![[20, 30]; 10], vec![]));
