@@ -93,7 +93,7 @@ impl Bake {
     pub fn run(&self, json: bool) -> Result<String> {
         let (began, engine) = (Instant::now(), self.engine.engine()?);
         if let Some(folder) = &self.merge {
-            let consent = |removal| self.may_remove(removal, &ProgressBar::hidden());
+            let consent = |removal| self.may_remove(removal);
             return self.describe(&bake::merge_confirming(&engine, folder, consent)?, began, json);
         }
         let (world, cancel) = (self.world.as_ref().context("no world")?, cancel_on_signal()?);
@@ -141,7 +141,7 @@ impl Bake {
             .shard(self.shard.unwrap_or(Shard::WHOLE))
             .deny_warnings(self.engine.warnings.deny_warnings)
             .cancel(cancel)
-            .confirm_removal(|removal| self.may_remove(removal, &bar))
+            .confirm_removal(|removal| self.may_remove(removal))
             .progress(|progress| show(&bar, progress));
         if let Some(part) = self.only {
             bake = bake.only(part.region);
@@ -201,19 +201,17 @@ impl Bake {
     }
 
     /// Says what is about to be removed, if that is much, and asks if there is someone to answer.
-    fn may_remove(&self, removal: Removal, bar: &ProgressBar) -> bool {
+    fn may_remove(&self, removal: Removal) -> bool {
         if removal.cells <= FEW_CELLS && removal.cells <= removal.of / 2 {
             return true;
         }
-        bar.suspend(|| {
-            say(&format!("about to remove {}", report::bake::removed(removal)));
-            if self.yes || !stdin().is_terminal() || !stderr().is_terminal() {
-                return true;
-            }
-            say("go on? [y/N]  (--only updates a part and keeps the rest)");
-            let answer = stdin().lines().next().and_then(Result::ok).unwrap_or_default();
-            ["y", "yes"].contains(&&*answer.trim().to_lowercase())
-        })
+        say(&format!("about to remove {}", report::bake::removed(removal)));
+        if self.yes || !stdin().is_terminal() || !stderr().is_terminal() {
+            return true;
+        }
+        say("go on? [y/N]  (--only updates a part and keeps the rest)");
+        let answer = stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        ["y", "yes"].contains(&&*answer.trim().to_lowercase())
     }
 }
 

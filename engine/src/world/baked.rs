@@ -25,6 +25,9 @@ impl World {
     /// or out of date. It refuses a folder with no such cell of any of its levels.
     pub fn stream_from(&mut self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
+        folder
+            .read_dir()
+            .map_err(|cause| refusal(format!("cannot read the bake: {cause}")).in_file(folder))?;
         let folders = self.blueprint.levels().iter().map(|it| folder.join(level_folder(it.name())));
         let mut files = folders.filter_map(|it| it.read_dir().ok()).flatten().flatten();
         if !files.any(|file| extension_of(&file.path()) == EXTENSION) {

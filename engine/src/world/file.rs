@@ -17,7 +17,7 @@ use crate::graph::Loader;
 use crate::json::{self, Json, Object, Shape};
 use crate::named_files::{GeometryReader, NamedFiles};
 use crate::param::Bounds;
-use crate::{Error, Graph, Item, Meta, Param, Registry, Result};
+use crate::{Error, Geometry, Graph, Meta, Param, Registry, Result};
 
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
@@ -166,15 +166,22 @@ impl Reader<'_> {
             _ => (Some(json.name()?), None),
         };
         graph.check_input(node)?;
-        let path = file.map(|file| &*files.push_mut(self.folder.join(file)));
-        let read = path.map(|path| self.input.0(path)).transpose()?;
-        files.extend(read.iter().flat_map(|(_, others)| others).cloned());
-        match (read, crop) {
-            (Some((geometry, _)), None) => graph.bind_input(node, || Ok(geometry)).map(|()| None),
-            (read, crop) => {
-                let items = read.into_iter().map(|(geometry, _)| Item::from(geometry));
-                Ok(Some(Bind(Source::Items(items.collect()), crop)))
+        let geometry = match (file, graph.get(&format!("{node}.path"))?) {
+            (Some(file), _) => {
+                let (geometry, others) = self.input.0(files.push_mut(self.folder.join(file)))?;
+                files.extend(others);
+                geometry
             }
+            (None, Param::Text(path)) if !path.is_empty() => {
+                let fault =
+                    format!(r#"it would hide the node's own {path:?}; name that as its "file""#);
+                return Err(json.refuse(fault));
+            }
+            (None, _) => Geometry::slice_builder(&[]).standard_attributes().build()?,
+        };
+        match crop {
+            None => graph.bind_input(node, || Ok(geometry)).map(|()| None),
+            crop => Ok(Some(Bind(Source::Items(vec![geometry.into()]), crop))),
         }
     }
 

@@ -129,7 +129,7 @@ const CUT_LOOPS: Key = optional("cutLoops", Form::Bool)
     .about("Cuts closed polylines to the reach too. Otherwise they are areas, and stay whole.");
 
 pub(crate) const INPUT: &[Key] = &[
-    optional("file", Form::Name).about("Without one, it is empty until a host sets it."),
+    optional("file", Form::Name).about("Without one, it has no points until a host sets it."),
     REACH,
     CUT_LOOPS,
 ];

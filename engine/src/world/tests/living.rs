@@ -286,3 +286,24 @@ fn levels_that_share_a_graph_both_see_a_file_that_is_read_again() {
     world.edit("a", |_| Ok(())).unwrap();
     assert_eq!(stale(&world), ["a [0, 0]", "b [0, 0]"]);
 }
+
+#[test]
+fn an_input_with_only_a_reach_cooks_as_no_points_and_hides_no_file() {
+    let site = Site::new(6);
+    let load = |graph: &str, node: &str| {
+        let level =
+            format!(r#""name": "a", "graph": "{graph}", "cellSize": 8, "generationRadius": 8"#);
+        let inputs = format!(r#""inputs": {{"{node}": {{"reach": 1}}}}"#);
+        let text =
+            format!(r#"{{"formatVersion": 1, "seed": 1, "levels": [{{{level}, {inputs}}}]}}"#);
+        std::fs::write(site.path("own.json"), text).unwrap();
+        Blueprint::load(site.path("own.json"))
+    };
+    assert!(load("plan.json", "points").unwrap_err().to_string().contains(r#"own "road.csv""#));
+    chain(&[("in:dataInput", ""), OWN]).save(site.path("clip.json")).unwrap();
+    let mut world = World::new(&engine(1), load("clip.json", "in").unwrap());
+    assert_eq!(world.update(&at(0.0, 0.0)).unwrap().cooked, 4);
+    assert!(
+        world.cells("a").unwrap().all(|(_, it)| it.geometry("points").unwrap().points().is_empty())
+    );
+}
