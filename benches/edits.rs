@@ -1,15 +1,16 @@
 //! What an edit to the example island costs: in a bake, and in a running world. And what loading saves.
 //!
-//! `cargo bench --bench edits --features io -- [bake] [dig] [load]`.
+//! `cargo bench --bench edits --features io -- [bake] [dig] [load] [search]`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use pcg_engine::bake::{Bake, Region};
 use pcg_engine::io::Format;
-use pcg_engine::world::{Blueprint, Cell, Event, View, World};
+use pcg_engine::world::{Blueprint, Cell, Coord, Event, HitShape, View, World};
 use pcg_engine::{Engine, Image};
 
 /// The allocator of the `pcg` command.
@@ -144,8 +145,8 @@ fn bakes() -> Result<()> {
 /// What the polls after a dig did.
 #[derive(Default)]
 struct Dig {
-    cells: BTreeMap<String, f64>,
-    /// The polls up to the one that brought the finest ground there.
+    cells: BTreeMap<String, BTreeSet<Coord>>,
+    /// The polls up to the one that showed the hole in all of the finest ground. The first is in its own frame.
     until_seen: f64,
     until_settled: f64,
     /// The longest that the frame's own thread spent, in milliseconds.
@@ -157,15 +158,18 @@ fn dig(world: &mut World, view: &View, at: [usize; 2]) -> Result<Dig> {
     let mut hole = world.image(HEIGHTS)?.read_u16(at, [1, 1])?;
     hole[0] = hole[0].saturating_sub(128);
     world.patch_image(HEIGHTS, at, &Image::from_u16(1, 1, hole)?)?;
+    let dug = world.cells("near")?.filter(|(cell, _)| cell.is_stale());
+    let mut unseen = BTreeSet::from_iter(dug.map(|(cell, _)| cell.coord()));
     loop {
         let update = world.poll(view)?;
         dig.longest = dig.longest.max(1e3 * began.elapsed().as_secs_f64());
         dig.until_settled += 1.0;
         for event in world.take_events() {
             if let Event::Ready(cell, _) = event {
-                *dig.cells.entry(cell.level().to_owned()).or_default() += 1.0;
-                dig.until_seen =
-                    if cell.level() == "near" { dig.until_settled } else { dig.until_seen };
+                dig.cells.entry(cell.level().to_owned()).or_default().insert(cell.coord());
+                if cell.level() == "near" && unseen.remove(&cell.coord()) {
+                    dig.until_seen = dig.until_settled;
+                }
             }
         }
         if update.settled {
@@ -193,7 +197,13 @@ fn digs() -> Result<()> {
         println!("a dig of one pixel {what}, {} times", digs.len());
         println!(
             "  most cells of a level: {}",
-            spread(digs.iter().map(|it| it.cells.values().copied().fold(0.0, f64::max)))
+            spread(
+                digs.iter().map(|it| it
+                    .cells
+                    .values()
+                    .map(|it| it.len() as f64)
+                    .fold(0.0, f64::max))
+            )
         );
         println!("  polls until it is seen: {}", spread(digs.iter().map(|it| it.until_seen)));
         println!("  polls until all is cooked: {}", spread(digs.iter().map(|it| it.until_settled)));
@@ -250,13 +260,46 @@ fn loads() -> Result<()> {
     Ok(())
 }
 
+/// With every cell of plants stored.
+fn searches() -> Result<()> {
+    let island = Island::copy()?.load()?;
+    let levels = island.levels().iter().map(|level| match level.name() {
+        "plants" => level.to_builder().generation_radius(4500.0),
+        _ => level.to_builder(),
+    });
+    let mut world = World::new(&Engine::new(), Blueprint::new(island.seed(), levels)?);
+    world.update(&View::at([0.0; 3]))?;
+    let all = world.search().within([0.0; 3], 1e4)?;
+    let (mut radii, mut rays) = (Vec::new(), Vec::new());
+    let trunk = |_: &str| HitShape::Box([-0.1, 0.0, -0.1], [0.1, 2.0, 0.1]);
+    for [x, y, z] in all.iter().step_by(1000).map(|hit| hit.position()) {
+        let began = Instant::now();
+        black_box(world.search().within([x, y, z], 20.0)?);
+        let between = began.elapsed().as_secs_f64();
+        black_box(world.search().first_along(
+            [x + 1.0, y + 1.5, z],
+            [1.0, 0.0, 0.3],
+            200.0,
+            trunk,
+        )?);
+        radii.push(1e3 * between);
+        rays.push(1e3 * (began.elapsed().as_secs_f64() - between));
+    }
+    println!("among {} instances, ms", all.len());
+    println!(
+        "  within 20 m: {}\n  along a ray: {}",
+        spread(radii.into_iter()),
+        spread(rays.into_iter())
+    );
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let chosen = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
-    let parts: [(&str, fn() -> Result<()>); 3] = [("bake", bakes), ("dig", digs), ("load", loads)];
-    for (name, part) in parts {
-        if chosen.is_empty() || chosen.iter().any(|it| it == name) {
-            part()?;
-        }
-    }
+    let wants = |part: &str| chosen.is_empty() || chosen.iter().any(|it| it == part);
+    wants("bake").then(bakes).transpose()?;
+    wants("dig").then(digs).transpose()?;
+    wants("load").then(loads).transpose()?;
+    wants("search").then(searches).transpose()?;
     Ok(())
 }

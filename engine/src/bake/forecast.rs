@@ -1,14 +1,23 @@
 //! What a bake would do to a folder.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use pcg_scheduler::FloatMode;
+
 use super::block::place;
 use super::earlier::Earlier;
 use super::header::Header;
 use super::names::{Listing, level_folder};
-use super::{Reason, Shard};
+use super::review::Standing;
+use super::walk::{Visit, Walk};
+use super::{Bake, Reason, Shard, stages};
 use crate::world::Coord;
-use crate::{Error, Result};
+use crate::{Engine, Error, Result};
 
-/// What [`Bake::dry_run`](super::Bake::dry_run) found.
+/// What [`Bake::dry_run`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Forecast {
@@ -18,7 +27,7 @@ pub struct Forecast {
     pub reused: usize,
     /// How many of those have no footprints, and would be cooked only to record them.
     pub traced: usize,
-    /// How many may be out of date, and would be left so by [`Bake::only`](super::Bake::only).
+    /// How many may be out of date, and would be left so by [`Bake::only`].
     pub outdated: usize,
     /// The earlier bake's cells that would be removed.
     pub removal: Removal,
@@ -48,6 +57,44 @@ pub struct Removal {
 
 /// Decides whether a removal may go ahead.
 pub(super) type Consent<'a> = dyn Fn(Removal) -> bool + Sync + 'a;
+
+impl Bake<'_> {
+    /// Says what [`run`](Self::run) would cook and remove, and changes nothing. To tell whether a cell
+    /// reads the same as before, it may have to cook the cells that it reads.
+    pub fn dry_run(&self, engine: &Engine, folder: impl AsRef<Path>) -> Result<Forecast> {
+        let (root, levels, _mode) =
+            (folder.as_ref(), self.blueprint.levels(), FloatMode::standard());
+        let walk = Walk::new(self.blueprint, &self.region)?;
+        let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
+        let earlier = Earlier::read(root, &std::env::temp_dir(), &self.concerns(&walk))?;
+        let is_updated = self.part(&walk, &header, &earlier).map_err(|it| it.in_file(root))?;
+        let (encoder, count_cell) = (self.encoder(engine, &walk), self.counter(&walk));
+        let reviewer = self.reviewer(&encoder, &header, &earlier, root);
+        let found = Mutex::new((Forecast::default(), BTreeMap::new()));
+        let make = |visit: Arc<Visit>| {
+            let standing = reviewer.review_if(is_updated(&visit), &visit)?;
+            let ([x, y, z], (forecast, due)) = (place(&visit.coord), &mut *found.lock());
+            forecast.traced += usize::from(matches!(standing, Standing::Untraced(_)));
+            match standing {
+                Standing::Current(record) if record.outdated => forecast.outdated += 1,
+                Standing::Current(_) | Standing::Untraced(_) => forecast.reused += 1,
+                Standing::Due(reason) => {
+                    let (level, coord) = (levels[visit.level].name().to_owned(), visit.coord);
+                    due.insert((visit.level, [z, y, x]), Due { level, coord, reason });
+                }
+            }
+            count_cell();
+            Ok(None)
+        };
+        stages::run(engine, &self.cancel, self.cells(&walk), make, Ok)?;
+        let (mut forecast, due) = found.into_inner();
+        forecast.due = due.into_values().collect();
+        if self.shard == Shard::WHOLE {
+            forecast.removal = Removal::find(&earlier, &header)?;
+        }
+        Ok(forecast)
+    }
+}
 
 impl Removal {
     pub(super) fn find(earlier: &Earlier, header: &Header) -> Result<Self> {

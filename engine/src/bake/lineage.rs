@@ -12,7 +12,6 @@ use super::encoder::CellEncoder;
 use super::walk::Visit;
 use crate::ceilings::deeper;
 use crate::cook::Footprint;
-use crate::named_files::{ImagePart, ImageRead};
 use crate::world::{Bind, Change, Coord, Level};
 use crate::{Cooked, Result};
 
@@ -113,10 +112,8 @@ impl<'a> Ancestry<'a> {
         };
         let (mut outline, exec) = (footprint.clone(), self.encoder.engine.inline());
         for read in outline.reads.images.iter_mut().filter(|read| read.part.pixels.len() > 1) {
-            let pixels = simplified(std::mem::take(&mut read.part.pixels), 1);
-            let part = ImagePart { pixels, ..read.part.clone() };
-            *read =
-                ImageRead { key: self.encoder.basis(visit.level).pixel_key(&part, &exec)?, part };
+            read.part.pixels = simplified(std::mem::take(&mut read.part.pixels), 1);
+            read.key = self.encoder.basis(visit.level).pixel_key(&read.part, &exec)?;
         }
         Ok(Some(outline))
     }

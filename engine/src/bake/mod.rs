@@ -34,6 +34,7 @@ mod lock;
 mod manifest;
 mod merge;
 mod names;
+mod part;
 mod prune;
 mod record;
 mod record_file;

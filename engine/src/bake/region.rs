@@ -8,7 +8,7 @@ use super::block::{Block, place};
 use super::names::Listing;
 use super::{Shard, manifest};
 use crate::ceilings::BAKED_CELLS;
-use crate::world::{Blueprint, CellMode, Level};
+use crate::world::{CellMode, Level};
 use crate::{Error, Result};
 
 /// A half-open part of a world. A bake takes every cell that overlaps it.
@@ -73,27 +73,6 @@ impl Region {
             }
         }
         Ok(Self { mode, min: min.into(), max: max.into() })
-    }
-
-    /// Each level's cells that overlap it. It refuses to have none of the `wanted` cells of bounded levels.
-    pub(super) fn blocks_within(
-        &self,
-        blueprint: &Blueprint,
-        wanted: &[Vec<Block>],
-    ) -> Result<Vec<Vec<Block>>> {
-        let (mut all, mut meetings) = (Vec::new(), Vec::new());
-        for (level, wanted) in blueprint.levels().iter().zip(wanted) {
-            let blocks =
-                all.push_mut(if wanted.is_empty() { Vec::new() } else { self.blocks(level)? });
-            if level.mode() != CellMode::Unbounded {
-                meetings
-                    .extend(wanted.iter().map(|block| blocks.iter().any(|it| it.meets(*block))));
-            }
-        }
-        match meetings.is_empty() || meetings.contains(&true) {
-            true => Ok(all),
-            false => Err(Error::invalid("the part to update lies outside its bake's region")),
-        }
     }
 
     /// A level's cells that overlap it, in order. Only a loop can give more than one block.

@@ -1,6 +1,5 @@
 //! A bake's options, and its course.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -20,22 +19,22 @@ use super::names::stem;
 use super::record::Record;
 use super::review::{Reviewer, Standing};
 use super::walk::{Visit, Walk};
-use super::{Due, Forecast, Progress, Region, Removal, Report, Shard, disk, lock, stages};
+use super::{Progress, Region, Removal, Report, Shard, disk, lock, stages};
 use crate::io::{Exporter, Format};
 use crate::world::{Blueprint, Coord, Level};
-use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
+use crate::{Cancel, Cooked, Engine, Result, Warning};
 
 /// A region of a world, and how to write it.
 #[must_use]
 pub struct Bake<'a> {
-    blueprint: &'a Blueprint,
-    region: Region,
-    format: Format,
-    exporter: Exporter,
-    shard: Shard,
-    only: Option<Region>,
+    pub(super) blueprint: &'a Blueprint,
+    pub(super) region: Region,
+    pub(super) format: Format,
+    pub(super) exporter: Exporter,
+    pub(super) shard: Shard,
+    pub(super) only: Option<Region>,
     consent: Option<Box<Consent<'a>>>,
-    cancel: Cancel,
+    pub(super) cancel: Cancel,
     denies_warnings: bool,
     progress: Box<dyn Fn(Progress) + Sync + 'a>,
 }
@@ -149,43 +148,7 @@ impl<'a> Bake<'a> {
         Ok(report)
     }
 
-    /// Says what [`run`](Self::run) would cook and remove, and changes nothing. To tell whether a cell
-    /// reads the same as before, it may have to cook the cells that it reads.
-    pub fn dry_run(&self, engine: &Engine, folder: impl AsRef<Path>) -> Result<Forecast> {
-        let (root, levels, _mode) =
-            (folder.as_ref(), self.blueprint.levels(), FloatMode::standard());
-        let walk = Walk::new(self.blueprint, &self.region)?;
-        let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
-        let earlier = Earlier::read(root, &std::env::temp_dir(), &self.concerns(&walk))?;
-        let is_updated = self.part(&walk, &header, &earlier).map_err(|it| it.in_file(root))?;
-        let (encoder, count_cell) = (self.encoder(engine, &walk), self.counter(&walk));
-        let reviewer = self.reviewer(&encoder, &header, &earlier, root);
-        let found = Mutex::new((Forecast::default(), BTreeMap::new()));
-        let make = |visit: Arc<Visit>| {
-            let standing = reviewer.review_if(is_updated(&visit), &visit)?;
-            let ([x, y, z], (forecast, due)) = (place(&visit.coord), &mut *found.lock());
-            forecast.traced += usize::from(matches!(standing, Standing::Untraced(_)));
-            match standing {
-                Standing::Current(record) if record.outdated => forecast.outdated += 1,
-                Standing::Current(_) | Standing::Untraced(_) => forecast.reused += 1,
-                Standing::Due(reason) => {
-                    let (level, coord) = (levels[visit.level].name().to_owned(), visit.coord);
-                    due.insert((visit.level, [z, y, x]), Due { level, coord, reason });
-                }
-            }
-            count_cell();
-            Ok(None)
-        };
-        stages::run(engine, &self.cancel, self.cells(&walk), make, Ok)?;
-        let (mut forecast, due) = found.into_inner();
-        forecast.due = due.into_values().collect();
-        if self.shard == Shard::WHOLE {
-            forecast.removal = Removal::find(&earlier, &header)?;
-        }
-        Ok(forecast)
-    }
-
-    fn reviewer<'r>(
+    pub(super) fn reviewer<'r>(
         &self,
         encoder: &'r CellEncoder<'r>,
         header: &'r Header,
@@ -193,38 +156,6 @@ impl<'a> Bake<'a> {
         root: &'r Path,
     ) -> Reviewer<'r> {
         Reviewer { encoder, header, earlier, root, keyed: self.blueprint.keyed_levels() }
-    }
-
-    /// Whether a cell is among those to update.
-    fn part(
-        &self,
-        walk: &Walk,
-        header: &Header,
-        earlier: &Earlier,
-    ) -> Result<impl Fn(&Visit) -> bool + use<>> {
-        let blocks = match self.only {
-            None => None,
-            Some(_) if self.shard != Shard::WHOLE => {
-                return Err(Error::invalid("a part of a bake cannot be updated in shards"));
-            }
-            Some(part) => Some(part.blocks_within(self.blueprint, &walk.wanted)?),
-        };
-        if blocks.is_some() && !earlier.whole().is_some_and(|old| old.has_cells_of(header)) {
-            return Err(Error::invalid(match earlier.whole() {
-                Some(old) if old.format != header.format => format!(
-                    "its bake is in {}, so a part cannot be updated in {}; give that format",
-                    old.format, header.format
-                ),
-                Some(_) => "its bake has another region, or other levels or cell sizes, so a part \
-                            cannot be updated; bake all of it"
-                    .to_owned(),
-                None => "it has no finished bake to update a part of; bake all of it".to_owned(),
-            }));
-        }
-        Ok(move |visit: &Visit| {
-            let holds = |block: &Block| block.contains(place(&visit.coord));
-            blocks.as_ref().is_none_or(|blocks| blocks[visit.level].iter().any(holds))
-        })
     }
 
     /// Cooks the same cells and writes nothing. It returns the warnings that a first run would report.
@@ -260,7 +191,7 @@ impl<'a> Bake<'a> {
         encoder.into_warnings()
     }
 
-    fn encoder<'e>(&'e self, engine: &'e Engine, walk: &'e Walk) -> CellEncoder<'e> {
+    pub(super) fn encoder<'e>(&'e self, engine: &'e Engine, walk: &'e Walk) -> CellEncoder<'e> {
         let encoder = CellEncoder::new(
             engine,
             self.blueprint,
@@ -281,13 +212,16 @@ impl<'a> Bake<'a> {
         Warning::deny(warnings.iter().filter(|_| self.denies_warnings)).map(|()| warnings)
     }
 
-    fn cells<'w>(&self, walk: &'w Walk<'w>) -> impl Iterator<Item = Arc<Visit>> + Send + use<'w> {
+    pub(super) fn cells<'w>(
+        &self,
+        walk: &'w Walk<'w>,
+    ) -> impl Iterator<Item = Arc<Visit>> + Send + use<'w> {
         let share = self.shard.share(walk.len());
         walk.cells().skip(share.start).take(share.len())
     }
 
     /// Reports the start, and returns what to call after each cell.
-    fn counter(&self, walk: &Walk) -> impl Fn() + Sync + use<'_, 'a> {
+    pub(super) fn counter(&self, walk: &Walk) -> impl Fn() + Sync + use<'_, 'a> {
         let start =
             Progress { done: 0, total: self.shard.share(walk.len()).len(), is_waiting: false };
         (self.progress)(start);
@@ -314,7 +248,7 @@ impl<'a> Bake<'a> {
     }
 
     /// Whether a record is of a cell near this shard's.
-    fn concerns(&self, walk: &Walk) -> impl Fn(&Record) -> bool + use<> {
+    pub(super) fn concerns(&self, walk: &Walk) -> impl Fn(&Record) -> bool + use<> {
         let hulls = (self.shard != Shard::WHOLE).then(|| self.hulls(walk));
         move |record| {
             hulls.as_ref().is_none_or(|hulls| {

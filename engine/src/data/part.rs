@@ -14,12 +14,14 @@ use super::{Batch, Geometry, Item, ItemKind};
 
 /// How an item is cropped, and the grid of the level that reads it.
 type Way = (Options, Option<Frame>);
+/// One for its geometry or for each batch, unless that has no positions.
+type Built = Arc<[Option<Index>]>;
 
 /// What has been worked out about an item in order to crop it.
 #[derive(Default)]
 pub(super) struct Indices {
-    /// For each way that it has been cropped, one for its geometry or for each batch.
-    built: Mutex<Vec<(Way, Arc<[Option<Index>]>)>>,
+    /// For each way that it has been cropped.
+    built: Mutex<Vec<(Way, Built)>>,
     ranges: Mutex<Vec<(String, Option<[f64; 2]>)>>,
 }
 
@@ -121,12 +123,7 @@ impl Item {
 
     /// They are built on the calling thread. One that waited for others would take up another cell's
     /// work, and meet its own lock.
-    fn indexed(
-        &self,
-        exec: &Exec,
-        options: Options,
-        geometries: &[Geometry],
-    ) -> Result<Arc<[Option<Index>]>> {
+    fn indexed(&self, exec: &Exec, options: Options, geometries: &[Geometry]) -> Result<Built> {
         let way = (options, exec.frame.copied());
         let mut built = self.indices().built.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, indices)) = built.iter().find(|(known, _)| *known == way) {

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use self::geometries::Geometries;
 pub(crate) use self::geometries::GeometryReader;
 use self::reads::ReadLog;
-pub(crate) use self::reads::{ImagePart, ImageRead, Reads};
+pub(crate) use self::reads::{ImagePart, Reads};
 use crate::file::FileSource;
 use crate::image::{Decoding, Image, ImageFiles, Raster, RawSize, Sidecar};
 use crate::{Digest, Error, Item, Result};

@@ -67,7 +67,7 @@ impl World {
             }
             for cell in blueprint.source_cells(level, coord) {
                 if !sources.contains_key(&cell) {
-                    sources.extend(self.store.to_read(cell.0, cell.1).map(|it| (cell, it)));
+                    sources.extend(self.store.for_readers(cell.0, cell.1).map(|it| (cell, it)));
                 }
             }
             cells.push(coord);

@@ -82,7 +82,9 @@ mod thinning;
 mod view;
 mod work;
 
-pub(crate) use basis::{Basis, Change};
+pub(crate) use basis::Basis;
+#[cfg(feature = "io")]
+pub(crate) use basis::Change;
 pub use bind::Bind;
 pub(crate) use block::Block;
 pub use blueprint::Blueprint;

@@ -112,7 +112,7 @@ impl World {
     /// What a cell reads, once that [is ready](Self::sources_ready).
     pub(super) fn sources_of(&mut self, index: usize, coord: Coord) -> Vec<Cooked> {
         let cells = self.blueprint.source_cells(&self.blueprint.levels()[index], coord);
-        cells.filter_map(|(level, coord)| self.store.to_read(level, coord)).collect()
+        cells.filter_map(|(level, coord)| self.store.for_readers(level, coord)).collect()
     }
 }
 

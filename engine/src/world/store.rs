@@ -172,7 +172,7 @@ impl Store {
     }
 
     /// A cell's outputs as later levels see them.
-    pub fn to_read(&mut self, level: usize, coord: Coord) -> Option<Cooked> {
+    pub fn for_readers(&mut self, level: usize, coord: Coord) -> Option<Cooked> {
         let entity = self.entity(level, coord)?;
         let (cooked, kept) = self.entities.query_one_mut::<(&Cooked, &Kept)>(entity).ok()?;
         Some(kept.handed.as_ref().unwrap_or(cooked).clone())

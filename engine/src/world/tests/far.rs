@@ -37,8 +37,8 @@ fn verify_joins_far_cells_for_the_level_that_reads_them() {
     let relay = relay.bind("own.boundsMin", Bind::min()).bind("own.boundsMax", Bind::max());
     let plan = Level::xz("plan", chain(&[SCATTER, OWN]), 20.0);
     let plan = ["scatter", "own"].into_iter().fold(plan, |plan, node| {
-        let plan = plan.bind(&format!("{node}.boundsMin"), Bind::min());
-        plan.bind(&format!("{node}.boundsMax"), Bind::max())
+        let plan = plan.bind(format!("{node}.boundsMin"), Bind::min());
+        plan.bind(format!("{node}.boundsMax"), Bind::max())
     });
     let plan = plan.bind("scatter.seed", Bind::cell_seed(None));
     let Outcome::Passed(how) = outcome([plan, relay], CheckKind::Seams) else { panic!() };

@@ -104,7 +104,7 @@ fn haloed(nodes: &[(&str, &str)], halo: f64) -> LevelBuilder {
 
 /// A seeded number from `low` up to `high`.
 fn draw(keys: &[u32], low: f64, high: f64) -> f64 {
-    low + (high - low) * f64::from(crate::hash::unit(crate::hash::combine(keys)))
+    low + (high - low) * crate::hash::unit(crate::hash::combine(keys))
 }
 
 fn blueprint(levels: impl IntoIterator<Item = LevelBuilder>) -> Blueprint {

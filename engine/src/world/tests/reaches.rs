@@ -203,8 +203,8 @@ fn edited(rows: &[(&str, String, [f32; 2], f32)]) -> Blueprint {
     let level = Level::xz("trees", graph, 16.0).generation_radius(12.0).halo(0.0);
     let level = level.bind("table.items", Bind::items([table.build().unwrap()]).reach(0.0));
     let corners = ["scatter", "edit"].into_iter().fold(level, |level, node| {
-        let level = level.bind(&format!("{node}.boundsMin"), Bind::min());
-        level.bind(&format!("{node}.boundsMax"), Bind::max())
+        let level = level.bind(format!("{node}.boundsMin"), Bind::min());
+        level.bind(format!("{node}.boundsMax"), Bind::max())
     });
     blueprint([corners])
 }

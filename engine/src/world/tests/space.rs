@@ -126,7 +126,7 @@ fn fields_far_out_match_f64_arithmetic() {
     assert!(places(&cooked).len() > 50);
     for (point, at) in places(&cooked).into_iter().enumerate() {
         let far = at.distance(DVec3::new(6000000.1, 0.0, -5999999.9));
-        let wanted = ((at.x - 6000000.123) * 3.0).sin() + far + at.z.rem_euclid(0.7);
+        let wanted = libm::sin((at.x - 6000000.123) * 3.0) + far + at.z.rem_euclid(0.7);
         assert!((found.numbers(0).get(point) - wanted).abs() < 1e-5, "{point}");
     }
 }
