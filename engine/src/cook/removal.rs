@@ -1,13 +1,9 @@
 //! Taking instances out of a cook's outputs.
 
 use pcg_kernels::Exec;
-use pcg_kernels::geometry::Plane;
 
 use super::Cooked;
 use crate::{Batch, Id, Item, ItemKind, Result};
-
-/// The words of one transform.
-const MATRIX: usize = 16;
 
 impl Cooked {
     /// The same outputs without the instances whose ids `is_removed` picks.
@@ -34,7 +30,7 @@ impl Cooked {
                 }
                 let rest = batches.iter().zip(survivors).filter_map(|(batch, kept)| match kept {
                     None => Some(Ok(batch.clone())),
-                    Some(kept) => (!kept.is_empty()).then(|| subset(exec, batch, &kept)),
+                    Some(kept) => (!kept.is_empty()).then(|| Ok(batch.subset(exec, &kept)?)),
                 });
                 let item =
                     Item::new(ItemKind::Instances(rest.collect::<Result<_>>()?), item.tags());
@@ -52,19 +48,4 @@ fn survivors(batch: &Batch, is_removed: &dyn Fn(Id) -> bool) -> Option<Vec<u32>>
     let (_, first) = ids.find(|&(id, _)| is_removed(id))?;
     let later = ids.filter(|&(id, _)| !is_removed(id)).map(|(_, index)| index);
     Some((0..first).chain(later).collect())
-}
-
-fn subset(exec: &Exec, batch: &Batch, members: &[u32]) -> Result<Batch> {
-    let (words, mut transforms) = (batch.transforms.words(), exec.buffer(MATRIX * members.len())?);
-    for (matrix, &member) in transforms.chunks_exact_mut(MATRIX).zip(members) {
-        words.read(MATRIX * member as usize, matrix);
-    }
-    Ok(Batch {
-        asset_id: batch.asset_id.clone(),
-        transforms: Plane::from(transforms),
-        pose: batch.pose.gather(exec, members)?,
-        channels: batch.channels.subset(exec, members)?,
-        mesh: batch.mesh.clone(),
-        origin: batch.origin,
-    })
 }

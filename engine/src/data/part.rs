@@ -76,7 +76,7 @@ impl Item {
             ItemKind::Instances(batches) => {
                 let part = |(batch, selection): (&Batch, Option<(Selection, _)>)| match selection {
                     Some((kept, _)) if kept.points().is_empty() => None,
-                    Some((kept, _)) => Some(batch.part(exec, &kept)),
+                    Some((kept, _)) => Some(batch.subset(exec, kept.points())),
                     None => Some(Ok(batch.clone())),
                 };
                 ItemKind::Instances(
@@ -148,8 +148,9 @@ impl Geometry {
 }
 
 impl Batch {
-    fn part(&self, exec: &Exec, kept: &Selection) -> Result<Self> {
-        let (kept, words) = (kept.points(), self.transforms.words());
+    /// The `kept` instances (ascending).
+    pub(crate) fn subset(&self, exec: &Exec, kept: &[u32]) -> Result<Self> {
+        let words = self.transforms.words();
         let word = |place: usize| words.get(16 * kept[place / 16] as usize + place % 16);
         Ok(Self {
             transforms: exec.collect(16 * kept.len(), word)?.into(),

@@ -87,7 +87,7 @@ impl<'a> CellContext<'a> {
         outcome.map_err(|error| self.level.blame(error.within(format_args!("cell {}", self.coord))))
     }
 
-    fn bounds(&self, coord: Coord) -> [DVec3; 2] {
+    fn corners(&self, coord: Coord) -> [DVec3; 2] {
         match self.level.layout {
             Layout::Grid(grid) => grid.bounds(coord),
             _ => [DVec3::NEG_INFINITY, DVec3::INFINITY],
@@ -129,12 +129,12 @@ impl<'a> CellContext<'a> {
 
     /// Its low corner, which is inside it. An axis that the level does not cut is infinite.
     pub fn min(&self) -> DVec3 {
-        self.bounds(self.coord)[0]
+        self.corners(self.coord)[0]
     }
 
     /// Its high corner, which is outside it.
     pub fn max(&self) -> DVec3 {
-        self.bounds(self.last)[1]
+        self.corners(self.last)[1]
     }
 
     /// Its low corner, less the level's halo.
@@ -145,6 +145,16 @@ impl<'a> CellContext<'a> {
     /// Its high corner, plus the level's halo.
     pub fn halo_max(&self) -> DVec3 {
         self.max() + self.level.halo().unwrap_or(0.0)
+    }
+
+    /// Its [`min`](Self::min) and its [`max`](Self::max), as plain arrays.
+    pub fn bounds(&self) -> [[f64; 3]; 2] {
+        [self.min(), self.max()].map(DVec3::into)
+    }
+
+    /// Its [`halo_min`](Self::halo_min) and its [`halo_max`](Self::halo_max), as plain arrays.
+    pub fn halo_bounds(&self) -> [[f64; 3]; 2] {
+        [self.halo_min(), self.halo_max()].map(DVec3::into)
     }
 
     /// Where a path level's sector starts and ends.
