@@ -145,7 +145,7 @@ impl CellCooker {
         };
         cooked.move_to_origin(&graph, &self.engine.inline())?;
         cooked.join_assets(&graph, &self.engine.inline())?;
-        let far = self.basis.level.origin_warnings(&self.engine.inline(), &graph, &cooked)?;
+        let far = self.basis.level.far_outputs(&self.engine.inline(), &cooked)?;
         cooked.warnings.extend(far);
         cooked.warnings.extend(super::coarse::warning(cell, &cooked));
         cooked.warnings =

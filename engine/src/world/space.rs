@@ -69,26 +69,14 @@ impl Level {
         space.flat_map(|it| it.placed.iter()).map(|id| graph.index.nodes[id]).collect()
     }
 
-    /// What to say of an unbounded level's origin, and of outputs that are far from it.
-    pub(super) fn origin_warnings(
-        &self,
-        exec: &Exec,
-        graph: &Graph,
-        cooked: &Cooked,
-    ) -> Result<Vec<Warning>> {
-        let space = graph.space.as_ref().filter(|_| self.mode() == CellMode::Unbounded);
-        let Some(space) = space else { return Ok(Vec::new()) };
-        let (frame, mut warnings) = (Frame { origin: cooked.origin, ..space.shared }, Vec::new());
-        if space.origin.is_none() && !space.placed.is_empty() && frame.origin != DVec3::ZERO {
-            let cause = "the level takes its origin from its data, so one edit can change the \
-                         rounding and the ids of all its points";
-            let fix = format!(r#"give the level "origin": {}"#, frame.origin);
-            warnings.push(Warning::new("unpinned-origin", cause, fix));
-        }
-        let is_asset = |name| graph.asset_outputs().any(|asset| asset == name);
-        for (name, items) in cooked.outputs().filter(|it| !is_asset(it.0)) {
-            // A geometry is handed down with its precise positions, but instances have none.
-            if self.bakes(name) || items.iter().any(|it| it.as_instances().is_some()) {
+    /// Warns of what an unbounded level bakes far from its origin. A geometry that is only handed down
+    /// keeps its precise positions, and any cook warns of instances.
+    pub(super) fn far_outputs(&self, exec: &Exec, cooked: &Cooked) -> Result<Vec<Warning>> {
+        let shared = self.shared_frame.filter(|_| self.mode() == CellMode::Unbounded);
+        let Some(shared) = shared else { return Ok(Vec::new()) };
+        let (frame, mut warnings) = (Frame { origin: cooked.origin, ..shared }, Vec::new());
+        for (name, items) in cooked.drawn().filter(|it| self.bakes(it.0)) {
+            if items.iter().all(|item| item.as_instances().is_none()) {
                 warnings
                     .extend(coarse_offsets(exec, &frame, items, || format!("output {name:?}"))?);
             }

@@ -4,8 +4,9 @@ use glam::DVec3;
 use pcg_kernels::geometry::Frame;
 use pcg_kernels::{Exec, Result};
 
+use super::coarse_offsets;
 use crate::data::extent;
-use crate::{Cooked, Graph, Item};
+use crate::{Cooked, Graph, Item, Warning};
 
 impl Cooked {
     /// In cell space, moves the outputs to the cell's origin, and the assets' meshes to the world's.
@@ -16,7 +17,18 @@ impl Cooked {
         let origin = space.origin.map_or_else(|| origin_among(exec, &space.cell, placed), Ok)?;
         self.origin = origin;
         let frame = Frame { origin: self.origin, ..space.cell };
+        if space.origin.is_none() && !space.placed.is_empty() && origin != DVec3::ZERO {
+            let cause = "the level takes its origin from its data, so one edit can change the \
+                         rounding and the ids of all its points";
+            let fix = format!(r#"give the level "origin": {origin}"#);
+            self.warnings.push(Warning::new("unpinned-origin", cause, fix));
+        }
         for (name, items) in &mut self.outputs {
+            // Instances have no precise positions to keep.
+            if !frame.snaps && items.iter().any(|item| item.as_instances().is_some()) {
+                let what = || format!("output {name:?}");
+                self.warnings.extend(coarse_offsets(exec, &frame, items, what)?);
+            }
             for item in items {
                 *item = match is_asset(name) {
                     true => item.moved(exec, &Frame::WORLD)?,

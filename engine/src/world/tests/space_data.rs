@@ -125,6 +125,15 @@ fn what_is_far_from_an_unbounded_levels_origin_is_warned_of() {
     assert_eq!(codes(&handed_down(&DRAWS[..2])), ["coarse-offsets"]);
     assert_eq!(codes(&alone(wide(&DRAWS[..1]))), ["coarse-offsets"]);
     assert_eq!(handed_down(&DRAWS[..1]).warnings(), []);
+
+    let mut graph = chain(&[("near:pointList", r#""positions": [5000, 0, 0]"#)]);
+    graph.add_node("far", "pointList").unwrap();
+    graph.set("far.positions", [FAR, 0.0, FAR]).unwrap();
+    graph.add_node("rocks", "spawnInstances").unwrap();
+    graph.connect(("far", "out"), ("rocks", "in")).unwrap();
+    graph.add_output("rocks", ("rocks", "instances")).unwrap();
+    let cooked = alone(Level::unbounded("plan", graph).space(Space::Cell));
+    assert_eq!(codes(&cooked), ["coarse-offsets"]);
 }
 
 #[test]
