@@ -46,7 +46,9 @@ impl Verify {
         };
         report::world::heed(&seams, &self.engine.warnings, json)?;
         let mut warnings = report::world::warnings_json(&seams);
-        warnings.extend(self.engine.warnings.heed(checks.iter().flat_map(|it| &it.warnings))?);
+        let raised = checks.iter().flat_map(|it| &it.warnings);
+        let raised = raised.filter(|warning| !report::world::repeats_a_seam(warning, &seams));
+        warnings.extend(self.engine.warnings.heed(raised)?);
         let failure = checks.iter().find(|check| check.mismatch().is_some());
         let report = match json {
             true => report::pretty(&sparse(json!({

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use pcg_engine::Warning;
 use pcg_engine::world::{Blueprint, CellMode, Level, SeamWarning, Seams, WorldParam};
 use serde_json::{Value, json};
 
@@ -116,6 +117,14 @@ fn param_row(param: &WorldParam) -> [String; 4] {
 pub fn warnings_json(seams: &[Seams]) -> Vec<Value> {
     let warning = |(level, it): (&str, &SeamWarning)| json!({ "code": "seam", "level": level, "node": it.node, "cause": it.cause, "fix": it.fix });
     warnings(seams).map(warning).collect()
+}
+
+/// Whether cells only say again what the analysis says of a reach.
+pub fn repeats_a_seam(warning: &Warning, seams: &[Seams]) -> bool {
+    warnings(seams).any(|(level, SeamWarning { node, cause, .. })| {
+        warning.level() == Some(level)
+            && warning.message().ends_with(&format!("node {node:?} {cause}"))
+    })
 }
 
 pub fn warnings_text(seams: &[Seams]) -> String {

@@ -188,6 +188,7 @@ impl Engine {
         let outputs = names.into_iter().zip(run.outputs(&retained)).collect();
         let mut cooked = Cooked {
             warnings: (plan.mistakes(false).into_iter())
+                .chain(plan.reach_warnings())
                 .chain(run.warnings(&retained).into_iter().filter_map(Warning::verdict))
                 .collect(),
             nodes: reports.into_reports(),

@@ -30,6 +30,8 @@ pub struct Graph {
     pub(crate) files: Arc<NamedFiles>,
     /// If it is the graph of a level in cell space.
     pub(crate) space: Option<Arc<super::CellSpace>>,
+    /// If it is the graph of a level that looks past a reach.
+    pub(crate) short_reaches: Arc<[super::ShortReach]>,
     pub(crate) edits: u64,
 }
 

@@ -1,5 +1,7 @@
 //! How far a node looks, which decides whether a world's cells can agree on its result.
 
+use glam::DVec3;
+
 use crate::field::Span;
 use crate::param::{Scalar, Source, Varying};
 
@@ -41,6 +43,8 @@ pub(crate) struct PartUse {
     pub edits: Option<&'static str>,
     /// It makes a terrain tile of this spacing.
     pub quad_size: Option<f64>,
+    /// It only adds this to every position.
+    pub shift: Option<DVec3>,
     /// It takes the union of the polygons that it consults.
     pub unites: bool,
     /// A closed polyline that it consults is an area.
@@ -56,6 +60,7 @@ impl PartUse {
         arcs: None,
         edits: None,
         quad_size: None,
+        shift: None,
         unites: false,
         fills_loops: false,
         takes_lines: false,

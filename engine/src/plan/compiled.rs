@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::flatten::{Flattener, Level};
 use super::fuse::{Group, fuse};
 use super::step::{Action, Role, Scope, Step, Task, Wire};
-use crate::graph::{CellSpace, Kind, Node, Payload, Port};
+use crate::graph::{CellSpace, Kind, Node, Payload, Port, ShortReach};
 use crate::named_files::NamedFiles;
 use crate::{Error, ErrorKind, Graph, Warning};
 
@@ -39,6 +39,8 @@ pub(crate) struct Plan {
     pub files: Arc<NamedFiles>,
     /// The graph's. A loop's body has none, and works in that of its step.
     pub space: Option<Arc<CellSpace>>,
+    /// The graph's. A loop's body has none.
+    pub(super) short_reaches: Arc<[ShortReach]>,
 }
 
 /// The part of a plan that stays when params change.
@@ -61,7 +63,8 @@ impl Plan {
         let level = Level { graph, nodes: &graph.nodes, exposed: &[], handed_out: &[] };
         let outputs = flat.flatten(level, outputs, None);
         let (files, space) = (Arc::clone(&graph.files), graph.space.clone());
-        Self { files, space, ..Self::link(flat, &graph.nodes, outputs, request) }
+        let short_reaches = Arc::clone(&graph.short_reaches);
+        Self { files, space, short_reaches, ..Self::link(flat, &graph.nodes, outputs, request) }
     }
 
     /// Plans a loop's body, whose outputs are the exposed ones. Nothing is wired to the `absent` inputs.
@@ -118,6 +121,7 @@ impl Plan {
             tasks,
             files: Arc::default(),
             space: None,
+            short_reaches: Arc::default(),
         }
     }
 
@@ -144,7 +148,8 @@ impl Plan {
         };
         let tasks = steps.iter().zip(&self.tasks).zip(roles).map(task).collect::<Option<_>>()?;
         let (files, space) = (Arc::clone(&graph.files), graph.space.clone());
-        Some(Self { layout: Arc::clone(&self.layout), tasks, files, space })
+        let short_reaches = Arc::clone(&graph.short_reaches);
+        Some(Self { layout: Arc::clone(&self.layout), tasks, files, space, short_reaches })
     }
 
     /// Each step with a required input that has no connection, and that input's name.
@@ -200,7 +205,8 @@ impl Plan {
         self.ancestry(step).fold(error, |error, node| node.blame(error))
     }
 
-    /// Adds the unbound `dataInput` nodes that a step depends on to its refusal, as the likely cause.
+    /// Adds the unbound `dataInput` nodes that a step depends on to its refusal, as the likely cause,
+    /// and likewise a short reach.
     pub fn with_unbound(&self, step: usize, error: Error) -> Error {
         let mut is_needed = vec![false; step + 1];
         is_needed[step] = error.kind() == ErrorKind::Refused;
@@ -215,7 +221,7 @@ impl Plan {
                 }
             }
         }
-        causes.iter().rev().take(8).fold(error, Error::because)
+        self.with_short_reach(&is_needed, causes.iter().rev().take(8).fold(error, Error::because))
     }
 
     /// The warning about the primitive that ends with a step, which names that and not the step.

@@ -12,6 +12,7 @@ mod explain;
 mod flatten;
 mod fuse;
 mod primitive_mistakes;
+mod short_reach;
 mod step;
 mod warnings;
 

@@ -64,6 +64,7 @@ impl Registry {
             index: Arc::default(),
             files: Arc::default(),
             space: None,
+            short_reaches: Arc::default(),
             edits: 0,
         }
     }

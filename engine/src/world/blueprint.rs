@@ -189,6 +189,7 @@ impl Blueprint {
             bind.check(&mut graph, address, &cell, &self.levels[..level.index])?;
         }
         cell.enter_space(&mut graph, &self.levels[..level.index])?;
+        graph.short_reaches = level.short_reaches();
         Ok(graph)
     }
 }

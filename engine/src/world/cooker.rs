@@ -87,6 +87,7 @@ impl CellCooker {
         // Or they would keep replaced images alive.
         cooker.graph.files = Arc::clone(&basis.level.graph().files);
         cooker.plan.files = Arc::clone(&cooker.graph.files);
+        cooker.graph.short_reaches = basis.level.short_reaches();
         Some(cooker)
     }
 
@@ -136,7 +137,8 @@ impl CellCooker {
         let mut cooked = Cooked {
             _charge: Some(self.charge(&footprint)?),
             footprint: Some(footprint.into()),
-            warnings: [self.warnings.clone(), run.warnings(&retained)].concat(),
+            warnings: [self.warnings.clone(), plan.reach_warnings(), run.warnings(&retained)]
+                .concat(),
             elapsed: began.elapsed(),
             gpu: log.report(),
             ..Cooked::of(

@@ -9,7 +9,7 @@ use pcg_kernels::{Result, ensure, math};
 use super::directions;
 use crate::field::Span;
 use crate::lower::{Cloud, Number, dot};
-use crate::nodes::{Pin, Placing, Pointwise, Reach, declare};
+use crate::nodes::{PartUse, Pin, Placing, Pointwise, Reach, declare};
 use crate::param::{Seed, Vector};
 
 declare! {
@@ -37,7 +37,8 @@ impl Pointwise for TransformPoints {
         let turns = self.rotate_euler.magnitudes() != [0.0; 3];
         let (scale, translate) = (self.scale.spans(), self.translate.magnitudes());
         let only_shifts = |axis: usize| !turns && scale[axis].ends() == [1.0; 2];
-        Reach::OWN.moving(
+        let shift = self.translate.plain().filter(|_| (0..3).all(only_shifts));
+        Reach::OWN.on_parts(PartUse { shift, ..PartUse::NONE }).moving(
             [0, 1, 2].map(|axis| if only_shifts(axis) { translate[axis] } else { f64::INFINITY }),
         )
     }

@@ -2,12 +2,15 @@
 
 mod probes;
 
+use std::sync::Arc;
+
 use pcg_kernels::Exec;
 use pcg_kernels::crop::Options;
 use pcg_kernels::spatial::Aabb;
 
-use super::seams::Reading;
+use super::seams::{Need, Reading};
 use super::{CellContext, CellMode, Level, SeamWarning, refusal};
+use crate::graph::ShortReach;
 use crate::{Geometry, Item, Result, Warning};
 
 /// How much of what it is bound to a cell gets.
@@ -38,20 +41,19 @@ impl Crop {
         let part = item.part(exec, options, bounds, self.reach)?;
 
         // What only the data can show is told by the cells that it harms. It is then in their keys.
-        let mut faults: Vec<_> = reading.cut_lines().filter(|_| part.cuts_lines).collect();
-        for need in &reading.needs {
-            let needed = need.reach(level, std::slice::from_ref(item));
-            let Some(shortfall) = need.shortfall(address, needed, self.reach) else { continue };
-            if item.part(exec, options, bounds, needed)?.counts != part.counts {
-                faults.push(shortfall);
-            }
+        let mut faults: Vec<_> =
+            reading.cut_lines().filter(|_| part.cuts_lines).into_iter().collect();
+        let widest = Need::widest(&reading.needs, level, std::slice::from_ref(item));
+        if let Some((need, needed)) = widest
+            && let Some(shortfall) = need.shortfall(address, needed, self.reach)
+            && item.part(exec, options, bounds, needed)?.counts != part.counts
+        {
+            faults.push(shortfall);
         }
         let Some(geometry) = part.item.as_geometry().filter(|_| !faults.is_empty()) else {
             return Ok(part.item);
         };
-        let warnings = faults.into_iter().map(|SeamWarning { node, cause, fix }| {
-            Warning::new("short-reach", format!("node {node:?} {cause}"), fix).about(&node)
-        });
+        let warnings = faults.iter().map(short_reach);
         Ok(Item::from(warnings.fold(geometry.clone(), Geometry::with_warning))
             .with_tags(item.tags()))
     }
@@ -62,7 +64,23 @@ impl Crop {
     }
 }
 
+fn short_reach(SeamWarning { node, cause, fix }: &SeamWarning) -> Warning {
+    Warning::new("short-reach", format!("node {node:?} {cause}"), fix).about(node)
+}
+
 impl Level {
+    /// The faults that its graph shows, which every cell tells of.
+    pub(super) fn short_reaches(&self) -> Arc<[ShortReach]> {
+        let faults = self.readings.iter().flat_map(|reading| {
+            reading.faults.iter().map(|fault| ShortReach {
+                entries: reading.entries.clone(),
+                node: fault.node.clone(),
+                warning: short_reach(fault),
+            })
+        });
+        faults.collect()
+    }
+
     /// What it does with a bind that has a reach. An unbounded level, which gets it whole, has none.
     fn reading(&self, address: &str) -> Option<&Reading> {
         self.readings.iter().find(|reading| reading.address == address)

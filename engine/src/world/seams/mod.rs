@@ -14,7 +14,7 @@ mod walk;
 
 use std::fmt;
 
-pub(super) use crops::Reading;
+pub(super) use crops::{Need, Reading};
 pub(super) use halo::check_halo;
 
 use pcg_scheduler::FloatMode;

@@ -273,3 +273,94 @@ fn a_tile_needs_its_margin_and_the_probes_of_its_normals() {
     assert!(found.len() == 1 && found[0].starts_with(r#"node "ground/press""#), "{found:?}");
     assert!(found[0].ends_with("from 6 to 6.5"), "{found:?}");
 }
+
+fn raised(cooked: &Cooked) -> Vec<String> {
+    cooked.warnings().iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn every_cell_and_its_graph_tell_once_of_a_reach_that_the_graph_looks_past() {
+    let bind = Bind::items([road()]).reach(4.0);
+    let world = blueprint([searching(&[], NEAREST, &[OWN], &[]).bind("roads.items", bind)]);
+    let (engine, expected) = (engine(1), format!("{} [short-reach]", warnings(&world)[0]));
+    let graph = world.cell_graph(&engine, "rocks", [12, 0]).unwrap();
+    for cooked in cells(&world).iter().chain([&engine.cook(&graph).unwrap()]) {
+        let found = raised(cooked);
+        assert!(found.len() == 1 && found[0].ends_with(&expected), "{found:?}");
+    }
+    assert!(engine.cook(&graph.probe("scatter", None).unwrap()).unwrap().warnings().is_empty());
+    assert!(world.warnings().is_empty(), "{:?}", world.warnings());
+}
+
+/// What is said of a reach of 5, for a chain whose `look` nodes search the road.
+fn about_chain(nodes: Nodes, binds: &[(&str, Bind)]) -> Vec<String> {
+    let mut graph = chain(nodes);
+    graph.add_node("roads", "dataInput").unwrap();
+    for (node, _) in nodes.iter().filter(|it| it.0.starts_with("look")) {
+        graph.connect(("roads", "out"), (node.split_once(':').unwrap().0, "source")).unwrap();
+    }
+    let level = Level::xz("rocks", graph, 16.0).generation_radius(9.0);
+    let level = binds.iter().fold(level, |level, (address, it)| level.bind(*address, it.clone()));
+    warnings(&blueprint([level.bind("roads.items", Bind::items([road()]).reach(5.0))]))
+}
+
+#[test]
+fn a_corner_that_is_only_read_leaves_the_points_where_they_were() {
+    let jitter = ("jitter:jitterPoints", r#""amount": [10, 0, 10]"#);
+    let note = (
+        "note:setAttribute",
+        r#""name": "offset", "tupleSize": 3, "value": "@P - param('corner', {value: [0, 0, 0]})""#,
+    );
+    let binds = [
+        ("scatter.boundsMin", Bind::min()),
+        ("scatter.boundsMax", Bind::max()),
+        ("note.value.corner", Bind::min()),
+    ];
+    let found = about_chain(&[SCATTER, jitter, note, NEAREST], &binds);
+    assert!(found.len() == 1 && found[0].ends_with("from 5 to 15"), "{found:?}");
+}
+
+#[test]
+fn a_shape_that_is_put_in_its_cell_needs_its_overhang() {
+    let cases = [
+        (8, "move.translate", Bind::min(), None),
+        (0, "move.translate", Bind::min(), Some("from 5 to 13")),
+        (-8, "move.translate", Bind::max(), None),
+        (0, "tile.center", Bind::min(), Some("from 5 to 13")),
+    ];
+    for (middle, address, bind, expected) in cases {
+        let tile = format!(r#""size": [16, 0, 16], "center": [{middle}, 0, {middle}]"#);
+        let nodes = [("tile:meshPrimitive", &*tile), ("move:transformPoints", ""), NEAREST];
+        let found = about_chain(&nodes, &[(address, bind)]);
+        let fixes = Vec::from_iter(found.iter().map(|it| it.rsplit("reach ").next().unwrap()));
+        assert_eq!(fixes, expected.as_slice(), "{middle}, {address}");
+    }
+}
+
+#[test]
+fn only_the_widest_need_of_an_input_is_named() {
+    let binds = [("scatter.boundsMin", Bind::min()), ("scatter.boundsMax", Bind::max())];
+    let near = ("look1:sampleNearestPath", r#""maxDistance": 6"#);
+    let far = ("look2:sampleNearestPath", r#""maxDistance": 9"#);
+    let found = about_chain(&[SCATTER, near, far], &binds);
+    assert!(found.len() == 1 && found[0].ends_with("from 5 to 9"), "{found:?}");
+
+    let turn = ("turn:transformPoints", r#""rotateEuler": [0, 9, 0]"#);
+    let found = about_chain(&[SCATTER, turn, near, far], &binds);
+    assert!(found.len() == 1 && found[0].starts_with(r#"node "look1""#), "{found:?}");
+    assert!(found[0].contains(r#"after node "turn" moves"#), "{found:?}");
+}
+
+#[test]
+fn a_refusal_names_a_short_reach_as_its_likely_cause() {
+    let posts = Geometry::builder([Vec3::new(8.0, 0.0, 8.0), Vec3::new(99.0, 0.0, 8.0)]);
+    let bind = Bind::items([posts.build().unwrap()]).reach(5.0);
+    let level = searching(&[], NEAREST, &[OWN], &[("join:pointsToPath", "")]);
+    let (world, engine) = (blueprint([level.bind("roads.items", bind)]), engine(1));
+    let graph = world.cell_graph(&engine, "rocks", [0, 0]).unwrap();
+    let of_cell = CellSet::new(&engine, &world).cook([(0, [0, 0].into())]).unwrap_err();
+    for error in [of_cell, engine.cook(&graph).unwrap_err()] {
+        let cause = r#"likely cause: node "join" depends on all of input "roads""#;
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}

@@ -1,9 +1,10 @@
 //! How far a level looks into each input that has a reach, and what its parts must remember.
 //!
 //! The rest of the analysis takes such an input for whole, which it is as good as if nothing is
-//! found here. `survey` carries a `trail` down each chain, `search` bounds a node's width, and
-//! `wholes` finds what no reach is enough for.
+//! found here. `survey` carries a `trail` down each chain, `extent` follows where its elements
+//! are, `search` bounds a node's width, and `wholes` finds what no reach is enough for.
 
+mod extent;
 mod search;
 mod survey;
 mod trail;
@@ -25,6 +26,10 @@ use crate::world::level::ROUNDING;
 pub(in crate::world) struct Reading {
     pub address: String,
     pub options: Options,
+    /// The paths of the nodes that bring it in.
+    pub entries: Vec<Arc<str>>,
+    /// What is wrong in any cell, once for each node. `needs` and `line_nodes` have none of these nodes.
+    pub faults: Vec<SeamWarning>,
     /// Those whose width depends on the input's own attributes.
     pub needs: Vec<Need>,
     /// The nodes that treat a polyline as one thing, and so go wrong on a run.
@@ -40,13 +45,25 @@ pub(in crate::world) struct Need {
     search: Option<Search>,
     /// A clip before the node left nothing further out.
     most: f64,
+    /// The node that left the seekers' places without a bound.
+    mover: Option<Arc<str>>,
 }
 
 impl Need {
     /// The reach that would do for these items. Where they do not say, it is the least that might.
-    pub fn reach(&self, level: &Level, items: &[Item]) -> f64 {
+    fn reach(&self, level: &Level, items: &[Item]) -> f64 {
         let width = self.search.as_ref().map_or(0.0, |search| search.width(level, items, false));
         self.most.min(self.distance + width)
+    }
+
+    /// The first of those that need the most of these items, and that reach.
+    pub fn widest<'a>(
+        needs: impl IntoIterator<Item = &'a Self>,
+        level: &Level,
+        items: &[Item],
+    ) -> Option<(&'a Self, f64)> {
+        let reaches = needs.into_iter().map(|need| (need, need.reach(level, items)));
+        reaches.reduce(|widest, next| if next.1 > widest.1 { next } else { widest })
     }
 
     /// The warning, if the `needed` reach is more than the `given` one.
@@ -63,7 +80,11 @@ impl Need {
             ),
             false => (
                 format!(
-                    "depends on input {input:?} at a distance from the cell that the graph does not bound"
+                    "depends on input {input:?} at a distance from the cell that the graph does not bound{}",
+                    self.mover
+                        .as_ref()
+                        .map(|it| format!(", after node {it:?} moves the points"))
+                        .unwrap_or_default()
                 ),
                 "clip the points to the cell and clamp their moves, or remove the reach".to_owned(),
             ),
@@ -73,9 +94,16 @@ impl Need {
 }
 
 impl Reading {
-    /// A warning for each node that a cut polyline would mislead.
-    pub fn cut_lines(&self) -> impl Iterator<Item = SeamWarning> {
-        self.line_nodes.iter().map(|node| SeamWarning {
+    /// Notes a fault, unless its node or its cause has been named.
+    fn fault(&mut self, fault: SeamWarning) {
+        if self.faults.iter().all(|it| it.node != fault.node && it.cause != fault.cause) {
+            self.faults.push(fault);
+        }
+    }
+
+    /// The warning for the first node that a cut polyline would mislead.
+    pub fn cut_lines(&self) -> Option<SeamWarning> {
+        self.line_nodes.first().map(|node| SeamWarning {
             node: node.to_string(),
             cause: format!(
                 "takes each polyline of input {:?} as a whole, but the reach cuts them",

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use super::search::Search;
-use super::trail::{Trail, is};
-use super::{DO_UNBOUNDED, Reading, input_name};
+use super::trail::Trail;
+use super::{DO_UNBOUNDED, Need, Reading, input_name};
+use crate::Item;
 use crate::ceilings::deeper;
 use crate::graph::{Node, Wrapper};
-use crate::nodes::{Reach, Sight};
+use crate::nodes::{Operator, Reach, Sight};
 use crate::plan::{Action, Loop, Plan, Task, Wire};
+use crate::world::SeamWarning;
 use crate::world::bind::Source;
 use crate::world::crop::Crop;
 use crate::world::seams::flow::{Flow, Origin, Part};
 use crate::world::seams::margin::across_borders;
-use crate::world::seams::marks::{Mark, path_of};
+use crate::world::seams::marks::path_of;
 use crate::world::seams::walk::Walk;
-use crate::{Category, Item};
 
 /// Adds to a walk's findings, and to the `flows` on the outputs of its `plan`.
 pub(in crate::world::seams) fn survey(walk: &mut Walk, plan: &Plan, flows: &mut [Flow]) {
@@ -42,29 +43,39 @@ pub(in crate::world::seams) fn survey(walk: &mut Walk, plan: &Plan, flows: &mut 
 }
 
 pub(super) struct Survey<'a, 'b> {
-    walk: &'b mut Walk<'a>,
+    pub walk: &'b mut Walk<'a>,
     /// Each with its items, if those are known before anything is cooked.
-    inputs: Vec<(Crop, &'a [Item])>,
+    pub inputs: Vec<(Crop, &'a [Item])>,
     pub readings: Vec<Reading>,
 }
 
 impl Survey<'_, '_> {
     fn judge(mut self, outputs: Trail) {
-        let (level, mut warnings) = (self.walk.level, Vec::new());
-        for look in outputs.looks {
-            let ((crop, items), reading) =
-                (self.inputs[look.input], &mut self.readings[look.input]);
-            let needed = look.need.reach(level, items);
-            warnings.extend(look.need.shortfall(&reading.address, needed, crop.reach));
-            reading.needs.extend(look.need.search.is_some().then_some(look.need));
-        }
-        for ((crop, items), reading) in self.inputs.iter().zip(&self.readings) {
+        let level = self.walk.level;
+        for (input, reading) in self.readings.iter_mut().enumerate() {
+            let (crop, items) = self.inputs[input];
+            let needs = outputs.looks.iter().filter(|it| it.input == input).map(|it| &it.need);
+            let (of_data, of_graph): (Vec<_>, Vec<_>) =
+                needs.cloned().partition(|need| need.search.is_some());
+            let address = reading.address.clone();
+            let shortfall = |needs: &[Need], above: f64| {
+                let (need, needed) = Need::widest(needs, level, items).filter(|it| it.1 > above)?;
+                Some((need.shortfall(&address, needed, crop.reach)?, needed))
+            };
+            let (fault, asked) = shortfall(&of_graph, 0.0).unzip();
+            fault.into_iter().for_each(|fault| reading.fault(fault));
+            reading.needs = of_data;
+            let is_new = |node: &str| reading.faults.iter().all(|fault| fault.node != node);
+            reading.needs.retain(|need| is_new(&need.node));
+            reading.line_nodes.retain(|node| is_new(node));
+
+            let wider = shortfall(&reading.needs, asked.unwrap_or(0.0)).map(|it| it.0);
             let can_be_cut = || items.iter().any(|item| item.has_lines_to_cut(crop.cuts_loops));
-            if !reading.line_nodes.is_empty() && can_be_cut() {
-                warnings.extend(reading.cut_lines());
+            let cut = reading.cut_lines().filter(|_| can_be_cut());
+            for warning in reading.faults.iter().chain(&wider).chain(&cut) {
+                self.walk.warn(&warning.node, &warning.cause, &warning.fix);
             }
         }
-        warnings.iter().for_each(|it| self.walk.warn(&it.node, &it.cause, &it.fix));
         self.walk.found.readings = self.readings;
     }
 
@@ -80,7 +91,7 @@ impl Survey<'_, '_> {
                 |wires: &Vec<Wire>| Trail::joined(wires.iter().map(|it| on_wire(&made, it)));
             let inputs = step.inputs.iter().map(on_pin).collect();
             made.push(match &task.action {
-                Action::Run(operator) => self.node(&path, task, operator.reach(), inputs),
+                Action::Run(operator) => self.node(&path, task, operator, inputs),
                 Action::Loop(repeated) => self.repeat(&path, &task.node, repeated, inputs),
                 Action::Boundary | Action::Fail(_) => Trail::default(),
             });
@@ -88,8 +99,14 @@ impl Survey<'_, '_> {
         plan.layout.outputs.iter().map(|wire| on_wire(&made, wire)).collect()
     }
 
-    fn node(&mut self, path: &str, task: &Task, reach: Reach, mut inputs: Vec<Trail>) -> Trail {
-        let (node, level) = (&task.node, self.walk.level);
+    fn node(
+        &mut self,
+        path: &str,
+        task: &Task,
+        operator: &Operator,
+        mut inputs: Vec<Trail>,
+    ) -> Trail {
+        let (node, level, reach) = (&task.node, self.walk.level, operator.reach());
         let pin = match reach.sight {
             _ if reach.parts.edits.is_some() => reach.parts.edits,
             Sight::Near { pin, .. } | Sight::Whole(Some(pin)) if inputs.len() > 1 => Some(pin),
@@ -105,7 +122,7 @@ impl Survey<'_, '_> {
             (sight, Some(edits)) if reach.parts.edits.is_some() => {
                 if let Sight::Near { .. } = sight {
                     own = self.search(path, node, reach, &own, None);
-                    own.extent = f64::INFINITY;
+                    (own.extent, own.shape) = (f64::INFINITY, None);
                 }
                 table = Some(edits);
             }
@@ -122,7 +139,7 @@ impl Survey<'_, '_> {
             }
         }
         own.pass(task, reach);
-        self.bind(path, node, reach, &mut own);
+        let is_placed = self.bind((path, node), reach, operator.placing(), &mut own);
         if let Some(mut table) = table {
             table.parts().for_each(|it| self.readings[it.input].options.is_edits = true);
             table.clip(path, own.extent);
@@ -130,38 +147,12 @@ impl Survey<'_, '_> {
         }
         let moves = across_borders(level, reach.moves);
         own.spend(moves);
-        own.extent += moves;
+        if own.extent.is_finite() && !is_placed {
+            own.mover = moves.is_infinite().then(|| path.into());
+            own.extent += moves;
+        }
         own.looks.iter_mut().for_each(|look| look.has_moved |= reach.moves != [0.0; 3]);
         own
-    }
-
-    /// What the cell's own values do to a node's result.
-    fn bind(&mut self, path: &str, node: &Node, reach: Reach, own: &mut Trail) {
-        let (level, marks) = (self.walk.level, self.walk.marks.on(path));
-        let halo = if marks.contains(&Mark::Cell) { 0.0 } else { level.halo().unwrap_or(0.0) };
-        for mark in marks {
-            match mark {
-                Mark::Output(source, output) => own.extent = self.walk.extent_of(*source, output),
-                Mark::Cell | Mark::Halo
-                    if is(node, Category::Filter) || reach.pinned_by.is_some() =>
-                {
-                    own.clip(path, halo);
-                }
-                // A tile has the quads that start in its box.
-                Mark::Cell | Mark::Halo => {
-                    let overhangs =
-                        |quad: &f64| level.cell_size() % quad != 0.0 || halo % quad != 0.0;
-                    own.extent = halo + reach.parts.quad_size.filter(overhangs).unwrap_or(0.0);
-                }
-                // What is placed by a rule that cannot be seen is taken to be in the cell.
-                Mark::Coord | Mark::Host if own.extent.is_infinite() => own.extent = 0.0,
-                Mark::Part(input) => {
-                    *own = Trail::of_part(path, *input, self.inputs[*input].0.reach);
-                    return;
-                }
-                Mark::Coord | Mark::Host | Mark::Seed | Mark::Iteration => {}
-            }
-        }
     }
 
     /// What the `seekers` come to depend on by searching what is `consulted`, or else each other.
@@ -211,6 +202,7 @@ impl Survey<'_, '_> {
             }
             if consulted.is_some() {
                 look.narrow(path, seekers.extent);
+                look.need.mover.clone_from(&seekers.mover);
             }
             seen.looks.push(look);
         }
@@ -256,13 +248,15 @@ impl Survey<'_, '_> {
         }
         // What one round adds to the extent, every further round may add again.
         let extent = if made.extent > first.extent { f64::INFINITY } else { first.extent };
-        let carried = Trail { extent, ..Trail::joined([first.clone(), made]) };
+        let shape = first.shape.filter(|_| made.shape == first.shape);
+        let carried = Trail { extent, shape, ..Trail::joined([first.clone(), made]) };
         Trail::joined([round(&carried), carried])
     }
 
     /// The `cause` has `{}` where the input's name goes.
     pub fn warn(&mut self, path: &str, input: usize, cause: &str, fix: &str) {
         let name = format!("{:?}", input_name(&self.readings[input].address));
-        self.walk.warn(path, &cause.replace("{}", &name), fix);
+        let (node, cause, fix) = (path.into(), cause.replace("{}", &name), fix.into());
+        self.readings[input].fault(SeamWarning { node, cause, fix });
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
 use pcg_kernels::geometry::{NORMAL, STANDARD_NAMES};
 use pcg_kernels::surfaces::QUAD_SIZE;
 
@@ -15,6 +16,10 @@ use crate::{Category, Param};
 pub(super) struct Trail {
     /// How far outside the cell its elements can be.
     pub extent: f64,
+    /// The node whose move made that infinite.
+    pub mover: Option<Arc<str>>,
+    /// The box around them, while that is known and the same in every cell.
+    pub shape: Option<[DVec3; 2]>,
     /// The margin that `pressGround` would fit to it.
     pub margin: f64,
     pub values: Values,
@@ -50,14 +55,28 @@ pub(super) struct Look {
 impl Default for Trail {
     fn default() -> Self {
         let (extent, margin) = (f64::INFINITY, f64::INFINITY);
-        Self { extent, margin, values: Values::Unknown, named: Vec::new(), looks: Vec::new() }
+        Self {
+            extent,
+            mover: None,
+            shape: None,
+            margin,
+            values: Values::Unknown,
+            named: Vec::new(),
+            looks: Vec::new(),
+        }
     }
 }
 
 impl Trail {
     /// An input's part, at the node that brings it in.
     pub fn of_part(node: &str, input: usize, reach: f64) -> Self {
-        let need = Need { node: node.into(), distance: 0.0, search: None, most: f64::INFINITY };
+        let need = Need {
+            node: node.into(),
+            distance: 0.0,
+            search: None,
+            most: f64::INFINITY,
+            mover: None,
+        };
         let looks = vec![Look { input, is_part: true, has_moved: false, spent: 0.0, need }];
         Self { extent: reach, values: Values::Input(input), looks, ..Self::default() }
     }
@@ -65,6 +84,8 @@ impl Trail {
     pub fn joined(trails: impl IntoIterator<Item = Self>) -> Self {
         let join = |mut all: Self, other: Self| {
             (all.extent, all.margin) = (all.extent.max(other.extent), all.margin.max(other.margin));
+            all.mover = all.mover.or_else(|| other.mover.clone());
+            all.shape = all.shape.zip(other.shape).map(|([a, b], [c, d])| [a.min(c), b.max(d)]);
             all.values = if all.values == other.values { all.values } else { Values::Unknown };
             all.name(other.named.iter().map(|name| &**name));
             all.having_read(other)
@@ -146,7 +167,7 @@ impl Trail {
 
     /// Only the elements up to `ring` outside the cell count from here on.
     pub fn clip(&mut self, node: &str, ring: f64) {
-        self.extent = self.extent.min(ring);
+        (self.extent, self.mover) = (self.extent.min(ring), None);
         self.looks.iter_mut().for_each(|look| look.narrow(node, ring));
     }
 }
