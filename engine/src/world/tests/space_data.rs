@@ -164,3 +164,11 @@ fn bricks_of_any_pitch_are_laid_far_out_and_refusals_name_places() {
     let error = cook(0.8, 0.5).unwrap_err().to_string();
     assert!(error.contains("x = 6000000.5,") && error.contains("(6000000)"), "{error}");
 }
+
+#[test]
+fn a_road_that_is_too_narrow_for_the_grid_is_told_the_least_width() {
+    let nodes = [DRAWS[0], ("line:pointsToPath", ""), ("road:roadSurface", r#""width": 0.001"#)];
+    let world = blueprint([clipped(&nodes).bind("given.items", table(&[]))]);
+    let error = CellSet::new(&engine(1), &world).cook([(0, CELL.into())]).unwrap_err().to_string();
+    assert!(error.contains("needs one of 0.01") && !error.contains("from the origin"), "{error}");
+}
