@@ -97,14 +97,23 @@ fn places() -> impl Iterator<Item = [usize; 2]> {
 }
 
 fn bakes() -> Result<()> {
-    let (island, mut full) = (Island::copy()?, Vec::new());
-    for _ in 0..3 {
-        _ = fs::remove_dir_all(island.path("out"));
-        full.push(island.bake(Format::Glb)?.1);
-    }
-    full.sort_by(f64::total_cmp);
-    println!("a full bake: {:.2} s; with nothing changed: {:.3} s", full[1], island.rebake()?[2]);
-    let report = |what: &str, runs: &[[f64; 3]]| {
+    let island = Island::copy()?;
+    let mut rebake = {
+        let (island, mut runs, mut full) = (&island, 0, 0.0);
+        // A shared host's speed drifts, so each rebake is held against a full bake of the same minute.
+        move || -> Result<[f64; 4]> {
+            let [cooked, changed, seconds] = island.rebake()?;
+            if runs % 8 == 0 {
+                fs::remove_dir_all(island.path("out"))?;
+                full = island.bake(Format::Glb)?.1;
+            }
+            runs += 1;
+            Ok([cooked, changed, seconds, full])
+        }
+    };
+    island.bake(Format::Glb)?;
+    println!("a rebake with nothing changed: {:.3} s", island.rebake()?[2]);
+    let report = |what: &str, runs: &[[f64; 4]]| {
         println!("{what}, {} times", runs.len());
         println!("  cells cooked: {}", spread(runs.iter().map(|it| it[0])));
         println!(
@@ -113,8 +122,14 @@ fn bakes() -> Result<()> {
         );
         println!(
             "  per cent of a full bake's time: {}",
-            spread(runs.iter().map(|it| 100.0 * it[2] / full[1]))
+            spread(runs.iter().map(|it| 100.0 * it[2] / it[3]))
         );
+        println!(
+            "  under a tenth: {} times",
+            runs.iter().filter(|it| it[2] < it[3] / 10.0).count()
+        );
+        println!("  seconds: {}", spread(runs.iter().map(|it| it[2])));
+        println!("  seconds of a full bake: {}", spread(runs.iter().map(|it| it[3])));
     };
 
     let (table, mut runs) = (island.path("landscape/roads.csv"), Vec::new());
@@ -124,7 +139,7 @@ fn bakes() -> Result<()> {
         let (rest, z) = rows[row].rsplit_once(',').ok_or("a road's row has no z")?;
         rows[row] = format!("{rest},{}", z.parse::<f64>()? + 60.0);
         fs::write(&table, rows.join("\n"))?;
-        runs.push(island.rebake()?);
+        runs.push(rebake()?);
         fs::write(&table, &roads)?;
         island.rebake()?;
     }
@@ -136,7 +151,7 @@ fn bakes() -> Result<()> {
         let patch = (0..9).map(|pixel| (row + pixel / 3) * SIDE + column + pixel % 3);
         patch.for_each(|pixel| heights[pixel] += 5 * 64);
         island.write_heights(&heights)?;
-        runs.push(island.rebake()?);
+        runs.push(rebake()?);
     }
     report("a patch of 48 m raised 5 m", &runs);
     Ok(())
@@ -262,7 +277,8 @@ fn loads() -> Result<()> {
 
 /// With every cell of plants stored.
 fn searches() -> Result<()> {
-    let island = Island::copy()?.load()?;
+    let folder = Island::copy()?;
+    let island = folder.load()?;
     let levels = island.levels().iter().map(|level| match level.name() {
         "plants" => level.to_builder().generation_radius(4500.0),
         _ => level.to_builder(),

@@ -67,7 +67,7 @@ impl<'a> Ancestry<'a> {
 
     /// The cell's lineage, unsealed, for which it is cooked if need be. No footprint covers the host's code.
     pub fn trace(&self) -> Result<Option<Lineage>> {
-        if self.level(self.own()).runs_host_code() {
+        if self.level(self.own()).runs_host_code {
             return Ok(None);
         }
         let sources = (0..self.own()).map(|place| self.outline(place)).collect::<Result<_>>()?;
@@ -107,7 +107,7 @@ impl<'a> Ancestry<'a> {
     fn outline(&self, place: usize) -> Result<Option<Footprint>> {
         let visit = self.cells[place];
         let footprint = self.encoder.cook(visit)?.footprint.as_deref();
-        let Some(footprint) = footprint.filter(|_| !self.level(place).runs_host_code()) else {
+        let Some(footprint) = footprint.filter(|_| !self.level(place).runs_host_code) else {
             return Ok(None);
         };
         let (mut outline, exec) = (footprint.clone(), self.encoder.engine.inline());

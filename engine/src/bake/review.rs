@@ -115,7 +115,7 @@ impl Reviewer<'_> {
             None if self.keyed[visit.level] && self.header.lists(&record) => {
                 Standing::Untraced(record)
             }
-            _ if level.runs_host_code() => Standing::Due(Reason::HostCode),
+            _ if level.runs_host_code => Standing::Due(Reason::HostCode),
             None if record.footprint.is_none() => Standing::Due(Reason::Unknown),
             Some(stored) if record.level == level.name() => {
                 match ancestry.renew(stored, may_cook)? {

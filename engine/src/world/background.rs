@@ -8,8 +8,9 @@ use pcg_scheduler::{Cancel, Queue, contain};
 
 use crate::Result;
 
-/// Coarse levels go first, and then near cells. A rank is never negative, so its bits sort as it does.
-pub(super) type Priority = (usize, u64);
+/// Cells that show a player's edit go first, then coarse levels, and then near cells. A rank is never
+/// negative, so its bits sort as it does.
+pub(super) type Priority = (bool, usize, u64);
 
 /// A job whose result can be picked up later. Dropping it cancels the job and discards the result.
 pub(super) struct BackgroundJob<T> {

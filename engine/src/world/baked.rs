@@ -50,7 +50,7 @@ impl World {
     /// The bake to try for a cell. No stored key covers the host's code.
     pub(super) fn baked_for(&self, index: usize) -> Option<BakedCells> {
         let level = &self.blueprint.levels()[index];
-        self.baked.clone().filter(|_| level.is_baked() && !level.runs_host_code())
+        self.baked.clone().filter(|_| level.is_baked() && !level.runs_host_code)
     }
 }
 

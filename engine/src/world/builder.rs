@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use smol_str::SmolStr;
 
+use super::bind::Source;
 use super::grid::{FARTHEST_CELL, Grid};
 use super::level::Layout;
 use super::sectors::{Sectors, Window};
@@ -199,6 +200,8 @@ impl LevelBuilder {
         let level = Level {
             graph: self.resolve(params)?,
             sources: self.sources(earlier),
+            runs_host_code: !self.graph.host_types().is_empty()
+                || self.binds.values().any(|bind| matches!(bind.0, Source::Host(_))),
             shared_frame: self.shared_frame(earlier)?,
             options: Arc::new(self),
             index: earlier.len(),

@@ -48,7 +48,7 @@ impl Blueprint {
         let mut keyed: Vec<bool> = Vec::new();
         for level in self.levels() {
             let is_supplied = level.options.binds.values().any(|bind| bind.is_supplied());
-            let is_own = !is_supplied && !level.runs_host_code();
+            let is_own = !is_supplied && !level.runs_host_code;
             keyed.push(is_own && level.sources().all(|source| keyed[source]));
         }
         keyed
@@ -56,12 +56,6 @@ impl Blueprint {
 }
 
 impl Level {
-    /// Whether its results depend on a bind or a node type of the host's, which no stored key covers.
-    pub(crate) fn runs_host_code(&self) -> bool {
-        !self.graph().host_types().is_empty()
-            || self.options.binds.values().any(|bind| matches!(bind.0, Source::Host(_)))
-    }
-
     /// Covers all that its cells depend on but data: items, files and the levels that it reads. `graph`
     /// is its own, with the binds that are the same in every cell.
     pub(super) fn footprint_key(&self, graph: &Graph, seed: u32) -> ContentKey {

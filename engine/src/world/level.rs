@@ -62,6 +62,8 @@ pub struct Level {
     /// Its window alone decides which of its cells are wanted, and each waits for its parent, read or
     /// not, without making that wanted. Any other level has just what it reads cooked for it.
     pub(super) goes_by_radius: bool,
+    /// Its results depend on a bind or a node type of the host's, which no stored key covers.
+    pub(crate) runs_host_code: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

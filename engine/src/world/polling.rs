@@ -6,10 +6,10 @@ use std::time::Instant;
 use pcg_scheduler::FloatMode;
 
 use super::background::BackgroundJob;
-use super::readers::effects;
+use super::readers::{Reader, effects};
 use super::store::Made;
 use super::work::Doubt;
-use super::{CellCooker, Coord, Update, View, World};
+use super::{CellCooker, CellMode, Coord, Update, View, World};
 use crate::{Error, Result};
 
 /// The most cells of a level that wait for a thread. A job takes memory before it has made anything.
@@ -78,29 +78,34 @@ impl World {
             if let Some((cooker, doubt)) = cooker.as_ref().filter(|_| has_room && poll.may_start())
             {
                 poll.started += 1;
-                let (cooker, sources) = (Arc::clone(cooker), self.sources_of(index, coord));
-                let (baked, is_recook) =
-                    (self.baked_for(index), self.store.entity(index, coord).is_some());
+                let is_recook = self.store.entity(index, coord).is_some();
                 let readers = is_recook.then(|| readers.get_or_insert_with(|| self.readers(index)));
                 let readers = readers.and_then(|all| all.remove(&coord)).unwrap_or_default();
-                let job =
-                    BackgroundJob::start(&mut self.queue, (index, rank.to_bits()), move |cancel| {
-                        let made = cooker.make(
-                            coord,
-                            &Vec::from_iter(&sources),
-                            baked.as_ref(),
-                            cancel,
-                        )?;
-                        let effects =
-                            effects(readers, index, &made.cooked, &cooker.engine.inline());
-                        Ok(Made { effects, ..made })
-                    });
+                let job = self.start(Arc::clone(cooker), (rank, coord), readers);
                 self.work[index].jobs.insert(coord, (job, *doubt));
             }
         }
         poll.progress.pending += queued.len() - fresh;
         let stored = self.put(index, finished);
         poll.failure = poll.failure.take().or(stored.err());
+    }
+
+    fn start(
+        &mut self,
+        cooker: Arc<CellCooker>,
+        (rank, coord): (f64, Coord),
+        readers: Vec<Reader>,
+    ) -> BackgroundJob<Made> {
+        let (level, index) = (&cooker.basis.level, cooker.basis.level.index);
+        let is_watched = self.work[index].edited.contains(&coord)
+            && level.mode() != CellMode::Unbounded
+            && !self.blueprint.is_replaced(level);
+        let (sources, baked) = (self.sources_of(index, coord), self.baked_for(index));
+        BackgroundJob::start(&mut self.queue, (!is_watched, index, rank.to_bits()), move |cancel| {
+            let made = cooker.make(coord, &Vec::from_iter(&sources), baked.as_ref(), cancel)?;
+            let effects = effects(readers, index, &made.cooked, &cooker.engine.inline());
+            Ok(Made { effects, ..made })
+        })
     }
 
     /// A cell's result, if its job has one that is worth storing.
@@ -154,7 +159,7 @@ impl World {
         if work.cooker.is_none() && work.preparing.is_none() && !work.has_failed_to_prepare {
             let (engine, blueprint) = (self.engine.clone(), Arc::clone(&self.blueprint));
             let basis = Arc::clone(&work.basis);
-            let job = BackgroundJob::start(&mut self.queue, (index, 0), move |cancel| {
+            let job = BackgroundJob::start(&mut self.queue, (true, index, 0), move |cancel| {
                 CellCooker::prepare(&engine, &blueprint, basis, cancel)
             });
             work.preparing = Some((job, Doubt::None));
