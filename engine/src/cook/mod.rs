@@ -3,8 +3,9 @@
 //! An [`Engine`] owns the threads and limits, and cooks a graph once. A [`Session`] cooks one graph
 //! again and again, with a `memo` of each node's last result. Both hand a plan to `run`, which gives
 //! its jobs to the scheduler: `pipeline` for per-point chains, and `for_each`, `repeat_until` and
-//! `apply_rules` for loops, and `with_normals`. `reports` turns finished steps into reports on the authored nodes,
-//! `assets` gives batches their meshes, `native` stores results as bytes, and `gpu` is what that feature adds to an engine.
+//! `apply_rules` for loops, and `with_normals`. `reports` turns finished steps into reports on the
+//! authored nodes, `assets` gives batches their meshes, `native` stores results as bytes, and `gpu`
+//! is what that feature adds to an engine.
 
 mod apply_rules;
 mod assets;

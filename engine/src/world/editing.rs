@@ -11,8 +11,9 @@ use super::{Bind, Blueprint, Coord, Level, LevelBuilder, World, refusal};
 use crate::{Error, Graph, Item, Param, Result};
 
 impl World {
-    /// Edits a level's graph, and reads again the changed files that graphs name. Its cells go stale unless that changes
-    /// nothing for them. If `edit` fails, or leaves a graph that the level cannot use, nothing changes.
+    /// Edits a level's graph, and reads again the changed files that graphs name. Its cells go
+    /// stale unless that changes nothing for them. If `edit` fails, or leaves a graph that the
+    /// level cannot use, nothing changes.
     pub fn edit<T>(
         &mut self,
         level: &str,

@@ -29,8 +29,8 @@ impl World {
     /// and returns. It cooks nothing itself.
     ///
     /// Cells get the same bytes as from [`update`](Self::update), and are ready after those that
-    /// they read, unless their own pixels or inputs were edited. A cell that is no longer wanted is cancelled. If a level wants more cells than the
-    /// cap, only the nearest are cooked.
+    /// they read, unless their own pixels or inputs were edited. A cell that is no longer wanted is
+    /// cancelled. If a level wants more cells than the cap, only the nearest are cooked.
     ///
     /// A result that an edit has overtaken is discarded. If the next one is overtaken too, it is
     /// stored, still [stale](super::Cell::is_stale), so a cell that is edited every frame keeps up.

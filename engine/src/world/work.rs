@@ -1,7 +1,7 @@
 //! What is prepared, under way or has failed on one level.
 //!
-//! An edit never cancels a job, or a cell that is edited every frame would never
-//! finish. It casts a [`Doubt`] on it instead, which is settled when the result arrives.
+//! An edit never cancels a job, or a cell that is edited every frame would never finish. It
+//! casts a [`Doubt`] on it instead, which is settled when the result arrives.
 
 use std::sync::Arc;
 
@@ -24,8 +24,9 @@ pub(super) struct LevelWork {
     pub failed: FxHashSet<Coord>,
     /// What was reported of each. An edit elsewhere gives it another try, which need not be reported.
     reported: FxHashMap<Coord, String>,
-    /// The stored cells whose own pixels or inputs were edited. A player is waiting to see that, so they
-    /// do not wait for sources that are stale too. They cook again if those give them something else.
+    /// The stored cells whose own pixels or inputs were edited. A player is waiting to see that, so
+    /// they do not wait for sources that are stale too. They cook again if those give them
+    /// something else.
     pub edited: FxHashSet<Coord>,
     pub has_failed_to_prepare: bool,
 }
