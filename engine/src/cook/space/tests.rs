@@ -248,8 +248,8 @@ fn every_node_gives_the_same_far_out_and_in_any_frame() {
         }
         Ok(())
     };
-    let faults =
-        CASES.iter().filter_map(|case| Some(format!("{}: {}", case.0, check(case).err()?)));
+    let cases = CASES.iter().filter(|case| cfg!(feature = "io") || !case.2.contains("IMAGE"));
+    let faults = cases.filter_map(|case| Some(format!("{}: {}", case.0, check(case).err()?)));
     let faults: Vec<_> = faults.collect();
     std::fs::remove_file(image).unwrap();
     assert!(faults.is_empty(), "{faults:#?}");

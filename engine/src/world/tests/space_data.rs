@@ -53,6 +53,7 @@ fn a_rows_id_and_place_depend_on_no_reach_and_on_no_other_row() {
 }
 
 #[test]
+#[cfg(feature = "io")]
 fn a_wide_file_that_a_node_names_is_fine_in_every_cell() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("wide.csv");
