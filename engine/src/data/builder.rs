@@ -20,24 +20,26 @@ use crate::{Error, Result};
 /// The first fault is reported by [`build`](Self::build).
 #[derive(Debug)]
 #[must_use]
-pub struct GeometryBuilder(Result<planar::Geometry, Fault>, Option<Arc<PrecisePositions>>, DVec3);
+pub struct GeometryBuilder {
+    geometry: Result<planar::Geometry, Fault>,
+    precise: Option<Arc<PrecisePositions>>,
+    origin: DVec3,
+}
 
 impl GeometryBuilder {
     pub(super) fn new(positions: impl IntoIterator<Item = Vec3>) -> Self {
         let positions: Vec<Vec3> = positions.into_iter().collect();
         let points = planar::Attributes::new(Domain::Point, positions.len());
-        Self(Ok(planar::Geometry::cloud(points)), None, DVec3::ZERO).attribute(
-            Domain::Point,
-            "P",
-            positions,
-        )
+        let empty = Self::of(planar::Geometry::cloud(points), None, DVec3::ZERO);
+        empty.attribute(Domain::Point, "P", positions)
     }
 
     pub(super) fn precise(positions: Vec<DVec3>) -> Self {
         let _mode = FloatMode::standard();
-        let Self(geometry, ..) = Self::new(positions.iter().map(|it| it.as_vec3()));
-        let precise = geometry.as_ref().ok().and_then(|it| PrecisePositions::of(it, positions));
-        Self(geometry, precise, DVec3::ZERO)
+        let rounded = Self::new(positions.iter().map(|it| it.as_vec3()));
+        let precise =
+            rounded.geometry.as_ref().ok().and_then(|it| PrecisePositions::of(it, positions));
+        Self { precise, ..rounded }
     }
 
     pub(super) fn of(
@@ -45,7 +47,7 @@ impl GeometryBuilder {
         precise: Option<Arc<PrecisePositions>>,
         origin: DVec3,
     ) -> Self {
-        Self(Ok(geometry), precise, origin)
+        Self { geometry: Ok(geometry), precise, origin }
     }
 
     /// Adds whichever of the standard point attributes are missing, at their defaults, and puts all
@@ -117,8 +119,8 @@ impl GeometryBuilder {
 
     /// The geometry, or the first thing that was wrong with it.
     pub fn build(self) -> Result<Geometry> {
-        match self.0 {
-            Ok(geometry) => Ok(Geometry::new(geometry).sharing(self.1).at(self.2)),
+        match self.geometry {
+            Ok(geometry) => Ok(Geometry::new(geometry).sharing(self.precise).at(self.origin)),
             Err(Fault::Refused(message)) => Err(Error::invalid(message)),
             Err(fault) => Err(fault.into()),
         }
@@ -149,7 +151,7 @@ impl GeometryBuilder {
     }
 
     fn set(mut self, domain: Domain, len: usize, column: Result<Column, Fault>) -> Self {
-        self.1.take_if(|_| {
+        self.precise.take_if(|_| {
             domain == Domain::Point && column.as_ref().is_ok_and(|it| it.name() == "P")
         });
         self.edit(|geometry| {
@@ -167,11 +169,8 @@ impl GeometryBuilder {
     }
 
     fn edit(self, change: impl FnOnce(&mut planar::Geometry) -> Result<(), Fault>) -> Self {
-        Self(
-            self.0.and_then(|mut geometry| change(&mut geometry).map(|()| geometry)),
-            self.1,
-            self.2,
-        )
+        let geometry = self.geometry.and_then(|mut it| change(&mut it).map(|()| it));
+        Self { geometry, ..self }
     }
 }
 

@@ -13,72 +13,78 @@ use crate::Warning;
 
 /// Points, the primitives that join them, and attributes on both. Cloning shares it.
 #[derive(Clone, Debug)]
-pub struct Geometry(Arc<planar::Geometry>, Vec<Warning>, Option<Arc<PrecisePositions>>, DVec3);
+pub struct Geometry {
+    planar: Arc<planar::Geometry>,
+    warnings: Vec<Warning>,
+    precise: Option<Arc<PrecisePositions>>,
+    origin: DVec3,
+}
 
 impl Geometry {
     pub(crate) fn new(geometry: planar::Geometry) -> Self {
-        Self(Arc::new(geometry), Vec::new(), None, DVec3::ZERO)
+        Self {
+            planar: Arc::new(geometry),
+            warnings: Vec::new(),
+            precise: None,
+            origin: DVec3::ZERO,
+        }
     }
 
     /// Other data, with its origin and its warnings.
     pub(crate) fn with_planar(&self, geometry: planar::Geometry) -> Self {
-        Self(Arc::new(geometry), self.1.clone(), None, self.3)
+        Self { warnings: self.warnings.clone(), origin: self.origin, ..Self::new(geometry) }
     }
 
     /// The place in the world that its `P` is measured from.
     pub(crate) fn origin(&self) -> DVec3 {
-        self.3
+        self.origin
     }
 
     /// Says that its `P`, as it is, is measured from `origin`.
     pub(crate) fn at(self, origin: DVec3) -> Self {
-        Self(self.0, self.1, self.2, origin)
+        Self { origin, ..self }
     }
 
     /// The same with a position in f64 for each point. They are kept only if they differ from `P`.
     pub(crate) fn with_precise_positions(self, positions: Vec<DVec3>) -> Self {
-        let precise = PrecisePositions::of(&self.0, positions);
+        let precise = PrecisePositions::of(&self.planar, positions);
         self.sharing(precise)
     }
 
     pub(super) fn sharing(self, precise: Option<Arc<PrecisePositions>>) -> Self {
-        Self(self.0, self.1, precise, self.3)
+        Self { precise, ..self }
     }
 
     /// Where its file or its host put each point, if `P` has lost some of that.
     pub(crate) fn precise_positions(&self) -> Option<&[DVec3]> {
-        self.2.as_ref().map(|precise| &*precise.positions)
+        self.precise.as_ref().map(|precise| &*precise.positions)
     }
 
     /// Charges what it may share, and returns the bytes of the rest.
     pub(crate) fn charge(&self, exec: &Exec) -> pcg_kernels::Result<usize> {
-        self.2.iter().try_for_each(|precise| precise.charge(exec))?;
-        self.0.charge(exec)
+        self.precise.iter().try_for_each(|precise| precise.charge(exec))?;
+        self.planar.charge(exec)
     }
 
     pub(crate) fn with_warning(mut self, warning: Warning) -> Self {
-        self.1.push(warning);
+        self.warnings.push(warning);
         self
     }
 
     /// Names the file in its warnings.
     pub(crate) fn read_from(self, path: &Path) -> Self {
-        Self(
-            self.0,
-            self.1.into_iter().map(|warning| warning.in_file(path)).collect(),
-            self.2,
-            self.3,
-        )
+        let warnings = self.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
+        Self { warnings, ..self }
     }
 
     /// What was probably not meant in the file that it was read from. A `dataInput` node raises
     /// these again, so they reach the cook's own.
     pub fn warnings(&self) -> &[Warning] {
-        &self.1
+        &self.warnings
     }
 
     pub(crate) fn planar(&self) -> &planar::Geometry {
-        &self.0
+        &self.planar
     }
 
     /// Starts a geometry of the host's own, with these points as its attribute `P`.
@@ -100,13 +106,13 @@ impl Geometry {
 
     /// Starts a changed copy of this geometry, which shares whatever is not changed.
     pub fn to_builder(&self) -> GeometryBuilder {
-        GeometryBuilder::of(self.planar().clone(), self.2.clone(), self.3)
+        GeometryBuilder::of(self.planar().clone(), self.precise.clone(), self.origin)
     }
 
     /// Whether both are clones of one geometry, as when a cache gives the same result again. It reads
     /// no data, so a renderer can tell by it what it has already uploaded.
     pub fn ptr_eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.planar, &other.planar)
     }
 
     /// The points and their attributes.
@@ -116,27 +122,27 @@ impl Geometry {
 
     /// The elements of one domain and their attributes.
     pub fn attributes(&self, domain: Domain) -> Attributes<'_> {
-        Attributes::new(&self.0[domain])
+        Attributes::new(&self.planar[domain])
     }
 
     /// For each primitive, the points of its vertices. A closed polyline ends on its first point.
     pub fn primitives(&self) -> impl ExactSizeIterator<Item = &[u32]> {
-        let topology = self.0.topology();
+        let topology = self.planar.topology();
         (0..topology.starts.len()).map(|primitive| topology.points(primitive))
     }
 
     /// The point that each vertex refers to.
     pub fn vertex_points(&self) -> &[u32] {
-        &self.0.topology().vertex_points
+        &self.planar.topology().vertex_points
     }
 
     /// The first vertex of each primitive.
     pub fn primitive_starts(&self) -> &[u32] {
-        &self.0.topology().starts
+        &self.planar.topology().starts
     }
 
     /// How many vertices each primitive has.
     pub fn primitive_counts(&self) -> &[u32] {
-        &self.0.topology().counts
+        &self.planar.topology().counts
     }
 }
