@@ -23,6 +23,11 @@ impl fmt::Display for Digest {
     }
 }
 
+/// A double's bits, with one NaN for all.
+pub(crate) fn canonical_bits(number: f64) -> u64 {
+    if number.is_nan() { 0x7FF8 << 48 } else { number.to_bits() }
+}
+
 /// Users keep digests, so what goes in, and in what order, is fixed.
 pub(crate) fn digest<'a>(outputs: impl ExactSizeIterator<Item = (&'a str, &'a [Item])>) -> Digest {
     digest_at(DVec3::ZERO, outputs)
@@ -83,9 +88,7 @@ impl Hasher {
     }
 
     fn value(&mut self, value: &Value) {
-        let number = |hasher: &mut Self, &x: &f64| {
-            hasher.count(if x.is_nan() { 0x7FF8 << 48 } else { x.to_bits() })
-        };
+        let number = |hasher: &mut Self, &x: &f64| hasher.count(canonical_bits(x));
         match value {
             Value::Number(x) => {
                 self.text("number");

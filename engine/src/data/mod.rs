@@ -26,7 +26,7 @@ pub use builder::GeometryBuilder;
 pub use component::{Component, Scalar};
 pub(crate) use content_key::ContentKey;
 pub use digest::Digest;
-pub(crate) use digest::{digest, digest_at};
+pub(crate) use digest::{canonical_bits, digest, digest_at};
 pub use element::Element;
 pub use geometry::Geometry;
 pub use id::Id;

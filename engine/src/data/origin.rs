@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use pcg_kernels::geometry::{self as planar, Column, Domain, Frame};
+use pcg_kernels::spatial::Aabb;
 use pcg_kernels::{Exec, Fault, MORSEL, Result, ensure};
 
 use super::{Batch, Geometry, Item, ItemKind};
@@ -157,16 +158,17 @@ impl Item {
 
 /// The box around the items' points and instances, on each axis that has a finite coordinate.
 pub(crate) fn extent(exec: &Exec, items: &[Item]) -> Result<Option<Corners>> {
-    const NOTHING: Corners = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-    let union = |a: Corners, b: Corners| [a[0].min(b[0]), a[1].max(b[1])];
-    let mut whole = NOTHING;
+    let own = |at: DVec3| {
+        let or = |none| DVec3::select(at.is_finite_mask(), at, none);
+        Aabb { min: or(Aabb::EMPTY.min), max: or(Aabb::EMPTY.max) }
+    };
+    let mut whole = Aabb::EMPTY;
     for geometry in items.iter().flat_map(Item::placed) {
         let Some(place) = geometry.places() else { continue };
-        let own = |at: DVec3| NOTHING.map(|none| DVec3::select(at.is_finite_mask(), at, none));
         let parts = exec.workers.morsels(geometry.points().len(), MORSEL, |points| {
-            Ok::<_, Fault>(points.map(&place).map(own).fold(NOTHING, union))
+            Ok::<_, Fault>(points.map(&place).map(own).fold(Aabb::EMPTY, Aabb::union))
         })?;
-        whole = parts.into_iter().fold(whole, union);
+        whole = parts.into_iter().fold(whole, Aabb::union);
     }
-    Ok((whole != NOTHING).then_some(whole))
+    Ok((whole != Aabb::EMPTY).then_some([whole.min, whole.max]))
 }

@@ -60,9 +60,7 @@ impl World {
         // A window may want millions of cells, so each that they read is kept once.
         let (mut sources, mut cells) = (FxHashMap::default(), Vec::new());
         for &(_, coord) in &queued {
-            let work = &self.work[index];
-            let has_failed = work.has_failed_to_prepare || work.failed.contains(&coord);
-            if has_failed || !self.sources_ready(index, coord, view) {
+            if self.work[index].has_failed(coord) || !self.sources_ready(index, coord, view) {
                 continue;
             }
             for cell in blueprint.source_cells(level, coord) {

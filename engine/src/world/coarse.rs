@@ -1,14 +1,12 @@
 //! Noticing that the steps of f32 have grown coarse for what a cell holds.
 
 use glam::{BVec3, DVec3};
-use pcg_kernels::geometry::{Attributes, Vectors};
+use pcg_kernels::geometry::{Attributes, Frame, Vectors};
 use pcg_kernels::math::pow;
 
 use super::{CellContext, Space};
 use crate::{Cooked, Geometry, Item, ItemKind, Warning};
 
-/// Nearer the origin than this, steps are under a millimetre, and nothing is looked at.
-const NEAR: f64 = 16_384.0;
 /// With fewer steps than this between neighbours, things snap visibly, and random ones start to stack.
 const FEWEST_STEPS: f64 = 64.0;
 /// The most positions or edges of an item that are read.
@@ -25,7 +23,7 @@ struct Grain {
 pub(super) fn warning(cell: &CellContext, cooked: &Cooked) -> Option<Warning> {
     let (size, cuts) = (cell.level().cell_size(), cell.min().is_finite_mask());
     let distance = farthest([cell.min(), cell.max()].into_iter(), cuts);
-    if distance <= NEAR || cell.level().space() != Space::World {
+    if distance <= Frame::NEAR || cell.level().space() != Space::World {
         return None;
     }
     let scale = Scale { size, cuts, distance };
@@ -47,7 +45,7 @@ impl Grain {
     }
 
     fn is_coarse(&self) -> bool {
-        self.distance >= NEAR && self.spacing < FEWEST_STEPS * self.step()
+        self.distance >= Frame::NEAR && self.spacing < FEWEST_STEPS * self.step()
     }
 }
 

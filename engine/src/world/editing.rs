@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use pcg_kernels::spatial::Aabb;
 use pcg_scheduler::FloatMode;
 
 use super::bind::Source;
@@ -135,10 +136,11 @@ impl World {
         if let Layout::Sectors(_) = layout {
             return Err(level.blame(refusal("its cells cover an arc; use invalidate_cell")));
         }
+        let region = Aabb { min, max };
         self.make_stale(index, |coord| {
             let Layout::Grid(grid) = layout else { return true };
-            let [low, high] = grid.bounds(coord);
-            ((low - sight).cmple(max) & min.cmple(high + sight)).all()
+            let [min, max] = grid.bounds(coord);
+            Aabb { min, max }.grown(sight).overlaps(&region)
         });
         Ok(())
     }

@@ -70,7 +70,7 @@ impl World {
                 }
             }
             let work = &self.work[index];
-            if work.failed.contains(&coord) || work.has_failed_to_prepare {
+            if work.has_failed(coord) {
                 continue;
             }
             poll.progress.settled = false;

@@ -59,7 +59,7 @@ impl Precedence {
             let job = work.jobs.get(&coord);
             let find = |it: usize| cells.get_index_of(&(it, level.parent_of(coord, &levels[it])));
             let can_cook = is_wanted
-                && !(work.has_failed_to_prepare || work.failed.contains(&coord))
+                && !work.has_failed(coord)
                 && level.awaited().all(|it| find(it).is_some_and(|it| claims[it].is_usable));
             let remoteness = match is_wanted || level.retains(coord, view) {
                 true => {

@@ -75,6 +75,11 @@ impl LevelWork {
         }
     }
 
+    /// Whether a cell, or what all the level's cells share, has failed.
+    pub fn has_failed(&self, coord: Coord) -> bool {
+        self.has_failed_to_prepare || self.failed.contains(&coord)
+    }
+
     /// Whether a cell has no job, or only a waiting one whose result is sure to be out of date.
     pub fn needs_job(&self, coord: Coord) -> bool {
         self.jobs

@@ -6,9 +6,7 @@ use super::index::Selection;
 use super::shapes::Shapes;
 use crate::edits::SOURCE_ROW;
 use crate::geometry::ids::{self, Ids};
-use crate::geometry::{
-    Attributes, Column, Domain, Geometry, HOLE_OF, Plane, Strings, Topology, Type,
-};
+use crate::geometry::{Attributes, Column, Domain, Geometry, Plane, Strings, Topology, Type};
 use crate::{Exec, Result};
 
 /// The primitive attribute for where a run starts on its polyline: the low and high bits of an f64.
@@ -98,9 +96,7 @@ impl Selection<'_> {
         let (all, runs) = (&shapes.geometry[Domain::Primitive], &self.runs);
         let originals: Vec<_> = runs.iter().map(|run| run.primitive).collect();
         let mut kept = keep(exec, all, &originals)?;
-        if let Some(marks) =
-            all.get(HOLE_OF).filter(|it| it.ty() != Type::String && it.width() == 1)
-        {
+        if let Some(marks) = shapes.hole_marks() {
             kept.set(self.holes(exec, shapes, marks)?);
         }
         // Bare points must not come to look like something that had primitives.

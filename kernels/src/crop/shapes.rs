@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::geometry::{Domain, Frame, Geometry, HOLE_OF, POLYLINE, Type, Vectors};
+use crate::geometry::{Column, Domain, Frame, Geometry, HOLE_OF, POLYLINE, Type, Vectors};
 
 /// A geometry and where its points are, in the frame of the boxes that it is cropped to.
 #[derive(Clone, Copy, Debug)]
@@ -28,9 +28,8 @@ pub struct Placement<'a> {
 impl<'a> Shapes<'a> {
     /// `None` if its points have no positions.
     pub fn of(geometry: &'a Geometry) -> Option<Self> {
-        let positions = geometry.points().get("P");
-        let positions = positions.filter(|it| it.ty() != Type::String && it.width() >= 3)?;
-        Some(Self { geometry, positions: positions.vectors(), placement: None, is_flat: false })
+        let positions = geometry.points().require_vector("P").ok()?.vectors();
+        Some(Self { geometry, positions, placement: None, is_flat: false })
     }
 
     /// The same, with its points where a level will have them.
@@ -128,11 +127,16 @@ impl<'a> Shapes<'a> {
         }
     }
 
+    /// The attribute that says which primitives are holes, if it can be read as that.
+    pub(super) fn hole_marks(self) -> Option<&'a Column> {
+        let marks = self.geometry[Domain::Primitive].get(HOLE_OF);
+        marks.filter(|it| it.ty() != Type::String && it.width() == 1)
+    }
+
     /// Tells which primitive one is a hole of. Polygon nodes read that whether or not it is a link.
     pub(super) fn outline_test(self) -> impl Fn(u32) -> Option<u32> + use<'a> {
         let primitives = &self.geometry[Domain::Primitive];
-        let marks = primitives.get(HOLE_OF).filter(|it| it.ty() != Type::String && it.width() == 1);
-        let marks = marks.map(|it| it.numbers(0));
+        let marks = self.hole_marks().map(|it| it.numbers(0));
         move |primitive| {
             let outline = marks?.get(primitive as usize);
             let is_index = (0.0..primitives.len() as f64).contains(&outline);

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{TYPES, kind, layout, mark, mesh};
+use crate::data::canonical_bits;
 use crate::{Batch, Geometry, Item, ItemKind, Value};
 
 /// Words in a stretch that is tested with no branch, so that the test runs on vector lanes.
@@ -177,8 +178,7 @@ impl<'a> Writer<'a> {
     }
 
     fn number(&mut self, number: f64) {
-        let bits: u64 = if number.is_nan() { 0x7FF8 << 48 } else { number.to_bits() };
-        (self.out)(&bits.to_le_bytes());
+        (self.out)(&canonical_bits(number).to_le_bytes());
     }
 
     pub fn flag(&mut self, flag: bool) {

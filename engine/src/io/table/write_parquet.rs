@@ -17,6 +17,7 @@ use pcg_scheduler::FloatMode;
 
 use super::{Field, Flat, Table};
 use crate::Result;
+use crate::data::canonical_bits;
 use crate::file::cannot_write;
 
 const GROUP_ROWS: usize = 1 << 20;
@@ -96,8 +97,7 @@ fn write_run(writer: &mut SerializedColumnWriter, field: &Field, run: &Run) -> W
     match field.ty {
         ty if let Some(origin) = field.origin => {
             write_words::<DoubleType>(writer, field, run, |_, _, word| {
-                let double = origin + ty.decode(word);
-                if double.is_nan() { f64::from_bits(0x7FF8 << 48) } else { double }
+                f64::from_bits(canonical_bits(origin + ty.decode(word)))
             })
         }
         Type::F32 => write_words::<FloatType>(writer, field, run, |_, _, word| {

@@ -4,6 +4,7 @@ mod hit;
 mod ray;
 
 use glam::DVec3;
+use pcg_kernels::spatial::Aabb;
 use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashSet;
 
@@ -79,8 +80,8 @@ impl Search<'_> {
         self.each_batch(&mut |it| {
             let place = place - it.origin;
             let gap = |extent: &Extent| {
-                let [low, high] = extent.around(DVec3::ZERO);
-                Some((low - place).max(place - high).max(DVec3::ZERO).length())
+                let [min, max] = extent.around(DVec3::ZERO);
+                Some(Aabb { min, max }.distance_squared(place).sqrt())
             };
             it.tree.search(it.batch, &mut limit, gap, |index, _| {
                 let distance = it.offset(index).distance(place);
