@@ -17,6 +17,7 @@ const ORDER: &[&str] = &[
     "json",
     "polygon",
     "srgb",
+    "map",
     "data",
     "image",
     "named_files",

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use pcg_engine::io::Importer;
 use pcg_engine::world::Blueprint;
-use pcg_engine::{Backend, Engine, EngineBuilder, Graph, Limits, Registry};
+use pcg_engine::{Backend, Engine, EngineBuilder, Graph, Limits, MapOrigin, Registry};
 
 use crate::exit::misuse;
 use crate::number::{Number, UNBOUNDED, whole};
@@ -29,9 +29,16 @@ pub struct ChangeFlags {
     /// `LEVEL:` before it picks one level. May be repeated.
     #[arg(long = "set", value_name = "ADDRESS=VALUE", value_parser = assignment)]
     settings: Vec<(String, String)>,
-    /// Bind a .glb, .gltf, .obj, .csv or .parquet file to a dataInput node. May be repeated.
+    /// Bind a .glb, .gltf, .obj, .csv, .parquet or .geojson file to a dataInput node. May be repeated.
     #[arg(long = "input", value_name = "NODE=FILE", value_parser = named_file)]
     pub files: Vec<(String, PathBuf)>,
+    /// Read inputs as map coordinates, with this place as the origin: east is +X, north is -Z.
+    /// For inputs in degrees it is a longitude and a latitude, unless --map-crs names a grid.
+    #[arg(long, value_name = "EASTING,NORTHING", value_parser = map_origin, allow_hyphen_values = true)]
+    map_origin: Option<MapOrigin>,
+    /// The reference system of the origin, such as EPSG:32633. Inputs in degrees are projected into it.
+    #[arg(long, value_name = "CRS", requires = "map_origin")]
+    map_crs: Option<String>,
     /// Let a model name buffers, textures and materials outside its own folder.
     #[arg(long)]
     allow_outside_files: bool,
@@ -73,6 +80,14 @@ fn assignment(text: &str) -> Result<(String, String)> {
     Ok((address.to_owned(), value.to_owned()))
 }
 
+fn map_origin(text: &str) -> Result<MapOrigin> {
+    let numbers = text.split(',').map(|part| Ok(part.trim().parse::<Number>()?.0));
+    match numbers.collect::<Result<Vec<_>>>()?[..] {
+        [easting, northing] => Ok(MapOrigin::new(easting, northing)?),
+        _ => bail!("expected EASTING,NORTHING, or LONGITUDE,LATITUDE"),
+    }
+}
+
 /// `NAME=FILE`.
 pub fn named_file(text: &str) -> Result<(String, PathBuf)> {
     let parts = text.split_once('=').filter(|(_, file)| !file.is_empty());
@@ -86,6 +101,18 @@ impl ChangeFlags {
         engine.importer().outside_files(self.allow_outside_files)
     }
 
+    /// The same, for what goes into a graph.
+    fn input_importer(&self, engine: &Engine) -> Result<Importer> {
+        let origin = match (self.map_origin.clone(), &self.map_crs) {
+            (Some(origin), Some(crs)) => {
+                origin.with_crs(crs).map_err(|error| misuse(format!("--map-crs: {error}")))?
+            }
+            (Some(origin), None) => origin,
+            (None, _) => return Ok(self.importer(engine)),
+        };
+        Ok(self.importer(engine).map_origin(origin))
+    }
+
     /// Refuses a node that is named twice, as one of its files would be lost.
     fn inputs(&self) -> Result<&[(String, PathBuf)]> {
         for (place, (node, _)) in self.files.iter().enumerate() {
@@ -96,8 +123,16 @@ impl ChangeFlags {
         Ok(&self.files)
     }
 
+    pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
+        self.apply(self.read(path, engine)?, engine)
+    }
+
+    fn read(&self, path: &Path, engine: &Engine) -> Result<Graph> {
+        Ok(self.input_importer(engine)?.load_graph(&Registry::builtin(), path)?)
+    }
+
     pub fn apply(&self, graph: Graph, engine: &Engine) -> Result<Graph> {
-        let importer = self.importer(engine);
+        let importer = self.input_importer(engine)?;
         let mut graph = importer.graph(graph);
         for (address, value) in &self.settings {
             graph.set_text(address, value).with_context(|| format!("--set {address}"))?;
@@ -111,7 +146,7 @@ impl ChangeFlags {
     }
 
     pub fn load_world(&self, path: &Path, engine: &Engine) -> Result<Blueprint> {
-        let importer = self.importer(engine);
+        let importer = self.input_importer(engine)?;
         let mut world = importer.world(&Registry::builtin(), path)?;
         for (address, value) in &self.settings {
             world =
@@ -128,11 +163,12 @@ impl ChangeFlags {
 
 impl GraphFlags {
     pub fn is_empty(&self) -> bool {
-        self.seed.is_none() && self.changes.settings.is_empty() && self.changes.files.is_empty()
+        let ChangeFlags { settings, files, map_origin, .. } = &self.changes;
+        self.seed.is_none() && settings.is_empty() && files.is_empty() && map_origin.is_none()
     }
 
     pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
-        self.apply(Graph::load(path)?, engine)
+        self.apply(self.changes.read(path, engine)?, engine)
     }
 
     pub fn apply(&self, graph: Graph, engine: &Engine) -> Result<Graph> {

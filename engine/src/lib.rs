@@ -34,7 +34,7 @@
 //! | modules | job |
 //! |---|---|
 //! | `mark`, `error`, `warning`, `ceilings`, `panics`, `file`, `watch` | what went wrong and where, whole-file writes, and files that change |
-//! | `json`, `polygon`, `srgb`, `data`, `image`, `named_files` | documents as trees, the items that pins carry, pixels, and the files that nodes read |
+//! | `json`, `polygon`, `srgb`, `map`, `data`, `image`, `named_files` | documents as trees, reference systems, the items that pins carry, pixels, and the files that nodes read |
 //! | `param`, [`field`] | a node's values, and expressions over elements |
 //! | `gpu`, `lower` | turning fields into tapes, and choosing where those run |
 //! | `nodes`, `custom` | the built-in node types, and the host's |
@@ -64,6 +64,7 @@ mod image;
 pub mod io;
 mod json;
 mod lower;
+mod map;
 mod mark;
 mod named_files;
 mod nodes;
@@ -98,6 +99,7 @@ pub use gpu::{AttributeBuffer, GPU_FEATURES, GpuAdapter, GpuShader, InstanceBuff
 pub use gpu::{Backend, GpuJob, GpuReport};
 pub use graph::{Address, Graph, Meta, NodePin, NodeView, Scope, Spawner, Stranded, UnknownIds};
 pub use image::Image;
+pub use map::MapOrigin;
 pub use nodes::{Category, NodeType, Pin, PinKind};
 pub use param::{Param, ParamSchema, ParamType};
 pub use pcg_kernels::Limits;

@@ -27,8 +27,7 @@ impl Assets {
     pub fn run(&self, json: bool) -> Result<String> {
         let engine = Engine::new();
         if !Blueprint::is_world_file(&self.graph) {
-            return self
-                .report(&[(None, &self.edits.apply(Graph::load(&self.graph)?, &engine)?)], json);
+            return self.report(&[(None, &self.edits.load(&self.graph, &engine)?)], json);
         }
         let world = self.edits.load_world(&self.graph, &engine)?;
         self.report(

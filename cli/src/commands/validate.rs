@@ -32,7 +32,7 @@ impl Validate {
         if self.graph.is_file() && Blueprint::is_world_file(&self.graph) {
             return self.world(json);
         }
-        let graph = self.edits.apply(Graph::load(&self.graph)?, &Engine::new())?;
+        let graph = self.edits.load(&self.graph, &Engine::new())?;
         let warnings = self.warnings.heed(&graph.warnings())?;
         Ok(if json { report::pretty(&self.json(&graph, warnings)) } else { self.text(&graph) })
     }

@@ -172,6 +172,7 @@ impl Engine {
         let (_entry, _span) = (self.enter()?, tracing::debug_span!("cook").entered());
         let (began, _mode) = (Instant::now(), FloatMode::standard());
         graph.files.refresh();
+        graph.check_map()?;
         let (names, ports) = options.select(graph)?;
         let request =
             Request { retain_all: memo.is_some(), unfused: self.unfused, ..Request::default() };

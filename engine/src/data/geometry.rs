@@ -1,6 +1,6 @@
 //! Reading a geometry.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -9,7 +9,8 @@ use pcg_kernels::geometry::{self as planar, Domain};
 
 use super::precise::PrecisePositions;
 use super::{Attributes, GeometryBuilder};
-use crate::Warning;
+use crate::map::{Crs, MapInput};
+use crate::{MapOrigin, Warning};
 
 /// Points, the primitives that join them, and attributes on both. Cloning shares it.
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub struct Geometry {
     warnings: Vec<Warning>,
     precise: Option<Arc<PrecisePositions>>,
     origin: DVec3,
+    /// On one that is as it was read from a file, if a map origin bears on that.
+    map_input: Option<Arc<MapInput>>,
 }
 
 impl Geometry {
@@ -27,6 +30,7 @@ impl Geometry {
             warnings: Vec::new(),
             precise: None,
             origin: DVec3::ZERO,
+            map_input: None,
         }
     }
 
@@ -71,8 +75,20 @@ impl Geometry {
         self
     }
 
+    pub(crate) fn map_input(&self) -> Option<&MapInput> {
+        self.map_input.as_deref()
+    }
+
+    /// Notes the system that its file is in, and the origin that it was read with.
+    pub(crate) fn on_map(self, crs: Option<Crs>, origin: Option<MapOrigin>) -> Self {
+        Self { map_input: Some(Arc::new(MapInput { file: PathBuf::new(), crs, origin })), ..self }
+    }
+
     /// Names the file in its warnings.
-    pub(crate) fn read_from(self, path: &Path) -> Self {
+    pub(crate) fn read_from(mut self, path: &Path) -> Self {
+        if let Some(input) = &mut self.map_input {
+            Arc::make_mut(input).file = path.to_owned();
+        }
         let warnings = self.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
         Self { warnings, ..self }
     }

@@ -7,6 +7,7 @@ use pcg_kernels::Charge;
 
 use super::part::Indices;
 use super::{Batch, Digest, Geometry, InstanceTree, native};
+use crate::map::MapInput;
 
 /// A value item's content.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,6 +89,10 @@ impl Item {
     /// The geometry, if it holds one.
     pub fn as_geometry(&self) -> Option<&Geometry> {
         if let ItemKind::Geometry(geometry) = self.kind() { Some(geometry) } else { None }
+    }
+
+    pub(crate) fn map_input(&self) -> Option<&MapInput> {
+        self.as_geometry()?.map_input()
     }
 
     /// The value, if it holds one.

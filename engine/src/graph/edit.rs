@@ -57,8 +57,7 @@ impl Graph {
     /// graph's params, `dataInput` nodes and outputs are the wrapper's params, inputs and outputs.
     pub fn add_file(&mut self, id: &str, path: &str) -> Result<()> {
         let included = Included::new(self.files.source());
-        let payload =
-            Loader::new(&self.registry).in_folder(self.folder(), &included).include(path, None);
+        let payload = self.loader(&included).include(path, None);
         let payload = payload.map_err(|error| error.within(format_args!("node {id:?}")))?;
         let origin = Origin::File { path: path.into(), given: Vec::new() };
         self.push_node(Node::new(id.into(), Kind::Wrapper(payload.wrapper, payload), Some(origin)))
@@ -77,10 +76,16 @@ impl Graph {
 
     fn add_payload(&mut self, id: &str, payload: &str, wrapper: Option<Wrapper>) -> Result<()> {
         let included = Included::new(self.files.source());
-        let loader = Loader::new(&self.registry).in_folder(self.folder(), &included);
+        let loader = self.loader(&included);
         let payload = json::read(payload, |json| loader.payload(json, wrapper));
         let payload = payload.map_err(|error| error.within(format_args!("node {id:?}")))?;
         self.push_node(Node::new(id.into(), Kind::Wrapper(payload.wrapper, payload.into()), None))
+    }
+
+    /// For a body that is added to it.
+    fn loader<'a>(&'a self, included: &'a Included) -> Loader<'a> {
+        let loader = Loader::new(&self.registry).in_folder(self.folder(), included);
+        Loader { is_on_map: self.map_origin().is_some(), ..loader }
     }
 
     /// An id for a new node, `<type>_<n>`, that is not in use and was not given out before.

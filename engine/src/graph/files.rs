@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Graph, Kind, Node};
 use crate::ceilings::deeper;
 use crate::file::FileSource;
+use crate::image::RawSize;
 use crate::named_files::{GeometryReader, NamedFiles};
 use crate::{Digest, Param, ParamSchema, Result};
 
@@ -33,14 +35,22 @@ impl Node {
                 }
                 return;
             }
-            let value = |name| node.param(name).ok().map(|place| &node.values[place]);
-            if let [Some(&Param::Number(width)), Some(&Param::Number(height))] =
-                ["rawWidth", "rawHeight"].map(value)
-            {
-                digests.push(files.image_digest(path, [width as u64, height as u64]).ok());
+            if let Some(raw_size) = node.raw_size() {
+                digests.push(files.image_digest(path, raw_size).ok());
+                let of_map = |map| Digest(xxh3_128(format!("{map:?}").as_bytes()));
+                digests.extend(files.map().map(|map| Some(of_map(map))));
             }
         });
         digests
+    }
+
+    /// The size that it gives a raw image, if it is of a type that reads images.
+    pub(super) fn raw_size(&self) -> Option<RawSize> {
+        let value = |name| match self.values[self.param(name).ok()?] {
+            Param::Number(size) => Some(size as u64),
+            _ => None,
+        };
+        Some([value("rawWidth")?, value("rawHeight")?])
     }
 
     /// The path in its own params, if it is of a type that reads a file.

@@ -46,6 +46,7 @@ impl Graph {
     fn describe(&self, line: &mut impl FnMut(String)) {
         line(format!("graph {} {:?} {:?}", self.seed, self.connections, self.outputs));
         self.space.iter().for_each(|space| line(format!("{space:?}")));
+        self.map_origin().iter().for_each(|map| line(format!("{map:?}")));
         for ((name, param), value) in self.params.iter().zip(self.param_values.iter()) {
             line(format!("param {name:?} {:?} {}", param.targets, exactly(value)));
         }

@@ -13,11 +13,20 @@ use crate::ceilings::{WRAPPER_DEPTH, deeper};
 use crate::file::folder_of;
 use crate::json::{self, Json, Object, Source};
 use crate::named_files::NamedFiles;
-use crate::{Error, Param, Registry, Result};
+use crate::{Error, MapOrigin, Param, Registry, Result};
 
-/// A body may have all but the last two.
-const GRAPH_KEYS: [&str; 8] =
-    ["formatVersion", "seed", "meta", "nodes", "connections", "outputs", "params", "$schema"];
+/// A body may have all but the last three.
+const GRAPH_KEYS: [&str; 9] = [
+    "formatVersion",
+    "seed",
+    "meta",
+    "nodes",
+    "connections",
+    "outputs",
+    "params",
+    "map",
+    "$schema",
+];
 
 impl Graph {
     /// Reads a graph file, with the built-in node types and primitives.
@@ -41,11 +50,13 @@ pub(crate) struct Loader<'a> {
     pub(super) source: Option<&'a Arc<Source>>,
     /// The folder that a `ref` names files in, if it may, and those met so far.
     pub(super) files: Option<(&'a Path, &'a Included)>,
+    /// Whether the graph being read gets a map origin from outside, which overrides its own.
+    pub(super) is_on_map: bool,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(registry: &'a Registry) -> Self {
-        Self { registry, depth: 0, is_body: false, source: None, files: None }
+        Self { registry, depth: 0, is_body: false, source: None, files: None, is_on_map: false }
     }
 
     pub(super) fn in_folder(self, folder: &'a Path, included: &'a Included) -> Self {
@@ -56,9 +67,12 @@ impl<'a> Loader<'a> {
     pub fn file(self, path: &Path, mut files: NamedFiles) -> Result<Graph> {
         let source = Arc::new(Source::open(files.source(), path)?);
         let included = Included::from(files.source(), path);
-        let loader = Loader { source: Some(&source), ..self }.in_folder(folder_of(path), &included);
+        let is_on_map = files.map().is_some();
+        let loader = Loader { source: Some(&source), is_on_map, ..self }
+            .in_folder(folder_of(path), &included);
         let mut graph = source.read(|json| loader.graph(json))?;
         files.folder = folder_of(files.source().anchored(path).as_deref().unwrap_or(path)).into();
+        files.set_map(MapOrigin::overriding(files.map(), graph.map_origin()));
         graph.files = Arc::new(files);
         Ok(graph)
     }
@@ -76,7 +90,7 @@ impl<'a> Loader<'a> {
         deeper(|| Self { depth: self.depth + 1, ..self }.graph(json))
     }
 
-    fn graph(self, json: &Json) -> Result<Graph> {
+    fn graph(mut self, json: &Json) -> Result<Graph> {
         let is_body = self.is_body;
         if let (Some(levels), None) = (json.get("levels"), json.get("nodes")) {
             return Err(
@@ -86,7 +100,7 @@ impl<'a> Loader<'a> {
         if let Some(params) = json.get("params").filter(|_| is_body) {
             return Err(params.refuse(r#"a body has no "params"; expose them beside "graph""#));
         }
-        let document = json.closed(&GRAPH_KEYS[..GRAPH_KEYS.len() - 2 * usize::from(is_body)])?;
+        let document = json.closed(&GRAPH_KEYS[..GRAPH_KEYS.len() - 3 * usize::from(is_body)])?;
         document.optional("$schema", Json::text)?;
         document.required("formatVersion", |version| match version.number() {
             Ok(1.0) => Ok(()),
@@ -98,6 +112,17 @@ impl<'a> Loader<'a> {
             false => self.registry.graph(seed),
         };
         graph.meta = document.optional("meta", Meta::read)?.map(Arc::new);
+        document.optional("map", |json| {
+            match (MapOrigin::read(json)?, self.depth) {
+                (map, 0) => graph.set_map_origin(Some(map)),
+                _ if self.is_on_map => {}
+                _ => {
+                    return Err(json.refuse(r#"the outermost graph has no "map"; give it one too"#));
+                }
+            }
+            self.is_on_map = true;
+            Ok(())
+        })?;
         document.each("params", |param| graph.declare_param(param))?;
 
         let nodes = document.required("nodes", Json::items)?;

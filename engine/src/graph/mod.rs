@@ -11,6 +11,7 @@ mod include;
 mod inputs;
 mod listing;
 mod load;
+mod map;
 mod meta;
 mod model;
 mod named;

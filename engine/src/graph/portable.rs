@@ -38,7 +38,7 @@ impl Graph {
     /// host's primitives are written out. The error names every node that pcg-ts could not run.
     pub fn to_portable_json(&self) -> Result<String> {
         let _mode = FloatMode::standard();
-        let mut found = Vec::new();
+        let mut found = Vec::from_iter(self.map_origin().map(|_| "it has a map origin".to_owned()));
         self.find_own(&self.driven_slots(), &FxHashSet::default(), "", &mut found);
         if !found.is_empty() {
             let (count, most) = (found.len(), 100);

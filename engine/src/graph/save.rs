@@ -11,7 +11,7 @@ use super::{ExposedPin, Graph, Node, NodePin, Payload, Slot};
 use crate::ceilings::{TEXT_BYTES, deeper};
 use crate::json::{Json, Layout};
 use crate::param::Edition;
-use crate::{Error, Field, Param, ParamSchema, ParamType, Result};
+use crate::{Error, Field, MapOrigin, Param, ParamSchema, ParamType, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -71,6 +71,7 @@ impl Graph {
             ("formatVersion", Some(1.0.into())),
             ("seed", is_saved.then(|| f64::from(self.seed).into())),
             ("meta", self.meta.as_ref().filter(|_| is_saved).map(|meta| meta.json())),
+            ("map", self.map_origin().map(MapOrigin::json)),
             ("params", unless_empty(params.collect::<Result<_>>()?)),
             ("nodes", Some(Json::array(nodes.collect::<Result<Vec<_>>>()?))),
             ("connections", Some(Json::array(connections))),

@@ -10,7 +10,7 @@ use crate::file::FileSource;
 use crate::graph::Loader;
 use crate::named_files::{GeometryReader, NamedFiles};
 use crate::world::Blueprint;
-use crate::{Engine, Error, Geometry, Graph, Limits, Registry, Result};
+use crate::{Engine, Error, Geometry, Graph, Limits, MapOrigin, Registry, Result};
 
 /// Reads files from the disk or [from the host](Self::files), and refuses one that is too large before
 /// making room for it.
@@ -22,6 +22,7 @@ pub struct Importer {
     pub(super) limits: Limits,
     pub(super) outside_files: bool,
     pub(super) source: FileSource,
+    pub(super) map: Option<MapOrigin>,
     /// What it has read stays on this, so that many files cannot add up to too much.
     budget: Budget,
 }
@@ -44,6 +45,13 @@ impl Importer {
         Self { outside_files, ..self }
     }
 
+    /// Reads inputs as map coordinates about this origin. It overrides that of any graph or world
+    /// that it loads or binds a file to, but keeps their reference system if it names none.
+    #[must_use]
+    pub fn map_origin(self, origin: MapOrigin) -> Self {
+        Self { map: Some(origin), ..self }
+    }
+
     /// Takes every file from `read` instead of the disk, as do the graphs and worlds that it loads.
     ///
     /// `read` gets a relative path with `/` between its names, none of which is `.` or `..`. It must
@@ -63,13 +71,13 @@ impl Importer {
 
     /// [`Geometry::load`], with these settings.
     pub fn geometry(&self, path: impl AsRef<Path>) -> Result<Geometry> {
-        Ok(self.read(path.as_ref())?.0)
+        Ok(self.read(path.as_ref(), self.map.as_ref())?.0)
     }
 
-    fn read(&self, path: &Path) -> Result<(Geometry, Vec<PathBuf>)> {
-        let _mode = FloatMode::standard();
+    fn read(&self, path: &Path, map: Option<&MapOrigin>) -> Result<(Geometry, Vec<PathBuf>)> {
+        let (importer, _mode) = (Self { map: map.cloned(), ..self.clone() }, FloatMode::standard());
         let read = || {
-            let (geometry, named) = super::read_geometry(path, self)?;
+            let (geometry, named) = super::read_geometry(path, &importer)?;
             geometry.charge(&self.exec())?;
             Ok((geometry.read_from(path), named))
         };
@@ -78,7 +86,11 @@ impl Importer {
 
     fn reader(&self) -> GeometryReader {
         let importer = self.clone();
-        GeometryReader(Arc::new(move |path| importer.read(path)))
+        GeometryReader(Arc::new(move |path, map| importer.read(path, map)))
+    }
+
+    fn map_over(&self, inner: Option<&MapOrigin>) -> Option<MapOrigin> {
+        MapOrigin::overriding(self.map.as_ref(), inner)
     }
 
     /// The same graph, with these settings for the files that its `dataInput` nodes name. If the
@@ -88,23 +100,34 @@ impl Importer {
         let source = if self.source.is_disk() { graph.files.source() } else { &self.source };
         let importer = Self { source: source.clone(), ..self.clone() };
         graph.read_files_with(importer.source.clone(), importer.reader());
+        graph.set_map_origin(self.map_over(graph.map_origin()));
         graph
     }
 
     /// [`Registry::load`], with these settings for the graph and the files that it names.
     pub fn load_graph(&self, registry: &Registry, path: impl AsRef<Path>) -> Result<Graph> {
-        let files = NamedFiles::new(self.source.clone(), self.reader());
+        let mut files = NamedFiles::new(self.source.clone(), self.reader());
+        files.set_map(self.map.clone());
         Loader::new(registry).file(path.as_ref(), files)
     }
 
     /// [`Graph::bind_file`], with these settings.
     pub fn bind_file(&self, graph: &mut Graph, node: &str, path: impl AsRef<Path>) -> Result<()> {
-        graph.bind_input(node, || self.geometry(path))
+        let map = self.map_over(graph.map_origin());
+        graph.bind_input(node, || Ok(self.read(path.as_ref(), map.as_ref())?.0))?;
+        graph.set_map_origin(map);
+        Ok(())
     }
 
     /// [`Registry::load_world`], with these settings for the levels' inputs and their graphs'.
     pub fn world(&self, registry: &Registry, path: impl AsRef<Path>) -> Result<Blueprint> {
-        Blueprint::read(registry, path.as_ref(), self.source.clone(), self.reader())
+        Blueprint::read(
+            registry,
+            path.as_ref(),
+            self.source.clone(),
+            self.reader(),
+            self.map.as_ref(),
+        )
     }
 
     /// [`Blueprint::with_input`], with these settings.
@@ -114,7 +137,12 @@ impl Importer {
         node: &str,
         path: impl AsRef<Path>,
     ) -> Result<Blueprint> {
-        world.bind_input(node, || self.geometry(path))
+        let map = self.map_over(world.map_origin());
+        let world = match &map {
+            Some(map) if world.map_origin() != Some(map) => world.with_map_origin(map.clone())?,
+            _ => world,
+        };
+        world.bind_input(node, || Ok(self.read(path.as_ref(), map.as_ref())?.0))
     }
 
     /// The calling thread, with these limits.

@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 
 use crate::data::digest;
 use crate::file::{FileSource, Stamp};
-use crate::{Digest, Geometry, Item, Result};
+use crate::{Digest, Geometry, Item, MapOrigin, Result};
 
 /// Gives a file's geometry, and the other files that it took to read it.
-type Read = dyn Fn(&Path) -> Result<(Geometry, Vec<PathBuf>)> + Send + Sync;
+type Read = dyn Fn(&Path, Option<&MapOrigin>) -> Result<(Geometry, Vec<PathBuf>)> + Send + Sync;
 
 /// How files are read. `io` knows the formats, so it makes these, and the default one too.
 #[derive(Clone)]
@@ -40,6 +40,11 @@ impl Geometries {
         Self { reader: reader.into(), source, ..Self::default() }
     }
 
+    /// The same reader, with nothing read yet.
+    pub fn emptied(&self) -> Self {
+        Self { reader: self.reader.clone(), source: self.source.clone(), ..Self::default() }
+    }
+
     /// Whether any was ever read. A result can outlive the entry that it was made from.
     pub fn has_read(&self) -> bool {
         self.has_read.load(Ordering::Relaxed)
@@ -52,7 +57,8 @@ impl Geometries {
         self.entries.lock().retain(|_, entry| entry.stamps.iter().all(holds));
     }
 
-    pub fn entry(&self, path: PathBuf) -> Result<Arc<Entry>> {
+    /// `map` must be the same at every call.
+    pub fn entry(&self, path: PathBuf, map: Option<&MapOrigin>) -> Result<Arc<Entry>> {
         let mut entries = self.entries.lock();
         if let Some(entry) = entries.get(&path) {
             return Ok(Arc::clone(entry));
@@ -61,7 +67,7 @@ impl Geometries {
         let stamped =
             |path: &PathBuf| self.source.is_disk().then(|| (path.clone(), Stamp::of(path)));
         let own = stamped(&path);
-        let (geometry, others) = self.reader.get_or_init(GeometryReader::default).0(&path)?;
+        let (geometry, others) = self.reader.get_or_init(GeometryReader::default).0(&path, map)?;
         let stamps = others.iter().filter_map(stamped).chain(own).collect();
         let entry = Arc::new(Entry { item: geometry.into(), digest: OnceLock::new(), stamps });
         self.has_read.store(true, Ordering::Relaxed);

@@ -18,13 +18,15 @@ use self::reads::ReadLog;
 pub(crate) use self::reads::{ImagePart, Reads};
 use crate::file::FileSource;
 use crate::image::{Decoding, Image, ImageFiles, Raster, RawSize, Sidecar};
-use crate::{Digest, Error, Item, Result};
+use crate::map::Crs;
+use crate::{Digest, Error, Item, MapOrigin, Result};
 
 #[derive(Clone, Default)]
 pub(crate) struct NamedFiles {
     pub folder: PathBuf,
     pub supplied: BTreeMap<String, Image>,
     source: FileSource,
+    map: Option<MapOrigin>,
     /// The files that a callback is known to have.
     found: Arc<Mutex<FxHashSet<PathBuf>>>,
     images: Arc<ImageFiles>,
@@ -42,6 +44,22 @@ impl NamedFiles {
 
     pub fn source(&self) -> &FileSource {
         &self.source
+    }
+
+    pub fn map(&self) -> Option<&MapOrigin> {
+        self.map.as_ref()
+    }
+
+    /// Meshes and tables are placed as they are read, so another origin forgets them.
+    pub fn set_map(&mut self, map: Option<MapOrigin>) {
+        if self.map != map {
+            (self.map, self.geometries) = (map, Arc::new(self.geometries.emptied()));
+        }
+    }
+
+    /// The reference system that an image states.
+    pub fn image_crs(&self, _path: &str, _raw_size: RawSize) -> Result<Option<Crs>> {
+        Ok(None)
     }
 
     pub fn raster(&self, path: &str, decoding: Decoding, exec: &Exec) -> Result<Arc<Raster>> {
@@ -100,19 +118,19 @@ impl NamedFiles {
     }
 
     pub fn geometry(&self, path: &str) -> Result<Item> {
-        let item = self.geometries.entry(self.folder.join(path))?.item.clone();
+        let item = self.geometries.entry(self.folder.join(path), self.map())?.item.clone();
         self.note_geometry(path, &item);
         Ok(item)
     }
 
     /// All the content of a mesh or a table.
     pub fn geometry_key(&self, path: &str) -> Result<Digest> {
-        Ok(self.geometries.entry(self.folder.join(path))?.item.content_key())
+        Ok(self.geometries.entry(self.folder.join(path), self.map())?.item.content_key())
     }
 
     /// The same without its precise positions, as the keys of stored bakes have it.
     pub fn geometry_digest(&self, path: &str) -> Result<Digest> {
-        Ok(self.geometries.entry(self.folder.join(path))?.digest())
+        Ok(self.geometries.entry(self.folder.join(path), self.map())?.digest())
     }
 
     /// Chooses where files come from, and how meshes and tables are read from there.

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    Definitions, choice, closed, described, document, has, list, name, refer, sized, sparse, typed,
-    when,
+    Definitions, choice, closed, described, document, has, list, map_origin, name, refer, sized,
+    sparse, typed, when,
 };
 use crate::graph::Wrapper;
 use crate::{Category, NodeType, ParamSchema, ParamType, Registry, Result};
@@ -29,6 +29,7 @@ pub(super) fn definitions(registry: &Registry) -> Result<Definitions> {
     };
     let mut graph = body.clone();
     graph["$schema"] = text.clone();
+    graph["map"] = map_origin();
     let role = "Its geometry is the mesh of the asset whose id is its name.";
     let role = described(role, json!({ "enum": ["asset"] }));
     graph["outputs"] = outputs(json!({ "id": text, "pin": text, "name": text, "role": role }));

@@ -106,6 +106,15 @@ fn choice<'a>(options: impl Iterator<Item = (&'a str, &'a str)>) -> Value {
     json!({ "enum": names, "enumDescriptions": descriptions })
 }
 
+fn map_origin() -> Value {
+    let origin = "The easting and northing, or longitude and latitude, that become 0, 0.";
+    let crs = "The origin's reference system, such as EPSG:32633.";
+    let properties = json!({
+        "origin": described(origin, sized(typed("number"), 2, 2)), "crs": described(crs, name()),
+    });
+    described("Says that inputs are in map coordinates.", closed(&["origin"], properties))
+}
+
 /// The keys that graphs and worlds both start with, and then `others`.
 fn document(others: Value) -> Value {
     let start = [

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Definitions, closed, document, list, name, refer, sized, typed};
+use super::{Definitions, closed, document, list, map_origin, name, refer, sized, typed};
 use crate::world::keys::{self, Form, Key};
 
 pub(super) fn definitions() -> Definitions {
@@ -28,6 +28,7 @@ fn value(key: &Key, origins: &[&str]) -> Option<Value> {
     let map = |values| json!({ "description": key.description, "type": "object", "additionalProperties": values });
     let mut schema = match key.form {
         Form::Common => return None,
+        Form::Map => return Some(map_origin()),
         Form::Bool => typed("boolean"),
         Form::Number => typed("number"),
         Form::Length => json!({ "type": "number", "minimum": 0 }),

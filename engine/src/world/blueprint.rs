@@ -143,7 +143,9 @@ impl Blueprint {
         if self.levels.is_empty() {
             return Err(refusal("a world needs at least one level"));
         }
-        self.link().map_err(|(index, error)| locate(index, error))?;
+        self.check_map_origins()
+            .and_then(|()| self.link())
+            .map_err(|(index, error)| locate(index, error))?;
         Ok(self)
     }
 

@@ -91,6 +91,7 @@ impl Blueprint {
     ) -> Result<Graph> {
         let _entry = engine.enter()?;
         let (level, _mode) = (self.level(level)?, FloatMode::standard());
+        self.check_map()?;
         let (coord, mut cells) = (level.check_cell(coord.into())?, CellSet::new(engine, self));
         cells.cook(self.source_cells(level, coord))?;
         let sources = cells.sources(level, coord);

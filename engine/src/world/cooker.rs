@@ -51,6 +51,7 @@ impl CellCooker {
         cancel: &Cancel,
     ) -> Result<Self> {
         let _entry = engine.enter()?;
+        blueprint.check_map()?;
         let (level, graph, _mode) = (&basis.level, basis.graph()?, FloatMode::standard());
         let mut varying_nodes = level.placed_nodes(graph);
         for (address, _) in level.options.binds.iter().filter(|(_, bind)| bind.varies()) {

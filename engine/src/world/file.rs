@@ -17,7 +17,7 @@ use crate::graph::Loader;
 use crate::json::{self, Json, Object, Shape};
 use crate::named_files::{GeometryReader, NamedFiles};
 use crate::param::Bounds;
-use crate::{Error, Geometry, Graph, Meta, Param, Registry, Result};
+use crate::{Error, Geometry, Graph, MapOrigin, Meta, Param, Registry, Result};
 
 impl Blueprint {
     /// Reads a world file and the graph files that it names, which are relative to it.
@@ -26,12 +26,13 @@ impl Blueprint {
         path: &Path,
         files: FileSource,
         input: GeometryReader,
+        map: Option<&MapOrigin>,
     ) -> Result<Self> {
         let source = Arc::new(json::Source::open(&files, path)?);
         let files = NamedFiles::new(files, input.clone());
-        let reader =
-            Reader { registry, files, input, source, folder: path.parent().unwrap_or(path) };
-        reader.source.read(|json| reader.world(json)).map_err(Error::in_world)
+        let folder = path.parent().unwrap_or(path);
+        let mut reader = Reader { registry, files, input, source: Arc::clone(&source), folder };
+        source.read(|json| reader.world(json, map)).map_err(Error::in_world)
     }
 
     /// Every file that it names: each level's graph and inputs, and [those of the graphs](Graph::files).
@@ -59,7 +60,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn world(&self, json: &Json) -> Result<Blueprint> {
+    /// `map` overrides the file's own.
+    fn world(&mut self, json: &Json, map: Option<&MapOrigin>) -> Result<Blueprint> {
         if json.get("nodes").is_some() && json.get("levels").is_none() {
             return Err(
                 json.refuse(r#"this is a graph; a world file has "levels" that name graphs"#)
@@ -73,6 +75,8 @@ impl Reader<'_> {
         })?;
         let mut blueprint = Blueprint::empty(wrap(document.required("seed", Json::number)?));
         blueprint.meta = document.optional("meta", Meta::read)?;
+        let own = document.optional("map", MapOrigin::read)?;
+        self.files.set_map(MapOrigin::overriding(map, own.as_ref()));
         if let Some(most) =
             document.optional("maxCellsPerLevel", |it| it.whole(1.0, f64::INFINITY))?
         {
@@ -171,7 +175,8 @@ impl Reader<'_> {
         graph.check_input(node)?;
         let geometry = match (file, graph.get(&format!("{node}.path"))?) {
             (Some(file), _) => {
-                let (geometry, others) = self.input.0(files.push_mut(self.folder.join(file)))?;
+                let (geometry, others) =
+                    self.input.0(files.push_mut(self.folder.join(file)), graph.map_origin())?;
                 files.extend(others);
                 geometry
             }
@@ -190,10 +195,11 @@ impl Reader<'_> {
 
     fn graph(&self, path: &Path) -> Result<Graph> {
         // On disk each level notices changes by itself. A callback's files are read once for all.
-        let files = match self.files.source().is_disk() {
+        let mut files = match self.files.source().is_disk() {
             true => NamedFiles::new(FileSource::default(), self.input.clone()),
             false => self.files.clone(),
         };
+        files.set_map(self.files.map().cloned());
         Loader::new(self.registry).file(path, files).map_err(Error::named_here)
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct Key {
 pub(crate) enum Form {
     /// As the same key of a graph.
     Common,
+    /// A map origin.
+    Map,
     Bool,
     Number,
     /// A number of 0 or more.
@@ -73,6 +75,7 @@ pub(crate) const WORLD: &[Key] = &[
     required("formatVersion", Form::Common),
     optional("meta", Form::Common),
     required("seed", Form::Common),
+    optional("map", Form::Map),
     optional("maxCellsPerLevel", Form::Count),
     optional("params", Form::Objects(PARAM)).about("Named values that reach every level's graph."),
     required("levels", Form::Levels).about("From the coarsest to the finest."),

@@ -59,6 +59,7 @@ mod grid;
 mod images;
 pub(crate) mod keys;
 mod level;
+mod map;
 mod params;
 pub(crate) mod paths;
 mod polling;
