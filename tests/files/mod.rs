@@ -4,6 +4,7 @@ mod appearance;
 mod export;
 mod gltf;
 mod images;
+mod maps;
 mod meshes;
 mod model_folder;
 mod tables;

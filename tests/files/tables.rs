@@ -57,7 +57,7 @@ fn a_doubtful_table_is_refused_at_its_line() {
         ("x,y,z\n1,5,2,3\n", "4 cells, but the header has 3"),
         ("x;y;z\n1,5;1.200;3\n", "disagree on the decimal mark"),
         ("x\tz\n1,200\t3\n", "thousands"),
-        ("x,y\n1,2\n", "columns named x, y and z"),
+        ("x,y\n1,2\n", "need an origin"),
         (
             "x,z,scale\r1,2,3\r1,2,big\r",
             r#":3:1: column "scale" needs a number such as 1234.5, not "big""#,

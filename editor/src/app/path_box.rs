@@ -51,7 +51,7 @@ impl Purpose {
             Self::Portable => ("Export the graph for pcg-ts".into(), "Export", vec!["json"]),
             Self::Node(_) => ("Add a graph file as a node".into(), "Add", vec!["json"]),
             Self::Param { address, is_input } => {
-                let extensions = vec!["glb", "gltf", "obj", "csv", "tsv", "parquet"];
+                let extensions = vec!["glb", "gltf", "obj", "csv", "tsv", "parquet", "geojson"];
                 let extensions = if *is_input { extensions } else { Vec::new() };
                 (format!("A file for {address}"), "Choose", extensions)
             }

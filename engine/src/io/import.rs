@@ -4,21 +4,21 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::Vec3;
 use pcg_scheduler::FloatMode;
 
 use super::flatten::flatten;
 use super::gltf::{self, Wanted};
-use super::model::bounds;
 use super::model_folder::ModelFolder;
+use super::survey_mesh::{checked, map_coordinates};
 use super::{Importer, Model, Part, obj, table};
 use crate::file::{OpenFile, extension_of};
 use crate::image::{Decoding, decode};
-use crate::{Error, Geometry, Image, Result, Warning};
+use crate::{Error, Geometry, Image, Result};
 
 impl Geometry {
     /// Reads a file by its extension: a mesh or lines from `.glb`, `.gltf` or `.obj`, or points from
-    /// `.csv`, `.tsv` or `.parquet`. It needs the cargo feature `io`.
+    /// `.csv`, `.tsv` or `.parquet`. It needs the cargo feature `io`. For GeoJSON and other map
+    /// data, use [`Importer::map_origin`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Importer::new().geometry(path)
     }
@@ -49,14 +49,15 @@ impl Image {
 
 /// A file's geometry, and the other files that it names.
 pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<(Geometry, Vec<PathBuf>)> {
-    let folder = ModelFolder::new(path, importer);
+    let (folder, map) = (ModelFolder::new(path, importer), importer.map.as_ref());
     let geometry = match &*extension_of(path) {
-        "glb" | "gltf" => checked(flatten(gltf::read(&folder, Wanted::Shape)?.parts())?),
-        "obj" => checked(obj::read_geometry(&folder)?),
+        "glb" | "gltf" => checked(flatten(gltf::read(&folder, Wanted::Shape)?.parts())?, map),
+        "obj" => checked(obj::read_geometry(&folder)?, map),
         "csv" | "tsv" => table::read_csv(&importer.read_whole(path)?, importer),
         "parquet" => table::read_parquet(path, importer),
+        "geojson" | "json" => table::read_geojson(&importer.read_whole(path)?, importer),
         other => {
-            let known = ["glb", "gltf", "obj", "csv", "tsv", "parquet"];
+            let known = ["glb", "gltf", "obj", "csv", "tsv", "parquet", "geojson", "json"];
             Err(Error::unknown("file extension", other, known))
         }
     };
@@ -100,28 +101,4 @@ impl Importer {
         let warning = map_coordinates(model.parts().iter().flat_map(Part::positions).copied());
         Ok(warning.into_iter().fold(model, Model::with_warning).read_from(path))
     }
-}
-
-/// A mesh, with a warning if it seems to be on a map.
-fn checked(mesh: Geometry) -> Result<Geometry> {
-    let warning = map_coordinates(mesh.points().iter("P")?);
-    Ok(warning.into_iter().fold(mesh, Geometry::with_warning))
-}
-
-/// Eastings and northings put a site 100 km or more from the origin, and further than it is wide.
-/// A model in millimetres has numbers as large, but starts near the origin.
-fn map_coordinates(positions: impl Iterator<Item = Vec3>) -> Option<Warning> {
-    const FAR: f32 = 1e5;
-    let (min, max) = bounds(positions);
-    let distance = min.max(-max).max_element();
-    let is_far = distance.is_finite() && distance >= FAR && distance > (max - min).max_element();
-    is_far.then(|| {
-        let step = distance.next_up() - distance;
-        let message = format!(
-            "it lies {distance:.0} from the origin, which looks like map coordinates; \
-             they are read as they are, with Y up, and rounded to steps of {step}"
-        );
-        Warning::new("map-coordinates", message, "export it with Y up, about an origin on the site")
-            .about_rounding(min.y.max(-max.y) < FAR)
-    })
 }

@@ -185,7 +185,8 @@ impl Engine {
 
 impl Graph {
     /// Reads a file as the one item of a `dataInput` node: a mesh or lines from `.glb`, `.gltf` or
-    /// `.obj`, or points from `.csv`, `.tsv` or `.parquet`. It fails without the cargo feature `io`.
+    /// `.obj`, or points from `.csv`, `.tsv` or `.parquet`. With a [map origin](Self::map_origin) it
+    /// reads `.geojson` too. It fails without the cargo feature `io`.
     pub fn bind_file(&mut self, node: &str, path: impl AsRef<Path>) -> Result<()> {
         Importer::new().bind_file(self, node, path)
     }

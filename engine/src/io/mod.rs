@@ -25,8 +25,10 @@ mod names;
 mod normals;
 mod obj;
 mod part_arrays;
+mod placing;
 mod pose;
 mod surface;
+mod survey_mesh;
 mod table;
 #[cfg(test)]
 mod tests;

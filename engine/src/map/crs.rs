@@ -102,7 +102,9 @@ impl Crs {
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}').trim();
         let crs = match text {
-            _ if text.starts_with('{') => projjson::parse(text),
+            _ if text.starts_with('{') => {
+                return projjson::parse(text).map_err(|it| it.within("its PROJJSON"));
+            }
             _ if text.contains('[') => wkt::parse(text),
             _ if text.contains("proj=") => proj_string::parse(text),
             _ => Self::of_identifier(text),

@@ -70,6 +70,10 @@ impl MapOrigin {
         self.crs.as_deref().map(|(text, _)| text.as_str())
     }
 
+    pub(crate) fn place(&self) -> DVec2 {
+        self.place
+    }
+
     pub(crate) fn system(&self) -> Option<&Crs> {
         self.crs.as_deref().map(|(_, crs)| crs)
     }

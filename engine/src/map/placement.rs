@@ -101,7 +101,7 @@ impl MapOrigin {
         projection.map(|projection| (projection, origin)).ok_or_else(|| {
             let why = match &crs.kind {
                 Kind::Projected(it) => format!("whose projection {:?} is not built in", it.method),
-                _ => "whose projection is not known".to_owned(),
+                _ => "whose projection is not known (--map-crs takes WKT too)".to_owned(),
             };
             Error::invalid(format!(
                 "longitude and latitude cannot be projected into {crs}, {why}; convert the file to it \

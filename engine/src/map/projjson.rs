@@ -10,7 +10,7 @@ use crate::{Error, Result};
 
 pub(super) fn parse(text: &str) -> Result<Crs> {
     let json = serde_json::from_str(text);
-    crs(&json.map_err(|cause| Error::invalid(format!("it is not PROJJSON: {cause}")))?)
+    crs(&json.map_err(|cause| Error::invalid(cause.to_string()))?)
 }
 
 fn crs(json: &Value) -> Result<Crs> {

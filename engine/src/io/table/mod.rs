@@ -12,7 +12,7 @@ use glam::DVec3;
 use indexmap::IndexMap;
 use pcg_kernels::geometry::{Attributes, Column, Domain, Plane, Shape, Strings, Type, ids};
 
-pub(super) use self::read::{read_csv, read_parquet};
+pub(super) use self::read::{read_csv, read_geojson, read_parquet};
 use super::names::Names;
 use crate::{Batch, Cooked, Error, Geometry, Item, ItemKind, Result, Value};
 

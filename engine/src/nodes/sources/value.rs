@@ -33,8 +33,8 @@ declare! {
     struct DataInput("dataInput", Io, [], [Pin::of("out", PinKind::Any)]) as Kernel {
         /// The items to emit. They are bound after loading; a graph file holds an empty list.
         items: Vec<Item> = [];
-        /// A .glb, .gltf, .obj, .csv, .tsv or .parquet file, relative to the graph's file, to emit if
-        /// nothing else is bound.
+        /// A .glb, .gltf, .obj, .csv, .tsv, .parquet or .geojson file, relative to the graph's file, to
+        /// emit if nothing else is bound.
         path: String = "", added(), naming_a_file();
     }
 }

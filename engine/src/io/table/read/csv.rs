@@ -2,9 +2,9 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
+use super::map_columns::is_map_header;
 use super::names::{axis, is_exported, no_position};
-use super::points::points;
-use super::{COLUMN_BYTES, Cell, Header, Sheet, Stated, Value, Visit, edits, map};
+use super::{COLUMN_BYTES, Cell, Header, Sheet, Stated, Value, Visit, edits, map, table};
 use crate::io::table::cell::number;
 use crate::io::table::guard::unguarded;
 use crate::io::{Importer, text};
@@ -19,7 +19,7 @@ const MOST_TITLES: usize = 50;
 const ROWS_UNCHECKED: usize = 1 << 16;
 
 pub(in crate::io) fn read_csv(bytes: &[u8], importer: &Importer) -> Result<Geometry> {
-    points(&Csv::read(&text::decode_exactly(bytes)?, importer)?, importer)
+    table(&Csv::read(&text::decode_exactly(bytes)?, importer)?, importer)
 }
 
 struct Csv<'a> {
@@ -244,9 +244,10 @@ fn spans_lines(record: &StringRecord) -> bool {
 }
 
 /// The start and the delimiter of the first line that names two coordinates or, if none does, the
-/// columns of edits.
+/// columns of edits. Failing that it is the widest line that names places on a map.
 fn find_header(text: &str, importer: &Importer) -> Result<(usize, u8)> {
     let (mut start, mut titles, mut of_edits) = (0, Vec::new(), None);
+    let mut of_places: Option<(usize, (usize, u8))> = None;
     for line in text.split_inclusive(['\n', '\r']) {
         let delimiters = line.bytes().filter(|byte| DELIMITERS.contains(byte)).count();
         importer.admit_bytes(delimiters as f64 * COLUMN_BYTES as f64)?;
@@ -257,6 +258,9 @@ fn find_header(text: &str, importer: &Importer) -> Result<(usize, u8)> {
                 return Ok((start, delimiter));
             }
             of_edits = of_edits.or(edits::has_columns(&names).then_some((start, delimiter)));
+            if of_places.is_none_or(|(width, _)| names.len() > width) && is_map_header(&names) {
+                of_places = Some((names.len(), (start, delimiter)));
+            }
         }
         // The line feed after a carriage return is no line of its own.
         if line != "\n" || !text[..start].ends_with('\r') {
@@ -273,5 +277,7 @@ fn find_header(text: &str, importer: &Importer) -> Result<(usize, u8)> {
     };
     let mut lines = titles.into_iter().filter(|line| !line.is_empty()).map(split);
     let of_map = lines.clone().find(|line| map::in_place_of_position(line).is_some());
-    of_edits.ok_or_else(|| no_position(&of_map.or_else(|| lines.next()).unwrap_or_default()))
+    of_edits
+        .or(of_places.map(|it| it.1))
+        .ok_or_else(|| no_position(&of_map.or_else(|| lines.next()).unwrap_or_default()))
 }

@@ -10,12 +10,19 @@ use pcg_kernels::hash::CANONICAL_NAN;
 
 use super::survey::Survey;
 use super::{Sheet, names};
+use crate::Result;
+use crate::io::Importer;
 
 /// Past this, not every integer is an f32.
 const EXACT_INTEGERS: f64 = (1 << 24) as f64;
 
 pub(super) fn has_columns(headers: &[impl AsRef<str>]) -> bool {
     [OP, ID].iter().all(|name| headers.iter().any(|it| it.as_ref().eq_ignore_ascii_case(name)))
+}
+
+pub(super) fn holds_edits(sheet: &dyn Sheet, importer: &Importer) -> Result<bool> {
+    let headers = sheet.names();
+    Ok(headers.contains(&OP) && are_edits(sheet, &headers, &Survey::all(sheet, importer)?))
 }
 
 /// Some row must be an edit. Even then, a complete table of points is just that, unless it names a thing

@@ -1,13 +1,14 @@
 //! Telling map coordinates, whose y points north, from positions in a scene, whose y points up.
 
+use glam::DVec3;
+use pcg_kernels::spatial::Aabb;
+
 use super::names::{axis, is_exported};
-use crate::Warning;
 use crate::error::shortened;
+use crate::io::placing::{FAR, origin_flag};
+use crate::{Error, Result, Warning};
 
 pub(super) const GEOPARQUET: &str = "its GeoParquet geometry";
-
-const FIX: &str = "project them to metres, subtract an origin near the site, and save east as x, \
-                   height as y and south as z";
 
 const EASTS: [&str; 8] =
     ["lon", "lng", "long", "longitude", "decimallongitude", "easting", "east", "e"];
@@ -16,12 +17,6 @@ const SHAPES: [&str; 6] = ["wkt", "wkb", "geom", "geometry", "geojson", "ewkt"];
 
 /// In metres or feet: no ground is this far above or below the sea.
 const MOST_HEIGHT: f64 = 30_000.0;
-/// Where projections put the ground that they are for, and f32 no longer holds millimetres.
-const FAR: f64 = 100_000.0;
-
-pub(super) fn refusal(what: &str) -> String {
-    format!("map coordinates, as in {what}, are not read; {FIX}")
-}
 
 /// The columns that hold a place on a map, going by their names.
 pub(super) fn named_columns(headers: &[impl AsRef<str>]) -> Option<String> {
@@ -63,21 +58,18 @@ pub(super) fn warning(
     is_geographic: bool,
 ) -> Option<Warning> {
     let [Some(x), y, Some(z)] = ranges.map(|range| range.map(Span)) else { return None };
+    let mut on_map = None;
     let message = match y {
         _ if is_exported(headers) => return None,
         Some(y) if y.is_northing(x, z) => {
+            on_map = Some(x.by(y));
             format!("a y of {} is read as a height, but x and y look like map coordinates", y.0[1])
         }
         Some(y) if y.is_latitude(x, z) => {
+            on_map = Some(x.by(y));
             "y is read as a height, but x and y look like map coordinates in degrees".to_owned()
         }
-        _ if x.nearest() >= FAR && z.nearest() >= FAR => {
-            let message = format!(
-                "x and z look like map coordinates, and positions as far out as {} lose their fine detail",
-                x.farthest().max(z.farthest())
-            );
-            return Some(Warning::new("map-coordinates", message, FIX).about_rounding(true));
-        }
+        _ if let Some(warning) = far_warning(headers, ranges) => return Some(warning),
         _ if is_geographic => format!("the map coordinates in {GEOPARQUET} are not read"),
         Some(y) if y.len() >= z.len() => format!(
             "y is read as a height, and the map coordinates in {} are not read",
@@ -85,7 +77,35 @@ pub(super) fn warning(
         ),
         _ => return None,
     };
-    Some(Warning::new("map-coordinates", message, FIX))
+    let fix = match y {
+        Some(_) => format!("pass {} to read them", origin_flag(on_map)),
+        None => format!("rename x or z, and pass {} to read them", origin_flag(None)),
+    };
+    Some(Warning::new("map-coordinates", message, fix))
+}
+
+/// For a table in the world's own axes that lies as far out as a map's.
+pub(super) fn far_warning(headers: &[&str], ranges: [Option<[f64; 2]>; 3]) -> Option<Warning> {
+    let [Some(x), _, Some(z)] = ranges.map(|range| range.map(Span)) else { return None };
+    (!is_exported(headers) && x.nearest() >= FAR && z.nearest() >= FAR).then(|| {
+        let message = format!(
+            "x and z look like map coordinates, and positions as far out as {} lose their fine detail",
+            x.farthest().max(z.farthest())
+        );
+        let fix = "save east as x, north as y and height as z, and pass --map-origin EASTING,NORTHING";
+        Warning::new("map-coordinates", message, fix).about_rounding(true)
+    })
+}
+
+/// Refuses a table of edits that is meant to lie on the map, as none does.
+pub(super) fn check_edits(headers: &[&str], ranges: [Option<[f64; 2]>; 3]) -> Result<()> {
+    let is_northing = ranges[1].is_some_and(|y| Span(y).farthest() > MOST_HEIGHT);
+    match is_northing || (ranges[0].is_none() && named_columns(headers).is_some()) {
+        true => Err(Error::invalid(
+            "a table of edits takes no map coordinates; give x, y and z in the world's own axes",
+        )),
+        false => Ok(()),
+    }
 }
 
 /// The least and the greatest of a coordinate.
@@ -93,6 +113,12 @@ pub(super) fn warning(
 struct Span([f64; 2]);
 
 impl Span {
+    /// The box that it spans as eastings, with these northings.
+    fn by(self, north: Self) -> Aabb {
+        let [min, max] = [0, 1].map(|end| DVec3::new(self.0[end], north.0[end], 0.0));
+        Aabb { min, max }
+    }
+
     fn len(self) -> f64 {
         self.0[1] - self.0[0]
     }

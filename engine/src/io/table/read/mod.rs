@@ -1,28 +1,57 @@
-//! Tables as standard point clouds.
+//! Tables as standard point clouds, or as the features of a map.
 //!
 //! Each format offers its cells as a [`Sheet`], which is read twice: once to survey every column,
 //! and once to fill the planes. So nothing is held for a cell but its word.
 
 mod csv;
 mod edits;
+mod features;
+mod geojson;
 mod map;
+mod map_columns;
 mod names;
 mod parquet;
 mod points;
 mod precise;
+mod shapes;
 mod survey;
 
 pub(in crate::io) use self::csv::read_csv;
+use self::features::features;
+pub(in crate::io) use self::geojson::read_geojson;
+use self::map_columns::MapColumns;
 pub(in crate::io) use self::parquet::read_parquet;
 use super::cell::Value;
-use crate::{Error, Result};
+use crate::io::Importer;
+use crate::{Error, Geometry, Result};
 
 /// What is held for each column while a table is read, at a guess.
 const COLUMN_BYTES: usize = 512;
 
+/// A sheet's points, or the features that its columns place on a map.
+fn table(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry> {
+    if !is_in_scene(sheet, importer)?
+        && let Some(columns) = MapColumns::find(sheet, importer.map.as_ref())?
+    {
+        return features(sheet, &columns, importer);
+    }
+    points::points(sheet, importer)
+}
+
+/// Whether its positions are in the world's own axes, whatever else it holds.
+fn is_in_scene(sheet: &dyn Sheet, importer: &Importer) -> Result<bool> {
+    let headers = sheet.names();
+    let is_placed = importer.map.is_some() && names::could_be_on_map(&headers);
+    Ok(names::has_position(&headers) && !is_placed || edits::holds_edits(sheet, importer)?)
+}
+
 /// The cells of a file.
 trait Sheet {
     fn headers(&self) -> &[Header];
+
+    fn names(&self) -> Vec<&str> {
+        self.headers().iter().map(|header| &*header.name).collect()
+    }
 
     /// The number of rows.
     fn len(&self) -> usize;

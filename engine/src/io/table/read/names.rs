@@ -8,6 +8,8 @@ use super::{edits, map};
 use crate::error::shortened;
 use crate::{Error, Result};
 
+type Layout = IndexMap<String, Vec<Option<usize>>>;
+
 /// Whether the position is named as our own exports name it.
 pub(super) fn is_exported(headers: &[impl AsRef<str>]) -> bool {
     ["P_x", "P_y", "P_z"].iter().all(|name| headers.iter().any(|it| it.as_ref() == *name))
@@ -36,12 +38,29 @@ fn component(header: &str) -> Option<(&str, usize)> {
 }
 
 /// Which columns make each attribute, by name, in the order of their first columns.
-pub(super) fn attributes(
+pub(super) fn attributes(headers: &[&str], needs_position: bool) -> Result<Layout> {
+    let position = Layout::from([("P".to_owned(), vec![None; 3])]);
+    let attributes = lay_out(position, headers, &[], |header| position_axis(headers, header))?;
+    if needs_position && !matches!(attributes[0][..], [Some(_), _, Some(_)]) {
+        return Err(no_position(headers));
+    }
+    Ok(attributes)
+}
+
+/// The same for features, whose positions come from elsewhere, and without the `taken` columns.
+pub(super) fn properties(headers: &[&str], taken: &[usize]) -> Result<Layout> {
+    lay_out(Layout::new(), headers, taken, |_| None)
+}
+
+fn lay_out(
+    mut attributes: Layout,
     headers: &[&str],
-    needs_position: bool,
-) -> Result<IndexMap<String, Vec<Option<usize>>>> {
+    taken: &[usize],
+    axis: impl Fn(&str) -> Option<usize>,
+) -> Result<Layout> {
+    let columns = || headers.iter().enumerate().filter(|(column, _)| !taken.contains(column));
     let mut tuples = IndexMap::<_, Vec<_>>::new();
-    for (stem, place) in headers.iter().filter_map(|header| component(header)) {
+    for (stem, place) in columns().filter_map(|(_, header)| component(header)) {
         tuples.entry(stem).or_default().push(place);
     }
     // `x_1` and `x_2` alone are two attributes, not part of a tuple.
@@ -49,9 +68,7 @@ pub(super) fn attributes(
         places.sort_unstable();
         places.len() > 1 && places.iter().copied().eq(0..places.len())
     });
-    let axis = |header: &str| position_axis(headers, header);
-    let mut attributes = IndexMap::from([("P".to_owned(), vec![None; 3])]);
-    for (column, &header) in headers.iter().enumerate() {
+    for (column, &header) in columns() {
         let in_tuple = |(stem, place)| Some((stem, place, tuples.get(stem)?.len()));
         let (name, place, width) = (axis(header).map(|axis| ("P", axis, 3)))
             .or_else(|| component(header).and_then(in_tuple))
@@ -66,15 +83,16 @@ pub(super) fn attributes(
             return Err(Error::invalid(message));
         }
     }
-    if needs_position && !matches!(attributes[0][..], [Some(_), _, Some(_)]) {
-        return Err(no_position(headers));
-    }
     Ok(attributes)
 }
 
 pub(super) fn no_position(headers: &[impl AsRef<str>]) -> Error {
     let found = pcg_kernels::choices(headers.iter().take(20).map(|it| shortened(it.as_ref())));
-    let hint = map::in_place_of_position(headers).map(|what| format!("; {}", map::refusal(&what)));
+    let hint = map::in_place_of_position(headers).map(|what| {
+        format!(
+            "; for map coordinates, as in {what}, name the columns x and y, lon and lat, or WKT"
+        )
+    });
     let of_edits =
         || format!("; in a table of edits, each op is one of: {}", pcg_kernels::choices(VERBS));
     let hint = hint.or_else(|| edits::has_columns(headers).then(of_edits));
@@ -82,6 +100,11 @@ pub(super) fn no_position(headers: &[impl AsRef<str>]) -> Error {
         "points need columns named x, y and z (y is up, and may be left out); found: {found}{}",
         hint.unwrap_or_default()
     ))
+}
+
+/// Whether it has a y, and not under the name that our own exports give it.
+pub(super) fn could_be_on_map(headers: &[&str]) -> bool {
+    !headers.contains(&"P_y") && headers.iter().any(|it| axis(it) == Some(1))
 }
 
 /// Whether some columns are the position's x and z.

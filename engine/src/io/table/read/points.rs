@@ -29,21 +29,19 @@ struct Attribute {
 }
 
 pub(super) fn points(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry> {
-    let headers: Vec<&str> = sheet.headers().iter().map(|header| &*header.name).collect();
+    let headers = sheet.names();
     let lay_out = |needs_position| match names::attributes(&headers, needs_position) {
         Err(_) if sheet.is_geographic() && !names::has_position(&headers) => {
-            Err(Error::invalid(map::refusal(map::GEOPARQUET)))
+            Err(Error::invalid(format!(
+                "its metadata promises map coordinates, as in {}, but names no column of them",
+                map::GEOPARQUET
+            )))
         }
         layout => layout,
     };
     let may_be_edits = headers.contains(&OP);
     let layout = lay_out(!may_be_edits)?;
-    importer.admit(sheet.len() as f64, headers.len() * size_of::<u32>(), "rows")?;
-    let mut surveys = vec![Survey::default(); headers.len()];
-    sheet.each_cell(&mut |cell| {
-        surveys[cell.column].add(&cell);
-        Ok(())
-    })?;
+    let surveys = Survey::all(sheet, importer)?;
     let (standard, are_edits) =
         (Attributes::standard(0), edits::are_edits(sheet, &headers, &surveys));
     if may_be_edits && !are_edits {
@@ -61,7 +59,11 @@ pub(super) fn points(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry>
         }
     }
     let ranges = [0, 1, 2].map(|axis| surveys[attributes[0].columns[axis]?].range);
-    let doubt = map::warning(&headers, ranges, sheet.is_geographic());
+    let doubt = match &importer.map {
+        Some(_) if are_edits => map::check_edits(&headers, ranges).map(|()| None)?,
+        Some(_) => map::far_warning(&headers, ranges),
+        None => map::warning(&headers, ranges, sheet.is_geographic()),
+    };
     let position = attributes.iter().find(|it| it.model.name() == "P");
     let mut precise =
         Precise::new(position.map_or(&[], |it| &it.columns), &surveys, sheet.len(), importer)?;
@@ -69,9 +71,32 @@ pub(super) fn points(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry>
     if are_edits {
         points.set(Column::new(SOURCE_ROW, Type::U32, [Buffer::copy_of(&sheet.row_numbers())?]));
     }
-    let cloud =
+    let mut cloud =
         Geometry::new(planar::Geometry::cloud(points)).with_precise_positions(precise.positions);
+    if !are_edits && names::could_be_on_map(&headers) {
+        cloud = cloud.on_map(None, None);
+    }
     Ok(doubt.into_iter().chain(typing.warnings).fold(cloud, Geometry::with_warning))
+}
+
+/// The columns of a sheet of features, but for those `taken` by their shapes, with an element for
+/// each row.
+pub(super) fn properties(
+    sheet: &dyn Sheet,
+    taken: &[usize],
+    importer: &Importer,
+) -> Result<(Attributes, Vec<Warning>)> {
+    let (layout, surveys) =
+        (names::properties(&sheet.names(), taken)?, Survey::all(sheet, importer)?);
+    let mut standard = Attributes::standard(0);
+    standard.remove("P");
+    let mut typing =
+        Typing { sheet, surveys: &surveys, standard, are_edits: false, warnings: Vec::new() };
+    let attributes = layout.into_iter().map(|(name, columns)| typing.attribute(&name, columns));
+    let (attributes, mut rows) =
+        (attributes.collect::<Result<_>>()?, Attributes::new(Domain::Point, sheet.len()));
+    fill(&mut rows, &mut Precise::default(), sheet, attributes, importer)?;
+    Ok((rows, typing.warnings))
 }
 
 /// Gives each attribute its type, or refuses the cell that does not fit it.
@@ -211,7 +236,7 @@ impl Typing<'_> {
     }
 }
 
-/// Where the cells of one column go.
+/// Where the cells of one column go. One that is no attribute has no words.
 #[derive(Default)]
 struct Target {
     attribute: usize,
@@ -243,6 +268,9 @@ fn fill(
     let mut text_bytes = 0;
     sheet.each_cell(&mut |Cell { row, column, value, text }| {
         let Target { attribute, words } = &mut targets[column];
+        if words.is_empty() {
+            return Ok(());
+        }
         let Attribute { model, has_meaning, .. } = &attributes[*attribute];
         if let Some(table) = &mut tables[*attribute] {
             let known = table.entries().len();

@@ -2,8 +2,10 @@
 
 use pcg_kernels::geometry::Type;
 
-use super::{Cell, Stated, Value};
+use super::{Cell, Sheet, Stated, Value};
+use crate::Result;
 use crate::error::shortened;
+use crate::io::Importer;
 
 /// The cells of one sort.
 #[derive(Clone, Default)]
@@ -58,7 +60,18 @@ pub(super) enum Inferred {
 }
 
 impl Survey {
-    pub fn add(&mut self, cell: &Cell) {
+    /// One for each column of a sheet that is within the limits.
+    pub fn all(sheet: &dyn Sheet, importer: &Importer) -> Result<Vec<Self>> {
+        importer.admit(sheet.len() as f64, sheet.headers().len() * size_of::<u32>(), "rows")?;
+        let mut surveys = vec![Self::default(); sheet.headers().len()];
+        sheet.each_cell(&mut |cell| {
+            surveys[cell.column].add(&cell);
+            Ok(())
+        })?;
+        Ok(surveys)
+    }
+
+    fn add(&mut self, cell: &Cell) {
         match cell.value {
             Value::Missing => self.has_words_for_missing = true,
             Value::Flag(_) => self.flags.add(cell),

@@ -1,5 +1,6 @@
 //! Points from Parquet. A struct or a list becomes a column for each of its members.
 
+mod geo;
 mod leaves;
 mod pages;
 mod values;
@@ -12,9 +13,10 @@ use parquet::record::Field;
 use parquet::schema::types::Type as Schema;
 use rustc_hash::FxHashMap;
 
+use self::geo::GeoParquet;
 use self::leaves::{Leaf, Place};
-use super::points::points;
-use super::{COLUMN_BYTES, Cell, Header, Sheet, Stated, Value, Visit};
+use super::features::features;
+use super::{COLUMN_BYTES, Cell, Header, Sheet, Stated, Value, Visit, is_in_scene, table};
 use crate::file::{OpenFile, cannot_read};
 use crate::io::Importer;
 use crate::panics::silenced;
@@ -25,7 +27,7 @@ const MOST_MEMBERS: usize = 1024;
 
 pub(in crate::io) fn read_parquet(path: &Path, importer: &Importer) -> Result<Geometry> {
     // The reader panics on the few column types that it does not know, and on some damage.
-    silenced(|| points(&Parquet::open(path, importer)?, importer)).unwrap_or_else(|_| {
+    silenced(|| Parquet::open(path, importer)?.geometry()).unwrap_or_else(|_| {
         Err(Error::invalid("the Parquet file is damaged, or has a column of an unknown type"))
     })
 }
@@ -54,17 +56,30 @@ impl<'a> Parquet<'a> {
         let len = importer.admit(rows.sum(), leaves.len() * size_of::<u32>(), "rows")?;
         let columns = leaves.iter().map(|_| FxHashMap::default()).collect();
         let (headers, maps) = (Vec::new(), Vec::new());
-        let mut sheet = Self { importer, file, reader, len, leaves, headers, columns, maps };
-        sheet.find_columns()?;
-        Ok(sheet)
+        Ok(Self { importer, file, reader, len, leaves, headers, columns, maps })
+    }
+
+    fn geometry(mut self) -> Result<Geometry> {
+        if let Some(geometries) = self.geometries() {
+            self.find_columns(&geometries.fields)?;
+            if !is_in_scene(&self, self.importer)? {
+                return features(&self, &GeoParquet(&self, &geometries), self.importer);
+            }
+        }
+        self.find_columns(&[])?;
+        table(&self, self.importer)
     }
 
     /// Plain fields come first, and then the members of others in the order that rows show them.
-    fn find_columns(&mut self) -> Result<()> {
+    fn find_columns(&mut self, left_out: &[String]) -> Result<()> {
+        (self.headers, self.maps) = Default::default();
+        self.columns.iter_mut().for_each(FxHashMap::clear);
         let mut found = Vec::new();
-        for (number, leaf) in
-            self.leaves.iter().enumerate().filter(|(_, leaf)| !leaf.is_row_label())
-        {
+        for (number, leaf) in self.leaves.iter().enumerate() {
+            if leaf.is_row_label() || left_out.contains(&self.descriptor(number).path().parts()[0])
+            {
+                continue;
+            }
             let mut first_rows = FxHashMap::default();
             if leaf.is_plain() {
                 first_rows.insert(Place::new(), None);
@@ -142,9 +157,8 @@ impl Sheet for Parquet<'_> {
 
     fn is_geographic(&self) -> bool {
         let metadata = self.reader.metadata().file_metadata();
-        let has_key =
-            metadata.key_value_metadata().is_some_and(|all| all.iter().any(|it| it.key == "geo"));
-        has_key || metadata.schema_descr().columns().iter().any(|it| values::is_geometry(it))
+        self.metadata("geo").is_some()
+            || metadata.schema_descr().columns().iter().any(|it| values::is_geometry(it))
     }
 }
 

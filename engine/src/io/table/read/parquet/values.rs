@@ -18,9 +18,11 @@ const BATCH: usize = 4096;
 
 /// Takes a value's row, its place in the lists around it, the value and its text.
 type VisitValue<'a> = dyn FnMut(usize, &[usize], Value, &str) -> Result<()> + 'a;
+/// The same, for a value as it is stored.
+type VisitField<'a> = dyn FnMut(usize, &[usize], Field) -> Result<()> + 'a;
 
 impl Parquet<'_> {
-    fn descriptor(&self, leaf: usize) -> ColumnDescPtr {
+    pub(super) fn descriptor(&self, leaf: usize) -> ColumnDescPtr {
         self.reader.metadata().file_metadata().schema_descr().column(leaf)
     }
 
@@ -36,22 +38,33 @@ impl Parquet<'_> {
 
     /// Visits those that are not null.
     pub(super) fn each_value(&self, leaf: usize, visit: &mut VisitValue) -> Result<()> {
-        let (column, mut first_row, mut text_bytes) = (self.descriptor(leaf), 0, 0.0);
-        // A dictionary can repeat a long text in any number of rows.
-        let mut visit = |row, place: &[usize], value, text: &str| {
+        let mut text_bytes = 0.0;
+        self.each_field(leaf, MOST_MEMBERS, &mut |row, place, field| {
+            let (value, text) = cell(field);
+            // A dictionary can repeat a long text in any number of rows.
             if text.len() > VALUE_BYTES {
                 text_bytes += text.len() as f64;
                 self.importer.exec().admit_result(text_bytes)?;
             }
-            visit(row, place, value, text)
-        };
+            visit(row, place, value, &text)
+        })
+    }
+
+    /// The same as they are stored. A list of over `most` is refused.
+    pub(super) fn each_field(
+        &self,
+        leaf: usize,
+        most: usize,
+        visit: &mut VisitField,
+    ) -> Result<()> {
+        let (column, mut first_row) = (self.descriptor(leaf), 0);
         for group in self.reader.metadata().row_groups().iter().filter(|it| it.num_rows() > 0) {
             let (chunk, rows) = (group.column(leaf), group.num_rows() as usize);
             if column.max_rep_level() > 0 {
                 self.importer.admit_bytes(chunk.num_values() as f64 * VALUE_BYTES as f64)?;
             }
             let pages = Pages::new(&self.file, chunk, rows, self.importer).map_err(fault)?;
-            let it = Chunk { column: &column, first_row, rows, visit: &mut visit };
+            let it = Chunk { column: &column, first_row, rows, most, visit };
             match get_column_reader(column.clone(), Box::new(pages)) {
                 ColumnReader::BoolColumnReader(all) => it.read(all, |&it| Ok(Field::Bool(it))),
                 ColumnReader::Int32ColumnReader(all) => {
@@ -76,7 +89,7 @@ impl Parquet<'_> {
     }
 }
 
-fn is_string(column: &ColumnDescriptor) -> bool {
+pub(super) fn is_string(column: &ColumnDescriptor) -> bool {
     use ConvertedType::{ENUM, JSON, UTF8};
     column.physical_type() == Physical::BYTE_ARRAY
         && matches!(column.converted_type(), UTF8 | ENUM | JSON)
@@ -101,7 +114,8 @@ struct Chunk<'a, 'v> {
     column: &'a ColumnDescriptor,
     first_row: usize,
     rows: usize,
-    visit: &'a mut VisitValue<'v>,
+    most: usize,
+    visit: &'a mut VisitField<'v>,
 }
 
 impl Chunk<'_, '_> {
@@ -145,16 +159,15 @@ impl Chunk<'_, '_> {
                 if !(1..=self.rows).contains(&rows) {
                     return Err(damaged());
                 }
-                if depth > 0 && place[depth - 1] >= MOST_MEMBERS {
+                if depth > 0 && place[depth - 1] >= self.most {
                     let name = shortened(&self.column.path().parts()[0]);
                     let message =
-                        format!("column {name:?} has a list of over {MOST_MEMBERS} values");
+                        format!("column {name:?} has a list of over {} values", self.most);
                     return Err(Error::invalid(message));
                 }
                 if definitions.get(level).is_none_or(|&it| it == self.column.max_def_level()) {
                     let field = field(values.next().ok_or_else(damaged)?).map_err(fault)?;
-                    let (value, text) = cell(field);
-                    (self.visit)(self.first_row + rows - 1, &place, value, &text)?;
+                    (self.visit)(self.first_row + rows - 1, &place, field)?;
                 }
             }
         }
