@@ -118,6 +118,9 @@ fn degrees_are_told_from_a_local_grid() {
     let local = read_at(MapOrigin::new(0.0, 0.0).unwrap(), "a.csv", "X,Y\n1,1.5\n").unwrap();
     assert_eq!((positions(&local), codes(&local)), (vec![Vec3::new(1.0, 0.0, -1.5)], vec![]));
     assert_eq!(codes(&read_at(munich(), "a.csv", "X,Y\n48.1,11.5\n").unwrap()), ["map-units"]);
+    let swapped = json!({ "type": "Point", "coordinates": [37.8, -122.4] });
+    let west = MapOrigin::new(-122.4, 37.8).unwrap();
+    assert_refused(read_at(west, "a.geojson", swapped), "is no longitude and latitude");
     assert_refused(read("a.csv", "X,Y\n15.001,48.75\n"), "--map-crs");
 }
 
@@ -233,6 +236,23 @@ fn a_graph_saves_its_origin_and_a_session_follows_it() {
     session.graph_mut().set_map_origin(Some(site()));
     assert_eq!(first_position(&session.cook().unwrap()).x, 123.45);
     assert_refused(session.graph().to_portable_json(), "map origin");
+}
+
+#[test]
+fn an_input_that_states_no_system_must_fit_the_others() {
+    let cook = |origin: [f64; 2], stated: String, table: &str| {
+        let folder = folder_with(&[("a.geojson", stated.as_bytes()), ("b.csv", table.as_bytes())]);
+        let graph = with_map(reading("a.geojson"), json!({ "origin": origin }));
+        let mut graph = Graph::load(write(folder.path(), "g.json", graph))?;
+        graph.add_node("table", "dataInput")?;
+        graph.bind_file("table", folder.path().join("b.csv"))?;
+        Engine::new().cook(&graph)
+    };
+    assert!(cook([5e5, 54e5], one_point(32633, [5e5, 54e5]), TREES).is_ok());
+    assert_refused(cook([5e5, 54e5], one_point(2263, [5e5, 54e5]), TREES), "--map-crs EPSG:2263");
+    let degrees = || one_point(4326, [15.0, 48.7]);
+    assert_refused(cook([15.0, 48.7], degrees(), "E,N\n30,40\n"), "b.csv states no system");
+    assert!(cook([15.0, 48.7], degrees(), "E,N\n").is_ok());
 }
 
 #[test]

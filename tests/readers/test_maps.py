@@ -140,7 +140,7 @@ def test_every_format_gives_the_same_shapes(tmp_path: Path, kind: str) -> None:
         write(frame, tmp_path / name)
         items.append(read(tmp_path / name, *AT_ORIGIN))
     assert all(item == items[0] for item in items)
-    assert items[0]["primVertexCount"] == counts * 2
+    assert items[0].get("topology", {}).get("primVertexCount", []) == counts * 2
     names = column(items[0]["attrs"]["primitive" if counts else "point"], "name").ravel().tolist()
     assert names == ["a"] * (len(names) // 2) + ["c"] * (len(names) // 2)
     found = {(x, -z, y) for x, y, z in column(items[0]["attrs"]["point"], "P").tolist()}

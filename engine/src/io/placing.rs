@@ -97,45 +97,41 @@ pub(super) fn distances(on_map: Aabb, place: DVec2) -> [f64; 2] {
 
 /// The system that coordinates are in, and a warning if they could as well be degrees.
 fn system(units: &Units, positions: &[DVec3], map: &MapOrigin) -> (Option<Crs>, Option<Warning>) {
-    let given = map.system().filter(|it| it.is_geographic());
-    let degrees = || Some(given.cloned().unwrap_or_else(Crs::wgs84));
-    let fit = bounds(positions).filter(|it| {
-        it.min.abs().max(it.max.abs()).truncate().cmple(DVec2::new(360.0, 90.0)).all()
-    });
-    let origin = map.place();
+    let (origin, given) = (map.place(), map.system().filter(|it| it.is_geographic()));
+    let are_within = |most: DVec2| positions.iter().all(|it| it.truncate().abs().cmple(most).all());
     let is_near = |position: &DVec3| {
         let apart = (position.truncate() - origin).abs();
         apart.x.min((360.0 - apart.x).abs()).max(apart.y) <= MOST_DEGREES
     };
-    let crs = match (units, fit) {
-        (Units::Stated(crs), _) => Some(crs.clone()),
-        (Units::Degrees, _) => degrees(),
-        (Units::DegreesIfTheyFit, Some(_)) => Some(Crs::wgs84()),
-        (Units::Unstated, Some(_)) if map.may_be_degrees() && map.system().is_none() => {
-            if origin == DVec2::ZERO {
-                None
-            } else if positions.iter().all(is_near) {
-                degrees()
-            } else {
-                let message = format!(
-                    "its coordinates are read as metres, though they and the map origin {map} could be degrees"
-                );
-                let fix = "pass --map-crs EPSG:4326, or name the columns easting and northing";
-                return (None, Some(Warning::new("map-units", message, fix)));
-            }
-        }
-        // On the grid it would be two metres across, and nowhere near the origin.
-        (Units::Unstated, Some(fit))
-            if origin.length() > 1000.0
-                && distances(fit, middle(fit))[1] <= MOST_DEGREES / 2.0
-                && distances(fit, DVec2::ZERO)[0] > MOST_DEGREES
-                && fit.min.truncate().fract() != DVec2::ZERO =>
-        {
-            degrees()
-        }
-        _ => None,
+    // On a grid it would be two metres across, and nowhere near the origin.
+    let is_site_in_degrees = |it: Aabb| {
+        origin.length() > 1000.0
+            && distances(it, middle(it))[1] <= MOST_DEGREES / 2.0
+            && distances(it, DVec2::ZERO)[0] > MOST_DEGREES
+            && it.min.truncate().fract() != DVec2::ZERO
     };
-    (crs, None)
+    let fit = are_within(DVec2::new(360.0, 90.0));
+    let are_degrees = match units {
+        Units::Stated(crs) => return (Some(crs.clone()), None),
+        Units::DegreesIfTheyFit => return ((fit || map.seems_in_degrees()).then(Crs::wgs84), None),
+        Units::Degrees => true,
+        Units::Grid => false,
+        Units::Unstated if map.seems_in_degrees() => {
+            given.is_some() || positions.iter().all(is_near)
+        }
+        Units::Unstated => fit && bounds(positions).is_some_and(is_site_in_degrees),
+    };
+    // A local grid's origin is mostly a round number, and a swapped latitude is at most 180.
+    let is_in_doubt = matches!((units, are_degrees), (Units::Unstated, false))
+        && map.seems_in_degrees()
+        && (origin.fract() != DVec2::ZERO || are_within(DVec2::splat(180.0)));
+    let doubt = is_in_doubt.then(|| {
+        let message =
+            format!("it is read as metres on a grid, though the map origin {map} could be degrees");
+        let fix = "pass --map-crs EPSG:4326 for degrees, or name the columns easting and northing";
+        Warning::new("map-units", message, fix)
+    });
+    (are_degrees.then(|| given.cloned().unwrap_or_else(Crs::wgs84)), doubt)
 }
 
 /// Refuses data that is far off for a plain reason, and warns of any other that is.
@@ -177,7 +173,7 @@ fn check_distance(
             let fix = format!("pass {flag}, or read it in cell space");
             return Ok(Some(Warning::new("map-coordinates", message, fix).about_rounding(true)));
         }
-        () if is_affine && map.may_be_degrees() && map.system().is_none() => {
+        () if is_affine && map.seems_in_degrees() => {
             format!("it is on a grid, so the origin cannot be in degrees; pass {flag}")
         }
         () => {

@@ -79,8 +79,14 @@ impl MapOrigin {
     }
 
     /// Whether its numbers could be a longitude and a latitude.
-    pub(crate) fn may_be_degrees(&self) -> bool {
+    pub(super) fn may_be_degrees(&self) -> bool {
         self.place.x.abs() <= 180.0 && self.place.y.abs() <= 90.0
+    }
+
+    /// Whether it is in degrees unless the inputs say otherwise. At 0,0 it is more likely a local grid's.
+    pub(crate) fn seems_in_degrees(&self) -> bool {
+        let by_its_numbers = self.may_be_degrees() && self.place != DVec2::ZERO;
+        self.system().map_or(by_its_numbers, Crs::is_geographic)
     }
 
     /// The one that holds where `outer` overrides `inner`. If it names no system it keeps the inner one,

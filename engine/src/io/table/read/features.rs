@@ -53,9 +53,13 @@ pub(super) fn features(
         let rows = Vec::from_iter(paths.iter().map(|path| rows[path.points.start as usize]));
         add(&mut geometry, Domain::Primitive, &by_row, &rows, importer)?;
     }
-    let geometry = Geometry::new(geometry).with_precise_positions(positions);
+    let mut geometry = Geometry::new(geometry).with_precise_positions(positions);
+    // An empty file fits any map.
+    if !rows.is_empty() {
+        geometry = geometry.on_map(placed.crs, Some(map.clone()));
+    }
     let warnings = placed.warnings.into_iter().chain(warnings).chain(left_out(sheet, &rows));
-    Ok(warnings.fold(geometry.on_map(placed.crs, Some(map.clone())), Geometry::with_warning))
+    Ok(warnings.fold(geometry, Geometry::with_warning))
 }
 
 /// It has the standard attributes if it `has_points` that are features of their own.

@@ -1,6 +1,6 @@
 //! The columns in which a plain table has its places on a map.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use super::features::ShapeSource;
 use super::names::axis;
@@ -108,11 +108,7 @@ impl<'a> MapColumns<'a> {
         if let Some(column) = wkt_column(sheet, &headers)? {
             return Ok(Some(Self { sheet, pair: None, columns: vec![column] }));
         }
-        let is_in_degrees = |map: &MapOrigin| match map.system() {
-            Some(crs) => crs.is_geographic(),
-            None => map.may_be_degrees() && map.place() != DVec2::ZERO,
-        };
-        let order = match map.is_some_and(is_in_degrees) {
+        let order = match map.is_some_and(MapOrigin::seems_in_degrees) {
             true => [Pair::Degrees, Pair::Letters, Pair::Grid],
             false => [Pair::Grid, Pair::Letters, Pair::Degrees],
         };
