@@ -42,7 +42,7 @@ SHAPES = {
 }
 
 
-def at_site(shapes: list[Any], **properties: list[Any]) -> Any:
+def at_site(shapes: list[Any], **properties: list[Any]) -> gpd.GeoDataFrame:
     placed = gpd.GeoSeries(shapes, crs=32633).translate(*ORIGIN)
     return gpd.GeoDataFrame(properties, geometry=placed)
 
@@ -67,7 +67,7 @@ def test_projected_points_agree_to_a_millimetre(tmp_path: Path, name: str) -> No
     if name in WRITERS:
         WRITERS[name](frame, tmp_path / name)
     else:
-        frame.to_file(tmp_path / name, GEOMETRY="AS_XYZ", geometry_type="Unknown")
+        frame.to_file(tmp_path / name, layer_options={"GEOMETRY": "AS_XYZ"})
     item = read(tmp_path / name, *AT_ORIGIN)
     assert worst_error(item, OFFSETS) < 1e-3
     assert np.abs(column(item["attrs"]["point"], "P")[:, 1] - heights).max() < 1e-3
@@ -185,7 +185,7 @@ def test_parquets_own_geometry_type_is_read(tmp_path: Path) -> None:
 
 
 def test_features_drive_a_scene(tmp_path: Path) -> None:
-    def run(frame: Any, *nodes: tuple[str, Json]) -> Json:
+    def run(frame: gpd.GeoDataFrame, *nodes: tuple[str, Json]) -> Json:
         frame.to_file(tmp_path / "in.geojson")
         graph = chain(tmp_path, ("dataInput", {"path": "in.geojson"}), *nodes)
         if nodes[-1][0] == "spawnInstances":
