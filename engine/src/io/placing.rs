@@ -16,7 +16,7 @@ const MOST_DEGREES: f64 = 2.0;
 /// What a file says of its coordinates.
 #[derive(Clone)]
 pub(super) enum Units {
-    Stated(Crs),
+    Stated(Box<Crs>),
     /// Its columns are named as longitude and latitude.
     Degrees,
     /// They are named as easting and northing, or it is a mesh.
@@ -24,6 +24,12 @@ pub(super) enum Units {
     /// Its format means degrees when it says nothing, though not every writer keeps to that.
     DegreesIfTheyFit,
     Unstated,
+}
+
+impl From<Crs> for Units {
+    fn from(crs: Crs) -> Self {
+        Self::Stated(crs.into())
+    }
 }
 
 /// How positions were placed.
@@ -112,7 +118,7 @@ fn system(units: &Units, positions: &[DVec3], map: &MapOrigin) -> (Option<Crs>, 
     };
     let fit = are_within(DVec2::new(360.0, 90.0));
     let are_degrees = match units {
-        Units::Stated(crs) => return (Some(crs.clone()), None),
+        Units::Stated(crs) => return (Some(Crs::clone(crs)), None),
         Units::DegreesIfTheyFit => return ((fit || map.seems_in_degrees()).then(Crs::wgs84), None),
         Units::Degrees => true,
         Units::Grid => false,

@@ -155,8 +155,8 @@ impl ShapeSource for Features {
             [crs, &properties["name"], &properties["href"]].into_iter().find_map(Json::as_str);
         match (named, &properties["code"]) {
             _ if crs.is_null() => Ok(Units::Unstated),
-            (Some(name), _) => Crs::parse(name).map(Units::Stated),
-            (None, Json::Number(code)) => Crs::parse(&code.to_string()).map(Units::Stated),
+            (Some(name), _) => Crs::parse(name).map(Units::from),
+            (None, Json::Number(code)) => Crs::parse(&code.to_string()).map(Units::from),
             _ => Err(Error::invalid("its \"crs\" has no name such as \"EPSG:32633\"")),
         }
     }

@@ -154,7 +154,7 @@ impl<'a> MapColumns<'a> {
                 }
             }
         })?;
-        Ok(stated.map_or(Units::Unstated, Units::Stated))
+        Ok(stated.map_or(Units::Unstated, Units::from))
     }
 
     /// A row with neither east nor north has no place, as a feature without a geometry is written.

@@ -122,7 +122,7 @@ impl GeoParquet<'_> {
     }
 
     fn units(&self) -> Result<Units> {
-        let stated = |text: &str| Crs::parse(text).map(Units::Stated);
+        let stated = |text: &str| Crs::parse(text).map(Units::from);
         let column = self.leaf(None).map(|leaf| self.0.descriptor(leaf));
         let of_type = match column.as_ref().and_then(|it| it.logical_type_ref()) {
             Some(LogicalType::Geometry(it)) => Some(it.crs.as_deref()),
