@@ -84,7 +84,7 @@ fn other_tables_with_these_columns_are_still_standard_points() {
         assert!(table(text).points().get("rot").is_ok(), "{text}");
     }
     for (text, cause) in [
-        ("x,y,op,id\n1,2,cut,5", "points need columns"),
+        ("x,y,op,id\n1,2,cut,5", "need an origin"),
         ("x,y,z,op,id\n4,,6,fill,6", "needs a number"),
         ("op,id\ndelete,$0", "each op is one of"),
     ] {
