@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pcg_engine::bake::{self, Progress, Region, Removal, Report, Shard};
 use pcg_engine::glam::DVec3;
-use pcg_engine::io::Format;
+use pcg_engine::io::{Format, Raster};
 use pcg_engine::preview::{Canvas, View};
 use pcg_engine::world::{Blueprint, Space};
 use pcg_engine::{Cancel, Engine, ErrorKind};
@@ -29,6 +29,10 @@ use crate::{files, watching};
 const INTERRUPTED: i32 = 130;
 /// A bake removes this many cells without a word, if they are no more than half of the folder's.
 const FEW_CELLS: usize = 16;
+
+const TILES: &str = "3dtiles";
+const FORMATS: [&str; 12] =
+    ["glb", TILES, "usda", "tscn", "parquet", "csv", "json", "pcg", "png", "r16", "tif", "exr"];
 
 #[derive(Args)]
 #[command(mut_arg("seed", |seed| seed.help("Replace the world's seed")))]
@@ -55,16 +59,19 @@ pub struct Bake {
     /// The folder to bring up to date. An earlier bake's cells outside the region are removed.
     #[arg(long, value_name = "DIR", required_unless_present_any = ["merge", "cook_only"])]
     out: Option<PathBuf>,
-    /// What to write for each cell.
-    #[arg(long, default_value = "glb", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(["glb", "usda", "parquet", "json", "pcg"]).try_map(|it| it.parse::<Format>()))]
-    format: Format,
+    /// What to write for each cell. 3dtiles is GLB with a tileset.json, and the last four are rasters alone.
+    #[arg(long, default_value = "glb", ignore_case = true, value_parser = PossibleValuesParser::new(FORMATS))]
+    format: String,
+    /// Write an attribute of each cell's grid as an image, in place of its mesh:
+    /// [OUTPUT.]ATTRIBUTE[.png|.r16|.tif|.exr][=MIN,MAX]. May be repeated.
+    #[arg(long = "raster", value_name = "RASTER", conflicts_with_all = ["merge", "cook_only"])]
+    rasters: Vec<Raster>,
     /// Bake only part I, counted from 0, of N.
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Join the shards' manifests in a folder, and name any missing cell.
     #[arg(long, value_name = "DIR")]
-    #[arg(conflicts_with_all = ["world", "region", "out", "format", "shard", "picture", "seed", "settings", "files", "assets", "plain_nodes"])]
+    #[arg(conflicts_with_all = ["world", "region", "out", "format", "shard", "picture", "seed", "settings", "files"], conflicts_with_all = SceneFlags::IDS)]
     merge: Option<PathBuf>,
     /// Also draw what was baked, as a PNG.
     #[arg(long, value_name = "FILE.png", value_parser = png_file)]
@@ -74,7 +81,7 @@ pub struct Bake {
     #[arg(value_parser = whole::<u32>(1..=View::MAX_SIDE.into()))]
     picture_width: u32,
     /// Cook every cell and write nothing, to check or time a region.
-    #[arg(long, conflicts_with_all = ["out", "merge", "format", "picture", "assets", "plain_nodes"])]
+    #[arg(long, conflicts_with_all = ["out", "merge", "format", "picture"], conflicts_with_all = SceneFlags::IDS)]
     cook_only: bool,
     #[command(flatten)]
     edits: GraphFlags,
@@ -97,7 +104,7 @@ impl Bake {
             return self.describe(&bake::merge_confirming(&engine, folder, consent)?, began, json);
         }
         let (world, cancel) = (self.world.as_ref().context("no world")?, cancel_on_signal()?);
-        self.scene.check_apply_to(self.format)?;
+        self.scene.check_apply_to(self.format()?)?;
         let load = || self.edits.load_world(world, &engine);
         let bake = |world: &Blueprint, began| self.bake(&engine, world, &cancel, began, json);
         if !self.watch {
@@ -110,6 +117,14 @@ impl Bake {
             load,
             bake,
         )
+    }
+
+    fn is_tileset(&self) -> bool {
+        self.format.eq_ignore_ascii_case(TILES)
+    }
+
+    fn format(&self) -> Result<Format> {
+        Ok(if self.is_tileset() { Format::Glb } else { self.format.parse()? })
     }
 
     fn describe(&self, baked: &Report, began: Instant, json: bool) -> Result<String> {
@@ -136,13 +151,16 @@ impl Bake {
         };
         let bar = progress_bar()?;
         let mut bake = bake::Bake::new(blueprint, region)
-            .format(self.format)
+            .format(self.format()?)
+            .tileset(self.is_tileset())
+            .skip_empty(self.format()? == Format::Csv)
             .exporter(self.scene.exporter(&self.edits.changes.importer(engine))?)
             .shard(self.shard.unwrap_or(Shard::WHOLE))
             .deny_warnings(self.engine.warnings.deny_warnings)
             .cancel(cancel)
             .confirm_removal(|removal| self.may_remove(removal))
             .progress(|progress| show(&bar, progress));
+        bake = self.rasters.iter().cloned().fold(bake, bake::Bake::raster);
         if let Some(part) = self.only {
             bake = bake.only(part.region);
         }

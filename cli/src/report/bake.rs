@@ -21,6 +21,7 @@ pub fn json(
 ) -> String {
     pretty(&sparse(json!({
         "manifest": baked.manifest.to_string_lossy(),
+        "root": baked.root.as_deref().map(Path::to_string_lossy),
         "picture": picture.map(Path::to_string_lossy),
         "cells": baked.cooked + baked.reused + baked.outdated,
         "cooked": baked.cooked, "reused": baked.reused, "traced": baked.traced, "outdated": baked.outdated,
@@ -46,7 +47,7 @@ pub fn text(baked: &Report, picture: Option<&Path>, elapsed: Duration) -> String
     if baked.removed > 0 {
         text += &format!("removed {} of an earlier bake\n", count(baked.removed, "file"));
     }
-    let written = [&*baked.manifest].into_iter().chain(picture);
+    let written = [&*baked.manifest].into_iter().chain(baked.root.as_deref()).chain(picture);
     text + &written.map(|file| format!("wrote {}\n", file.display())).collect::<String>()
 }
 

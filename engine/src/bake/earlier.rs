@@ -12,6 +12,7 @@ use super::manifest::{self, Found};
 use super::names::{Listing, cell_named};
 use super::record::Record;
 use super::record_file::{RecordFile, RecordWriter};
+use super::shared::Intact;
 use super::signature::Signature;
 use crate::{Error, Result};
 
@@ -24,6 +25,7 @@ pub(super) struct Earlier {
     /// What the listings say. A file is a bake's if one of these names it.
     pub records: RecordFile,
     pub gaps: Gaps,
+    pub shared: Intact,
 }
 
 impl Earlier {
@@ -72,7 +74,13 @@ impl Earlier {
             damaged.extend((!is_complete).then_some(listing));
         }
         let records = written.and_then(|()| records.finish()).map_err(|it| it.in_file(root))?;
-        Ok(Self { listings, damaged, headers, records, gaps })
+        Ok(Self { listings, damaged, headers, records, gaps, shared: Intact::default() })
+    }
+
+    /// Whether all the files that a record names are there, with their bytes.
+    pub fn is_intact(&self, root: &Path, record: &Record) -> bool {
+        record.files.iter().all(|file| file.is_intact(root))
+            && record.shared.iter().all(|file| self.shared.holds(root, file))
     }
 
     /// The header of the last bake that was finished.

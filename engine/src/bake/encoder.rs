@@ -5,12 +5,13 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, Vec3Swizzles};
 use parking_lot::Mutex;
 
-use super::names::{cell_prefix, stem};
+use super::layout::{Files, Layout};
+use super::names::cell_prefix;
 use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
 use super::warnings::{CellWarnings, Tallies};
 use crate::ceilings::deeper;
-use crate::io::{Exporter, Format, Table, duplicate_ids, tile_normals};
+use crate::io::SharedFile;
 use crate::world::{Basis, Blueprint, CellContext, CellCooker, CellMode};
 use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
 
@@ -21,6 +22,7 @@ const CELLS_TO_FILL_A_THREAD: usize = 4;
 pub(super) struct Encoded {
     pub record: Record,
     pub contents: Vec<Vec<u8>>,
+    pub shared: Vec<Arc<SharedFile>>,
 }
 
 /// Cooks cells, and whichever others they read.
@@ -33,7 +35,7 @@ pub(super) struct CellEncoder<'a> {
     cancel: &'a Cancel,
     denies_warnings: bool,
     /// What its cells are, or would be, written as.
-    export: (&'a Exporter, Format),
+    layout: &'a Layout,
     bases: Vec<Arc<Basis>>,
     cookers: Vec<OnceLock<Result<CellCooker>>>,
     warnings: CellWarnings,
@@ -47,7 +49,7 @@ impl<'a> CellEncoder<'a> {
         walk: &'a Walk,
         cancel: &'a Cancel,
         denies_warnings: bool,
-        export: (&'a Exporter, Format),
+        layout: &'a Layout,
     ) -> Self {
         let cookers = blueprint.levels().iter().map(|_| OnceLock::new()).collect();
         Self {
@@ -56,7 +58,7 @@ impl<'a> CellEncoder<'a> {
             walk,
             cancel,
             denies_warnings,
-            export,
+            layout,
             bases: (0..blueprint.levels().len())
                 .map(|it| Basis::new(blueprint, it).into())
                 .collect(),
@@ -76,9 +78,11 @@ impl<'a> CellEncoder<'a> {
         }
     }
 
-    /// Those of every cell that it has cooked, and then the edits that none of them matched.
+    /// Those of every cell that it has cooked, and then the edits and options that none of them matched.
     pub fn into_warnings(self) -> Result<Vec<Warning>> {
-        let unmatched = self.tallies.into_inner().verdicts();
+        let tallies = self.tallies.into_inner();
+        let absences = if tallies.are_whole() { self.layout.absences() } else { Vec::new() };
+        let unmatched = [tallies.verdicts(), absences].concat();
         Warning::deny(unmatched.iter().filter(|_| self.denies_warnings))?;
         Ok([self.warnings.into_vec(), unmatched].concat())
     }
@@ -89,11 +93,8 @@ impl<'a> CellEncoder<'a> {
             let sources = sources.collect::<Result<Vec<_>>>()?;
             let mut cooked = self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel)?;
             self.tallies.lock().take(visit.level, &mut cooked.warnings);
+            cooked.scene().map(drop).map_err(|error| self.blame(visit, error))?;
             cooked.warnings.extend(self.export_warnings(visit, &cooked)?);
-            if let Err(error) = cooked.scene() {
-                let level = &self.blueprint.levels()[visit.level];
-                return Err(level.blame(error.within(format_args!("cell {}", visit.coord))));
-            }
             if self.denies_warnings {
                 Warning::deny(cooked.warnings())?;
             }
@@ -105,20 +106,23 @@ impl<'a> CellEncoder<'a> {
 
     /// What its files would get wrong of a cell.
     fn export_warnings(&self, visit: &Visit, cooked: &Cooked) -> Result<Vec<Warning>> {
-        let (level, (exporter, format)) = (&self.blueprint.levels()[visit.level], self.export);
+        let level = &self.blueprint.levels()[visit.level];
         if !level.is_baked() || self.walk.wanted[visit.level].is_empty() {
             return Ok(Vec::new());
         }
-        let baked = level.to_draw(cooked);
-        let mut warnings = exporter.stale_normals(&baked, format);
-        warnings.extend(duplicate_ids(&baked));
-        if matches!(level.mode(), CellMode::Xz | CellMode::Xyz) {
-            let cell = self.cooker(visit.level)?.context(visit.coord, &[]);
-            warnings.extend(tile_normals(&baked, format, [cell.min(), cell.max()]));
-        }
+        let cell = self.cooker(visit.level)?.context(visit.coord, &[]);
+        let bounds =
+            matches!(level.mode(), CellMode::Xz | CellMode::Xyz).then(|| [cell.min(), cell.max()]);
+        let warnings = self.layout.warnings(&level.to_draw(cooked), bounds);
+        let warnings = warnings.map_err(|error| self.blame(visit, error))?;
         let place =
             |it: Warning| it.within(format_args!("cell {}", visit.coord)).in_level(level.name());
         Ok(warnings.into_iter().map(place).collect())
+    }
+
+    fn blame(&self, visit: &Visit, error: Error) -> Error {
+        self.blueprint.levels()[visit.level]
+            .blame(error.within(format_args!("cell {}", visit.coord)))
     }
 
     /// What is written of a cell.
@@ -132,35 +136,29 @@ impl<'a> CellEncoder<'a> {
 
     /// Its record has no key or footprint yet.
     pub fn encode(&self, visit: &Visit) -> Result<Encoded> {
-        let (exporter, format) = self.export;
         let (cooked, cell) =
             (&self.baked(visit)?, self.cooker(visit.level)?.context(visit.coord, &[]));
         let (level, prefix) = (cell.level(), cell_prefix(cell.level().name(), &visit.coord));
         let origin = DVec3::select(cell.min().is_finite_mask(), cell.min(), DVec3::ZERO);
-        let mut exporter = exporter.clone().origin(origin.as_vec3());
-        // A level's tables share one schema, though one of its cells starts at zero.
-        exporter.writes_doubles = level.space() == crate::world::Space::Cell;
-        let (mut files, mut contents) = (Vec::new(), Vec::new());
-        for (name, exporter) in parts(cooked, format, exporter) {
-            let mut bytes = Vec::new();
-            // A world that loads the cell needs what it hands down too.
-            let outputs = if format == Format::Pcg { self.cook(visit)? } else { cooked };
-            let written = exporter.write(outputs, format, &mut bytes);
-            written.map_err(|it| level.blame(it.within(format_args!("cell {}", visit.coord))))?;
-            files.push(Stored::of(format!("{prefix}{name}{format}"), &bytes));
-            contents.push(bytes);
-        }
+        let made = self.layout.files(level, [cooked, self.cook(visit)?], origin);
+        let Files { own, shared, drawn } = made.map_err(|error| self.blame(visit, error))?;
+        let stored = |(name, bytes, raster): (String, Vec<u8>, _)| {
+            (Stored { raster, ..Stored::of(format!("{prefix}{name}"), &bytes) }, bytes)
+        };
+        let (files, contents) = own.into_iter().map(stored).unzip();
         let record = Record {
             level: level.name().to_owned(),
             coord: visit.coord.to_vec(),
             bounds: bounds(&cell),
             content: Content::of(cooked),
+            drawn: drawn.map(|[min, max]| Span { min: min.into(), max: max.into() }),
             files,
+            shared: shared.iter().map(|file| Stored::of_shared(file)).collect(),
             key: String::new(),
             outdated: false,
             footprint: None,
         };
-        Ok(Encoded { record, contents })
+        Ok(Encoded { record, contents, shared })
     }
 
     fn cooker(&self, level: usize) -> Result<&CellCooker> {
@@ -175,24 +173,6 @@ impl<'a> CellEncoder<'a> {
         };
         self.cookers[level].get_or_init(prepare).as_ref().map_err(Error::clone)
     }
-}
-
-/// For each of a cell's files, what its name has before the extension, and what writes it.
-fn parts(cooked: &Cooked, format: Format, exporter: Exporter) -> Vec<(String, Exporter)> {
-    if !format.is_table() {
-        return vec![(String::new(), exporter)];
-    }
-    let stems: Vec<_> = cooked.outputs().map(|(name, _)| (name, stem(name))).collect();
-    let part = |table: Table| {
-        let own = stem(table.output());
-        let before = stems.iter().take_while(|(name, _)| *name != table.output());
-        let name = match before.filter(|(_, other)| *other == own).count() {
-            0 => format!("{own}.{}.", table.kind()),
-            twins => format!("{own}.{}.{}.", twins + 1, table.kind()),
-        };
-        (name, exporter.clone().table(table.name()))
-    };
-    Table::all(cooked).map(part).collect()
 }
 
 fn bounds(cell: &CellContext) -> Option<Span<Vec<f64>>> {

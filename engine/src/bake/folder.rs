@@ -75,7 +75,8 @@ impl Folder {
     pub fn reuse(&self, header: &Header, level: &str, place: Place) -> Result<bool> {
         let mut records = self.earlier.records.find(level, place)?;
         records.sort_by_key(|record| record.footprint.is_none());
-        let found = records.iter().find(|it| header.lists(it) && it.is_intact(&self.root));
+        let found =
+            records.iter().find(|it| header.lists(it) && self.earlier.is_intact(&self.root, it));
         found.map_or(Ok(false), |record| self.keep(record).map(|()| true))
     }
 
@@ -85,7 +86,7 @@ impl Folder {
     }
 
     /// Puts a cell's files in place. One that is there, but not a bake's, must have the same bytes.
-    pub fn store(&self, Encoded { record, contents }: &Encoded) -> Result<()> {
+    pub fn store(&self, Encoded { record, contents, shared }: &Encoded) -> Result<()> {
         let earlier = self.earlier.records.find(&record.level, place(&record.coord))?;
         let mut changed = Vec::new();
         for (file, bytes) in record.files.iter().zip(contents) {
@@ -105,8 +106,9 @@ impl Folder {
             changed.push((path, bytes));
         }
         self.journal.append(record)?;
-        create_folder(&self.root.join(level_folder(&record.level)))?;
+        shared.iter().try_for_each(|file| self.earlier.shared.restore(&self.root, file))?;
         for (path, bytes) in changed {
+            create_folder(&self.root.join(level_folder(&record.level)))?;
             write_whole(&path, Durability::Derived, |out| {
                 out.write_all(bytes).map_err(cannot_write)
             })?;
@@ -141,6 +143,10 @@ impl Folder {
         let done = done.finish().map_err(|error| error.in_file(&root))?;
         if shard == Shard::WHOLE {
             report.removed = prune(&root, &earlier, header, &done)?;
+            match super::root::update(&root, header, &done)? {
+                Some(Err(warning)) => report.warnings.push(warning),
+                written => report.root = written.and_then(Result::ok),
+            }
         }
         let cells = header.cells().filter_map(|(level, place)| {
             done.find(&level.name, place).map(|mut found| found.pop()).transpose()

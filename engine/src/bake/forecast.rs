@@ -10,6 +10,7 @@ use pcg_scheduler::FloatMode;
 use super::block::place;
 use super::earlier::Earlier;
 use super::header::Header;
+use super::layout::Layout;
 use super::names::{Listing, level_folder};
 use super::review::Standing;
 use super::walk::{Visit, Walk};
@@ -65,10 +66,12 @@ impl Bake<'_> {
         let (root, levels, _mode) =
             (folder.as_ref(), self.blueprint.levels(), FloatMode::standard());
         let walk = Walk::new(self.blueprint, &self.region)?;
-        let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
+        let layout = Layout::of(self)?;
+        let header = Header::new(self.blueprint, &walk.wanted, &layout)?;
         let earlier = Earlier::read(root, &std::env::temp_dir(), &self.concerns(&walk))?;
+        let (layout, header) = self.settle(engine, &walk, (layout, header), (&earlier, root))?;
         let is_updated = self.part(&walk, &header, &earlier).map_err(|it| it.in_file(root))?;
-        let (encoder, count_cell) = (self.encoder(engine, &walk), self.counter(&walk));
+        let (encoder, count_cell) = (self.encoder(engine, &walk, &layout), self.counter(&walk));
         let reviewer = self.reviewer(&encoder, &header, &earlier, root);
         let found = Mutex::new((Forecast::default(), BTreeMap::new()));
         let make = |visit: Arc<Visit>| {
@@ -103,13 +106,13 @@ impl Removal {
             return Ok(Self { cells: 0, of: header.len() });
         }
         let (mut removal, mut last, mut is_counted) = (Self::default(), None, false);
-        let extension = format!(".{}", header.format);
+        let is_wanted = |path: &str| header.formats().any(|it| path.rsplit('.').next() == Some(it));
         for record in earlier.records.all() {
             let record = record?;
             let cell = (level_folder(&record.level), place(&record.coord));
             let levels = header.levels.iter().filter(|it| level_folder(&it.name) == cell.0);
             let stays = levels.flat_map(|it| &it.blocks).any(|block| block.contains(cell.1))
-                && record.files.iter().all(|file| file.path.ends_with(&extension));
+                && record.files.iter().all(|file| is_wanted(&file.path));
             // A cell's records come together.
             if last.replace(cell.clone()) != Some(cell) {
                 (removal.of, is_counted) = (removal.of + 1, false);

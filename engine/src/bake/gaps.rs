@@ -26,7 +26,9 @@ impl Gaps {
 
     pub fn add_bake(&mut self, header: &Header) {
         for level in &header.levels {
-            level.blocks.iter().for_each(|&block| self.add(&level.name, block, &header.format));
+            for format in header.formats() {
+                level.blocks.iter().for_each(|&block| self.add(&level.name, block, format));
+            }
         }
     }
 

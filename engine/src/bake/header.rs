@@ -6,10 +6,14 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::block::{Block, Place};
+use super::layout::Layout;
 use super::names::{level_folder, stem};
+use super::options::Options;
 use super::record::Record;
+use super::root;
 use crate::ceilings::BAKED_CELLS;
-use crate::io::{Exporter, Format};
+use crate::io::Format;
+use crate::map::Site;
 use crate::world::{Blueprint, CellMode};
 use crate::{Digest, Error, Result};
 
@@ -27,6 +31,14 @@ pub(super) struct Header {
     #[serde(default, skip_serializing_if = "is_zero")]
     revision: u32,
     plain_nodes: bool,
+    #[serde(flatten)]
+    pub options: Options,
+    /// Where the world is on Earth.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub map: Option<Site>,
+    /// The name of the file that opens the whole bake.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
     /// A digest of each asset's model.
     models: BTreeMap<String, String>,
     pub levels: Vec<LevelHeader>,
@@ -38,17 +50,19 @@ pub(super) struct LevelHeader {
     pub name: String,
     cell_mode: String,
     pub cell_size: Option<f64>,
+    /// The level that it shows in more detail.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    replaces: Option<String>,
+    /// In a tileset, how far away it shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generation_radius: Option<f64>,
     key: String,
     pub blocks: Vec<Block>,
 }
 
 impl Header {
-    pub fn new(
-        blueprint: &Blueprint,
-        blocks: &[Vec<Block>],
-        format: Format,
-        exporter: &Exporter,
-    ) -> Result<Self> {
+    pub fn new(blueprint: &Blueprint, blocks: &[Vec<Block>], layout: &Layout) -> Result<Self> {
+        let Layout { format, ref exporter, has_tileset, .. } = *layout;
         let mut levels: Vec<LevelHeader> = Vec::new();
         for ((level, key), blocks) in
             blueprint.levels().iter().zip(blueprint.fingerprints()?).zip(blocks)
@@ -73,11 +87,13 @@ impl Header {
                 name: level.name().to_owned(),
                 cell_mode: format!("{:?}", level.mode()).to_lowercase(),
                 cell_size: (level.mode() != CellMode::Unbounded).then(|| level.cell_size()),
+                replaces: level.replaces().map(str::to_owned),
+                generation_radius: level.generation_radius().filter(|_| has_tileset),
                 key: key.to_string(),
                 blocks: blocks.clone(),
             });
         }
-        let models = exporter.model_digests().filter(|_| has_models(format));
+        let models = exporter.model_digests().filter(|_| exporter.writes_models(format));
         Ok(Self {
             generator: GENERATOR.to_owned(),
             format_version: FORMAT_VERSION,
@@ -85,6 +101,9 @@ impl Header {
             format: format.to_string(),
             revision: revision(format),
             plain_nodes: format == Format::Glb && exporter.plain_nodes,
+            options: Options::of(layout),
+            map: exporter.site.as_deref().cloned(),
+            root: root::name(layout).map(str::to_owned),
             models: models
                 .map(|(id, it)| Ok((id.to_owned(), it?.to_string())))
                 .collect::<Result<_>>()?,
@@ -112,12 +131,41 @@ impl Header {
         })
     }
 
+    /// The extensions of its cells' files.
+    pub fn formats(&self) -> impl Iterator<Item = &str> {
+        self.options.rasters.iter().map(|raster| &*raster.format).chain([&*self.format])
+    }
+
+    /// The baked level that shows the same things as this one, in more detail.
+    pub fn replacer(&self, level: &LevelHeader) -> Option<&LevelHeader> {
+        let later = self.levels.iter().skip_while(|it| it.name != level.name).skip(1);
+        let mut finer = later.filter(|it| !it.blocks.is_empty());
+        finer.find(|it| self.replaced(it).is_some_and(|coarse| coarse.name == level.name))
+    }
+
+    /// The reverse of that. Levels between the two that are not baked are passed over.
+    pub fn replaced(&self, level: &LevelHeader) -> Option<&LevelHeader> {
+        let mut name = level.replaces.as_ref()?;
+        for earlier in self.levels.iter().rev().skip_while(|it| it.name != level.name).skip(1) {
+            if earlier.name == *name {
+                if !earlier.blocks.is_empty() {
+                    return Some(earlier);
+                }
+                name = earlier.replaces.as_ref()?;
+            }
+        }
+        None
+    }
+
     /// Whether the other has the same cells, in the same format.
     pub fn has_cells_of(&self, other: &Self) -> bool {
-        let cells = |header: &Self| {
-            let levels = header.levels.iter().filter(|level| !level.blocks.is_empty());
-            Vec::from_iter(levels.map(|it| LevelHeader { key: String::new(), ..it.clone() }))
-        };
+        let cells =
+            |header: &Self| {
+                let levels = header.levels.iter().filter(|level| !level.blocks.is_empty());
+                Vec::from_iter(levels.map(|it| {
+                    (it.name.clone(), it.cell_mode.clone(), it.cell_size, it.blocks.clone())
+                }))
+            };
         self.format == other.format && cells(self) == cells(other)
     }
 
@@ -148,11 +196,16 @@ impl Header {
 
     /// Of the models, it covers only those that the cell uses.
     fn digest(&self, level: &str, record: &Record) -> String {
-        let Self { engine_version, format, revision, plain_nodes, models, .. } = self;
+        let Self { engine_version, format, revision, plain_nodes, options, models, .. } = self;
         let format = if *revision == 0 { format.clone() } else { format!("{format}.{revision}") };
         let models: Vec<_> = record.content.assets.keys().map(|id| models.get(id)).collect();
-        let record = record.to_json();
-        let text = format!("{engine_version} {format} {plain_nodes} {level} {models:?} {record}");
+        let (record, mut options) = (record.to_json(), options.key());
+        // A TIFF says where it is.
+        if self.formats().any(|it| it == Format::Tiff.extension()) {
+            options += &serde_json::to_string(&self.map).expect("a site has no maps");
+        }
+        let text =
+            format!("{engine_version} {format} {plain_nodes} {level} {models:?} {record}{options}");
         Digest(xxh3_128(text.as_bytes())).to_string()
     }
 }
@@ -168,16 +221,12 @@ impl LevelHeader {
     }
 }
 
-/// Whether its files hold the assets' models.
-pub(super) fn has_models(format: Format) -> bool {
-    matches!(format, Format::Glb | Format::Usda)
-}
-
 /// How often the bytes that a format has for the same outputs have changed. Raise it with any such
 /// change, so that a rerun never leaves old files among new ones.
 fn revision(format: Format) -> u32 {
     match format {
-        Format::Json | Format::Parquet | Format::Pcg => 0,
+        Format::Json | Format::Parquet | Format::Pcg | Format::Tscn => 0,
+        Format::Png | Format::R16 | Format::Tiff | Format::Exr => 0,
         Format::Glb | Format::Usda | Format::Obj | Format::Csv => 1,
     }
 }

@@ -15,10 +15,12 @@
 
 // `region` and `walk` say which cells there are, and in what order. `stages` takes them through
 // `encoder`, which cooks and encodes, to `folder`, which owns every change on disk under a `lock`.
+// The `layout` says which files a cell becomes, once its rasters' `ranges` are known; its models and
+// textures may be `shared`.
 // A `record` describes a baked cell. Records are listed in a `journal` and then in a `manifest`,
 // below its `header`, and meanwhile kept in a `record_file`. `earlier` reads the listings that are
 // there; where damage has left `gaps` in them, a bake's files are known by their `signature`.
-// A finished bake uses both to `prune`. A `review` holds a record, and the `lineage` of footprints in
+// A finished bake uses both to `prune`, and writes a `root` file. A `review` holds a record, and the `lineage` of footprints in
 // it, against the world as it is; a `forecast` says what came of that.
 mod block;
 mod disk;
@@ -29,20 +31,25 @@ mod forecast;
 mod gaps;
 mod header;
 mod journal;
+mod layout;
 mod lineage;
 mod lock;
 mod manifest;
 mod merge;
 mod names;
+mod options;
 mod part;
 mod prune;
+mod ranges;
 mod record;
 mod record_file;
 mod region;
 mod report;
 mod review;
+mod root;
 mod run;
 mod shard;
+mod shared;
 mod signature;
 mod stages;
 mod walk;

@@ -16,10 +16,11 @@ pub(super) fn cell_named(file_name: &str) -> Option<(Place, Format)> {
     let parts: Vec<_> = file_name.split('.').collect();
     let format = *Format::ALL.iter().find(|format| parts.last() == Some(&format.extension()))?;
     let coord: Vec<i64> = parts[0].split('_').map(|it| it.parse().ok()).collect::<Option<_>>()?;
+    let is_part = format.is_table() || format.is_raster();
     let fits = match parts[..] {
-        [_, _] => !format.is_table(),
-        [_, _output, _kind, _] => format.is_table(),
-        [_, _output, twin, _kind, _] => format.is_table() && twin.parse::<usize>().is_ok(),
+        [_, _] => !is_part,
+        [_, _output, _kind, _] => is_part,
+        [_, _output, twin, _kind, _] => is_part && twin.parse::<usize>().is_ok(),
         _ => false,
     };
     (fits && coord.len() <= 3 && coord_name(&coord) == parts[0]).then(|| (place(&coord), format))

@@ -9,6 +9,7 @@ use super::earlier::Earlier;
 use super::header::Header;
 use super::names::{cell_named, stored_folders};
 use super::record_file::RecordFile;
+use super::shared;
 use super::signature::Signature;
 use crate::Result;
 use crate::file::PARTIAL_PREFIX;
@@ -46,7 +47,7 @@ pub(super) fn prune(
             _ = fs::remove_dir(root.join(folder));
         }
     }
-    Ok(removed)
+    Ok(removed + shared::prune(root, earlier, done)?)
 }
 
 /// Counts and removes the files in one of a level's folders whose records are lost.

@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 use super::lineage::Lineage;
 use super::names::belongs_to_cell;
 use crate::file::open_regular;
+use crate::io::{Pixels, SharedFile};
 use crate::{Cooked, Digest, ItemKind};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,7 +23,13 @@ pub(super) struct Record {
     pub bounds: Option<Span<Vec<f64>>>,
     #[serde(flatten)]
     pub content: Content,
+    /// In a tileset, the box in the world around what it draws, its instances' models included.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn: Option<Span<[f64; 3]>>,
     pub files: Vec<Stored>,
+    /// The models and textures that it refers to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<Stored>,
     /// See [`Header::key`](super::header::Header::key).
     pub key: String,
     /// A bake of another part of the region has left it as it was.
@@ -60,16 +67,36 @@ pub(super) struct Stored {
     pub path: String,
     pub bytes: u64,
     pub xxh128: String,
+    /// The id that it is the model of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asset: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raster: Option<Measure>,
+}
+
+/// What an image shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Measure {
+    /// Its place among the header's rasters.
+    pub index: usize,
+    size: [usize; 2],
+    /// Where its first and its last pixel lie, in the bake's axes.
+    corners: [[f64; 3]; 2],
+    /// The least and the greatest.
+    pub values: [f64; 2],
+}
+
+impl Measure {
+    pub fn of(index: usize, pixels: &Pixels) -> Self {
+        Self { index, size: pixels.size(), corners: pixels.corners(), values: pixels.values }
+    }
 }
 
 impl Record {
     /// Whether it names only files that its cell could have.
     pub fn is_confined(&self) -> bool {
         self.files.iter().all(|file| belongs_to_cell(&file.path, &self.level, &self.coord))
-    }
-
-    pub fn is_intact(&self, folder: &Path) -> bool {
-        self.files.iter().all(|file| file.is_intact(folder))
+            && self.shared.iter().all(|file| SharedFile::fits(&file.path, &file.xxh128))
     }
 
     pub fn names(&self, path: &str) -> bool {
@@ -155,7 +182,13 @@ fn range(floats: &[u32]) -> Option<[f64; 2]> {
 
 impl Stored {
     pub fn of(path: String, bytes: &[u8]) -> Self {
-        Self { path, bytes: bytes.len() as u64, xxh128: Digest(xxh3_128(bytes)).to_string() }
+        let xxh128 = Digest(xxh3_128(bytes)).to_string();
+        Self { path, bytes: bytes.len() as u64, xxh128, asset: None, raster: None }
+    }
+
+    pub fn of_shared(SharedFile { path, asset, bytes, digest }: &SharedFile) -> Self {
+        let (bytes, xxh128) = (bytes.len() as u64, digest.to_string());
+        Self { path: path.clone(), bytes, xxh128, asset: asset.clone(), raster: None }
     }
 
     /// Whether the file is there, with these very bytes.

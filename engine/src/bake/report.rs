@@ -1,5 +1,6 @@
 //! How a bake is going, and how it went.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use glam::DVec3;
@@ -39,10 +40,13 @@ pub struct Report {
     pub primitives: u64,
     /// The total of instances.
     pub instances: u64,
-    /// The total size of the cells' files.
+    /// The total size of the cells' files, and of those that they share.
     pub bytes: u64,
     /// The manifest that it wrote.
     pub manifest: PathBuf,
+    /// The file that opens the whole bake, if its format has one.
+    pub root: Option<PathBuf>,
+    shared: BTreeSet<String>,
     extent: Option<Span<[f64; 3]>>,
     pub(super) warnings: Vec<Warning>,
 }
@@ -66,7 +70,8 @@ impl Report {
         self.points += record.content.points;
         self.primitives += record.content.primitives;
         self.instances += record.content.instances;
-        self.bytes += record.files.iter().map(|file| file.bytes).sum::<u64>();
+        let shared = record.shared.iter().filter(|file| self.shared.insert(file.path.clone()));
+        self.bytes += record.files.iter().chain(shared).map(|file| file.bytes).sum::<u64>();
         self.extent = Span::union(self.extent, record.content.extent);
     }
 }

@@ -21,7 +21,7 @@ pub enum Reason {
     New,
     /// One of its files is missing, or has other bytes.
     Damaged,
-    /// Its format, its models, its baked outputs or the levels that it reads have changed.
+    /// Its format or that format's options, its models, its baked outputs or the levels that it reads have changed.
     Options,
     /// Its level's graph, settings, binds or cells have changed, or a param or seed that it uses.
     Graph,
@@ -140,7 +140,7 @@ impl Reviewer<'_> {
     }
 
     fn is_intact(&self, record: &Record) -> bool {
-        record.is_intact(self.root)
+        self.earlier.is_intact(self.root, record)
     }
 }
 
@@ -177,9 +177,9 @@ impl fmt::Display for Reason {
         match self {
             Self::New => f.write_str("not baked yet"),
             Self::Damaged => f.write_str("a file is missing or damaged"),
-            Self::Options => {
-                f.write_str("the format, a model, the baked outputs or the levels read changed")
-            }
+            Self::Options => f.write_str(
+                "the format, an option, a model, the baked outputs or the levels read changed",
+            ),
             Self::Graph => f.write_str("the graph, a setting, a bind or a seed changed"),
             Self::Input(input) => write!(f, "input {input:?} changed"),
             Self::File(path) => write!(f, "file {path:?} changed"),

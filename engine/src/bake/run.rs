@@ -14,13 +14,14 @@ use super::earlier::Earlier;
 use super::encoder::{CellEncoder, Encoded};
 use super::folder::Folder;
 use super::forecast::Consent;
-use super::header::{Header, has_models};
+use super::header::Header;
+use super::layout::Layout;
 use super::names::stem;
 use super::record::Record;
 use super::review::{Reviewer, Standing};
 use super::walk::{Visit, Walk};
 use super::{Progress, Region, Removal, Report, Shard, disk, lock, stages};
-use crate::io::{Exporter, Format};
+use crate::io::{Exporter, Format, Raster};
 use crate::world::{Blueprint, Coord, Level};
 use crate::{Cancel, Cooked, Engine, Result, Warning};
 
@@ -31,6 +32,9 @@ pub struct Bake<'a> {
     pub(super) region: Region,
     pub(super) format: Format,
     pub(super) exporter: Exporter,
+    pub(super) rasters: Vec<Raster>,
+    pub(super) has_tileset: bool,
+    pub(super) skips_empty: bool,
     pub(super) shard: Shard,
     pub(super) only: Option<Region>,
     consent: Option<Box<Consent<'a>>>,
@@ -47,6 +51,9 @@ impl<'a> Bake<'a> {
             region,
             format: Format::Glb,
             exporter: Exporter::new(),
+            rasters: Vec::new(),
+            has_tileset: false,
+            skips_empty: false,
             shard: Shard::WHOLE,
             only: None,
             consent: None,
@@ -56,14 +63,36 @@ impl<'a> Bake<'a> {
         }
     }
 
-    /// Writes a file of this format for each cell, or for each table of each cell.
+    /// Writes a file of this format for each cell, or for each table of each cell. With the format of a
+    /// raster it writes only [rasters](Self::raster), or else the height of every grid.
     pub fn format(self, format: Format) -> Self {
         Self { format, ..self }
     }
 
-    /// Takes the models and options of this exporter, all but its origin and table.
+    /// Takes the models and options of this exporter, all but its origin, table and raster.
     pub fn exporter(self, exporter: Exporter) -> Self {
         Self { exporter, ..self }
+    }
+
+    /// Writes this raster of each cell too, as a PNG unless it or the bake has another such format. Its
+    /// output is then written in no other way.
+    ///
+    /// All of its 16-bit tiles have one range. To measure one that was not given, the cells that are
+    /// out of date are cooked twice; a shard refuses to.
+    pub fn raster(mut self, raster: Raster) -> Self {
+        self.rasters.push(raster);
+        self
+    }
+
+    /// Writes a `tileset.json` of 3D Tiles over the cells, which must be GLB.
+    pub fn tileset(self, has_tileset: bool) -> Self {
+        Self { has_tileset, ..self }
+    }
+
+    /// Writes no file for a cell or a table with nothing in it, unless it is native. A tileset, Godot
+    /// scenes, rasters and models that are not embedded all bring this with them.
+    pub fn skip_empty(self, skips_empty: bool) -> Self {
+        Self { skips_empty, ..self }
     }
 
     /// Bakes only this shard. [`merge`](super::merge()) finishes the folder once all are done.
@@ -107,14 +136,18 @@ impl<'a> Bake<'a> {
         let (root, _mode) = (folder.as_ref(), FloatMode::standard());
         let (walk, mut warnings) =
             (Walk::new(self.blueprint, &self.region)?, self.model_warnings()?);
-        let header = Header::new(self.blueprint, &walk.wanted, self.format, &self.exporter)?;
+        let layout = Layout::of(self)?;
+        // Whatever a header refuses is refused before the folder is made.
+        let header = Header::new(self.blueprint, &walk.wanted, &layout)?;
         let folder = self.open(root, &walk)?;
+        let (layout, header) =
+            self.settle(engine, &walk, (layout, header), (folder.earlier(), root))?;
         let is_updated =
             self.part(&walk, &header, folder.earlier()).map_err(|it| it.in_file(root))?;
         if let Some(consent) = self.consent.as_deref().filter(|_| self.shard == Shard::WHOLE) {
             Removal::ask(folder.earlier(), &header, consent).map_err(|it| it.in_file(root))?;
         }
-        let (encoder, count_cell) = (self.encoder(engine, &walk), self.counter(&walk));
+        let (encoder, count_cell) = (self.encoder(engine, &walk, &layout), self.counter(&walk));
         let reviewer = self.reviewer(&encoder, &header, folder.earlier(), root);
         let traced = AtomicUsize::new(0);
         let make = |visit: Arc<Visit>| {
@@ -128,11 +161,9 @@ impl<'a> Bake<'a> {
                     reviewer.traced(&visit, record)?
                 }
                 Standing::Due(_) => {
-                    let Encoded { record, contents } = encoder.encode(&visit)?;
-                    return Ok(Some(Encoded {
-                        record: reviewer.traced(&visit, record)?,
-                        contents,
-                    }));
+                    let encoded = encoder.encode(&visit)?;
+                    let record = reviewer.traced(&visit, encoded.record)?;
+                    return Ok(Some(Encoded { record, ..encoded }));
                 }
             };
             if !self.denies_warnings || !is_updated(&visit) {
@@ -144,6 +175,8 @@ impl<'a> Bake<'a> {
         stages::run(engine, &self.cancel, self.cells(&walk), make, write)?;
         warnings.extend(encoder.into_warnings()?);
         let mut report = folder.finish(&header)?;
+        Warning::deny(report.warnings.iter().filter(|_| self.denies_warnings))?;
+        warnings.append(&mut report.warnings);
         (report.warnings, report.traced) = (warnings, traced.into_inner());
         Ok(report)
     }
@@ -180,7 +213,8 @@ impl<'a> Bake<'a> {
     ) -> Result<Vec<Warning>> {
         let (levels, _mode) = (self.blueprint.levels(), FloatMode::standard());
         let walk = Walk::new(self.blueprint, &self.region)?;
-        let encoder = self.encoder(engine, &walk);
+        let layout = Layout::of(self)?;
+        let encoder = self.encoder(engine, &walk, &layout);
         let count_cell = self.counter(&walk);
         let make = |visit: Arc<Visit>| {
             each(&levels[visit.level], visit.coord, &encoder.baked(&visit)?)?;
@@ -191,14 +225,19 @@ impl<'a> Bake<'a> {
         encoder.into_warnings()
     }
 
-    pub(super) fn encoder<'e>(&'e self, engine: &'e Engine, walk: &'e Walk) -> CellEncoder<'e> {
+    pub(super) fn encoder<'e>(
+        &'e self,
+        engine: &'e Engine,
+        walk: &'e Walk,
+        layout: &'e Layout,
+    ) -> CellEncoder<'e> {
         let encoder = CellEncoder::new(
             engine,
             self.blueprint,
             walk,
             &self.cancel,
             self.denies_warnings,
-            (&self.exporter, self.format),
+            layout,
         );
         if self.shard != Shard::WHOLE {
             (0..self.blueprint.levels().len()).for_each(|level| encoder.skip_cell(level));
@@ -207,8 +246,7 @@ impl<'a> Bake<'a> {
     }
 
     fn model_warnings(&self) -> Result<Vec<Warning>> {
-        let mut warnings = self.exporter.cell_warnings(self.format);
-        warnings.retain(|_| has_models(self.format));
+        let warnings = self.exporter.cell_warnings(self.format);
         Warning::deny(warnings.iter().filter(|_| self.denies_warnings)).map(|()| warnings)
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use crate::cook::native;
-use crate::io::Format;
+use crate::io::{Format, tscn};
 
 /// More than any of the openings below.
 const HEAD_BYTES: u64 = 128;
@@ -14,8 +14,7 @@ const GLB_MAGIC: &[u8] = b"glTF";
 /// It follows the file's header and the chunk's.
 const GLB_JSON: &[u8] = br#"{"asset":{"version":"2.0","generator":"pcg"}"#;
 const GLB_JSON_START: usize = 20;
-const USDA: &[u8] =
-    b"#usda 1.0\n(\n    defaultPrim = \"World\"\n    metersPerUnit = 1\n    upAxis = \"Y\"\n)\n";
+const USDA: &[u8] = b"#usda 1.0\n(\n    defaultPrim = \"World\"\n    metersPerUnit = ";
 const PARQUET_MAGIC: &[u8] = b"PAR1";
 /// The name of the schema's root, which starts the footer.
 const PARQUET_SCHEMA: &[u8] = b"\x48\x03pcg";
@@ -64,7 +63,8 @@ impl Signature {
             }
             Format::Parquet => (has(0, PARQUET_MAGIC), false),
             Format::Pcg => (has(0, &native::MAGIC), native::stated_len(&head) == Some(len)),
-            Format::Csv => (false, false),
+            Format::Tscn => (has(0, tscn::SCENE_OPENING.as_bytes()), tail.ends_with(b"\n")),
+            Format::Csv | Format::Png | Format::R16 | Format::Tiff | Format::Exr => (false, false),
         };
         Ok(match (starts, ends) {
             (true, true) => Self::Whole,

@@ -34,6 +34,11 @@ impl Tallies {
         self.partial.insert(level)
     }
 
+    /// Whether no cell was left out.
+    pub fn are_whole(&self) -> bool {
+        self.partial.is_empty()
+    }
+
     pub fn verdicts(self) -> Vec<Warning> {
         let of_level = |(level, tallies): (usize, Warnings)| {
             let is_partial = self.partial.contains(&level);

@@ -25,12 +25,34 @@ pub enum Format {
     Json,
     /// The native form, which [`Cooked::from_bytes`](crate::Cooked::from_bytes) loads.
     Pcg,
+    /// A scene of Godot 4: meshes, lines, points and multimeshes.
+    Tscn,
+    /// A PNG of 16 bits: one [`Raster`](super::Raster).
+    Png,
+    /// Little-endian samples of 16 bits, with no header: one [`Raster`](super::Raster) of one channel.
+    R16,
+    /// A GeoTIFF of 32-bit floats: one [`Raster`](super::Raster).
+    Tiff,
+    /// An OpenEXR of 32-bit floats: one [`Raster`](super::Raster).
+    Exr,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] =
-        &[Self::Glb, Self::Usda, Self::Parquet, Self::Csv, Self::Obj, Self::Json, Self::Pcg];
+    pub const ALL: &[Self] = &[
+        Self::Glb,
+        Self::Usda,
+        Self::Parquet,
+        Self::Csv,
+        Self::Obj,
+        Self::Json,
+        Self::Pcg,
+        Self::Tscn,
+        Self::Png,
+        Self::R16,
+        Self::Tiff,
+        Self::Exr,
+    ];
 
     /// The format that a file's extension names, in any case.
     pub fn of_path(path: impl AsRef<Path>) -> Result<Self> {
@@ -40,12 +62,28 @@ impl Format {
 
     /// Its extension, without the dot.
     pub fn extension(self) -> &'static str {
-        ["glb", "usda", "parquet", "csv", "obj", "json", "pcg"][self as usize]
+        ["glb", "usda", "parquet", "csv", "obj", "json", "pcg", "tscn", "png", "r16", "tif", "exr"]
+            [self as usize]
     }
 
     /// Whether a file holds one table, and not all of a cook's outputs.
     pub fn is_table(self) -> bool {
         matches!(self, Self::Parquet | Self::Csv)
+    }
+
+    /// Whether a file holds one raster, and not all of a cook's outputs.
+    pub fn is_raster(self) -> bool {
+        matches!(self, Self::Png | Self::R16 | Self::Tiff | Self::Exr)
+    }
+
+    /// Whether its instances are drawn with models.
+    pub(crate) fn has_models(self) -> bool {
+        matches!(self, Self::Glb | Self::Usda | Self::Tscn)
+    }
+
+    /// Whether its samples are steps through a range.
+    pub(crate) fn has_range(self) -> bool {
+        matches!(self, Self::Png | Self::R16)
     }
 }
 
@@ -53,8 +91,13 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(extension: &str) -> Result<Self> {
+        let usual = match &*extension.to_ascii_lowercase() {
+            "tiff" => "tif",
+            "raw" => "r16",
+            _ => extension,
+        };
         let mut all = Self::ALL.iter().copied();
-        all.find(|format| format.extension().eq_ignore_ascii_case(extension)).ok_or_else(|| {
+        all.find(|format| format.extension().eq_ignore_ascii_case(usual)).ok_or_else(|| {
             Error::unknown("file extension", extension, Self::ALL.iter().map(|it| it.extension()))
         })
     }

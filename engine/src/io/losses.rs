@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 
 use super::materials::Slot;
+use super::prototype::is_tinted;
 use super::surface::Surface;
-use super::{Exporter, Format, Model, Part, usda};
+use super::{Axes, Exporter, Format, Model, Models, Part, tscn};
 use crate::{Cooked, Item, Warning};
 
 const USE_GLB: &str = "write .glb, which keeps it";
@@ -14,8 +15,7 @@ const USE_GLB: &str = "write .glb, which keeps it";
 pub(super) fn of(cooked: &Cooked, options: &Exporter, format: Format) -> Vec<Warning> {
     let items = cooked.drawn().flat_map(|(_, items)| items);
     let batches = items.filter_map(Item::as_instances).flatten();
-    let assets: BTreeSet<_> =
-        batches.map(|it| (it.asset_id(), it.channels.get("color").is_some())).collect();
+    let assets: BTreeSet<_> = batches.map(|it| (it.asset_id(), is_tinted(it))).collect();
     let mut warnings = Vec::new();
     match format {
         Format::Obj => {
@@ -24,10 +24,13 @@ pub(super) fn of(cooked: &Cooked, options: &Exporter, format: Format) -> Vec<War
                 warnings.push(lost(message, "write .usda or .glb"));
             }
         }
-        Format::Usda => {
-            for (id, is_tinted) in assets {
+        Format::Usda | Format::Tscn => {
+            for (id, is_tinted) in assets.into_iter().filter(|it| options.name_of(it.0).is_none()) {
                 let Some(model) = options.assets.get(id) else { continue };
-                let losses = model.parts().iter().flat_map(|it| lost_in_usd(model, it, is_tinted));
+                let losses = model.parts().iter().flat_map(|part| match format {
+                    Format::Usda => Vec::from_iter(lost_in_usd(model, part, is_tinted)),
+                    _ => Vec::from_iter(tscn::lost_in_godot(model, part)),
+                });
                 for loss in losses.collect::<BTreeSet<_>>() {
                     warnings.push(lost(format!("asset {id:?}: {loss}"), USE_GLB));
                 }
@@ -38,11 +41,35 @@ pub(super) fn of(cooked: &Cooked, options: &Exporter, format: Format) -> Vec<War
     warnings
 }
 
-/// For USD that is not saved as a file of its own, and so has no folder for textures.
-pub(super) fn without_textures(options: &Exporter) -> impl Iterator<Item = Warning> {
-    let textured =
-        options.assets.iter().filter(|(_, model)| !model.materials().textures.is_empty());
-    textured.map(|(id, _)| lost(format!("asset {id:?}: USD cells leave out its textures"), USE_GLB))
+/// What the cells of a bake lose, as far as the models tell.
+pub(super) fn of_cells(options: &Exporter, format: Format) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    for (id, model) in options.assets.iter().filter(|(id, _)| options.name_of(id).is_none()) {
+        let is_textured = !model.materials().textures.is_empty();
+        if format == Format::Usda && options.models == Models::Embed && is_textured {
+            let message = format!("asset {id:?}: USD cells leave out its textures");
+            warnings.push(lost(message, "bake with --models shared"));
+        }
+        let losses = model.parts().iter().flat_map(|part| tscn::lost_in_godot(model, part));
+        let losses = losses.filter(|_| format == Format::Tscn);
+        warnings.extend(losses.map(|loss| lost(format!("asset {id:?}: {loss}"), USE_GLB)));
+    }
+    warnings
+}
+
+/// For axes that a format has no way to state.
+pub(super) fn of_axes(axes: Axes, format: Format) -> Option<Warning> {
+    let message = match format {
+        Format::Glb if axes != Axes::default() => "glTF is Y up, right-handed and in metres",
+        Format::Usda if axes.mirrors() => "USD is right-handed",
+        _ => return None,
+    };
+    let message = format!("{message}, so an importer will convert this file a second time");
+    Some(Warning::new(
+        "fixed-axes",
+        message,
+        "leave the axes as they are, unless your own code reads it",
+    ))
 }
 
 fn lost(message: String, fix: &str) -> Warning {
@@ -71,7 +98,7 @@ fn lost_in_usd(model: &Model, part: &Part, is_tinted: bool) -> impl Iterator<Ite
             "USD shows the instances' colours without its own",
         ),
         (
-            material.is_some_and(|it| usda::unreadable_textures(model, it)),
+            material.is_some_and(|it| model.materials().has_uncommon_images(it)),
             "USD leaves out its textures that are not PNG or JPEG",
         ),
     ];

@@ -1,6 +1,6 @@
 //! A model's materials, kept as glTF's JSON so that every extension of theirs survives a copy.
 
-use glam::{DAffine2, DVec2, Vec2, Vec4, dvec2};
+use glam::{DAffine2, DVec2, Vec2, Vec3, Vec4, dvec2};
 use pcg_kernels::math::sin_cos;
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,6 +19,20 @@ pub(super) struct Materials {
     pub images: Vec<EmbeddedImage>,
     pub extensions_used: Vec<String>,
     pub extensions_required: Vec<String>,
+}
+
+impl Materials {
+    /// The place of a texture's image, if it is of a kind that every reader knows.
+    pub fn common_image(&self, reference: &Value) -> Option<usize> {
+        let place = self.textures.get(reference["index"].as_u64()? as usize)?["source"].as_u64()?;
+        self.images.get(place as usize)?.is_common().then_some(place as usize)
+    }
+
+    /// Whether any of a material's textures has no such image.
+    pub fn has_uncommon_images(&self, material: Material) -> bool {
+        let mut references = Slot::ALL.into_iter().filter_map(|slot| material.texture(slot));
+        references.any(|reference| self.common_image(reference).is_none())
+    }
 }
 
 #[derive(Debug)]
@@ -86,6 +100,18 @@ impl<'a> Material<'a> {
         }
     }
 
+    /// Linear RGB.
+    pub fn emission(self) -> Vec3 {
+        let strength = &self.0["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"];
+        let color = <[f32; 3]>::deserialize(&self.0["emissiveFactor"]).unwrap_or_default();
+        Vec3::from(color) * f32::deserialize(strength).unwrap_or(1.0)
+    }
+
+    /// The alpha under which a masked surface has holes.
+    pub fn cutoff(self) -> f32 {
+        f32::deserialize(&self.0["alphaCutoff"]).unwrap_or(0.5)
+    }
+
     /// Whether alpha is used at all.
     pub fn has_opacity(self) -> bool {
         matches!(self.0["alphaMode"].as_str(), Some("MASK" | "BLEND"))
@@ -115,6 +141,11 @@ impl<'a> Material<'a> {
             }
         }
         mappings
+    }
+
+    /// Whether a texture is laid on by its part's own uvs.
+    pub fn has_main_mapping(self, slot: Slot) -> bool {
+        self.texture(slot).map(Mapping::of) == self.mappings().first().copied()
     }
 
     fn specular_glossiness(self) -> Option<&'a Value> {

@@ -7,8 +7,10 @@
 //! Inside the engine, uv (0, 0) is an image's bottom left corner and colours are linear. Each reader
 //! and writer converts. `docs/files.md` says how each format is laid out.
 
+mod axes;
 mod duplicates;
 mod exporter;
+mod extent;
 mod flatten;
 mod format;
 mod glb;
@@ -25,21 +27,34 @@ mod names;
 mod normals;
 mod obj;
 mod part_arrays;
+mod pieces;
 mod placing;
 mod pose;
+mod prototype;
+mod raster;
+mod scene_group;
+mod shared_files;
 mod surface;
 mod survey_mesh;
 mod table;
 #[cfg(test)]
 mod tests;
 mod text;
-mod usda;
+pub(crate) mod tscn;
+pub(crate) mod usda;
 
+pub use axes::Axes;
 pub(crate) use duplicates::duplicate_ids;
 pub use exporter::Exporter;
+pub(crate) use exporter::has_attribute;
 pub use format::Format;
 use import::read_geometry;
 pub use importer::Importer;
 pub use model::{Mode, Model, Part};
 pub(crate) use normals::tile_normals;
+pub use prototype::Models;
+pub(crate) use raster::range_around;
+pub use raster::{Pixels, Raster};
+pub(crate) use scene_group::SceneGroup;
+pub(crate) use shared_files::{SharedFile, SharedFiles};
 pub use table::Table;

@@ -1,15 +1,18 @@
 //! Something to draw: indexed triangles, lines and points.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
+use parking_lot::Mutex;
 use pcg_kernels::Charge;
 use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashMap;
 
-use super::Importer;
 use super::materials::{Mapping, Material, Materials};
+use super::pieces::{self, Object, Piece};
 use super::surface::{Corner, Source, Surface, Vertices};
+use super::{Axes, Importer, SharedFile};
 use crate::placeholder::Placeholder;
 use crate::polygon::triangulate;
 use crate::{Geometry, Result, Warning};
@@ -47,6 +50,10 @@ pub struct Part {
     pub(super) is_double_sided: bool,
     /// Whether its segments are one polyline, in order.
     pub(super) is_strip: bool,
+    /// The level of detail or the collider that it belongs to.
+    pub(super) object: Option<Object>,
+    /// The corner of a geometry that each vertex stands for, if that was asked for.
+    pub(super) corners: Vec<Corner>,
 }
 
 impl Part {
@@ -65,6 +72,8 @@ impl Part {
             base_color: Vec4::ONE,
             is_double_sided: true,
             is_strip: false,
+            object: None,
+            corners: Vec::new(),
         }
     }
 
@@ -146,16 +155,19 @@ impl Part {
             uvs: pick(&self.uvs, &kept),
             texcoords: self.texcoords.iter().map(|set| pick(set, &kept)).collect(),
             colors: pick(&self.colors, &kept),
+            object: self.object.clone(),
+            corners: pick(&self.corners, &kept),
             ..*self
         }
     }
 
-    /// Some of a surface's primitives. Points stay shared unless an attribute tells corners apart.
-    fn of(surface: &Surface, mode: Mode, primitives: &[usize]) -> Self {
+    /// Some of a surface's primitives. Points stay shared unless an attribute tells corners apart, be it
+    /// one of `others`, for which it keeps its corners.
+    fn of(surface: &Surface, mode: Mode, primitives: &[usize], others: &[Source]) -> Self {
         let is_lit = mode != Mode::Lines;
         let (normals, uvs) = (surface.normals.filter(|_| is_lit), surface.uvs.filter(|_| is_lit));
-        let is_split =
-            [normals, uvs, surface.colors].into_iter().flatten().any(Source::splits_points);
+        let shading = [normals, uvs, surface.colors].into_iter().flatten();
+        let is_split = shading.chain(others.iter().copied()).any(Source::splits_points);
         let corners = primitives.iter().flat_map(|&primitive| surface.corners(primitive));
         let vertices = match is_split {
             true => Vertices::Split(corners.collect()),
@@ -191,11 +203,20 @@ impl Part {
             }
             None => Vec::new(),
         };
+        part.corners.extend(each().take(if others.is_empty() { 0 } else { usize::MAX }));
         part.uvs = uvs.map_or(Vec::new(), |uvs| each().map(|it| uvs.vec2(it)).collect());
         if let Some(colors) = surface.colors {
             part.colors = colors.at_each(&vertices).into_iter().map(Vec4::from_array).collect();
         }
         part
+    }
+
+    /// Its normals, or smooth ones if it has none.
+    pub(super) fn normals_or_smooth(&self) -> Cow<'_, [Vec3]> {
+        match (self.normals.len(), self.positions.len()) {
+            (0, len) => self.smooth_normals(len, &Vertices::Points(len)).into(),
+            _ => self.normals().into(),
+        }
     }
 
     /// For each vertex, the mean of the faces round its point, by area.
@@ -207,6 +228,19 @@ impl Part {
             triangle.iter().for_each(|&vertex| sums[vertices.get(vertex as usize).point] += face);
         }
         vertices.iter().map(|vertex| unit(sums[vertex.point])).collect()
+    }
+}
+
+impl Surface<'_> {
+    /// Its polygons and its polylines, or else its points. See [`Part::of`] for `others`.
+    pub(super) fn parts(&self, others: &[Source]) -> Vec<Part> {
+        let kinds = [(Mode::Triangles, &self.polygons), (Mode::Lines, &self.polylines)];
+        let present = kinds.into_iter().filter(|(_, primitives)| !primitives.is_empty());
+        let cloud = self.is_cloud().then(|| Part::of(self, Mode::Points, &[], others));
+        present
+            .map(|(mode, primitives)| Part::of(self, mode, primitives, others))
+            .chain(cloud)
+            .collect()
     }
 }
 
@@ -233,21 +267,58 @@ pub struct Model {
 
 #[derive(Debug)]
 struct Contents {
+    /// Those that are drawn come first.
     parts: Vec<Part>,
-    materials: Materials,
+    pieces: Vec<Piece>,
+    materials: Arc<Materials>,
     charge: Charge,
+    /// What every cell of a bake would otherwise make of it again.
+    files: Mutex<FxHashMap<String, Vec<Arc<SharedFile>>>>,
+    converted: Mutex<Option<(Axes, Model)>>,
 }
 
 impl Model {
     pub(super) fn new(parts: Vec<Part>, materials: Materials) -> Self {
-        let contents = Arc::new(Contents { parts, materials, charge: Charge::default() });
+        Self::sharing(parts, materials.into())
+    }
+
+    fn sharing(parts: Vec<Part>, materials: Arc<Materials>) -> Self {
+        let (parts, pieces) = pieces::sorted(parts);
+        let (charge, files, converted) = Default::default();
+        let contents = Arc::new(Contents { parts, pieces, materials, charge, files, converted });
         Self { contents, warnings: Vec::new() }
+    }
+
+    pub(super) fn in_axes(self, axes: Axes) -> Self {
+        if axes == Axes::default() {
+            return self;
+        }
+        let Contents { parts, materials, converted, .. } = &*self.contents;
+        let mut converted = converted.lock();
+        converted.take_if(|(last, _)| *last != axes);
+        let parts = || parts.iter().map(|part| axes.part(part)).collect();
+        converted
+            .get_or_insert_with(|| (axes, Self::sharing(parts(), Arc::clone(materials))))
+            .1
+            .clone()
+    }
+
+    /// The files that were made of it under this key, or else those that `make` gives.
+    pub(super) fn files(
+        &self,
+        key: &str,
+        make: impl FnOnce() -> Result<Vec<Arc<SharedFile>>>,
+    ) -> Result<Vec<Arc<SharedFile>>> {
+        // Making a model's file makes its textures', so the lock is not held meanwhile.
+        let known = self.contents.files.lock().get(key).cloned();
+        let files = known.map_or_else(make, Ok)?;
+        Ok(self.contents.files.lock().entry(key.to_owned()).or_insert(files).clone())
     }
 
     /// Counts it against the importer's memory budget for as long as it lives.
     pub(super) fn charged(self, importer: &Importer) -> Result<Self> {
         let images = self.materials().images.iter().map(|image| image.bytes.len());
-        let bytes = images.chain(self.parts().iter().map(Part::bytes)).sum();
+        let bytes = images.chain(self.contents.parts.iter().map(Part::bytes)).sum();
         self.contents.charge.set(&importer.exec(), || Ok(bytes))?;
         Ok(self)
     }
@@ -272,20 +343,28 @@ impl Model {
     /// The attributes `normal`, `uv` and `color` shade it. Triangles without normals are given some.
     pub fn from_geometry(geometry: &Geometry) -> Result<Self> {
         let _mode = FloatMode::standard();
-        let mut parts = Vec::new();
-        if let Some(surface) = Surface::of(geometry)? {
-            let kinds = [(Mode::Triangles, &surface.polygons), (Mode::Lines, &surface.polylines)];
-            let present = kinds.into_iter().filter(|(_, primitives)| !primitives.is_empty());
-            parts.extend(present.map(|(mode, primitives)| Part::of(&surface, mode, primitives)));
-            parts.extend(surface.is_cloud().then(|| Part::of(&surface, Mode::Points, &[])));
-        }
+        let parts = Surface::of(geometry)?.map_or(Vec::new(), |surface| surface.parts(&[]));
         let model = Self::new(parts, Materials::default());
         Ok(geometry.warnings().iter().cloned().fold(model, Self::with_warning))
     }
 
-    /// Its parts. None of them is empty.
+    /// The parts to draw. None of them is empty. Colliders, and every level of detail but the finest,
+    /// are left out.
     pub fn parts(&self) -> &[Part] {
-        &self.contents.parts
+        let drawn = self.contents.pieces.iter().rfind(|piece| piece.is_drawn);
+        &self.contents.parts[..drawn.map_or(0, |piece| piece.parts.end)]
+    }
+
+    /// Its body, levels of detail and colliders, each with its parts.
+    pub(super) fn pieces(&self) -> impl ExactSizeIterator<Item = (&Piece, &[Part])> {
+        let Contents { parts, pieces, .. } = &*self.contents;
+        pieces.iter().map(|piece| (piece, &parts[piece.parts.clone()]))
+    }
+
+    /// That of its finest level of detail, or else the asset's.
+    pub(super) fn name<'a>(&'a self, asset: &'a str) -> &'a str {
+        let mut drawn = self.contents.pieces.iter().filter(|piece| piece.is_drawn);
+        drawn.find(|piece| piece.object.is_some()).map_or(asset, |piece| piece.name(asset))
     }
 
     pub(super) fn material(&self, part: &Part) -> Option<Material<'_>> {

@@ -14,7 +14,7 @@ const ALIKE: f64 = 0.99985;
 
 impl Format {
     fn shades(self) -> bool {
-        matches!(self, Self::Glb | Self::Usda | Self::Obj)
+        matches!(self, Self::Glb | Self::Usda | Self::Obj | Self::Tscn)
     }
 }
 
@@ -31,9 +31,12 @@ impl Exporter {
     pub(crate) fn stale_normals(&self, cooked: &Cooked, format: Format) -> Vec<Warning> {
         let table = self.chosen_table(cooked).filter(|_| format.is_table());
         let is_written = |&(name, _): &(&str, &[Item])| match (format, table) {
+            _ if format.is_raster() => false,
             (_, Some(table)) => name == table,
             _ if cooked.drawn().any(|(drawn, _)| drawn == name) => true,
-            (Format::Glb | Format::Usda, _) => !self.assets.contains_key(name),
+            _ if format.has_models() => {
+                !self.assets.contains_key(name) && self.name_of(name).is_none()
+            }
             _ => matches!(format, Format::Json | Format::Pcg),
         };
         let warning = |(name, geometry): (&str, &Geometry)| {

@@ -60,18 +60,29 @@ impl<'a> Poses<'a> {
         self.scales.get(instance)
     }
 
-    /// Whether any scale is negative, without which no instance is mirrored.
-    pub fn may_mirror(&self) -> bool {
+    /// Whether any of so many instances is mirrored.
+    pub fn has_mirrored(&self, count: usize) -> bool {
         let signs = |words: Words| match words.dense() {
             Some(all) => all.iter().fold(0, |signs, word| signs | word),
             None => words.get(0),
         };
         self.scales.0.into_iter().any(|words| signs(words) >> 31 != 0)
+            && (0..count).any(|instance| self.is_mirrored(instance))
+    }
+
+    /// The upright instances with a sign of 1, and the mirrored ones with −1, where there are any.
+    ///
+    /// Renderers choose the front face by a node's transform and never by an instance's. So the
+    /// mirrored ones go under a node that is itself mirrored in x, and are mirrored back inside it.
+    pub fn sides(&self, count: usize) -> impl Iterator<Item = (Vec<usize>, f32)> + use<> {
+        let (mirrored, upright): (Vec<_>, Vec<_>) =
+            (0..count).partition(|&it| self.is_mirrored(it));
+        [(upright, 1.0), (mirrored, -1.0)].into_iter().filter(|(members, _)| !members.is_empty())
     }
 
     /// Whether the instance turns its triangles inside out.
     #[inline(always)]
-    pub fn is_mirrored(&self, instance: usize) -> bool {
+    fn is_mirrored(&self, instance: usize) -> bool {
         let [x, y, z] = self.scale(instance);
         (x < 0.0) ^ (y < 0.0) ^ (z < 0.0)
     }

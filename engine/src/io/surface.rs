@@ -8,7 +8,7 @@ use super::interleave::interleave;
 use crate::{Geometry, Result};
 
 /// One use of a point. A loose point is its own vertex and primitive.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Corner {
     pub point: usize,
     pub vertex: usize,
@@ -157,6 +157,21 @@ impl<'a> Surface<'a> {
     /// Whether its points are all there is to draw.
     pub fn is_cloud(&self) -> bool {
         self.polygons.is_empty() && self.polylines.is_empty()
+    }
+
+    /// The attributes besides its positions, those that shade it, and its primitives' kinds. A cloud's
+    /// ids are no part of them either.
+    pub fn others(&self) -> impl Iterator<Item = Source<'a>> {
+        let known = [Some(self.positions), self.normals, self.uvs, self.colors];
+        let (geometry, is_cloud) = (self.geometry, self.is_cloud());
+        let all = Domain::ALL.into_iter().flat_map(move |domain| {
+            geometry[domain].columns().iter().map(move |column| Source { column, domain })
+        });
+        all.filter(move |source @ Source { column, domain }| {
+            let is_kind = *domain == Domain::Primitive && column.name() == PRIMTYPE;
+            let is_known = known.iter().flatten().any(|it| std::ptr::eq(it.column, *column));
+            !(is_kind || is_known || (is_cloud && (column.is_ids() || source.splits_points())))
+        })
     }
 
     pub fn points(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<> {

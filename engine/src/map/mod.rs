@@ -12,6 +12,8 @@ mod crs;
 mod datum;
 mod description;
 mod geo_keys;
+#[cfg(feature = "io")]
+mod geo_tags;
 mod inputs;
 mod origin;
 mod placement;
@@ -24,6 +26,8 @@ mod tests;
 mod wkt;
 
 pub(crate) use crs::Crs;
+#[cfg(feature = "io")]
+pub(crate) use geo_tags::GeoTags;
 pub(crate) use inputs::MapInput;
 pub use origin::MapOrigin;
 pub(crate) use placement::Placement;

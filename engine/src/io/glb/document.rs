@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
+use glam::Vec3;
 use pcg_kernels::geometry::ids;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::meshopt::{MESHOPT, Packed, Step, Stream};
 use crate::file::cannot_write;
+use crate::io::Mode;
 use crate::{Error, ErrorKind, Result};
 
 /// The header holds a file's length in 32 bits.
@@ -78,11 +81,25 @@ impl<'a> Node<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct View {
-    buffer: u8,
+    buffer: usize,
     byte_offset: usize,
     byte_length: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extensions: Option<Value>,
+}
+
+/// What an accessor of floats holds.
+#[derive(Clone, Copy)]
+pub(super) struct Floats<'a> {
+    /// The attribute that they come from.
+    pub what: &'a str,
+    pub count: usize,
+    pub width: usize,
+    pub target: Option<Target>,
+    /// How far they may be rounded, to be compressed.
+    pub step: Option<Step>,
 }
 
 #[derive(Serialize)]
@@ -99,9 +116,9 @@ struct Accessor {
 
 /// Widened, so that a reader which parses doubles finds the very same numbers.
 #[derive(Serialize)]
-pub(super) struct Bounds {
-    pub min: [f64; 3],
-    pub max: [f64; 3],
+struct Bounds {
+    min: [f64; 3],
+    max: [f64; 3],
 }
 
 #[derive(Default)]
@@ -118,6 +135,12 @@ pub(super) struct Document {
     pub extensions_required: BTreeSet<String>,
     pub has_instancing: bool,
     binary: Vec<u32>,
+    /// If it is compressed, how many bytes its views have once they are not. They are in buffer 1.
+    unpacked: Option<usize>,
+    /// The buffers that are other files.
+    others: Vec<Value>,
+    /// While views are in one of those, which it is and where the next one starts.
+    elsewhere: Option<(usize, usize)>,
 }
 
 impl Document {
@@ -137,22 +160,47 @@ impl Document {
         Ok(self.nodes.push(node))
     }
 
-    /// An accessor of `count` tuples of floats, which `fill` writes in place. They must be finite.
+    /// Compresses the views that it is given from now on.
+    pub fn compressing(self, is_asked: bool) -> Self {
+        Self { unpacked: is_asked.then_some(0), ..self }
+    }
+
+    pub fn compresses(&self) -> bool {
+        self.unpacked.is_some() && self.elsewhere.is_none()
+    }
+
+    /// Takes the views that `add` makes to be in another file already, one after another from `start`.
+    pub fn referring<T>(
+        &mut self,
+        (path, start, len): (&str, usize, usize),
+        add: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.others.push(json!({ "uri": path, "byteLength": len }));
+        self.elsewhere = Some((usize::from(self.unpacked.is_some()) + self.others.len(), start));
+        let added = add(self);
+        self.elsewhere = None;
+        added
+    }
+
+    /// An accessor of floats, which `fill` writes in place. They must be finite.
     pub fn floats(
         &mut self,
-        what: &str,
-        (count, width): (usize, usize),
-        target: Option<Target>,
-        bounds: Option<Bounds>,
+        Floats { what, count, width, target, step }: Floats,
+        corners: Option<(Vec3, Vec3)>,
         fill: impl FnOnce(&mut [f32]),
     ) -> Result<usize> {
-        let (buffer_view, words) = self.view(count * width * 4, target)?;
-        let floats: &mut [f32] = bytemuck::cast_slice_mut(words);
-        fill(floats);
-        // No early exit, so that the loop runs on SIMD lanes.
-        if !floats.iter().fold(true, |all, float| all & float.is_finite()) {
-            return Err(not_finite(what));
-        }
+        let stream = Some(Stream::Tuples(width, step));
+        let buffer_view = self.view(count * width * 4, target, stream, |words| {
+            let floats: &mut [f32] = bytemuck::cast_slice_mut(words);
+            fill(floats);
+            // No early exit, so that the loop runs on SIMD lanes.
+            let is_finite = floats.iter().fold(true, |all, float| all & float.is_finite());
+            if is_finite { Ok(()) } else { Err(not_finite(what)) }
+        })?;
+        let step = step.filter(|_| self.compresses());
+        let stored =
+            |corner: Vec3| corner.to_array().map(|it| step.map_or(it, |by| by.rounded(it)).into());
+        let bounds = corners.map(|(min, max)| Bounds { min: stored(min), max: stored(max) });
         let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
         let accessor = Accessor { buffer_view, component_type: FLOAT, count, shape, bounds };
         Ok(self.accessors.push(&accessor))
@@ -164,15 +212,26 @@ impl Document {
         ids: impl ExactSizeIterator<Item = u64>,
         target: Option<Target>,
     ) -> Result<usize> {
-        let (component_type, count) = (UNSIGNED_SHORT, ids.len());
-        let (buffer_view, words) = self.view(count * size_of::<u64>(), target)?;
-        words.as_chunks_mut().0.iter_mut().zip(ids).for_each(|(slot, id)| *slot = ids::words(id));
+        let (component_type, count, stream) = (UNSIGNED_SHORT, ids.len(), Stream::Tuples(2, None));
+        let buffer_view = self.view(count * size_of::<u64>(), target, Some(stream), |words| {
+            words
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(ids)
+                .for_each(|(slot, id)| *slot = ids::words(id));
+            Ok(())
+        })?;
         let accessor = Accessor { buffer_view, component_type, count, shape: "VEC4", bounds: None };
         Ok(self.accessors.push(&accessor))
     }
 
-    pub fn indices(&mut self, indices: &[u32]) -> Result<usize> {
-        let buffer_view = self.bytes(bytemuck::cast_slice(indices), Some(Target::Indices))?;
+    pub fn indices(&mut self, indices: &[u32], mode: Mode) -> Result<usize> {
+        let (target, stream) = (Some(Target::Indices), Some(Stream::Indices(mode)));
+        let buffer_view = self.view(size_of_val(indices), target, stream, |words| {
+            words.copy_from_slice(indices);
+            Ok(())
+        })?;
         let (component_type, count) = (UNSIGNED_INT, indices.len());
         let accessor =
             Accessor { buffer_view, component_type, count, shape: "SCALAR", bounds: None };
@@ -180,19 +239,45 @@ impl Document {
     }
 
     /// A buffer view of these bytes.
-    pub fn bytes(&mut self, bytes: &[u8], target: Option<Target>) -> Result<usize> {
-        let (view, words) = self.view(bytes.len(), target)?;
-        bytemuck::cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
-        Ok(view)
+    pub fn bytes(&mut self, bytes: &[u8]) -> Result<usize> {
+        self.view(bytes.len(), None, None, |words| {
+            bytemuck::cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
+            Ok(())
+        })
     }
 
-    fn view(&mut self, byte_length: usize, target: Option<Target>) -> Result<(usize, &mut [u32])> {
+    fn view(
+        &mut self,
+        byte_length: usize,
+        target: Option<Target>,
+        stream: Option<Stream>,
+        fill: impl FnOnce(&mut [u32]) -> Result<()>,
+    ) -> Result<usize> {
+        let (start, target) = (self.binary.len(), target.map(|target| target as u32));
+        let mut view =
+            View { buffer: 0, byte_offset: start * 4, byte_length, target, extensions: None };
+        if let Some((buffer, next)) = &mut self.elsewhere {
+            (view.buffer, view.byte_offset) = (*buffer, *next);
+            *next += byte_length.next_multiple_of(4);
+            return Ok(self.views.push(&view));
+        }
         check_size(self.size() + byte_length)?;
-        let start = self.binary.len();
         self.binary.resize(start + byte_length.div_ceil(4), 0);
-        let target = target.map(|target| target as u32);
-        let view = View { buffer: 0, byte_offset: start * 4, byte_length, target };
-        Ok((self.views.push(&view), &mut self.binary[start..]))
+        fill(&mut self.binary[start..])?;
+        if let Some((unpacked, stream)) = self.unpacked.as_mut().zip(stream) {
+            let Packed { bytes, stride, mode, filter } = stream.pack(&mut self.binary[start..]);
+            self.binary.truncate(start);
+            self.binary.resize(start + bytes.len().div_ceil(4), 0);
+            bytemuck::cast_slice_mut(&mut self.binary[start..])[..bytes.len()]
+                .copy_from_slice(&bytes);
+            view.extensions = Some(json!({ MESHOPT: {
+                "buffer": 0, "byteOffset": start * 4, "byteLength": bytes.len(), "byteStride": stride,
+                "count": byte_length / stride, "mode": mode, "filter": filter.unwrap_or("NONE"),
+            } }));
+            (view.buffer, view.byte_offset) = (1, *unpacked);
+            *unpacked += byte_length;
+        }
+        Ok(self.views.push(&view))
     }
 
     /// Not quite all of the file's bytes so far.
@@ -200,8 +285,12 @@ impl Document {
         self.binary.len() * 4 + self.nodes.text.len()
     }
 
-    pub fn write(self, roots: &[usize], out: &mut dyn Write) -> Result<()> {
+    pub fn write(mut self, roots: &[usize], out: &mut dyn Write) -> Result<()> {
         const { assert!(cfg!(target_endian = "little"), "glTF's numbers are little-endian") };
+        // The other buffers have their numbers already, so those before them must be there.
+        if self.binary.is_empty() && !self.others.is_empty() {
+            self.binary.push(0);
+        }
         let binary: &[u8] = bytemuck::cast_slice(&self.binary);
         let [mut scenes, mut buffers, mut used, mut required] = Default::default();
         Array::push(
@@ -210,6 +299,13 @@ impl Document {
         );
         if !binary.is_empty() {
             buffers.push(&json!({ "byteLength": binary.len() }));
+            if let Some(len) = self.unpacked {
+                let fallback = json!({ MESHOPT: { "fallback": true } });
+                buffers.push(&json!({ "byteLength": len.max(1), "extensions": fallback }));
+                used.push(&MESHOPT);
+                required.push(&MESHOPT);
+            }
+            self.others.iter().for_each(|other| _ = buffers.push(other));
         }
         if self.has_instancing {
             // It is required, since a reader that passed over it would draw one instance of each batch.
@@ -276,7 +372,8 @@ mod tests {
     fn a_file_past_four_gibibytes_is_refused_before_it_is_built() {
         let error = Document::with_room(4 << 30, 0).err().unwrap();
         assert_eq!(error.kind(), ErrorKind::Limit);
-        let grown = Document::default().floats("P", (1 << 29, 3), None, None, |_| unreachable!());
+        let floats = Floats { what: "P", count: 1 << 29, width: 3, target: None, step: None };
+        let grown = Document::default().floats(floats, None, |_| unreachable!());
         assert!(grown.unwrap_err().to_string().contains("4 GiB"));
     }
 }

@@ -4,34 +4,26 @@ use glam::Vec3;
 use pcg_kernels::geometry::{Column, Type, ids};
 use serde_json::{Map, Value, json};
 
-use super::document::{Document, INSTANCING, Node, not_finite};
+use super::document::{Document, Floats, INSTANCING, Node, not_finite};
+use super::meshopt::Step;
 use crate::io::interleave::interleave;
-use crate::io::names::{Names, identifier};
+use crate::io::names::Names;
 use crate::io::pose::{Poses, unit_rotation};
 use crate::{Batch, Result};
 
 /// The least that an instance adds to a file, either way.
 pub(super) const LEAST_BYTES: usize = 10 * size_of::<f32>();
 
-/// Past this, not every integer is an f32.
-const EXACT_INTEGERS: f64 = (1 << 24) as f64;
-
 impl Document {
     /// One node, or two if only some instances are mirrored.
-    ///
-    /// Renderers choose the front face by the node's transform and never by an instance's. So the
-    /// mirrored ones go under a node that is itself mirrored in x, and are mirrored back inside it.
     pub fn instanced(&mut self, batch: &Batch, mesh: usize, origin: Vec3) -> Result<Vec<usize>> {
         self.has_instancing = true;
         let poses = Poses::new(batch, origin);
-        let all = 0..batch.len();
-        if !(poses.may_mirror() && all.clone().any(|instance| poses.is_mirrored(instance))) {
-            return Ok(vec![self.instancer(batch, mesh, origin, all, 1.0)?]);
+        if !poses.has_mirrored(batch.len()) {
+            return Ok(vec![self.instancer(batch, mesh, origin, 0..batch.len(), 1.0)?]);
         }
-        let (mirrored, upright): (Vec<_>, Vec<_>) = all.partition(|&it| poses.is_mirrored(it));
-        let sides = [(upright, 1.0), (mirrored, -1.0)].into_iter();
+        let sides = poses.sides(batch.len());
         sides
-            .filter(|(members, _)| !members.is_empty())
             .map(|(members, sign)| {
                 self.instancer(batch, mesh, origin, members.iter().copied(), sign)
             })
@@ -50,22 +42,26 @@ impl Document {
         let vector = |[x, y, z]: [f32; 3]| [x * sign, y, z];
         let quaternion = |[x, y, z, w]: [f32; 4]| [x, y * sign, z * sign, w];
         let mut attributes = Map::new();
-        let accessor = self.tuples(batch, 0, members.clone(), |it| vector(poses.relative(it)))?;
+        let [positions, rotations, scales] = [0, 1, 2].map(|it| &batch.pose.columns()[it]);
+        let step = self.compresses().then(|| scale_step(poses, members.clone()));
+        let accessor =
+            self.tuples((batch, positions), Some(Step::PLACE), members.clone(), |it| {
+                vector(poses.relative(it))
+            })?;
         attributes.insert("TRANSLATION".into(), accessor.into());
         let accessor =
-            self.tuples(batch, 1, members.clone(), |it| quaternion(unit_rotation(it)))?;
+            self.tuples((batch, rotations), Some(Step::ROTATION), members.clone(), |it| {
+                quaternion(unit_rotation(it))
+            })?;
         attributes.insert("ROTATION".into(), accessor.into());
-        let accessor = self.tuples(batch, 2, members.clone(), vector)?;
+        let accessor = self.tuples((batch, scales), step, members.clone(), vector)?;
         attributes.insert("SCALE".into(), accessor.into());
 
-        let mut names = Names::default();
-        if let Some(ids) = batch.channels.ids() {
-            let accessor = self.ids(members.clone().map(|it| ids.get(it)), None)?;
-            attributes.insert(names.unique("_ID".to_owned()), accessor.into());
-        }
+        let (mut names, channels) = (Names::default(), batch.channels.columns());
+        let ids = channels.iter().filter(|it| it.is_ids());
         // The colour is the last channel, but has the first claim on its name.
-        for channel in batch.channels.columns().iter().rev().filter(|it| !it.is_ids()) {
-            for (name, accessor) in self.channel(channel, members.clone())? {
+        for channel in ids.chain(channels.iter().rev().filter(|it| !it.is_ids())) {
+            for (name, accessor) in self.channel(channel, members.clone(), None)? {
                 attributes.insert(names.unique(name), accessor.into());
             }
         }
@@ -82,13 +78,13 @@ impl Document {
     /// An accessor of one of the pose's columns, with `finish` applied to each member's tuple.
     fn tuples<const N: usize>(
         &mut self,
-        batch: &Batch,
-        column: usize,
+        (batch, column): (&Batch, &Column),
+        step: Option<Step>,
         members: impl ExactSizeIterator<Item = usize>,
         finish: impl Fn([f32; N]) -> [f32; N],
     ) -> Result<usize> {
-        let column = &batch.pose.columns()[column];
-        self.floats(column.name(), (members.len(), N), None, None, |floats| {
+        let (what, count) = (column.name(), members.len());
+        self.floats(Floats { what, count, width: N, target: None, step }, None, |floats| {
             let slots = floats.as_chunks_mut::<N>().0;
             if slots.len() == batch.len() {
                 return interleave(column, slots, finish);
@@ -97,46 +93,6 @@ impl Document {
             interleave(column, &mut all, finish);
             slots.iter_mut().zip(members).for_each(|(slot, instance)| *slot = all[instance]);
         })
-    }
-
-    /// glTF attributes have at most four components, and no 32-bit integers. Integers that floats
-    /// would round are also given exactly, as `_HI` × 65536 + `_LO`.
-    fn channel(
-        &mut self,
-        channel: &Column,
-        members: impl ExactSizeIterator<Item = usize> + Clone,
-    ) -> Result<Vec<(String, usize)>> {
-        type View = (&'static str, fn(f64) -> f64);
-        const VIEWS: [View; 3] = [
-            ("", |whole| whole),
-            ("_HI", |whole| whole.div_euclid(65536.0)),
-            ("_LO", |whole| whole.rem_euclid(65536.0)),
-        ];
-        let components: Vec<_> = (0..channel.width()).map(|it| channel.numbers(it)).collect();
-        let is_large = |it| components.iter().any(|all| all.get(it).abs() > EXACT_INTEGERS);
-        let is_rounded = channel.ty() != Type::F32 && members.clone().any(is_large);
-        let name = identifier(channel.name()).to_ascii_uppercase();
-        let is_numbered = channel.name() == "color" || channel.width() > 4;
-
-        let mut accessors = Vec::new();
-        for (place, group) in components.chunks(4).enumerate() {
-            let number = if is_numbered { format!("_{place}") } else { String::new() };
-            for (suffix, view) in &VIEWS[..if is_rounded { 3 } else { 1 }] {
-                let fill = |floats: &mut [f32]| {
-                    for (slots, instance) in
-                        floats.chunks_exact_mut(group.len()).zip(members.clone())
-                    {
-                        for (slot, component) in slots.iter_mut().zip(group) {
-                            *slot = view(component.get(instance)) as f32;
-                        }
-                    }
-                };
-                let size = (members.len(), group.len());
-                let accessor = self.floats(channel.name(), size, None, None, fill)?;
-                accessors.push((format!("_{name}{number}{suffix}"), accessor));
-            }
-        }
-        Ok(accessors)
     }
 
     /// A node with a child for each instance. The children's `extras` hold the channels.
@@ -171,6 +127,12 @@ impl Document {
             ..Node::named(id)
         })
     }
+}
+
+/// Enough that the smallest scale keeps eight bits.
+fn scale_step(poses: Poses, members: impl Iterator<Item = usize>) -> Step {
+    let sizes = members.flat_map(|instance| poses.scale(instance)).map(f32::abs);
+    Step::for_size(sizes.filter(|&size| size > 0.0).fold(1.0, f32::min), 8)
 }
 
 fn translation(origin: Vec3) -> Option<[f32; 3]> {

@@ -1,31 +1,41 @@
 //! Binary glTF. Each output is a node, whose children are its geometries and batches.
 
+mod assets;
+mod channels;
 mod document;
 mod instances;
 mod meshes;
+mod meshopt;
 
 use std::io::Write;
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
+pub(super) use self::assets::{share, write_meshes};
 use self::document::{Document, Node};
-use super::{Exporter, Model};
-use crate::placeholder::Placeholder;
+use super::prototype::is_tinted;
+use super::{Exporter, SharedFiles};
 use crate::{Batch, Cooked, Item, ItemKind, Result};
 
 /// A position and a colour, which is what a standard point adds to a file.
 const POINT_BYTES: usize = 7 * size_of::<f32>();
 
-pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(
+    cooked: &Cooked,
+    options: &Exporter,
+    files: &mut SharedFiles,
+    out: &mut dyn Write,
+) -> Result<()> {
     let items = || cooked.drawn().flat_map(|(_, items)| items);
     let points = items().filter_map(Item::as_geometry).map(|it| it.points().len()).sum::<usize>();
     let instances = items().filter_map(Item::as_instances).flatten().map(Batch::len).sum::<usize>();
     let document = Document::with_room(
         instances.saturating_mul(instances::LEAST_BYTES),
         points.saturating_mul(POINT_BYTES),
-    )?;
-    let mut scene = Scene { document, options, assets: FxHashMap::default() };
+    )?
+    .compressing(options.meshopt);
+    let mut scene = Scene { document, options, files, assets: FxHashMap::default() };
     let outputs = cooked.drawn().map(|(name, items)| {
         scene
             .output(name, items, cooked.origin_of(name))
@@ -35,16 +45,10 @@ pub(super) fn write(cooked: &Cooked, options: &Exporter, out: &mut dyn Write) ->
     scene.document.write(&roots, out)
 }
 
-/// A file of one mesh and no nodes.
-pub(super) fn write_model(model: &Model, out: &mut dyn Write) -> Result<()> {
-    let mut document = Document::default();
-    document.model("", model)?;
-    document.write(&[], out)
-}
-
 struct Scene<'a> {
     document: Document,
     options: &'a Exporter,
+    files: &'a mut SharedFiles,
     /// The mesh of each asset that has been written, and whether it is a whitened placeholder.
     assets: FxHashMap<(&'a str, bool), Option<usize>>,
 }
@@ -55,7 +59,7 @@ impl<'a> Scene<'a> {
         for item in items {
             match item.kind() {
                 ItemKind::Geometry(geometry) => {
-                    let mesh = self.document.geometry(name, geometry)?;
+                    let mesh = self.document.geometry(name, geometry, self.options)?;
                     if mesh.is_some() {
                         children.push(self.document.node(&Node { mesh, ..Node::named(name) })?);
                     }
@@ -84,19 +88,13 @@ impl<'a> Scene<'a> {
     }
 
     fn asset(&mut self, batch: &'a Batch) -> Result<Option<usize>> {
-        let (id, model) = (batch.asset_id(), self.options.assets.get(batch.asset_id()));
-        // An instance's colour replaces a placeholder's, but a renderer multiplies the two.
-        let is_white =
-            model.is_none() && !self.options.plain_nodes && batch.channels.get("color").is_some();
+        let (id, multiplies) = (batch.asset_id(), !self.options.plain_nodes);
+        let is_white = multiplies && is_tinted(batch) && !self.options.assets.contains_key(id);
         if let Some(&mesh) = self.assets.get(&(id, is_white)) {
             return Ok(mesh);
         }
-        let model = match model {
-            Some(model) => model.clone(),
-            None if is_white => Model::of_placeholder(&Placeholder::of(id).whitened()),
-            None => Model::placeholder(id),
-        };
-        let mesh = self.document.model(id, &model)?;
+        let prototype = self.options.prototype(batch, multiplies);
+        let mesh = self.document.prototype(id, prototype, self.files)?;
         self.assets.insert((id, is_white), mesh);
         Ok(mesh)
     }

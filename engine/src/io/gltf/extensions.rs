@@ -9,6 +9,7 @@ use crate::io::materials::TEXTURE_TRANSFORM;
 use crate::{Error, Result};
 
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+pub(super) const LEVELS_OF_DETAIL: &str = "MSFT_lod";
 pub(super) const VISIBILITY: &str = "KHR_node_visibility";
 
 const APPLIED: &[&str] = &[INSTANCING, VISIBILITY, TEXTURE_TRANSFORM, "KHR_mesh_quantization"];

@@ -6,19 +6,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::deform::placed;
-use super::extensions::{INSTANCING, VISIBILITY};
+use super::extensions::{INSTANCING, LEVELS_OF_DETAIL, VISIBILITY};
 use super::{File, Wanted, index, invalid};
 use crate::Result;
 use crate::io::Part;
+use crate::io::pieces::{Object, Role};
 
 /// A node that a walk has reached.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Visit {
     node: Index<Node>,
     world: DAffine3,
     /// The same from the numbers as they are written, where `world` rounds each to f32 first.
     precise: DAffine3,
     is_visible: bool,
+    /// The level of detail or the collider that it is, or is in.
+    object: Option<Object>,
 }
 
 /// A visible node that has a mesh.
@@ -30,11 +33,12 @@ pub(super) struct Use<'a> {
     skin: Option<Index<Skin>>,
     world: DAffine3,
     precise: DAffine3,
+    object: Option<Object>,
 }
 
 impl File<'_> {
     pub(super) fn parts(&self, wanted: Wanted) -> Result<Vec<Part>> {
-        let uses = self.uses()?;
+        let uses = self.uses(wanted)?;
         self.admit(&uses)?;
         let skins = self.skins(&uses)?;
         let mut parts = Vec::new();
@@ -48,6 +52,7 @@ impl File<'_> {
                     self.skin(&mut part, primitive, &skins[&skin.value()])?;
                 }
                 self.apply_material(&mut part, primitive)?;
+                part.object.clone_from(&used.object);
                 for &(transform, tint) in &instances {
                     let mut moved = placed(&part, used.world * transform);
                     let precise = used.precise * transform;
@@ -65,14 +70,14 @@ impl File<'_> {
         }
     }
 
-    fn uses(&self) -> Result<Vec<Use<'_>>> {
+    fn uses(&self, wanted: Wanted) -> Result<Vec<Use<'_>>> {
         let scene = self.array("scenes").get(self.json["scene"].as_u64().unwrap_or(0) as usize);
         let roots = match scene {
             Some(it) => it["nodes"].as_array().into_iter().flatten().map(index).collect(),
             None => Ok(self.orphans()),
         };
         let mut uses = Vec::new();
-        for visit in self.walk(&roots?)?.into_iter().filter(|visit| visit.is_visible) {
+        for visit in self.walk(&roots?, wanted)?.into_iter().filter(|visit| visit.is_visible) {
             let node = self.get("node", visit.node)?;
             let Some(mesh) = node.mesh else { continue };
             let weights = node.weights.as_ref().or(self.get("mesh", mesh)?.weights.as_ref());
@@ -81,6 +86,7 @@ impl File<'_> {
                 morph_weights: weights.map_or(&[], Vec::as_slice),
                 instancing: &self.extension(visit.node, INSTANCING)["attributes"],
                 skin: node.skin,
+                object: visit.object,
                 // A skinned mesh is placed by its joints alone.
                 world: if node.skin.is_some() { DAffine3::IDENTITY } else { visit.world },
                 precise: if node.skin.is_some() { DAffine3::IDENTITY } else { visit.precise },
@@ -89,24 +95,55 @@ impl File<'_> {
         Ok(uses)
     }
 
-    /// These nodes and all below them, depth first.
-    fn walk(&self, roots: &[Index<Node>]) -> Result<Vec<Visit>> {
+    /// These nodes and all below them, depth first. A geometry has no use for objects, nor for the
+    /// levels of detail that stand in for a node.
+    fn walk(&self, roots: &[Index<Node>], wanted: Wanted) -> Result<Vec<Visit>> {
         let (mut seen, mut visits) = (vec![false; self.root.nodes.len()], Vec::new());
         let (world, precise) = (DAffine3::IDENTITY, DAffine3::IDENTITY);
-        let root = |&node| Visit { node, world, precise, is_visible: true };
+        let root = |&node| Visit { node, world, precise, is_visible: true, object: None };
         let mut stack: Vec<_> = roots.iter().rev().map(root).collect();
         while let Some(mut visit) = stack.pop() {
             let (index, node) = (visit.node, self.get("node", visit.node)?);
             if std::mem::replace(&mut seen[index.value()], true) {
                 return Err(invalid(format_args!("node {index} has two parents, or is its own")));
             }
+            if wanted == Wanted::Materials {
+                stack.extend(self.name_objects(&mut visit, roots)?);
+            }
             visit.world *= local(node);
             visit.precise *= precise_local(&self.json["nodes"][index.value()]);
             visit.is_visible &= self.extension(index, VISIBILITY)["visible"] != false;
-            stack.extend(node.children.iter().flatten().rev().map(|&node| Visit { node, ..visit }));
+            let children = node.children.iter().flatten().rev();
+            stack.extend(children.map(|&node| Visit { node, ..visit.clone() }));
             visits.push(visit);
         }
         Ok(visits)
+    }
+
+    /// Gives a node the object that its name or its mesh's says it is. Returns the coarser levels of
+    /// detail that `MSFT_lod` lists for it.
+    fn name_objects(&self, visit: &mut Visit, roots: &[Index<Node>]) -> Result<Vec<Visit>> {
+        let name = |array: &str, place: usize| self.json[array][place]["name"].as_str();
+        let mesh = self.get("node", visit.node)?.mesh.and_then(|it| name("meshes", it.value()));
+        let own = name("nodes", visit.node.value()).and_then(Object::named);
+        let is_settled = visit.object.as_ref().is_some_and(|it| it.role == Role::Collider);
+        if !is_settled {
+            visit.object = own.or(visit.object.take()).or_else(|| Object::named(mesh?));
+        }
+        let Some(coarser) = self.extension(visit.node, LEVELS_OF_DETAIL)["ids"].as_array() else {
+            return Ok(Vec::new());
+        };
+        let detail = |node: Index<Node>, level| {
+            let name = name("nodes", node.value()).filter(|it| Role::of(it) == Role::Detail(level));
+            let name = name.map_or(format!("node{}_LOD{level}", node.value()), str::to_owned);
+            Some(Object { name: name.into(), role: Role::Detail(level) })
+        };
+        visit.object = detail(visit.node, 0);
+        let coarser = coarser.iter().map(index).collect::<Result<Vec<Index<Node>>>>()?;
+        let outside = coarser.into_iter().zip(1..).filter(|(node, _)| !roots.contains(node));
+        Ok(outside
+            .map(|(node, level)| Visit { node, object: detail(node, level), ..*visit })
+            .collect())
     }
 
     /// Every node without a parent.
@@ -126,7 +163,11 @@ impl File<'_> {
         let (mut skins, mut worlds) = (FxHashMap::default(), FxHashMap::default());
         if uses.iter().any(|used| used.skin.is_some()) {
             // Joints need not be in the scene, nor visible.
-            worlds.extend(self.walk(&self.orphans())?.iter().map(|it| (it.node.value(), it.world)));
+            worlds.extend(
+                self.walk(&self.orphans(), Wanted::Shape)?
+                    .iter()
+                    .map(|it| (it.node.value(), it.world)),
+            );
         }
         for skin in uses.iter().filter_map(|used| used.skin) {
             if let std::collections::hash_map::Entry::Vacant(entry) = skins.entry(skin.value()) {

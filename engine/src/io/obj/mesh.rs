@@ -10,6 +10,7 @@ use crate::io::flatten::with_primitives;
 use crate::io::lines::Lines;
 use crate::io::model::unit;
 use crate::io::model_folder::ModelFolder;
+use crate::io::pieces::Object;
 use crate::polygon::triangulate;
 use crate::{Element, Error, Geometry, GeometryBuilder, Result, srgb};
 
@@ -40,6 +41,9 @@ pub(super) struct Mesh {
     pub libraries: IndexSet<String>,
     /// Each `usemtl`, and how many triangles came before it.
     pub materials: Vec<(String, usize)>,
+    /// The same for each `o`, and for each `g` that may be an object.
+    pub objects: Vec<(Option<Object>, usize)>,
+    is_in_object: bool,
 }
 
 pub(in crate::io) fn read_geometry(folder: &ModelFolder) -> Result<Geometry> {
@@ -66,7 +70,9 @@ impl Mesh {
         let corners = 3 * self.triangles.len() + self.lines.segment_count();
         let (points, others) = (self.positions.len(), self.uvs.len() + self.normals.len());
         folder.exec.admit(points.max(corners) as f64, 0, "vertices")?;
-        let held = (points + corners + self.materials.len()) * BYTES_PER_ELEMENT + others * 24;
+        let held = (points + corners + self.materials.len() + self.objects.len())
+            * BYTES_PER_ELEMENT
+            + others * 24;
         folder.admit(held as f64 + next.len() as f64 * BYTES_PER_LETTER)
     }
 
@@ -90,6 +96,14 @@ impl Mesh {
             "l" => self.lines.push(self.corners(record, 2)?.iter().map(|corner| corner.point)),
             "mtllib" => _ = self.libraries.insert(record.name().to_owned()),
             "usemtl" => self.materials.push((record.name().to_owned(), self.triangles.len())),
+            "o" => {
+                let object = Object::named(record.name());
+                self.is_in_object = object.is_some();
+                self.objects.push((object, self.triangles.len()));
+            }
+            "g" if !self.is_in_object => {
+                self.objects.push((Object::named(record.name()), self.triangles.len()));
+            }
             "curv" | "surf" => {
                 return Err(Error::invalid("cannot read free-form curves; export them as a mesh"));
             }

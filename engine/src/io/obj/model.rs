@@ -1,4 +1,4 @@
-//! An OBJ file as a model, with a part for each material.
+//! An OBJ file as a model, with a part for each material of each level of detail and collider.
 
 use indexmap::IndexMap;
 
@@ -7,6 +7,7 @@ use super::mtl::Library;
 use crate::Result;
 use crate::io::materials::{Material, flipped};
 use crate::io::model_folder::ModelFolder;
+use crate::io::pieces::Object;
 use crate::io::{Mode, Model, Part};
 
 pub(in crate::io) fn read_model(folder: &ModelFolder) -> Result<Model> {
@@ -14,14 +15,18 @@ pub(in crate::io) fn read_model(folder: &ModelFolder) -> Result<Model> {
     let plain = Model::from_geometry(&mesh.geometry()?)?;
     let faces = plain.parts().iter().find(|part| part.mode == Mode::Triangles);
     // Modellers name materials even when they are told to write no library.
-    let Some(faces) = faces.filter(|_| !mesh.materials.is_empty() && !mesh.libraries.is_empty())
-    else {
+    if mesh.libraries.is_empty() {
+        mesh.materials.clear();
+    }
+    let has_objects = mesh.objects.iter().any(|(object, _)| object.is_some());
+    let Some(faces) = faces.filter(|_| has_objects || !mesh.materials.is_empty()) else {
         return Ok(plain);
     };
     let mut library = Library::read(folder, mesh.libraries.iter())?;
     let mut parts = Vec::new();
-    for (name, runs) in runs_by_material(&mesh, &faces.indices) {
-        let mut part = faces.select(runs.into_iter().flatten().copied());
+    for ((object, name), triangles) in triangles_by_part(&mesh, &faces.indices) {
+        let mut part = faces.select(triangles.into_iter());
+        part.object = object.and_then(Object::named);
         if let Some(place) =
             name.map(|name| library.add(name, !part.uvs.is_empty())).transpose()?.flatten()
         {
@@ -34,20 +39,21 @@ pub(in crate::io) fn read_model(folder: &ModelFolder) -> Result<Model> {
     Ok(library.warnings.into_iter().fold(model, Model::with_warning))
 }
 
-/// The runs of indices that have each material, or none.
-fn runs_by_material<'a>(
+/// The indices of each object and material, or of none.
+fn triangles_by_part<'a>(
     mesh: &'a Mesh,
-    indices: &'a [u32],
-) -> IndexMap<Option<&'a str>, Vec<&'a [u32]>> {
-    let changes = mesh.materials.iter().map(|(name, before)| (Some(name.as_str()), 3 * before));
-    let ends = changes.clone().map(|(_, start)| start).chain([indices.len()]);
-    let mut runs = IndexMap::<_, Vec<_>>::new();
-    for ((name, start), end) in [(None, 0)].into_iter().chain(changes).zip(ends) {
-        if start < end {
-            runs.entry(name).or_default().push(&indices[start..end]);
-        }
+    indices: &[u32],
+) -> IndexMap<(Option<&'a str>, Option<&'a str>), Vec<u32>> {
+    fn current<T>(changes: &[(T, usize)], triangle: usize) -> Option<&T> {
+        changes[..changes.partition_point(|(_, before)| *before <= triangle)].last().map(|it| &it.0)
     }
-    runs
+    let mut parts = IndexMap::<_, Vec<_>>::new();
+    for (triangle, corners) in indices.chunks(3).enumerate() {
+        let object = current(&mesh.objects, triangle).and_then(|it| Some(&*it.as_ref()?.name));
+        let material = current(&mesh.materials, triangle).map(String::as_str);
+        parts.entry((object, material)).or_default().extend(corners);
+    }
+    parts
 }
 
 fn set_material(part: &mut Part, place: usize, material: Material) {

@@ -274,7 +274,7 @@ impl Flat {
 }
 
 /// `density`, `P_x` or `weights_5`.
-fn component_name(attribute: &str, component: usize, width: usize) -> Cow<'_, str> {
+pub(super) fn component_name(attribute: &str, component: usize, width: usize) -> Cow<'_, str> {
     match width {
         1 => attribute.into(),
         2..=4 => format!("{attribute}_{}", ['x', 'y', 'z', 'w'][component]).into(),

@@ -3,16 +3,13 @@
 use std::io;
 
 use glam::Vec3;
-use pcg_kernels::geometry::{Domain, PRIMTYPE};
+use pcg_kernels::geometry::Domain;
 
-use super::extent::Extent;
 use super::text::{Float, Layer, floats};
 use crate::io::Mode;
+use crate::io::extent::{Extent, WIDTH};
 use crate::io::names::{Names, identifier};
 use crate::io::surface::{Corner, Source, Surface};
-
-/// Points and curves have no size of their own, and USD would draw them one unit wide.
-pub(super) const WIDTH: f32 = 0.1;
 
 /// For each domain, what USD calls it on one prim, and the corners that its values are taken at.
 type Layout<'a> = [(&'static str, &'a [Corner]); 4];
@@ -126,20 +123,12 @@ impl Layer<'_> {
             }
         }
 
-        let written = [Some(surface.positions), surface.normals, surface.uvs, surface.colors];
         let mut names = primvar_names();
-        for domain in Domain::ALL {
+        for Source { column, domain } in surface.others() {
             let (interpolation, corners) = place(domain);
-            for column in surface.geometry[domain].columns() {
-                let is_this = |it: &Source| std::ptr::eq(it.column, column);
-                let is_kind = domain == Domain::Primitive && column.name() == PRIMTYPE;
-                let is_own = is_kind || (mode == Mode::Points && column.is_ids());
-                if corners.len() > 0 && !is_own && !written.iter().flatten().any(is_this) {
-                    let elements = corners.clone().map(|corner| (column, corner.element(domain)));
-                    let name = names.unique(identifier(column.name()));
-                    self.primvar(&name, column.shape(), interpolation, elements)?;
-                }
-            }
+            let elements = corners.map(|corner| (column, corner.element(domain)));
+            let name = names.unique(identifier(column.name()));
+            self.primvar(&name, column.shape(), interpolation, elements)?;
         }
         Ok(())
     }

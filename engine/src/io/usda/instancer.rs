@@ -3,23 +3,24 @@
 use std::io;
 use std::iter::repeat_n;
 
-use super::extent::Extent;
 use super::geometry::primvar_names;
+use super::prototypes::Prototype;
 use super::text::{Layer, floats};
-use super::textures::Textures;
 use crate::Batch;
+use crate::io::extent::Extent;
 use crate::io::names::{Names, identifier};
 use crate::io::pose::Poses;
-use crate::io::{Exporter, Model};
+use crate::io::{Exporter, SharedFiles};
 
 impl Layer<'_> {
     pub(super) fn instancer(
         &mut self,
-        batches: &[Batch],
+        prototypes: &[Prototype],
         options: &Exporter,
-        textures: &mut Textures,
+        files: &mut SharedFiles,
         names: &mut Names,
     ) -> io::Result<()> {
+        let batches = &Vec::from_iter(prototypes.iter().map(|it| it.batch));
         if batches.is_empty() {
             return Ok(());
         }
@@ -30,9 +31,8 @@ impl Layer<'_> {
                 .iter()
                 .flat_map(|it| repeat_n(Poses::new(it, options.origin), it.len()).zip(0..))
         };
-        let prototypes =
-            batches.iter().enumerate().flat_map(|(place, it)| repeat_n(place, it.len()));
-        self.array("int[] protoIndices", prototypes)?;
+        let places = batches.iter().enumerate().flat_map(|(place, it)| repeat_n(place, it.len()));
+        self.array("int[] protoIndices", places)?;
         self.array(
             "point3f[] positions",
             instances().map(|(all, it)| floats(all.translation(it))),
@@ -49,19 +49,16 @@ impl Layer<'_> {
         }
         self.channels(batches)?;
 
-        let model = |id| options.assets.get(id).cloned().unwrap_or_else(|| Model::placeholder(id));
-        let models: Vec<_> = batches.iter().map(|batch| model(batch.asset_id())).collect();
-        let prototypes = batches.iter().zip(&models);
-        let extents = prototypes.clone().map(|(batch, model)| {
-            Extent::of_model(model).instanced(Poses::new(batch, options.origin), batch.len())
+        let extents = prototypes.iter().map(|&Prototype { batch, extent, .. }| {
+            extent.instanced(Poses::new(batch, options.origin), batch.len())
         });
         self.extent(extents.fold(Extent::EMPTY, Extent::union))?;
-        self.prototypes(prototypes, textures)?;
+        self.prototypes(prototypes, files)?;
         self.close()
     }
 
     /// The channels that every batch has, as those of one spawner do.
-    fn channels(&mut self, batches: &[Batch]) -> io::Result<()> {
+    fn channels(&mut self, batches: &[&Batch]) -> io::Result<()> {
         let mut names = primvar_names();
         for first in batches[0].channels.columns().iter().filter(|it| !it.is_ids()) {
             let (name, shape) = (first.name(), first.shape());

@@ -8,10 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::text::{Float, Layer, floats};
-use super::textures::Textures;
-use crate::io::Model;
 use crate::io::materials::{CLAMP_TO_EDGE, MIRRORED_REPEAT, Mapping, Material, Slot};
 use crate::io::names::Names;
+use crate::io::{Model, SharedFiles};
 
 /// The primvar that holds the coordinates of one of a material's mappings.
 pub(super) fn uv_primvar(mapping: usize) -> String {
@@ -33,13 +32,13 @@ impl Layer<'_> {
         model: &Model,
         material: Material,
         varies: bool,
-        files: &mut Textures,
+        files: &mut SharedFiles,
     ) -> io::Result<String> {
         let own_name = material.0["name"].as_str().unwrap_or("material");
         self.open("Material", own_name, &mut Names::default())?;
         let texture = |slot| {
             let reference = material.texture(slot)?;
-            Some(Texture { slot, reference, file: files.path(model, reference)? })
+            Some(Texture { slot, reference, file: files.texture(model, reference)? })
         };
         let textures: Vec<_> = Slot::ALL.into_iter().filter_map(texture).collect();
         let has = |slot| textures.iter().any(|it| it.slot == slot);
@@ -62,13 +61,12 @@ impl Layer<'_> {
             self.input("float", "opacity", Float(color.w), source)?;
         }
         if material.0["alphaMode"] == "MASK" {
-            let cutoff = f32::deserialize(&material.0["alphaCutoff"]).unwrap_or(0.5);
-            self.input("float", "opacityThreshold", Float(cutoff), None)?;
+            self.input("float", "opacityThreshold", Float(material.cutoff()), None)?;
         }
         // Without their textures, these factors would make all of the surface metal, or glow.
         let is_lost = |slot| material.texture(slot).is_some() && !has(slot);
         let metallic = if is_lost(Slot::MetallicRoughness) { 0.0 } else { metallic };
-        let glow = if is_lost(Slot::Emission) { Vec3::ZERO } else { emission(material) };
+        let glow = if is_lost(Slot::Emission) { Vec3::ZERO } else { material.emission() };
         self.input("float", "metallic", Float(metallic), output(Slot::MetallicRoughness, "b"))?;
         self.input("float", "roughness", Float(roughness), output(Slot::MetallicRoughness, "g"))?;
         self.input("color3f", "emissiveColor", floats::<3>(glow), output(Slot::Emission, "rgb"))?;
@@ -105,7 +103,7 @@ impl Layer<'_> {
         let amount = |key| f32::deserialize(&reference[key]).unwrap_or(1.0);
         let (space, scale, bias) = match slot {
             Slot::BaseColor => ("sRGB", material.base_color(), Vec4::ZERO),
-            Slot::Emission => ("sRGB", emission(material).extend(1.0), Vec4::ZERO),
+            Slot::Emission => ("sRGB", material.emission().extend(1.0), Vec4::ZERO),
             Slot::Normal => {
                 let tilt = amount("scale");
                 ("raw", vec4(2.0 * tilt, 2.0 * tilt, 2.0, 1.0), vec4(-tilt, -tilt, -1.0, 0.0))
@@ -167,12 +165,6 @@ impl Layer<'_> {
 
 fn name(slot: Slot) -> &'static str {
     ["baseColor", "emission", "normal", "metallicRoughness", "occlusion"][slot as usize]
-}
-
-fn emission(Material(json): Material) -> Vec3 {
-    let strength = &json["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"];
-    let color = <[f32; 3]>::deserialize(&json["emissiveFactor"]).unwrap_or_default();
-    Vec3::from(color) * f32::deserialize(strength).unwrap_or(1.0)
 }
 
 fn sampler<'a>(model: &'a Model, reference: &Value) -> Option<&'a Value> {

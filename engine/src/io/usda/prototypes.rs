@@ -7,37 +7,109 @@ use std::iter::repeat_n;
 
 use glam::{Vec2, Vec4};
 
+use super::OPENING;
 use super::material::uv_primvar;
-use super::text::{Float, Layer, floats};
-use super::textures::Textures;
-use crate::Batch;
+use super::text::{Float, Layer, Quoted, floats};
+use crate::file::cannot_write;
+use crate::io::extent::Extent;
 use crate::io::materials::Material;
 use crate::io::names::Names;
-use crate::io::{Mode, Model, Part};
+use crate::io::pieces::Role;
+use crate::io::prototype::{self, is_tinted};
+use crate::io::{Exporter, Format, Mode, Model, Part, SharedFiles};
+use crate::{Batch, Result};
+
+/// What one batch is drawn with.
+pub(super) struct Prototype<'a> {
+    pub batch: &'a Batch,
+    pub extent: Extent,
+    /// It is to be written inside the prim.
+    model: Option<Model>,
+    metadata: String,
+}
+
+impl<'a> Prototype<'a> {
+    pub fn of(batch: &'a Batch, options: &Exporter, files: &mut SharedFiles) -> Result<Self> {
+        let (prototype, id) = (options.prototype(batch, false), batch.asset_id());
+        let (extent, is_tinted) = (Extent::of_prototype(&prototype), is_tinted(batch));
+        let reference = |path: &str| format!("prepend references = @{path}@");
+        let (model, metadata) = match prototype {
+            prototype::Prototype::Embedded(model) => (Some(model), String::new()),
+            prototype::Prototype::Shared(model) => {
+                let (path, _) =
+                    files.model((id, &model), (Format::Usda, is_tinted), |files, out| {
+                        let mut layer = Layer::new(out);
+                        let begun = layer.begin(OPENING, "Model", options.axes);
+                        let written = begun.and_then(|()| layer.model(&model, is_tinted, files));
+                        written.and_then(|()| layer.end()).map_err(cannot_write)
+                    })?;
+                (None, reference(&path))
+            }
+            prototype::Prototype::Named(name) if is_layer(name) => (None, reference(name)),
+            prototype::Prototype::Named(name) => {
+                (None, format!("assetInfo = {{string name = {}}}", Quoted(name)))
+            }
+        };
+        Ok(Self { batch, extent, model, metadata })
+    }
+}
+
+/// Whether a name is the path of a USD file, which can stand between two `@`.
+fn is_layer(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
+    extension.is_some_and(|it| ["usd", "usda", "usdc", "usdz"].contains(&&*it))
+        && !name.contains(|letter: char| letter == '@' || letter.is_control())
+}
 
 impl Layer<'_> {
-    pub(super) fn prototypes<'a>(
+    pub(super) fn prototypes(
         &mut self,
-        prototypes: impl Iterator<Item = (&'a Batch, &'a Model)>,
-        textures: &mut Textures,
+        prototypes: &[Prototype],
+        files: &mut SharedFiles,
     ) -> io::Result<()> {
         self.open("Scope", "Prototypes", &mut Names::default())?;
         let (mut ids, mut targets) = (Names::default(), Vec::new());
-        for (batch, model) in prototypes {
-            self.open("Xform", batch.asset_id(), &mut ids)?;
+        for Prototype { batch, model, metadata, .. } in prototypes {
+            self.open_with("Xform", batch.asset_id(), &mut ids, metadata)?;
             targets.push(format!("<{}>", self.path()));
-            self.parts(model, batch.channels.get("color").is_some(), textures)?;
+            model.iter().try_for_each(|model| self.model(model, is_tinted(batch), files))?;
             self.close()?;
         }
         self.close()?;
         self.array("rel prototypes", targets)
     }
 
-    /// Each material is written inside the first part that has it, so a prototype is whole by itself.
-    fn parts(&mut self, model: &Model, is_tinted: bool, textures: &mut Textures) -> io::Result<()> {
-        let (mut names, mut paths) = (Names::default(), BTreeMap::new());
-        for part in model.parts() {
-            let vertices = self.open_part(part, &mut names)?;
+    /// Each level of detail and collider is a prim of its name.
+    fn model(&mut self, model: &Model, is_tinted: bool, files: &mut SharedFiles) -> io::Result<()> {
+        let mut names = Names::default();
+        for (piece, parts) in model.pieces() {
+            let Some(object) = &piece.object else {
+                self.parts((model, parts), is_tinted, files, &mut names)?;
+                continue;
+            };
+            self.open("Xform", &object.name, &mut names)?;
+            match object.role {
+                Role::Collider => self.line(r#"uniform token purpose = "guide""#)?,
+                _ if !piece.is_drawn => self.line(r#"token visibility = "invisible""#)?,
+                _ => {}
+            }
+            self.parts((model, parts), is_tinted, files, &mut Names::default())?;
+            self.close()?;
+        }
+        Ok(())
+    }
+
+    /// Each material is written inside the first part that has it, so a piece is whole by itself.
+    fn parts(
+        &mut self,
+        (model, parts): (&Model, &[Part]),
+        is_tinted: bool,
+        files: &mut SharedFiles,
+        names: &mut Names,
+    ) -> io::Result<()> {
+        let mut paths = BTreeMap::new();
+        for part in parts {
+            let vertices = self.open_part(part, names)?;
             self.uvs(part, model.material(part), &vertices)?;
             // A prototype's own colour would hide the instances'.
             if !is_tinted {
@@ -51,7 +123,7 @@ impl Layer<'_> {
                 let path = match paths.entry((part.material, varies)) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => {
-                        entry.insert(self.material(model, material, varies, textures)?)
+                        entry.insert(self.material(model, material, varies, files)?)
                     }
                 };
                 self.line(format_args!("rel material:binding = <{path}>"))?;

@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use glam::DVec3;
 use pcg_kernels::geometry::{Column, Shape, Type};
 
+use crate::io::Axes;
 use crate::io::names::{Names, identifier};
 
 /// A file being written, and the path of the prim that is open in it.
@@ -19,13 +20,37 @@ impl<'a> Layer<'a> {
         Self { out: BufWriter::new(out), path: Vec::new() }
     }
 
+    /// Writes the layer's metadata after its first lines, and opens its one root prim.
+    pub fn begin(&mut self, opening: &str, root: &str, axes: Axes) -> io::Result<()> {
+        let (unit, up) = (axes.unit(), up_axis(axes).unwrap_or('Y'));
+        writeln!(self.out, "{opening}(\n    defaultPrim = \"{root}\"")?;
+        writeln!(self.out, "    metersPerUnit = {unit}\n    upAxis = \"{up}\"\n)\n")?;
+        self.open("Xform", root, &mut Names::default())
+    }
+
+    pub fn end(mut self) -> io::Result<()> {
+        self.close().and_then(|()| self.out.flush())
+    }
+
     /// Opens a prim. A name that USD does not allow is changed, and kept as the display name.
     pub fn open(&mut self, schema: &str, name: &str, siblings: &mut Names) -> io::Result<()> {
+        self.open_with(schema, name, siblings, "")
+    }
+
+    /// The same with metadata.
+    pub fn open_with(
+        &mut self,
+        schema: &str,
+        name: &str,
+        siblings: &mut Names,
+        metadata: &str,
+    ) -> io::Result<()> {
         let allowed = siblings.unique(identifier(name));
-        if allowed == name {
-            self.line(format_args!("def {schema} \"{allowed}\""))?;
-        } else {
-            self.line(format_args!("def {schema} \"{allowed}\" (displayName = {})", Quoted(name)))?;
+        let shown = (allowed != name).then(|| format!("displayName = {}", Quoted(name)));
+        let metadata = shown.as_deref().into_iter().chain([metadata]).filter(|it| !it.is_empty());
+        match &*Vec::from_iter(metadata).join("; ") {
+            "" => self.line(format_args!("def {schema} \"{allowed}\""))?,
+            metadata => self.line(format_args!("def {schema} \"{allowed}\" ({metadata})"))?,
         }
         self.line("{")?;
         self.path.push(allowed);
@@ -41,10 +66,7 @@ impl<'a> Layer<'a> {
     ) -> io::Result<()> {
         let name = siblings.unique(identifier(name));
         let schemas = r#"prepend apiSchemas = ["MaterialBindingAPI"]"#;
-        self.line(format_args!("def {schema} \"{name}\" ({schemas})"))?;
-        self.line("{")?;
-        self.path.push(name);
-        Ok(())
+        self.open_with(schema, &name, &mut Names::default(), schemas)
     }
 
     pub fn close(&mut self) -> io::Result<()> {
@@ -136,10 +158,12 @@ impl<'a> Layer<'a> {
         }
         writeln!(self.out, "]{metadata}")
     }
+}
 
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
-    }
+/// The axis that points up, if USD allows it to.
+pub(in crate::io) fn up_axis(axes: Axes) -> Option<char> {
+    let up = axes.direction(DVec3::Y);
+    [(DVec3::Y, 'Y'), (DVec3::Z, 'Z')].into_iter().find(|it| it.0 == up).map(|it| it.1)
 }
 
 #[derive(Clone, Copy)]
@@ -191,7 +215,7 @@ impl Display for Scalar<'_> {
     }
 }
 
-struct Quoted<'a>(&'a str);
+pub(super) struct Quoted<'a>(pub &'a str);
 
 impl Display for Quoted<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {

@@ -2,9 +2,13 @@
 
 use glam::{DMat3, DQuat, DVec3, Vec3, Vec4};
 
-use super::geometry::WIDTH;
-use crate::io::pose::Poses;
-use crate::io::{Mode, Model};
+use super::pose::Poses;
+use super::prototype::Prototype;
+use super::{Exporter, Mode, Model};
+use crate::{Cooked, ItemKind, Result};
+
+/// Points and curves have no size of their own, and USD would draw them one unit wide.
+pub(super) const WIDTH: f32 = 0.1;
 
 /// A box round whatever is finite. It is inside out if it holds nothing, as USD's own are.
 #[derive(Clone, Copy)]
@@ -23,7 +27,15 @@ impl Extent {
         points.fold(Self::EMPTY, |extent, point| extent.with_box(point.as_dvec3(), radius))
     }
 
-    pub fn of_model(model: &Model) -> Self {
+    /// A name may stand for anything, so it counts as a point.
+    pub fn of_prototype(prototype: &Prototype) -> Self {
+        match prototype {
+            Prototype::Embedded(model) | Prototype::Shared(model) => Self::of_model(model),
+            Prototype::Named(_) => Self::of(Mode::Points, [Vec3::ZERO].into_iter()),
+        }
+    }
+
+    fn of_model(model: &Model) -> Self {
         let parts = model.parts().iter();
         let extents = parts.map(|part| Self::of(part.mode, part.positions.iter().copied()));
         extents.fold(Self::EMPTY, Self::union)
@@ -60,5 +72,27 @@ impl Extent {
     fn with_box(self, middle: DVec3, half: DVec3) -> Self {
         let other = Self { min: middle - half, max: middle + half };
         if other.min.is_finite() { self.union(other) } else { self }
+    }
+}
+
+impl Exporter {
+    /// The low and high corner of the box in the world around all that a scene draws, if anything.
+    pub(crate) fn drawn_box(&self, cooked: &Cooked) -> Result<Option<[DVec3; 2]>> {
+        let (options, mut all) = (self.with_meshes(cooked)?, Extent::EMPTY);
+        for item in cooked.drawn().flat_map(|(_, items)| items) {
+            match item.kind() {
+                ItemKind::Geometry(geometry) if !geometry.points().is_empty() => {
+                    all = all.union(Extent::of(Mode::Points, geometry.points().iter("P")?));
+                }
+                ItemKind::Instances(batches) => {
+                    for batch in batches {
+                        let own = Extent::of_prototype(&options.prototype(batch, false));
+                        all = all.union(own.instanced(Poses::new(batch, Vec3::ZERO), batch.len()));
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok((all.min.x <= all.max.x).then(|| all.corners().map(|it| cooked.origin + it.as_dvec3())))
     }
 }
