@@ -1,7 +1,9 @@
 //! Baking: the folder depends on the inputs alone, and a rerun does only what is needed.
 
 mod damage;
+mod engines;
 mod handing_down;
+mod rasters;
 mod sharing;
 mod updating;
 mod warnings;

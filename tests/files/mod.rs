@@ -1,12 +1,15 @@
 //! Files in and out. `tests/readers` checks them against other people's readers and writers.
 
 mod appearance;
+mod axes;
 mod export;
 mod gltf;
 mod images;
 mod maps;
 mod meshes;
 mod model_folder;
+mod pieces;
+mod rasters;
 mod tables;
 
 use std::fs;
