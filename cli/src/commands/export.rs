@@ -77,7 +77,7 @@ impl Export {
         if !(self.outputs.is_empty() && self.subject.is_empty() && self.edits.is_empty()) {
             return Err(misuse(
                 "a .pcg file is already cooked, so --output, --node, --level, --cell, --seed, \
-                 --set and --input do not apply",
+                 --set, --input and --map-origin do not apply",
             ));
         }
         let load = || -> Result<Cooked> {
