@@ -101,6 +101,30 @@ fn somebody_elses_root_file_is_left_with_a_warning() {
     );
     site.bake("out");
     assert!(fs::read_to_string(site.path("out/world.usda")).unwrap().contains("mine"));
+
+    fs::write(site.path("out/tileset.json"), "").unwrap();
+    fs::create_dir(site.path("out/assets")).unwrap();
+    site.bake("out");
+    assert!(site.path("out/tileset.json").exists() && site.path("out/assets").exists());
+}
+
+#[test]
+fn a_part_is_updated_only_with_the_options_of_the_rest() {
+    let site = Site::new();
+    site.bake("out --format 3dtiles");
+    let (_, message) = site.run("world.json --out out --only 0,0,9,9").unwrap_err();
+    assert!(message.contains(r#"has the options {"tileset":true"#), "{message}");
+    site.run("world.json --out out --only 0,0,9,9 --format 3dtiles").unwrap();
+}
+
+#[test]
+fn renaming_a_piece_of_a_model_makes_its_cells_out_of_date() {
+    let site = Site::new();
+    for name in ["leaves", "crown"] {
+        let objects = format!("o a_LOD0\nf 1 2 3\no {name}_LOD0\nf 1 3 2\no a_LOD1\nf 1 2 3\n");
+        fs::write(site.path("pine.obj"), format!("v 0 0 0\nv 1 0 0\nv 0 3 0\n{objects}")).unwrap();
+        assert!(site.bake("out --format usda --asset pine=pine.obj") >= 16, "{name}");
+    }
 }
 
 #[test]
@@ -150,13 +174,17 @@ fn options_that_would_do_nothing_or_harm_are_refused_before_anything_is_written(
 #[test]
 fn an_attribute_or_a_raster_that_no_cell_has_is_pointed_out() {
     let (site, line) = (Site::new(), format!("world.json --region {REGION} --out out"));
-    let report =
-        site.run(&format!("{line} --attribute density --attribute wet --raster height")).unwrap();
+    let report = site
+        .run(&format!(
+            "{line} --attribute density --attribute wet --raster height --asset-name pien=a"
+        ))
+        .unwrap();
     let messages = report["warnings"].as_array().unwrap().iter().map(|it| it["cause"].clone());
     assert_eq!(
         Value::from_iter(messages),
         json!([
             "no geometry has an attribute \"wet\" to write",
+            "no instance uses asset \"pien\", which was given a name",
             "no cell has a grid for raster \"height\""
         ])
     );

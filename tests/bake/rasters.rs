@@ -98,3 +98,15 @@ fn values_outside_a_range_and_tiles_that_do_not_meet_are_pointed_out() {
     let higher = "--format r16 --only 10,10,20,20 --set land:lift.value=vec(@P.x,@P.x,@P.z)";
     assert_eq!(codes(&site, higher), json!(["raster-clipped"]));
 }
+
+#[test]
+fn a_grid_that_has_lost_points_is_never_passed_over_in_silence() {
+    let site = slope();
+    site.edit("ground.json", |graph| {
+        let hole = json!({"boundsMin": [4, -99, 4], "boundsMax": [6, 99, 6], "mode": "outside"});
+        graph["nodes"][1] = json!({"id": "lift", "type": "filterByBounds", "params": hole});
+    });
+    assert_eq!(codes(&site, "--format r16"), json!(["raster-skipped"]));
+    let named = site.run(&format!("world.json --region {REGION} --out out --raster ground.height"));
+    assert!(named.unwrap_err().1.contains("lack points"));
+}

@@ -69,3 +69,11 @@ fn a_model_of_one_level_or_of_colliders_alone_is_drawn_whole() {
         assert_eq!(model_of(nodes, json!([0, 1])).parts().len(), 2);
     }
 }
+
+#[test]
+fn a_level_that_two_nodes_list_or_that_is_in_the_scene_is_read_once() {
+    let listing = |ids| json!({"mesh": 0, "extensions": {"MSFT_lod": {"ids": ids}}});
+    let nodes =
+        json!([listing([2, 4]), listing([2, 0]), {"mesh": 0}, {"children": [4]}, {"mesh": 0}]);
+    assert_eq!(model_of(nodes, json!([0, 1, 3])).parts().len(), 3);
+}

@@ -68,10 +68,11 @@ def test_a_shared_model_finds_its_textures(tmp_path: Path) -> None:
 
 def test_a_name_refers_to_a_layer_or_is_kept_as_text(tmp_path: Path) -> None:
     oak = Usd.Stage.CreateNew(str(tmp_path / "oak.usda"))
-    oak.SetDefaultPrim(oak.DefinePrim("/oak/crown", "Cone").GetParent())
+    oak.SetDefaultPrim(oak.DefinePrim("/oak", "Cone"))
     oak.Save()
     stage = opened(tmp_path / "a", f"--asset-name=tree={tmp_path / 'oak.usda'}")
-    assert [it.GetTypeName() for it in prototype(stage).GetChildren()] == ["Cone"]
+    assert prototype(stage).GetTypeName() == "Cone"
+    assert not instancers(stage)[0].GetExtentAttr().HasAuthoredValue()
     name = '@ "Oak"\n.usda'
     stage = opened(tmp_path / "b", f"--asset-name=tree={name}")
     assert prototype(stage).GetAssetInfo()["name"] == name

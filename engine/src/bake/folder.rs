@@ -143,7 +143,7 @@ impl Folder {
         let done = done.finish().map_err(|error| error.in_file(&root))?;
         if shard == Shard::WHOLE {
             report.removed = prune(&root, &earlier, header, &done)?;
-            match super::root::update(&root, header, &done)? {
+            match super::root::update(&root, (&earlier, header), &done)? {
                 Some(Err(warning)) => report.warnings.push(warning),
                 written => report.root = written.and_then(Result::ok),
             }

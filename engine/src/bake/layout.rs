@@ -10,11 +10,11 @@ use super::names::stem;
 use super::record::Measure;
 use super::{Bake, Shard};
 use crate::io::{
-    Axes, Exporter, Format, Models, Pixels, Raster, SharedFile, SharedFiles, Table, duplicate_ids,
-    has_attribute, tile_normals,
+    Axes, Exporter, Format, Models, Pixels, Raster, SharedFile, SharedFiles, Table, batches,
+    duplicate_ids, has_attribute, tile_normals,
 };
 use crate::world::{Level, Space};
-use crate::{Cooked, Error, Item, ItemKind, Result, Warning};
+use crate::{Batch, Cooked, Error, Item, ItemKind, Result, Warning};
 
 /// How a bake writes its cells.
 pub(super) struct Layout {
@@ -24,8 +24,18 @@ pub(super) struct Layout {
     pub rasters: Vec<Raster>,
     pub has_tileset: bool,
     pub skips_empty: bool,
-    /// The attributes and rasters that were asked for, and that some cell has had.
-    found: Mutex<(BTreeSet<String>, BTreeSet<usize>)>,
+    found: Mutex<Found>,
+}
+
+/// A raster's place among the bake's, and its pixels in one output.
+type Numbered = (usize, Pixels);
+
+/// What was asked for, and that some cell has had.
+#[derive(Default)]
+struct Found {
+    attributes: BTreeSet<String>,
+    named_assets: BTreeSet<String>,
+    rasters: BTreeSet<usize>,
 }
 
 /// The files of one cell.
@@ -81,15 +91,18 @@ impl Layout {
         Ok(Self { format, exporter, rasters, has_tileset, skips_empty, found })
     }
 
-    /// Each raster of a cell, after its place among the bake's.
-    pub fn pixels(&self, cooked: &Cooked) -> Result<Vec<(usize, Pixels)>> {
-        let mut all = Vec::new();
+    /// Each raster of a cell, and warnings of those that it lacks.
+    pub fn pixels(&self, cooked: &Cooked) -> Result<(Vec<Numbered>, Vec<Warning>)> {
+        let (mut all, mut skipped) = (Vec::new(), Vec::new());
         for (place, raster) in self.rasters.iter().enumerate() {
-            all.extend(
-                raster.pixels(cooked, self.exporter.axes)?.into_iter().map(|it| (place, it)),
-            );
+            for outcome in raster.pixels(cooked, self.exporter.axes)? {
+                match outcome {
+                    Ok(pixels) => all.push((place, pixels)),
+                    Err(warning) => skipped.push(warning),
+                }
+            }
         }
-        Ok(all)
+        Ok((all, skipped))
     }
 
     fn format_of(&self, raster: usize) -> Format {
@@ -98,16 +111,19 @@ impl Layout {
 
     /// What its files would get wrong of a cell. `bounds` are the cell's, if it is a box.
     pub fn warnings(&self, cooked: &Cooked, bounds: Option<[DVec3; 2]>) -> Result<Vec<Warning>> {
-        let pixels = self.pixels(cooked)?;
+        let (pixels, mut warnings) = self.pixels(cooked)?;
         let scene = without_rasters(cooked, &pixels);
-        let mut warnings = self.exporter.stale_normals(&scene, self.format);
+        warnings.extend(self.exporter.stale_normals(&scene, self.format));
         warnings.extend(duplicate_ids(&scene));
         warnings.extend(bounds.into_iter().flat_map(|it| tile_normals(&scene, self.format, it)));
         for (raster, pixels) in &pixels {
             warnings.extend(pixels.clipping(self.format_of(*raster)));
             warnings.extend(bounds.and_then(|bounds| pixels.misfit(self.exporter.axes, bounds)));
         }
-        let (attributes, rasters) = &mut *self.found.lock();
+        let Found { attributes, named_assets, rasters } = &mut *self.found.lock();
+        let ids = batches(scene.drawn()).map(Batch::asset_id);
+        named_assets
+            .extend(ids.filter(|id| self.exporter.asset_names.contains_key(*id)).map(String::from));
         attributes.extend(
             self.exporter.attributes.iter().filter(|it| has_attribute(&scene, it)).cloned(),
         );
@@ -117,9 +133,14 @@ impl Layout {
 
     /// Once every cell has been cooked: what was asked for, and that none had.
     pub fn absences(&self) -> Vec<Warning> {
-        let (attributes, rasters) = &*self.found.lock();
+        let Found { attributes, named_assets, rasters } = &*self.found.lock();
         let mut warnings =
             self.exporter.absent_attributes(self.format, |it| attributes.contains(it));
+        let unused = self.exporter.asset_names.keys().filter(|id| !named_assets.contains(*id));
+        warnings.extend(unused.map(|id| {
+            let message = format!("no instance uses asset {id:?}, which was given a name");
+            Warning::new("nothing-to-write", message, "check its id with pcg assets").about(id)
+        }));
         let absent = self.rasters.iter().enumerate().filter(|(place, _)| !rasters.contains(place));
         warnings.extend(absent.map(|(_, raster)| {
             let (name, fix) =
@@ -141,7 +162,7 @@ impl Layout {
         // A level's tables share one schema, though one of its cells starts at zero.
         exporter.writes_doubles = level.space() == Space::Cell;
         let (mut files, mut shared, pixels) =
-            (Files::default(), self.shared_files(), self.pixels(baked)?);
+            (Files::default(), self.shared_files(), self.pixels(baked)?.0);
         let scene = without_rasters(baked, &pixels);
         for (name, exporter) in self.parts(&scene, &exporter) {
             // A world that loads the cell needs what it hands down too.
@@ -198,7 +219,7 @@ impl Layout {
 }
 
 /// An output that is written as rasters is written in no other way.
-fn without_rasters(cooked: &Cooked, pixels: &[(usize, Pixels)]) -> Cooked {
+fn without_rasters(cooked: &Cooked, pixels: &[Numbered]) -> Cooked {
     cooked.only(|name| pixels.iter().all(|(_, pixels)| pixels.output != name))
 }
 

@@ -68,11 +68,12 @@ impl Options {
         axes.with_unit(self.metres_per_unit.unwrap_or(1.0))
     }
 
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("its map has text keys")
+    }
+
     /// What they add to a cell's key. The defaults add nothing.
     pub fn key(&self) -> String {
-        match *self == Self::default() {
-            true => String::new(),
-            false => serde_json::to_string(self).expect("its map has text keys"),
-        }
+        if *self == Self::default() { String::new() } else { self.to_json() }
     }
 }

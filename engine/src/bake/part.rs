@@ -23,11 +23,17 @@ impl Bake<'_> {
             }
             Some(part) => Some(part.blocks_within(self.blueprint, &walk.wanted)?),
         };
-        if blocks.is_some() && !earlier.whole().is_some_and(|old| old.has_cells_of(header)) {
+        let is_alike = |old: &Header| old.has_cells_of(header) && old.options == header.options;
+        if blocks.is_some() && !earlier.whole().is_some_and(is_alike) {
             return Err(Error::invalid(match earlier.whole() {
                 Some(old) if old.format != header.format => format!(
                     "its bake is in {}, so a part cannot be updated in {}; give that format",
                     old.format, header.format
+                ),
+                Some(old) if old.options != header.options => format!(
+                    "its bake has the options {}, so a part cannot be updated with {}; give the same, or bake all of it",
+                    old.options.to_json(),
+                    header.options.to_json()
                 ),
                 Some(_) => "its bake has another region, or other levels or cell sizes, so a part \
                             cannot be updated; bake all of it"

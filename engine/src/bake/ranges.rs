@@ -76,7 +76,7 @@ impl Bake<'_> {
                         measures.for_each(|measure| note(measure.index, measure.values));
                     }
                     Standing::Due(_) => {
-                        let pixels = layout.pixels(&encoder.baked(&visit)?)?;
+                        let (pixels, _) = layout.pixels(&encoder.baked(&visit)?)?;
                         pixels.iter().for_each(|(raster, pixels)| note(*raster, pixels.values));
                     }
                 }

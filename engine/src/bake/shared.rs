@@ -66,8 +66,10 @@ pub(super) fn prune(root: &Path, earlier: &Earlier, done: &RecordFile) -> Result
     }
     for folder in folders {
         remove_partials(&root.join(folder))?;
-        // It fails unless the folder is empty.
-        _ = fs::remove_dir(root.join(folder));
+        if former.iter().any(|path| path.starts_with(folder)) {
+            // It fails unless the folder is empty.
+            _ = fs::remove_dir(root.join(folder));
+        }
     }
     Ok(removed)
 }

@@ -227,6 +227,9 @@ impl Exporter {
         self.assets.iter().map(|(id, model)| {
             let mut hasher = Xxh3Default::new();
             let written = glb::write_meshes(model, &mut hasher);
+            for (piece, parts) in model.pieces().filter(|_| model.pieces().len() > 1) {
+                hasher.update(format!("{:?} {}", piece.object, parts.len()).as_bytes());
+            }
             (id.as_str(), written.map(|()| Digest(hasher.digest128())))
         })
     }
@@ -305,7 +308,7 @@ impl Exporter {
     }
 }
 
-fn batches<'a>(
+pub(crate) fn batches<'a>(
     outputs: impl Iterator<Item = (&'a str, &'a [Item])>,
 ) -> impl Iterator<Item = &'a Batch> {
     outputs.flat_map(|(_, items)| items).filter_map(Item::as_instances).flatten()

@@ -7,15 +7,14 @@ use glam::Vec3;
 use super::materials::Slot;
 use super::prototype::is_tinted;
 use super::surface::Surface;
-use super::{Axes, Exporter, Format, Model, Models, Part, tscn};
+use super::{Axes, Exporter, Format, Model, Models, Part, batches, tscn};
 use crate::{Cooked, Item, Warning};
 
 const USE_GLB: &str = "write .glb, which keeps it";
 
 pub(super) fn of(cooked: &Cooked, options: &Exporter, format: Format) -> Vec<Warning> {
-    let items = cooked.drawn().flat_map(|(_, items)| items);
-    let batches = items.filter_map(Item::as_instances).flatten();
-    let assets: BTreeSet<_> = batches.map(|it| (it.asset_id(), is_tinted(it))).collect();
+    let assets: BTreeSet<_> =
+        batches(cooked.drawn()).map(|it| (it.asset_id(), is_tinted(it))).collect();
     let mut warnings = Vec::new();
     match format {
         Format::Obj => {

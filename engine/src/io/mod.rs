@@ -46,7 +46,7 @@ pub(crate) mod usda;
 pub use axes::Axes;
 pub(crate) use duplicates::duplicate_ids;
 pub use exporter::Exporter;
-pub(crate) use exporter::has_attribute;
+pub(crate) use exporter::{batches, has_attribute};
 pub use format::Format;
 use import::read_geometry;
 pub use importer::Importer;

@@ -20,7 +20,7 @@ const TEXTURES: &str = "textures";
 /// How many digits of its digest a model's name has.
 const LEAST_DIGITS: usize = 16;
 
-/// It is named by its content, so any number of exports and shards can share its folder.
+/// It is named by its content, so any number of exports, or of shards, can share its folder.
 #[derive(Debug)]
 pub(crate) struct SharedFile {
     /// In one of [`FOLDERS`](Self::FOLDERS), with `/`.

@@ -4,11 +4,13 @@
 
 mod tileset;
 
+use std::fs::Metadata;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::block::Place;
 use super::disk::remove_file;
+use super::earlier::Earlier;
 use super::header::{Header, LevelHeader};
 use super::layout::Layout;
 use super::record::Record;
@@ -52,15 +54,18 @@ pub(super) fn name(layout: &Layout) -> Option<&'static str> {
 /// the file's path, or a warning if somebody else's is there.
 pub(super) fn update(
     folder: &Path,
-    header: &Header,
+    (earlier, header): (&Earlier, &Header),
     done: &RecordFile,
 ) -> Result<Option<Result<PathBuf, Warning>>> {
     let mut outcome = None;
     for root in Root::ALL {
         let (name, opening) = root.marks();
         let path = folder.join(name);
-        let is_foreign =
-            path.symlink_metadata().is_ok_and(|it| !it.is_file() || !opens_with(&path, opening));
+        let is_listed = earlier.headers.iter().any(|(_, old)| old.root.as_deref() == Some(name));
+        let may_be_damaged = is_listed || !earlier.gaps.is_empty();
+        let is_ours =
+            |found: Metadata| found.is_file() && opens_with(&path, opening, may_be_damaged);
+        let is_foreign = path.symlink_metadata().is_ok_and(|found| !is_ours(found));
         match (header.root.as_deref() == Some(name), is_foreign) {
             (false, true) => {}
             (false, false) => remove_file(&path)?,
@@ -85,13 +90,13 @@ pub(super) fn update(
     Ok(outcome)
 }
 
-/// One that a crash has cut short or left as zeros counts too.
-fn opens_with(path: &Path, opening: &str) -> bool {
-    let mut head = Vec::new();
+/// If it `may_be_damaged`, one that a crash has cut short or left as zeros counts too.
+fn opens_with(path: &Path, opening: &str, may_be_damaged: bool) -> bool {
+    let (mut head, opening) = (Vec::new(), opening.as_bytes());
     let read =
         open_regular(path).map(|file| file.take(opening.len() as u64).read_to_end(&mut head));
-    matches!(read, Ok(Ok(_)))
-        && (opening.as_bytes().starts_with(&head) || head.iter().all(|&byte| byte == 0))
+    let is_damaged = opening.starts_with(&head) || head.iter().all(|&byte| byte == 0);
+    matches!(read, Ok(Ok(_))) && (head == opening || (may_be_damaged && is_damaged))
 }
 
 /// The cells of a level that have a file in the bake's own format, each with that file's path.

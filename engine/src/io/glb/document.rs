@@ -137,6 +137,7 @@ pub(super) struct Document {
     binary: Vec<u32>,
     /// If it is compressed, how many bytes its views have once they are not. They are in buffer 1.
     unpacked: Option<usize>,
+    pub place_step: Step,
     /// The buffers that are other files.
     others: Vec<Value>,
     /// While views are in one of those, which it is and where the next one starts.
@@ -161,8 +162,8 @@ impl Document {
     }
 
     /// Compresses the views that it is given from now on.
-    pub fn compressing(self, is_asked: bool) -> Self {
-        Self { unpacked: is_asked.then_some(0), ..self }
+    pub fn compressing(self, is_asked: bool, unit: f64) -> Self {
+        Self { unpacked: is_asked.then_some(0), place_step: Step::for_places(unit), ..self }
     }
 
     pub fn compresses(&self) -> bool {

@@ -45,7 +45,7 @@ impl Document {
         let [positions, rotations, scales] = [0, 1, 2].map(|it| &batch.pose.columns()[it]);
         let step = self.compresses().then(|| scale_step(poses, members.clone()));
         let accessor =
-            self.tuples((batch, positions), Some(Step::PLACE), members.clone(), |it| {
+            self.tuples((batch, positions), Some(self.place_step), members.clone(), |it| {
                 vector(poses.relative(it))
             })?;
         attributes.insert("TRANSLATION".into(), accessor.into());

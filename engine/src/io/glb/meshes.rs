@@ -117,7 +117,7 @@ impl Document {
 
     fn primitive(&mut self, part: &Part, material: usize) -> Result<Primitive> {
         let corners @ (min, max) = part.bounds();
-        let step = Step::for_shape((max - min).max_element());
+        let step = self.place_step.for_shape((max - min).max_element());
         let mut attributes = vec![
             ("POSITION".to_owned(), self.vertices("P", &part.positions, step, Some(corners))?),
             ("NORMAL".to_owned(), self.vertices("normal", &part.normals, Step::DIRECTION, None)?),

@@ -21,7 +21,7 @@ const VERTEX_CODEC: i32 = 0;
 const MOST_WHOLE: f64 = ((1 << 23) - 1) as f64;
 
 /// The power of two that floats are rounded to a multiple of.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Step(i32);
 
 impl Step {
@@ -29,18 +29,20 @@ impl Step {
     pub const COLOR: Self = Self(-9);
     pub const ROTATION: Self = Self(-11);
     pub const UV: Self = Self(-13);
-    /// About a millimetre.
-    pub const PLACE: Self = Self(-10);
-
     /// The step that gives so many bits to the least of some sizes.
     pub fn for_size(size: f32, bits: i32) -> Self {
         let exponent = (size.abs().to_bits() >> 23) as i32 - 127;
         Self((exponent - bits).max(-100))
     }
 
-    /// That for the positions of a shape: a small one gets a finer step.
-    pub fn for_shape(size: f32) -> Self {
-        Self(Self::for_size(size, 14).0.min(Self::PLACE.0))
+    /// About a millimetre, in a unit of so many metres.
+    pub fn for_places(unit: f64) -> Self {
+        Self::for_size(unit.recip() as f32, 10)
+    }
+
+    /// The same, or a finer one for a small shape.
+    pub fn for_shape(self, size: f32) -> Self {
+        Self(Self::for_size(size, 14).0.min(self.0))
     }
 
     /// A float as a whole number and a power of two. A great one takes a greater power.

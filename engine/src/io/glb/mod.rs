@@ -34,7 +34,7 @@ pub(super) fn write(
         instances.saturating_mul(instances::LEAST_BYTES),
         points.saturating_mul(POINT_BYTES),
     )?
-    .compressing(options.meshopt);
+    .compressing(options.meshopt, options.axes.unit());
     let mut scene = Scene { document, options, files, assets: FxHashMap::default() };
     let outputs = cooked.drawn().map(|(name, items)| {
         scene

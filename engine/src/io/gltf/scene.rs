@@ -102,13 +102,16 @@ impl File<'_> {
         let (world, precise) = (DAffine3::IDENTITY, DAffine3::IDENTITY);
         let root = |&node| Visit { node, world, precise, is_visible: true, object: None };
         let mut stack: Vec<_> = roots.iter().rev().map(root).collect();
+        // Each may stand in for one node.
+        let mut spares = FxHashSet::from_iter(self.orphans().iter().map(Index::value));
+        roots.iter().for_each(|root| _ = spares.remove(&root.value()));
         while let Some(mut visit) = stack.pop() {
             let (index, node) = (visit.node, self.get("node", visit.node)?);
             if std::mem::replace(&mut seen[index.value()], true) {
                 return Err(invalid(format_args!("node {index} has two parents, or is its own")));
             }
             if wanted == Wanted::Materials {
-                stack.extend(self.name_objects(&mut visit, roots)?);
+                stack.extend(self.name_objects(&mut visit, &mut spares)?);
             }
             visit.world *= local(node);
             visit.precise *= precise_local(&self.json["nodes"][index.value()]);
@@ -121,8 +124,8 @@ impl File<'_> {
     }
 
     /// Gives a node the object that its name or its mesh's says it is. Returns the coarser levels of
-    /// detail that `MSFT_lod` lists for it.
-    fn name_objects(&self, visit: &mut Visit, roots: &[Index<Node>]) -> Result<Vec<Visit>> {
+    /// detail that `MSFT_lod` lists for it, which it takes from the `spares`.
+    fn name_objects(&self, visit: &mut Visit, spares: &mut FxHashSet<usize>) -> Result<Vec<Visit>> {
         let name = |array: &str, place: usize| self.json[array][place]["name"].as_str();
         let mesh = self.get("node", visit.node)?.mesh.and_then(|it| name("meshes", it.value()));
         let own = name("nodes", visit.node.value()).and_then(Object::named);
@@ -140,7 +143,7 @@ impl File<'_> {
         };
         visit.object = detail(visit.node, 0);
         let coarser = coarser.iter().map(index).collect::<Result<Vec<Index<Node>>>>()?;
-        let outside = coarser.into_iter().zip(1..).filter(|(node, _)| !roots.contains(node));
+        let outside = coarser.into_iter().zip(1..).filter(|(node, _)| spares.remove(&node.value()));
         Ok(outside
             .map(|(node, level)| Visit { node, object: detail(node, level), ..*visit })
             .collect())

@@ -5,6 +5,27 @@ use rustc_hash::FxHashSet;
 
 const NO_POINT: u32 = u32::MAX;
 
+/// Fewer points than this may lie in rows and columns by chance.
+const LEAST_WITH_HOLES: usize = 9;
+
+/// Why some points are no grid.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flaw {
+    Uneven,
+    Stacked,
+    Holes,
+}
+
+impl Flaw {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Uneven => "its points are not in evenly spaced rows and columns along X and Z",
+            Self::Stacked => "it has several points over one place",
+            Self::Holes => "some of its rows and columns lack points",
+        }
+    }
+}
+
 /// The lines of a lattice along one axis.
 #[derive(Clone, Copy)]
 struct Lines {
@@ -53,13 +74,11 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// It fails with the reason why the places are no grid.
-    ///
     /// A terrain tile whose borders are cut finely has other points besides, which are passed over.
-    pub fn of(places: &[DVec2]) -> Result<Self, &'static str> {
+    pub fn of(places: &[DVec2]) -> Result<Self, Flaw> {
         let lines = |axis| Lines::through(places.iter().map(|it| it[axis]), 2 * places.len());
         let (Some(across), Some(down)) = (lines(0), lines(1)) else {
-            return Err("its points are not in evenly spaced rows and columns along X and Z");
+            return Err(Flaw::Uneven);
         };
         let nodes =
             Vec::from_iter(places.iter().map(|it| [across.nearest(it.x), down.nearest(it.y)]));
@@ -76,7 +95,7 @@ impl Grid {
                 match [column, row].map(|line| line % stride == 0) {
                     [true, true] => match &mut points[row / stride * columns + column / stride] {
                         slot @ &mut NO_POINT => *slot = point,
-                        _ => return Err("it has several points over one place"),
+                        _ => return Err(Flaw::Stacked),
                     },
                     [true, false] => is_cut[0][column / stride] = true,
                     [false, true] => is_cut[1][row / stride] = true,
@@ -88,6 +107,6 @@ impl Grid {
                 return Ok(Self { size, corners, points });
             }
         }
-        Err("some of its rows and columns lack points")
+        Err(if places.len() < LEAST_WITH_HOLES { Flaw::Uneven } else { Flaw::Holes })
     }
 }

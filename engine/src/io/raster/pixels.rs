@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use pcg_kernels::geometry::{Column, Type};
 
-use super::grid::Grid;
+use super::grid::{Flaw, Grid};
 use super::{HEIGHT, Raster};
 use crate::io::table::component_name;
 use crate::io::{Axes, Format};
@@ -40,16 +40,42 @@ impl Plan {
     }
 }
 
+/// Why an output gives no pixels.
+enum Miss {
+    /// It is not what the raster is for.
+    Other(Error),
+    /// It would be, but has lost points.
+    Holes(Error),
+    Refused(Error),
+}
+
+impl Miss {
+    fn in_output(self, name: &str) -> Error {
+        let (Self::Other(error) | Self::Holes(error) | Self::Refused(error)) = self;
+        error.within(format_args!("output {name:?}"))
+    }
+}
+
 impl Raster {
-    /// Its pixels in each output that has them. An output that it names must, unless it is empty.
-    pub(crate) fn pixels(&self, cooked: &Cooked, axes: Axes) -> Result<Vec<Pixels>> {
+    /// Its pixels in each output that has them, and a warning for each that nearly has. An output that
+    /// it names must, unless it is empty.
+    pub(crate) fn pixels(
+        &self,
+        cooked: &Cooked,
+        axes: Axes,
+    ) -> Result<Vec<Result<Pixels, Warning>>> {
         let mut all = Vec::new();
         for (name, pixels) in self.attempts(cooked, axes) {
             match pixels {
-                Err(error) if self.output.is_some() => {
-                    return Err(self.blame(in_output(name, error)));
+                Ok(pixels) => all.push(Ok(pixels)),
+                Err(Miss::Other(_)) if self.output.is_none() => {}
+                Err(Miss::Holes(_)) if self.output.is_none() => {
+                    let message =
+                        format!("output {name:?} is a grid that lacks points, so it has no raster");
+                    let fix = "keep all its points, or name the output that the raster is for";
+                    all.push(Err(Warning::new("raster-skipped", message, fix).about(name)));
                 }
-                pixels => all.extend(pixels.ok()),
+                Err(miss) => return Err(self.blame(miss.in_output(name))),
             }
         }
         Ok(all)
@@ -68,7 +94,7 @@ impl Raster {
             )));
         }
         let pixels = match found.pop().or(failed.into_iter().next()) {
-            Some((name, pixels)) => pixels.map_err(|error| in_output(name, error)),
+            Some((name, pixels)) => pixels.map_err(|miss| miss.in_output(name)),
             None => Err(Error::invalid("it needs a grid of points, and there are no points")),
         };
         pixels.map_err(|error| self.blame(error))
@@ -78,31 +104,43 @@ impl Raster {
         &self,
         cooked: &'a Cooked,
         axes: Axes,
-    ) -> impl Iterator<Item = (&'a str, Result<Pixels>)> {
+    ) -> impl Iterator<Item = (&'a str, Result<Pixels, Miss>)> {
         cooked.drawn().filter(|(name, _)| self.admits(name)).filter_map(move |(name, items)| {
             let geometries = items.iter().filter_map(Item::as_geometry);
             let pixels = match Vec::from_iter(geometries.filter(|it| !it.points().is_empty()))[..] {
                 [] => return None,
                 [geometry] => self.read(name, geometry, cooked.origin, axes),
-                _ => Err(Error::invalid("it has several geometries; merge them")),
+                _ => Err(Miss::Other(Error::invalid("it has several geometries; merge them"))),
             };
             Some((name, pixels))
         })
     }
 
-    fn read(&self, output: &str, geometry: &Geometry, origin: DVec3, axes: Axes) -> Result<Pixels> {
+    fn read(
+        &self,
+        output: &str,
+        geometry: &Geometry,
+        origin: DVec3,
+        axes: Axes,
+    ) -> Result<Pixels, Miss> {
         let (plan, origin) = (Plan::of(axes), axes.position(origin));
-        let geometry =
-            &if axes == Axes::default() { geometry.clone() } else { axes.geometry(geometry)? };
+        let geometry = &if axes == Axes::default() {
+            geometry.clone()
+        } else {
+            axes.geometry(geometry).map_err(Miss::Refused)?
+        };
         let points = geometry.planar().points();
-        let positions = points.require_vector("P")?.vectors();
+        let positions = points.require_vector("P").map_err(|it| Miss::Other(it.into()))?.vectors();
+        let source = self.source(points.columns()).map_err(Miss::Other)?;
         let place =
             |point| DVec2::from([plan.across, plan.down].map(|it| it.dot(positions.get(point))));
-        let grid = Grid::of(&Vec::from_iter((0..points.len()).map(place)))
-            .map_err(|reason| Error::invalid(format!("it is not a grid: {reason}")))?;
+        let grid = Grid::of(&Vec::from_iter((0..points.len()).map(place))).map_err(|flaw| {
+            let miss = if flaw == Flaw::Holes { Miss::Holes } else { Miss::Other };
+            miss(Error::invalid(format!("it is not a grid: {}", flaw.reason())))
+        })?;
 
         let at_each = grid.points.iter().map(|&point| point as usize);
-        let (channels, samples): (_, Vec<_>) = match self.source(points.columns())? {
+        let (channels, samples): (_, Vec<_>) = match source {
             None => (1, at_each.map(|point| plan.up.dot(origin + positions.get(point))).collect()),
             Some((column, components)) => {
                 let zero = if column.name() == "P" { origin } else { DVec3::ZERO }.extend(0.0);
@@ -113,7 +151,9 @@ impl Raster {
         };
         if let Some(place) = samples.iter().position(|sample| !sample.is_finite()) {
             let point = grid.points[place / channels];
-            return Err(Error::invalid(format!("point {point} has a NaN or an infinity")));
+            return Err(Miss::Refused(Error::invalid(format!(
+                "point {point} has a NaN or an infinity"
+            ))));
         }
         let widen = |[min, max]: [f64; 2], &it: &f64| [min.min(it), max.max(it)];
         let level = origin - plan.up * plan.up.dot(origin);
@@ -156,10 +196,6 @@ impl Raster {
             }
         }
     }
-}
-
-fn in_output(name: &str, error: Error) -> Error {
-    error.within(format_args!("output {name:?}"))
 }
 
 /// Whole numbers, so that a small edit seldom moves them.

@@ -50,9 +50,11 @@ impl Layer<'_> {
         self.channels(batches)?;
 
         let extents = prototypes.iter().map(|&Prototype { batch, extent, .. }| {
-            extent.instanced(Poses::new(batch, options.origin), batch.len())
+            Some(extent?.instanced(Poses::new(batch, options.origin), batch.len()))
         });
-        self.extent(extents.fold(Extent::EMPTY, Extent::union))?;
+        if let Some(extents) = extents.collect::<Option<Vec<_>>>() {
+            self.extent(extents.into_iter().fold(Extent::EMPTY, Extent::union))?;
+        }
         self.prototypes(prototypes, files)?;
         self.close()
     }

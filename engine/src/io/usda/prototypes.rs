@@ -19,10 +19,13 @@ use crate::io::prototype::{self, is_tinted};
 use crate::io::{Exporter, Format, Mode, Model, Part, SharedFiles};
 use crate::{Batch, Result};
 
+const REFERS: &str = "prepend references";
+
 /// What one batch is drawn with.
 pub(super) struct Prototype<'a> {
     pub batch: &'a Batch,
-    pub extent: Extent,
+    /// It is not known for a name.
+    pub extent: Option<Extent>,
     /// It is to be written inside the prim.
     model: Option<Model>,
     metadata: String,
@@ -31,8 +34,10 @@ pub(super) struct Prototype<'a> {
 impl<'a> Prototype<'a> {
     pub fn of(batch: &'a Batch, options: &Exporter, files: &mut SharedFiles) -> Result<Self> {
         let (prototype, id) = (options.prototype(batch, false), batch.asset_id());
-        let (extent, is_tinted) = (Extent::of_prototype(&prototype), is_tinted(batch));
-        let reference = |path: &str| format!("prepend references = @{path}@");
+        let is_named = matches!(prototype, prototype::Prototype::Named(_));
+        let (extent, is_tinted) =
+            ((!is_named).then(|| Extent::of_prototype(&prototype)), is_tinted(batch));
+        let reference = |path: &str| format!("{REFERS} = @{path}@");
         let (model, metadata) = match prototype {
             prototype::Prototype::Embedded(model) => (Some(model), String::new()),
             prototype::Prototype::Shared(model) => {
@@ -70,7 +75,9 @@ impl Layer<'_> {
         self.open("Scope", "Prototypes", &mut Names::default())?;
         let (mut ids, mut targets) = (Names::default(), Vec::new());
         for Prototype { batch, model, metadata, .. } in prototypes {
-            self.open_with("Xform", batch.asset_id(), &mut ids, metadata)?;
+            // A type of its own would hide that of the prim that it refers to.
+            let schema = if metadata.starts_with(REFERS) { "" } else { "Xform" };
+            self.open_with(schema, batch.asset_id(), &mut ids, metadata)?;
             targets.push(format!("<{}>", self.path()));
             model.iter().try_for_each(|model| self.model(model, is_tinted(batch), files))?;
             self.close()?;
