@@ -37,7 +37,7 @@ pub struct ChangeFlags {
     #[arg(long, value_name = "EASTING,NORTHING", value_parser = map_origin, allow_hyphen_values = true)]
     map_origin: Option<MapOrigin>,
     /// The reference system of the origin, such as EPSG:32633. Inputs in degrees are projected into it.
-    #[arg(long, value_name = "CRS", requires = "map_origin")]
+    #[arg(long, value_name = "CRS")]
     map_crs: Option<String>,
     /// Let a model name buffers, textures and materials outside its own folder.
     #[arg(long)]
@@ -88,6 +88,14 @@ fn map_origin(text: &str) -> Result<MapOrigin> {
     }
 }
 
+/// The origin in a file's `map`. Any fault is left for its loader to name.
+fn written_origin(path: &Path) -> Option<MapOrigin> {
+    let text = std::fs::read_to_string(path.is_file().then_some(path)?).ok()?;
+    let json: serde_json::Value = text.trim_start_matches('\u{feff}').parse().ok()?;
+    let origin = &json["map"]["origin"];
+    MapOrigin::new(origin[0].as_f64()?, origin[1].as_f64()?).ok()
+}
+
 /// `NAME=FILE`.
 pub fn named_file(text: &str) -> Result<(String, PathBuf)> {
     let parts = text.split_once('=').filter(|(_, file)| !file.is_empty());
@@ -101,16 +109,33 @@ impl ChangeFlags {
         engine.importer().outside_files(self.allow_outside_files)
     }
 
-    /// The same, for what goes into a graph.
-    fn input_importer(&self, engine: &Engine) -> Result<Importer> {
-        let origin = match (self.map_origin.clone(), &self.map_crs) {
-            (Some(origin), Some(crs)) => {
-                origin.with_crs(crs).map_err(|error| misuse(format!("--map-crs: {error}")))?
-            }
-            (Some(origin), None) => origin,
-            (None, _) => return Ok(self.importer(engine)),
+    /// The same, for what goes into a graph or a world that has its `own` origin, or none.
+    fn input_importer(&self, engine: &Engine, own: Option<&MapOrigin>) -> Result<Importer> {
+        let Some(crs) = &self.map_crs else { return Ok(self.importer_at_flag(engine)) };
+        let Some(origin) = self.map_origin.as_ref().or(own) else {
+            return Err(misuse("--map-crs needs --map-origin, or a \"map\" in the file"));
         };
-        Ok(self.importer(engine).map_origin(origin))
+        let origin = origin.clone().with_crs(crs);
+        Ok(self
+            .importer(engine)
+            .map_origin(origin.map_err(|it| misuse(format!("--map-crs: {it}")))?))
+    }
+
+    fn importer_at_flag(&self, engine: &Engine) -> Importer {
+        self.map_origin.iter().cloned().fold(self.importer(engine), Importer::map_origin)
+    }
+
+    /// A world's inputs are read as it loads, and may need `--map-crs`. So the origin that goes with
+    /// that is taken from its text, and it is loaded for one only if that has none.
+    fn world_importer(&self, path: &Path, engine: &Engine) -> Result<Importer> {
+        if self.map_origin.is_some() || self.map_crs.is_none() {
+            return self.input_importer(engine, None);
+        }
+        let own = match written_origin(path) {
+            None => self.importer(engine).world(&Registry::builtin(), path)?.map_origin().cloned(),
+            written => written,
+        };
+        self.input_importer(engine, own.as_ref())
     }
 
     /// Refuses a node that is named twice, as one of its files would be lost.
@@ -123,16 +148,19 @@ impl ChangeFlags {
         Ok(&self.files)
     }
 
+    /// For a command that does not cook, and so would miss inputs that do not lie on one map.
     pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
-        self.apply(self.read(path, engine)?, engine)
+        let graph = self.apply(self.read(path, engine)?, engine)?;
+        graph.check_map()?;
+        Ok(graph)
     }
 
     fn read(&self, path: &Path, engine: &Engine) -> Result<Graph> {
-        Ok(self.input_importer(engine)?.load_graph(&Registry::builtin(), path)?)
+        Ok(self.importer_at_flag(engine).load_graph(&Registry::builtin(), path)?)
     }
 
     pub fn apply(&self, graph: Graph, engine: &Engine) -> Result<Graph> {
-        let importer = self.input_importer(engine)?;
+        let importer = self.input_importer(engine, graph.map_origin())?;
         let mut graph = importer.graph(graph);
         for (address, value) in &self.settings {
             graph.set_text(address, value).with_context(|| format!("--set {address}"))?;
@@ -145,8 +173,15 @@ impl ChangeFlags {
         Ok(graph)
     }
 
+    /// [`load`](Self::load), for a world.
     pub fn load_world(&self, path: &Path, engine: &Engine) -> Result<Blueprint> {
-        let importer = self.input_importer(engine)?;
+        let world = self.read_world(path, engine)?;
+        world.check_map()?;
+        Ok(world)
+    }
+
+    fn read_world(&self, path: &Path, engine: &Engine) -> Result<Blueprint> {
+        let importer = self.world_importer(path, engine)?;
         let mut world = importer.world(&Registry::builtin(), path)?;
         for (address, value) in &self.settings {
             world =
@@ -163,8 +198,9 @@ impl ChangeFlags {
 
 impl GraphFlags {
     pub fn is_empty(&self) -> bool {
-        let ChangeFlags { settings, files, map_origin, .. } = &self.changes;
-        self.seed.is_none() && settings.is_empty() && files.is_empty() && map_origin.is_none()
+        let ChangeFlags { settings, files, map_origin, map_crs, .. } = &self.changes;
+        let has_map = map_origin.is_some() || map_crs.is_some();
+        self.seed.is_none() && settings.is_empty() && files.is_empty() && !has_map
     }
 
     pub fn load(&self, path: &Path, engine: &Engine) -> Result<Graph> {
@@ -179,7 +215,7 @@ impl GraphFlags {
 
     /// Loads a world, with `--seed` as the world's seed.
     pub fn load_world(&self, path: &Path, engine: &Engine) -> Result<Blueprint> {
-        let world = self.changes.load_world(path, engine)?;
+        let world = self.changes.read_world(path, engine)?;
         let seed = self.seed()?.unwrap_or(world.seed());
         Ok(world.with_seed(seed))
     }

@@ -103,7 +103,8 @@ fn tables_in_the_worlds_own_axes_stay_there() {
     for scene in ["P_x,P_y,P_z\n1,2,3\n", "x,z\n1,3\n", "op,x,y,z\nadd,1,2,3\n"] {
         assert_eq!(digest(&read("a.csv", scene).unwrap()), digest(&load("a.csv", scene).unwrap()));
     }
-    assert_refused(read("a.csv", "op,x,y\nadd,500000,5400000\n"), "edits takes no map coordinates");
+    let moved = "op,id,x,y\nmove,id_3f2a9c0177bed054,500000,5400000\n";
+    assert_refused(read("a.csv", moved), "edits takes no map coordinates");
 }
 
 #[test]
@@ -196,6 +197,7 @@ fn a_file_of_mixed_kinds_tells_them_apart() {
     assert_eq!(values::<Vec3>(&mixed, "scale")[2], Vec3::splat(3.0));
     assert_eq!(values::<[f32; 2]>(&mixed, "wind")[2], [1.0, 2.5]);
     assert!(mixed.attributes(Domain::Primitive).iter::<i32>("lanes").unwrap().eq([2]));
+    assert!(mixed.points().get("lanes").is_none());
 }
 
 #[test]
@@ -212,8 +214,6 @@ fn bad_features_are_refused_with_their_place() {
         "nests over",
     );
     assert_refused(read("a.csv", "lon_a,lat_a,lon_b,lat_b\n1,2,3,4\n"), "rename one");
-    let named_p = feature("Point", json!([5e5, 54e5]), json!({ "P": 1 }));
-    assert_refused(read("a.geojson", collection(32633, &[named_p])), "rename that property");
 
     let line = collection(32633, &[feature("LineString", near(&[[0, 0]; 9]), json!({}))]);
     let folder = folder_with(&[("a.geojson", line.as_bytes())]);
@@ -353,4 +353,201 @@ fn the_flag_overrides_the_file_and_a_bake_notices() {
     write(folder.path(), "west.csv", "lon,lat\n-70.65,-33.45\n");
     let flags = ["cook", "b.json", "--input", "in=west.csv", "--map-origin", "-70.65,-33.45"];
     assert!(pcg(folder.path(), &flags).status.success());
+}
+
+fn points_with(properties: &[Value]) -> Geometry {
+    let point = |it: &Value| feature("Point", json!([5e5, 54e5]), it.clone());
+    read("a.geojson", collection(32633, &Vec::from_iter(properties.iter().map(point)))).unwrap()
+}
+
+#[test]
+fn exact_names_give_the_place_and_x_and_y_come_first() {
+    for others in [
+        "sd_easting,sd_northing",
+        "N,E",
+        "north,east",
+        "lat_err,lon_err",
+        "Easting,Northing",
+        "x,y",
+    ] {
+        let points = read("a.csv", format!("X,Y,{others}\n500001,5400002,3,4\n")).unwrap();
+        assert_eq!(positions(&points), [Vec3::new(1.0, 0.0, -2.0)], "{others}");
+    }
+    let points =
+        read("a.csv", "lat_err,lon_err,E,N,altitude,elev\n1,1,500001,5400002,6,5\n").unwrap();
+    assert_eq!(positions(&points), [Vec3::new(1.0, 5.0, -2.0)]);
+    assert_eq!(values::<i32>(&points, "altitude"), [6]);
+}
+
+#[test]
+fn a_unit_in_a_columns_name_is_heeded() {
+    let feet = || site().with_crs("EPSG:2263").unwrap();
+    let place = |origin, header: &str| {
+        let points = read_at(origin, "a.csv", format!("{header}\n500010,5400000,1000\n"))?;
+        Ok(positions(&points)[0])
+    };
+    for header in ["X,Y,elevation_ft", "X,Y,Elevation (ft)", "X,Y,Z (feet)"] {
+        assert_eq!(place(site(), header).unwrap(), Vec3::new(10.0, 304.8, 0.0), "{header}");
+    }
+    assert_eq!(place(site(), "X,Y,Z (US survey ft)").unwrap().y, 304.800_6);
+    let mixed = place(feet(), "Easting (ft),Northing (ft),Z (m)").unwrap();
+    assert_eq!(mixed, Vec3::new(3.048_006, 1000.0, 0.0));
+    let in_feet = "Easting (ft),Northing (ft),Z";
+    assert_refused(place(site(), in_feet), "is in feet; name its grid with --map-crs");
+    let local = site().with_crs(r#"LOCAL_CS["site",UNIT["foot",0.3048]]"#).unwrap();
+    assert_eq!(place(local, in_feet).unwrap(), Vec3::new(3.048, 304.8, 0.0));
+    assert_refused(place(feet(), "x_m,y_m,z"), "is in metres, but EPSG:2263 is not");
+}
+
+#[test]
+fn a_blank_height_is_zero_and_warned_of() {
+    let points = read("a.csv", "X,Y,elevation\n500001,5400002,5\n500002,5400002,\n").unwrap();
+    assert_eq!((positions(&points)[1].y, codes(&points)), (0.0, vec!["missing-height"]));
+}
+
+#[test]
+fn a_declared_place_wins_over_x_z_and_op() {
+    let munich = || MapOrigin::new(11.57, 48.14).unwrap();
+    for table in [
+        "WKT,x,z\nPOINT (11.57 48.14),1,2\n",
+        "lon,lat,x,z\n11.57,48.14,1,0\n",
+        "lon,lat,op\n11.57,48.14,remove\n",
+        "X,Y,op\n11.57,48.14,remove\n",
+        "X,Y,Z,op\n11.57,48.14,0,add\n",
+    ] {
+        assert_eq!(positions(&read_at(munich(), "a.csv", table).unwrap()), [Vec3::ZERO], "{table}");
+    }
+    for scene in ["x,z,N,E\n1,3,5,6\n", "P_x,P_y,P_z,lon,lat\n1,0,3,11.57,48.14\n"] {
+        assert_eq!(
+            positions(&read_at(munich(), "a.csv", scene).unwrap()),
+            [Vec3::new(1.0, 0.0, 3.0)]
+        );
+    }
+}
+
+#[test]
+fn degrees_under_an_unlisted_code_are_not_metres() {
+    let origin = || MapOrigin::new(11.0, 48.0).unwrap();
+    let at = |origin, code| read_at(origin, "a.geojson", one_point(code, [11.001, 48.0])).unwrap();
+    let expected = positions(&at(origin(), 4326));
+    for code in [9518, 9707, 9755, 9057] {
+        let points = at(origin(), code);
+        assert_eq!((positions(&points), codes(&points)), (expected.clone(), vec![]), "{code}");
+    }
+    let guessed = at(origin(), 30_999);
+    assert_eq!((positions(&guessed), codes(&guessed)), (expected.clone(), vec!["unknown-crs"]));
+    let told = at(origin().with_crs("EPSG:4326").unwrap(), 30_999);
+    assert_eq!((positions(&told), codes(&told)), (expected, vec![]));
+}
+
+#[test]
+fn a_property_has_one_form_in_all_features() {
+    let points = points_with(&[
+        json!({ "wind": [1, 2], "nodes": [1, 2], "tags": { "a": 1 } }),
+        json!({ "wind": null, "nodes": Vec::from_iter(0..20), "tags": null }),
+    ]);
+    assert_eq!(values::<[i32; 2]>(&points, "wind"), [[1, 2], [0, 0]]);
+    assert_eq!(points.points().get("nodes").unwrap().text(0, 0), Some("[1,2]"));
+    assert!(points.points().get("tags_a").is_some() && points.points().get("tags").is_none());
+}
+
+#[test]
+fn no_name_of_a_property_is_refused() {
+    let properties =
+        json!({ "density": "high", "scale": "1:5000", "seed": "oak", "rot": 45, "P": 1 });
+    let line = feature("LineString", near(&[[0, 0], [5, 0]]), properties.clone());
+    let line = read("a.geojson", collection(32633, &[line])).unwrap();
+    for (features, domain) in
+        [(points_with(&[properties]), Domain::Point), (line, Domain::Primitive)]
+    {
+        for name in ["featureDensity", "featureScale", "featureSeed", "featureRot", "featureP"] {
+            assert!(features.attributes(domain).get(name).is_some(), "{name}");
+        }
+        assert_eq!(codes(&features), ["renamed-property"]);
+    }
+    let apart = json!({
+        "kind_x": "a", "kind_y": 3, "id": 1, "id_0": 2, "id_1": 3, "NAME_0": "DE", "NAME_1": "By",
+        "ID_0": 86, "ID_1": 2, "name_x": "a", "name_y": "b",
+    });
+    let points = points_with(std::slice::from_ref(&apart));
+    for name in apart.as_object().unwrap().keys() {
+        assert!(points.points().get(name).is_some(), "{name}");
+    }
+    assert!(points.warnings().is_empty());
+    let tuple = points_with(&[json!({ "wind_x": 1.5, "wind_y": 2 })]);
+    assert_eq!(values::<[f32; 2]>(&tuple, "wind"), [[1.5, 2.0]]);
+}
+
+#[test]
+fn empty_points_are_left_out() {
+    let features = [json!([]), json!([5e5, 54e5])].map(|it| feature("Point", it, json!({})));
+    let points = read("a.geojson", collection(32633, &features)).unwrap();
+    assert_eq!((positions(&points), codes(&points)), (vec![Vec3::ZERO], vec!["empty-feature"]));
+    let wkt = "WKT\n\"MULTIPOINT (EMPTY, (500000 5400000), EMPTY)\"\nMULTIPOINT (EMPTY)\n";
+    assert_eq!(positions(&read("a.csv", wkt).unwrap()), [Vec3::ZERO]);
+}
+
+#[test]
+fn wkb_in_hex_is_read_with_its_code() {
+    let table = "id,geom\n1,0101000020797F00000000000084841E410000008070995441\n";
+    assert_eq!(positions(&read("a.csv", table).unwrap()), [Vec3::new(1.0, 0.0, -2.0)]);
+    assert_refused(read_at(site().with_crs("EPSG:32632").unwrap(), "a.csv", table), "EPSG:32633");
+    assert_refused(read("a.csv", &table[..table.len() - 5]), "as WKB");
+}
+
+#[test]
+fn geojson_is_in_metres_on_a_local_grid() {
+    let local = MapOrigin::new(0.0, 0.0).unwrap().with_crs(r#"LOCAL_CS["x",UNIT["metre",1]]"#);
+    let point = json!({ "type": "Point", "coordinates": [10, 20] });
+    let points = read_at(local.unwrap(), "a.geojson", point).unwrap();
+    assert_eq!(positions(&points), [Vec3::new(10.0, 0.0, -20.0)]);
+}
+
+#[test]
+fn the_flag_for_a_system_goes_with_the_files_origin() {
+    let degrees = one_point(4326, [15.0, 48.7531]);
+    let (folder, _) = two_levels(&degrees, &degrees, json!({ "origin": [5e5, 54e5] }));
+    write(
+        folder.path(),
+        "g.json",
+        with_map(reading("a.geojson"), json!({ "origin": [5e5, 54e5] })),
+    );
+    for [command, file] in [["validate", "w.json"], ["cook", "g.json"]] {
+        assert!(!pcg(folder.path(), &[command, file]).status.success());
+        let run = pcg(folder.path(), &[command, file, "--map-crs", "EPSG:32633"]);
+        assert!(run.status.success(), "{run:?}");
+    }
+    let alone = pcg(folder.path(), &["cook", "a.json", "--map-crs", "EPSG:32633"]);
+    assert_eq!(alone.status.code(), Some(2));
+}
+
+#[test]
+fn validate_refuses_inputs_in_two_systems() {
+    let [a, b] = [32633, 32632].map(|code| one_point(code, [5e5, 54e5]));
+    let (folder, _) = two_levels(&a, &b, json!({ "origin": [5e5, 54e5] }));
+    let mut graph = reading("a.geojson");
+    let second = json!({ "id": "b", "type": "dataInput", "params": { "path": "b.geojson" } });
+    graph["nodes"].as_array_mut().unwrap().push(second);
+    write(folder.path(), "g.json", with_map(graph, json!({ "origin": [5e5, 54e5] })));
+    for file in ["w.json", "g.json"] {
+        let run = pcg(folder.path(), &["validate", file]);
+        assert!(String::from_utf8_lossy(&run.stderr).contains("is in EPSG:32632"), "{run:?}");
+    }
+}
+
+#[test]
+fn a_tileset_with_no_place_on_earth_is_warned_of() {
+    let nothing = collection(32633, &[]);
+    let (folder, _) = two_levels(&nothing, &nothing, json!({ "origin": [11.57, 48.14] }));
+    let warnings = |flags: &[&str]| {
+        let common =
+            ["bake", "w.json", "--region", "0,0,64,64", "--out", "baked", "--format", "3dtiles"];
+        let baked = pcg(folder.path(), &[&common, flags].concat());
+        assert!(baked.status.success(), "{baked:?}");
+        String::from_utf8(baked.stderr).unwrap()
+    };
+    assert!(warnings(&[]).contains("no place on Earth: nothing names"));
+    assert!(!warnings(&["--map-crs", "EPSG:4326"]).contains("no place on Earth"));
+    let krovak = ["--map-origin", "-743000,-1043000", "--map-crs", "EPSG:5514"];
+    assert!(warnings(&krovak).contains("EPSG:5514 is not built in"));
 }

@@ -246,7 +246,10 @@ impl<'a> Bake<'a> {
     }
 
     fn model_warnings(&self) -> Result<Vec<Warning>> {
-        let warnings = self.exporter.cell_warnings(self.format);
+        let mut warnings = self.exporter.cell_warnings(self.format);
+        if self.has_tileset {
+            warnings.extend(self.blueprint.site()?.and_then(|site| site.off_earth("the tileset")));
+        }
         Warning::deny(warnings.iter().filter(|_| self.denies_warnings)).map(|()| warnings)
     }
 

@@ -21,8 +21,9 @@ impl Graph {
         }
     }
 
-    /// Refuses inputs that do not lie on one map.
-    pub(crate) fn check_map(&self) -> Result<()> {
+    /// Refuses inputs that do not lie on one map, as a cook does. With a map origin, it reads the
+    /// files that its nodes name.
+    pub fn check_map(&self) -> Result<()> {
         self.map_origin().map_or(Ok(()), |map| map.shared_system(&self.map_inputs()).map(drop))
     }
 

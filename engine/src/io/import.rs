@@ -54,7 +54,7 @@ pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<(Geometr
         "glb" | "gltf" => checked(flatten(gltf::read(&folder, Wanted::Shape)?.parts())?, map),
         "obj" => checked(obj::read_geometry(&folder)?, map),
         "csv" | "tsv" => table::read_csv(&importer.read_whole(path)?, importer),
-        "parquet" => table::read_parquet(path, importer),
+        "parquet" | "geoparquet" => table::read_parquet(path, importer),
         "geojson" | "json" => table::read_geojson(&importer.read_whole(path)?, importer),
         other => {
             let known = ["glb", "gltf", "obj", "csv", "tsv", "parquet", "geojson", "json"];

@@ -45,12 +45,23 @@ pub(super) fn place(
     map: &MapOrigin,
     blame: impl Fn(usize, Error) -> Error,
 ) -> Result<Placed> {
+    place_with_heights(positions, units, None, map, blame)
+}
+
+/// The same, where the metres in a unit of height may be known apart from the system.
+pub(super) fn place_with_heights(
+    positions: &mut [DVec3],
+    units: &Units,
+    height_unit: Option<f64>,
+    map: &MapOrigin,
+    blame: impl Fn(usize, Error) -> Error,
+) -> Result<Placed> {
     let on_map = bounds(positions);
     let (crs, guess) = system(units, positions, map);
     let placement = map.placement(crs.as_ref())?;
     for (index, position) in positions.iter_mut().enumerate() {
         let ground = placement.to_world([position.x, position.y]).map_err(|it| blame(index, it))?;
-        let height = position.z * placement.height_scale() + 0.0;
+        let height = position.z * height_unit.unwrap_or(placement.height_scale()) + 0.0;
         if !(height as f32).is_finite() {
             return Err(blame(index, Error::invalid(format!("{:?} is no height", position.z))));
         }
@@ -118,7 +129,24 @@ fn system(units: &Units, positions: &[DVec3], map: &MapOrigin) -> (Option<Crs>, 
     };
     let fit = are_within(DVec2::new(360.0, 90.0));
     let are_degrees = match units {
+        Units::Stated(crs)
+            if crs.is_unknown() && fit && given.is_none() && !positions.is_empty() =>
+        {
+            if map.system().is_some_and(|it| it.is_same(crs) && !it.is_unknown()) {
+                return (Some(Crs::clone(crs)), None);
+            }
+            let message = format!(
+                "{crs} is not a code that is known here, so its numbers are taken for degrees on WGS 84"
+            );
+            let fix = "convert the file, or with an origin in degrees give --map-crs the system as \
+                       WKT, or EPSG:4326";
+            return (
+                Some(crs.taken_for(&Crs::wgs84())),
+                Some(Warning::new("unknown-crs", message, fix)),
+            );
+        }
         Units::Stated(crs) => return (Some(Crs::clone(crs)), None),
+        Units::DegreesIfTheyFit if map.system().is_some_and(Crs::is_local) => false,
         Units::DegreesIfTheyFit => return ((fit || map.seems_in_degrees()).then(Crs::wgs84), None),
         Units::Degrees => true,
         Units::Grid => false,

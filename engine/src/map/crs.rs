@@ -10,8 +10,8 @@ use super::{proj_string, projjson, wkt};
 use crate::error::shortened;
 use crate::{Error, Result};
 
-pub(super) const FOOT: f64 = 0.3048;
-pub(super) const US_FOOT: f64 = 1200.0 / 3937.0;
+pub(crate) const FOOT: f64 = 0.3048;
+pub(crate) const US_FOOT: f64 = 1200.0 / 3937.0;
 
 /// What a file's two horizontal coordinates mean. Whatever its authority says, east or longitude
 /// comes first, as in every format that is read here.
@@ -145,6 +145,8 @@ impl Crs {
     pub(super) fn listed(authority: &str, code: u32) -> Result<Option<Self>> {
         let code = match (authority, code) {
             (_, 3785 | 102_100 | 102_113 | 900_913) => 3857,
+            // Realisations of WGS 84, and it with heights in metres, which are newer than the list.
+            ("EPSG", 9053..=9057 | 9518 | 9705 | 9707 | 9754 | 9755) => 4326,
             ("EPSG", code) => code,
             _ => return Ok(None),
         };
@@ -160,6 +162,26 @@ impl Crs {
     /// Whether its coordinates are longitude and latitude.
     pub fn is_geographic(&self) -> bool {
         self.kind == Kind::Geographic
+    }
+
+    /// Whether it is a grid that is tied to no place on Earth.
+    pub fn is_local(&self) -> bool {
+        self.kind == Kind::Local
+    }
+
+    /// Whether only its code is known.
+    pub fn is_unknown(&self) -> bool {
+        self.kind == Kind::Unknown
+    }
+
+    /// The metres in a unit of its grid.
+    pub fn unit(&self) -> f64 {
+        self.unit
+    }
+
+    /// The other system, with what this one says of heights.
+    pub fn taken_for(&self, other: &Self) -> Self {
+        Self { height_unit: self.height_unit.or(other.height_unit), ..other.clone() }
     }
 
     /// Whether they are one system, heights aside.

@@ -27,6 +27,8 @@ mod wkt;
 
 pub(crate) use crs::Crs;
 #[cfg(feature = "io")]
+pub(crate) use crs::{FOOT, US_FOOT};
+#[cfg(feature = "io")]
 pub(crate) use geo_tags::GeoTags;
 pub(crate) use inputs::MapInput;
 pub use origin::MapOrigin;

@@ -31,6 +31,12 @@ impl MapOrigin {
         if let Some(degrees) = own.filter(|crs| crs.is_geographic()) {
             return self.projecting(degrees);
         }
+        // Only the origin's system can say that an unlisted code means degrees.
+        if let Some((stated, given)) =
+            stated.zip(given).filter(|(a, b)| a.is_unknown() && b.is_geographic())
+        {
+            return self.projecting(&stated.taken_for(given));
+        }
         if let Some((stated, given)) = stated.zip(given).filter(|(a, b)| !a.is_same(b)) {
             return Err(Error::invalid(format!(
                 "it is in {stated}, but the map origin is in {given}; convert the file, or change \

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::datum::{Datum, DatumChange, Ellipsoid, normal};
 use super::{Crs, MapOrigin};
+use crate::Warning;
 
 /// How far to either side of the origin a grid's axes are measured, in metres.
 const STEP: f64 = 64.0;
@@ -27,6 +28,26 @@ pub(crate) struct Site {
     /// ellipsoid at the origin, and x and z are turned and scaled as the grid is there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub to_earth: Option<[f64; 16]>,
+}
+
+impl Site {
+    /// Says why `what` gets no place on Earth, if it gets none.
+    pub fn off_earth(&self, what: &str) -> Option<Warning> {
+        let (cause, fix) = match &self.crs {
+            _ if self.to_earth.is_some() => return None,
+            None => (
+                "nothing names a reference system on Earth for the map origin".to_owned(),
+                "pass --map-crs, which is EPSG:4326 for a longitude and a latitude",
+            ),
+            Some(crs) => (
+                format!(
+                    "the projection or the datum of {crs} is not built in, or the origin is off its grid"
+                ),
+                "check the origin, give --map-crs as WKT with its shift to WGS 84, or convert the inputs to UTM",
+            ),
+        };
+        Some(Warning::new("not-on-earth", format!("{what} has no place on Earth: {cause}"), fix))
+    }
 }
 
 impl MapOrigin {

@@ -37,8 +37,8 @@ impl Blueprint {
         Err((level.index, level.blame(refusal(fault))))
     }
 
-    /// Refuses inputs that do not lie on one map, in any levels.
-    pub(super) fn check_map(&self) -> Result<()> {
+    /// [`Graph::check_map`](crate::Graph::check_map), for the inputs of all its levels together.
+    pub fn check_map(&self) -> Result<()> {
         self.site().map(drop)
     }
 

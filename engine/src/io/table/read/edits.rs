@@ -3,6 +3,7 @@
 //! Such a table needs no position and gets no standard attribute that it does not give. An empty cell
 //! is NaN or `""`, so it is still known to be one after any filter.
 
+use glam::DVec2;
 use pcg_kernels::edits::{OP, VERBS};
 use pcg_kernels::geometry::ids::{self, ID};
 use pcg_kernels::geometry::{Column, Shape, Type};
@@ -10,8 +11,8 @@ use pcg_kernels::hash::CANONICAL_NAN;
 
 use super::survey::Survey;
 use super::{Sheet, names};
-use crate::Result;
 use crate::io::Importer;
+use crate::{MapOrigin, Result};
 
 /// Past this, not every integer is an f32.
 const EXACT_INTEGERS: f64 = (1 << 24) as f64;
@@ -23,6 +24,32 @@ pub(super) fn has_columns(headers: &[impl AsRef<str>]) -> bool {
 pub(super) fn holds_edits(sheet: &dyn Sheet, importer: &Importer) -> Result<bool> {
     let headers = sheet.names();
     Ok(headers.contains(&OP) && are_edits(sheet, &headers, &Survey::all(sheet, importer)?))
+}
+
+/// Whether seeming edits are features of a map that have a property `op`. They name nothing by an id,
+/// and their places cannot be in the world's own axes.
+pub(super) fn are_features(
+    sheet: &dyn Sheet,
+    importer: &Importer,
+    map: &MapOrigin,
+    is_declared: bool,
+) -> Result<bool> {
+    let (headers, mut has_id) = (sheet.names(), false);
+    sheet.each_cell(&mut |cell| {
+        has_id |= headers[cell.column] == ID && ids::parse(cell.text.trim()).is_some();
+        Ok(())
+    })?;
+    if has_id || sheet.len() == 0 {
+        return Ok(false);
+    }
+    if is_declared || !names::has_position(&headers) {
+        return Ok(true);
+    }
+    let surveys = Survey::all(sheet, importer)?;
+    let range = |axis| surveys[headers.iter().position(|it| names::axis(it) == Some(axis))?].range;
+    let is_near = |place: DVec2| place.distance(map.place()) < map.place().length() / 20.0;
+    let ranges = range(0).zip(range(1));
+    Ok(ranges.is_some_and(|(x, y)| (0..2).all(|end| is_near(DVec2::new(x[end], y[end])))))
 }
 
 /// Some row must be an edit. Even then, a complete table of points is just that, unless it names a thing

@@ -4,10 +4,10 @@ use glam::DVec3;
 use pcg_kernels::geometry::{self as planar, Attributes, Domain, HOLE_OF, STANDARD_NAMES};
 
 use super::Sheet;
-use super::points::properties;
+use super::properties::Properties;
 use super::shapes::{Path, Role, Shapes};
 use crate::io::Importer;
-use crate::io::placing::{Units, bounds, needs_origin, place};
+use crate::io::placing::{Units, bounds, needs_origin, place_with_heights};
 use crate::{Error, ErrorKind, Geometry, Result, Warning};
 
 /// In a file of several kinds of feature, the attribute that tells them apart.
@@ -21,6 +21,11 @@ pub(super) trait ShapeSource {
     /// The sheet's columns that are no attributes.
     fn columns(&self) -> Vec<usize> {
         Vec::new()
+    }
+
+    /// The metres in a unit of its heights, if it says so apart from its system.
+    fn height_unit(&self) -> Option<f64> {
+        None
     }
 
     fn read(&self, shapes: &mut Shapes) -> Result<Units>;
@@ -39,27 +44,45 @@ pub(super) fn features(
             _ => Error::invalid(needs_origin(&source.name(), bounds(&shapes.positions))),
         });
     };
-    let (units, Shapes { mut positions, rows, paths, .. }) = (units?, shapes);
+    let (units, Shapes { mut positions, rows, paths, warnings, .. }) = (units?, shapes);
     let blame = |index: usize, error| sheet.blame(rows[index] as usize, error);
-    let placed = place(&mut positions, &units, map, blame)?;
-    let (by_row, warnings) = properties(sheet, &source.columns(), importer)?;
+    let placed = place_with_heights(&mut positions, &units, source.height_unit(), map, blame)?;
     let on_paths = paths.iter().map(|path| path.points.len()).sum::<usize>();
     let has_points = paths.is_empty() || on_paths < positions.len();
     let mut geometry = shape(&positions, &paths, has_points)?.planar().clone();
-    if has_points {
-        add(&mut geometry, Domain::Point, &by_row, &rows, importer)?;
+    let made = [Domain::Point, Domain::Primitive].into_iter().flat_map(|it| geometry[it].columns());
+    let reserved = made.map(|it| it.name()).filter(|name| !STANDARD_NAMES[1..].contains(name));
+    let properties =
+        Properties::read(sheet, &source.columns(), &Vec::from_iter(reserved), importer)?;
+    if paths.is_empty() {
+        add(&mut geometry, Domain::Point, &properties.by_row, &rows, importer)?;
+    } else if has_points {
+        let of_points = properties.of_rows(sheet, &point_rows(sheet.len(), &rows, &paths))?;
+        add(&mut geometry, Domain::Point, &of_points, &rows, importer)?;
     }
     if !paths.is_empty() {
         let rows = Vec::from_iter(paths.iter().map(|path| rows[path.points.start as usize]));
-        add(&mut geometry, Domain::Primitive, &by_row, &rows, importer)?;
+        add(&mut geometry, Domain::Primitive, &properties.by_row, &rows, importer)?;
     }
     let mut geometry = Geometry::new(geometry).with_precise_positions(positions);
     // An empty file fits any map.
     if !rows.is_empty() {
         geometry = geometry.on_map(placed.crs, Some(map.clone()));
     }
-    let warnings = placed.warnings.into_iter().chain(warnings).chain(left_out(sheet, &rows));
+    let warnings = [placed.warnings, warnings, properties.warnings].into_iter().flatten();
+    let warnings = warnings.chain(left_out(sheet, &rows));
     Ok(warnings.fold(geometry, Geometry::with_warning))
+}
+
+/// For each of `len` rows, whether it has a position that is on no path.
+fn point_rows(len: usize, rows: &[u32], paths: &[Path]) -> Vec<bool> {
+    let mut has_point = vec![false; len];
+    let starts = [0].into_iter().chain(paths.iter().map(|path| path.points.end as usize));
+    let ends = paths.iter().map(|path| path.points.start as usize).chain([rows.len()]);
+    for (start, end) in starts.zip(ends) {
+        rows[start..end].iter().for_each(|&row| has_point[row as usize] = true);
+    }
+    has_point
 }
 
 /// It has the standard attributes if it `has_points` that are features of their own.
@@ -115,11 +138,6 @@ fn add(
     let gathered =
         if is_one_each { by_row.clone() } else { by_row.gather(&importer.exec(), rows)? };
     for column in gathered.columns() {
-        let name = column.name();
-        if geometry[domain].get(name).is_some() && !STANDARD_NAMES[1..].contains(&name) {
-            let message = format!("its shapes need the attribute {name:?}; rename that property");
-            return Err(Error::invalid(message));
-        }
         geometry[domain].set(column.clone());
     }
     Ok(())

@@ -4,6 +4,7 @@ use geojson::feature::Id;
 use geojson::{Feature, GeoJson, GeometryValue, JsonObject, Position};
 use glam::DVec3;
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use serde_json::{Number, Value as Json};
 
 use super::features::{ShapeSource, features};
@@ -25,7 +26,11 @@ pub(in crate::io) fn read_geojson(bytes: &[u8], importer: &Importer) -> Result<G
     let text = text::decode_exactly(bytes)?;
     let values = text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
     importer.admit_bytes(text.len() as f64 + values as f64 * VALUE_BYTES as f64)?;
-    let document = serde_json::from_str(&text).map_err(|cause: serde_json::Error| {
+    let document = serde_json::from_str(&text).or_else(|cause| {
+        let Ok(mut json) = serde_json::from_str(&text) else { return Err(cause) };
+        if mend_empty_points(&mut json) { serde_json::from_value(json) } else { Err(cause) }
+    });
+    let document = document.map_err(|cause: serde_json::Error| {
         let message = cause.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |it| it.0);
         let error = Error::invalid(format!("cannot read it as GeoJSON: {message}"));
@@ -37,10 +42,43 @@ pub(in crate::io) fn read_geojson(bytes: &[u8], importer: &Importer) -> Result<G
     features(&sheet, &sheet, importer)
 }
 
+/// The parser takes no coordinates for any shape but a point. Returns whether there was such a one.
+fn mend_empty_points(json: &mut Json) -> bool {
+    if json["type"] == "Point" && json["coordinates"].as_array().is_some_and(Vec::is_empty) {
+        json["type"] = "MultiPoint".into();
+        return true;
+    }
+    let mut is_mended = false;
+    for key in ["features", "geometry", "geometries"] {
+        match json.get_mut(key) {
+            Some(Json::Array(all)) => {
+                all.iter_mut().for_each(|it| is_mended |= mend_empty_points(it))
+            }
+            Some(one) => is_mended |= mend_empty_points(one),
+            None => {}
+        }
+    }
+    is_mended
+}
+
+/// How a property is read, in all features alike.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// A column for each member, as in Parquet.
+    Object,
+    /// The same for a short list of numbers.
+    List,
+    Column,
+}
+
+/// By the name of each property and member that is not always null.
+type Forms = FxHashMap<String, Form>;
+
 struct Features {
     all: Vec<Feature>,
     /// The `crs` member of the 2008 format, which GDAL still writes for anything but degrees.
     crs: Option<Json>,
+    forms: Forms,
     headers: Vec<Header>,
     /// By the name of each column, whether it has nothing but text.
     columns: IndexMap<String, bool>,
@@ -53,9 +91,12 @@ impl Features {
             GeoJson::Feature(mut it) => (it.foreign_members.take(), vec![it]),
             GeoJson::Geometry(mut it) => (it.foreign_members.take(), vec![it.into()]),
         };
-        let mut columns = IndexMap::<String, bool>::new();
+        let (mut forms, mut columns) = (Forms::default(), IndexMap::<String, bool>::new());
+        for (name, value) in all.iter().flat_map(|it| it.properties.iter().flatten()) {
+            note_form(&mut forms, name, value, importer)?;
+        }
         for feature in &all {
-            each_property(feature, &mut |name, value| {
+            each_property(feature, &forms, &mut |name, value| {
                 let is_text = !(value.is_number() || value.is_boolean());
                 match columns.get_mut(name) {
                     Some(all_text) => *all_text &= is_text,
@@ -70,13 +111,38 @@ impl Features {
         };
         let (headers, crs) =
             (columns.iter().map(header).collect(), members.and_then(|mut it| it.remove("crs")));
-        Ok(Self { all, crs, headers, columns })
+        Ok(Self { all, crs, forms, headers, columns })
     }
+}
+
+fn note_form(forms: &mut Forms, name: &str, value: &Json, importer: &Importer) -> Result<()> {
+    let form = match value {
+        Json::Null => return Ok(()),
+        Json::Object(members) => {
+            for (key, member) in members {
+                note_form(forms, &format!("{name}_{key}"), member, importer)?;
+            }
+            Form::Object
+        }
+        Json::Array(all) if all.len() <= MOST_COMPONENTS && all.iter().all(Json::is_number) => {
+            Form::List
+        }
+        _ => Form::Column,
+    };
+    match forms.get_mut(name) {
+        Some(known) if *known != form => *known = Form::Column,
+        Some(_) => {}
+        None => {
+            forms.insert(name.to_owned(), form);
+            importer.admit_bytes(forms.len() as f64 * COLUMN_BYTES as f64)?;
+        }
+    }
+    Ok(())
 }
 
 type VisitProperty<'a> = dyn FnMut(&str, &Json) -> Result<()> + 'a;
 
-fn each_property(feature: &Feature, visit: &mut VisitProperty) -> Result<()> {
+fn each_property(feature: &Feature, forms: &Forms, visit: &mut VisitProperty) -> Result<()> {
     let own = feature.properties.as_ref();
     match feature.id.as_ref().filter(|_| own.is_none_or(|it| !it.contains_key(FEATURE_ID))) {
         Some(Id::String(id)) => visit(FEATURE_ID, &id.as_str().into())?,
@@ -84,23 +150,18 @@ fn each_property(feature: &Feature, visit: &mut VisitProperty) -> Result<()> {
         None => {}
     }
     let mut properties = own.into_iter().flat_map(JsonObject::iter).filter(|it| !it.0.is_empty());
-    properties.try_for_each(|(name, value)| each_member(name, value, visit))
+    properties.try_for_each(|(name, value)| each_member(name, value, forms, visit))
 }
 
-/// An object or a short list of numbers is a column for each member, as in Parquet.
-fn each_member(name: &str, value: &Json, visit: &mut VisitProperty) -> Result<()> {
-    match value {
-        Json::Object(members) => members
+fn each_member(name: &str, value: &Json, forms: &Forms, visit: &mut VisitProperty) -> Result<()> {
+    match (forms.get(name), value) {
+        (Some(Form::Object), Json::Object(members)) => members
             .iter()
-            .try_for_each(|(key, it)| each_member(&format!("{name}_{key}"), it, visit)),
-        Json::Array(items)
-            if items.len() <= MOST_COMPONENTS && items.iter().all(Json::is_number) =>
-        {
-            items
-                .iter()
-                .enumerate()
-                .try_for_each(|(place, it)| visit(&format!("{name}_{place}"), it))
+            .try_for_each(|(key, it)| each_member(&format!("{name}_{key}"), it, forms, visit)),
+        (Some(Form::List), Json::Array(items)) => {
+            (0..).zip(items).try_for_each(|(place, it)| visit(&format!("{name}_{place}"), it))
         }
+        (Some(Form::Object | Form::List), _) => Ok(()),
         _ => visit(name, value),
     }
 }
@@ -121,7 +182,7 @@ impl Sheet for Features {
 
     fn each_cell(&self, visit: &mut Visit) -> Result<()> {
         self.all.iter().enumerate().try_for_each(|(row, feature)| {
-            each_property(feature, &mut |name, json| {
+            each_property(feature, &self.forms, &mut |name, json| {
                 let Some(column) = self.columns.get_index_of(name) else { return Ok(()) };
                 let mut cell = |value, text: &str| visit(Cell { row, column, value, text });
                 match json {
@@ -133,6 +194,11 @@ impl Sheet for Features {
                 }
             })
         })
+    }
+
+    fn members(&self) -> Vec<bool> {
+        let form = |name: &str| self.forms.get(name.rsplit_once('_')?.0).copied();
+        self.columns.keys().map(|name| form(name) == Some(Form::List)).collect()
     }
 
     fn blame(&self, row: usize, error: Error) -> Error {

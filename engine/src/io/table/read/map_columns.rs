@@ -4,29 +4,33 @@ use glam::DVec3;
 
 use super::features::ShapeSource;
 use super::names::axis;
-use super::shapes::Shapes;
+use super::shapes::{Shapes, hex_wkb};
 use super::{Cell, Sheet, Value};
 use crate::error::shortened;
 use crate::io::placing::Units;
-use crate::{Error, MapOrigin, Result};
+use crate::map::{FOOT, US_FOOT};
+use crate::{Error, MapOrigin, Result, Warning};
 
-const HEIGHTS: [&str; 5] = ["elevation", "elev", "ele", "altitude", "alt"];
+/// The first of these that a table has is taken.
+const HEIGHTS: [&str; 6] = ["zcoord", "elevation", "elev", "ele", "altitude", "alt"];
 const SHAPES: [&str; 5] = ["wkt", "ewkt", "geom", "geometry", "shape"];
 const WKT_STARTS: [&str; 6] = ["POINT", "LINESTRING", "POLYGON", "MULTI", "GEOMETRYCOLL", "SRID="];
 /// Words that say nothing of what a column holds.
-const FILLERS: [&str; 12] = [
-    "m",
-    "ft",
-    "deg",
-    "dd",
-    "degrees",
-    "decimal",
-    "metres",
-    "meters",
-    "feet",
-    "coord",
-    "coordinate",
-    "point",
+const FILLERS: [&str; 7] = ["deg", "dd", "degrees", "decimal", "coord", "coordinate", "point"];
+/// Beside a foot, words for the US survey foot.
+const SURVEY: [&str; 2] = ["us", "survey"];
+/// Words for units, with the metres in each.
+const UNITS: [(&str, f64); 10] = [
+    ("m", 1.0),
+    ("metre", 1.0),
+    ("metres", 1.0),
+    ("meter", 1.0),
+    ("meters", 1.0),
+    ("ft", FOOT),
+    ("foot", FOOT),
+    ("feet", FOOT),
+    ("usft", US_FOOT),
+    ("ftus", US_FOOT),
 ];
 
 /// Two columns that make a place.
@@ -50,24 +54,47 @@ impl Pair {
         }
     }
 
-    /// The columns that could be a coordinate: those with just its name, or else those with it in theirs.
-    fn candidates(self, coordinate: usize, headers: &[impl AsRef<str>]) -> Vec<usize> {
-        let [anywhere, alone] = self.names(coordinate);
-        let is_axis = |header: &str| self == Self::Letters && axis(header) == Some(coordinate);
-        let exact =
-            matching(headers, |it| is_axis(it) || is_named(it, anywhere) || is_named(it, alone));
-        if exact.is_empty() { matching(headers, |it| has_word(it, anywhere)) } else { exact }
+    /// The first columns that have just the names of its coordinates.
+    fn exactly(self, headers: &[&str]) -> Option<[usize; 2]> {
+        Some([self.exact(0, headers)?, self.exact(1, headers)?])
     }
 
-    fn is_in(self, headers: &[impl AsRef<str>]) -> bool {
+    fn exact(self, coordinate: usize, headers: &[&str]) -> Option<usize> {
+        let is_axis = |header: &str| self == Self::Letters && axis(header) == Some(coordinate);
+        let names = self.names(coordinate).concat();
+        let bare = headers.iter().position(|it| is_axis(it));
+        bare.or_else(|| headers.iter().position(|it| is_named(it, &names)))
+    }
+
+    /// The columns that could be a coordinate: one with just its name, or else those with it in theirs.
+    fn candidates(self, coordinate: usize, headers: &[&str]) -> Vec<usize> {
+        let among_words = || matching(headers, |it| has_word(it, self.names(coordinate)[0]));
+        self.exact(coordinate, headers).map_or_else(among_words, |column| vec![column])
+    }
+
+    fn is_in(self, headers: &[&str]) -> bool {
         let [easts, norths] = [0, 1].map(|coordinate| self.candidates(coordinate, headers));
         !easts.is_empty() && !norths.is_empty() && easts != norths
     }
 }
 
+fn all_words(header: &str) -> impl Iterator<Item = String> {
+    header.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase)
+}
+
 fn words(header: &str) -> impl Iterator<Item = String> {
-    let words = header.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase);
-    words.filter(|word| !word.is_empty() && !FILLERS.contains(&word.as_str()))
+    let qualifiers = if unit(header).is_some() { &SURVEY[..] } else { &[] };
+    let is_filler = move |word: &str| {
+        FILLERS.contains(&word) || qualifiers.contains(&word) || UNITS.iter().any(|it| it.0 == word)
+    };
+    all_words(header).filter(move |word| !word.is_empty() && !is_filler(word))
+}
+
+/// The metres in the unit that a name such as `Elevation (ft)` gives.
+fn unit(header: &str) -> Option<f64> {
+    let (_, unit) = all_words(header).find_map(|word| UNITS.into_iter().find(|it| it.0 == word))?;
+    let is_us = unit == FOOT && all_words(header).any(|word| SURVEY.contains(&&*word));
+    Some(if is_us { US_FOOT } else { unit })
 }
 
 fn is_named(header: &str, names: &[&str]) -> bool {
@@ -93,8 +120,20 @@ pub(super) fn is_map_header(names: &[&str]) -> bool {
         || names.iter().any(|name| is_shape(name))
 }
 
+/// Whether the columns that would be taken for its places can mean nothing else, as `x` or `N` can.
+pub(super) fn is_declared(sheet: &dyn Sheet) -> Result<bool> {
+    let headers = sheet.names();
+    let is_spelt_out = |pair: Pair| {
+        pair.exactly(&headers).is_some_and(|[_, north]| is_named(headers[north], pair.names(1)[0]))
+    };
+    let has_letters = Pair::Letters.exactly(&headers).is_some();
+    Ok(!has_letters && (is_spelt_out(Pair::Grid) || is_spelt_out(Pair::Degrees))
+        || wkt_column(sheet, &headers)?.is_some())
+}
+
 pub(super) struct MapColumns<'a> {
     sheet: &'a dyn Sheet,
+    map: Option<&'a MapOrigin>,
     /// Without a pair, the one column holds WKT.
     pair: Option<Pair>,
     /// East, north, and perhaps height.
@@ -102,26 +141,24 @@ pub(super) struct MapColumns<'a> {
 }
 
 impl<'a> MapColumns<'a> {
-    /// Where a table has its places twice, those that suit the origin are taken.
-    pub fn find(sheet: &'a dyn Sheet, map: Option<&MapOrigin>) -> Result<Option<Self>> {
+    /// Shapes come first, then `X` and `Y`, then other exact names, and then names among other words.
+    /// Between degrees and a grid, those that suit the origin are taken.
+    pub fn find(sheet: &'a dyn Sheet, map: Option<&'a MapOrigin>) -> Result<Option<Self>> {
         let headers = sheet.names();
         if let Some(column) = wkt_column(sheet, &headers)? {
-            return Ok(Some(Self { sheet, pair: None, columns: vec![column] }));
+            return Ok(Some(Self { sheet, map, pair: None, columns: vec![column] }));
         }
         let order = match map.is_some_and(MapOrigin::seems_in_degrees) {
-            true => [Pair::Degrees, Pair::Letters, Pair::Grid],
-            false => [Pair::Grid, Pair::Letters, Pair::Degrees],
+            true => [Pair::Letters, Pair::Degrees, Pair::Grid],
+            false => [Pair::Letters, Pair::Grid, Pair::Degrees],
         };
-        let Some(pair) = order.into_iter().find(|pair| pair.is_in(&headers)) else {
+        let exact = order.into_iter().find(|pair| pair.exactly(&headers).is_some());
+        let Some(pair) = exact.or_else(|| order.into_iter().find(|pair| pair.is_in(&headers)))
+        else {
             return Ok(None);
         };
-        let mut heights =
-            matching(&headers, |it| axis(it) == Some(2) || is_named(it, &["z", "zcoord"]));
-        if heights.is_empty() {
-            heights = matching(&headers, |it| is_named(it, &HEIGHTS));
-        }
         let mut columns = Vec::new();
-        for candidates in [pair.candidates(0, &headers), pair.candidates(1, &headers), heights] {
+        for candidates in [pair.candidates(0, &headers), pair.candidates(1, &headers)] {
             if let [first, second, ..] = candidates[..] {
                 let [first, second] = [first, second].map(|column| shortened(headers[column]));
                 return Err(Error::invalid(format!(
@@ -130,7 +167,35 @@ impl<'a> MapColumns<'a> {
             }
             columns.extend(candidates);
         }
-        Ok(Some(Self { sheet, pair: Some(pair), columns }))
+        let z = headers.iter().position(|it| axis(it) == Some(2) || is_named(it, &["z"]));
+        let named = |name: &&str| headers.iter().position(|it| is_named(it, &[name]));
+        columns.extend(z.or_else(|| HEIGHTS.iter().find_map(named)));
+        Ok(Some(Self { sheet, map, pair: Some(pair), columns }))
+    }
+
+    fn unit(&self, axis: usize) -> Option<f64> {
+        unit(&self.sheet.headers()[*self.columns.get(axis)?].name)
+    }
+
+    /// Refuses a column whose name gives another unit than the grid's, which the origin is in too.
+    fn check_unit(&self, axis: usize) -> Result<()> {
+        let system = self.map.and_then(MapOrigin::system);
+        let of_grid = system.map_or(1.0, |crs| crs.unit());
+        // Few names say which foot they mean.
+        let Some(unit) = self.unit(axis).filter(|unit| (unit / of_grid - 1.0).abs() > 1e-5) else {
+            return Ok(());
+        };
+        let (header, unit) =
+            (self.header(self.columns[axis]), if unit < 1.0 { "feet" } else { "metres" });
+        Err(Error::invalid(match system {
+            Some(crs) => format!(
+                "column {header:?} is in {unit}, but {crs} is not; change --map-crs, or convert the file"
+            ),
+            None => format!(
+                "column {header:?} is in {unit}; name its grid with --map-crs, as in EPSG:2263 or \
+                 LOCAL_CS[\"site\",UNIT[\"foot\",0.3048]]"
+            ),
+        }))
     }
 
     fn header(&self, column: usize) -> String {
@@ -144,7 +209,7 @@ impl<'a> MapColumns<'a> {
                 return Ok(());
             }
             let blame = |error| self.sheet.blame(row, error);
-            match (shapes.wkt(row, text.trim()).map_err(blame)?, &stated) {
+            match (shapes.text(row, text.trim()).map_err(blame)?, &stated) {
                 (Some(own), Some(first)) if own != *first => Err(blame(Error::invalid(format!(
                     "it is in {own}, but a row above is in {first}"
                 )))),
@@ -179,15 +244,25 @@ impl<'a> MapColumns<'a> {
             };
             Ok(())
         })?;
+        let mut without_height = Vec::new();
         for (row, position) in positions.into_iter().enumerate() {
-            let gap = (0..self.columns.len()).find(|&axis| position[axis].is_nan());
-            match gap {
-                Some(axis) if !position.truncate().is_nan_mask().all() => {
-                    return Err(refusal(row, self.columns[axis], ""));
-                }
-                _ => shapes.point(row, position)?,
+            match (0..self.columns.len()).find(|&axis| position[axis].is_nan()) {
+                _ if position.truncate().is_nan_mask().all() => continue,
+                Some(2) => without_height.push(row),
+                Some(axis) => return Err(refusal(row, self.columns[axis], "")),
+                None => {}
             }
+            shapes.point(row, position)?;
         }
+        shapes.warnings.extend(without_height.split_first().map(|(&first, rest)| {
+            let more =
+                if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            let header = self.header(self.columns[2]);
+            let message =
+                format!("column {header:?} is empty in this row{more}, so the height is 0");
+            let message = self.sheet.blame(first, Error::invalid(message)).to_string();
+            Warning::new("missing-height", message, "fill it in, or set the heights in the graph")
+        }));
         Ok(())
     }
 }
@@ -206,18 +281,23 @@ impl ShapeSource for MapColumns<'_> {
         self.columns.clone()
     }
 
+    fn height_unit(&self) -> Option<f64> {
+        self.unit(2)
+    }
+
     fn read(&self, shapes: &mut Shapes) -> Result<Units> {
         let units = match self.pair {
             None => return self.read_wkt(shapes),
-            Some(Pair::Letters) => Units::Unstated,
-            Some(Pair::Grid) => Units::Grid,
             Some(Pair::Degrees) => Units::Degrees,
+            Some(Pair::Letters) if self.unit(0).is_none() => Units::Unstated,
+            Some(_) => Units::Grid,
         };
-        self.read_points(shapes).map(|()| units)
+        self.read_points(shapes)?;
+        (0..2).try_for_each(|axis| self.check_unit(axis)).map(|()| units)
     }
 }
 
-/// The first column whose name and first cell are those of WKT. With no rows, the name decides.
+/// The first column whose name and first cell are those of WKT or of WKB in hex. With no rows, the name decides.
 fn wkt_column(sheet: &dyn Sheet, headers: &[&str]) -> Result<Option<usize>> {
     let named = matching(headers, is_shape);
     let mut is_wkt = vec![None; headers.len()];
@@ -226,8 +306,8 @@ fn wkt_column(sheet: &dyn Sheet, headers: &[&str]) -> Result<Option<usize>> {
             if is_wkt[column].is_none() && value != Value::Missing {
                 let upper = text.trim().to_ascii_uppercase();
                 let has_coordinates = upper.contains('(') || upper.ends_with("EMPTY");
-                is_wkt[column] =
-                    Some(has_coordinates && WKT_STARTS.iter().any(|it| upper.starts_with(it)));
+                let is_text = has_coordinates && WKT_STARTS.iter().any(|it| upper.starts_with(it));
+                is_wkt[column] = Some(is_text || hex_wkb(text.trim()).is_some());
             }
             Ok(())
         })?;

@@ -13,6 +13,7 @@ mod names;
 mod parquet;
 mod points;
 mod precise;
+mod properties;
 mod shapes;
 mod survey;
 
@@ -30,7 +31,8 @@ const COLUMN_BYTES: usize = 512;
 
 /// A sheet's points, or the features that its columns place on a map.
 fn table(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry> {
-    if !is_in_scene(sheet, importer)?
+    let is_declared = importer.map.is_some() && map_columns::is_declared(sheet)?;
+    if !is_in_scene(sheet, importer, is_declared)?
         && let Some(columns) = MapColumns::find(sheet, importer.map.as_ref())?
     {
         return features(sheet, &columns, importer);
@@ -38,11 +40,19 @@ fn table(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry> {
     points::points(sheet, importer)
 }
 
-/// Whether its positions are in the world's own axes, whatever else it holds.
-fn is_in_scene(sheet: &dyn Sheet, importer: &Importer) -> Result<bool> {
+/// Whether its positions are in the world's own axes, whatever else it holds. A place on a map
+/// `is_declared` by a column that can mean nothing else.
+fn is_in_scene(sheet: &dyn Sheet, importer: &Importer, is_declared: bool) -> Result<bool> {
     let headers = sheet.names();
-    let is_placed = importer.map.is_some() && names::could_be_on_map(&headers);
-    Ok(names::has_position(&headers) && !is_placed || edits::holds_edits(sheet, importer)?)
+    let Some(map) = &importer.map else {
+        return Ok(names::has_position(&headers) || edits::holds_edits(sheet, importer)?);
+    };
+    let is_declared = is_declared && !headers.contains(&"P_x");
+    if names::has_position(&headers) && !names::could_be_on_map(&headers) && !is_declared {
+        return Ok(true);
+    }
+    Ok(edits::holds_edits(sheet, importer)?
+        && !edits::are_features(sheet, importer, map, is_declared)?)
 }
 
 /// The cells of a file.
@@ -70,6 +80,11 @@ trait Sheet {
     /// What marks decimals in its text.
     fn decimal_mark(&self) -> char {
         '.'
+    }
+
+    /// For each column, whether it is a member of one of the file's own lists or structs.
+    fn members(&self) -> Vec<bool> {
+        vec![false; self.headers().len()]
     }
 
     /// Whether it says that it holds features of a map.

@@ -29,7 +29,7 @@ pub(super) fn position_axis(headers: &[&str], header: &str) -> Option<usize> {
 }
 
 /// The attribute that a column such as `rot_w`, `color.g` or `weights_5` may be a component of.
-fn component(header: &str) -> Option<(&str, usize)> {
+pub(super) fn component(header: &str) -> Option<(&str, usize)> {
     let (stem, suffix) = header.rsplit_once(['_', '.']).filter(|(stem, _)| !stem.is_empty())?;
     let lettered =
         |letters: [&str; 4]| letters.iter().position(|it| it.eq_ignore_ascii_case(suffix));
@@ -39,28 +39,23 @@ fn component(header: &str) -> Option<(&str, usize)> {
 
 /// Which columns make each attribute, by name, in the order of their first columns.
 pub(super) fn attributes(headers: &[&str], needs_position: bool) -> Result<Layout> {
-    let position = Layout::from([("P".to_owned(), vec![None; 3])]);
-    let attributes = lay_out(position, headers, &[], |header| position_axis(headers, header))?;
+    let attributes = lay_out(headers)?;
     if needs_position && !matches!(attributes[0][..], [Some(_), _, Some(_)]) {
         return Err(no_position(headers));
     }
     Ok(attributes)
 }
 
-/// The same for features, whose positions come from elsewhere, and without the `taken` columns.
-pub(super) fn properties(headers: &[&str], taken: &[usize]) -> Result<Layout> {
-    lay_out(Layout::new(), headers, taken, |_| None)
+/// The standard attribute that a name stands for in any case, or else the name.
+pub(super) fn standard(name: &str) -> &str {
+    let known = STANDARD_NAMES[1..].iter().find(|known| known.eq_ignore_ascii_case(name));
+    known.copied().unwrap_or(name)
 }
 
-fn lay_out(
-    mut attributes: Layout,
-    headers: &[&str],
-    taken: &[usize],
-    axis: impl Fn(&str) -> Option<usize>,
-) -> Result<Layout> {
-    let columns = || headers.iter().enumerate().filter(|(column, _)| !taken.contains(column));
+fn lay_out(headers: &[&str]) -> Result<Layout> {
+    let mut attributes = Layout::from([("P".to_owned(), vec![None; 3])]);
     let mut tuples = IndexMap::<_, Vec<_>>::new();
-    for (stem, place) in columns().filter_map(|(_, header)| component(header)) {
+    for (stem, place) in headers.iter().filter_map(|header| component(header)) {
         tuples.entry(stem).or_default().push(place);
     }
     // `x_1` and `x_2` alone are two attributes, not part of a tuple.
@@ -68,13 +63,12 @@ fn lay_out(
         places.sort_unstable();
         places.len() > 1 && places.iter().copied().eq(0..places.len())
     });
-    for (column, &header) in columns() {
+    for (column, &header) in headers.iter().enumerate() {
         let in_tuple = |(stem, place)| Some((stem, place, tuples.get(stem)?.len()));
-        let (name, place, width) = (axis(header).map(|axis| ("P", axis, 3)))
+        let (name, place, width) = (position_axis(headers, header).map(|axis| ("P", axis, 3)))
             .or_else(|| component(header).and_then(in_tuple))
             .unwrap_or((header, 0, 1));
-        let standard = STANDARD_NAMES[1..].iter().find(|known| known.eq_ignore_ascii_case(name));
-        let name = standard.copied().unwrap_or(name);
+        let name = standard(name);
         let columns = attributes.entry(name.to_owned()).or_insert_with(|| vec![None; width]);
         if columns.len() != width || columns[place].replace(column).is_some() {
             let (header, name) = (shortened(header), shortened(name));

@@ -8,7 +8,7 @@ use pcg_kernels::memory::Buffer;
 
 use super::precise::Precise;
 use super::survey::{Inferred, Survey};
-use super::{Cell, Sheet, Stated, Value, edits, map, names};
+use super::{Cell, Sheet, Stated, Value, edits, map, map_columns, names};
 use crate::error::shortened;
 use crate::io::Importer;
 use crate::io::table::cell::number;
@@ -21,9 +21,9 @@ const VECTORS: [(&str, usize); 3] = [("normal", 3), ("tangent", 3), ("uv", 2)];
 const ENTRY_BYTES: usize = 64;
 
 /// One attribute, and the column that fills each of its components. The rest keep their defaults.
-struct Attribute {
-    model: Column,
-    columns: Vec<Option<usize>>,
+pub(super) struct Attribute {
+    pub model: Column,
+    pub columns: Vec<Option<usize>>,
     /// Whether the engine reads it, so that a NaN in it can only mean a missing value.
     has_meaning: bool,
 }
@@ -73,43 +73,32 @@ pub(super) fn points(sheet: &dyn Sheet, importer: &Importer) -> Result<Geometry>
     }
     let mut cloud =
         Geometry::new(planar::Geometry::cloud(points)).with_precise_positions(precise.positions);
-    if !are_edits && names::could_be_on_map(&headers) {
+    let is_declared = || sheet.is_geographic() || map_columns::is_map_header(&headers);
+    let awaits_origin = importer.map.is_none() && !headers.contains(&"P_x") && is_declared();
+    if !are_edits && (names::could_be_on_map(&headers) || awaits_origin) {
         cloud = cloud.on_map(None, None);
     }
     Ok(doubt.into_iter().chain(typing.warnings).fold(cloud, Geometry::with_warning))
 }
 
-/// The columns of a sheet of features, but for those `taken` by their shapes, with an element for
-/// each row.
-pub(super) fn properties(
-    sheet: &dyn Sheet,
-    taken: &[usize],
-    importer: &Importer,
-) -> Result<(Attributes, Vec<Warning>)> {
-    let (layout, surveys) =
-        (names::properties(&sheet.names(), taken)?, Survey::all(sheet, importer)?);
-    let mut standard = Attributes::standard(0);
-    standard.remove("P");
-    let mut typing =
-        Typing { sheet, surveys: &surveys, standard, are_edits: false, warnings: Vec::new() };
-    let attributes = layout.into_iter().map(|(name, columns)| typing.attribute(&name, columns));
-    let (attributes, mut rows) =
-        (attributes.collect::<Result<_>>()?, Attributes::new(Domain::Point, sheet.len()));
-    fill(&mut rows, &mut Precise::default(), sheet, attributes, importer)?;
-    Ok((rows, typing.warnings))
-}
-
 /// Gives each attribute its type, or refuses the cell that does not fit it.
-struct Typing<'a> {
+pub(super) struct Typing<'a> {
     sheet: &'a dyn Sheet,
     surveys: &'a [Survey],
     standard: Attributes,
     are_edits: bool,
-    warnings: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
-impl Typing<'_> {
-    fn attribute(&mut self, name: &str, mut columns: Vec<Option<usize>>) -> Result<Attribute> {
+impl<'a> Typing<'a> {
+    /// For the properties of features, whose positions come from elsewhere.
+    pub fn of_properties(sheet: &'a dyn Sheet, surveys: &'a [Survey]) -> Self {
+        let mut standard = Attributes::standard(0);
+        standard.remove("P");
+        Self { sheet, surveys, standard, are_edits: false, warnings: Vec::new() }
+    }
+
+    pub fn attribute(&mut self, name: &str, mut columns: Vec<Option<usize>>) -> Result<Attribute> {
         let given: Vec<usize> = columns.iter().flatten().copied().collect();
         let is_vector = VECTORS.contains(&(name, columns.len()));
         let known = self.standard.get(name).cloned();
@@ -243,7 +232,7 @@ struct Target {
     words: Buffer<u32>,
 }
 
-fn fill(
+pub(super) fn fill(
     points: &mut Attributes,
     precise: &mut Precise,
     sheet: &dyn Sheet,

@@ -9,7 +9,8 @@ use glam::DVec3;
 use crate::error::shortened;
 use crate::io::Importer;
 use crate::map::Crs;
-use crate::{Error, Result};
+use crate::panics::silenced;
+use crate::{Error, Result, Warning};
 
 /// What a position takes, here and in the geometry that is built from it.
 const POSITION_BYTES: usize = 64;
@@ -17,6 +18,8 @@ const POSITION_BYTES: usize = 64;
 const UNCHECKED: usize = 1 << 12;
 /// The parser of WKT recurses, with no limit of its own.
 const MOST_BRACKETS: usize = 32;
+/// In the type of extended WKB, the flag for a code that follows it.
+const HAS_SRID: u32 = 1 << 29;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -41,13 +44,15 @@ pub(super) struct Shapes<'a> {
     pub rows: Vec<u32>,
     /// A position on none of these is a point.
     pub paths: Vec<Path>,
+    pub warnings: Vec<Warning>,
     /// Whether the last outline was kept, as its holes need.
     has_outline: bool,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(importer: &'a Importer) -> Self {
-        Self { importer, positions: vec![], rows: vec![], paths: vec![], has_outline: false }
+        let (positions, rows, paths, warnings) = Default::default();
+        Self { importer, positions, rows, paths, warnings, has_outline: false }
     }
 
     /// NaN for both east and north is how binary formats write an empty point.
@@ -113,8 +118,19 @@ impl<'a> Shapes<'a> {
         self.geometry(row, &geometry.map_err(|cause| unreadable("WKB", cause))?)
     }
 
-    /// Returns the system that it names, as in `SRID=4326;POINT (1 2)`.
-    pub fn wkt(&mut self, row: usize, text: &str) -> Result<Option<Crs>> {
+    /// WKT, or WKB in hex as PostGIS writes it. Returns the system that it names, as in
+    /// `SRID=4326;POINT (1 2)`.
+    pub fn text(&mut self, row: usize, text: &str) -> Result<Option<Crs>> {
+        let Some(bytes) = hex_wkb(text) else { return self.wkt(row, text) };
+        // The reader panics on some damage.
+        silenced(|| self.wkb(row, &bytes))
+            .unwrap_or_else(|_| Err(unreadable("WKB", "it is damaged")))?;
+        let has_code = wkb_word(&bytes, 0).is_some_and(|kind| kind & HAS_SRID != 0);
+        let code = wkb_word(&bytes, 1).filter(|&code| has_code && code != 0);
+        code.map(|code| Crs::parse(&code.to_string())).transpose()
+    }
+
+    fn wkt(&mut self, row: usize, text: &str) -> Result<Option<Crs>> {
         let named = text.strip_prefix("SRID=").and_then(|rest| rest.split_once(';'));
         let text = named.map_or(text, |(_, shape)| shape);
         let mut depths = text.bytes().scan(0_usize, |depth, byte| {
@@ -124,6 +140,8 @@ impl<'a> Shapes<'a> {
         if depths.any(|depth| depth > MOST_BRACKETS) {
             return Err(Error::invalid(format!("its WKT nests over {MOST_BRACKETS} deep")));
         }
+        let full = without_empty_members(text);
+        let text = full.as_deref().unwrap_or(text);
         // GDAL and PostGIS write heights without the Z that announces them.
         let with_heights = |cause| text.replacen('(', " Z (", 1).parse().map_err(|_| cause);
         let geometry: wkt::Wkt = text.parse().or_else(with_heights).map_err(|cause| {
@@ -172,6 +190,39 @@ impl<'a> Shapes<'a> {
         self.stored_path(row, Role::Outline, &outline)?;
         polygon.interiors().try_for_each(|hole| self.stored_path(row, Role::Hole, &hole))
     }
+}
+
+/// The bytes of text that is all hex digits, and starts as WKB does.
+pub(super) fn hex_wkb(text: &str) -> Option<Vec<u8>> {
+    let digits = ["\\x", "0x"].iter().find_map(|it| text.strip_prefix(it)).unwrap_or(text);
+    let digit = |byte: Option<&u8>| char::from(*byte?).to_digit(16);
+    let byte = |pair: &[u8]| Some((digit(pair.first())? << 4 | digit(pair.get(1))?) as u8);
+    let bytes: Vec<u8> = digits.as_bytes().chunks(2).map(byte).collect::<Option<_>>()?;
+    let kind = wkb_word(&bytes, 1).and(wkb_word(&bytes, 0))? & 0x0fff_ffff;
+    (kind < 4000 && (1..=17).contains(&(kind % 1000))).then_some(bytes)
+}
+
+/// One of the words that follow the byte order.
+fn wkb_word(bytes: &[u8], place: usize) -> Option<u32> {
+    let word = *bytes.get(1 + 4 * place..)?.first_chunk()?;
+    [u32::from_be_bytes(word), u32::from_le_bytes(word)].get(usize::from(bytes[0])).copied()
+}
+
+/// The parser takes no `MULTIPOINT (EMPTY, (1 2))`.
+fn without_empty_members(text: &str) -> Option<String> {
+    const STEPS: [(&str, &str); 7] = [
+        ("( ", "("),
+        (" )", ")"),
+        (" ,", ","),
+        (", ", ","),
+        (",EMPTY", ""),
+        ("(EMPTY,", "("),
+        ("(EMPTY)", " EMPTY"),
+    ];
+    text.contains("EMPTY").then(|| {
+        let spaced = Vec::from_iter(text.split_whitespace()).join(" ");
+        STEPS.iter().fold(spaced, |text, (from, to)| text.replace(from, to))
+    })
 }
 
 /// A measure is dropped.

@@ -62,7 +62,7 @@ impl<'a> Parquet<'a> {
     fn geometry(mut self) -> Result<Geometry> {
         if let Some(geometries) = self.geometries() {
             self.find_columns(&geometries.fields)?;
-            if !is_in_scene(&self, self.importer)? {
+            if !is_in_scene(&self, self.importer, true)? {
                 return features(&self, &GeoParquet(&self, &geometries), self.importer);
             }
         }
@@ -153,6 +153,14 @@ impl Sheet for Parquet<'_> {
 
     fn blame(&self, row: usize, error: Error) -> Error {
         error.within(format_args!("row {}", row + 1))
+    }
+
+    fn members(&self) -> Vec<bool> {
+        let mut members = vec![false; self.headers.len()];
+        for (leaf, columns) in self.leaves.iter().zip(&self.columns) {
+            columns.values().for_each(|&column| members[column] = !leaf.is_plain());
+        }
+        members
     }
 
     fn is_geographic(&self) -> bool {
