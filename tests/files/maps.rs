@@ -197,7 +197,7 @@ fn a_file_of_mixed_kinds_tells_them_apart() {
     assert_eq!(values::<Vec3>(&mixed, "scale")[2], Vec3::splat(3.0));
     assert_eq!(values::<[f32; 2]>(&mixed, "wind")[2], [1.0, 2.5]);
     assert!(mixed.attributes(Domain::Primitive).iter::<i32>("lanes").unwrap().eq([2]));
-    assert!(mixed.points().get("lanes").is_none());
+    assert!(mixed.points().get("lanes").is_err());
 }
 
 #[test]
@@ -448,7 +448,7 @@ fn a_property_has_one_form_in_all_features() {
     ]);
     assert_eq!(values::<[i32; 2]>(&points, "wind"), [[1, 2], [0, 0]]);
     assert_eq!(points.points().get("nodes").unwrap().text(0, 0), Some("[1,2]"));
-    assert!(points.points().get("tags_a").is_some() && points.points().get("tags").is_none());
+    assert!(points.points().get("tags_a").is_ok() && points.points().get("tags").is_err());
 }
 
 #[test]
@@ -461,7 +461,7 @@ fn no_name_of_a_property_is_refused() {
         [(points_with(&[properties]), Domain::Point), (line, Domain::Primitive)]
     {
         for name in ["featureDensity", "featureScale", "featureSeed", "featureRot", "featureP"] {
-            assert!(features.attributes(domain).get(name).is_some(), "{name}");
+            assert!(features.attributes(domain).get(name).is_ok(), "{name}");
         }
         assert_eq!(codes(&features), ["renamed-property"]);
     }
@@ -471,7 +471,7 @@ fn no_name_of_a_property_is_refused() {
     });
     let points = points_with(std::slice::from_ref(&apart));
     for name in apart.as_object().unwrap().keys() {
-        assert!(points.points().get(name).is_some(), "{name}");
+        assert!(points.points().get(name).is_ok(), "{name}");
     }
     assert!(points.warnings().is_empty());
     let tuple = points_with(&[json!({ "wind_x": 1.5, "wind_y": 2 })]);
@@ -537,8 +537,11 @@ fn validate_refuses_inputs_in_two_systems() {
 
 #[test]
 fn a_tileset_with_no_place_on_earth_is_warned_of() {
-    let nothing = collection(32633, &[]);
-    let (folder, _) = two_levels(&nothing, &nothing, json!({ "origin": [11.57, 48.14] }));
+    let folder = folder_with(&[("scene.csv", b"x,z\n1,2\n")]);
+    write(folder.path(), "g.json", reading("scene.csv"));
+    let levels = json!([{ "name": "a", "graph": "g.json", "cellSize": "unbounded" }]);
+    let world = json!({ "formatVersion": 1, "seed": 1, "levels": levels });
+    write(folder.path(), "w.json", with_map(world, json!({ "origin": [11.57, 48.14] })));
     let warnings = |flags: &[&str]| {
         let common =
             ["bake", "w.json", "--region", "0,0,64,64", "--out", "baked", "--format", "3dtiles"];

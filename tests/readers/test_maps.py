@@ -215,3 +215,12 @@ def test_features_drive_a_scene(tmp_path: Path) -> None:
         ("sweepProfile", {"profile": "ribbon", "width": "@width"}),
     )
     assert set(column(roads["attrs"]["point"], "P")[:, 2].tolist()) == {2, -2, -25, -35}
+
+
+@pytest.mark.parametrize(
+    "properties", [{"x": [7.0], "z": [8.0]}, {"op": ["remove"]}, {"rot": [[1, 2, 3]]}]
+)
+def test_no_property_hides_a_geometry_column(tmp_path: Path, properties: Json) -> None:
+    at_site([shapely.Point(1, 2)], **properties).to_parquet(tmp_path / "a.geoparquet")
+    item = read(tmp_path / "a.geoparquet", *AT_ORIGIN)
+    assert column(item["attrs"]["point"], "P").tolist() == [[1, 0, -2]]
