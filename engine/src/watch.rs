@@ -1,8 +1,13 @@
 //! Noticing that files have changed, by their length and time.
 
 use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rustc_hash::FxBuildHasher;
+
+use crate::file::{FileSource, Pattern};
 
 /// It is `None` for a file that is not there.
 type Stamp = Option<(u64, SystemTime)>;
@@ -47,7 +52,12 @@ impl Watch {
     }
 }
 
+/// That of a pattern changes when a tile comes or goes.
 fn stamp(path: &Path) -> Stamp {
+    let disk = FileSource::default();
+    if let Some(pattern) = Pattern::of(&disk, path) {
+        return Some((FxBuildHasher.hash_one(pattern.matches(&disk).ok()?.files), UNIX_EPOCH));
+    }
     let metadata = path.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }

@@ -11,6 +11,7 @@ mod model_folder;
 mod pieces;
 mod rasters;
 mod tables;
+mod tile_sets;
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,5 +1,6 @@
 //! Reading a file, and writing one whole or not at all.
 
+mod pattern;
 mod source;
 
 use std::fs::{self, File, Metadata};
@@ -7,6 +8,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+pub(crate) use self::pattern::{Matches, Numbers, Pattern};
 pub(crate) use self::source::{FileSource, OpenFile};
 use crate::{Error, ErrorKind, Result};
 
@@ -17,7 +19,7 @@ pub(crate) const PARTIAL_PREFIX: &str = ".pcg-partial-";
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 /// A file's length and time. One so new that another write could leave both the same has none.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Stamp(u64, SystemTime);
 
 impl Stamp {

@@ -96,12 +96,15 @@ impl Graph {
     }
 
     /// Every file that it names, inside its wrappers too: graphs, images, meshes and tables. Each
-    /// is listed once, joined to the [folder](Self::folder).
+    /// is listed once, joined to the [folder](Self::folder). A set of tiles gives its files and then
+    /// its pattern, by which a [`Watch`](crate::Watch) notices tiles that come and go.
     ///
     /// A cook notices when any but a graph has changed. A graph is read once, as this one is loaded.
     pub fn files(&self) -> Vec<PathBuf> {
         let paths: IndexSet<_> = self.paths().into_iter().collect();
-        paths.iter().map(|path| self.folder().join(path)).collect()
+        let with_tiles =
+            |path: &String| self.files.tiles(path).into_iter().chain([self.folder().join(path)]);
+        paths.iter().flat_map(with_tiles).collect::<IndexSet<_>>().into_iter().collect()
     }
 
     pub(super) fn paths(&self) -> Vec<String> {

@@ -15,12 +15,20 @@ impl Node {
         self.param(name).map(|place| T::read(&self.schemas()[place], &self.values[place]))
     }
 
+    /// Whether a `sampleImage` node may lay its file where that says.
+    pub(super) fn heeds_georeference(&self) -> bool {
+        self.typed::<String>("placement").is_ok_and(|placement| placement != "bounds")
+    }
+
     fn decoding(&self) -> Result<Decoding> {
         Ok(Decoding {
             raw_size: [self.typed("rawWidth")?, self.typed("rawHeight")?],
             raw_format: self.typed("rawFormat")?,
             raw_order: self.typed("rawByteOrder")?,
             keeps_codes: self.typed::<Values>("values")?.are_stored(),
+            tile_rows: self.typed("tileRows")?,
+            tile_borders: self.typed("tileBorders")?,
+            heeds_georeference: false,
         })
     }
 }
@@ -35,7 +43,8 @@ impl Graph {
     /// The pixels that the `sampleImage` nodes whose `path` is this text read: those that were
     /// [supplied](Self::set_image), or else the file's, which are shared and not copied.
     ///
-    /// It fails if two of the nodes make different pixels of the file, as by two raw formats.
+    /// It fails if two of the nodes make different pixels of the file, as by two raw formats. A set
+    /// of tiles or a large file is decoded whole for this, and so may take at most 4 GiB.
     pub fn image(&self, path: &str) -> Result<Image> {
         self.files.refresh();
         self.image_as_read(path)

@@ -39,7 +39,9 @@ impl Graph {
             node.each_reader(&mut |node| {
                 let Some(path) = node.path().filter(|path| !path.is_empty()) else { return };
                 if let Some(raw_size) = node.raw_size() {
-                    let crs = self.files.image_crs(path, raw_size).ok().flatten();
+                    let crs =
+                        node.heeds_georeference().then(|| self.files.image_crs(path, raw_size));
+                    let crs = crs.and_then(Result::ok).flatten();
                     let (file, origin) = (self.folder().join(path), self.map_origin().cloned());
                     inputs.extend(crs.is_some().then_some(MapInput { file, crs, origin }));
                 } else if node.is_data_input() && !node.holds_items() {

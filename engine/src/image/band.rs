@@ -1,6 +1,7 @@
 //! One channel of a raster, as the values that a node asks for.
 
 use bytemuck::cast_slice;
+use pcg_kernels::raster::Pixel;
 
 use super::Raster;
 use super::raster::Samples;
@@ -43,6 +44,15 @@ pub(crate) struct Reading<'a> {
     /// The value of a pixel with no data. Without one, such a pixel's is not finite.
     pub fill: Option<f64>,
     pub makes_heights: bool,
+    /// A further scale and offset for values that are `Scaled`, which a georeference may bring.
+    pub conversion: Option<[f64; 2]>,
+}
+
+impl Reading<'_> {
+    /// The value of a pixel with no data.
+    pub fn lacking(&self) -> f64 {
+        self.fill.unwrap_or(f64::NAN)
+    }
 }
 
 /// The value of each pixel in one channel.
@@ -128,7 +138,7 @@ impl<'a> Band<'a> {
         if !self.is_direct {
             return match self.is_plain {
                 true => self.patched(column, row),
-                false => self.interpreted(column, row).or(self.reading.fill).unwrap_or(f64::NAN),
+                false => self.interpreted(column, row).unwrap_or(self.reading.lacking()),
             };
         }
         let index = (row * self.raster.size[0] + column) * self.raster.bands + self.offset;
@@ -138,6 +148,12 @@ impl<'a> Band<'a> {
             Slice::F32(all) => f64::from(all[index]),
             Slice::Opaque => 1.0,
         }
+    }
+
+    #[inline(always)]
+    pub fn pixels(&self) -> impl Pixel {
+        #[inline(always)]
+        |column, row| self.at(column, row)
     }
 
     /// One sample of a stored pixel.
@@ -184,13 +200,14 @@ impl<'a> Band<'a> {
             || self.reading.no_data.iter().any(|&it| it as f32 == sample)
             || (self.is_cut_out && self.stored(column, row, 1) == 0.0);
         let sample = f64::from(sample);
-        (!lacks_data).then(|| match (self.color, self.scale()) {
+        let value = (!lacks_data).then(|| match (self.color, self.scale()) {
             (Some(color), _) => f64::from(declared.palette[sample as usize][color]) / 65535.0,
             (_, Some([scale, offset])) if self.reading.values == Values::Scaled => {
                 sample * scale + offset
             }
             _ if self.is_inverted => (self.divisor - sample) / self.divisor,
             _ => sample / self.divisor,
-        })
+        })?;
+        Some(self.reading.conversion.map_or(value, |[scale, offset]| value * scale + offset))
     }
 }

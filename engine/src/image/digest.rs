@@ -1,11 +1,10 @@
 //! Digests of a raster's content, which are the same however it was made.
 
-use std::ops::Range;
-
+use pcg_kernels::raster::Rectangle;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Raster;
-use super::raster::Samples;
+use super::raster::{Samples, Window};
 use crate::Digest;
 
 /// What a file declares that can change the value of any sample.
@@ -60,21 +59,13 @@ impl Raster {
 
     /// Covers all that decides the values in some rectangles, each a first column and row and a last
     /// column and row of the whole picture. What lies beyond the picture is left out.
-    pub fn digest_of(&self, rectangles: &[[u32; 4]]) -> Digest {
-        let range = |first: u32, last: u32| first as usize..(last as usize).saturating_add(1);
-        self.digest_within(rectangles.iter().map(|it| [range(it[0], it[2]), range(it[1], it[3])]))
+    pub fn digest_of(&self, rectangles: &[Rectangle]) -> Digest {
+        self.digest_within(rectangles.iter().map(|&it| window_of(it)))
     }
 
-    fn digest_within(&self, rectangles: impl Iterator<Item = [Range<usize>; 2]>) -> Digest {
-        let (mut hasher, mut holes) = (Xxh3Default::new(), Xxh3Default::new());
-        let Meaning { white, is_white_zero, no_data, has_cut_outs, palette, scales } =
-            self.meaning();
+    pub(super) fn digest_within(&self, rectangles: impl Iterator<Item = Window>) -> Digest {
         let (size, window) = (self.size(), self.window());
-        add(&mut hasher, [size[0], size[1], self.bands, self.samples.bytes_each()]);
-        add(&mut hasher, [white, no_data].map(|it| it.map_or(0, |it| usize::from(it) + 1)));
-        add(&mut hasher, [is_white_zero.into(), has_cut_outs.into(), palette.len(), scales.len()]);
-        hasher.update(bytemuck::cast_slice(palette.as_flattened()));
-        hasher.update(bytemuck::cast_slice(scales.as_flattened()));
+        let mut hasher = PixelHasher::new(self, size);
         for rectangle in rectangles {
             // Pixels that are not stored are all alike, so it is enough to say which are.
             let [columns, rows] = [0, 1].map(|axis| {
@@ -85,27 +76,68 @@ impl Raster {
             if columns.is_empty() || rows.is_empty() {
                 continue;
             }
-            add(&mut hasher, [columns.start, rows.start, columns.end, rows.end].map(|it| it as _));
-            let [columns, rows] = [(columns, window[0].start), (rows, window[1].start)]
+            hasher.start([columns.start, rows.start, columns.end, rows.end].map(|it| it as _));
+            let stored = [(columns, window[0].start), (rows, window[1].start)]
                 .map(|(it, origin)| (it.start - origin) as usize..(it.end - origin) as usize);
-            self.add_holes(&mut holes, &columns, rows.clone());
-            self.each_run([columns, rows], |run| hasher.update(run));
+            hasher.add(self, stored, [0; 2]);
         }
-        hasher.update(&holes.digest128().to_le_bytes());
-        Digest(hasher.digest128())
+        hasher.finish()
+    }
+}
+
+/// A digest of rectangles, whose rows may come from several rasters.
+pub(super) struct PixelHasher {
+    samples: Xxh3Default,
+    holes: Xxh3Default,
+}
+
+impl PixelHasher {
+    /// For a picture of this size, whose samples are of the kind that `specimen` has.
+    pub fn new(specimen: &Raster, size: [usize; 2]) -> Self {
+        let mut hasher = Xxh3Default::new();
+        let Meaning { white, is_white_zero, no_data, has_cut_outs, palette, scales } =
+            specimen.meaning();
+        add(&mut hasher, [size[0], size[1], specimen.bands, specimen.samples.bytes_each()]);
+        add(&mut hasher, [white, no_data].map(|it| it.map_or(0, |it| usize::from(it) + 1)));
+        add(&mut hasher, [is_white_zero.into(), has_cut_outs.into(), palette.len(), scales.len()]);
+        hasher.update(bytemuck::cast_slice(palette.as_flattened()));
+        hasher.update(bytemuck::cast_slice(scales.as_flattened()));
+        Self { samples: hasher, holes: Xxh3Default::new() }
     }
 
-    /// A mask that hides nothing there leaves no trace.
-    fn add_holes(&self, hasher: &mut Xxh3Default, columns: &Range<usize>, rows: Range<usize>) {
-        let (Some(mask), mut hidden) = (&self.declared.mask, Vec::new()) else { return };
-        for row in rows {
-            let marks = &mask[row * self.size[0]..][columns.clone()];
+    /// Starts a rectangle, by its first column and row and those after its last.
+    pub fn start(&mut self, corners: [usize; 4]) {
+        add(&mut self.samples, corners);
+    }
+
+    /// Takes the digest of some pixels in their place.
+    pub fn add_digest(&mut self, digest: Digest) {
+        self.samples.update(&digest.0.to_le_bytes());
+    }
+
+    /// Takes the next rows from a raster whose first pixel is at `origin` among the stored ones. A
+    /// mask that hides nothing there leaves no trace.
+    pub fn add(&mut self, raster: &Raster, [columns, rows]: Window, [left, top]: [usize; 2]) {
+        let mut hidden = Vec::new();
+        for (mask, row) in raster.declared.mask.iter().cycle().zip(rows.clone()) {
+            let marks = &mask[row * raster.size[0]..][columns.clone()];
             if marks.contains(&0) {
                 hidden.clear();
                 hidden.extend(marks.iter().map(|&mark| u8::from(mark == 0)));
-                add(hasher, [row, columns.start, columns.end]);
-                hasher.update(&hidden);
+                add(&mut self.holes, [top + row, left + columns.start, left + columns.end]);
+                self.holes.update(&hidden);
             }
         }
+        raster.each_run([columns, rows], |run| self.samples.update(run));
     }
+
+    pub fn finish(mut self) -> Digest {
+        self.add_digest(Digest(self.holes.digest128()));
+        Digest(self.samples.digest128())
+    }
+}
+
+pub(super) fn window_of([left, top, right, bottom]: Rectangle) -> Window {
+    [(left, right), (top, bottom)]
+        .map(|(first, last)| first as usize..(last as usize).saturating_add(1))
 }

@@ -1,11 +1,22 @@
 //! An image's samples as stored, and what its file declares about them.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
+use bytemuck::Pod;
+use pcg_kernels::Exec;
+use pcg_kernels::memory::Buffer;
+
+use super::Georeference;
 use super::tiles::Tiles;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
+
+/// The most that pixels may take when they are decoded at once.
+pub(super) const MOST_BYTES: u64 = 4 << 30;
+
+/// Some columns and some rows.
+pub(super) type Window = [Range<usize>; 2];
 
 /// A host's `Vec` or a decoder's `Buffer`.
 pub(super) type Store<T> = Arc<dyn Deref<Target = [T]> + Send + Sync + RefUnwindSafe>;
@@ -53,7 +64,7 @@ pub(crate) struct Declared {
     pub(super) scales: Vec<[f64; 2]>,
     /// Whether the last band is alpha, and not one more measurement.
     pub has_alpha: bool,
-    pub is_georeferenced: bool,
+    pub georeference: Option<Arc<Georeference>>,
     /// Whether it asks to be turned or flipped, and has not been.
     pub is_turned: bool,
 }
@@ -129,6 +140,16 @@ impl Raster {
         self.declared.frame.map_or(self.size, |frame| frame.size)
     }
 
+    /// What samples like its own take for this width and height.
+    pub(super) fn bytes_at(&self, [width, height]: [usize; 2]) -> u64 {
+        (width as u64).saturating_mul(height as u64).saturating_mul(self.pixel_bytes() as u64)
+    }
+
+    /// The [extremes](Self::extremes) of two rasters together.
+    pub(super) fn wider(a: Option<[f32; 2]>, b: Option<[f32; 2]>) -> Option<[f32; 2]> {
+        a.into_iter().chain(b).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+
     /// The unsigned sample that stands for 1. Other samples stand for themselves.
     pub fn white(&self) -> Option<u16> {
         match self.samples {
@@ -141,11 +162,26 @@ impl Raster {
     /// Whether an alpha of 0 marks ground that has no height, as a GIS does where a warped elevation
     /// model does not cover it.
     pub(super) fn has_cut_outs(&self) -> bool {
-        self.bands == 2 && self.declared.has_alpha && self.declared.is_georeferenced
+        self.bands == 2 && self.declared.has_alpha && self.declared.georeference.is_some()
     }
 
     /// Whether its samples are indices of colours.
     pub fn has_palette(&self) -> bool {
         !self.declared.palette.is_empty()
     }
+}
+
+/// Room for an image's samples, to be overwritten whole.
+pub(super) fn room<T: Pod>(
+    exec: &Exec,
+    [width, height]: [usize; 2],
+    bands: usize,
+) -> Result<Buffer<T>> {
+    let len = width.saturating_mul(height).saturating_mul(bands);
+    if len.saturating_mul(size_of::<T>()) as u64 > MOST_BYTES {
+        let message =
+            format!("{width} × {height} pixels are over the limit of 4 GiB for one image");
+        return Err(Error::new(ErrorKind::Limit, message));
+    }
+    exec.buffer(len).map_err(|it| Error::from(it).within(format_args!("{width} × {height} pixels")))
 }

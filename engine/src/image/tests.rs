@@ -7,7 +7,7 @@ use pcg_kernels::hash::combine;
 use super::raster::{Declared, Frame, Samples};
 use super::{Band, Channel, Image, Raster, Reading, Values};
 
-fn draws(seed: u32) -> impl FnMut(usize) -> usize {
+pub(super) fn draws(seed: u32) -> impl FnMut(usize) -> usize {
     let mut count = 0;
     move |below| {
         count += 1;
@@ -40,7 +40,7 @@ fn declarations([width, height]: [usize; 2]) -> [Declared; 9] {
         Declared { mask: Some(Arc::new(mask)), ..plain() },
         Declared { frame: Some(frame), ..plain() },
         Declared { scales: vec![[2.0, 1.0]; 4], ..plain() },
-        Declared { has_alpha: true, is_georeferenced: true, ..plain() },
+        Declared { has_alpha: true, georeference: Some(Arc::default()), ..plain() },
     ]
 }
 
@@ -50,7 +50,8 @@ fn values(image: &Image) -> Vec<u64> {
     for (channel, values) in
         [(Channel::Color(0), Values::Auto), (last, Values::Scaled), (Channel::Alpha, Values::Auto)]
     {
-        let reading = Reading { values, no_data: &[], fill: None, makes_heights: true };
+        let reading =
+            Reading { values, no_data: &[], fill: None, makes_heights: true, conversion: None };
         let (band, width) = (Band::new(&image.raster, channel, reading), image.width());
         all.extend((0..width * image.height()).map(|it| band.at(it % width, it / width).to_bits()));
     }
@@ -122,7 +123,7 @@ fn a_digest_covers_its_rectangles_and_what_is_declared_and_no_more() {
         white: Some(255),
         scales: vec![[1.0, 0.0]; 2],
         mask: Some(Arc::new(vec![255; 8000])),
-        is_georeferenced: true,
+        georeference: Some(Arc::default()),
         is_turned: true,
         ..Declared::default()
     });

@@ -72,11 +72,11 @@ fn by_tile(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 
 /// Columns and rows are those of the stored pixels, and must lie among them.
 impl Raster {
-    fn pixel_bytes(&self) -> usize {
+    pub(super) fn pixel_bytes(&self) -> usize {
         self.bands * self.samples.bytes_each()
     }
 
-    fn unpatched(&self, columns: Range<usize>, row: usize) -> &[u8] {
+    pub(super) fn unpatched(&self, columns: Range<usize>, row: usize) -> &[u8] {
         let [start, end] =
             [columns.start, columns.end].map(|it| (row * self.size[0] + it) * self.pixel_bytes());
         &self.samples.bytes()[start..end]

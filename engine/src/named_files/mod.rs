@@ -16,10 +16,10 @@ use self::geometries::Geometries;
 pub(crate) use self::geometries::GeometryReader;
 use self::reads::ReadLog;
 pub(crate) use self::reads::{ImagePart, Reads};
-use crate::file::FileSource;
-use crate::image::{Decoding, Image, ImageFiles, Raster, RawSize, Sidecar};
+use crate::file::{FileSource, Pattern};
+use crate::image::{Decoding, Image, ImageFiles, Picture, RawSize, Sidecar};
 use crate::map::Crs;
-use crate::{Digest, Error, Item, MapOrigin, Result};
+use crate::{Digest, Error, ErrorKind, Item, MapOrigin, Result};
 
 #[derive(Clone, Default)]
 pub(crate) struct NamedFiles {
@@ -58,20 +58,26 @@ impl NamedFiles {
     }
 
     /// The reference system that an image states.
-    pub fn image_crs(&self, _path: &str, _raw_size: RawSize) -> Result<Option<Crs>> {
-        Ok(None)
+    pub fn image_crs(&self, path: &str, raw_size: RawSize) -> Result<Option<Crs>> {
+        let georeference = match self.supplied.get(path) {
+            Some(supplied) => supplied.raster.declared.georeference.clone(),
+            None => self.images.georeference(self.file(path)?, raw_size)?,
+        };
+        georeference.map_or(Ok(None), |it| it.crs())
     }
 
-    pub fn raster(&self, path: &str, decoding: Decoding, exec: &Exec) -> Result<Arc<Raster>> {
+    pub fn picture(&self, path: &str, decoding: Decoding, exec: &Exec) -> Result<Picture> {
         match self.supplied.get(path) {
-            Some(supplied) => Ok(Arc::clone(&supplied.raster)),
-            None => self.images.raster(self.file(path)?, decoding, exec),
+            Some(supplied) => Ok(Picture::Whole(Arc::clone(&supplied.raster))),
+            None => self.images.picture(self.file(path)?, decoding, exec),
         }
     }
 
     /// The pixels of a file, outside any cook.
     pub fn decoded(&self, path: &str, decoding: Decoding) -> Result<Image> {
-        self.images.raster(self.file(path)?, decoding, &Exec::inline()).map(Image::of)
+        let (file, exec) = (self.file(path)?, Exec::inline());
+        let raster = self.images.picture(file.clone(), decoding, &exec)?.into_raster(&exec);
+        raster.map(Image::of).map_err(|error| error.in_file(&file))
     }
 
     /// The file beside an image in which GDAL keeps a mask, a no-data value or a scale for it.
@@ -85,11 +91,22 @@ impl NamedFiles {
         Some(self.folder.join(path)).filter(|it| !self.supplied.contains_key(path) && !self.has(it))
     }
 
+    /// The tiles that a path names, if it is a pattern.
+    pub fn tiles(&self, path: &str) -> Vec<PathBuf> {
+        let pattern = Pattern::of(&self.source, &self.folder.join(path));
+        let matches = pattern.and_then(|pattern| pattern.matches(&self.source).ok());
+        matches.map_or(Vec::new(), |matches| matches.files.into_values().collect())
+    }
+
     fn has(&self, file: &Path) -> bool {
         if self.found.lock().contains(file) {
             return true;
         }
-        let exists = self.source.exists(file);
+        let exists = match Pattern::of(&self.source, file) {
+            // Any other fault in a set is its node's to report.
+            Some(set) => !set.matches(&self.source).is_err_and(|it| it.kind() == ErrorKind::Io),
+            None => self.source.exists(file),
+        };
         if exists && !self.source.is_disk() {
             self.found.lock().insert(file.to_owned());
         }
@@ -112,7 +129,11 @@ impl NamedFiles {
     /// The content of an image, for a key.
     pub fn image_digest(&self, path: &str, raw_size: RawSize) -> Result<Digest> {
         match self.supplied.get(path) {
-            Some(supplied) => Ok(supplied.digest()),
+            Some(supplied) => {
+                let place =
+                    supplied.raster.declared.georeference.as_ref().filter(|_| self.map.is_some());
+                Ok(place.map_or_else(|| supplied.digest(), |it| it.mixed_into(supplied.digest())))
+            }
             None => self.images.digest(self.file(path)?, raw_size),
         }
     }

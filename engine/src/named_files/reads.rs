@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use pcg_kernels::Exec;
 use pcg_kernels::raster::{Rectangle, simplified};
 use serde::{Deserialize, Serialize};
 
 use super::NamedFiles;
-use crate::Item;
 use crate::data::ContentKey;
-use crate::image::{Decoding, Raster};
+use crate::image::{Decoding, Picture};
+use crate::{Item, Result};
 
 /// The meshes, tables and pixels that a cook read, each with a key of what it found there.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,7 +49,7 @@ pub(super) struct ReadLog {
 struct LoggedImage {
     path: String,
     decoding: Decoding,
-    raster: Arc<Raster>,
+    picture: Picture,
     pixels: Vec<Rectangle>,
 }
 
@@ -69,36 +70,55 @@ impl NamedFiles {
         &self,
         path: &str,
         decoding: Decoding,
-        raster: &Arc<Raster>,
+        picture: &Picture,
         pixels: impl FnOnce() -> Vec<Rectangle>,
     ) {
         let Some(log) = &self.log else { return };
         let (pixels, mut images) = (pixels(), log.images.lock());
         let is_same = |it: &&mut LoggedImage| {
-            it.path == path && it.decoding == decoding && Arc::ptr_eq(&it.raster, raster)
+            it.path == path && it.decoding == decoding && it.picture.is(picture)
         };
         match images.iter_mut().find(is_same) {
             Some(logged) => logged.pixels.extend(pixels),
             None => {
-                let (path, raster) = (path.to_owned(), Arc::clone(raster));
-                images.push(LoggedImage { path, decoding, raster, pixels });
+                let (path, picture) = (path.to_owned(), picture.clone());
+                images.push(LoggedImage { path, decoding, picture, pixels });
             }
         }
     }
 
     /// What has been noted, with at most `most` rectangles for an image. The order in which nodes ran
     /// leaves no trace.
-    pub fn take_reads(&self, most: usize) -> Reads {
-        let Some(log) = &self.log else { return Reads::default() };
-        let image = |LoggedImage { path, decoding, raster, pixels }| {
-            let pixels = simplified(pixels, most);
-            let key = raster.digest_of(&pixels).into();
-            ImageRead { part: ImagePart { path, decoding, pixels }, key }
+    pub fn take_reads(&self, most: usize, exec: &Exec) -> Result<Reads> {
+        let Some(log) = &self.log else { return Ok(Reads::default()) };
+        let mut logged = std::mem::take(&mut *log.images.lock());
+        // A digest may decode, and so fail.
+        logged.sort_by(|a, b| (&a.path, a.decoding).cmp(&(&b.path, b.decoding)));
+        let image = |LoggedImage { path, decoding, picture, pixels }| {
+            let part = ImagePart { path, decoding, pixels: simplified(pixels, most) };
+            Ok(ImageRead { key: part.key_in(&picture, exec)?, part })
         };
-        let mut images = Vec::from_iter(log.images.lock().drain(..).map(image));
+        let mut images = logged.into_iter().map(image).collect::<Result<Vec<_>>>()?;
         images.sort_unstable();
         let files = std::mem::take(&mut *log.files.lock()).into_iter();
-        Reads { files: files.map(|(path, it)| (path, it.content_key().into())).collect(), images }
+        let files = files.map(|(path, it)| (path, it.content_key().into())).collect();
+        Ok(Reads { files, images })
+    }
+
+    /// The key that these pixels have now.
+    pub fn pixel_key(&self, part: &ImagePart, exec: &Exec) -> Result<ContentKey> {
+        part.key_in(&self.picture(&part.path, part.decoding, exec)?, exec)
+    }
+}
+
+impl ImagePart {
+    fn key_in(&self, picture: &Picture, exec: &Exec) -> Result<ContentKey> {
+        let digest = picture.digest_of(&self.pixels, exec)?;
+        let place = picture.specimen().declared.georeference.as_ref();
+        Ok(place
+            .filter(|_| self.decoding.heeds_georeference)
+            .map_or(digest, |it| it.mixed_into(digest))
+            .into())
     }
 }
 

@@ -170,8 +170,7 @@ impl Basis {
         if let Some(&key) = self.pixel_keys.lock().get(part) {
             return Ok(key);
         }
-        let key =
-            self.files().raster(&part.path, part.decoding, exec)?.digest_of(&part.pixels).into();
+        let key = self.files().pixel_key(part, exec)?;
         if part.pixels.iter().any(|&it| area(it) >= MANY_PIXELS) || part.pixels.len() > 1 {
             let mut keys = self.pixel_keys.lock();
             if keys.len() >= MOST_REMEMBERED {

@@ -61,8 +61,10 @@ impl CellCooker {
         let share = || {
             let files = basis.files().logging();
             let run = Run::new(&plan, graph.seed).with_pass(Pass::Invariant).with_files(&files);
-            let retained = run.execute(&engine.runner(cancel, &tapes))?;
-            Ok(Arc::new((retained, files.take_reads(most_rectangles(level)))))
+            let runner = engine.runner(cancel, &tapes);
+            let retained = run.execute(&runner)?;
+            let reads = files.take_reads(most_rectangles(level), &runner.exec)?;
+            Ok::<_, crate::Error>(Arc::new((retained, reads)))
         };
         let is_lone = level.mode() == CellMode::Unbounded && varying_nodes.is_empty();
         Ok(Self {
@@ -131,8 +133,9 @@ impl CellCooker {
         let pass = invariant.map_or(Pass::All, |(retained, _)| Pass::Varying(retained));
         let (files, log) = (self.basis.files().logging(), Log::default());
         let run = Run::new(&plan, graph.seed).with_pass(pass).with_files(&files);
-        let retained = run.execute(&self.engine.runner(cancel, &self.tapes).logging(&log))?;
-        let mut reads = files.take_reads(most_rectangles(&self.basis.level));
+        let runner = self.engine.runner(cancel, &self.tapes).logging(&log);
+        let retained = run.execute(&runner)?;
+        let mut reads = files.take_reads(most_rectangles(&self.basis.level), &runner.exec)?;
         invariant.inspect(|(_, shared)| reads.extend(shared));
         let footprint = self.basis.footprint(cell.coord(), inputs, reads);
         let mut cooked = Cooked {

@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use super::{Outside, Sampler};
-use crate::geometry::Vectors;
 use crate::spatial::Aabb;
 
 /// The first column, the first row, the last column and the last row.
@@ -11,14 +10,21 @@ pub type Rectangle = [u32; 4];
 
 /// The side of the smallest tile, in pixels.
 const TILE: u32 = 8;
+/// Tiles are made larger until there are no more than this.
+const MOST_TILES: usize = 1 << 27;
 /// A rectangle of no more pixels than this, and four for each point, is taken whole.
 const FEW_PIXELS: usize = 64 * 64;
 
 impl Sampler {
     /// Rectangles that hold every pixel that the points' values take in, and with `has_slopes`, their
     /// slopes. Points that are spread thinly, as along roads, get only the tiles that they touch.
-    pub fn cover(&self, points: Vectors, len: usize, has_slopes: bool) -> Vec<Rectangle> {
-        let places = || (0..len).map(|it| points.get(it).with_y(0.0)).filter(|it| it.is_finite());
+    pub fn cover(
+        &self,
+        point: impl Fn(usize) -> DVec3,
+        len: usize,
+        has_slopes: bool,
+    ) -> Vec<Rectangle> {
+        let places = || (0..len).map(|it| point(it).with_y(0.0)).filter(|it| it.is_finite());
         let bounds = Aabb::around(places());
         if bounds == Aabb::EMPTY {
             return Vec::new();
@@ -30,9 +36,10 @@ impl Sampler {
         tiled(places().map(|place| self.pixels_under(place, place, has_slopes)), hull, TILE)
     }
 
-    /// Locating is monotonic, so a box's corners bound every point in it.
+    /// A rectangle around the pixels that any point in a finite box reads. Locating is monotonic, so
+    /// its corners bound them.
     #[inline]
-    fn pixels_under(&self, min: DVec3, max: DVec3, has_slopes: bool) -> Rectangle {
+    pub fn pixels_under(&self, min: DVec3, max: DVec3, has_slopes: bool) -> Rectangle {
         let margin = f64::from(u8::from(has_slopes));
         let ends = [(0, [min.x, max.x]), (1, [min.z, max.z])].map(|(axis, ends)| {
             let [a, b] = ends.map(|end| {
@@ -86,8 +93,11 @@ fn union(a: Rectangle, b: Rectangle) -> Rectangle {
 fn tiled(
     rectangles: impl Iterator<Item = Rectangle>,
     hull: Rectangle,
-    tile: u32,
+    mut tile: u32,
 ) -> Vec<Rectangle> {
+    while area(hull.map(|it| it / tile)) > MOST_TILES {
+        tile *= 2;
+    }
     let [left, top, right, bottom] = hull.map(|it| it / tile);
     let width = (right - left) as usize + 1;
     let mut touched = vec![false; area([left, top, right, bottom])];
@@ -119,7 +129,7 @@ mod tests {
 
     use super::super::{Alignment, Filter};
     use super::*;
-    use crate::geometry::Numbers;
+    use crate::geometry::{Numbers, Vectors};
     use crate::hash::{combine, unit};
 
     #[test]
@@ -146,7 +156,8 @@ mod tests {
             });
             let points = Vectors([Numbers::F32(&x), Numbers::Constant(f64::NAN), Numbers::F32(&z)]);
             let has_slopes = round % 2 == 0;
-            let (exact, most) = (sampler.cover(points, len, has_slopes), 1 + pick(7, 12));
+            let (exact, most) =
+                (sampler.cover(|it| points.get(it), len, has_slopes), 1 + pick(7, 12));
             let few = simplified(exact.clone(), most);
             assert!(few.len() <= most);
             thin += usize::from(exact.len() > 1);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use exr::block::reader::ChunksReader;
+use exr::block::reader::{ChunksReader, Reader};
 use exr::compression::Compression;
 use exr::math::Vec2;
 use exr::meta::attribute::{ChannelDescription, SampleType};
@@ -10,7 +10,7 @@ use exr::meta::header::Header;
 use half::f16;
 use pcg_kernels::Exec;
 
-use super::{DEFLATE_RATIO, Source, check_claim, damaged, room};
+use super::{DEFLATE_RATIO, Source, check_claim, damaged, room, words};
 use crate::image::Raster;
 use crate::image::raster::{Frame, Samples};
 use crate::{Error, Result};
@@ -18,7 +18,8 @@ use crate::{Error, Result};
 /// A chunk has an entry in the table of offsets, a place and a length.
 const LEAST_CHUNK_BYTES: f64 = 16.0;
 
-pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
+/// A reader that is past the headers, and the place of the layer to read.
+fn open(source: Source) -> Result<(Reader<Source>, usize)> {
     let len = source.len;
     let file = exr::block::read(source, false).map_err(fault)?;
     for header in file.headers() {
@@ -26,6 +27,19 @@ pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
     }
     let layer = file.headers().iter().position(|header| !header.deep);
     let layer = layer.ok_or_else(|| Error::invalid("cannot read an EXR with only deep data"))?;
+    Ok((file, layer))
+}
+
+pub(super) fn header(source: Source) -> Result<super::Header> {
+    let (file, layer) = open(source)?;
+    let header = &file.headers()[layer];
+    let size = frame(header)?.map_or([header.layer_size.0, header.layer_size.1], |it| it.size);
+    let ty = words::SampleType { kind: words::Kind::Float, bits: 32 };
+    super::Header::of_channels(size, ty, choose(&header.channels.list)?.len())
+}
+
+pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
+    let (file, layer) = open(source)?;
     let header = file.headers()[layer].clone();
     let (size, chosen) =
         ([header.layer_size.0, header.layer_size.1], choose(&header.channels.list)?);

@@ -10,7 +10,8 @@ use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{Source, check_claim, damaged, room};
+use super::words::{Kind, SampleType};
+use super::{Header, Source, check_claim, damaged, room};
 use crate::image::Raster;
 use crate::image::raster::Samples;
 use crate::{Error, Result};
@@ -60,14 +61,27 @@ impl<R: BufRead + Seek> Jpeg<R> {
     }
 }
 
-pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
+fn open(source: Source) -> Result<Jpeg<Source>> {
     let len = source.len;
-    let mut jpeg = Jpeg::open(source, true)?;
+    let jpeg = Jpeg::open(source, true)?;
     let (size @ [width, height], bands) = (jpeg.size, jpeg.bands);
     if bands == 4 {
         return Err(unsupported("CMYK colours"));
     }
     check_claim("JPEG", size, width as f64 * height as f64 * bands as f64 / RATIO as f64, len)?;
+    Ok(jpeg)
+}
+
+pub(super) fn header(source: Source) -> Result<Header> {
+    let jpeg = open(source)?;
+    let [width, height] = jpeg.size;
+    let shown = if matches!(jpeg.orientation(), Some(5..=8)) { [height, width] } else { jpeg.size };
+    Header::of_channels(shown, SampleType { kind: Kind::Unsigned, bits: 8 }, jpeg.bands)
+}
+
+pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
+    let mut jpeg = open(source)?;
+    let (size @ [width, height], bands) = (jpeg.size, jpeg.bands);
     let stored = jpeg.samples(exec)?;
     let Some(code @ 2..=8) = jpeg.orientation() else {
         return Raster::of_channels(size, Samples::U8(Arc::new(stored)));

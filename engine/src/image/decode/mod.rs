@@ -4,6 +4,7 @@
 //! one channel of floats or of signed integers.
 
 mod exr;
+mod header;
 mod jpeg;
 mod png;
 mod raw;
@@ -14,45 +15,60 @@ mod words;
 use std::fmt::Display;
 use std::io::BufRead;
 
-use bytemuck::Pod;
 use pcg_kernels::Exec;
-use pcg_kernels::memory::Buffer;
 
+pub(super) use self::header::Header;
+use self::raw::Raw;
 use self::source::Source;
+use self::tiff::Tiff;
 use super::format::Format;
-use super::raster::Samples;
+use super::raster::{Samples, room};
 use super::{Decoding, Raster, RawFormat};
 use crate::file::{OpenFile, cannot_read};
 use crate::panics::silenced;
-use crate::{Error, ErrorKind, Result};
-
-/// The most that an image's pixels may take.
-const MOST_BYTES: u64 = 4 << 30;
+use crate::{Error, Result};
 
 /// The most bytes that one byte of a Deflate stream can stand for.
 const DEFLATE_RATIO: u64 = 1032;
 
 /// Decodes on the calling thread alone.
 pub(crate) fn decode(file: OpenFile, decoding: Decoding, exec: &Exec) -> Result<Raster> {
-    let source = Source::new(file, exec);
-    let raster = silenced(|| by_format(source, decoding, exec));
-    // A cancelled source looks damaged to its decoder.
-    exec.check()?;
-    let mut raster = raster.map_err(|cause| damaged("image", cause))??;
-    raster.extremes = extremes(&raster);
-    Ok(raster)
+    let len = file.len;
+    whole(Source::new(file, len, exec), decoding, exec)
 }
 
-fn by_format(mut source: Source, decoding: Decoding, exec: &Exec) -> Result<Raster> {
+fn whole(mut source: Source, decoding: Decoding, exec: &Exec) -> Result<Raster> {
+    measured(contained(exec, || match format(&mut source, decoding)? {
+        None => {
+            let raw = Raw::new(decoding, source.len)?;
+            raw.decode(source, raw.size.map(|len| 0..len), exec)
+        }
+        Some(Format::Png) => png::decode(source, decoding.keeps_codes, exec),
+        Some(Format::Tiff) => {
+            let tiff = Tiff::read(&mut source)?;
+            tiff.decode(source, tiff.size().map(|len| 0..len), exec)
+        }
+        Some(Format::Exr) => exr::decode(source, exec),
+        Some(Format::Jpeg) => jpeg::decode(source, exec),
+    }))
+}
+
+/// Runs a decoder, which may panic on a damaged file.
+fn contained<T>(exec: &Exec, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    let result = silenced(decode);
+    // A cancelled source looks damaged to its decoder.
+    exec.check()?;
+    result.map_err(|cause| damaged("image", cause))?
+}
+
+/// Nothing for a raw file.
+fn format(source: &mut Source, decoding: Decoding) -> Result<Option<Format>> {
     if decoding.raw_format != RawFormat::Auto {
-        return raw::decode(source, decoding, exec);
+        return Ok(None);
     }
     let start = source.fill_buf().map_err(cannot_read)?;
     match Format::of(start) {
-        Some(Format::Png) => png::decode(source, decoding.keeps_codes, exec),
-        Some(Format::Tiff) => tiff::decode(source, exec),
-        Some(Format::Exr) => exr::decode(source, exec),
-        Some(Format::Jpeg) => jpeg::decode(source, exec),
+        Some(format) => Ok(Some(format)),
         None if start.len() < 4 => {
             Err(damaged("image", format_args!("it has only {} bytes", start.len())))
         }
@@ -61,6 +77,10 @@ fn by_format(mut source: Source, decoding: Decoding, exec: &Exec) -> Result<Rast
              or the extension .r8, .r16, .raw or .r32",
         )),
     }
+}
+
+fn measured(raster: Result<Raster>) -> Result<Raster> {
+    raster.map(|raster| Raster { extremes: extremes(&raster), ..raster })
 }
 
 /// The least and greatest samples of one band that may be measurements, and not a brightness.
@@ -84,21 +104,10 @@ fn extremes(raster: &Raster) -> Option<[f32; 2]> {
     match &raster.samples {
         _ if raster.bands > 1 => None,
         Samples::F32(all) => Some(of(all, no_data)),
-        _ if !raster.declared.is_georeferenced => None,
+        _ if raster.declared.georeference.is_none() => None,
         Samples::U8(all) => Some(of(all, no_data)),
         Samples::U16(all) => Some(of(all, no_data)),
     }
-}
-
-/// Room for an image's samples, to be overwritten whole.
-fn room<T: Pod>(exec: &Exec, [width, height]: [usize; 2], bands: usize) -> Result<Buffer<T>> {
-    let len = width.saturating_mul(height).saturating_mul(bands);
-    if len.saturating_mul(size_of::<T>()) as u64 > MOST_BYTES {
-        let message =
-            format!("{width} × {height} pixels are over the limit of 4 GiB for one image");
-        return Err(Error::new(ErrorKind::Limit, message));
-    }
-    exec.buffer(len).map_err(|it| Error::from(it).within(format_args!("{width} × {height} pixels")))
 }
 
 /// Refuses a header that claims pixels which would take `least` bytes, where the file has `len`.

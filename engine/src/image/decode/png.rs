@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use pcg_kernels::Exec;
-use png::{BitDepth, ColorType, Decoder, Transformations};
+use png::{BitDepth, ColorType, Decoder, Reader, Transformations};
 
 use super::words::{Kind, SampleType, Target};
-use super::{DEFLATE_RATIO, Source, check_claim, damaged, room};
+use super::{DEFLATE_RATIO, Header, Source, check_claim, damaged, room};
 use crate::Result;
 use crate::image::raster::Samples;
 use crate::image::{ByteOrder, Raster};
 
-pub(super) fn decode(source: Source, keeps_codes: bool, exec: &Exec) -> Result<Raster> {
+/// A reader that is past the header, and the width and height.
+fn open(source: Source, keeps_codes: bool) -> Result<(Reader<Source>, [usize; 2])> {
     let (damaged, len) = (|cause| damaged("PNG", cause), source.len);
     let mut decoder = Decoder::new(source);
     let header = decoder.read_header_info().map_err(damaged)?;
@@ -21,7 +22,21 @@ pub(super) fn decode(source: Source, keeps_codes: bool, exec: &Exec) -> Result<R
     if !(keeps_codes && (header.color_type == ColorType::Indexed || bits < 8)) {
         decoder.set_transformations(Transformations::EXPAND);
     }
-    let mut reader = decoder.read_info().map_err(damaged)?;
+    Ok((decoder.read_info().map_err(damaged)?, size))
+}
+
+pub(super) fn header(source: Source, keeps_codes: bool) -> Result<Header> {
+    let (reader, size) = open(source, keeps_codes)?;
+    let (color, depth) = reader.output_color_type();
+    Header::of_channels(
+        size,
+        SampleType { kind: Kind::Unsigned, bits: depth as usize },
+        color.samples(),
+    )
+}
+
+pub(super) fn decode(source: Source, keeps_codes: bool, exec: &Exec) -> Result<Raster> {
+    let (damaged, (mut reader, size)) = (|cause| damaged("PNG", cause), open(source, keeps_codes)?);
     let samples = match reader.output_color_type() {
         (color, BitDepth::Sixteen) => {
             let mut samples = room::<u16>(exec, size, color.samples())?;
@@ -34,7 +49,8 @@ pub(super) fn decode(source: Source, keeps_codes: bool, exec: &Exec) -> Result<R
             reader.next_frame(&mut samples).map_err(damaged)?;
             Samples::U8(Arc::new(samples))
         }
-        _ => {
+        (_, depth) => {
+            let bits = depth as usize;
             let (ty, row_bytes) =
                 (SampleType { kind: Kind::Unsigned, bits }, (size[0] * bits).div_ceil(8));
             let mut target = Target::new(exec, size, 1, ty, None)?;

@@ -4,20 +4,22 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use pcg_kernels::Exec;
 
-use crate::file::OpenFile;
-
 const BUFFER_BYTES: usize = 64 << 10;
+
+trait File: Read + Seek {}
+
+impl<F: Read + Seek> File for F {}
 
 /// A file that cannot be read once the cook is cancelled, which stops any decoder.
 pub(super) struct Source<'a> {
-    file: BufReader<OpenFile>,
+    file: BufReader<Box<dyn File + 'a>>,
     exec: &'a Exec<'a>,
     pub len: u64,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(file: OpenFile, exec: &'a Exec<'a>) -> Self {
-        Self { len: file.len, file: BufReader::with_capacity(BUFFER_BYTES, file), exec }
+    pub fn new(file: impl Read + Seek + 'a, len: u64, exec: &'a Exec<'a>) -> Self {
+        Self { len, file: BufReader::with_capacity(BUFFER_BYTES, Box::new(file)), exec }
     }
 
     fn check(&self) -> io::Result<()> {

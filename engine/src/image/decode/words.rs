@@ -41,6 +41,15 @@ impl SampleType {
         self.kind == Kind::Unsigned && self.bits <= 16
     }
 
+    /// The samples of one pixel of zeros, as a raster keeps this type.
+    pub fn blank(self, bands: usize) -> Samples {
+        match self.bits {
+            _ if !self.is_brightness() => Samples::F32(Arc::new(vec![0.0; bands])),
+            ..=8 => Samples::U8(Arc::new(vec![0; bands])),
+            _ => Samples::U16(Arc::new(vec![0; bands])),
+        }
+    }
+
     /// Fills `words` from samples that follow one another. Other than whole machine words, they
     /// start with their highest bit.
     pub fn unpack(self, bytes: &[u8], order: ByteOrder, words: &mut [u64]) {

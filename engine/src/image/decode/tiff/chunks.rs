@@ -1,6 +1,7 @@
-//! Decoding every strip or tile of a directory, a row at a time.
+//! Decoding the strips or tiles of a directory, a row at a time.
 
 use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom};
+use std::ops::Range;
 
 use pcg_kernels::Exec;
 use pcg_kernels::memory::Buffer;
@@ -12,7 +13,7 @@ use crate::image::ByteOrder;
 use crate::image::decode::jpeg::Jpeg;
 use crate::image::decode::words::Target;
 use crate::image::decode::{Source, check_claim};
-use crate::image::raster::Samples;
+use crate::image::raster::{Samples, Window};
 use crate::{Error, Result};
 
 /// A JPEG stream starts and ends with a marker of this length.
@@ -22,23 +23,35 @@ const MARKER: usize = 2;
 pub(super) fn read(
     source: &mut Source,
     layout: &Layout,
+    window: &Window,
     no_data: Option<u64>,
     exec: &Exec,
 ) -> Result<Samples> {
-    layout.chunks().try_for_each(|chunk| check_extent(layout, &chunk, source.len))?;
     let mut rows = Rows {
         layout,
+        window,
         exec,
-        target: Target::new(exec, layout.size, layout.bands, layout.ty, no_data)?,
+        target: Target::new(
+            exec,
+            window.clone().map(|it| it.len()),
+            layout.bands,
+            layout.ty,
+            no_data,
+        )?,
         bytes: exec.buffer(layout.row_bytes())?,
         words: exec.buffer(layout.chunk_size[0].min(layout.size[0]) * layout.chunk_bands)?,
     };
-    for chunk in layout.chunks() {
-        let Some([offset, len]) = chunk.extent else {
+    for mut chunk in layout.chunks(window) {
+        let Some([mut offset, len]) = chunk.extent else {
             rows.words.fill(no_data.unwrap_or(0));
             (0..chunk.size[1]).try_for_each(|row| rows.store(&chunk, row))?;
             continue;
         };
+        if layout.codec == Codec::None {
+            let wanted = common(&window[1], chunk.origin[1], chunk.size[1]);
+            offset += (wanted.start - chunk.origin[1]) as u64 * layout.row_bytes() as u64;
+            (chunk.origin[1], chunk.size[1]) = (wanted.start, wanted.len());
+        }
         source.seek(SeekFrom::Start(offset)).map_err(broken)?;
         match layout.codec {
             Codec::None => rows.read(&chunk, source)?,
@@ -49,6 +62,16 @@ pub(super) fn read(
         }
     }
     Ok(rows.target.finish())
+}
+
+/// The part of a range that lies among `len` pixels from `start` on.
+fn common(range: &Range<usize>, start: usize, len: usize) -> Range<usize> {
+    range.start.max(start)..range.end.min(start + len)
+}
+
+pub(super) fn check_extents(layout: &Layout, file_len: u64) -> Result<()> {
+    let mut chunks = layout.chunks(&layout.size.map(|len| 0..len));
+    chunks.try_for_each(|chunk| check_extent(layout, &chunk, file_len))
 }
 
 /// Refuses a chunk that ends after the file does, or is too short for its pixels.
@@ -90,6 +113,7 @@ fn broken(cause: io::Error) -> Error {
 /// Where rows go, and room for one on its way there.
 struct Rows<'a> {
     layout: &'a Layout,
+    window: &'a Window,
     exec: &'a Exec<'a>,
     target: Target,
     bytes: Buffer<u8>,
@@ -141,10 +165,15 @@ impl Rows<'_> {
     }
 
     fn store(&mut self, chunk: &Chunk, row: usize) -> Result<()> {
-        let Layout { size: [width, _], bands, chunk_bands, .. } = *self.layout;
-        let pixel = (chunk.origin[1] + row) * width + chunk.origin[0];
-        let words = &self.words[..chunk.size[0] * chunk_bands];
-        self.target.store(pixel * bands + chunk.first_band, bands / chunk_bands, words);
+        let (Layout { bands, chunk_bands, .. }, [columns, rows]) = (self.layout, self.window);
+        let (row, wanted) =
+            (chunk.origin[1] + row, common(columns, chunk.origin[0], chunk.size[0]));
+        if rows.contains(&row) {
+            let pixel = (row - rows.start) * columns.len() + wanted.start - columns.start;
+            let words = &self.words[(wanted.start - chunk.origin[0]) * chunk_bands..];
+            let words = &words[..wanted.len() * chunk_bands];
+            self.target.store(pixel * bands + chunk.first_band, bands / chunk_bands, words);
+        }
         Ok(self.exec.check()?)
     }
 }

@@ -7,6 +7,7 @@ use super::{Tags, YCBCR, damaged, unsupported};
 use crate::Result;
 use crate::image::ByteOrder;
 use crate::image::decode::words::{Kind, SampleType};
+use crate::image::raster::Window;
 
 /// What each sample of a row was replaced with, to compress better.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,20 +110,31 @@ impl Layout {
         self.row_samples().saturating_mul(self.ty.bits).div_ceil(8)
     }
 
-    pub fn chunks(&self) -> impl Iterator<Item = Chunk> {
+    /// Those that have pixels in a window, in the file's order.
+    pub fn chunks(&self, window: &Window) -> impl Iterator<Item = Chunk> + use<'_> {
         let [across, down] = self.grid();
-        self.offsets.iter().zip(&self.lens).enumerate().map(move |(place, (&offset, &len))| {
-            let cell = [place % across, place / across % down];
-            let origin = [0, 1].map(|axis| cell[axis] * self.chunk_size[axis]);
-            // Some writers give no length for what is not compressed.
-            let is_absent = len == 0 && (offset == 0 || self.codec != Codec::None);
-            Chunk {
-                origin,
-                size: [0, 1].map(|axis| self.chunk_size[axis].min(self.size[axis] - origin[axis])),
-                first_band: place / (across * down),
-                extent: (!is_absent).then_some([offset, len]),
-            }
-        })
+        let [columns, rows] = [0, 1].map(|axis| {
+            let (pixels, side) = (&window[axis], self.chunk_size[axis]);
+            pixels.start / side..pixels.end.div_ceil(side)
+        });
+        let rows = (0..self.bands / self.chunk_bands)
+            .flat_map(move |plane| rows.clone().map(move |row| plane * down + row));
+        rows.flat_map(move |row| columns.clone().map(move |it| row * across + it)).map(
+            move |place| {
+                let (offset, len) = (self.offsets[place], self.lens[place]);
+                let cell = [place % across, place / across % down];
+                let origin = [0, 1].map(|axis| cell[axis] * self.chunk_size[axis]);
+                // Some writers give no length for what is not compressed.
+                let is_absent = len == 0 && (offset == 0 || self.codec != Codec::None);
+                Chunk {
+                    origin,
+                    size: [0, 1]
+                        .map(|axis| self.chunk_size[axis].min(self.size[axis] - origin[axis])),
+                    first_band: place / (across * down),
+                    extent: (!is_absent).then_some([offset, len]),
+                }
+            },
+        )
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod chunks;
 mod codec;
+mod geo;
 mod layout;
 mod tags;
 
@@ -15,10 +16,11 @@ use tiff::TiffError;
 use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
+use self::codec::Codec;
 use self::layout::Layout;
 use self::tags::Tags;
 use super::{Source, damaged};
-use crate::image::raster::{Declared, Samples};
+use crate::image::raster::{Declared, Samples, Window};
 use crate::image::{ByteOrder, Raster};
 use crate::{Error, Result};
 
@@ -28,35 +30,72 @@ const MASK: u64 = 4;
 const WHITE_IS_ZERO: u64 = 0;
 const PALETTE: u64 = 3;
 const YCBCR: u64 = 6;
-/// GeoTIFF's placements, and its keys.
-const GEO_TAGS: [u16; 3] = [33922, 34264, 34735];
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 /// How far along the chain of directories a mask is looked for. The chain may be a loop.
 const MOST_DIRECTORIES: usize = 256;
 
-pub(super) fn decode(source: Source, exec: &Exec) -> Result<Raster> {
-    let mut file = Decoder::new(source).map_err(fault)?;
-    let order = match file.byte_order() {
-        tiff::tags::ByteOrder::LittleEndian => ByteOrder::Little,
-        tiff::tags::ByteOrder::BigEndian => ByteOrder::Big,
-    };
-    let mut tags = Tags(file.image_ifd());
-    let (layout, next) = (Layout::read(&mut tags, order)?, tags.0.directory().next());
-    let (no_data, mut declared) = (no_data(&mut tags, &layout)?, declared(&mut tags, &layout)?);
-    declared.no_data = no_data.filter(|_| layout.ty.is_brightness()).map(|word| word as u16);
-    let mask = find_mask(&mut file, next, &layout)?;
-    let samples = chunks::read(file.inner(), &layout, no_data, exec)?;
-    if let Some(mask) = mask {
-        match chunks::read(file.inner(), &mask, None, exec)? {
-            Samples::U8(all) if mask.bands == 1 => declared.mask = Some(all),
-            _ => return Err(unsupported("a mask that is not one band of up to 8 bits")),
-        }
+/// The directories of a file's first picture.
+pub(super) struct Tiff {
+    layout: Layout,
+    mask: Option<Layout>,
+    no_data: Option<u64>,
+    declared: Declared,
+}
+
+impl Tiff {
+    pub fn read(source: &mut Source) -> Result<Self> {
+        let len = source.len;
+        let mut file = Decoder::new(source).map_err(fault)?;
+        let order = match file.byte_order() {
+            tiff::tags::ByteOrder::LittleEndian => ByteOrder::Little,
+            tiff::tags::ByteOrder::BigEndian => ByteOrder::Big,
+        };
+        let mut tags = Tags(file.image_ifd());
+        let (layout, next) = (Layout::read(&mut tags, order)?, tags.0.directory().next());
+        let (no_data, mut declared) = (no_data(&mut tags, &layout)?, declared(&mut tags, &layout)?);
+        declared.no_data = no_data.filter(|_| layout.ty.is_brightness()).map(|word| word as u16);
+        let mask = find_mask(&mut file, next, &layout)?;
+        [&layout].into_iter().chain(&mask).try_for_each(|it| chunks::check_extents(it, len))?;
+        Ok(Self { layout, mask, no_data, declared })
     }
-    Ok(Raster { declared, ..Raster::new(layout.size, layout.bands, samples) })
+
+    pub fn size(&self) -> [usize; 2] {
+        self.layout.size
+    }
+
+    /// The smallest window that is decoded without any pixels around it.
+    pub fn grain(&self) -> [usize; 2] {
+        let [width, height] = self.layout.chunk_size;
+        [
+            width,
+            if self.layout.codec == Codec::None && width >= self.size()[0] { 1 } else { height },
+        ]
+    }
+
+    /// One blank pixel, with what the file declares.
+    pub fn specimen(&self) -> Raster {
+        let Layout { bands, ty, .. } = self.layout;
+        Raster { declared: self.declared.clone(), ..Raster::new([1, 1], bands, ty.blank(bands)) }
+    }
+
+    pub fn decode(&self, mut source: Source, window: Window, exec: &Exec) -> Result<Raster> {
+        let samples = chunks::read(&mut source, &self.layout, &window, self.no_data, exec)?;
+        let mut declared = self.declared.clone();
+        if let Some(mask) = &self.mask {
+            match chunks::read(&mut source, mask, &window, None, exec)? {
+                Samples::U8(all) if mask.bands == 1 => declared.mask = Some(all),
+                _ => return Err(unsupported("a mask that is not one band of up to 8 bits")),
+            }
+        }
+        Ok(Raster {
+            declared,
+            ..Raster::new(window.map(|it| it.len()), self.layout.bands, samples)
+        })
+    }
 }
 
 fn find_mask(
-    file: &mut Decoder<Source>,
+    file: &mut Decoder<&mut Source>,
     mut next: Option<tiff::tags::IfdPointer>,
     image: &Layout,
 ) -> Result<Option<Layout>> {
@@ -95,7 +134,7 @@ fn declared(tags: &mut Tags, layout: &Layout) -> Result<Declared> {
         },
         scales: scales(&tags.text(GDAL_METADATA)?, layout.bands)?,
         has_alpha: matches!(tags.numbers(Tag::ExtraSamples)?[..], [.., 1 | 2]),
-        is_georeferenced: GEO_TAGS.into_iter().any(|tag| tags.has(Tag::Unknown(tag))),
+        georeference: geo::read(tags).map(Into::into),
         is_turned: matches!(tags.number(Tag::Orientation), Ok(Some(2..=8))),
         ..Declared::default()
     })

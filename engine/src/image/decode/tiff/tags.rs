@@ -21,6 +21,12 @@ impl Tags<'_> {
         Ok(self.0.find_tag_unsigned_vec(tag).map_err(fault)?.unwrap_or_default())
     }
 
+    /// None if the tag is absent.
+    pub fn doubles(&mut self, tag: Tag) -> Result<Vec<f64>> {
+        let found = self.0.find_tag(tag).map_err(fault)?;
+        found.map_or(Ok(Vec::new()), |value| value.into_f64_vec().map_err(fault))
+    }
+
     pub fn number(&mut self, tag: Tag) -> Result<Option<u64>> {
         Ok(self.numbers(tag)?.first().copied())
     }

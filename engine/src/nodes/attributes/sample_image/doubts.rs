@@ -1,29 +1,26 @@
 //! Ways of reading an image that cook, but are probably not what was meant.
 
-use pcg_kernels::geometry::Column;
+use pcg_kernels::raster::Outside;
 use pcg_kernels::{Fault, MORSEL, Result};
 
-use super::{Channels, NoData, SampleImage};
+use super::{Channels, Read, SampleImage};
 use crate::Warning;
-use crate::image::{Band, Raster, Sidecar, Values};
-use crate::nodes::Context;
+use crate::image::{Band, Places, Probe, Raster, Reading, Sidecar, Values};
+use crate::nodes::{Context, file_fault};
 
 /// What elevation models commonly hold where there is no data, besides the extremes of f32.
 const USUAL_HOLES: [f32; 5] = [-9999.0, -32767.0, -32768.0, -99999.0, i32::MIN as f32];
 const NEARLY_EXTREME: f32 = 1e38;
 
 impl SampleImage {
-    pub(super) fn warn(
-        &self,
-        cx: &Context,
-        raster: &Raster,
-        band: &Band,
-        positions: &Column,
-        len: usize,
-    ) -> Result<()> {
+    /// `extremes` are those of the pixels that were decoded for it.
+    pub(super) fn warn(&self, cx: &Context, read: &Read, extremes: Option<[f32; 2]>) -> Result<()> {
+        let (raster, Probe { channels, reading, .. }) = (read.picture.specimen(), read.probe);
+        let scale = self.unapplied_scale(&Band::new(raster, channels[0], reading), reading.values);
         let warnings = [
-            self.unapplied_scale(band).or_else(|| self.normalized_measurements(raster)),
-            self.undeclared_holes(cx, raster, positions, len)?,
+            scale.or_else(|| self.normalized_measurements(raster, reading.values, extremes)),
+            self.undeclared_holes(cx, read, extremes)?,
+            self.clamped_points(cx, read)?,
             self.unread_sidecar(cx),
             self.unapplied_orientation(raster),
             self.grey_as_green(raster),
@@ -35,33 +32,36 @@ impl SampleImage {
     }
 
     /// Whether a value is taken for a height as it is.
-    fn has_unit_range(&self) -> bool {
+    pub(super) fn has_unit_range(&self) -> bool {
         self.bounds_max.y - self.bounds_min.y == 1.0
     }
 
-    fn unapplied_scale(&self, band: &Band) -> Option<Warning> {
+    fn unapplied_scale(&self, band: &Band, values: Values) -> Option<Warning> {
         let [scale, offset] = band.scale()?;
         let takes_for_heights = self.makes_heights() && self.has_unit_range();
-        (self.values == Values::Auto || (self.values == Values::Stored && takes_for_heights)).then(
-            || {
-                Warning::new(
-                    "image-scale",
-                    format!("its scale of {scale} and offset of {offset} are not applied"),
-                    r#"set "values" to "scaled", or to "normalized" if this is meant"#,
-                )
-            },
-        )
+        (values == Values::Auto || (values == Values::Stored && takes_for_heights)).then(|| {
+            Warning::new(
+                "image-scale",
+                format!("its scale of {scale} and offset of {offset} are not applied"),
+                r#"set "values" to "scaled", or to "normalized" if this is meant"#,
+            )
+        })
     }
 
     /// Metres or classes, which use a small part of their type's range, and so come out as nearly 0.
-    fn normalized_measurements(&self, raster: &Raster) -> Option<Warning> {
-        let (white, [_, greatest]) = (raster.white()?, raster.extremes?);
+    fn normalized_measurements(
+        &self,
+        raster: &Raster,
+        values: Values,
+        extremes: Option<[f32; 2]>,
+    ) -> Option<Warning> {
+        let (white, [_, greatest]) = (raster.white()?, extremes?);
         let is_low = match white {
             255 => greatest == 1.0 || (self.set_height && greatest > 0.0),
             u16::MAX => greatest > 0.0 && (self.set_height || greatest < 32768.0),
             _ => false,
         };
-        let is_doubtful = self.values == Values::Auto
+        let is_doubtful = values == Values::Auto
             && self.has_unit_range()
             && (self.channel != Channels::Alpha && !raster.has_palette());
         (is_low && is_doubtful).then(|| {
@@ -81,24 +81,27 @@ impl SampleImage {
     fn undeclared_holes(
         &self,
         cx: &Context,
-        raster: &Raster,
-        positions: &Column,
-        len: usize,
+        Read { picture, probe, .. }: &Read,
+        extremes: Option<[f32; 2]>,
     ) -> Result<Option<Warning>> {
         let is_hole = |&it: &f32| USUAL_HOLES.contains(&it) || it.abs() > NEARLY_EXTREME;
-        let suspect = raster.extremes.into_iter().flatten().find(is_hole);
+        let suspect = extremes.into_iter().flatten().find(is_hole);
         let Some(suspect) = suspect.filter(|it| it.is_finite() && self.no_data_values.is_empty())
         else {
             return Ok(None);
         };
         let holes = [f64::from(suspect)];
-        let unfilled = |holes| self.bands(raster, holes, NoData::Error);
-        let (sampler, at) = (self.sampler(raster, cx.exec.origin()), positions.vectors());
-        let (with, without) = (unfilled(&holes)?, unfilled(&[])?);
-        let reads = |bands, point| self.hole(&sampler, bands, at.get(point)).is_some();
-        let found = cx.exec.workers.morsels(len, MORSEL, |mut points| {
-            Ok::<_, Fault>(points.any(|point| reads(&with, point) && !reads(&without, point)))
-        })?;
+        let [with, without] = [&holes[..], &[]].map(|no_data| Probe {
+            reading: Reading { no_data, fill: None, ..probe.reading },
+            ..*probe
+        });
+        let sample = |probe| picture.sample(probe, cx.exec).map_err(file_fault);
+        let (with, without) = (sample(&with)?, sample(&without)?);
+        let reads = |point| with.hole(point).is_some() && without.hole(point).is_none();
+        let found = cx
+            .exec
+            .workers
+            .morsels(probe.len, MORSEL, |mut points| Ok::<_, Fault>(points.any(reads)))?;
         Ok(found.contains(&true).then(|| {
             let number =
                 if suspect.abs() < 1e10 { format!("{suspect:.0}") } else { format!("{suspect:e}") };
@@ -110,8 +113,30 @@ impl SampleImage {
         }))
     }
 
+    /// A map does not go on beyond its edge, so points there suggest a wrong origin or region.
+    fn clamped_points(&self, cx: &Context, read: &Read) -> Result<Option<Warning>> {
+        let (Some(placed), Places::Mapped(pixels), Outside::Clamp) =
+            (read.placed, read.probe.places, self.outside)
+        else {
+            return Ok(None);
+        };
+        let held = cx.exec.workers.morsels(pixels.len(), MORSEL, |points| {
+            Ok::<_, Fault>(pixels[points].iter().all(|&pixel| placed.holds(pixel)))
+        })?;
+        Ok(held.contains(&false).then(|| {
+            let extent = placed.extent().map_or(String::new(), |[min, max]| {
+                format!(", which spans x {:.0} to {:.0} and z {:.0} to {:.0}", min.x, max.x, min.y, max.y)
+            });
+            Warning::new(
+                "image-outside",
+                format!("points take the values of its edge, as they lie outside the image{extent}"),
+                r#"check the map origin, or set "outside" to "constant" or "mirror" if this is meant"#,
+            )
+        }))
+    }
+
     fn unread_sidecar(&self, cx: &Context) -> Option<Warning> {
-        let sidecar = cx.files.sidecar(&self.path, self.decoding().raw_size)?;
+        let sidecar = cx.files.sidecar(&self.path, self.decoding(cx).raw_size)?;
         let (what, fix) = match sidecar {
             Sidecar::Mask => ("mask", "save the image as a GeoTIFF with an internal mask"),
             Sidecar::Scale => ("scale and offset", "save the image as a GeoTIFF that holds them"),

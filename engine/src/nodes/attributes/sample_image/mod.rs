@@ -1,17 +1,21 @@
 //! `sampleImage`: heights and masks from a picture.
 
 mod doubts;
+mod placed;
 
-use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::{DVec3, Vec3Swizzles};
-use pcg_kernels::geometry::{Column, Type};
-use pcg_kernels::raster::{Alignment, Filter, Outside, Pixel, Sampler};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use pcg_kernels::geometry::{Column, Geometry, Type};
+use pcg_kernels::raster::{Alignment, Filter, Outside, Sampler};
 use pcg_kernels::rotation::IDENTITY;
 use pcg_kernels::{Fault, Result, ensure};
 
-use crate::image::{Band, ByteOrder, Channel, Decoding, Raster, RawFormat, Reading, Values};
+use self::placed::Placed;
+use crate::image::{
+    Band, ByteOrder, Channel, Decoding, Direct, Picture, Places, Probe, RawFormat, Reading,
+    Sampled, TileBorders, TileRows, Values,
+};
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, file_fault, one};
 use crate::param::choice;
 
@@ -32,6 +36,15 @@ choice!(
         Mark = "mark",
     }
 );
+choice!(
+    enum PlaceBy {
+        Auto = "auto",
+        Bounds = "bounds",
+        File = "file",
+    }
+);
+choice!(impl TileRows { Auto = "auto", FromTop = "fromTop", FromBottom = "fromBottom" });
+choice!(impl TileBorders { Auto = "auto", Shared = "shared", Separate = "separate" });
 choice!(impl Values { Auto = "auto", Normalized = "normalized", Stored = "stored", Scaled = "scaled" });
 choice!(impl RawFormat { Auto = "auto", U8 = "u8", U16 = "u16", I16 = "i16", U32 = "u32", I32 = "i32", F32 = "f32", F64 = "f64" });
 choice!(impl ByteOrder { Little = "little", Big = "big" });
@@ -43,7 +56,7 @@ declare! {
     /// Reads a heightmap or mask, laid over a rectangle of the ground, under each point. It writes an
     /// attribute, and can also set the points' height and normal.
     struct SampleImage("sampleImage", Attribute, [Pin::IN], [Pin::OUT]) as Kernel {
-        /// A PNG, TIFF, EXR, JPEG or raw file, relative to the graph file.
+        /// A PNG, TIFF, EXR, JPEG or raw file, relative to the graph file. With `{x}` and `{y}` in it, a set of tiles.
         path: String = "", naming_a_file();
         /// The f32 point attribute to write. Empty writes none.
         name: String = "density";
@@ -74,7 +87,8 @@ declare! {
         /// The byte order of a raw file's samples.
         raw_byte_order: ByteOrder = ByteOrder::Little, added();
         /// `normalized` reads unsigned samples of up to 16 bits as 0 to 1; `stored` reads the numbers in the file; `scaled` also
-        /// applies its scale and offset. `auto` is `normalized`, with a warning where that looks unmeant.
+        /// applies its scale and offset. `auto` is `normalized`, with a warning where that looks unmeant; for the heights of a placed
+        /// GeoTIFF it is `scaled`.
         values: Values = Values::Auto, added();
         /// The band to read in place of `channel`, counted from 1. 0 reads `channel`.
         band: u64 = 0, added();
@@ -87,6 +101,14 @@ declare! {
         no_data_attr: String = "noData", added();
         /// Stored samples that mean no data, besides NaN, the infinities and what the file declares.
         no_data_values: Vec<f64> = [], added();
+        /// What lays the image on the ground: the `bounds`, or the `file`'s georeference. `auto` is `file` for a GeoTIFF, if there is
+        /// a map origin and the x and z of the bounds are left out.
+        placement: PlaceBy = PlaceBy::Auto, added();
+        /// Where `{y}` counts the rows of tiles from. `auto` goes by their georeferences, and is `fromTop` without any.
+        tile_rows: TileRows = TileRows::Auto, added();
+        /// Whether tiles that meet both hold the pixels between them. `auto` goes by their georeferences, or else is `shared` for an
+        /// odd size, and fails if their pixels say otherwise.
+        tile_borders: TileBorders = TileBorders::Auto, added();
     }
 }
 
@@ -96,21 +118,62 @@ impl Kernel for SampleImage {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (input, extent) = (cx.geometry("in")?, self.bounds_max - self.bounds_min);
-        let origin = cx.exec.origin();
+        let (input, origin, decoding) = (cx.geometry("in")?, cx.exec.origin(), self.decoding(cx));
         self.check()?;
-        let raster = cx.files.raster(&self.path, self.decoding(), cx.exec).map_err(file_fault)?;
-        let (sampler, bands) = (
-            self.sampler(&raster, origin),
-            self.bands(&raster, &self.no_data_values, self.no_data)?,
-        );
-        let (positions, len) = (input.points().require_f32("P", 3)?, input.points().len());
-        let at = positions.vectors();
-        let cover = || sampler.cover(at, len, !self.normal_attr.is_empty());
-        cx.files.note_pixels(&self.path, self.decoding(), &raster, cover);
-        let hole_under = |point| self.hole(&sampler, &bands, at.get(point));
+        let picture = &cx.files.picture(&self.path, decoding, cx.exec).map_err(file_fault)?;
+        let (channels, placed) = (&self.channels(picture)?, self.placed(cx, picture)?);
+        let (at, len) = (input.points().require_f32("P", 3)?.vectors(), input.points().len());
+        let mut probe = Probe {
+            sampler: self.sampler(picture, origin),
+            places: Places::Positions(at),
+            len,
+            channels,
+            reading: self.reading(),
+            has_slopes: !self.normal_attr.is_empty(),
+        };
+        let pixels;
+        if let Some(placed) = &placed {
+            pixels = cx.exec.collect(len, |point| placed.pixel(at.get(point) + origin))?;
+            (probe.sampler, probe.places) =
+                (placed.sampler(probe.sampler), Places::Mapped(&pixels));
+            probe.reading.values = self.placed_values(picture)?;
+            let has_scale =
+                Band::new(picture.specimen(), channels[0], probe.reading).scale().is_some();
+            let conversion = placed.conversion(has_scale, self.makes_heights());
+            probe.reading.conversion =
+                (probe.reading.values == Values::Scaled).then_some(conversion);
+        }
+        cx.files.note_pixels(&self.path, decoding, picture, || probe.cover());
+        let read = Read { picture, probe, placed: placed.as_ref() };
+        // Pixels in memory are sampled as they are written, with no call between.
+        one(match picture {
+            Picture::Whole(raster) => self.write(cx, input, &read, &Direct::new(raster, &probe)),
+            Picture::Paged(_) => {
+                self.write(cx, input, &read, &*picture.sample(&probe, cx.exec).map_err(file_fault)?)
+            }
+        }?)
+    }
+}
+
+/// An image, and how one cook reads it.
+struct Read<'a> {
+    picture: &'a Picture,
+    probe: Probe<'a>,
+    placed: Option<&'a Placed>,
+}
+
+impl SampleImage {
+    fn write(
+        &self,
+        cx: &Context,
+        input: &Geometry,
+        read: &Read,
+        sampled: &(impl Sampled + ?Sized),
+    ) -> Result<Geometry> {
+        let (extent, origin) = (self.bounds_max - self.bounds_min, cx.exec.origin());
+        let (at, len) = (input.points().require_f32("P", 3)?.vectors(), input.points().len());
         let marks = (self.no_data == NoData::Mark)
-            .then(|| cx.exec.collect(len, |point| u8::from(hole_under(point).is_some())))
+            .then(|| cx.exec.collect(len, |point| u8::from(sampled.hole(point).is_some())))
             .transpose()?;
         let is_marked = |point: usize| marks.as_ref().is_some_and(|marks| marks[point] != 0);
         let first_unusable = AtomicUsize::new(usize::MAX);
@@ -121,12 +184,11 @@ impl Kernel for SampleImage {
         };
 
         // Sampling is the cost, so the two planes that one sample fills share it.
-        let first = pixels(&bands[0]);
         let [value, height] = cx.exec.planes(len, |point| {
             if is_marked(point) {
                 return [self.fill_value as f32, at.get(point).y as f32];
             }
-            let value = sampler.value(at.get(point), &first);
+            let value = sampled.value(point, 0);
             let both = [value as f32, (self.bounds_min.y + extent.y * value - origin.y) as f32];
             note(point, both[usize::from(self.set_height)].is_finite());
             both
@@ -139,11 +201,11 @@ impl Kernel for SampleImage {
         let points = output.points_mut();
         if !self.name.is_empty() {
             let mut planes = vec![value];
-            for band in bands[1..].iter().map(pixels) {
+            for channel in 1..read.probe.channels.len() {
                 planes.extend(cx.exec.planes(len, |point| {
                     let value = match is_marked(point) {
                         true => self.fill_value,
-                        false => sampler.value(at.get(point), &band),
+                        false => sampled.value(point, channel),
                     };
                     note(point, value.is_finite());
                     [value as f32]
@@ -160,14 +222,22 @@ impl Kernel for SampleImage {
                 if is_marked(point) {
                     return [0.0, 1.0, 0.0];
                 }
-                let rise = sampler.slope(at.get(point), &first) * extent.y;
+                let slope = sampled.slope(point);
+                let in_world = |placed: &Placed| placed.slope(at.get(point) + origin, slope);
+                let rise =
+                    read.placed.filter(|_| slope != DVec2::ZERO).map_or(slope, in_world) * extent.y;
                 note(point, rise.is_finite());
                 let normal = DVec3::new(0.0 - rise.x, 1.0, 0.0 - rise.y);
                 (normal / normal.length()).as_vec3().to_array()
             })?)?;
         }
         if let Some(point) = Some(first_unusable.load(Ordering::Relaxed)).filter(|&it| it < len) {
-            return Err(self.refusal(point, at.get(point) + origin, hole_under(point)));
+            return Err(self.refusal(
+                read.picture,
+                point,
+                at.get(point) + origin,
+                sampled.hole(point),
+            ));
         }
         if marks.is_some() {
             let planes = cx.exec.planes(len, |point| [u32::from(is_marked(point))])?;
@@ -176,12 +246,10 @@ impl Kernel for SampleImage {
         if let Some(positions) = points.get_mut("P").filter(|_| self.set_height) {
             positions.planes_mut()[1] = height;
         }
-        self.warn(cx, &raster, &bands[0], positions, len)?;
-        one(output)
+        self.warn(cx, read, sampled.extremes())?;
+        Ok(output)
     }
-}
 
-impl SampleImage {
     fn check(&self) -> Result<()> {
         let extent = self.bounds_max - self.bounds_min;
         ensure!(
@@ -203,18 +271,21 @@ impl SampleImage {
         self.set_height || !self.normal_attr.is_empty()
     }
 
-    fn decoding(&self) -> Decoding {
+    fn decoding(&self, cx: &Context) -> Decoding {
         Decoding {
             raw_size: [self.raw_width, self.raw_height],
             raw_format: self.raw_format,
             raw_order: self.raw_byte_order,
             keeps_codes: self.values.are_stored(),
+            tile_rows: self.tile_rows,
+            tile_borders: self.tile_borders,
+            heeds_georeference: cx.files.map().is_some() && self.placement != PlaceBy::Bounds,
         }
     }
 
-    fn sampler(&self, raster: &Raster, origin: DVec3) -> Sampler {
+    fn sampler(&self, picture: &Picture, origin: DVec3) -> Sampler {
         Sampler {
-            size: raster.size(),
+            size: picture.size(),
             zero: 0.0 - origin.xz(),
             start: self.bounds_min.xz(),
             end: self.bounds_max.xz(),
@@ -226,15 +297,10 @@ impl SampleImage {
     }
 
     /// The one or more that it reads. Heights come from the first.
-    fn bands<'a>(
-        &self,
-        raster: &'a Raster,
-        no_data: &'a [f64],
-        policy: NoData,
-    ) -> Result<Vec<Band<'a>>> {
+    fn channels(&self, picture: &Picture) -> Result<Vec<Channel>> {
         const ALL: [Channel; 4] =
             [Channel::Color(0), Channel::Color(1), Channel::Color(2), Channel::Alpha];
-        let (path, band, count) = (&self.path, self.band, raster.bands);
+        let (path, band, count) = (&self.path, self.band, picture.specimen().bands);
         ensure!(band <= count as u64, "\"band\" is {band}, but {path:?} has only {count}");
         let channels = match self.channel {
             _ if band > 0 => &[Channel::Band(band as usize - 1)],
@@ -243,48 +309,40 @@ impl SampleImage {
             Channels::Rgba => &ALL,
             one => &ALL[one as usize..=one as usize],
         };
-        let reading = Reading {
+        Ok(channels.to_vec())
+    }
+
+    fn reading(&self) -> Reading<'_> {
+        Reading {
             values: self.values,
-            no_data,
-            fill: (policy == NoData::Fill).then_some(self.fill_value),
+            no_data: &self.no_data_values,
+            fill: (self.no_data == NoData::Fill).then_some(self.fill_value),
             makes_heights: self.makes_heights(),
-        };
-        Ok(channels.iter().map(|&channel| Band::new(raster, channel, reading)).collect())
+            conversion: None,
+        }
     }
 
-    /// The column and row of a pixel with no data that this point's values or normal would take in.
-    fn hole(&self, sampler: &Sampler, bands: &[Band], point: DVec3) -> Option<[usize; 2]> {
-        let last_hole = Cell::new(None);
-        let watched = |band: &Band, column, row| {
-            let value = band.at(column, row);
-            if !value.is_finite() {
-                last_hole.set(Some([column, row]));
-            }
-            value
-        };
-        let value = |band| sampler.value(point, &|column, row| watched(band, column, row));
-        let slope = || sampler.slope(point, &|column, row| watched(&bands[0], column, row));
-        let is_whole = bands.iter().all(|band| value(band).is_finite())
-            && (self.normal_attr.is_empty() || slope().is_finite());
-        last_hole.get().filter(|_| !is_whole)
-    }
-
-    fn refusal(&self, point: usize, position: DVec3, hole: Option<[usize; 2]>) -> Fault {
+    fn refusal(
+        &self,
+        picture: &Picture,
+        point: usize,
+        position: DVec3,
+        hole: Option<[usize; 2]>,
+    ) -> Fault {
         let (path, x, z) = (&self.path, position.x as f32, position.z as f32);
-        Fault::Refused(match hole {
-            Some([column, row]) => format!(
+        Fault::Refused(match (hole, hole.and_then(|pixel| picture.missing_tile(pixel))) {
+            (_, Some([across, down])) => format!(
+                "{path:?} lacks the tile with x {across} and y {down}, which point {point} at x {x}, \
+                 z {z} reads; add it, or set \"noData\" to \"fill\" or \"mark\""
+            ),
+            (Some([column, row]), _) => format!(
                 "{path:?} has no data at column {column}, row {row}, which point {point} at x {x}, \
                  z {z} reads; set \"noData\" to \"fill\" or \"mark\""
             ),
-            None => format!(
+            _ => format!(
                 "{path:?} gives point {point} at x {x}, z {z} a number too large for f32; \
                  if its pixel stands for no data, list that sample in \"noDataValues\""
             ),
         })
     }
-}
-
-fn pixels<'a>(band: &'a Band) -> impl Pixel + 'a {
-    #[inline(always)]
-    |column, row| band.at(column, row)
 }
