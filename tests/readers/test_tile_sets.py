@@ -1,5 +1,8 @@
 """Sets of tiles in every format, and TIFFs too large to decode at once."""
 
+import json
+import os
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -91,3 +94,24 @@ def test_a_tiff_of_over_4_gib_is_read_in_little_memory(tmp_path: Path, layout: J
     found = sample(tmp_path, grid, image, "--map-origin", "500,0", "--max-memory", "3000000")
     expected = np.pad(pixels[-1], (1, 0))[::7, ::7]
     assert_array_equal(column(found, "density").reshape(101, 101), expected)
+
+
+@pytest.mark.parametrize("kind", ["png", "r16", "exr", "tif"])
+def test_our_own_bake_reads_back(tmp_path: Path, kind: str) -> None:
+    heights = np.random.default_rng(2).integers(0, 65_536, (31, 31), "uint16")
+    Image.fromarray(heights).save(tmp_path / "source.png")
+    bounds = {"boundsMin": [-20, 0, -20], "boundsMax": [10, 1, 10]}
+    source = bounds | {"path": "source.png", "setHeight": True}
+    chain(tmp_path, ("terrainTile", {"spacing": 1}), ("sampleImage", source))
+    bind = {f"terrainTile.bounds{end.title()}": {"from": end} for end in ("min", "max")}
+    level = {"name": "ground", "graph": "graph.json", "cellSize": 10, "generationRadius": 10}
+    world = {"formatVersion": 1, "seed": 0, "levels": [level | {"bind": bind}]}
+    (tmp_path / "world.json").write_text(json.dumps(world), encoding="utf-8")
+    command = [os.environ.get("PCG", "pcg"), "bake", "world.json", "--region=-20,-20,10,10"]
+    subprocess.run([*command, "--out", "out", "--format", kind], cwd=tmp_path, check=True)
+    grid = {"countX": 31, "countZ": 31, "spacing": [1, 1, 1], "origin": [-20, 0, -20]}
+    image = {"path": "out/ground/{x}_{z}.out.height." + kind, "rawWidth": 11}
+    # The TIFFs say where they lie.
+    placing, flags = ({}, ["--map-origin", "0,0"]) if kind == "tif" else (bounds, [])
+    found = column(sample(tmp_path, grid, image | placing, *flags), "density")
+    assert_array_equal(np.round(found.reshape(31, 31) * 65_535), heights)
