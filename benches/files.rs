@@ -23,8 +23,7 @@ fn encode(criterion: &mut Criterion) {
     let cell = Engine::new().cook(&scattered(INSTANCES, "spawnInstances", "instances")).unwrap();
     let (mut group, mut bytes) = (criterion.benchmark_group("encode"), Vec::new());
     group.throughput(Throughput::Elements(INSTANCES));
-    let formats =
-        Format::ALL.iter().filter(|&&format| format != Format::Obj && !format.is_raster());
+    let formats = Format::ALL.iter().filter(|&&format| format != Format::Obj);
     let cases = formats.map(|&format| (format.extension(), format, false));
     for (name, format, plain_nodes) in cases.chain([("glb-plain-nodes", Format::Glb, true)]) {
         let exporter = Exporter::new().plain_nodes(plain_nodes);

@@ -60,7 +60,7 @@ impl Chosen {
         self.when(ui.add_enabled(is_graph, Button::new("Copy JSON")).clicked(), Action::CopyJson);
         if is_graph {
             ui.menu_button("Export", |ui| {
-                for &format in Format::ALL {
+                for &format in Format::ALL.iter().chain(Format::RASTERS) {
                     let button = ui.button(format!(".{}…", format.extension()));
                     self.when(button.clicked(), Action::Ask(Purpose::Export(format)));
                 }

@@ -117,7 +117,7 @@ impl Layout {
         warnings.extend(duplicate_ids(&scene));
         warnings.extend(bounds.into_iter().flat_map(|it| tile_normals(&scene, self.format, it)));
         for (raster, pixels) in &pixels {
-            warnings.extend(pixels.clipping(self.format_of(*raster)));
+            warnings.extend(self.exporter.raster_warnings(cooked, pixels, self.format_of(*raster)));
             warnings.extend(bounds.and_then(|bounds| pixels.misfit(self.exporter.axes, bounds)));
         }
         let Found { attributes, named_assets, rasters } = &mut *self.found.lock();

@@ -14,7 +14,7 @@ pub(super) fn stored_folders(level: &str) -> [String; 2] {
 /// The cell and the format of a file, if its name is just as a bake gives them.
 pub(super) fn cell_named(file_name: &str) -> Option<(Place, Format)> {
     let parts: Vec<_> = file_name.split('.').collect();
-    let format = *Format::ALL.iter().find(|format| parts.last() == Some(&format.extension()))?;
+    let format = Format::each().find(|format| parts.last() == Some(&format.extension()))?;
     let coord: Vec<i64> = parts[0].split('_').map(|it| it.parse().ok()).collect::<Option<_>>()?;
     let is_part = format.is_table() || format.is_raster();
     let fits = match parts[..] {

@@ -164,8 +164,8 @@ impl Exporter {
         faults.extend(super::duplicate_ids(cooked));
         faults.extend(losses::of_axes(self.axes, format));
         faults.extend(self.absent_attributes(format, |name| has_attribute(cooked, name)));
-        let pixels = format.has_range().then(|| self.pixels(cooked).ok()).flatten();
-        faults.extend(pixels.and_then(|pixels| pixels.clipping(format)));
+        let pixels = format.is_raster().then(|| self.pixels(cooked).ok()).flatten();
+        faults.extend(pixels.iter().flat_map(|it| self.raster_warnings(cooked, it, format)));
         Warnings::distinct(of_models.chain(&losses).chain(&faults))
     }
 

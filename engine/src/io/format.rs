@@ -38,7 +38,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// Every format.
+    /// Every format that is not a raster's, and so needs no grid.
     pub const ALL: &[Self] = &[
         Self::Glb,
         Self::Usda,
@@ -48,11 +48,14 @@ impl Format {
         Self::Json,
         Self::Pcg,
         Self::Tscn,
-        Self::Png,
-        Self::R16,
-        Self::Tiff,
-        Self::Exr,
     ];
+
+    /// The others.
+    pub const RASTERS: &[Self] = &[Self::Png, Self::R16, Self::Tiff, Self::Exr];
+
+    pub(crate) fn each() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().chain(Self::RASTERS).copied()
+    }
 
     /// The format that a file's extension names, in any case.
     pub fn of_path(path: impl AsRef<Path>) -> Result<Self> {
@@ -73,7 +76,7 @@ impl Format {
 
     /// Whether a file holds one raster, and not all of a cook's outputs.
     pub fn is_raster(self) -> bool {
-        matches!(self, Self::Png | Self::R16 | Self::Tiff | Self::Exr)
+        Self::RASTERS.contains(&self)
     }
 
     /// Whether its instances are drawn with models.
@@ -96,10 +99,9 @@ impl FromStr for Format {
             "raw" => "r16",
             _ => extension,
         };
-        let mut all = Self::ALL.iter().copied();
-        all.find(|format| format.extension().eq_ignore_ascii_case(usual)).ok_or_else(|| {
-            Error::unknown("file extension", extension, Self::ALL.iter().map(|it| it.extension()))
-        })
+        Self::each().find(|format| format.extension().eq_ignore_ascii_case(usual)).ok_or_else(
+            || Error::unknown("file extension", extension, Self::each().map(Self::extension)),
+        )
     }
 }
 

@@ -5,7 +5,7 @@ use pcg_kernels::geometry::{Domain, NORMAL, Vectors};
 use rustc_hash::FxHashMap;
 
 use super::surface::Surface;
-use super::{Exporter, Format};
+use super::{Exporter, Format, Pixels};
 use crate::cook::stale_normals;
 use crate::{Cooked, Geometry, Item, Warning};
 
@@ -27,6 +27,19 @@ fn geometries<'a>(
 }
 
 impl Exporter {
+    /// What an image of one of these outputs' rasters would get wrong.
+    pub(crate) fn raster_warnings(
+        &self,
+        cooked: &Cooked,
+        pixels: &Pixels,
+        format: Format,
+    ) -> Vec<Warning> {
+        let has_normals = pixels.raster.attribute.split('_').next() == Some(NORMAL);
+        let own = cooked.only(|name| has_normals && name == pixels.output);
+        let stale = has_normals.then(|| self.stale_normals(&own, Format::Json));
+        stale.into_iter().flatten().chain(pixels.clipping(format)).collect()
+    }
+
     /// A warning for each output that a file of this format would hold with stale normals.
     pub(crate) fn stale_normals(&self, cooked: &Cooked, format: Format) -> Vec<Warning> {
         let table = self.chosen_table(cooked).filter(|_| format.is_table());

@@ -259,6 +259,11 @@ mod files {
             let [warning] = &warnings(&graph, format)[..] else { panic!("{format}") };
             assert!(warning.code() == "stale-normal" && warning.message().contains("bump.out"));
         }
+        let cooked = Engine::new().cook(&graph).unwrap();
+        let of_raster = |name: &str| {
+            Exporter::new().raster(name.parse().unwrap()).warnings(&cooked, Format::Exr).len()
+        };
+        assert_eq!(["height", "normal", "normal_y"].map(of_raster), [0, 1, 1]);
         graph.add_output("flat", ("mesh", "out")).unwrap();
         graph.set_asset_output("bump.out", true).unwrap();
         assert_eq!([Format::Glb, Format::Obj].map(|it| warnings(&graph, it).len()), [1, 0]);
