@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{File, index, invalid};
 use crate::Result;
-use crate::io::model::unit;
+use crate::io::part::unit;
 use crate::io::{Mode, Part};
 
 /// A joint's transform and its inverse bind matrix are rounded, so they cancel only this nearly.
