@@ -162,6 +162,7 @@ fn options_that_would_do_nothing_or_harm_are_refused_before_anything_is_written(
         ("--models names --asset pine=pine.obj", "a name alone"),
         ("--format json --meshopt", "--meshopt does not apply"),
         ("--raster tres.height", "\"trees\""),
+        ("--raster trees.height.r8", "r16"),
         ("--raster height --shard 0/2", "height=0,1000"),
         ("--raster height.exr=0,9", "takes no range"),
     ] {
@@ -188,4 +189,11 @@ fn an_attribute_or_a_raster_that_no_cell_has_is_pointed_out() {
             "no cell has a grid for raster \"height\""
         ])
     );
+}
+
+#[test]
+fn a_region_in_map_coordinates_is_refused_with_the_one_that_is_meant() {
+    let line =
+        "world.json --region 499990,5400000,500020,5400040 --map-origin 500000,5400000 --out out";
+    assert!(Site::new().run(line).unwrap_err().1.trim_end().ends_with("-10,-40,20,0"));
 }

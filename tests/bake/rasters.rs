@@ -59,6 +59,17 @@ fn a_grid_becomes_rasters_and_the_other_outputs_stay_tables() {
 }
 
 #[test]
+fn a_grid_keeps_its_mesh_beside_any_raster_but_its_height() {
+    let site = slope();
+    site.bake("out --raster ground.uv_x");
+    assert!(
+        ["glb", "ground.uv_x.png"]
+            .iter()
+            .all(|it| site.path(&format!("out/land/1_1.{it}")).exists())
+    );
+}
+
+#[test]
 fn a_measured_range_follows_edits_as_a_fresh_bakes_does() {
     let site = slope();
     for (step, (height, range)) in

@@ -62,7 +62,7 @@ pub struct Bake {
     /// What to write for each cell. 3dtiles is GLB with a tileset.json, and the last four are rasters alone.
     #[arg(long, default_value = "glb", ignore_case = true, value_parser = PossibleValuesParser::new(FORMATS))]
     format: String,
-    /// Write an attribute of each cell's grid as an image, in place of its mesh:
+    /// Write an attribute of each cell's grid as an image. Its height takes the place of its mesh.
     /// [OUTPUT.]ATTRIBUTE[.png|.r16|.tif|.exr][=MIN,MAX]. May be repeated.
     #[arg(long = "raster", value_name = "RASTER", conflicts_with_all = ["merge", "cook_only"])]
     rasters: Vec<Raster>,

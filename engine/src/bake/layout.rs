@@ -69,11 +69,16 @@ impl Layout {
             if let Some(name) =
                 raster.output_name().filter(|_| !outputs().any(|it| raster.admits(it)))
             {
-                return Err(raster.blame(Error::unknown(
-                    "baked output",
-                    name,
-                    BTreeSet::from_iter(outputs()),
-                )));
+                let meant =
+                    name.rsplit_once('.').filter(|(output, _)| outputs().any(|it| it == *output));
+                return Err(raster.blame(match meant {
+                    Some(_) => Error::unknown(
+                        "format",
+                        &raster.attribute,
+                        Format::RASTERS.iter().map(|it| it.extension()),
+                    ),
+                    None => Error::unknown("baked output", name, BTreeSet::from_iter(outputs())),
+                }));
             }
             let raster = raster.format(own)?;
             if raster.lacks_range() && bake.shard != Shard::WHOLE {
@@ -218,9 +223,10 @@ impl Layout {
     }
 }
 
-/// An output that is written as rasters is written in no other way.
+/// An output whose heights are written as a raster is written in no other way.
 fn without_rasters(cooked: &Cooked, pixels: &[Numbered]) -> Cooked {
-    cooked.only(|name| pixels.iter().all(|(_, pixels)| pixels.output != name))
+    cooked
+        .only(|name| pixels.iter().all(|(_, pixels)| pixels.output != name || !pixels.are_heights))
 }
 
 /// An output's part of a file's name, with a number if an earlier output has the same.

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::block::{Block, place};
 use super::names::Listing;
 use super::{Shard, manifest};
 use crate::ceilings::BAKED_CELLS;
 use crate::world::{CellMode, Level};
-use crate::{Error, Result};
+use crate::{Error, MapOrigin, Result};
 
 /// A half-open part of a world. A bake takes every cell that overlaps it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,6 +73,28 @@ impl Region {
             }
         }
         Ok(Self { mode, min: min.into(), max: max.into() })
+    }
+
+    /// Refuses one that was given as eastings and northings.
+    pub(super) fn check_on(&self, map: &MapOrigin) -> Result<()> {
+        /// In metres: nearer than this to zero, a map's coordinates could be the world's.
+        const FAR: f64 = 100_000.0;
+        let (origin, middle) =
+            (DVec2::new(map.easting(), map.northing()), (self.min + self.max).xz() / 2.0);
+        if self.mode == CellMode::Path
+            || origin.length() < FAR
+            || middle.distance(origin) > origin.length() / 20.0
+        {
+            return Ok(());
+        }
+        let [min, max] = [self.min, self.max].map(|corner| corner.xz() - origin);
+        Err(Error::invalid(format!(
+            "the region is in map coordinates, but must be measured from the map origin, with Z to the south: {},{},{},{}",
+            min.x,
+            0.0 - max.y,
+            max.x,
+            0.0 - min.y
+        )))
     }
 
     /// A level's cells that overlap it, in order. Only a loop can give more than one block.

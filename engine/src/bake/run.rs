@@ -74,8 +74,8 @@ impl<'a> Bake<'a> {
         Self { exporter, ..self }
     }
 
-    /// Writes this raster of each cell too, as a PNG unless it or the bake has another such format. Its
-    /// output is then written in no other way.
+    /// Writes this raster of each cell too, as a PNG unless it or the bake has another such format. An
+    /// output whose `height` is written so is written in no other way.
     ///
     /// All of its 16-bit tiles have one range. To measure one that was not given, the cells that are
     /// out of date are cooked twice; a shard refuses to.

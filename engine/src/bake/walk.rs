@@ -42,6 +42,7 @@ impl<'a> Walk<'a> {
                 "every level's bakeOutputs is empty, so there is nothing to bake",
             ));
         }
+        blueprint.map_origin().map_or(Ok(()), |map| region.check_on(map))?;
         let blocks =
             |level: &Level| if level.is_baked() { region.blocks(level) } else { Ok(Vec::new()) };
         let wanted = levels.iter().map(blocks).collect::<Result<Vec<_>>>()?;

@@ -210,6 +210,15 @@ fn check_distance(
         () if is_affine && map.seems_in_degrees() => {
             format!("it is on a grid, so the origin cannot be in degrees; pass {flag}")
         }
+        () if !is_affine
+            && map.may_be_degrees()
+            && origin != DVec2::ZERO
+            && !map.seems_in_degrees() =>
+        {
+            let on_grid = map.placement(map.system())?.to_map(middle(ground)).extend(0.0);
+            let flag = origin_flag(Some(Aabb { min: on_grid, max: on_grid }));
+            format!("the origin is in the grid's units, and not in degrees; pass {flag}")
+        }
         () => {
             let fix = "check --map-origin, the zone in --map-crs, and the file for stray places";
             return Ok(Some(Warning::new("far-from-origin", message, fix)));

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, DVec3, Vec3};
 use pcg_kernels::geometry::Domain;
 use pcg_kernels::spatial::Aabb;
 
-use super::model::{bounds, unit};
+use super::part::{bounds, unit};
 use super::placing::{self, FAR, Units, distances, origin_flag};
 use crate::{Geometry, MapOrigin, Result, Warning};
 

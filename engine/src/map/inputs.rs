@@ -45,7 +45,7 @@ impl MapOrigin {
                 (Some(own), false) if own.is_same(crs) => continue,
                 (None, false) if crs.to_metres() == glam::DMat2::IDENTITY => continue,
                 (Some(own), _) if own.is_geographic() => {
-                    format!("pass --map-crs {crs} to project it")
+                    format!("pass --map-crs {crs} to project it, with the origin on that grid")
                 }
                 (Some(_), _) => "convert one of them in a GIS program".to_owned(),
                 (None, false) => format!("pass --map-crs {crs} if both are in that"),

@@ -79,7 +79,7 @@ impl MapOrigin {
     }
 
     /// Whether its numbers could be a longitude and a latitude.
-    pub(super) fn may_be_degrees(&self) -> bool {
+    pub(crate) fn may_be_degrees(&self) -> bool {
         self.place.x.abs() <= 180.0 && self.place.y.abs() <= 90.0
     }
 

@@ -69,7 +69,7 @@ impl MapOrigin {
         if self.system().is_none() && !self.may_be_degrees() {
             return Err(Error::invalid(format!(
                 "it is in longitude and latitude ({degrees}), but the map origin {self} is not; name \
-                 the origin's system with --map-crs, or give the origin in degrees"
+                 the origin's system with --map-crs or a \"crs\", or give the origin in degrees"
             )));
         }
         let target = self.system().unwrap_or(&wgs84);

@@ -14,6 +14,7 @@ use crate::{Cooked, Error, Geometry, Item, Result, Warning};
 pub struct Pixels {
     pub(crate) output: String,
     pub(crate) raster: Raster,
+    pub(crate) are_heights: bool,
     pub(super) size: [usize; 2],
     pub(super) channels: usize,
     /// Row by row, with the channels of each pixel together.
@@ -139,6 +140,7 @@ impl Raster {
             miss(Error::invalid(format!("it is not a grid: {}", flaw.reason())))
         })?;
 
+        let are_heights = source.is_none() || self.attribute == HEIGHT;
         let at_each = grid.points.iter().map(|&point| point as usize);
         let (channels, samples): (_, Vec<_>) = match source {
             None => (1, at_each.map(|point| plan.up.dot(origin + positions.get(point))).collect()),
@@ -160,6 +162,7 @@ impl Raster {
         Ok(Pixels {
             output: output.to_owned(),
             raster: self.clone(),
+            are_heights,
             size: grid.size,
             channels,
             values: samples.iter().fold([samples[0]; 2], widen).map(|it| it + 0.0),
@@ -230,7 +233,12 @@ impl Pixels {
                 "raster {name:?} runs from {} to {}, and is cut to its range of {min} to {max}",
                 least as f32, greatest as f32
             );
-            Warning::new("raster-clipped", message, "give it a wider range, or none").about(&name)
+            Warning::new(
+                "raster-clipped",
+                message,
+                "give it a wider range, in the unit of the file, or none",
+            )
+            .about(&name)
         })
     }
 
