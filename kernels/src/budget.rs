@@ -4,8 +4,8 @@
 //! is dropped. So the total is right however results are shared, cached or handed to the host.
 
 use std::panic::RefUnwindSafe;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -13,19 +13,48 @@ use crate::{Exec, Fault, Limits, Result};
 
 /// The bytes that are charged to one engine. Cloning shares it.
 #[derive(Clone, Debug, Default)]
-pub struct Budget(Arc<AtomicU64>);
+pub struct Budget(Arc<Account>);
+
+#[derive(Debug, Default)]
+struct Account {
+    held: AtomicU64,
+    reclaim: OnceLock<fn(&Budget, u64) -> bool>,
+}
 
 impl Budget {
     /// The sum of its charges.
     pub fn held(&self) -> u64 {
-        self.0.load(Ordering::Relaxed)
+        self.0.held.load(Ordering::Relaxed)
+    }
+
+    /// Whether one is a clone of the other.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Names the one cache that gives way before anything is refused. `reclaim` is to drop about so
+    /// many bytes and charge none, and returns whether it had any.
+    pub fn reclaim_with(&self, reclaim: fn(&Self, u64) -> bool) {
+        self.0.reclaim.get_or_init(|| reclaim);
     }
 
     /// Adds to the sum, unless that would pass the limit.
     fn take(&self, bytes: u64, limits: Limits) -> Result<()> {
         let more = |held: u64| held.checked_add(bytes).filter(|&sum| limits.has_memory_for(sum));
-        let taken = self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, more);
-        taken.map(drop).map_err(|_| refusal(limits))
+        let take = || self.0.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, more).is_ok();
+        self.make_room(bytes, limits, take)
+    }
+
+    /// Reclaims memory until so many bytes `fit`, or there is none left to reclaim.
+    fn make_room(&self, bytes: u64, limits: Limits, fit: impl Fn() -> bool) -> Result<()> {
+        let mut may_reclaim = limits.has_memory_for(bytes);
+        // It tries once more after the last, since another thread may have emptied the cache.
+        while !fit() {
+            let reclaim = self.0.reclaim.get().filter(|_| may_reclaim);
+            let lacking = self.held().saturating_add(bytes).saturating_sub(limits.memory());
+            may_reclaim = reclaim.ok_or_else(|| refusal(limits))?(self, lacking.max(1));
+        }
+        Ok(())
     }
 }
 
@@ -48,9 +77,7 @@ impl RefUnwindSafe for Charge {}
 impl Charge {
     /// Whether there is nothing for [`set`](Self::set) to do.
     pub fn is_on(&self, exec: &Exec) -> bool {
-        let is_on = |budget: &Budget| {
-            self.0.lock().as_ref().is_some_and(|(own, _)| Arc::ptr_eq(&own.0, &budget.0))
-        };
+        let is_on = |budget: &Budget| self.0.lock().as_ref().is_some_and(|(own, _)| own.is(budget));
         exec.budget.is_none_or(is_on)
     }
 
@@ -83,7 +110,7 @@ impl Drop for Charge {
 #[inline]
 fn give_back(charged: Option<(Budget, u64)>) {
     if let Some((budget, bytes)) = charged {
-        budget.0.fetch_sub(bytes, Ordering::Relaxed);
+        budget.0.held.fetch_sub(bytes, Ordering::Relaxed);
     }
 }
 
@@ -96,8 +123,11 @@ impl Exec<'_> {
 
     /// Refuses if the budget has no room for this much more.
     pub(crate) fn check_room(&self, bytes: f64) -> Result<()> {
-        let total = self.held().saturating_add(bytes as u64);
-        if self.limits.has_memory_for(total) { Ok(()) } else { Err(refusal(self.limits)) }
+        let fit = || self.limits.has_memory_for(self.held().saturating_add(bytes as u64));
+        match self.budget {
+            Some(budget) => budget.make_room(bytes as u64, self.limits, fit),
+            None => fit().then_some(()).ok_or_else(|| refusal(self.limits)),
+        }
     }
 
     pub(crate) fn held(&self) -> u64 {

@@ -74,7 +74,49 @@ fn borders_are_worked_out_from_the_size_unless_the_pixels_disagree() {
             assert_refused(cook(&folder, &[&size]), r#"set "tileBorders""#);
         }
     }
-    assert_refused(cook(&terrain(17, 16), &["tileRows=fromBottom"]), r#"or "tileRows""#);
+    assert_refused(
+        cook(&terrain(17, 16), &["tileRows=fromBottom"]),
+        r#"set "tileRows" to "fromTop""#,
+    );
+}
+
+#[test]
+fn an_island_whose_rows_count_from_the_bottom_is_noticed() {
+    for (side, step) in [(65, 64), (64, 64)] {
+        let (folder, size) =
+            (folder_with(&[("terrain.json", TERRAIN.as_bytes())]), format!("rawWidth={side}"));
+        fs::create_dir(folder.path().join("tiles")).unwrap();
+        for [x, y] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
+            let height = |it: u32| {
+                let [across, down] = [x * step + it % side, y * step + it / side];
+                3000_u32.saturating_sub(across.abs_diff(60).pow(2) + down.abs_diff(58).pow(2))
+                    as u16
+            };
+            let heights = Vec::from_iter((0..side * side).map(height));
+            fs::write(tile(&folder, [x, 1 - y]), raw(&heights)).unwrap();
+        }
+        let codes = |param| {
+            let cooked = cook(&folder, &[&size, param]).unwrap();
+            Vec::from_iter(cooked.warnings().iter().map(|it| it.code().to_owned()))
+        };
+        assert!(codes("tileRows=fromBottom").is_empty() && codes("tileRows=fromTop").is_empty());
+        if side == step {
+            assert_eq!(codes("tileRows=auto"), ["image-tile-rows"]);
+            continue;
+        }
+        for borders in ["tileBorders=auto", "tileBorders=shared"] {
+            assert_refused(cook(&folder, &[&size, borders]), r#"set "tileRows" to "fromBottom""#);
+        }
+    }
+}
+
+#[test]
+fn a_set_without_bounds_and_a_sidecar_beside_any_tile_are_warned_of() {
+    let folder = terrain(17, 16);
+    fs::write(tile(&folder, [2, 1]).with_added_extension("msk"), []).unwrap();
+    let cooked = cook(&folder, &["boundsMax=[1,9,1]"]).unwrap();
+    let codes = Vec::from_iter(cooked.warnings().iter().map(|it| it.code()));
+    assert!(codes.contains(&"image-placement") && codes.contains(&"image-sidecar"), "{codes:?}");
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -132,6 +134,33 @@ def test_heights_are_metres_as_stored_and_scaled(tmp_path: Path, crs: str, metre
         points(tmp_path, ON_UTM[:2], {"setHeight": True, "boundsMax": [1, 600, 1]})
 
 
+@pytest.mark.parametrize(
+    ("crs", "unit", "metres"),
+    [(UTM, "ft", 0.3048), (UTM, "US survey foot", 1200 / 3937), ("EPSG:2227", "metre", 1)],
+)
+def test_a_band_may_name_its_unit(tmp_path: Path, crs: str, unit: str, metres: float) -> None:
+    node = {"setHeight": True, "outside": "mirror"}
+    for name, codes in [("fathom", ["image-scale"]), (unit, [])]:
+        pixels = np.full((1, 9, 9), 1000, "float32")
+        with create(tmp_path / "map.tif", pixels, crs, NORTH_UP) as file:
+            file.units = [name]
+            file.write(pixels)
+        assert warning_codes(graph(tmp_path, node), *ON_UTM[:2]) == codes
+    assert_allclose(column(points(tmp_path, ON_UTM[:2], node), "P")[:, 1], 1000 * metres, rtol=1e-7)
+
+
+@pytest.mark.parametrize("dtype", ["uint16", "float32"])
+def test_a_shift_of_the_ground_never_scales_it_silently(tmp_path: Path, dtype: str) -> None:
+    write(tmp_path / "map.tif", np.full((1, SIDE, SIDE), 840, dtype), UTM, NORTH_UP)
+    lowered = {"setHeight": True, "boundsMin": [0, -256.1, 0]}
+    found = points(tmp_path, ON_UTM, lowered | {"boundsMax": [1, -255.1, 1]})
+    assert_allclose(column(found, "P")[:, 1], 583.9, rtol=1e-6)
+    with pytest.raises(RuntimeError, match=r"would multiply by 257\.1"):
+        points(tmp_path, ON_UTM, lowered)
+    stated = graph(tmp_path, lowered | {"values": "scaled"})
+    assert warning_codes(stated, *ON_UTM) == ["image-scale"]
+
+
 def test_nothing_that_places_an_image_is_ignored_silently(tmp_path: Path) -> None:
     write(tmp_path / "map.tif", np.ones((1, SIDE, SIDE), "float32"), UTM, NORTH_UP)
     (tmp_path / "plain.r8").write_bytes(b"1")
@@ -139,6 +168,9 @@ def test_nothing_that_places_an_image_is_ignored_silently(tmp_path: Path) -> Non
     astray = ("--map-origin", f"{EAST + 600},{NORTH}")
     cases: list[tuple[Json, tuple[str, ...], list[str]]] = [
         (bounds, (), []),
+        ({}, (), ["image-placement"]),
+        ({"placement": "bounds"}, (), []),
+        (plain, (), []),
         (bounds, ON_UTM, ["image-placement"]),
         (bounds | {"placement": "bounds"}, ON_UTM, []),
         (bounds | {"placement": "file"}, ON_UTM, ["image-placement"]),
@@ -178,8 +210,64 @@ def test_a_set_of_tiles_places_itself(tmp_path: Path, shared: int, rows: list[in
     tiled = node | {"path": "N{y}E{x}.tif"}
     assert points(tmp_path, ON_UTM, tiled) == points(tmp_path, ON_UTM, node)
     write(tmp_path / f"N{rows[2]}E002.tif", tile, UTM, place @ Affine.translation(0.5, 0))
-    with pytest.raises(RuntimeError, match="does not lie where its name puts it"):
+    with pytest.raises(RuntimeError, match="a fraction of a pixel off the grid"):
         points(tmp_path, ON_UTM, tiled)
+
+
+def retile(folder: Path, name: Callable[[int, int], str], overlap: int = 0) -> None:
+    """`map.tif`, and 3 by 3 tiles of it, of which the first and last are cut short."""
+    pixels = np.random.default_rng(4).normal(500, 30, (1, SIDE, SIDE)).astype("float32")
+    write(folder / "map.tif", pixels, UTM, NORTH_UP)
+    cuts = [0, 150, 450, SIDE]
+    for down, across in np.ndindex(3, 3):
+        rows, columns = (slice(cuts[it], cuts[it + 1] + overlap) for it in (down, across))
+        place = NORTH_UP @ Affine.translation(columns.start, rows.start)
+        write(folder / f"{name(across, down)}.tif", pixels[:, rows, columns], UTM, place)
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("{x}_{y}.tif", lambda across, down: f"{down + 1}_{across + 1}"),
+        ("n{y}_w{x}.tif", lambda across, down: f"n{47 - down}_w{122 - across}"),
+        ("{x}_{y}.tif", lambda across, down: f"{702_000 + 9000 * across}_{90_000 - 9000 * down}"),
+        ("{x}.tif", lambda across, down: f"{3 * down + across}"),
+    ],
+)
+def test_tiles_go_by_their_places_whatever_their_names(
+    tmp_path: Path, path: str, name: Callable[[int, int], str]
+) -> None:
+    retile(tmp_path, name)
+    bounds = {"boundsMin": [-1e4, 0, -1e4], "boundsMax": [1e4, 1, 1e4]}
+    cases: list[tuple[tuple[str, ...], Json]] = [(ON_UTM, {}), ((), bounds)]
+    for flags, node in cases:
+        assert points(tmp_path, flags, node | {"path": path}) == points(tmp_path, flags, node)
+    (tmp_path / f"{name(1, 0)}.tif").unlink()
+    numbers = re.fullmatch(re.sub(r"{(.)}", r"(?P<\1>\\d+)", path), f"{name(1, 0)}.tif")
+    assert numbers
+    lack = f"with x {numbers['x']} and y {numbers['y']}" if "y" in path else "no data at column"
+    with pytest.raises(RuntimeError, match=lack):
+        points(tmp_path, ON_UTM, {"path": path})
+
+
+def test_tiles_that_overlap_are_only_joined_on_request(tmp_path: Path) -> None:
+    retile(tmp_path, "{}_{}".format, overlap=8)
+    node = {"path": "{x}_{y}.tif", "boundsMax": [9, 1, 9]}
+    with pytest.raises(RuntimeError, match=r"make no mosaic.*overlap"):
+        points(tmp_path, (), node)
+    assert points(tmp_path, (), node | {"tileRows": "fromTop", "tileBorders": "separate"})
+
+
+def test_tiles_must_be_in_one_system_however_it_is_written(tmp_path: Path) -> None:
+    pixels, node = np.ones((1, 8, 8), "float32"), {"path": "{x}.tif"}
+    write(tmp_path / "0.tif", pixels, UTM, NORTH_UP)
+    beside = NORTH_UP @ Affine.translation(8, 0)
+    write(tmp_path / "1.tif", pixels, f"{UTM}+5773", beside)
+    assert_array_equal(column(points(tmp_path, ON_UTM, node), "density"), 1)
+    for crs, cause in [("EPSG:32633", "32633, but .*32632"), (f"{UTM}+6360", "heights in 0.3048")]:
+        write(tmp_path / "1.tif", pixels, crs, beside)
+        with pytest.raises(RuntimeError, match=cause):
+            points(tmp_path, ON_UTM, node)
 
 
 def world(folder: Path, space: str) -> Path:

@@ -8,7 +8,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-pub(crate) use self::pattern::{Matches, Numbers, Pattern};
+pub(crate) use self::pattern::{Matches, Numbers, Pattern, check_tile_count};
 pub(crate) use self::source::{FileSource, OpenFile};
 use crate::{Error, ErrorKind, Result};
 

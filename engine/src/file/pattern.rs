@@ -93,7 +93,6 @@ impl Pattern {
         let none = || Error::new(ErrorKind::Io, "no file matches the pattern");
         let (across, down) = ends(0).zip(ends(1)).ok_or_else(none)?;
         let (first, last) = ([across.0, down.0], [across.1, down.1]);
-        check_count(first, last)?;
         Ok(Matches { files, first, last })
     }
 
@@ -135,7 +134,7 @@ impl Pattern {
                  tiles, as in {x:0..15} and {y:0..15}",
             ));
         };
-        check_count([*across.start(), *down.start()], [*across.end(), *down.end()])?;
+        check_tile_count([&across, &down].map(|it| u64::from(it.end().abs_diff(*it.start())) + 1))?;
         let find = |numbers| {
             let mut spellings = Vec::from_iter((1..=MOST_PADDING).map(|it| self.path(numbers, it)));
             spellings.dedup();
@@ -189,8 +188,8 @@ fn numbers_in(
     name.is_empty().then_some(known)
 }
 
-fn check_count(first: Numbers, last: Numbers) -> Result<()> {
-    let [across, down] = [0, 1].map(|axis| u64::from(last[axis].abs_diff(first[axis])) + 1);
+/// Refuses a grid of too many columns and rows.
+pub(crate) fn check_tile_count([across, down]: [u64; 2]) -> Result<()> {
     if across.saturating_mul(down) > MOST_TILES {
         let message =
             format!("{across} × {down} tiles are over the limit of {MOST_TILES} for a set");

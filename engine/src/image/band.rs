@@ -4,6 +4,7 @@ use bytemuck::cast_slice;
 use pcg_kernels::raster::Pixel;
 
 use super::Raster;
+use super::georeference::Unit;
 use super::raster::Samples;
 
 /// What a node reads of each pixel.
@@ -85,6 +86,7 @@ enum Slice<'a> {
 }
 
 impl<'a> Band<'a> {
+    #[inline]
     pub fn new(raster: &'a Raster, channel: Channel, reading: Reading<'a>) -> Self {
         let (declared, is_shown) = (&raster.declared, !reading.values.are_stored());
         let place = match (channel, raster.bands) {
@@ -132,6 +134,11 @@ impl<'a> Band<'a> {
         self.raster.declared.scales.get(self.offset).copied().filter(|&it| it != [1.0, 0.0])
     }
 
+    /// The unit that a GeoTIFF names for it.
+    pub fn unit(&self) -> Option<&'a Unit> {
+        self.raster.declared.georeference.as_ref()?.units.get(&self.offset)
+    }
+
     /// The value at a column and a row of the whole picture.
     #[inline(always)]
     pub fn at(&self, column: usize, row: usize) -> f64 {
@@ -154,6 +161,13 @@ impl<'a> Band<'a> {
     pub fn pixels(&self) -> impl Pixel {
         #[inline(always)]
         |column, row| self.at(column, row)
+    }
+
+    /// [`pixels`](Self::pixels), for a block whose first is at this column and row of the picture.
+    #[inline(always)]
+    pub(super) fn pixels_from(&self, [left, top]: [usize; 2]) -> impl Pixel {
+        #[inline(always)]
+        move |column: usize, row: usize| self.at(column - left, row - top)
     }
 
     /// One sample of a stored pixel.

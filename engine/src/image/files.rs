@@ -18,7 +18,7 @@ use crate::file::{FileSource, Matches, Numbers, OpenFile, Pattern, Stamp, cannot
 use crate::{Digest, Error, Result};
 
 /// A file whose pixels take more than this is decoded in blocks, if its format allows.
-const MOST_WHOLE_BYTES: u64 = 256 << 20;
+const MOST_WHOLE_FILE_BYTES: u64 = 256 << 20;
 
 /// The files that one graph and its clones have read.
 #[derive(Default)]
@@ -127,7 +127,7 @@ impl ImageFiles {
         let file = kept.map_or_else(|| self.reopen(&entry.lead, decoding.raw_size, exec), Ok)?;
         let from_start = || file.at(0).map_err(cannot_read);
         let header = Header::read(from_start()?, file.len, decoding, exec)?;
-        if header.specimen.bytes_at(header.size) > MOST_WHOLE_BYTES
+        if header.specimen.bytes_at(header.size) > MOST_WHOLE_FILE_BYTES
             && header.block_size() != header.size
         {
             // A callback may take long to give a file, which is then not asked for block by block.
@@ -196,7 +196,7 @@ impl ImageFiles {
             Some(lead) => (lead.clone(), None),
             None => {
                 let file = self.source.open(path)?;
-                let lead = self.hash(path, &file, size, file.len > MOST_WHOLE_BYTES, exec)?;
+                let lead = self.hash(path, &file, size, file.len > MOST_WHOLE_FILE_BYTES, exec)?;
                 (lead, Some(file).filter(|_| !self.source.is_disk()))
             }
         };
@@ -205,7 +205,11 @@ impl ImageFiles {
         let paths = |set: &Option<Set>| set.as_ref().map(|it| it.matches.files.clone());
         let same = earlier.filter(|it| it.digest == digest && paths(&it.set) == paths(&set));
         let opened = same.map(|it| Arc::clone(&it.opened)).unwrap_or_default();
-        let sidecar = Sidecar::beside(&self.source, &lead.path);
+        let beside = |file: &Hashed| Sidecar::beside(&self.source, &file.path);
+        let sidecar = match &set {
+            Some(set) => set.tiles.values().filter_map(beside).min(),
+            None => beside(&lead),
+        };
         Ok(Entry { digest, lead, set, sidecar, kept: kept.into(), opened })
     }
 

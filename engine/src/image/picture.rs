@@ -41,8 +41,17 @@ impl Picture {
     pub fn sample<'a>(&'a self, probe: &'a Probe, exec: &Exec) -> Result<Box<dyn Sampled + 'a>> {
         Ok(match self {
             Self::Whole(raster) => Box::new(Direct::new(raster, probe)),
-            Self::Paged(mosaic) => Box::new(mosaic.gather(probe, exec)?),
+            Self::Paged(mosaic) => mosaic.sample(probe, exec)?,
         })
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self, Self::Paged(mosaic) if mosaic.is_set)
+    }
+
+    /// Whether it is a set whose rows of tiles plainly fit better in the other order.
+    pub fn seems_reversed(&self) -> bool {
+        matches!(self, Self::Paged(mosaic) if mosaic.seems_reversed)
     }
 
     /// The numbers of the tile that would hold a pixel, if its set lacks that.

@@ -8,8 +8,8 @@ use crate::file::FileSource;
 /// More than the statistics of a few bands take.
 const MOST_XML_BYTES: u64 = 1 << 20;
 
-/// A file beside an image that changes what its pixels mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A file beside an image that changes what its pixels mean. The gravest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Sidecar {
     Mask,
     Scale,

@@ -1,21 +1,21 @@
 //! The decoded blocks of all mosaics. Each engine's budget has a cache, which drops what was read
-//! longest ago.
+//! longest ago, when it is full or anything else needs the room.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use pcg_kernels::{Charge, Exec};
+use pcg_kernels::{Budget, Charge, Exec};
 
-use crate::Result;
 use crate::image::content::Content;
 use crate::image::raster::Window;
 use crate::image::{Decoding, Raster};
+use crate::{Error, Result};
 
 /// The most that a cache holds, however large the budget is.
 const MOST_BYTES: u64 = 1 << 30;
 /// What a block takes besides its samples.
-const OVERHEAD_BYTES: u64 = 512;
+pub(super) const OVERHEAD_BYTES: u64 = 512;
 
 static CACHES: Mutex<Vec<Cache>> = Mutex::new(Vec::new());
 
@@ -34,8 +34,7 @@ type Slot = Arc<Mutex<Option<Arc<Block>>>>;
 
 #[derive(Default)]
 struct Cache {
-    /// A charge of nothing, by which its budget is known.
-    budget: Charge,
+    budget: Budget,
     entries: BTreeMap<Key, Entry>,
     /// The keys, by when each was last read.
     order: BTreeMap<u64, Key>,
@@ -70,15 +69,19 @@ pub(super) fn block(
     let bytes = bytes.saturating_add(OVERHEAD_BYTES);
     // What is evicted is freed here, after the lock is released.
     drop(with_cache(exec, |cache| cache.shrink(cache.capacity(exec).saturating_sub(bytes))));
-    let charge = exec.charge(bytes as usize).or_else(|_| {
-        drop(with_cache(exec, |cache| cache.shrink(0)));
-        exec.charge(bytes as usize)
-    })?;
+    let room = |bytes: u64| {
+        exec.charge(bytes as usize).map_err(|fault| {
+            Error::from(fault).because(format_args!(
+                "each thread holds a block of {bytes} bytes, so fewer --threads need less"
+            ))
+        })
+    };
+    let charge = room(bytes)?;
     let raster = decode(&Exec { budget: None, ..*exec })?;
     let extra = raster.declared.mask.as_ref().map_or(0, |mask| mask.len() as u64)
         + size_of_val(&raster.declared.palette[..]) as u64;
     drop(charge);
-    let block = Block { raster, _charge: exec.charge((bytes + extra) as usize)? };
+    let block = Block { raster, _charge: room(bytes + extra)? };
     with_cache(exec, |cache| cache.count(key, &slot, bytes + extra));
     Ok(Arc::clone(held.insert(Arc::new(block))))
 }
@@ -100,17 +103,26 @@ pub(in crate::image) fn forget(content: &Content) {
     caches.retain(|cache| !cache.entries.is_empty());
 }
 
+/// Gives way to whatever else needs the budget. Returns whether there was a block to drop.
+fn reclaim(budget: &Budget, bytes: u64) -> bool {
+    // They are freed under the lock, so a thread that finds none left also finds the room.
+    let mut caches = CACHES.lock();
+    let cache = caches.iter_mut().find(|cache| cache.budget.is(budget));
+    cache.is_some_and(|cache| !cache.shrink(cache.bytes.saturating_sub(bytes)).is_empty())
+}
+
 fn address(content: &Content) -> usize {
     std::ptr::from_ref(content).addr()
 }
 
 /// Nothing is kept for work that has no budget.
 fn with_cache<T>(exec: &Exec, work: impl FnOnce(&mut Cache) -> T) -> Option<T> {
-    exec.budget?;
+    let budget = exec.budget?;
     let mut caches = CACHES.lock();
-    let place = caches.iter().position(|cache| cache.budget.is_on(exec)).unwrap_or(caches.len());
+    let place = caches.iter().position(|cache| cache.budget.is(budget)).unwrap_or(caches.len());
     if place == caches.len() {
-        caches.push(Cache { budget: exec.charge(0).ok()?, ..Cache::default() });
+        budget.reclaim_with(reclaim);
+        caches.push(Cache { budget: budget.clone(), ..Cache::default() });
     }
     Some(work(&mut caches[place]))
 }

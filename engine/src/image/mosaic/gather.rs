@@ -4,11 +4,14 @@
 //! memory. Those on a seam are sampled last, from single pixels that were copied out meanwhile.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 
 use glam::DVec2;
 use pcg_kernels::memory::Buffer;
 use pcg_kernels::{Exec, Fault, MORSEL};
+use rustc_hash::FxHashSet;
 
+use super::resident::Resident;
 use super::{BlockId, Mosaic};
 use crate::image::{Probe, Raster, Sampled};
 use crate::{Error, Result};
@@ -24,7 +27,7 @@ type Home = [u32; 2];
 type SeamPixel = [u32; 3];
 
 /// What a probe found.
-pub(in crate::image) struct Gathered {
+struct Gathered {
     /// For each point its values, its slope if it has one, and the bits of its hole.
     records: Buffer<f64>,
     stride: usize,
@@ -44,15 +47,60 @@ struct Visit<'a> {
 }
 
 impl Mosaic {
-    pub(in crate::image) fn gather(&self, probe: &Probe, exec: &Exec) -> Result<Gathered> {
+    pub(in crate::image) fn sample<'a>(
+        &'a self,
+        probe: &'a Probe,
+        exec: &Exec,
+    ) -> Result<Box<dyn Sampled + 'a>> {
+        let (homes, needed) = self.homes(probe, exec)?;
+        // Few points are cheap to sort, and then leave the blocks free for other cells' cooks.
+        let sorting =
+            probe.len as u64 * (size_of::<f64>() * stride(probe) + size_of::<Home>()) as u64;
+        let holding = self.block_bytes().saturating_mul(needed.len() as u64);
+        Ok(match holding <= 2 * sorting && needed.len() <= self.most_blocks(exec) {
+            true => Box::new(Resident::new(self, probe, homes, needed, exec)?),
+            false => Box::new(self.gather(probe, homes, exec)?),
+        })
+    }
+
+    /// The block of each point, and in order all the blocks that any reads.
+    fn homes(&self, probe: &Probe, exec: &Exec) -> Result<(Buffer<BlockId>, Vec<BlockId>)> {
+        let mut homes = exec.buffer(probe.len)?;
+        let parts = exec.workers.map(homes.chunks_mut(MORSEL).enumerate(), |(morsel, homes)| {
+            let (needed, mut last) = (RefCell::new(FxHashSet::default()), (SEAM, [0..0, 0..0]));
+            for (home, point) in homes.iter_mut().zip(morsel * MORSEL..) {
+                let (under, [columns, rows]) = (pixels_under(probe, point), &last.1);
+                // A point is often in the block of the one before. A block's end may be a shared border.
+                let is_within = |[left, top, right, bottom]: [usize; 4]| {
+                    (columns.start <= left && right + 1 < columns.end)
+                        && (rows.start <= top && bottom + 1 < rows.end)
+                };
+                *home = match under {
+                    Some(under) if is_within(under) => last.0,
+                    Some(under) => self.home(probe, point, under),
+                    None => SEAM,
+                };
+                if *home == SEAM {
+                    each_pixel(probe, point, |it| needed.borrow_mut().extend(self.block_at(it)));
+                } else if *home != last.0 {
+                    needed.borrow_mut().insert(*home);
+                    last = (*home, self.locate(*home).1);
+                }
+            }
+            Ok::<_, Fault>(needed.into_inner())
+        })?;
+        Ok((homes, Vec::from_iter(BTreeSet::from_iter(parts.into_iter().flatten()))))
+    }
+
+    fn gather(&self, probe: &Probe, blocks: Buffer<BlockId>, exec: &Exec) -> Result<Gathered> {
         let (channels, stride) = (probe.channels.len(), stride(probe));
-        let mut homes = exec.collect(probe.len, |point| [self.home(probe, point), point as u32])?;
+        let mut homes = exec.collect(probe.len, |point| [blocks[point], point as u32])?;
         exec.workers.sort_by(&mut homes, Ord::cmp);
         let (inner, seams) = homes.split_at(homes.partition_point(|home| home[0] != SEAM));
         let pixels = self.seam_pixels(probe, seams, exec)?;
         let mut records = exec.buffer(probe.len * stride)?;
         let mut values = exec.buffer(pixels.len() * channels)?;
-        let mut ranks = exec.buffer(probe.len)?;
+        let mut ranks = blocks;
         homes.iter().zip(0..).for_each(|(home, rank)| ranks[home[1] as usize] = rank);
 
         let (inner_records, seam_records) = records.split_at_mut(inner.len() * stride);
@@ -78,13 +126,7 @@ impl Mosaic {
         Ok(Gathered { records, stride, ranks, extremes })
     }
 
-    fn home(&self, probe: &Probe, point: usize) -> BlockId {
-        let place = probe.place(point).with_y(0.0);
-        if !place.is_finite() {
-            return SEAM;
-        }
-        let [left, top, right, bottom] =
-            probe.sampler.pixels_under(place, place, probe.has_slopes).map(|it| it as usize);
+    fn home(&self, probe: &Probe, point: usize, [left, top, right, bottom]: [usize; 4]) -> BlockId {
         let first = self.block_at([left, top]);
         // On a tile's first row or column, the corners do not tell who gives the pixels between.
         let is_clear =
@@ -157,6 +199,14 @@ impl Visit<'_> {
         let values = self.values.split_off_mut(..pixels.len() * channels)?;
         Some(Self { block, homes, records, pixels, values })
     }
+}
+
+/// The first and last column and row around all that a point reads, if it is anywhere.
+#[inline]
+fn pixels_under(probe: &Probe, point: usize) -> Option<[usize; 4]> {
+    let place = probe.place(point).with_y(0.0);
+    let under = || probe.sampler.pixels_under(place, place, probe.has_slopes);
+    place.is_finite().then(|| under().map(|it| it as usize))
 }
 
 /// Visits every pixel that a point may read. Holes make the sampler try all its ways.

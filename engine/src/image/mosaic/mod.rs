@@ -2,12 +2,15 @@
 //!
 //! Each tile is a file, and is cut into blocks if it is large and its format allows. A block is
 //! decoded to a [`Raster`] of its own, and kept in the [`cache`]. A node's points are
-//! [gathered](gather) block by block. How the blocks lie depends on the files alone, so no result,
+//! [gathered](gather) block by block, unless all their blocks can be [resident]. How the blocks lie depends on the files alone, so no result,
 //! digest or error depends on what the cache holds.
 
 mod arrange;
 mod cache;
 mod gather;
+mod grid;
+mod resident;
+mod seams;
 #[cfg(all(test, feature = "io"))]
 mod tests;
 mod tile_file;
@@ -22,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 use self::cache::Block;
 pub(super) use self::cache::forget;
+use self::grid::Naming;
 pub(super) use self::tile_file::TileFile;
 use super::raster::Window;
 use super::{Decoding, Raster};
@@ -37,8 +41,11 @@ pub(crate) struct Mosaic {
     axes: [Axis; 2],
     /// Row by row from the top.
     tiles: Vec<Option<TileFile>>,
-    /// The numbers in the names of its first and last tile. One file has none.
-    corners: Option<[Numbers; 2]>,
+    pub(super) is_set: bool,
+    /// The numbers in the names of its tiles, counted from the top left one.
+    naming: Option<Naming>,
+    /// Whether its rows of tiles plainly fit better in the other order.
+    pub(super) seems_reversed: bool,
     /// What decides its pixels.
     identity: (Digest, Decoding),
     /// The digest of the [part that is read](Self::part) of each block that has been decoded.
@@ -88,7 +95,7 @@ impl Mosaic {
     pub(super) fn of_file(file: TileFile) -> Result<Self> {
         let (size, sides) = (file.header.size, file.header.block_size());
         let axes = [0, 1].map(|axis| Axis::new(&[size[axis]], false, sides[axis]));
-        Self::new(file.header.specimen.clone(), axes, file.identity(), vec![Some(file)], None)
+        Self::new(file.header.specimen.clone(), axes, file.identity(), vec![Some(file)])
     }
 
     fn new(
@@ -96,7 +103,6 @@ impl Mosaic {
         axes: [Axis; 2],
         identity: (Digest, Decoding),
         tiles: Vec<Option<TileFile>>,
-        corners: Option<[Numbers; 2]>,
     ) -> Result<Self> {
         let size @ [width, height] = axes.each_ref().map(Axis::len);
         let blocks = axes.iter().fold(tiles.len(), |all, axis| all.saturating_mul(axis.blocks));
@@ -104,7 +110,16 @@ impl Mosaic {
             let message = format!("{width} × {height} pixels are more than an image may have");
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        Ok(Self { specimen, axes, tiles, corners, identity, digests: Mutex::default() })
+        Ok(Self {
+            specimen,
+            axes,
+            tiles,
+            is_set: false,
+            naming: None,
+            seems_reversed: false,
+            identity,
+            digests: Mutex::default(),
+        })
     }
 
     pub(super) fn size(&self) -> [usize; 2] {
@@ -117,11 +132,8 @@ impl Mosaic {
     }
 
     pub(super) fn missing_tile(&self, pixel: [usize; 2]) -> Option<Numbers> {
-        let [first, last] = self.corners.filter(|_| self.block_at(pixel).is_none())?;
-        Some([0, 1].map(|axis| {
-            let steps = self.axes[axis].tile_at(pixel[axis]) as i32;
-            first[axis] + steps * (last[axis] - first[axis]).signum()
-        }))
+        let naming = self.naming.filter(|_| self.block_at(pixel).is_none())?;
+        Some(naming.numbers([0, 1].map(|axis| self.axes[axis].tile_at(pixel[axis]) as i64)))
     }
 
     /// The block that a pixel is read from: on a shared border, that of the last tile that is there.
@@ -188,10 +200,15 @@ impl Mosaic {
         Ok((block, origin))
     }
 
+    /// What its largest block takes of the budget.
+    fn block_bytes(&self) -> u64 {
+        let samples = self.specimen.bytes_at(self.axes.each_ref().map(|axis| axis.side));
+        samples.saturating_add(cache::OVERHEAD_BYTES)
+    }
+
     /// How many blocks a node may hold at once.
     fn most_blocks(&self, exec: &Exec) -> usize {
-        let each = self.specimen.bytes_at(self.axes.each_ref().map(|axis| axis.side));
-        (cache::capacity(exec) / each).max(1) as usize
+        (cache::capacity(exec) / self.block_bytes()).max(1) as usize
     }
 }
 

@@ -29,7 +29,7 @@ fn cut(all: &[u16], width: usize, [columns, rows]: Window) -> Vec<u8> {
     samples.flat_map(|sample| sample.to_le_bytes()).collect()
 }
 
-/// Samples both in a way that is drawn, within a budget that holds few blocks.
+/// Samples both in a way that is drawn, within a budget that holds few blocks or all.
 fn assert_same_samples(paged: &Picture, whole: &Picture, draw: &mut impl FnMut(usize) -> usize) {
     let (size, len) = (whole.size(), 300);
     assert_eq!(paged.size(), size);
@@ -62,7 +62,8 @@ fn assert_same_samples(paged: &Picture, whole: &Picture, draw: &mut impl FnMut(u
         has_slopes: draw(3) > 0,
     };
     let (budget, pool) = (Budget::default(), Pool::new(NonZeroUsize::MIN.saturating_add(draw(3))));
-    let (cancel, limits) = (Cancel::new(), Limits::default().with_memory(4000));
+    let memory = [4000, 1 << 20][draw(2)];
+    let (cancel, limits) = (Cancel::new(), Limits::default().with_memory(memory));
     let exec = Exec {
         workers: Workers::new(&pool, &cancel),
         limits,
@@ -79,7 +80,7 @@ fn assert_same_samples(paged: &Picture, whole: &Picture, draw: &mut impl FnMut(u
         }))
     });
     assert!(found[0] == found[1], "{sampler:?}");
-    assert!((1..=4000).contains(&budget.held()));
+    assert!((1..=memory).contains(&budget.held()));
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn a_set_of_tiles_is_the_whole_image_with_the_same_pixels() {
         }
         let decoding = Decoding {
             raw_size: tile.map(|it| it as u64),
-            tile_rows: if is_from_bottom { TileRows::FromBottom } else { TileRows::Auto },
+            tile_rows: if is_from_bottom { TileRows::FromBottom } else { TileRows::FromTop },
             tile_borders: [TileBorders::Separate, TileBorders::Shared][shared],
             ..Decoding::default()
         };
@@ -197,4 +198,51 @@ fn blocks_leave_the_budget_with_their_file_and_a_cancelled_read_stops() {
     assert!(budget.held() >= 2 * 31 * 31);
     drop(picture);
     assert_eq!(budget.held(), 0);
+}
+
+#[test]
+fn cached_blocks_give_way_to_whatever_else_needs_the_budget() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, [8; 2 * 64 * 64]).unwrap();
+    let (picture, all) = (paged(file.path(), raw([64, 64]), [16, 16]), [[0, 0, 63, 63]]);
+    let (budget, limits) = (Budget::default(), Limits::default().with_memory(40_000));
+    let exec = Exec { budget: Some(&budget), limits, ..Exec::inline() };
+    picture.digest_of(&all, &exec).unwrap();
+    assert_eq!(budget.held(), 16 * 1024);
+    exec.admit_bytes(30_000.0).unwrap();
+    assert_eq!(budget.held(), 9 * 1024);
+    let _all = exec.charge(40_000).unwrap();
+    assert!(picture.digest_of(&all, &exec).unwrap_err().to_string().contains("--threads"));
+}
+
+#[test]
+fn many_points_on_few_blocks_take_only_a_word_each() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, [6; 2 * 64 * 64]).unwrap();
+    let (picture, len) = (paged(file.path(), raw([64, 64]), [32, 32]), 40_000);
+    let places = Vec::from_iter((0..len).map(|it| DVec2::splat(it as f64 / len as f64)));
+    let sampler = Sampler {
+        size: [64, 64],
+        zero: DVec2::ZERO,
+        start: DVec2::ZERO,
+        end: DVec2::ONE,
+        filter: Filter::Bilinear,
+        alignment: Alignment::Corners,
+        outside: Outside::Clamp,
+        constant: 0.0,
+    };
+    let (values, channels) = (Values::Stored, &[Channel::Color(0)]);
+    let reading =
+        Reading { values, no_data: &[], fill: None, makes_heights: true, conversion: None };
+    let probe = Probe {
+        sampler,
+        places: Places::Mapped(&places),
+        len,
+        channels,
+        reading,
+        has_slopes: true,
+    };
+    let (budget, limits) = (Budget::default(), Limits::default().with_memory(5 * len as u64));
+    let exec = Exec { budget: Some(&budget), limits, ..Exec::inline() };
+    assert_eq!(picture.sample(&probe, &exec).unwrap().value(len / 2, 0), f64::from(0x0606));
 }

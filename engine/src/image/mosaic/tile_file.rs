@@ -1,5 +1,6 @@
 //! One file of a mosaic.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::{Digest, Error, Result};
 
 /// A file whose header has been read. It is opened again for each block, and held to its bytes.
 pub(in crate::image) struct TileFile {
-    pub(super) path: PathBuf,
+    path: PathBuf,
     pub(super) header: Header,
     source: FileSource,
     content: Arc<Content>,
@@ -61,6 +62,12 @@ impl TileFile {
         };
         let block = cache::block(&self.content, self.decoding, &window, bytes, exec, decode);
         block.map_err(|error| error.in_file(&self.path))
+    }
+}
+
+impl fmt::Display for TileFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.display().fmt(f)
     }
 }
 

@@ -45,7 +45,7 @@ impl Mosaic {
         let windows =
             Vec::from_iter(rectangles.iter().filter_map(|&it| common(&window_of(it), &whole)));
         let mut hasher = PixelHasher::new(&self.specimen, self.size());
-        if self.corners.is_none() && self.specimen.bytes_at(self.size()) <= MOST_BYTES {
+        if !self.is_set && self.specimen.bytes_at(self.size()) <= MOST_BYTES {
             self.hash_rows(&windows, &mut hasher, exec)?;
         } else {
             self.hash_blocks(&windows, &mut hasher, exec)?;

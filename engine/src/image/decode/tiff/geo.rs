@@ -4,7 +4,8 @@ use glam::{DAffine2, DVec2};
 use tiff::tags::Tag;
 
 use super::Tags;
-use crate::image::georeference::{GeoKeys, Georeference};
+use crate::image::georeference::{GeoKeys, Georeference, Unit};
+use crate::map::{FOOT, US_FOOT};
 use crate::{Error, Result};
 
 const PIXEL_SCALE: Tag = Tag::Unknown(33550);
@@ -46,7 +47,28 @@ fn georeference(tags: &mut Tags) -> Result<Georeference> {
         }
         _ => None,
     };
-    Ok(Georeference { to_map: to_map.transpose(), heights, keys })
+    Ok(Georeference { to_map: to_map.transpose(), heights, keys, ..Georeference::default() })
+}
+
+/// The name is free text, in which programs spell a unit in many ways.
+pub(super) fn unit(name: &str) -> Unit {
+    let letters = name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+    let spelt = letters
+        .replace("meter", "metre")
+        .replace("metres", "metre")
+        .replace("feet", "ft")
+        .replace("foot", "ft");
+    let metres = match spelt.as_str() {
+        "m" | "metre" => Some(1.0),
+        "dm" | "decimetre" => Some(0.1),
+        "cm" | "centimetre" => Some(0.01),
+        "mm" | "millimetre" => Some(0.001),
+        "km" | "kilometre" => Some(1000.0),
+        "ft" | "internationalft" | "ftintl" => Some(FOOT),
+        "usft" | "ftus" | "ussurveyft" | "surveyft" => Some(US_FOOT),
+        _ => None,
+    };
+    Unit { name: name.to_owned(), metres }
 }
 
 /// From GeoTIFF's raster space to the map.

@@ -21,7 +21,7 @@ use self::layout::Layout;
 use self::tags::Tags;
 use super::{Source, damaged};
 use crate::image::raster::{Declared, Samples, Window};
-use crate::image::{ByteOrder, Raster};
+use crate::image::{ByteOrder, Georeference, Raster};
 use crate::{Error, Result};
 
 /// `NewSubfileType` for a mask at full resolution.
@@ -125,6 +125,9 @@ fn no_data(tags: &mut Tags, layout: &Layout) -> Result<Option<u64>> {
 
 fn declared(tags: &mut Tags, layout: &Layout) -> Result<Declared> {
     let is_brightness = layout.ty.is_brightness();
+    let metadata = tags.text(GDAL_METADATA)?;
+    let units = band_items(&metadata, "unittype", layout.bands).filter(|(_, it)| !it.is_empty());
+    let units = units.map(|(band, name)| (band, geo::unit(name))).collect();
     Ok(Declared {
         white: is_brightness.then(|| layout.ty.full() as u16),
         is_white_zero: is_brightness && layout.photometric == WHITE_IS_ZERO,
@@ -132,9 +135,9 @@ fn declared(tags: &mut Tags, layout: &Layout) -> Result<Declared> {
             PALETTE if is_brightness => palette(tags, 1 << layout.ty.bits)?,
             _ => Vec::new(),
         },
-        scales: scales(&tags.text(GDAL_METADATA)?, layout.bands)?,
+        scales: scales(&metadata, layout.bands)?,
         has_alpha: matches!(tags.numbers(Tag::ExtraSamples)?[..], [.., 1 | 2]),
-        georeference: geo::read(tags).map(Into::into),
+        georeference: geo::read(tags).map(|it| Georeference { units, ..it }.into()),
         is_turned: matches!(tags.number(Tag::Orientation), Ok(Some(2..=8))),
         ..Declared::default()
     })
@@ -156,16 +159,26 @@ fn palette(tags: &mut Tags, len: usize) -> Result<Vec<[u16; 3]>> {
         .collect())
 }
 
-/// Each band's scale and offset, from items such as `<Item sample="0" role="scale">0.1</Item>`.
+/// The band and the text of GDAL's items in one role, such as `<Item sample="0" role="scale">0.1</Item>`.
+fn band_items<'a>(
+    xml: &'a str,
+    role: &'a str,
+    bands: usize,
+) -> impl Iterator<Item = (usize, &'a str)> {
+    xml.split("<Item").filter_map(move |item| {
+        let (attributes, rest) = item.split_once('>')?;
+        let attribute = |name: &str| attributes.split_once(name)?.1.split(['"', '\'']).nth(1);
+        let band = attribute("sample=")?.parse().ok().filter(|&it| it < bands)?;
+        (attribute("role=")? == role).then_some((band, rest.split('<').next()?.trim()))
+    })
+}
+
+/// Each band's scale and offset.
 fn scales(xml: &str, bands: usize) -> Result<Vec<[f64; 2]>> {
     let mut scales = Vec::new();
-    for (attributes, rest) in xml.split("<Item").filter_map(|item| item.split_once('>')) {
-        let attribute = |name: &str| attributes.split_once(name)?.1.split(['"', '\'']).nth(1);
-        let role = ["scale", "offset"].iter().position(|&it| Some(it) == attribute("role="));
-        let band =
-            attribute("sample=").and_then(|it| it.parse::<usize>().ok()).filter(|&it| it < bands);
-        if let Some((role, band)) = role.zip(band) {
-            let number = rest.split('<').next().and_then(|it| it.trim().parse::<f64>().ok());
+    for (role, name) in ["scale", "offset"].into_iter().enumerate() {
+        for (band, text) in band_items(xml, name, bands) {
+            let number = text.parse::<f64>().ok();
             scales.resize(bands, [1.0, 0.0]);
             scales[band][role] = (number.filter(|it| it.is_finite()))
                 .ok_or_else(|| damaged("TIFF", "a band's scale or offset is not a number"))?;

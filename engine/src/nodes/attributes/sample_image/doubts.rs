@@ -5,7 +5,7 @@ use pcg_kernels::{Fault, MORSEL, Result};
 
 use super::{Channels, Read, SampleImage};
 use crate::Warning;
-use crate::image::{Band, Places, Probe, Raster, Reading, Sidecar, Values};
+use crate::image::{Band, Picture, Places, Probe, Raster, Reading, Sidecar, Values};
 use crate::nodes::{Context, file_fault};
 
 /// What elevation models commonly hold where there is no data, besides the extremes of f32.
@@ -16,9 +16,12 @@ impl SampleImage {
     /// `extremes` are those of the pixels that were decoded for it.
     pub(super) fn warn(&self, cx: &Context, read: &Read, extremes: Option<[f32; 2]>) -> Result<()> {
         let (raster, Probe { channels, reading, .. }) = (read.picture.specimen(), read.probe);
-        let scale = self.unapplied_scale(&Band::new(raster, channels[0], reading), reading.values);
+        let band = Band::new(raster, channels[0], reading);
+        let scale = self.unapplied_scale(&band, reading.values);
         let warnings = [
             scale.or_else(|| self.normalized_measurements(raster, reading.values, extremes)),
+            self.misscaled_heights(read, &band),
+            reversed_rows(read.picture),
             self.undeclared_holes(cx, read, extremes)?,
             self.clamped_points(cx, read)?,
             self.unread_sidecar(cx),
@@ -33,7 +36,30 @@ impl SampleImage {
 
     /// Whether a value is taken for a height as it is.
     pub(super) fn has_unit_range(&self) -> bool {
-        self.bounds_max.y - self.bounds_min.y == 1.0
+        // The difference of two decimals is rounded.
+        (self.bounds_max.y - self.bounds_min.y - 1.0).abs() < 1e-9
+    }
+
+    /// Heights of a placed file that are probably not metres.
+    fn misscaled_heights(&self, read: &Read, band: &Band) -> Option<Warning> {
+        let (low, values) = (self.bounds_min.y, read.probe.reading.values);
+        read.placed.filter(|_| self.makes_heights() && values.are_stored())?;
+        if self.bounds_max.y == 1.0 && !self.has_unit_range() {
+            return Some(Warning::new(
+                "image-scale",
+                format!(
+                    r#"its heights are multiplied by {}, as the y of "boundsMax" is still 1"#,
+                    1.0 - low
+                ),
+                format!("to shift the ground, set that to {}", low + 1.0),
+            ));
+        }
+        let unit = band.unit().filter(|it| it.metres.is_none() && values == Values::Scaled)?;
+        Some(Warning::new(
+            "image-scale",
+            format!("its heights are in {:?}, which is no unit that is known here", unit.name),
+            r#"set "values" to "stored", and the y of the bounds to the heights of 0 and 1"#,
+        ))
     }
 
     fn unapplied_scale(&self, band: &Band, values: Values) -> Option<Warning> {
@@ -168,4 +194,14 @@ impl SampleImage {
             )
         })
     }
+}
+
+fn reversed_rows(picture: &Picture) -> Option<Warning> {
+    picture.seems_reversed().then(|| {
+        Warning::new(
+            "image-tile-rows",
+            "its rows of tiles fit better in the other order",
+            r#"set "tileRows" to "fromBottom", or to "fromTop" if this is meant"#,
+        )
+    })
 }

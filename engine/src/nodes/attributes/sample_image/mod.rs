@@ -104,9 +104,9 @@ declare! {
         /// What lays the image on the ground: the `bounds`, or the `file`'s georeference. `auto` is `file` for a GeoTIFF, if there is
         /// a map origin and the x and z of the bounds are left out.
         placement: PlaceBy = PlaceBy::Auto, added();
-        /// Where `{y}` counts the rows of tiles from. `auto` goes by their georeferences, and is `fromTop` without any.
+        /// Where `{y}` counts the rows of tiles from, if they have no georeferences. `auto` is `fromTop`, and checks their pixels.
         tile_rows: TileRows = TileRows::Auto, added();
-        /// Whether tiles that meet both hold the pixels between them. `auto` goes by their georeferences, or else is `shared` for an
+        /// Whether tiles that meet both hold the pixels between them, if they have no georeferences. `auto` is `shared` for an
         /// odd size, and fails if their pixels say otherwise.
         tile_borders: TileBorders = TileBorders::Auto, added();
     }
@@ -136,10 +136,9 @@ impl Kernel for SampleImage {
             pixels = cx.exec.collect(len, |point| placed.pixel(at.get(point) + origin))?;
             (probe.sampler, probe.places) =
                 (placed.sampler(probe.sampler), Places::Mapped(&pixels));
-            probe.reading.values = self.placed_values(picture)?;
-            let has_scale =
-                Band::new(picture.specimen(), channels[0], probe.reading).scale().is_some();
-            let conversion = placed.conversion(has_scale, self.makes_heights());
+            probe.reading.values = self.placed_values()?;
+            let band = Band::new(picture.specimen(), channels[0], probe.reading);
+            let conversion = placed.conversion(&band, self.makes_heights());
             probe.reading.conversion =
                 (probe.reading.values == Values::Scaled).then_some(conversion);
         }

@@ -5,7 +5,7 @@ use pcg_kernels::raster::{Alignment, Sampler};
 use pcg_kernels::{Fault, Result, ensure, refuse};
 
 use super::{PlaceBy, SampleImage};
-use crate::image::{Picture, Values};
+use crate::image::{Band, Picture, Values};
 use crate::map::Placement;
 use crate::nodes::{Context, file_fault};
 use crate::{Error, Warning};
@@ -32,14 +32,19 @@ impl SampleImage {
         let warn = |code, cause: &str, fix: &str| {
             cx.warn(Warning::new(code, format!("{path:?}: {cause}"), fix))
         };
+        let has_bounds = (self.bounds_min.xz(), self.bounds_max.xz()) != (DVec2::ZERO, DVec2::ONE);
         let Some(map) = cx.files.map().filter(|_| self.placement != PlaceBy::Bounds) else {
             ensure!(
                 !is_forced,
                 "\"placement\" is \"file\", which needs a map origin; give --map-origin"
             );
+            if let Some(fix) =
+                way_to_place(picture).filter(|_| !has_bounds && self.placement == PlaceBy::Auto)
+            {
+                warn("image-placement", "nothing places it, so it covers one square metre", &fix);
+            }
             return Ok(None);
         };
-        let has_bounds = (self.bounds_min.xz(), self.bounds_max.xz()) != (DVec2::ZERO, DVec2::ONE);
         let georeference = picture.specimen().declared.georeference.as_deref();
         let Some((georeference, to_map)) =
             georeference.and_then(|it| Some((it, it.to_map.as_ref()?)))
@@ -92,17 +97,38 @@ impl SampleImage {
     }
 
     /// The `values` that hold for a placed image. An elevation model's heights are its own numbers.
-    pub(super) fn placed_values(&self, picture: &Picture) -> Result<Values> {
+    pub(super) fn placed_values(&self) -> Result<Values> {
         if self.values != Values::Auto || !self.makes_heights() {
             return Ok(self.values);
         }
+        let (path, low, high) = (&self.path, self.bounds_min.y, self.bounds_max.y);
         ensure!(
-            self.has_unit_range() || picture.specimen().white().is_none(),
-            "{:?} may hold metres, but the y of the bounds suggest a brightness; set \"values\" to \
-             \"scaled\" or \"normalized\"",
-            self.path
+            self.has_unit_range(),
+            "{path:?} may hold metres, which the y of the bounds would multiply by {}; to shift the \
+             ground, make them 1 apart, as {low} and {} are, or else set \"values\" to \"scaled\" \
+             or \"normalized\"",
+            (high - low) as f32,
+            low + 1.0
         );
         Ok(Values::Scaled)
+    }
+}
+
+/// What would place an image that is surely more than a square metre, where there is no map origin.
+fn way_to_place(picture: &Picture) -> Option<String> {
+    let georeference = picture.specimen().declared.georeference.as_deref();
+    let bounds = r#"set "boundsMin" and "boundsMax""#;
+    match georeference.and_then(|it| it.to_map.as_ref()) {
+        Some(Ok(to_map)) => {
+            let size = DVec2::from(picture.size().map(|len| len as f64));
+            let middle = to_map.transform_point2(size / 2.0 - 0.5);
+            let digits = if middle.abs().max_element() <= 360.0 { 4 } else { 0 };
+            let DVec2 { x, y } = middle;
+            Some(format!(
+                "pass --map-origin {x:.digits$},{y:.digits$}, which is its middle, or {bounds}"
+            ))
+        }
+        to_map => (to_map.is_some() || picture.is_set()).then(|| bounds.to_owned()),
     }
 }
 
@@ -114,9 +140,11 @@ impl Placed {
     }
 
     /// The scale and offset that remain after any that the band has. Heights become metres by them.
-    pub fn conversion(&self, has_scale: bool, makes_heights: bool) -> [f64; 2] {
-        let stated = self.heights.filter(|_| !has_scale).unwrap_or([1.0, 0.0]);
-        stated.map(|it| if makes_heights { it * self.placement.height_scale() } else { it })
+    pub fn conversion(&self, band: &Band, makes_heights: bool) -> [f64; 2] {
+        let stated = self.heights.filter(|_| band.scale().is_none()).unwrap_or([1.0, 0.0]);
+        let usual = self.placement.height_scale();
+        let unit = band.unit().map_or(usual, |unit| unit.metres_given(usual));
+        stated.map(|it| if makes_heights { it * unit } else { it })
     }
 
     /// The column and row under a place in the world, with the first pixel's centre at 0.
