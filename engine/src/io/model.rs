@@ -1,5 +1,6 @@
 //! Something to draw, with its materials.
 
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -34,6 +35,9 @@ struct Contents {
     files: Mutex<FxHashMap<String, Vec<Arc<SharedFile>>>>,
     converted: Mutex<Option<(Axes, Model)>>,
 }
+
+// What it keeps behind its locks is only ever put there whole, so a panic cannot leave it half changed.
+impl RefUnwindSafe for Contents {}
 
 impl Model {
     pub(super) fn new(parts: Vec<Part>, materials: Materials) -> Self {
