@@ -12,8 +12,9 @@ use crate::image::raster::Window;
 use crate::image::{Decoding, Raster};
 use crate::{Error, Result};
 
-/// The most that a cache holds, however large the budget is.
-const MOST_BYTES: u64 = 1 << 30;
+/// The most that a cache holds, however large the budget is. A row of cells on a seam reads two rows of
+/// tiles, and those of 16 tiles of 4,097² are just over 1 GiB.
+const MOST_BYTES: u64 = 5 << 28;
 /// What a block takes besides its samples.
 pub(super) const OVERHEAD_BYTES: u64 = 512;
 
@@ -128,10 +129,10 @@ fn with_cache<T>(exec: &Exec, work: impl FnOnce(&mut Cache) -> T) -> Option<T> {
 }
 
 impl Cache {
-    /// Half of what everything else leaves of the budget, so that there is room for that to grow.
+    /// Two thirds of what everything else leaves of the budget, so that there is room for that to grow.
     fn capacity(&self, exec: &Exec) -> u64 {
         let others = exec.budget.map_or(0, |budget| budget.held().saturating_sub(self.bytes));
-        (exec.limits.memory().saturating_sub(others) / 2).min(MOST_BYTES)
+        (exec.limits.memory().saturating_sub(others) / 3 * 2).min(MOST_BYTES)
     }
 
     fn read(&mut self, key: Key) -> Slot {
