@@ -8,6 +8,7 @@ use super::block::{Block, place};
 use super::names::Listing;
 use super::{Shard, manifest};
 use crate::ceilings::BAKED_CELLS;
+use crate::io::FAR;
 use crate::world::{CellMode, Level};
 use crate::{Error, MapOrigin, Result};
 
@@ -77,8 +78,6 @@ impl Region {
 
     /// Refuses one that was given as eastings and northings.
     pub(super) fn check_on(&self, map: &MapOrigin) -> Result<()> {
-        /// In metres: nearer than this to zero, a map's coordinates could be the world's.
-        const FAR: f64 = 100_000.0;
         let (origin, middle) =
             (DVec2::new(map.easting(), map.northing()), (self.min + self.max).xz() / 2.0);
         if self.mode == CellMode::Path

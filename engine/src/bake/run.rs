@@ -134,9 +134,8 @@ impl<'a> Bake<'a> {
     /// cover code, so a level with the host's own binds or node types is cooked on every run.
     pub fn run(&self, engine: &Engine, folder: impl AsRef<Path>) -> Result<Report> {
         let (root, _mode) = (folder.as_ref(), FloatMode::standard());
-        let (walk, mut warnings) =
-            (Walk::new(self.blueprint, &self.region)?, self.model_warnings()?);
-        let layout = Layout::of(self)?;
+        let (walk, layout) = (Walk::new(self.blueprint, &self.region)?, Layout::of(self)?);
+        let mut warnings = self.option_warnings(&layout)?;
         // Whatever a header refuses is refused before the folder is made.
         let header = Header::new(self.blueprint, &walk.wanted, &layout)?;
         let folder = self.open(root, &walk)?;
@@ -193,7 +192,9 @@ impl<'a> Bake<'a> {
 
     /// Cooks the same cells and writes nothing. It returns the warnings that a first run would report.
     pub fn check(&self, engine: &Engine) -> Result<Vec<Warning>> {
-        Ok([self.model_warnings()?, self.cook_each(engine, |_, _, _| Ok(()))?].concat())
+        let layout = Layout::of(self)?;
+        Ok([self.option_warnings(&layout)?, self.cook_each(engine, &layout, |_, _, _| Ok(()))?]
+            .concat())
     }
 
     /// Cooks the same cells, and passes [what would be written](Level::to_draw) of each to `each`,
@@ -203,18 +204,18 @@ impl<'a> Bake<'a> {
         engine: &Engine,
         each: impl Fn(&Level, Coord, &Cooked) -> Result<()> + Sync,
     ) -> Result<()> {
-        self.cook_each(engine, each).map(drop)
+        self.cook_each(engine, &Layout::of(self)?, each).map(drop)
     }
 
     fn cook_each(
         &self,
         engine: &Engine,
+        layout: &Layout,
         each: impl Fn(&Level, Coord, &Cooked) -> Result<()> + Sync,
     ) -> Result<Vec<Warning>> {
         let (levels, _mode) = (self.blueprint.levels(), FloatMode::standard());
         let walk = Walk::new(self.blueprint, &self.region)?;
-        let layout = Layout::of(self)?;
-        let encoder = self.encoder(engine, &walk, &layout);
+        let encoder = self.encoder(engine, &walk, layout);
         let count_cell = self.counter(&walk);
         let make = |visit: Arc<Visit>| {
             each(&levels[visit.level], visit.coord, &encoder.baked(&visit)?)?;
@@ -245,10 +246,12 @@ impl<'a> Bake<'a> {
         encoder
     }
 
-    fn model_warnings(&self) -> Result<Vec<Warning>> {
+    fn option_warnings(&self, layout: &Layout) -> Result<Vec<Warning>> {
         let mut warnings = self.exporter.cell_warnings(self.format);
         if self.has_tileset {
-            warnings.extend(self.blueprint.site()?.and_then(|site| site.off_earth("the tileset")));
+            warnings.extend(
+                layout.exporter.site.as_ref().and_then(|site| site.off_earth("the tileset")),
+            );
         }
         Warning::deny(warnings.iter().filter(|_| self.denies_warnings)).map(|()| warnings)
     }

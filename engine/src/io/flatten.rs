@@ -7,7 +7,6 @@ use pcg_kernels::geometry::{Domain, POLY, POLYLINE, PRIMTYPE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::Lines;
-use super::surface::Vertices;
 use super::{Mode, Part};
 use crate::{Geometry, GeometryBuilder, Result};
 
@@ -28,7 +27,7 @@ pub(super) fn flatten(parts: &[Part]) -> Result<Geometry> {
         first += part.positions.len() as u32;
     }
     let normals = gather(&parts, Part::normals, |part, len| match part.mode {
-        Mode::Triangles => part.smooth_normals(len, &Vertices::Points(len)),
+        Mode::Triangles => part.normals_or_smooth().into_owned(),
         _ => vec![Vec3::Y; len],
     });
     let mut builder = Geometry::builder(parts.iter().flat_map(|it| it.positions()).copied());

@@ -54,6 +54,7 @@ pub use importer::Importer;
 pub use model::Model;
 pub(crate) use normals::tile_normals;
 pub use part::{Mode, Part};
+pub(crate) use placing::FAR;
 pub use prototype::Models;
 pub(crate) use raster::range_around;
 pub use raster::{Pixels, Raster};

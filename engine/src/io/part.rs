@@ -213,7 +213,7 @@ impl Part {
     }
 
     /// For each vertex, the mean of the faces round its point, by area.
-    pub(super) fn smooth_normals(&self, points: usize, vertices: &Vertices) -> Vec<Vec3> {
+    fn smooth_normals(&self, points: usize, vertices: &Vertices) -> Vec<Vec3> {
         let mut sums = vec![DVec3::ZERO; points];
         for triangle in self.indices.as_chunks::<3>().0 {
             let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize].as_dvec3());

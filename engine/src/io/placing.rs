@@ -7,7 +7,7 @@ use crate::map::Crs;
 use crate::{Error, MapOrigin, Result, Warning};
 
 /// In metres. Past this f32 no longer holds a centimetre, and a wrong zone is farther off.
-pub(super) const FAR: f64 = 100_000.0;
+pub(crate) const FAR: f64 = 100_000.0;
 /// In metres. No one map of a site reaches this far.
 const ASTRAY: f64 = 2_500_000.0;
 /// How many degrees across a site can be, if only its numbers say that they are degrees.

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 pub(super) use self::assets::{share, write_meshes};
 use self::document::{Document, Node};
 use super::prototype::is_tinted;
-use super::{Exporter, SharedFiles};
+use super::{Exporter, SharedFiles, batches};
 use crate::{Batch, Cooked, Item, ItemKind, Result};
 
 /// A position and a colour, which is what a standard point adds to a file.
@@ -27,9 +27,9 @@ pub(super) fn write(
     files: &mut SharedFiles,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let items = || cooked.drawn().flat_map(|(_, items)| items);
-    let points = items().filter_map(Item::as_geometry).map(|it| it.points().len()).sum::<usize>();
-    let instances = items().filter_map(Item::as_instances).flatten().map(Batch::len).sum::<usize>();
+    let items = cooked.drawn().flat_map(|(_, items)| items);
+    let points = items.filter_map(Item::as_geometry).map(|it| it.points().len()).sum::<usize>();
+    let instances = batches(cooked.drawn()).map(Batch::len).sum::<usize>();
     let document = Document::with_room(
         instances.saturating_mul(instances::LEAST_BYTES),
         points.saturating_mul(POINT_BYTES),

@@ -29,8 +29,8 @@ impl SampleImage {
     /// Nothing if the bounds place it.
     pub(super) fn placed(&self, cx: &Context, picture: &Picture) -> Result<Option<Placed>> {
         let (path, is_forced) = (&self.path, self.placement == PlaceBy::File);
-        let warn = |code, cause: &str, fix: &str| {
-            cx.warn(Warning::new(code, format!("{path:?}: {cause}"), fix))
+        let warn = |cause: &str, fix: &str| {
+            cx.warn(Warning::new("image-placement", format!("{path:?}: {cause}"), fix))
         };
         let has_bounds = (self.bounds_min.xz(), self.bounds_max.xz()) != (DVec2::ZERO, DVec2::ONE);
         let Some(map) = cx.files.map().filter(|_| self.placement != PlaceBy::Bounds) else {
@@ -41,7 +41,7 @@ impl SampleImage {
             if let Some(fix) =
                 way_to_place(picture).filter(|_| !has_bounds && self.placement == PlaceBy::Auto)
             {
-                warn("image-placement", "nothing places it, so it covers one square metre", &fix);
+                warn("nothing places it, so it covers one square metre", &fix);
             }
             return Ok(None);
         };
@@ -55,27 +55,18 @@ impl SampleImage {
             );
             if !has_bounds {
                 let fix = r#"set "boundsMin" and "boundsMax", or save it as a GeoTIFF"#;
-                warn(
-                    "image-placement",
-                    "it does not say where it lies, so it covers one square metre",
-                    fix,
-                );
+                warn("it does not say where it lies, so it covers one square metre", fix);
             }
             return Ok(None);
         };
         if has_bounds && !is_forced {
             let fix = r#"leave out their x and z, or set "placement" to "bounds" if this is meant"#;
-            warn(
-                "image-placement",
-                "it lies between the bounds, and not where its georeference says",
-                fix,
-            );
+            warn("it lies between the bounds, and not where its georeference says", fix);
             return Ok(None);
         }
         if has_bounds {
             let fix = r#"leave them out, or set "placement" to "bounds""#;
             warn(
-                "image-placement",
                 "it lies where its georeference says, so the x and z of the bounds are unused",
                 fix,
             );
