@@ -7,6 +7,7 @@
 
 mod attributes;
 mod column;
+mod derived;
 mod footprint;
 mod frame;
 pub mod identity;
@@ -29,6 +30,7 @@ mod whole;
 
 pub use attributes::{Attributes, STANDARD_NAMES};
 pub use column::Column;
+pub use derived::Derived;
 pub use footprint::Census;
 pub use frame::Frame;
 pub(crate) use key::Key;

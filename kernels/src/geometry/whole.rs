@@ -3,13 +3,14 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use super::{Attributes, Column, Domain, PRIMTYPE, Plane, Strings, Topology};
+use super::{Attributes, Column, Derived, Domain, PRIMTYPE, Plane, Strings, Topology};
 
 /// Four domains of attributes, indexed by [`Domain`], and a topology.
 #[derive(Debug)]
 pub struct Geometry {
     domains: [Attributes; 4],
     topology: Arc<Topology>,
+    derived: Derived,
 }
 
 impl Geometry {
@@ -22,7 +23,7 @@ impl Geometry {
             empty(Domain::Primitive, 0),
             empty(Domain::Detail, 1),
         ];
-        Self { domains, topology: Arc::default() }
+        Self { domains, topology: Arc::default(), derived: Derived::default() }
     }
 
     /// The point attributes.
@@ -38,6 +39,11 @@ impl Geometry {
     /// The vertices and primitives.
     pub fn topology(&self) -> &Topology {
         &self.topology
+    }
+
+    /// The indices that have been built over it. A change or a copy starts with none.
+    pub fn derived(&self) -> &Derived {
+        &self.derived
     }
 
     /// Replaces the topology, and drops every vertex and primitive attribute.
@@ -80,7 +86,7 @@ impl Clone for Geometry {
     fn clone(&self) -> Self {
         let mut domains = self.domains.clone();
         domains.iter_mut().for_each(Attributes::mark_copied);
-        Self { domains, topology: Arc::clone(&self.topology) }
+        Self { domains, topology: Arc::clone(&self.topology), derived: Derived::default() }
     }
 }
 
@@ -94,6 +100,7 @@ impl Index<Domain> for Geometry {
 
 impl IndexMut<Domain> for Geometry {
     fn index_mut(&mut self, domain: Domain) -> &mut Attributes {
+        self.derived.clear();
         &mut self.domains[domain as usize]
     }
 }
