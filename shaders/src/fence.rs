@@ -7,8 +7,9 @@
 
 use naga::valid::{Capabilities, FunctionInfo, ValidationFlags, Validator};
 use naga::{
-    Arena, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal,
-    MathFunction, Module, Range, Scalar, ScalarKind, Span, Statement, Type, TypeInner, UniqueArena,
+    Arena, AtomicFunction, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle,
+    Literal, MathFunction, Module, Range, Scalar, ScalarKind, Span, Statement, Type, TypeInner,
+    UniqueArena,
 };
 
 use crate::{Error, Result};
@@ -167,6 +168,8 @@ impl Rewrite<'_> {
             | E::Swizzle { vector: value, .. }
             | E::Load { pointer: value }
             | E::Unary { expr: value, .. }
+            | E::Relational { argument: value, .. }
+            | E::ArrayLength(value)
             | E::As { expr: value, convert: None, .. } => self.follow([value]),
             E::Literal(_)
             | E::Constant(_)
@@ -174,7 +177,9 @@ impl Rewrite<'_> {
             | E::FunctionArgument(_)
             | E::GlobalVariable(_)
             | E::LocalVariable(_)
-            | E::CallResult(_) => {}
+            | E::CallResult(_)
+            | E::AtomicResult { .. }
+            | E::WorkGroupUniformLoadResult { .. } => {}
             other => return Err(unsupported(other)),
         }
         Ok(expression)
@@ -200,12 +205,28 @@ impl Rewrite<'_> {
                     self.block(continuing)?;
                     self.follow(break_if);
                 }
+                Statement::Switch { selector, cases } => {
+                    self.follow([selector]);
+                    cases.iter_mut().try_for_each(|case| self.block(&mut case.body))?;
+                }
+                Statement::Atomic { pointer, fun, value, result } => {
+                    self.follow([pointer, value].into_iter().chain(result));
+                    if let AtomicFunction::Exchange { compare } = fun {
+                        self.follow(compare);
+                    }
+                }
+                Statement::WorkGroupUniformLoad { pointer, result } => {
+                    self.follow([pointer, result]);
+                }
                 Statement::Return { value } => self.follow(value),
                 Statement::Store { pointer, value } => self.follow([pointer, value]),
                 Statement::Call { arguments, result, .. } => {
                     self.follow(arguments.iter_mut().chain(result));
                 }
-                Statement::Break | Statement::Continue => {}
+                Statement::Break
+                | Statement::Continue
+                | Statement::ControlBarrier(_)
+                | Statement::MemoryBarrier(_) => {}
                 other => return Err(unsupported(other)),
             }
         }

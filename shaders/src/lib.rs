@@ -12,6 +12,7 @@ mod cost;
 mod device;
 mod dispatch;
 mod error;
+mod expression;
 mod fence;
 mod generate;
 mod library;
