@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use pcg_engine::glam::DVec3;
 use pcg_kernels::Exec;
-use pcg_kernels::geometry::{Column, Numbers};
+use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Numbers};
 use pcg_kernels::hash::{combine, unit};
 use pcg_kernels::memory::BufferCacheGuard;
 use pcg_kernels::spatial::{Aabb, Bvh, PointIndex, nearest};
@@ -56,9 +56,15 @@ fn point_index(criterion: &mut Criterion) {
                 )
             });
         });
-        let (sources, queries) = ((cloud.vectors(), POINTS), (queries.vectors(), POINTS));
+        let mut sources = Attributes::new(Domain::Point, POINTS);
+        sources.set(cloud.clone());
         group.bench_function("nearest", |bencher| {
-            bencher.iter(|| nearest(&exec, sources, queries, Numbers::Constant(0.0)).unwrap());
+            bencher.iter(|| {
+                // A new geometry has no index yet.
+                let (source, queries) =
+                    (Geometry::cloud(sources.clone()), (queries.vectors(), POINTS));
+                nearest(&exec, &source, queries, Numbers::Constant(0.0)).unwrap()
+            });
         });
     }
 }

@@ -3,15 +3,22 @@
 
 mod bundle;
 mod fold;
+mod mesh_search;
 mod overlay;
+mod parallel_rays;
 mod promote;
 mod quota;
 mod remap;
+mod shadows;
+mod shapes;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod triangles;
 
 pub use fold::Totals;
 pub use overlay::{hit_flags, misses, overlay};
+pub use parallel_rays::ParallelRays;
 pub use promote::{Combine, promote};
 pub use quota::{Band, Quota, Rebalanced};
 pub use remap::Remap;

@@ -1,20 +1,17 @@
 //! Finding a place on a mesh for each point of a cloud, and reading attributes there.
 
-use std::convert::identity;
-use std::hash::Hash;
-
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec3};
-
-use super::Triangles;
-use super::bundle::Bundle;
-use super::triangles::{ray_bounds, ray_hit, uv_bounds, uv_weights};
+use super::mesh_search::{Places, Rays, search};
+use super::shapes::{Shapes, leading};
+use super::triangles::Hit;
+use super::{ParallelRays, Triangles};
 use crate::geometry::{Column, Domain, Numbers, Plane, Type, Vectors};
+use crate::isa::BLOCK;
 use crate::memory::Buffer;
-use crate::meter::Meter;
-use crate::spatial::effort::{Searches, first_alike};
-use crate::spatial::{Aabb, Bvh, MISS, Steps, coherent_order};
-use crate::{Exec, Result};
+use crate::spatial::{MISS, QueryBlock, coherent_order};
+use crate::{Exec, Fault, MORSEL, Result};
+
+/// A mesh of more triangles outgrows the cache, and sorting parallel rays then pays.
+const CACHED: usize = 1 << 14;
 
 /// Where each point of a cloud met a mesh, if it did.
 #[derive(Debug)]
@@ -25,41 +22,23 @@ pub struct SurfaceHits<'a> {
     picks: Buffer<u32>,
 }
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-struct Hit {
-    weights: [f64; 3],
-    triangle: u32,
-    /// 0 if the point met nothing, and the rest is then a stand-in.
-    found: u32,
-}
-
-impl Hit {
-    const NONE: Self = Self { weights: [1.0, 0.0, 0.0], triangle: 0, found: 0 };
-
-    fn new(triangle: u32, weights: [f64; 3]) -> Self {
-        let weights = weights.map(|weight| if weight < 0.0 { 0.0 } else { weight });
-        let scale = 1.0 / (weights[0] + weights[1] + weights[2]);
-        Self { weights: weights.map(|weight| weight * scale), triangle, found: 1 }
-    }
-}
-
 impl<'a> SurfaceHits<'a> {
-    /// The lowest triangle that holds each of `len` UVs. The mesh's are on the domain given.
+    /// The lowest triangle that holds each of `len` UVs. The mesh's are its column on that domain.
     pub fn by_uv(
         exec: &Exec,
         triangles: &'a Triangles,
         (mesh_uvs, domain): (&Column, Domain),
         (uvs, len): (&Column, usize),
     ) -> Result<Self> {
-        fn planar(uvs: &Column) -> Vectors<'_> {
-            Vectors([uvs.numbers(0), uvs.numbers(1), Numbers::Constant(0.0)])
-        }
-        let shapes = Shapes::new(exec, triangles, planar(mesh_uvs), domain)?;
-        Self::search(exec, triangles, &shapes, Places(planar(uvs)), (planar(uvs), len))
+        let (shapes, places) =
+            (Shapes::of(exec, triangles, (mesh_uvs, domain), 2)?, leading(uvs, 2));
+        let order = coherent_order(exec, places, len)?;
+        let hits = search(exec, (triangles.geometry, &shapes), Places(places), &order)?;
+        Self::new(exec, triangles, hits, &order, len)
     }
 
     /// The first triangle along each of `len` rays, the lowest on a tie. A limit counts if above 0.
+    /// The origins must be f32.
     pub fn by_ray(
         exec: &Exec,
         triangles: &'a Triangles,
@@ -67,23 +46,38 @@ impl<'a> SurfaceHits<'a> {
         directions: Vectors,
         limits: Numbers,
     ) -> Result<Self> {
-        let positions = triangles.geometry.points().require_f32("P", 3)?.vectors();
-        let shapes = Shapes::new(exec, triangles, positions, Domain::Point)?;
-        Self::search(exec, triangles, &shapes, Rays { origins, directions, limits }, (origins, len))
+        let (mesh, rays) = (triangles.geometry, Rays { origins, directions, limits });
+        let by_tree = |points: &[u32]| {
+            let positions = mesh.points().require_f32("P", 3)?;
+            let shapes = Shapes::of(exec, triangles, (positions, Domain::Point), 3)?;
+            search(exec, (mesh, &shapes), rays, points)
+        };
+        if directions.0.iter().any(|numbers| numbers.as_constant().is_none()) {
+            let order = coherent_order(exec, origins, len)?;
+            return Self::new(exec, triangles, by_tree(&order)?, &order, len);
+        }
+        let index = ParallelRays::of(exec, mesh, directions.get(0))?;
+        let order = &*match triangles.primitives.len() > CACHED {
+            true => coherent_order(exec, origins, len)?,
+            false => exec.collect(len, |point| point as u32)?,
+        };
+        let (mut hits, hard) = cast_parallel(exec, &index, (origins, limits), order)?;
+        if !hard.is_empty() {
+            let (hard, slots) = (&*hard, &mut *hits);
+            let later = by_tree(&exec.collect(hard.len(), |k| order[hard[k] as usize])?)?;
+            hard.iter().zip(&*later).for_each(|(&place, &hit)| slots[place as usize] = hit);
+        }
+        Self::new(exec, triangles, hits, order, len)
     }
 
-    /// Finds the hit of every point at a finite place.
-    fn search<M: Mapping>(
+    /// From the `hits` of the points in `order`. The rest of the `len` points missed.
+    fn new(
         exec: &Exec,
         triangles: &'a Triangles,
-        shapes: &Shapes,
-        mapping: M,
-        (places, len): (Vectors, usize),
+        hits: Buffer<Hit>,
+        order: &[u32],
+        len: usize,
     ) -> Result<Self> {
-        let tree = Bvh::new(exec, shapes.0.len(), |t| M::bounds(shapes.get(t as u32)))?;
-        let (order, meter) =
-            (coherent_order(exec, places, len)?, Meter::work(exec, "triangles to test"));
-        let hits = MeshSearches { shapes, tree, mapping }.answer(exec, &meter, &order)?;
         let mut picks = exec.filled(len, MISS)?;
         let by_point = &mut *picks;
         let found = hits.iter().zip(order.iter().zip(0..)).filter(|(hit, _)| hit.found != 0);
@@ -99,11 +93,36 @@ impl<'a> SurfaceHits<'a> {
     /// Reads a column of the mesh at the hits. Floats on points and vertices are blended, and
     /// anything else is copied from the heaviest corner.
     pub fn sample(&self, exec: &Exec, column: &Column, domain: Domain) -> Result<Column> {
-        let hits = &*self.hits;
+        let (hits, corners) = (&*self.hits, self.triangles.corners(domain));
         interpolate(exec, (column, domain), hits.len(), |place| {
-            (self.triangles.corners(hits[place].triangle as usize, domain), hits[place].weights)
+            (corners(hits[place].triangle as usize), hits[place].weights)
         })
     }
+}
+
+/// The hits of the rays in `order`, and the places in it of those that were too hard to cast.
+fn cast_parallel(
+    exec: &Exec,
+    index: &ParallelRays,
+    (origins, limits): (Vectors, Numbers),
+    order: &[u32],
+) -> Result<(Buffer<Hit>, Buffer<u32>)> {
+    let mut hits = exec.buffer(order.len())?;
+    let tasks = hits.chunks_mut(MORSEL / 4).zip((0..).step_by(MORSEL / 4));
+    let hard = exec.workers.map(tasks, |(part, first)| {
+        let (mut block, mut hard) = (QueryBlock::new(origins, limits), Vec::new());
+        for (hits, start) in part.chunks_mut(BLOCK).zip((first..).step_by(BLOCK)) {
+            let places = start..start + hits.len();
+            let (from, limits) = block.read(Some(order), places.clone());
+            hits.fill(Hit::NONE);
+            if !index.cast(exec.isa, from, limits, &mut |ray, hit| hits[ray] = hit) {
+                let finite = places.filter(|&place| origins.get(order[place] as usize).is_finite());
+                hard.extend(finite.map(|place| place as u32));
+            }
+        }
+        Ok::<_, Fault>(hard)
+    })?;
+    Ok((hits, exec.concat(&hard)?))
 }
 
 /// A column at `len` places, each of which is three of its elements and their weights. Floats on points
@@ -132,173 +151,4 @@ pub(crate) fn interpolate(
     };
     let planes = (0..column.width()).map(|component| blend(component).map(Plane::from));
     Ok(column.with_planes(planes.collect::<Result<Vec<_>>>()?))
-}
-
-/// Every triangle's corners side by side, so that testing one reads one place in memory.
-struct Shapes(Buffer<[Vec3; 3]>);
-
-impl Shapes {
-    /// `corners` must be f32.
-    fn new(exec: &Exec, triangles: &Triangles, corners: Vectors, domain: Domain) -> Result<Self> {
-        let shape = |t| triangles.corners(t, domain).map(|corner| corners.get(corner).as_vec3());
-        exec.collect(triangles.primitives.len(), shape).map(Self)
-    }
-
-    #[inline]
-    fn get(&self, triangle: u32) -> [DVec3; 3] {
-        self.0[triangle as usize].map(|corner| corner.as_dvec3())
-    }
-}
-
-/// A way from each point to a place on a mesh.
-trait Mapping: Sync {
-    /// The box that a hit on a triangle lies in, unless it is degenerate.
-    fn bounds(corners: [DVec3; 3]) -> Option<Aabb>;
-
-    /// All that a point's hit depends on.
-    fn key(&self, point: usize) -> impl Hash + Eq;
-
-    /// A point's hit. `bundles` has one for each node of the tree.
-    fn hit(
-        &self,
-        point: usize,
-        shapes: &Shapes,
-        tree: &Bvh,
-        bundles: Option<&[Bundle]>,
-        steps: &mut Steps,
-    ) -> Option<Hit>;
-}
-
-/// Places in the XY plane.
-struct Places<'a>(Vectors<'a>);
-
-impl Mapping for Places<'_> {
-    #[inline]
-    fn bounds(corners: [DVec3; 3]) -> Option<Aabb> {
-        uv_bounds(corners)
-    }
-
-    fn key(&self, point: usize) -> impl Hash + Eq {
-        self.0.get(point).to_array().map(f64::to_bits)
-    }
-
-    #[inline]
-    fn hit(
-        &self,
-        point: usize,
-        shapes: &Shapes,
-        tree: &Bvh,
-        bundles: Option<&[Bundle]>,
-        steps: &mut Steps,
-    ) -> Option<Hit> {
-        let place = self.0.get(point);
-        // Every hit costs the same, so only a lower triangle can replace one.
-        let mut lowest = u32::MAX;
-        let cost = |triangle: u32| {
-            if lowest < triangle {
-                return None;
-            }
-            let weights = uv_weights(shapes.get(triangle), place)?;
-            lowest = triangle;
-            Some((0.0, weights))
-        };
-        let upright = |_, bounds: &Aabb| bounds.contains(place).then_some(0.0);
-        // A search of its own keeps the common case's test small enough to be inlined.
-        let (triangle, _, weights) = match bundles {
-            None => tree.cheapest_with(0.0, steps, upright, cost)?,
-            Some(bundles) => {
-                let floor = |node: usize, bounds: &Aabb| {
-                    upright(node, bounds).filter(|_| bundles[node].may_hold(place))
-                };
-                tree.cheapest_with(0.0, steps, floor, cost)?
-            }
-        };
-        // Adding zero turns a weight of -0 into 0. A ray's weights keep their sign.
-        Some(Hit::new(triangle, weights.map(|weight| weight + 0.0)))
-    }
-}
-
-struct Rays<'a> {
-    origins: Vectors<'a>,
-    directions: Vectors<'a>,
-    limits: Numbers<'a>,
-}
-
-impl Mapping for Rays<'_> {
-    #[inline]
-    fn bounds(corners: [DVec3; 3]) -> Option<Aabb> {
-        ray_bounds(corners)
-    }
-
-    fn key(&self, point: usize) -> impl Hash + Eq {
-        let ray =
-            [self.origins, self.directions].map(|all| all.get(point).to_array().map(f64::to_bits));
-        (ray, self.limits.get(point).to_bits())
-    }
-
-    #[inline]
-    fn hit(
-        &self,
-        point: usize,
-        shapes: &Shapes,
-        tree: &Bvh,
-        bundles: Option<&[Bundle]>,
-        steps: &mut Steps,
-    ) -> Option<Hit> {
-        let (origin, heading) = (self.origins.get(point), self.directions.get(point));
-        let length = Some(heading.length()).filter(|&l| l > 0.0 && l.is_finite())?;
-        let direction = heading / length;
-        let limit = Some(self.limits.get(point)).filter(|&l| l > 0.0).unwrap_or(f64::INFINITY);
-        let cost = |triangle| ray_hit(shapes.get(triangle), origin, direction);
-        let upright = identity(
-            #[inline(always)]
-            |_, bounds: &Aabb| bounds.entry(origin, direction, limit),
-        );
-        let (triangle, _, weights) = match bundles {
-            None => tree.cheapest_with(limit, steps, upright, cost)?,
-            Some(bundles) => {
-                let floor = |node: usize, bounds: &Aabb| {
-                    Some(bundles[node].entry(origin, direction)?.max(upright(node, bounds)?))
-                };
-                tree.cheapest_with(limit, steps, floor, cost)?
-            }
-        };
-        Some(Hit::new(triangle, weights))
-    }
-}
-
-struct MeshSearches<'a, M> {
-    shapes: &'a Shapes,
-    tree: Bvh,
-    mapping: M,
-}
-
-impl<M: Mapping> Searches for MeshSearches<'_, M> {
-    type Answer = Hit;
-    /// A tree without the triangles that repeat a lower one, and the bundle below each of its nodes.
-    type Fitted = (Bvh, Buffer<Bundle>);
-
-    fn items(&self) -> usize {
-        self.tree.items().len()
-    }
-
-    fn fit(&self, exec: &Exec) -> Result<Self::Fitted> {
-        let (shapes, len) = (self.shapes, self.shapes.0.len());
-        let firsts = &*first_alike(exec, len, |t| bytemuck::cast::<_, [u32; 9]>(shapes.0[t]))?;
-        let bounds = |t: usize| M::bounds(shapes.get(t as u32)).filter(|_| firsts[t] as usize == t);
-        let tree = Bvh::new(exec, len, bounds)?;
-        let bundles =
-            tree.summarise(exec, |items| Bundle::of(items.iter().map(|&t| shapes.get(t))))?;
-        Ok((tree, bundles))
-    }
-
-    fn key(&self, point: usize) -> impl Hash + Eq {
-        self.mapping.key(point)
-    }
-
-    #[inline]
-    fn find(&self, point: usize, fitted: Option<&Self::Fitted>, steps: &mut Steps) -> Hit {
-        let (tree, bundles) = fitted.map_or((&self.tree, None), |(tree, all)| (tree, Some(&**all)));
-        self.mapping.hit(point, self.shapes, tree, bundles, steps).unwrap_or(Hit::NONE)
-    }
 }

@@ -1,5 +1,8 @@
 //! A geometry's triangles, and where a UV or a ray meets one.
 
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
 use crate::geometry::{Domain, Geometry, POLY, PRIMTYPE};
@@ -16,16 +19,22 @@ const DEGENERATE: f64 = 1e-12;
 #[derive(Debug)]
 pub struct Triangles<'a> {
     pub(super) geometry: &'a Geometry,
-    pub(super) primitives: Buffer<u32>,
+    pub(super) primitives: Arc<Buffer<u32>>,
 }
+
+/// What a geometry keeps the list of its triangles under.
+#[derive(PartialEq)]
+struct TrianglesKey;
 
 impl<'a> Triangles<'a> {
     /// Refuses a geometry that has none.
     pub fn of(exec: &Exec, geometry: &'a Geometry) -> Result<Self> {
         let counts = &*geometry.topology().counts;
         let kinds = geometry[Domain::Primitive].get(PRIMTYPE);
-        let primitives = exec.select(counts.len(), |primitive| {
-            counts[primitive] == 3 && kinds.is_none_or(|kinds| kinds.text(primitive, 0) == POLY)
+        let primitives = geometry.derived().get(TrianglesKey, || {
+            exec.select(counts.len(), |primitive| {
+                counts[primitive] == 3 && kinds.is_none_or(|kinds| kinds.text(primitive, 0) == POLY)
+            })
         })?;
         ensure!(
             !primitives.is_empty(),
@@ -35,16 +44,45 @@ impl<'a> Triangles<'a> {
         Ok(Self { geometry, primitives })
     }
 
-    /// The elements of a domain that a triangle's three corners take their values from.
+    /// Gives the elements of a domain that a triangle's three corners take their values from.
     #[inline]
-    pub(super) fn corners(&self, triangle: usize, domain: Domain) -> [usize; 3] {
-        let (topology, primitive) = (self.geometry.topology(), self.primitives[triangle] as usize);
-        let first = topology.starts[primitive] as usize;
-        [0, 1, 2].map(|corner| topology.element(domain, primitive, first + corner))
+    pub(super) fn corners(&self, domain: Domain) -> impl Fn(usize) -> [usize; 3] + Sync {
+        let (topology, primitives) = (self.geometry.topology(), &**self.primitives);
+        let (starts, points) = (&*topology.starts, &*topology.vertex_points);
+        move |triangle| {
+            let primitive = primitives[triangle] as usize;
+            let vertices = [0, 1, 2].map(|corner| starts[primitive] as usize + corner);
+            match domain {
+                Domain::Point => vertices.map(|vertex| points[vertex] as usize),
+                _ => vertices.map(|vertex| topology.element(domain, primitive, vertex)),
+            }
+        }
+    }
+}
+
+/// Where a point met a triangle.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Hit {
+    pub weights: [f64; 3],
+    pub triangle: u32,
+    /// 0 if the point met nothing, and the rest is then a stand-in.
+    pub found: u32,
+}
+
+impl Hit {
+    pub const NONE: Self = Self { weights: [1.0, 0.0, 0.0], triangle: 0, found: 0 };
+
+    #[inline]
+    pub fn new(triangle: u32, weights: [f64; 3]) -> Self {
+        let weights = weights.map(|weight| if weight < 0.0 { 0.0 } else { weight });
+        let scale = 1.0 / (weights[0] + weights[1] + weights[2]);
+        Self { weights: weights.map(|weight| weight * scale), triangle, found: 1 }
     }
 }
 
 /// The box that a hit on a triangle must lie in.
+#[inline]
 pub(super) fn padded(corners: [DVec3; 3]) -> Aabb {
     let bounds = Aabb::around(corners);
     bounds.grown(1e-6 * (bounds.max - bounds.min).max_element() + 1e-12)
@@ -70,12 +108,34 @@ pub(super) fn uv_weights(corners: [DVec3; 3], place: DVec3) -> Option<[f64; 3]> 
 }
 
 /// The padded box of a triangle in space, unless it is degenerate.
+#[inline]
 pub(super) fn ray_bounds([a, b, c]: [DVec3; 3]) -> Option<Aabb> {
     let area = (b - a).cross(c - a).length();
     (area.is_finite() && area >= DEGENERATE).then(|| padded([a, a + (b - a), a + (c - a)]))
 }
 
+/// The unit vector along a heading, if it has one.
+#[inline]
+pub(super) fn ray_direction(heading: DVec3) -> Option<DVec3> {
+    Some(heading.length())
+        .filter(|&length| length > 0.0 && length.is_finite())
+        .map(|length| heading / length)
+}
+
+/// How far a ray goes, under a limit that counts if it is above 0.
+#[inline]
+pub(super) fn ray_limit(limit: f64) -> f64 {
+    if limit > 0.0 { limit } else { f64::INFINITY }
+}
+
+/// Whether a triangle is not edge-on to a direction, which it must not be for a [`ray_hit`].
+#[inline]
+pub(super) fn faces([a, b, c]: [DVec3; 3], direction: DVec3) -> bool {
+    (b - a).dot(direction.cross(c - a)).abs() >= DEGENERATE
+}
+
 /// How far along a ray it meets either face of the triangle, and the corners' weights there.
+#[inline]
 pub(super) fn ray_hit(
     [a, b, c]: [DVec3; 3],
     origin: DVec3,

@@ -29,6 +29,13 @@ impl Aabb {
         points.into_iter().map(Self::at).fold(Self::EMPTY, Self::union)
     }
 
+    /// The box with these least and greatest coordinates on each axis.
+    #[inline]
+    pub(crate) fn spanning(ranges: [[f32; 2]; 3]) -> Self {
+        let corner = |end: usize| DVec3::from_array(ranges.map(|range| range[end].into()));
+        Self { min: corner(0), max: corner(1) }
+    }
+
     /// The least box around both.
     #[inline]
     #[must_use]
@@ -60,6 +67,13 @@ impl Aabb {
     #[inline]
     pub fn distance_squared(&self, point: DVec3) -> f64 {
         (self.min - point).max(point - self.max).max(DVec3::ZERO).length_squared()
+    }
+
+    /// The squared distance between two boxes, which is never above the computed one between a point
+    /// of each.
+    #[inline]
+    pub(crate) fn gap_squared(&self, other: &Self) -> f64 {
+        (self.min - other.max).max(other.min - self.max).max(DVec3::ZERO).length_squared()
     }
 
     /// The squared distance to the furthest corner, which is never below the computed squared

@@ -144,6 +144,12 @@ impl Bvh {
         &self.nodes[node].bounds
     }
 
+    /// The nodes, to be fetched once outside a loop.
+    #[inline]
+    pub(super) fn nodes(&self) -> Nodes<'_> {
+        Nodes(&self.nodes)
+    }
+
     /// Where a node's items are in [`items`](Self::items).
     #[inline]
     pub(super) fn places(&self, node: usize) -> Range<usize> {
@@ -279,6 +285,18 @@ impl Bvh {
                 }
             }
         }
+    }
+}
+
+/// The nodes of a [`Bvh`].
+#[derive(Clone, Copy)]
+pub(super) struct Nodes<'a>(&'a [Node]);
+
+impl<'a> Nodes<'a> {
+    /// A node's box and its lowest item.
+    #[inline(always)]
+    pub fn get(self, node: usize) -> (&'a Aabb, u32) {
+        (&self.0[node].bounds, self.0[node].lowest as u32)
     }
 }
 

@@ -11,7 +11,7 @@ const MAX_SIDE: f64 = (1 << 22) as f64;
 
 /// A grid's cells along one axis.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Side {
+pub(crate) struct Side {
     /// Which of x, y and z this is.
     pub axis: usize,
     pub cells: usize,
@@ -21,6 +21,12 @@ pub(super) struct Side {
 }
 
 impl Side {
+    /// An `extent` from `origin` on, in about so many `cells`, and at least one.
+    pub fn dividing(axis: usize, origin: f32, extent: f64, cells: f64) -> Self {
+        let cells = if cells > 1.0 { cells.min(MAX_SIDE).floor() } else { 1.0 };
+        Self { axis, cells: cells as usize, origin, scale: ((cells / extent) as f32).min(f32::MAX) }
+    }
+
     /// A coordinate in cells, with the middle of cell 0 at 0.
     #[inline(always)]
     pub fn measure(&self, x: f32) -> f32 {

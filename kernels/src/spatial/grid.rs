@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
-
 use super::Aabb;
 use super::cells::Cells;
 use super::sieve::ordered;
 use crate::geometry::{Numbers, Vectors};
-use crate::isa::BLOCK;
+use crate::isa::{BLOCK, Isa};
 use crate::memory::Buffer;
 use crate::{Exec, Fault, MORSEL, Result, split_by};
 
@@ -137,33 +135,42 @@ pub(super) fn as_f32<'a>(numbers: Numbers<'a>, start: usize, spare: &'a mut [f32
 }
 
 /// The box around every finite coordinate.
-fn finite_bounds(exec: &Exec, positions: Vectors, len: usize) -> Result<Aabb> {
+pub(crate) fn finite_bounds(exec: &Exec, positions: Vectors, len: usize) -> Result<Aabb> {
     let parts = exec.workers.morsels(len, 4 * MORSEL, |range| {
-        let [x, y, z] = positions.0.map(|numbers| {
+        Ok::<_, Fault>(Aabb::spanning(positions.0.map(|numbers| {
             let range = if numbers.as_constant().is_some() { 0..1 } else { range.clone() };
-            exec.isa.run(
-                #[inline(always)]
-                || finite_range(numbers, range),
-            )
-        });
-        let corner = |end: usize| DVec3::new(x[end].into(), y[end].into(), z[end].into());
-        Ok::<_, Fault>(Aabb { min: corner(0), max: corner(1) })
+            finite_range(exec.isa, numbers, range)
+        })))
     })?;
     Ok(parts.into_iter().fold(Aabb::EMPTY, Aabb::union))
 }
 
-#[inline(always)]
-fn finite_range(numbers: Numbers, range: Range<usize>) -> [f32; 2] {
-    let (mut low, mut high) = (f32::MAX.to_bits() as i32, ordered(f32::MIN.to_bits() as i32));
-    let mut spare = [0.0; BLOCK];
-    for start in range.clone().step_by(BLOCK) {
-        for &x in as_f32(numbers, start, &mut spare[..BLOCK.min(range.end - start)]) {
-            let key = ordered(x.to_bits() as i32);
-            low = low.min(if x.is_finite() { key } else { i32::MAX });
-            high = high.max(if x.is_finite() { key } else { i32::MIN });
+/// The least and greatest finite value in a range. With none, the least is the greater.
+pub(crate) fn finite_range(isa: Isa, numbers: Numbers, range: Range<usize>) -> [f32; 2] {
+    let mut ends = [f32::MAX, f32::MIN].map(|end| ordered(end.to_bits() as i32));
+    let mut include = |values: &[f32]| {
+        ends = isa.run(
+            #[inline(always)]
+            || {
+                let [mut low, mut high] = ends;
+                for &x in values {
+                    let key = ordered(x.to_bits() as i32);
+                    low = low.min(if x.is_finite() { key } else { i32::MAX });
+                    high = high.max(if x.is_finite() { key } else { i32::MIN });
+                }
+                [low, high]
+            },
+        );
+    };
+    if let Numbers::F32(values) = numbers {
+        include(&values[range]);
+    } else {
+        let mut spare = [0.0; BLOCK];
+        for start in range.clone().step_by(BLOCK) {
+            include(as_f32(numbers, start, &mut spare[..BLOCK.min(range.end - start)]));
         }
     }
-    [low, high].map(|key| f32::from_bits(ordered(key) as u32))
+    ends.map(|key| f32::from_bits(ordered(key) as u32))
 }
 
 /// The cells of the `len` points from `first` on.

@@ -5,7 +5,8 @@
 //! [`Search`] tests a run sixteen points at a time in f32 and settles close calls in f64, so answers
 //! are exact. A [`Bvh`] is the same tree over any boxes.
 //!
-//! On these stand [`nearest`], [`Neighbourhood`], [`prune`], [`Spacing`] and `clusters`.
+//! On these stand [`nearest`], [`Neighbourhood`], [`prune`], [`Spacing`] and `clusters`. A
+//! geometry keeps its [`NearestPoints`], which also answers one block of queries at a time.
 //!
 //! Some inputs defeat the usual search: slanted and curved shapes fill little of their boxes, and a
 //! pile of coincident points or a wide radius puts everything in reach. `effort` notices that from
@@ -22,12 +23,14 @@ mod flags;
 mod grid;
 mod maxima;
 mod nearest;
+mod nearest_points;
 mod neighbours;
 mod oriented;
+mod packets;
 mod piles;
 mod points;
 mod prune;
-mod scan;
+mod query_block;
 mod sieve;
 mod spacing;
 mod stencil;
@@ -37,11 +40,15 @@ pub(crate) mod tests;
 pub use bounds::Aabb;
 pub(crate) use bvh::AscendingWalk;
 pub use bvh::{Bvh, Steps};
+pub(crate) use cells::Side;
 pub(crate) use clusters::clusters;
 pub use distances::distances;
+pub(crate) use grid::{finite_bounds, finite_range};
 pub use nearest::{MISS, nearest};
+pub use nearest_points::NearestPoints;
 pub use neighbours::{Gathered, Neighbourhood};
 pub(crate) use oriented::OrientedBox;
 pub use points::{PointIndex, Search, coherent_order};
 pub use prune::{PruneRule, prune};
+pub(crate) use query_block::QueryBlock;
 pub use spacing::{PairDistance, Spaced, Spacing};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::bvh::Walk;
+use super::cells::Cells;
 use super::effort::{mean_exceeds, sample};
 use super::grid::{Grid, Rows};
 use super::sieve::{Coordinates, Sieve, set_bits};
@@ -15,7 +16,7 @@ use crate::memory::Buffer;
 use crate::{Exec, Fault, MORSEL, Result};
 
 /// With more points than this in the average point's cell, a tree is quicker than a grid.
-pub(super) const CROWDED: f64 = 48.0;
+const CROWDED: f64 = 48.0;
 /// How many searches are tried to estimate the work of all of them.
 const SAMPLES: usize = 1024;
 /// What a refusal calls the steps of radius searches.
@@ -54,10 +55,15 @@ impl<'a> PointIndex<'a> {
         Self::of(exec, positions, Layout::Tree(point_tree(exec, positions, len, LANES)?))
     }
 
-    pub(super) fn of(exec: &Exec, positions: Vectors<'a>, layout: Layout) -> Result<Self> {
-        let [x, y, z] = positions.0.map(|numbers| gather(exec, numbers, layout.points()));
+    fn of(exec: &Exec, positions: Vectors<'a>, layout: Layout) -> Result<Self> {
         let exact = (!fits_f32(positions)).then_some(positions);
-        Ok(Self { layout, coordinates: [x?, y?, z?], exact })
+        Ok(Self { exact, ..Self::rounded(exec, positions, layout)? })
+    }
+
+    /// An index of the positions as f32 has them, which borrows nothing.
+    pub(super) fn rounded(exec: &Exec, positions: Vectors, layout: Layout) -> Result<Self> {
+        let [x, y, z] = positions.0.map(|numbers| gather(exec, numbers, layout.points()));
+        Ok(Self { layout, coordinates: [x?, y?, z?], exact: None })
     }
 
     /// The means of searching, to be made once outside a loop.
@@ -218,6 +224,11 @@ impl<'a> Search<'a> {
             exec.admit_work(pairs, PAIRS)?;
         }
         Ok(())
+    }
+
+    /// The grid's cells, if that is how the points are sorted.
+    pub(super) fn cells(&self) -> Option<&'a Cells> {
+        if let Layout::Grid(grid, _) = self.layout { Some(&grid.cells) } else { None }
     }
 
     /// The tree over the points, if that is how they are sorted.

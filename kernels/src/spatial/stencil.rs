@@ -4,12 +4,10 @@ use glam::DVec3;
 
 use super::cells::{Cells, Side, nearest_between};
 use super::grid::Rows;
+use super::nearest_points::{OPEN, squared_limit};
 use super::sieve::signs;
 use super::{Aabb, MISS, Search};
-use crate::isa::{BLOCK, LANES};
-
-/// The answer to a query that would take the grid too long.
-pub(super) const OPEN: u32 = MISS - 1;
+use crate::isa::{BLOCK, Isa, LANES};
 
 /// The low bits of a candidate's squared distance give way to its row and lane in the stencil.
 const PLACE: u32 = 0xFF;
@@ -27,34 +25,38 @@ pub(super) struct Stencil<'a> {
     /// All ones for each row that repeats another, which must not count as a rival.
     repeats: [u32; 9],
     columns: usize,
-    /// The cloud is so small that scanning it all beats growing a box.
-    defers: bool,
 }
 
 impl<'a> Stencil<'a> {
-    pub fn new(cells: Cells, search: Search<'a>, defers: bool) -> Self {
+    /// The stencil, if the points are in a grid.
+    pub fn new(search: Search<'a>) -> Option<Self> {
+        let cells = *search.cells()?;
         let [columns, rows, layers] = cells.sides.map(|side| side.cells.min(3) as u32);
         let places: [_; 9] = std::array::from_fn(|k| {
             let (row, layer) = (k as u32 / 3, k as u32 % 3);
             (row < rows && layer < layers).then(|| cells.number([0, row, layer]) as usize)
         });
-        Self {
+        Some(Self {
             cells,
             search,
             rows: places.map(|place| place.unwrap_or(0)),
             repeats: places.map(|place| if place.is_some() { 0 } else { u32::MAX }),
             columns: columns as usize,
-            defers,
-        }
+        })
     }
 
-    /// Answers up to a block of queries, each with its squared limit, or leaves them [`OPEN`].
-    #[inline(always)]
-    pub fn answer(&self, axes: [&[f32]; 3], limits: &[f64], found: &mut [u32]) {
-        match self.cells.sides[1].cells {
-            1 => self.answer_from::<3>(axes, limits, found),
-            _ => self.answer_from::<9>(axes, limits, found),
-        }
+    /// Answers up to a block of queries, and returns whether it left none [`OPEN`].
+    pub fn answer(&self, isa: Isa, axes: [&[f32]; 3], limits: &[f64], found: &mut [u32]) -> bool {
+        isa.run(
+            #[inline(always)]
+            || {
+                match self.cells.sides[1].cells {
+                    1 => self.answer_from::<3>(axes, limits, found),
+                    _ => self.answer_from::<9>(axes, limits, found),
+                }
+                !found.contains(&OPEN)
+            },
+        )
     }
 
     /// Each step is a loop of its own, so that the cache misses of many queries overlap.
@@ -80,12 +82,12 @@ impl<'a> Stencil<'a> {
         let points = self.search.points();
         for lane in 0..len {
             // A key is just under its distance, so the limit is given the same lead as a rival.
-            let ceiling = horizons[lane].min((limits[lane] as f32).to_bits());
+            let limit = squared_limit(limits[lane]);
+            let ceiling = horizons[lane].min((limit as f32).to_bits());
             let slot = found[lane] as usize;
             found[lane] = match keys[lane].saturating_add(CLEAR_LEAD) < ceiling {
                 true => points[slot],
-                false if self.defers => OPEN,
-                false => self.exact([xs[lane], ys[lane], zs[lane]], slot, limits[lane]),
+                false => self.exact([xs[lane], ys[lane], zs[lane]], slot, limit),
             };
         }
     }

@@ -41,8 +41,8 @@ impl Kernel for SampleNearestPoint {
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
-        let (input, sites) = (cx.geometry("in")?, cx.geometry_or_empty("source")?.points());
-        let (exec, points) = (cx.exec, input.points());
+        let (input, source) = (cx.geometry("in")?, cx.geometry_or_empty("source")?);
+        let (exec, points, sites) = (cx.exec, input.points(), source.points());
         ensure!(
             [&self.distance_attr, &self.index_attr, &self.attribute].iter().any(|n| !n.is_empty()),
             "nothing to write; set \"distanceAttr\", \"indexAttr\" or \"attribute\""
@@ -57,8 +57,7 @@ impl Kernel for SampleNearestPoint {
         let copied = copied.transpose().map_err(on_source)?;
         let limits = cx.scalar(&self.max_distance, input, Domain::Point)?;
 
-        let picks =
-            nearest(exec, (positions, sites.len()), (queries, points.len()), limits.numbers())?;
+        let picks = nearest(exec, source, (queries, points.len()), limits.numbers())?;
         let (picks, mut output) = (&*picks, input.clone());
         let written = output.points_mut();
         if !self.distance_attr.is_empty() {

@@ -141,7 +141,7 @@ fn nearest_picks(cx: &Context, input: &Geometry, source: &Geometry) -> Result<Bu
         (0..sites.len()).any(|site| positions.get(site).is_finite()),
         "input \"source\" has no point with a finite position to be nearest to"
     );
-    let mut picks = nearest(cx.exec, (positions, sites.len()), queries, Numbers::Constant(0.0))?;
+    let mut picks = nearest(cx.exec, source, queries, Numbers::Constant(0.0))?;
     if picks.contains(&MISS) {
         picks.iter_mut().filter(|pick| **pick == MISS).for_each(|pick| *pick = 0);
     }

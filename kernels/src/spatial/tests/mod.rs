@@ -25,7 +25,7 @@ pub(crate) fn scatter(seed: u32, element: usize) -> DVec3 {
 }
 
 /// Points with an f32 `P`. An axis with one value is a uniform plane, as a source makes it.
-fn cloud(len: usize, place: impl Fn(usize) -> DVec3 + Sync) -> Attributes {
+pub(crate) fn cloud(len: usize, place: impl Fn(usize) -> DVec3 + Sync) -> Attributes {
     let planes = Exec::inline().planes(len, |point| place(point).as_vec3().to_array()).unwrap();
     let settle = |plane: Plane| match plane.words().dense() {
         Some([first, rest @ ..]) if rest.iter().all(|word| word == first) => Plane::Uniform(*first),
@@ -76,7 +76,7 @@ fn on_every_machine(mut check: impl FnMut(&Exec)) {
     on_three_threads(check);
 }
 
-fn on_three_threads(mut check: impl FnMut(&Exec)) {
+pub(crate) fn on_three_threads(mut check: impl FnMut(&Exec)) {
     let (pool, cancel) = (Pool::new(3.try_into().unwrap()), Cancel::default());
     check(&Exec { workers: Workers::new(&pool, &cancel), ..Exec::inline() });
 }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::Fault;
-use crate::geometry::Numbers;
-use crate::spatial::{MISS, OrientedBox, nearest};
+use crate::geometry::{Geometry, Numbers};
+use crate::spatial::{MISS, NearestPoints, OrientedBox, nearest};
 
 fn brute_force(sources: &[DVec3], query: DVec3, limit: f64) -> u32 {
     let limit = if limit > 0.0 { limit * limit } else { f64::INFINITY };
@@ -18,8 +18,8 @@ fn run(
     queries: &Attributes,
     limits: Numbers,
 ) -> crate::Result<Vec<u32>> {
-    let [sources, queries] = [sources, queries].map(|c| (c.get("P").unwrap().vectors(), c.len()));
-    nearest(exec, sources, queries, limits).map(|found| found.to_vec())
+    let queries = (queries.get("P").unwrap().vectors(), queries.len());
+    nearest(exec, &Geometry::cloud(sources.clone()), queries, limits).map(|found| found.to_vec())
 }
 
 #[test]
@@ -54,6 +54,44 @@ fn the_nearest_is_the_same_on_every_machine() {
             assert_eq!(found.unwrap(), expected, "{name}");
         });
     }
+}
+
+#[test]
+fn a_block_gets_the_same_answers_however_near_it_is() {
+    let road = |point: usize| {
+        let along = (point / 2) as f64;
+        DVec3::new(along, 0.0, 40.0 * libm::sin(along / 50.0)).round()
+    };
+    let mut clouds = awkward_clouds(6, 1500);
+    clouds.extend([("road", cloud(1500, road)), ("few", cloud(50, |point| road(30 * point)))]);
+    let (mut hits, mut misses) = (0, 0);
+    for (name, sources) in clouds {
+        let (sites, source) = (positions(&sources), Geometry::cloud(sources));
+        let index = NearestPoints::of(&Exec::inline(), &source).unwrap();
+        for block in 0..12 {
+            let corner = (sites[4 * block + 3] + DVec3::Z * (block * block) as f64).floor();
+            let place = |query| match query {
+                5 => DVec3::NAN,
+                6 => DVec3::INFINITY,
+                _ => corner + (scatter(9, query) * DVec3::new(20.0, 2.0, 20.0)).floor() * 0.5,
+            };
+            let queries = Vec::from_iter((0..37).map(|query| place(query).as_vec3()));
+            let limits = Vec::from_iter((0..37).map(|query| (query % 6 + block % 3) as f64));
+            let each = queries.iter().zip(&limits);
+            let expected =
+                Vec::from_iter(each.map(|(at, &limit)| brute_force(&sites, at.as_dvec3(), limit)));
+            let axes = [0, 1, 2].map(|axis| Vec::from_iter(queries.iter().map(|at| at[axis])));
+            let mut found = [0; 37];
+            if index.answer(Isa::best(), axes.each_ref().map(|it| &it[..]), &limits, &mut found) {
+                assert_eq!(found[..], expected, "block {block} in {name}");
+                misses += found.iter().filter(|&&point| point == MISS).count();
+                hits += found.iter().filter(|&&point| point != MISS).count();
+            } else {
+                assert!(!["road", "few"].contains(&name), "block {block} in {name}");
+            }
+        }
+    }
+    assert!(hits > 1000 && misses > 1000, "{hits} hits, {misses} misses");
 }
 
 #[test]
