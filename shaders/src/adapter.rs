@@ -3,7 +3,7 @@
 use pollster::block_on;
 use wgpu::{Adapter, AdapterInfo, DeviceType};
 
-use crate::{Error, Gpu, Result};
+use crate::{Error, Gpu, Mended, Result};
 
 /// What a device must have been created with. WGSL reaches an f64's bits only as a u64.
 pub const FEATURES: wgpu::Features = wgpu::Features::SHADER_F64.union(wgpu::Features::SHADER_INT64);
@@ -58,9 +58,9 @@ fn open(adapter: &Adapter) -> Result<Gpu> {
     Gpu::adopt(device, queue)
 }
 
-/// Every adapter, and why it cannot be used if it cannot.
-pub fn survey() -> Vec<(AdapterInfo, Result<()>)> {
-    let test = |adapter: &Adapter| (adapter.get_info(), open(adapter).map(drop));
+/// Every adapter, with what must be mended to use it, or why it cannot be used.
+pub fn survey() -> Vec<(AdapterInfo, Result<Mended>)> {
+    let test = |adapter: &Adapter| (adapter.get_info(), open(adapter).map(|gpu| gpu.mended()));
     adapters().iter().map(test).collect()
 }
 

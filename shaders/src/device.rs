@@ -8,9 +8,9 @@ use std::time::Duration;
 use pollster::block_on;
 use wgpu::{BufferAsyncError, ErrorFilter, MapMode, PollType, SubmissionIndex};
 
-use crate::pipelines::Pipelines;
+use crate::pipelines::{Parse, Pipelines};
 use crate::pool::{Lease, Pool};
-use crate::{Error, FEATURES, Result, Shader, self_test};
+use crate::{Error, FEATURES, Mended, Result, Shader, fence, self_test};
 
 /// A device that gives the CPU's results, with its pipelines and buffers.
 #[derive(Debug)]
@@ -37,6 +37,14 @@ pub struct Traffic {
 impl Gpu {
     /// Takes on a device, if it has f64 and passes the self-test.
     pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        Self::adopt_with(device, queue, fence::parse)
+    }
+
+    pub(crate) fn adopt_with(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        parse: Parse,
+    ) -> Result<Self> {
         if !device.features().contains(FEATURES) {
             return Err(Error::Unfit(
                 "it lacks f64 shaders (the features SHADER_F64 and SHADER_INT64)".to_owned(),
@@ -45,14 +53,20 @@ impl Gpu {
         let pipelines = guarded(&device, || Ok(Pipelines::new(&device)))?;
         let pool = Arc::new(Pool::new(device.clone()));
         let (name, limits) = (device.adapter_info().name, device.limits());
-        let gpu = Self { name, limits, device, queue, pipelines, pool };
-        self_test::run(&gpu)?;
+        let mut gpu = Self { name, limits, device, queue, pipelines, pool };
+        gpu.pipelines.parse = parse;
+        self_test::run(&mut gpu)?;
         Ok(gpu)
     }
 
     /// The adapter's name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The operations that it does by our own steps.
+    pub fn mended(&self) -> Mended {
+        self.pipelines.mended
     }
 
     /// Whether a shader can run without being compiled first.

@@ -8,21 +8,28 @@ use pcg_kernels::tape::{Arithmetic, Class, Comparison, Op, Table, Transcendental
 pub fn expression(op: Op, operands: &[String]) -> String {
     let operand = |place: usize| operands.get(place).map_or("", String::as_str);
     let (a, b, c) = (operand(0), operand(1), operand(2));
-    let widened = || operands.iter().map(|word| format!("widen({word})")).collect::<Vec<_>>();
     let vector = |from: usize| format!("Vector({})", operands[from..from + 3].join(", "));
     let quaternion = |from: usize| format!("Quaternion({})", operands[from..from + 4].join(", "));
     let table = |Table { start, len }| format!("{a}, TABLES + {start}u, {len}u");
     let shells = |exact| if exact { 3 } else { 1 };
     match op {
-        Op::Arithmetic(Class::Word, Arithmetic::Abs) => format!("{a} & ~SIGN"),
-        Op::Arithmetic(Class::Word, op) => {
-            format!("narrow({})", expression(Op::Arithmetic(Class::Wide, op), &widened()))
-        }
+        Op::Arithmetic(Class::Word, op) => match op {
+            Arithmetic::Add => format!("word_sum({a}, {b})"),
+            Arithmetic::Sub => format!("word_sum({a}, {b} ^ SIGN)"),
+            Arithmetic::Mul => format!("word_product({a}, {b})"),
+            Arithmetic::Div => format!("word_quotient({a}, {b})"),
+            Arithmetic::Min => format!("word_least({a}, {b})"),
+            Arithmetic::Max => format!("word_greatest({a}, {b})"),
+            Arithmetic::Abs => format!("{a} & ~SIGN"),
+            Arithmetic::Floor => format!("word_round_down({a})"),
+            Arithmetic::Trunc => format!("word_round_in({a})"),
+            Arithmetic::Sqrt => format!("word_root({a})"),
+        },
         Op::Arithmetic(Class::Wide, op) => match op {
             Arithmetic::Add => format!("{a} + {b}"),
             Arithmetic::Sub => format!("{a} - {b}"),
             Arithmetic::Mul => format!("{a} * {b}"),
-            Arithmetic::Div => format!("{a} / {b}"),
+            Arithmetic::Div => format!("divide({a}, {b})"),
             Arithmetic::Min => format!("least({a}, {b})"),
             Arithmetic::Max => format!("greatest({a}, {b})"),
             Arithmetic::Abs => format!("magnitude({a})"),
@@ -30,15 +37,16 @@ pub fn expression(op: Op, operands: &[String]) -> String {
             Arithmetic::Trunc => format!("round_in({a})"),
             Arithmetic::Sqrt => format!("sqrt({a})"),
         },
-        Op::Compare(Class::Word, test) => expression(Op::Compare(Class::Wide, test), &widened()),
-        Op::Compare(Class::Wide, test) => {
+        Op::Compare(class, test) => {
+            let width = if class == Class::Word { "word_" } else { "" };
             let (not, sign) = match test {
                 Comparison::Eq => ("", "=="),
                 Comparison::Ne => ("~", "=="),
                 Comparison::Lt => ("", "<"),
                 Comparison::Le => ("", "<="),
             };
-            format!("{not}mask(ordered({a}, {b}) & ({a} {sign} {b}))")
+            let holds = format!("{width}ordinal({a}) {sign} {width}ordinal({b})");
+            format!("{not}mask({width}ordered({a}, {b}) & ({holds}))")
         }
         Op::Transcendental(function) => {
             format!("math_{}({})", transcendental(function), operands.join(", "))
@@ -53,8 +61,8 @@ pub fn expression(op: Op, operands: &[String]) -> String {
 
         Op::Widen => format!("widen({a})"),
         Op::Narrow => format!("narrow({a})"),
-        Op::FromU32 => format!("f64({a})"),
-        Op::FromI32 => format!("f64(bitcast<i32>({a}))"),
+        Op::FromU32 => format!("from_u32({a})"),
+        Op::FromI32 => format!("from_i32(bitcast<i32>({a}))"),
         Op::Wrap => format!("wrap({a})"),
         Op::Bits => format!("canonical({a})"),
         Op::Hash => {
@@ -75,7 +83,7 @@ pub fn expression(op: Op, operands: &[String]) -> String {
                 Noise::Worley { exact, .. } => format!(", {}", shells(exact)),
                 _ => String::new(),
             };
-            format!("narrow({}({a}, {point}{reach}))", noise_function(noise))
+            format!("{}({a}, {point}{reach})", noise_function(noise))
         }
         Op::WorleyFeature { exact } => {
             let (position, frequency, offset) = (vector(1), operand(4), vector(5));
@@ -90,8 +98,7 @@ pub fn expression(op: Op, operands: &[String]) -> String {
             format!("orient({}, {}, {}u, {backward})", vector(0), vector(3), axis.component())
         }
         Op::Matrix => {
-            let wide = widened();
-            format!("basis(Quaternion({}), Vector({}))", wide[..4].join(", "), wide[4..].join(", "))
+            format!("basis(vec4({}), vec3({}))", operands[..4].join(", "), operands[4..].join(", "))
         }
 
         Op::Literal(..) | Op::Uniform(..) => unreachable!("the host works out {op:?}"),

@@ -5,25 +5,36 @@
 //! driver cannot see through that, and so must round every operation by itself. Doing it here lets
 //! the library read like the Rust that it mirrors, and leaves no operation to be forgotten.
 
-use naga::valid::{Capabilities, FunctionInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
 use naga::{
     Arena, AtomicFunction, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle,
     Literal, MathFunction, Module, Range, Scalar, ScalarKind, Span, Statement, Type, TypeInner,
     UniqueArena,
 };
 
-use crate::{Error, Result};
+use crate::{Error, Mended, Result};
 
 type Value = Handle<Expression>;
 
-/// Parses a shader that includes `job.wgsl`, and fences its arithmetic.
-pub fn parse(source: &str) -> Result<Module> {
-    let mut module = naga::front::wgsl::parse_str(source)
-        .map_err(|error| Error::Device(error.emit_to_string(source)))?;
+/// Parses a shader that includes `job.wgsl`, mends it, and fences its arithmetic.
+pub fn parse(source: &str, mended: Mended) -> Result<Module> {
+    fenced(mended.parse("", source)?)
+}
+
+pub fn read(source: &str) -> Result<Module> {
+    naga::front::wgsl::parse_str(source)
+        .map_err(|error| Error::Device(error.emit_to_string(source)))
+}
+
+/// Works out the type of every expression.
+pub fn analyse(module: &Module) -> Result<ModuleInfo> {
+    let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(module);
+    info.map_err(|error| Error::Device(format!("{:?}", error.as_inner())))
+}
+
+pub fn fenced(mut module: Module) -> Result<Module> {
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-    let info = Validator::new(ValidationFlags::empty(), Capabilities::all())
-        .validate(&module)
-        .map_err(|error| Error::Device(error.emit_to_string(source)))?;
+    let info = analyse(&module)?;
     let job =
         module.global_variables.iter().find(|(_, global)| global.name.as_deref() == Some("job"));
     let (job, _) = job.ok_or_else(|| unsupported("a shader without `job`"))?;

@@ -4,10 +4,11 @@
 //!
 //! `generate` writes a tape's entry point over the hand-written files in `wgsl/`, and `fence` stops
 //! the driver from rewriting its arithmetic. `adapter` finds a device, and `self_test` decides
-//! whether to trust it. `dispatch` splits a run into chunks that fit the device, on buffers from
+//! whether to trust it, and what `mend` must stand in for. `dispatch` splits a run into chunks that fit the device, on buffers from
 //! `pool`. The results stay there as [`Resident`] words until `transfer` reads them back.
 
 mod adapter;
+mod census;
 mod cost;
 mod device;
 mod dispatch;
@@ -15,7 +16,9 @@ mod error;
 mod expression;
 mod fence;
 mod generate;
+mod hard_cases;
 mod library;
+mod mend;
 mod pipelines;
 mod pool;
 mod resident;
@@ -31,5 +34,6 @@ pub use device::{Gpu, Traffic};
 pub use dispatch::{Input, Outcome, Output, Stored};
 pub use error::{Error, Result};
 pub use generate::Shader;
+pub use mend::Mended;
 pub use resident::Resident;
 pub use wgpu;

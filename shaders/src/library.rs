@@ -5,15 +5,17 @@ use pcg_kernels::tape::{Op, Transcendental};
 
 const JOB: &str = include_str!("wgsl/job.wgsl");
 const CONSTANTS: &str = include_str!("wgsl/constants.wgsl");
+const FIXED: &str = include_str!("wgsl/fixed.wgsl");
 
 /// The shader that compacts the survivors of a filter.
 pub const COMPACTION: [&str; 2] = [JOB, include_str!("wgsl/compact.wgsl")];
 
 /// What every tape's shader starts with.
-pub const CORE: [&str; 4] = [
+pub const CORE: [&str; 5] = [
     JOB,
     include_str!("wgsl/float.wgsl"),
     include_str!("wgsl/operators.wgsl"),
+    include_str!("wgsl/single.wgsl"),
     include_str!("wgsl/hash.wgsl"),
 ];
 
@@ -31,9 +33,11 @@ pub fn files(op: Op) -> &'static [&'static str] {
         Op::Transcendental(Exp | Exp2 | FieldPow) => &[CONSTANTS, include_str!("wgsl/power.wgsl")],
         Op::Ramp(_) | Op::Entry(_) | Op::Rank(_) => &[include_str!("wgsl/table.wgsl")],
         Op::Noise(Noise::Worley { .. }) | Op::WorleyFeature { .. } => {
-            &[include_str!("wgsl/worley.wgsl")]
+            &[FIXED, include_str!("wgsl/worley.wgsl")]
         }
-        Op::Noise(_) => &[include_str!("wgsl/lattice.wgsl")],
+        Op::Noise(_) => {
+            &[FIXED, include_str!("wgsl/lattice.wgsl"), include_str!("wgsl/lattice_steps.wgsl")]
+        }
         Op::Euler | Op::Rotate | Op::Product | Op::Orient(_) | Op::Matrix => {
             &[include_str!("wgsl/rotation.wgsl")]
         }

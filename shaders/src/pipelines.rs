@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use wgpu::{BufferBindingType, ComputePipeline, Device, ShaderModule, ShaderSource};
 
 use crate::device::guarded;
-use crate::{Result, Shader, fence, library};
+use crate::{Mended, Result, Shader, fence, library};
 
 /// An editor makes new tapes all day. Past this many, the cache starts afresh.
 const MOST_PIPELINES: usize = 512;
@@ -22,14 +22,17 @@ const BINDINGS: [BufferBindingType; 7] = {
     [BufferBindingType::Uniform, read, read, write, write, write, write]
 };
 
+pub type Parse = fn(&str, Mended) -> Result<naga::Module>;
+
 #[derive(Debug)]
 pub struct Pipelines {
     pub bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
     /// `count`, `scan` and `gather`.
     pub compaction: [ComputePipeline; 3],
-    /// [`fence::parse`], except in the test of the self-test.
-    pub parse: fn(&str) -> Result<naga::Module>,
+    /// [`fence::parse`], except in tests that imitate another driver.
+    pub parse: Parse,
+    pub mended: Mended,
     /// Compiling starts no parallel work, so a thread that waits in one of these cannot deadlock.
     tapes: Mutex<FxHashMap<String, Arc<OnceLock<Result<ComputePipeline>>>>>,
 }
@@ -58,7 +61,20 @@ impl Pipelines {
         let module = module(device, ShaderSource::Wgsl(library::COMPACTION.concat().into()));
         let compaction =
             ["count", "scan", "gather"].map(|entry| compile(device, &layout, &module, entry));
-        Self { bindings, layout, compaction, parse: fence::parse, tapes: Mutex::default() }
+        Self {
+            bindings,
+            layout,
+            compaction,
+            parse: fence::parse,
+            mended: Mended::default(),
+            tapes: Mutex::default(),
+        }
+    }
+
+    /// Forgets what was compiled without these.
+    pub fn mend(&mut self, mended: Mended) {
+        self.mended = mended;
+        self.tapes.get_mut().clear();
     }
 
     pub fn contains(&self, shader: &Shader) -> bool {
@@ -73,7 +89,8 @@ impl Pipelines {
         let slot = Arc::clone(tapes.entry(shader.entry_point.clone()).or_default());
         drop(tapes);
         let compiled = slot.get_or_init(|| {
-            let source = ShaderSource::Naga(Cow::Owned((self.parse)(&shader.source())?));
+            let source =
+                ShaderSource::Naga(Cow::Owned((self.parse)(&shader.source(), self.mended)?));
             guarded(device, || Ok(compile(device, &self.layout, &module(device, source), "main")))
         });
         // The cause may pass, as a lack of memory does.

@@ -2,12 +2,13 @@
 //!
 //! A small tape of the operations that drivers are known to get wrong runs on both back ends. It
 //! shows every bit of its f64 results, since rounding them to f32 would hide nearly every fault.
+//! Some faults can be mended, and then the device must pass a second time.
 
 use pcg_kernels::geometry::Plane;
 use pcg_kernels::tape::{Arithmetic, Bindings, F32, F64, Results, Tape, Trace};
 use pcg_kernels::{Exec, hash};
 
-use crate::{Error, Gpu, Input, Outcome, Result, Shader, Stored, Traffic};
+use crate::{Error, Gpu, Input, Mended, Outcome, Result, Shader, Stored, Traffic, hard_cases};
 
 /// Numbers at the edges of f64 and f32.
 pub(crate) const AWKWARD: [f64; 20] = [
@@ -78,27 +79,49 @@ pub(crate) fn results(
     Ok(Some(Results { planes: planes.collect(), counts: output.counts, transforms }))
 }
 
-/// Fails, naming the kinds of operation, unless the device gives what the CPU gives.
-pub(crate) fn run(gpu: &Gpu) -> Result<()> {
-    const PAIRS: usize = AWKWARD.len() * AWKWARD.len();
-    const LEN: usize = 4096;
+const LOOSE_QUOTIENTS: &str = "divides loosely";
+const LOOSE_ROOTS: &str = "takes square roots loosely";
+const LOOSE_SINGLES: &str = "misrounds f32 sums or products";
+
+/// Mends what it can. Fails, naming the kinds of operation, unless the device then gives what the
+/// CPU gives.
+pub(crate) fn run(gpu: &mut Gpu) -> Result<()> {
+    let mut found = faults(gpu)?;
+    let [division, square_root, singles] =
+        [LOOSE_QUOTIENTS, LOOSE_ROOTS, LOOSE_SINGLES].map(|fault| found.contains(&fault));
+    if division || square_root || singles {
+        gpu.pipelines.mend(Mended { division, square_root, singles });
+        found = faults(gpu)?;
+    }
+    match found.is_empty() {
+        true => Ok(()),
+        false => Err(Error::Unfit(format!("it failed the self-test: it {}", found.join(", ")))),
+    }
+}
+
+fn faults(gpu: &Gpu) -> Result<Vec<&'static str>> {
+    const LEN: usize = 6144;
+    let awkward = AWKWARD.iter().flat_map(|&b| AWKWARD.map(|a| [a, b]));
+    let ordinary = (0..3072).map(|index| [0, 1].map(|place| random(&[place, index], 4.0)));
+    let hard = (0..).map(hard_cases::operands);
+    let pairs: Vec<_> = awkward.chain(ordinary).chain(hard).take(LEN).collect();
     let trace = Trace::new();
-    let [a, b] = [1, AWKWARD.len()].map(|period| {
-        let value = |index: usize| match index < PAIRS {
-            true => AWKWARD[index / period % AWKWARD.len()],
-            false => random(&[period as u32, index as u32], 4.0),
-        };
-        column(&trace, &(0..LEN).map(value).collect::<Vec<_>>())
-    });
+    let each =
+        |value: fn(&[f64; 2]) -> f64| column(&trace, &pairs.iter().map(value).collect::<Vec<_>>());
+    let (a, b) = (each(|pair| pair[0]), each(|pair| pair[1]));
+    // Beyond f32's range, digits show nothing.
+    let (quotient, root) = (each(|[a, b]| a / b).eq(a / b), each(|[a, _]| a.sqrt()).eq(a.sqrt()));
     let (x, y, huge) = (a.narrow(), b.narrow(), f64::from_bits(0x7FE << 52));
     let checks: [(&str, &[F32]); _] = [
         ("fuses products into sums", &digits(a * b + a)),
         ("reorders sums", &digits((a + b) - a)),
         ("cancels infinities", &[(a * b - b * a).narrow()]),
-        ("divides loosely", &[digits(a / b), digits(a / 3.0)].concat()),
-        ("takes square roots loosely", &digits(a.sqrt())),
+        (LOOSE_QUOTIENTS, &[quotient.as_number(), (a / b).narrow()]),
+        (LOOSE_ROOTS, &[root.as_number(), a.sqrt().narrow()]),
         ("flushes f64 subnormals", &digits(a * b * huge)),
-        ("flushes or misrounds f32", &[x, x * y, x / y]),
+        // Every other product by 1.5 is a tie.
+        (LOOSE_SINGLES, &[x + y, x - y, x * y + x, x * y, x * trace.literal_f32(1.5)]),
+        ("misrounds f32", &[x, x / y, x.sqrt()]),
         ("loses signed zeros", &[(a + 0.0).narrow(), (a * 0.0).narrow(), a.floor().narrow()]),
         ("miscompares", &[a.le(b).as_number(), a.binary(Arithmetic::Min, b).narrow()]),
     ];
@@ -120,8 +143,5 @@ pub(crate) fn run(gpu: &Gpu) -> Result<()> {
     stored.retain(|&(_, stage, at)| plane(&expected, stage, at) != plane(&found, stage, at));
     let mut faults: Vec<_> = stored.iter().map(|check| check.0).collect();
     faults.dedup();
-    match faults.is_empty() {
-        true => Ok(()),
-        false => Err(Error::Unfit(format!("it failed the self-test: it {}", faults.join(", ")))),
-    }
+    Ok(faults)
 }

@@ -82,7 +82,7 @@ pub struct GpuAdapter {
 impl GpuAdapter {
     /// Opens and self-tests every adapter, which can take seconds. The preferred one comes first.
     pub fn all() -> Vec<Self> {
-        let adapter = |(info, verdict): (_, pcg_shaders::Result<()>)| Self {
+        let adapter = |(info, verdict): (_, pcg_shaders::Result<_>)| Self {
             info,
             problem: verdict.err().map(|error| error.to_string()),
         };

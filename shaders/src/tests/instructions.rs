@@ -1,7 +1,9 @@
-//! Every instruction, on awkward and random operands, to the last bit of f64.
+//! Every instruction, on awkward and random operands, to the last bit of f64, on the driver as it
+//! is and on loose ones.
 
 use std::array::from_fn;
 use std::f64::consts::FRAC_PI_2;
+use std::sync::OnceLock;
 
 use pcg_kernels::hash::combine;
 use pcg_kernels::math::REDUCTION_LIMIT;
@@ -10,7 +12,9 @@ use pcg_kernels::rotation::LocalAxis;
 use pcg_kernels::tape::{Arithmetic, Comparison, F32, F64, Trace, Transcendental, U32};
 
 use super::{assert_same, gpu};
+use crate::Gpu;
 use crate::self_test::{AWKWARD, column, digits, random};
+use crate::testing::{Looseness, loose_gpu};
 
 const LEN: usize = 1 << 16;
 
@@ -59,24 +63,32 @@ fn operands(place: u32) -> Vec<f64> {
 }
 
 /// A trace whose stored values have names.
-struct Checks<'t> {
+pub struct Checks<'t> {
     trace: &'t Trace,
-    names: Vec<String>,
+    pub names: Vec<String>,
 }
 
 impl<'t> Checks<'t> {
+    pub fn new(trace: &'t Trace) -> Self {
+        Self { trace, names: Vec::new() }
+    }
+
+    pub fn random_word(&self, salt: u32) -> U32<'t> {
+        U32::hash([self.trace.index(), self.trace.literal_word(salt)])
+    }
+
     fn word(&mut self, name: impl std::fmt::Debug, word: U32) {
         if self.trace.store(word) == self.names.len() {
             self.names.push(format!("{name:?}"));
         }
     }
 
-    fn single(&mut self, name: impl std::fmt::Debug, value: F32) {
+    pub fn single(&mut self, name: impl std::fmt::Debug, value: F32) {
         self.word(name, value.bits());
     }
 
     /// Brings a number of any size within f32's range, and stores all its digits.
-    fn wide(&mut self, name: impl std::fmt::Debug, value: F64<'t>) {
+    pub fn wide(&mut self, name: impl std::fmt::Debug, value: F64<'t>) {
         let power = |exponent: i32| f64::from_bits(((1023 + exponent) as u64) << 52);
         let steps = (-1000..1000).step_by(100);
         let bounds: Vec<_> = steps.clone().map(power).collect();
@@ -93,15 +105,22 @@ fn check<const N: usize>(
     prepare: impl Fn(f64) -> f64,
     record: impl for<'t> Fn(&mut Checks<'t>, [F64<'t>; N]),
 ) {
+    static LOOSE: OnceLock<[Gpu; 2]> = OnceLock::new();
     let Some(gpu) = gpu() else { return };
+    let [first, second] = LOOSE.get_or_init(|| {
+        [Looseness::Reciprocal, Looseness::Single].map(|it| loose_gpu(it).unwrap())
+    });
     let columns: [Vec<f64>; N] =
         from_fn(|place| operands(place as u32).into_iter().map(&prepare).collect());
-    let trace = Trace::new();
-    let mut checks = Checks { trace: &trace, names: Vec::new() };
-    record(&mut checks, columns.each_ref().map(|values| column(&trace, values)));
-    assert_same(&gpu, &trace, LEN, |plane, index| {
-        format!("{} of {:?}", checks.names[plane], columns.each_ref().map(|values| values[index]))
-    });
+    for (gpu, len) in [(&gpu, LEN), (first, LEN / 8), (second, LEN / 8)] {
+        let trace = Trace::new();
+        let mut checks = Checks::new(&trace);
+        record(&mut checks, columns.each_ref().map(|values| column(&trace, values)));
+        assert_same(gpu, &trace, len, |plane, index| {
+            let operands = columns.each_ref().map(|values| values[index]);
+            format!("{} of {operands:?}, with {:?}", checks.names[plane], gpu.mended())
+        });
+    }
 }
 
 fn same(x: f64) -> f64 {
@@ -150,6 +169,10 @@ fn comparisons_conversions_and_hashes_match() {
         }
         checks.word("masks", (x.is_finite() & y.is_finite() | x.bits().eq(y.bits())).gives(1));
         checks.wide("widen", (x + y).widen());
+        let word = checks.random_word(1).as_f32();
+        checks.wide("widen any bits", word.widen());
+        // Half of these are ties, for subnormals too.
+        checks.single("narrow a tie", (word.widen() * 0.75).narrow());
         checks.word("wrap", a.wrap());
         checks.wide("unsigned", a.wrap().unsigned());
         checks.wide("signed", a.wrap().signed());
@@ -211,6 +234,20 @@ fn lattice_noises_match() {
     });
 }
 
+/// Ordinary points are the ones that are estimated, and few of them are near enough a tie to tell.
+#[test]
+fn estimated_noises_match_on_many_points() {
+    let Some(gpu) = gpu() else { return };
+    let trace = Trace::new();
+    let mut checks = Checks::new(&trace);
+    let position = [1, 2, 3].map(|salt| checks.random_word(salt).signed());
+    let worley = Noise::Worley { output: WorleyOutput::Gap, exact: true };
+    for noise in [Noise::Value, Noise::Perlin, Noise::Simplex, worley] {
+        checks.single(noise, trace.uniform_word(7).noise(noise, position, 1.3e-7, [0.1; 3]));
+    }
+    assert_same(&gpu, &trace, 1 << 18, |plane, at| format!("{} at {at}", checks.names[plane]));
+}
+
 #[test]
 fn worley_noises_match() {
     use WorleyOutput::*;
@@ -236,6 +273,15 @@ fn quaternion_steps_and_matrices_match() {
         F64::rotate(first, [e, f, g]).into_iter().for_each(|part| checks.wide("rotate", part));
         let [position, scale] = [[h, g, f], [e, f, g]].map(|vector| vector.map(F64::narrow));
         checks.trace.store_transform(position, first.map(F64::narrow), scale);
+    });
+}
+
+#[test]
+fn matrices_without_a_rotation_match() {
+    check(same, |checks, [a, b, c]| {
+        let scale = [a, b, c].map(F64::narrow);
+        let identity = [0.0, 0.0, 0.0, 1.0].map(|part| checks.trace.literal_f32(part));
+        checks.trace.store_transform(scale, identity, scale);
     });
 }
 

@@ -1,6 +1,8 @@
 //! The device against the CPU, on the same tapes.
 
+mod counting;
 mod instructions;
+mod mending;
 mod running;
 
 use pcg_kernels::Exec;

@@ -156,8 +156,8 @@ fn a_refused_allocation_is_an_error_that_leaves_the_device_usable() {
 fn the_self_test_fails_a_driver_that_is_not_fenced() {
     let Some(mut gpu) = gpu() else { return };
     gpu.pipelines = Pipelines::new(&gpu.device);
-    gpu.pipelines.parse = |source| Ok(naga::front::wgsl::parse_str(source).unwrap());
-    let verdict = self_test::run(&gpu);
+    gpu.pipelines.parse = |source, _| Ok(naga::front::wgsl::parse_str(source).unwrap());
+    let verdict = self_test::run(&mut gpu);
     println!("{verdict:?}");
     assert!(matches!(verdict, Err(Error::Unfit(_))));
 }

@@ -3,8 +3,13 @@
 alias Vector = vec3<f64>;
 
 const SIGN = 0x80000000u;
-// Adding this to an integer below 2^51 leaves its two's complement in the low bits of the sum.
-const LOW_BITS = 6755399441055744.0;
+const WIDE_SIGN = 0x8000000000000000lu;
+const FRACTION = 0x000FFFFFFFFFFFFFlu;
+
+// Marks a branch that few elements take, which `census.rs` leaves out.
+fn rarely(condition: bool) -> bool {
+    return condition;
+}
 
 fn low(x: f64) -> u32 {
     return u32(bitcast<u64>(x));
@@ -43,8 +48,17 @@ fn head(x: f64) -> f64 {
     return from_high(high(x));
 }
 
-fn low_bits(whole: f64) -> u32 {
-    return low(whole + LOW_BITS);
+fn biased_exponent(x: f64) -> u32 {
+    return (high(x) >> 20u) & 0x7FFu;
+}
+
+// The 53 bits of a normal number.
+fn significand(x: f64) -> u64 {
+    return (bitcast<u64>(x) & FRACTION) | (FRACTION + 1lu);
+}
+
+fn is_zero(x: f64) -> bool {
+    return ((high(x) & ~SIGN) | low(x)) == 0u;
 }
 
 // `x`, negated if the top bit of `bits` is set.
@@ -64,27 +78,36 @@ fn copysign(x: f64, source: f64) -> f64 {
     return flip(magnitude(x), high(source));
 }
 
-fn power_of_two(exponent: f64) -> f64 {
-    return from_high(low_bits(exponent + 1023.0) << 20u);
+fn power_of_two(exponent: i32) -> f64 {
+    return from_high(bitcast<u32>(exponent + 1023) << 20u);
 }
 
 // `x × 2^exponent`, rounded once, for `x` near 1 and an integer `exponent` within ±2000.
 fn scale_by(x: f64, exponent: f64) -> f64 {
-    let half = (exponent * 0.5 + LOW_BITS) - LOW_BITS;
-    return x * power_of_two(half) * power_of_two(exponent - half);
+    let whole = bitcast<i32>(wrap(exponent));
+    return x * power_of_two(whole >> 1u) * power_of_two(whole - (whole >> 1u));
 }
 
 struct Split {
     mantissa: f64,
-    exponent: f64,
+    exponent: i32,
 }
 
 // Splits a positive finite number into a mantissa in [1, 2) and a power of two.
 fn split(x: f64) -> Split {
-    let subnormal = high(x) < 0x00100000u;
-    let normal = x * pick(subnormal, 18014398509481984.0, 1.0);
+    var normal = x;
+    var bias = 1023;
+    if rarely(high(x) < 0x00100000u) {
+        normal *= 0x1p54;
+        bias += 54;
+    }
     let mantissa = from_halves((high(normal) & 0x000FFFFFu) | 0x3FF00000u, low(normal));
-    return Split(mantissa, f64(high(normal) >> 20u) - pick(subnormal, 1077.0, 1023.0));
+    return Split(mantissa, i32(biased_exponent(normal)) - bias);
+}
+
+// `x × 2^exponent`, if both it and `x` are normal.
+fn shifted(x: f64, exponent: i32) -> f64 {
+    return from_halves(high(x) + bitcast<u32>(exponent << 20u), low(x));
 }
 
 // The built-in `dot` leaves the order of its sum to the driver.

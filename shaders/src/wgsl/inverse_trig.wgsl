@@ -36,23 +36,24 @@ fn math_acos(x: f64) -> f64 {
     let arc = arcsine(x);
     let negative = PI - 2.0 * (arc.root + (arc.excess * arc.root - FRAC_PI_2_TAIL));
     let positive = 2.0 * (head(arc.root) + (arc.excess * arc.root + arc.root_tail));
-    let large = pick(x < 0.0, negative, pick(x == 1.0, 0.0, positive));
+    let large = pick(high(x) >= SIGN, negative, pick(ordinal(x) == ordinal(1.0), 0.0, positive));
     return pick(arc.small, FRAC_PI_2 - (x - (FRAC_PI_2_TAIL - x * arc.excess)), large);
 }
 
 fn atan_of_size(size: f64) -> f64 {
-    // A ratio near `size`, its arctangent, and the arctangent's tail.
+    // A ratio near `size`, its arctangent, and the arctangent's tail. They change at 7, 11, 19 and
+    // 39 sixteenths.
     var anchor = Vector(0.0, 0.0, 0.0);
-    if size >= 0.4375 {
+    if high(size) >= 0x3FDC0000u {
         anchor = Vector(0.5, 4.63647609000806093515e-01, 2.26987774529616870924e-17);
     }
-    if size >= 0.6875 {
+    if high(size) >= 0x3FE60000u {
         anchor = Vector(1.0, FRAC_PI_4, 3.06161699786838301793e-17);
     }
-    if size >= 1.1875 {
+    if high(size) >= 0x3FF30000u {
         anchor = Vector(1.5, 9.82793723247329054082e-01, 1.39033110312309984516e-17);
     }
-    let steep = size >= 2.4375;
+    let steep = high(size) >= 0x40038000u;
     let angle = pick(steep, FRAC_PI_2, anchor.y);
     let tail = pick(steep, FRAC_PI_2_TAIL, anchor.z);
     let rest = pick(steep, -1.0, size - anchor.x) / pick(steep, size, 1.0 + anchor.x * size);
@@ -76,9 +77,9 @@ fn math_atan(x: f64) -> f64 {
 fn math_atan2(y: f64, x: f64) -> f64 {
     let rise = magnitude(y);
     let run = magnitude(x);
-    let ratio = pick(rise == run, pick(rise == 0.0, 0.0, 1.0), rise / run);
+    let ratio = pick(ordinal(rise) == ordinal(run), pick(is_zero(rise), 0.0, 1.0), rise / run);
     let angle = atan_of_size(ratio);
-    let upright = (i32(high(rise)) - i32(high(run)) >= (61 << 20u)) | (ratio == infinity());
+    let upright = (i32(high(rise)) - i32(high(run)) >= (61 << 20u)) | (high(ratio) == 0x7FF00000u);
     let behind = (high(x) >= SIGN) & !upright;
     let turned = flip(pick(behind, PI - (angle - 2.0 * FRAC_PI_2_TAIL), angle), high(y));
     return pick(ordered(x, y), turned, nan());

@@ -14,8 +14,8 @@ struct Expansion {
 fn expand(x: f64) -> Expansion {
     let parts = split(x);
     let upper = high(parts.mantissa) >= 0x3FF6A09Cu;
-    let exponent = pick(upper, parts.exponent + 1.0, parts.exponent);
-    let fraction = pick(upper, parts.mantissa * 0.5, parts.mantissa) - 1.0;
+    let exponent = from_i32(parts.exponent + i32(upper));
+    let fraction = shifted(parts.mantissa, -i32(upper)) - 1.0;
     let ratio = fraction / (2.0 + fraction);
     let square = ratio * ratio;
     let fourth = square * square;
@@ -28,8 +28,8 @@ fn expand(x: f64) -> Expansion {
 }
 
 fn within_domain(x: f64, logarithm: f64) -> f64 {
-    let outside = pick(x == 0.0, negate(infinity()), nan());
-    return pick(is_nan(x), x, pick(x > 0.0, pick(x == infinity(), x, logarithm), outside));
+    let outside = pick(is_zero(x), negate(infinity()), nan());
+    return pick(is_nan(x), x, pick(ordinal(x) > 0li, pick(high(x) == 0x7FF00000u, x, logarithm), outside));
 }
 
 fn math_log(x: f64) -> f64 {

@@ -17,15 +17,15 @@ fn rational_term(x: f64) -> f64 {
 
 fn math_exp(x: f64) -> f64 {
     let size = magnitude(x);
-    let doublings = copysign(pick(high(size) < 0x3FD62E43u, 0.0, floor(LOG2_E * size + 0.5)), x);
+    let doublings = copysign(pick(high(size) < 0x3FD62E43u, 0.0, round_in(LOG2_E * size + 0.5)), x);
     let large = x - doublings * LN_2_HEAD;
     let small = doublings * LN_2_TAIL;
     let rest = large - small;
     let term = rational_term(rest);
     var power = scale_by(1.0 - ((small - (rest * term) / (2.0 - term)) - large), doublings);
     power = pick(high(size) < 0x3E300000u, 1.0 + x, power);
-    power = pick(x == 1.0, E, power);
-    power = pick(size > 750.0, pick(x > 0.0, infinity(), 0.0), power);
+    power = pick(ordinal(x) == ordinal(1.0), E, power);
+    power = pick(ordinal(size) > ordinal(750.0), pick(high(x) < SIGN, infinity(), 0.0), power);
     return pick(is_nan(x), x, power);
 }
 
@@ -33,8 +33,8 @@ fn log2_extended(x: f64) -> Extended {
     let parts = split(x);
     let upper = high(parts.mantissa) >= 0x3FFBB67Au;
     let middle = (high(parts.mantissa) >= 0x3FF3988Fu) & !upper;
-    let mantissa = pick(upper, parts.mantissa * 0.5, parts.mantissa);
-    let exponent = pick(upper, parts.exponent + 1.0, parts.exponent);
+    let mantissa = shifted(parts.mantissa, -i32(upper));
+    let exponent = from_i32(parts.exponent + i32(upper));
     let anchor = pick(middle, 1.5, 1.0);
     let anchor_log = pick(middle, 5.84962487220764160156e-01, 0.0);
     let anchor_log_tail = pick(middle, 1.35003920212974897128e-08, 0.0);
@@ -74,8 +74,9 @@ fn log2_near_one(x: f64) -> Extended {
 fn exp2_of_product(factor: f64, logarithm: Extended) -> f64 {
     let back = (factor - head(factor)) * logarithm.x + factor * logarithm.y;
     let front = head(factor) * logarithm.x;
-    let size = magnitude(back + front);
-    let doublings = copysign(pick(high(size) < 0x3FE00001u, 0.0, floor(size + 0.5)), back + front);
+    let sum = back + front;
+    let size = magnitude(sum);
+    let doublings = copysign(pick(high(size) < 0x3FE00001u, 0.0, round_in(size + 0.5)), sum);
 
     let fraction = extended_sum(front - doublings, back);
     let large = fraction.x * 6.93147182464599609375e-01;
@@ -87,34 +88,37 @@ fn exp2_of_product(factor: f64, logarithm: Extended) -> f64 {
     let power = scale_by(1.0 - (deficit - rest), doublings);
 
     let estimate = factor * logarithm.x;
-    let beyond = !is_nan(estimate) & (magnitude(estimate) > 1100.0);
-    return pick(beyond, pick(estimate > 0.0, infinity(), 0.0), power);
+    let beyond = !is_nan(estimate) & (ordinal(magnitude(estimate)) > ordinal(1100.0));
+    return pick(beyond, pick(high(estimate) < SIGN, infinity(), 0.0), power);
 }
 
 fn math_exp2(x: f64) -> f64 {
-    return pick(x == 0.5, SQRT_2, exp2_of_product(x, Extended(1.0, 0.0)));
+    return pick(ordinal(x) == ordinal(0.5), SQRT_2, exp2_of_product(x, Extended(1.0, 0.0)));
 }
 
 fn math_field_pow(base: f64, exponent: f64) -> f64 {
-    if !ordered(base, exponent) | (base < 0.0) {
+    if !ordered(base, exponent) | (ordinal(base) < 0li) {
         return nan();
     }
-    if (base == 0.0) | (base == infinity()) {
-        return pick(exponent == 0.0, nan(), pick((base == 0.0) == (exponent > 0.0), 0.0, infinity()));
+    if is_zero(base) | (high(base) == 0x7FF00000u) {
+        return pick(is_zero(exponent), nan(), pick(is_zero(base) == (high(exponent) < SIGN), 0.0, infinity()));
     }
-    if exponent == 1.0 {
+    if ordinal(exponent) == ordinal(1.0) {
         return base;
     }
-    if exponent == -1.0 {
+    if ordinal(exponent) == ordinal(-1.0) {
         return 1.0 / base;
     }
-    if exponent == 2.0 {
+    if ordinal(exponent) == ordinal(2.0) {
         return base * base;
     }
-    if exponent == 0.5 {
+    if ordinal(exponent) == ordinal(0.5) {
         return sqrt(base);
     }
     let near_one = (high(base) >= 0x3FEFFFFFu) & (high(base) < 0x3FF00001u);
-    let delicate = near_one & (high(magnitude(exponent)) >= 0x41E00001u);
-    return exp2_of_product(exponent, select(log2_extended(base), log2_near_one(base), delicate));
+    var logarithm = log2_extended(base);
+    if rarely(near_one & (high(magnitude(exponent)) >= 0x41E00001u)) {
+        logarithm = log2_near_one(base);
+    }
+    return exp2_of_product(exponent, logarithm);
 }

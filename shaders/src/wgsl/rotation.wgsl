@@ -23,34 +23,36 @@ fn rotate(q: Quaternion, v: Vector) -> Vector {
 }
 
 fn euler(sine: Vector, cosine: Vector) -> Quaternion {
+    let sine_cosine = sine.x * cosine.y;
+    let cosine_sine = cosine.x * sine.y;
+    let cosines = cosine.x * cosine.y;
+    let sines = sine.x * sine.y;
     return Quaternion(
-        sine.x * cosine.y * cosine.z - cosine.x * sine.y * sine.z,
-        cosine.x * sine.y * cosine.z + sine.x * cosine.y * sine.z,
-        cosine.x * cosine.y * sine.z - sine.x * sine.y * cosine.z,
-        cosine.x * cosine.y * cosine.z + sine.x * sine.y * sine.z,
+        sine_cosine * cosine.z - cosine_sine * sine.z,
+        cosine_sine * cosine.z + sine_cosine * sine.z,
+        cosines * sine.z - sines * cosine.z,
+        cosines * cosine.z + sines * sine.z,
     );
 }
 
 fn from_basis(x: Vector, y: Vector, z: Vector) -> Quaternion {
     let trace = x.x + y.y + z.z;
     let skew = Vector(y.z - z.y, z.x - x.z, x.y - y.x);
-    let xy = y.x + x.y;
-    let xz = z.x + x.z;
-    let yz = z.y + y.z;
     if trace > 0.0 {
         let s = 0.5 / sqrt(trace + 1.0);
         return Quaternion(skew * s, 0.25 / s);
     }
-    if (x.x > y.y) & (x.x > z.z) {
-        let s = 2.0 * sqrt(1.0 + x.x - y.y - z.z);
-        return Quaternion(0.25 * s, xy / s, xz / s, skew.x / s);
-    }
-    if y.y > z.z {
-        let s = 2.0 * sqrt(1.0 + y.y - x.x - z.z);
-        return Quaternion(xy / s, 0.25 * s, yz / s, skew.y / s);
-    }
-    let s = 2.0 * sqrt(1.0 + z.z - x.x - y.y);
-    return Quaternion(xz / s, yz / s, 0.25 * s, skew.z / s);
+    // The other three cases share their steps, since a card pays for each that its lanes take.
+    let on_x = (x.x > y.y) & (x.x > z.z);
+    let on_y = !on_x & (y.y > z.z);
+    let diagonal = select(select(Vector(z.z, x.x, y.y), Vector(y.y, x.x, z.z), on_y), Vector(x.x, y.y, z.z), on_x);
+    let s = 2.0 * sqrt(1.0 + diagonal.x - diagonal.y - diagonal.z);
+    let xy = y.x + x.y;
+    let xz = z.x + x.z;
+    let yz = z.y + y.z;
+    let sums = select(select(Vector(xz, yz, skew.z), Vector(xy, yz, skew.y), on_y), Vector(xy, xz, skew.x), on_x);
+    let parts = Quaternion(0.25 * s, sums / s);
+    return select(select(parts.yzxw, parts.yxzw, on_y), parts, on_x);
 }
 
 fn unit_vector(v: Vector) -> Vector {
@@ -82,9 +84,21 @@ fn orient(direction: Vector, hint: Vector, along: u32, backward: bool) -> Quater
     );
 }
 
-// The upper 3×3 of rotation times scale, column by column.
-fn basis(q: Quaternion, scale: Vector) -> array<u32, 9> {
-    let twice = 2.0 * q.xyz;
+// An f32 is never near the ends of f64's range.
+fn widen_doubled(word: u32) -> f64 {
+    return shifted(widen(word), i32(word_is_finite(word) & ((word << 1u) != 0u)));
+}
+
+// The upper 3×3 of rotation times scale, column by column, all as f32.
+fn basis(rotation: vec4<u32>, size: vec3<u32>) -> array<u32, 9> {
+    if all(rotation == vec4(0u, 0u, 0u, 0x3F800000u)) {
+        let finite = (size & vec3(~SIGN)) < vec3(INFINITE_WORD);
+        let zero = select(vec3(CANONICAL_NAN), size & vec3(SIGN), finite);
+        return array(size.x, zero.x, zero.x, zero.y, size.y, zero.y, zero.z, zero.z, size.z);
+    }
+    let q = Quaternion(widen(rotation.x), widen(rotation.y), widen(rotation.z), widen(rotation.w));
+    let scale = Vector(widen(size.x), widen(size.y), widen(size.z));
+    let twice = Vector(widen_doubled(rotation.x), widen_doubled(rotation.y), widen_doubled(rotation.z));
     let x = q.x * twice;
     let yy = q.y * twice.y;
     let yz = q.y * twice.z;

@@ -32,13 +32,13 @@ fn reduce(angle: f64) -> Reduced {
     if (high(size) >= 0x413921FCu) & (high(size) < 0x7FF00000u) {
         flag(HANDED_BACK);
     }
-    let quarters = pick(high(size) < 0x3FE921FCu, 0.0, floor(size * FRAC_2_PI + 0.5));
+    let quarters = pick(high(size) < 0x3FE921FCu, 0.0, round_in(size * FRAC_2_PI + 0.5));
     let whole = quarters * QUARTER_TURN_HEAD;
     let left = size - whole;
     let excess = quarters * 6.07710050650619224932e-11;
     let rest = left - excess;
     var reduced = Reduced(angle, quarters, rest, (left - rest) - excess, left);
-    if ((quarters >= 32.0) | (high(size) == high(whole))) & (cancelled_bits(reduced) > 16) {
+    if rarely(((high(quarters) >= 0x40400000u) | (high(size) == high(whole))) & (cancelled_bits(reduced) > 16)) {
         reduced = refine(reduced, 6.07710050630396597660e-11, 2.02226624879595063154e-21);
         if (quarters > 1.0) & (cancelled_bits(reduced) > 49) {
             reduced = refine(reduced, 2.02226624871116645580e-21, 8.47842766036889956997e-32);
@@ -47,36 +47,39 @@ fn reduce(angle: f64) -> Reduced {
     return reduced;
 }
 
-fn sin_of_rest(reduced: Reduced) -> f64 {
+// The last five terms of the sine's series or the cosine's.
+fn higher_terms(square: f64, cosine: bool) -> f64 {
+    return pick(cosine, -1.38888888888741095749e-03, 8.33333333332248946124e-03)
+        + square * (pick(cosine, 2.48015872894767294178e-05, -1.98412698298579493134e-04)
+        + square * (pick(cosine, -2.75573143513906633035e-07, 2.75573137070700676789e-06)
+        + square * (pick(cosine, 2.08757232129817482790e-09, -2.50507602534068634195e-08)
+        + square * pick(cosine, -1.13596475577881948265e-11, 1.58969099521155010221e-10))));
+}
+
+fn sin_of_rest(reduced: Reduced, square: f64, series: f64) -> f64 {
     let rest = reduced.rest;
     let tail = reduced.tail;
-    let square = rest * rest;
     let cube = square * rest;
-    let series = 8.33333333332248946124e-03 + square * (-1.98412698298579493134e-04
-        + square * (2.75573137070700676789e-06 + square * (-2.50507602534068634195e-08
-        + square * 1.58969099521155010221e-10)));
     let direct = rest + cube * (SIN_CUBIC + square * series);
     let with_tail = rest - ((square * (0.5 * tail - cube * series) - tail) - cube * SIN_CUBIC);
-    let sine = pick(reduced.quarters == 0.0, direct, with_tail);
+    let sine = pick(is_zero(reduced.quarters), direct, with_tail);
     return pick(high(magnitude(rest)) < 0x3E400000u, rest, sine);
 }
 
-fn cos_of_rest(reduced: Reduced) -> f64 {
+fn cos_of_rest(reduced: Reduced, square: f64, terms: f64) -> f64 {
     let size = magnitude(reduced.rest);
-    let square = size * size;
-    let series = square * (4.16666666666666019037e-02 + square * (-1.38888888888741095749e-03
-        + square * (2.48015872894767294178e-05 + square * (-2.75573143513906633035e-07
-        + square * (2.08757232129817482790e-09 + square * -1.13596475577881948265e-11)))));
-    let large = pick(high(size) >= 0x3FE90001u, 0.28125, head(size) * 0.25);
+    let series = square * (4.16666666666666019037e-02 + square * terms);
+    let large = pick(high(size) >= 0x3FE90001u, 0.28125, shifted(head(size), -2));
     let shift = pick(high(size) < 0x3FD33333u, 0.0, large);
     return (1.0 - shift) - ((0.5 * square - shift) - (square * series - reduced.rest * reduced.tail));
 }
 
 fn math_sin_cos(angle: f64) -> vec2<f64> {
     let reduced = reduce(angle);
-    let sine = sin_of_rest(reduced);
-    let cosine = cos_of_rest(reduced);
-    let quarters = low_bits(reduced.quarters);
+    let square = reduced.rest * reduced.rest;
+    let sine = sin_of_rest(reduced, square, higher_terms(square, false));
+    let cosine = cos_of_rest(reduced, square, higher_terms(square, true));
+    let quarters = wrap(reduced.quarters);
     let odd = (quarters & 1u) == 1u;
     return vec2(
         flip(pick(odd, cosine, sine), (quarters << 30u) ^ high(angle)),
@@ -84,17 +87,27 @@ fn math_sin_cos(angle: f64) -> vec2<f64> {
     );
 }
 
+// The sine of the angle's magnitude and some more quarter turns.
+fn sin_turned(angle: f64, more: u32) -> f64 {
+    let reduced = reduce(angle);
+    let square = reduced.rest * reduced.rest;
+    let quarters = wrap(reduced.quarters) + more;
+    let odd = (quarters & 1u) == 1u;
+    let terms = higher_terms(square, odd);
+    return flip(pick(odd, cos_of_rest(reduced, square, terms), sin_of_rest(reduced, square, terms)), quarters << 30u);
+}
+
 fn math_sin(angle: f64) -> f64 {
-    return math_sin_cos(angle).x;
+    return flip(sin_turned(angle, 0u), high(angle));
 }
 
 fn math_cos(angle: f64) -> f64 {
-    return math_sin_cos(angle).y;
+    return sin_turned(angle, 1u);
 }
 
 fn math_tan(angle: f64) -> f64 {
     let reduced = reduce(angle);
-    let odd = (low_bits(reduced.quarters) & 1u) == 1u;
+    let odd = (wrap(reduced.quarters) & 1u) == 1u;
     let size = magnitude(reduced.rest);
     let rest_sign = high(reduced.rest);
     let steep = high(size) >= 0x3FE59428u;
