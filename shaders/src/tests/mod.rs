@@ -1,6 +1,7 @@
 //! The device against the CPU, on the same tapes.
 
 mod counting;
+mod estimates;
 mod instructions;
 mod mending;
 mod running;

@@ -1,7 +1,7 @@
 // Fixed point in a u64, for estimates that spare a card its f64.
 //
 // A noise is only ever wanted as an f32. An estimate that is within 2^−42 of the f64 settles that
-// f32, unless it lies as near a tie, as about one in 3,000 does. Only those are worked out in f64.
+// f32, unless it lies as near a tie, as about one in 5,000 does. Only those are worked out in f64.
 // A weight has 64 bits after the point. Other numbers have 60, and are in two's complement.
 
 const FIXED_ONE = 0x1000000000000000lu;
