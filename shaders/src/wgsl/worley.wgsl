@@ -88,7 +88,7 @@ fn feature_distance(feature: Vector, point: Vector) -> f64 {
     return sqrt(dot_product(delta, delta));
 }
 
-struct Nearest {
+struct Features {
     first: f64,
     second: f64,
     feature: Vector,
@@ -97,9 +97,9 @@ struct Nearest {
 
 // Of two feature points at one distance, the first in this order wins. `job.zero` keeps the driver
 // from unrolling it.
-fn worley_by_steps(seed: u32, point: Vector, shells: i32, needs_second: bool) -> Nearest {
+fn worley_by_steps(seed: u32, point: Vector, shells: i32, needs_second: bool) -> Features {
     let home = round_down_each(point);
-    var nearest = Nearest(infinity(), infinity(), Vector(nan()), CANONICAL_NAN);
+    var nearest = Features(infinity(), infinity(), Vector(nan()), CANONICAL_NAN);
     for (var radius = 1 + i32(job.zero); radius <= shells; radius++) {
         for (var z = -radius; z <= radius; z++) {
             for (var y = -radius; y <= radius; y++) {
@@ -111,7 +111,7 @@ fn worley_by_steps(seed: u32, point: Vector, shells: i32, needs_second: bool) ->
                     // These bits sort as the distances do, with NaN last.
                     let gap = feature_distance(feature, point);
                     if bitcast<u64>(gap) < bitcast<u64>(nearest.first) {
-                        nearest = Nearest(gap, nearest.first, feature, unit_word(draw(state, 3u)));
+                        nearest = Features(gap, nearest.first, feature, unit_word(draw(state, 3u)));
                     } else if bitcast<u64>(gap) < bitcast<u64>(nearest.second) {
                         nearest.second = gap;
                     }
