@@ -9,6 +9,13 @@ pub const LANES: usize = 16;
 /// The most elements in a block: few enough that a tape's registers stay in the L1 cache.
 pub const BLOCK: usize = 256;
 
+/// Keeps the compiler from vectorising the enclosing loop over groups. Given a short body, it would
+/// put a group in each lane, at the price of a gather for every value.
+#[inline(always)]
+pub(crate) fn one_group_at_a_time() {
+    std::hint::black_box(());
+}
+
 /// A family of vector instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {

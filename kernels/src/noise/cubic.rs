@@ -5,9 +5,9 @@
 use super::Noise;
 use super::gradient::Gradients;
 use super::patch::Patch;
-use super::points::{Cell, Groups, Lanes, Points, Remoteness, one_group_at_a_time, store};
+use super::points::{Cell, Groups, Lanes, Points, Remoteness, store};
 use crate::hash::{absorb, finish, scramble, start, unit};
-use crate::isa::{BLOCK, Isa, LANES};
+use crate::isa::{BLOCK, Isa, LANES, one_group_at_a_time};
 
 /// 2 / √6, as f64 works it out.
 pub const PERLIN_SCALE: f64 = 0.8164965809277261;

@@ -1,9 +1,9 @@
 //! The gradients of a small box of the lattice, hashed once for all the points that lie in it.
 
 use super::gradient::Gradients;
-use super::points::{Lanes, one_group_at_a_time};
+use super::points::Lanes;
 use crate::hash::{absorb, finish, scramble};
-use crate::isa::{BLOCK, LANES};
+use crate::isa::{BLOCK, LANES, one_group_at_a_time};
 
 /// With fewer points than this, finding their box costs more than a patch saves.
 const MIN_POINTS: usize = 8 * LANES;

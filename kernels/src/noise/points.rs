@@ -11,13 +11,6 @@ pub type Lanes<T> = [T; LANES];
 /// What one pass over a block leaves for the next. Unlike an array's, its spare room costs nothing.
 pub type Groups<T> = ArrayVec<T, { BLOCK / LANES }>;
 
-/// Keeps the compiler from vectorising the enclosing loop over groups. Given a short body, it would
-/// put a group in each lane, at the price of a gather for every value.
-#[inline(always)]
-pub fn one_group_at_a_time() {
-    std::hint::black_box(());
-}
-
 /// Rounds a group's results. They are made apart from `out`, which then cannot alias their inputs.
 #[inline(always)]
 pub fn store(out: &mut Lanes<f32>, value: impl Fn(usize) -> f64) {

@@ -51,4 +51,5 @@ pub(crate) use oriented::OrientedBox;
 pub use points::{PointIndex, Search, coherent_order};
 pub use prune::{PruneRule, prune};
 pub(crate) use query_block::QueryBlock;
+pub(crate) use sieve::signs;
 pub use spacing::{PairDistance, Spaced, Spacing};

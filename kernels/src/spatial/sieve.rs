@@ -118,7 +118,7 @@ impl Sieve {
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 #[allow(unsafe_code)]
-pub(super) fn signs(lanes: [i8; LANES]) -> u32 {
+pub(crate) fn signs(lanes: [i8; LANES]) -> u32 {
     // SAFETY: every x86-64 machine has SSE2.
     unsafe { std::arch::x86_64::_mm_movemask_epi8(bytemuck::cast(lanes)) as u32 }
 }
@@ -126,7 +126,7 @@ pub(super) fn signs(lanes: [i8; LANES]) -> u32 {
 /// A bit for each negative lane.
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub(super) fn signs(lanes: [i8; LANES]) -> u32 {
+pub(crate) fn signs(lanes: [i8; LANES]) -> u32 {
     (0..LANES).fold(0, |bits, lane| bits | u32::from(lanes[lane] < 0) << lane)
 }
 

@@ -11,8 +11,8 @@ mod rows;
 use self::hashes::PartialHashes;
 use self::rows::Rows;
 use super::cubic::{Lattice, Span};
-use super::points::{Points, Remoteness, one_group_at_a_time};
-use crate::isa::LANES;
+use super::points::{Points, Remoteness};
+use crate::isa::{LANES, one_group_at_a_time};
 
 /// Groups that go through each pass together, so that a pass never waits for the one before.
 const BATCH: usize = 2;
