@@ -33,6 +33,19 @@ impl Flags {
         words[1] |= (bits >> 32) as u32;
     }
 
+    #[inline(always)]
+    pub fn insert(&mut self, place: usize) {
+        self.0[place / 32] |= 1 << (place % 32);
+    }
+
+    /// The places below `len` that are not set, ascending.
+    pub fn unset_below(&self, len: usize) -> impl Iterator<Item = usize> {
+        let words = self.0.iter().enumerate();
+        let unset =
+            words.flat_map(|(index, word)| set_bits(!word).map(move |bit| index * 32 + bit));
+        unset.take_while(move |&place| place < len)
+    }
+
     /// The places that are set, ascending.
     pub fn list(&self, exec: &Exec) -> Result<Buffer<u32>> {
         let mut places = exec.buffer(self.0.iter().map(|word| word.count_ones() as usize).sum())?;

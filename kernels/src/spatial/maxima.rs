@@ -1,17 +1,62 @@
-//! The points that a rival outranks, where radii vary and reach many points.
+//! The points that no rival outranks.
 //!
-//! Listing every conflict would cost their square. A point needs only one rival to lose, and a tree
+//! Where one radius reaches few points, each row of the grid is swept. Where radii vary and reach many,
+//! listing every conflict would cost their square. A point needs only one rival to lose, and a tree
 //! that knows the best rank and the widest radius below each node leads straight to one.
 
 use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::row_packet::RowPacket;
+use super::sieve::set_bits;
 use super::{Aabb, Bvh, PairDistance, Search, Steps};
 use crate::groups::Groups;
 use crate::memory::Buffer;
 use crate::meter::Meter;
-use crate::{Exec, MORSEL, Result};
+use crate::{Exec, Fault, MORSEL, Result};
+
+/// With more points than this in the average point's cell, a sweep compares too many pairs.
+const SWEPT: f64 = 16.0;
+
+/// The slots that outrank all that are closer than `radius`, ascending, if the index suits a sweep.
+/// It must have been made for that radius. Rank is by lower key, then lower point.
+pub(super) fn unbeaten_by_rows(
+    exec: &Exec,
+    meter: &Meter,
+    search: &Search,
+    keys: &[u32],
+    radius: f64,
+) -> Result<Option<Buffer<u32>>> {
+    if !search.grid().is_some_and(|grid| grid.crowding <= SWEPT && radius.is_finite()) {
+        return Ok(None);
+    }
+    let rank = |slot: usize| (keys[slot], search.points()[slot]);
+    let is_beaten: &(dyn Fn(usize) -> bool + Sync) = &|slot| {
+        let beats = |other, squared| squared < radius * radius && rank(other) < rank(slot);
+        search.any_within(search.position(slot), radius, beats).0
+    };
+    let winners = exec.workers.morsels(search.points().len(), MORSEL, |mut slots| {
+        meter.run(|tally| tally.add(slots.len()))?;
+        let mut winners = Vec::new();
+        exec.isa.run(
+            #[inline(always)]
+            || {
+                while let Some(packet) = RowPacket::first_of(search, slots.clone()) {
+                    let (possible, sure) = packet.lowest(radius, keys);
+                    for lane in set_bits(possible) {
+                        if sure >> lane & 1 != 0 || !is_beaten(slots.start + lane) {
+                            winners.push((slots.start + lane) as u32);
+                        }
+                    }
+                    slots.start = packet.slots.end;
+                }
+            },
+        );
+        Ok::<_, Fault>(winners)
+    })?;
+    exec.concat(&winners).map(Some)
+}
 
 /// The most that the points below a node can do to another.
 #[derive(Clone, Copy, Pod, Zeroable)]

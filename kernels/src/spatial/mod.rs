@@ -3,7 +3,8 @@
 //! A [`PointIndex`] keeps a cloud in an order in which near points form a few runs of *slots*. The
 //! order is that of a sorted grid, or of a tree where the cloud would crowd a grid's cells. Its
 //! [`Search`] tests a run sixteen points at a time in f32 and settles close calls in f64, so answers
-//! are exact. A [`Bvh`] is the same tree over any boxes.
+//! are exact. Where every point searches, a `RowPacket` puts sixteen searches in the lanes instead. A
+//! [`Bvh`] is the same tree over any boxes.
 //!
 //! On these stand [`nearest`], [`Neighbourhood`], [`prune`], [`Spacing`] and `clusters`. A
 //! geometry keeps its [`NearestPoints`], which also answers one block of queries at a time.
@@ -13,6 +14,7 @@
 //! the steps taken, and a kernel then turns to a search that costs more to prepare, over an
 //! `OrientedBox` for each node of the tree or with repeats left out. It gives the same answers.
 
+mod agenda;
 mod bounds;
 mod bvh;
 mod cells;
@@ -31,6 +33,8 @@ mod piles;
 mod points;
 mod prune;
 mod query_block;
+mod row_packet;
+mod shortlist;
 mod sieve;
 mod spacing;
 mod stencil;

@@ -10,7 +10,7 @@ use pcg_scheduler::Workers;
 
 use super::effort::Searches;
 use super::nearest_points::{BLOCK_STEPS, OPEN, squared_limit};
-use super::packets::PointTree;
+use super::packets::{PointTree, top};
 use super::points::fits_f32;
 use super::{Aabb, Bvh, NearestPoints, OrientedBox, QueryBlock, Steps, coherent_order};
 use crate::geometry::{Geometry, Numbers, Type, Vectors};
@@ -26,8 +26,10 @@ pub const MISS: u32 = u32::MAX;
 const CACHED: usize = 1 << 17;
 /// A batch of sorted queries has one for this many sources: enough that it sweeps the grid in order.
 const SOURCES_A_QUERY: usize = 10;
+/// For so few queries, a tree costs more to build than it saves.
+const FEW: usize = 16;
 /// A block that takes more steps in the tree would be quicker among sorted queries.
-const UNSORTED_STEPS: usize = 24 * BLOCK;
+const UNSORTED_STEPS: usize = 32 * BLOCK;
 
 /// For each of `len` queries, the nearest finite point of `source` (the lowest on a tie) or [`MISS`].
 /// A query misses if it is not finite, or if its limit is above 0 and no point is within it.
@@ -126,6 +128,11 @@ impl<'a> Problem<'a> {
         if open.is_empty() {
             return Ok(());
         }
+        if open.len() <= FEW && !self.index.has_tree() {
+            let scanned = exec.workers.map(open, |&query| self.scan(query as usize))?;
+            scatter(open, &scanned, found);
+            return Ok(());
+        }
         let planes = exec.planes(open.len(), |place| {
             self.queries.get(open[place] as usize).as_vec3().to_array()
         })?;
@@ -147,6 +154,16 @@ impl<'a> Problem<'a> {
         Ok(())
     }
 
+    /// Answers a query by measuring every point.
+    fn scan(&self, query: usize) -> Result<u32> {
+        let (points, centre) = (self.source.points(), self.queries.get(query));
+        let sources = points.require_vector("P")?.vectors();
+        let rated =
+            (0..points.len()).map(|it| ((sources.get(it) - centre).length_squared(), it as u32));
+        let start = (squared_limit(self.limits.get(query)).min(f64::MAX), MISS);
+        Ok(rated.fold(start, |best, rated| if rated < best { rated } else { best }).1)
+    }
+
     /// The answers to the queries in `order`. A task leaves the rest open once a block is too hard.
     fn by_packets(&self, exec: &Exec, tree: &PointTree, order: &[u32]) -> Result<Buffer<u32>> {
         let mut answers = exec.filled(order.len(), OPEN)?;
@@ -158,7 +175,7 @@ impl<'a> Problem<'a> {
                     plane.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
                 }
                 let [xs, ys, zs, limits] = planes.each_ref().map(|plane| &plane[..found.len()]);
-                if !tree.settle(exec.isa, (1, BLOCK_STEPS), ([xs, ys, zs], limits), found) {
+                if !tree.settle(exec.isa, (&top(), BLOCK_STEPS), ([xs, ys, zs], limits), found) {
                     break;
                 }
             }

@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::grid::{Grid, finite_range};
-use super::packets::PointTree;
+use super::packets::{PointTree, Roots, TINY, top};
 use super::points::{Layout, fits_f32};
 use super::stencil::Stencil;
 use super::{Aabb, MISS, PointIndex};
@@ -21,8 +21,6 @@ pub(super) const BLOCK_STEPS: usize = 160 * BLOCK;
 
 /// With more points than this in the average point's cell, too many rows overflow the stencil.
 const CROWDED: f64 = 6.0;
-/// So few points are as quickly searched without a grid.
-const TINY: usize = 64;
 /// A tree over so few points costs too little to put off.
 const SMALL: usize = 1024;
 
@@ -71,6 +69,10 @@ impl NearestPoints {
         Ok(self.tree.get_or_init(|| tree))
     }
 
+    pub(super) fn has_tree(&self) -> bool {
+        self.tree.get().is_some()
+    }
+
     pub(super) fn has_grid(&self) -> bool {
         self.grid.is_some()
     }
@@ -97,21 +99,23 @@ impl NearestPoints {
         found: &mut [u32],
     ) -> bool {
         let (queries, limits) = (queries.map(|axis| &axis[..found.len()]), &limits[..found.len()]);
-        let Some(root) = self.root_for(isa, queries, limits) else {
+        let roots = self.roots_for(isa, queries, limits);
+        if roots.is_empty() {
             found.fill(MISS);
             return true;
-        };
+        }
         match self.grid.as_ref().and_then(|grid| Stencil::new(grid.search())) {
             Some(stencil) if stencil.answer(isa, queries, limits, found) => return true,
             Some(_) => {}
             None => found.fill(OPEN),
         }
-        let settle = |tree: &PointTree| tree.settle(isa, (root, allowed), (queries, limits), found);
+        let settle =
+            |tree: &PointTree| tree.settle(isa, (&roots, allowed), (queries, limits), found);
         self.tree.get().is_some_and(settle)
     }
 
-    /// The node of the tree to search from, unless no point is within reach of any of the queries.
-    fn root_for(&self, isa: Isa, queries: [&[f32]; 3], limits: &[f64]) -> Option<usize> {
+    /// The nodes of the tree to search from, which are none if no point is within reach of any of the queries.
+    fn roots_for(&self, isa: Isa, queries: [&[f32]; 3], limits: &[f64]) -> Roots {
         let widest = isa.run(
             #[inline(always)]
             || {
@@ -121,13 +125,14 @@ impl NearestPoints {
             },
         );
         if widest == f64::INFINITY {
-            return Some(1);
+            return top();
         }
         let ranges = queries.map(|axis| finite_range(isa, Numbers::F32(axis), 0..axis.len()));
         let around = Aabb::spanning(ranges);
         match self.tree.get() {
-            Some(tree) => tree.node_around(&around, widest),
-            None => (self.bounds.gap_squared(&around) <= widest).then_some(1),
+            Some(tree) => tree.roots_around(&around, widest),
+            None if self.bounds.gap_squared(&around) <= widest => top(),
+            None => Roots::new(),
         }
     }
 }

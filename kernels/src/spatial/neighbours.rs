@@ -6,8 +6,12 @@ use glam::DVec3;
 
 use super::piles::Piles;
 use super::points::{PAIRS, windows};
+use super::row_packet::RowPacket;
+use super::shortlist::{Shortlist, grid_for};
+use super::sieve::set_bits;
 use super::{Aabb, Bvh, MISS, PointIndex, Search};
 use crate::geometry::{Attributes, Column, Numbers, Plane, identity};
+use crate::isa::Isa;
 use crate::memory::Buffer;
 use crate::meter::Meter;
 use crate::{Exec, MORSEL, Result};
@@ -54,10 +58,15 @@ impl Neighbourhood<'_> {
             false => None,
         };
         let reach = if self.most.is_some() { 0.0 } else { least };
-        let index = PointIndex::new(exec, positions, len, reach)?;
+        let wanted = self.most.map(|most| most.saturating_add(usize::from(!self.include_self)));
+        let even = wanted.map_or(Ok(None), |wanted| grid_for(exec, positions, len, wanted))?;
+        let wanted = wanted.filter(|_| even.is_some());
+        let index = even.map_or_else(|| PointIndex::new(exec, positions, len, reach), Ok)?;
         let finder = Finder { rule: self, search: index.search(), lattice: 1.0 / widest };
         if let Some(identities) = identities {
-            return finder.ordered(exec, len, &identities, averaged);
+            let shortlist =
+                || wanted.map(|it| Shortlist::new(exec.isa, &finder.search, it, widest));
+            return finder.ordered(exec, len, &identities, averaged, &shortlist);
         }
         let counts = if finder.search.are_wide(WIDE, |slot| finder.radius(slot))? {
             let index = PointIndex::tree(exec, positions, len)?;
@@ -134,10 +143,7 @@ impl Finder<'_> {
         exec.workers.chunks(&mut by_slot, SEARCHES, |start, part| {
             meter.run(|tally| {
                 if let Some(radius) = shared {
-                    exec.isa.run(
-                        #[inline(always)]
-                        || self.search.count_each(start, radius, part, alone),
-                    );
+                    self.count_each(exec.isa, start, radius, part, &alone);
                     return tally.add(part.iter().map(|&count| count as usize).sum());
                 }
                 part.iter_mut().zip(start..).try_for_each(|(count, slot)| {
@@ -159,6 +165,34 @@ impl Finder<'_> {
             by_point[point as usize] = count.saturating_sub((!self.rule.include_self).into());
         }
         Ok(counts.into())
+    }
+
+    /// Counts the points within one `radius` of each slot from `first` on, or leaves that to `alone`.
+    fn count_each(
+        &self,
+        isa: Isa,
+        first: usize,
+        radius: f64,
+        counts: &mut [u32],
+        alone: &dyn Fn(usize) -> u32,
+    ) {
+        let (mut next, end) = (first, first + counts.len());
+        isa.run(
+            #[inline(always)]
+            || {
+                while let Some(packet) = RowPacket::first_of(&self.search, next..end) {
+                    let ((found, doubts), rest) =
+                        (packet.count(radius), &mut counts[next - first..]);
+                    match rest.first_chunk_mut() {
+                        Some(window) => *window = found,
+                        None => rest.copy_from_slice(&found[..end - next]),
+                    }
+                    set_bits(doubts).for_each(|lane| rest[lane] = alone(next + lane));
+                    next = packet.slots.end;
+                }
+            },
+        );
+        (next..end).for_each(|slot| counts[slot - first] = alone(slot));
     }
 
     /// The neighbours of a slot, and the slot itself if it has a radius.
@@ -237,6 +271,22 @@ impl Finder<'_> {
         }
     }
 
+    /// Lists just the neighbours that the rule keeps, without their distances, if a shortlist can tell
+    /// which they are. Returns how many.
+    #[inline]
+    fn list_from(
+        &self,
+        shortlist: &mut Shortlist,
+        slot: usize,
+        listed: &mut Vec<Neighbour>,
+    ) -> Option<usize> {
+        let nearest = shortlist.around(slot, Some(self.radius(slot)).filter(|&it| it > 0.0)?)?;
+        listed.clear();
+        let others = nearest.filter(|&other| self.rule.include_self || other != slot);
+        others.for_each(|other| listed.push((0.0, 0, other)));
+        Some(listed.len())
+    }
+
     /// A guess, above 0, at how far apart the points around a slot are.
     fn spacing(&self, slot: usize) -> f64 {
         let (centre, len) = (self.search.position(slot), self.search.points().len());
@@ -245,12 +295,13 @@ impl Finder<'_> {
         squares.filter(|&squared| squared > 0.0).reduce(f64::min).map_or(1e-30, f64::sqrt)
     }
 
-    fn ordered(
-        &self,
+    fn ordered<'s>(
+        &'s self,
         exec: &Exec,
         len: usize,
         identities: &[u32],
         averaged: Option<&Column>,
+        shortlist: &(dyn Fn() -> Option<Shortlist<'s, 's>> + Sync),
     ) -> Result<Gathered> {
         let (points, columns) = (self.search.points(), Vec::from_iter(components(averaged)));
         let (piles, mut listed) = (Piles::find(exec, &self.search)?, Vec::new());
@@ -278,12 +329,17 @@ impl Finder<'_> {
         exec.workers.chunks(&mut results, SEARCHES * width, |start, part| {
             let (mut listed, slots) =
                 (Vec::new(), part.chunks_exact_mut(width).zip(start / width..));
+            let mut shortlist = shortlist();
             meter.run(|tally| {
                 for (result, slot) in slots.filter(|&(_, slot)| !is_piled(slot)) {
-                    tally.add(exec.isa.run(
-                        #[inline(always)]
-                        || self.list(slot, &mut listed),
-                    ))?;
+                    let shortlisted =
+                        shortlist.as_mut().and_then(|it| self.list_from(it, slot, &mut listed));
+                    tally.add(shortlisted.unwrap_or_else(|| {
+                        exec.isa.run(
+                            #[inline(always)]
+                            || self.list(slot, &mut listed),
+                        )
+                    }))?;
                     self.choose(&mut listed, ranks);
                     result[0] = listed.len() as u32;
                     for (word, values) in result[1..].iter_mut().zip(&sorted) {
@@ -322,7 +378,21 @@ impl Finder<'_> {
             listed.truncate(most);
         }
         // Summing in order of identity makes a mean the same however the points arrived.
-        listed.sort_unstable_by_key(|&(_, rank, _)| rank);
+        sort_by_rank(listed);
+    }
+}
+
+/// A few neighbours are placed by counting those of lower rank, which takes no branches.
+#[inline]
+fn sort_by_rank(listed: &mut [Neighbour]) {
+    const FEW: usize = 8;
+    if listed.len() > FEW {
+        return listed.sort_unstable_by_key(|&(_, rank, _)| rank);
+    }
+    let (mut unsorted, len) = ([(0.0, u64::MAX, 0); FEW], listed.len());
+    unsorted.iter_mut().zip(&*listed).for_each(|(copy, &neighbour)| *copy = neighbour);
+    for neighbour in &unsorted[..len] {
+        listed[unsorted.iter().filter(|other| other.1 < neighbour.1).count()] = *neighbour;
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable as select;
 
+use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
@@ -14,11 +15,21 @@ use crate::isa::{Isa, LANES};
 use crate::memory::Buffer;
 use crate::{Exec, Result};
 
-const LEAF: usize = 8;
-/// A search leaves at most two nodes waiting on each level of the tree.
-const MOST_WAITING: usize = 64;
-/// How many nodes are worth opening to find where a block's searches can start.
-const SCOUTED: usize = 32;
+const LEAF: usize = 16;
+/// So few points are one leaf, as measuring them all is as quick as any search.
+pub(super) const TINY: usize = 64;
+/// The most nodes that a block's searches start from.
+const MOST_ROOTS: usize = 16;
+/// Beside those, a search leaves at most two nodes waiting on each level of the tree.
+const MOST_WAITING: usize = MOST_ROOTS + 64;
+
+/// Nodes of one level that hold every point that some queries may find.
+pub(super) type Roots = ArrayVec<u32, MOST_ROOTS>;
+
+/// The root of the whole tree.
+pub(super) fn top() -> Roots {
+    Roots::from_iter([1])
+}
 
 /// A tree over the finite points of a cloud, with their positions in its order.
 #[derive(Debug)]
@@ -37,7 +48,7 @@ struct Site {
 
 impl PointTree {
     pub fn new(exec: &Exec, positions: Vectors, len: usize) -> Result<Self> {
-        let bvh = point_tree(exec, positions, len, LEAF)?;
+        let bvh = point_tree(exec, positions, len, if len <= TINY { TINY } else { LEAF })?;
         let points = bvh.items();
         let sites = exec.collect(points.len(), |slot| Site {
             position: positions.get(points[slot] as usize),
@@ -46,33 +57,37 @@ impl PointTree {
         Ok(Self { bvh, sites })
     }
 
-    /// A low node that holds every point within a squared distance of a box, if any may be.
-    pub fn node_around(&self, queries: &Aabb, reach: f64) -> Option<usize> {
-        self.scout(1, queries, reach, &mut { SCOUTED })
+    /// The lowest nodes that hold every point within a squared distance of a box, if they are few.
+    pub fn roots_around(&self, queries: &Aabb, reach: f64) -> Roots {
+        let (nodes, mut roots) = (self.bvh.nodes(), top());
+        let bounds = |node: u32| nodes.get(node as usize).0;
+        roots.retain(|root| bounds(*root).gap_squared(queries) <= reach);
+        for _ in 0..self.bvh.depth() {
+            // Roots are searched in no order, so a query should have few of them within its reach.
+            let is_large =
+                |&root: &u32| (bounds(root).max - bounds(root).min).length_squared() > reach;
+            if !roots.iter().any(is_large) {
+                return roots;
+            }
+            let mut lower = Roots::new();
+            for child in roots.iter().flat_map(|root| [2 * root, 2 * root + 1]) {
+                if bounds(child).gap_squared(queries) <= reach && lower.try_push(child).is_err() {
+                    return roots;
+                }
+            }
+            roots = lower;
+        }
+        let is_near = |site: &Site| queries.distance_squared(site.position) <= reach;
+        roots.retain(|leaf| self.sites[self.bvh.places(*leaf as usize)].iter().any(is_near));
+        roots
     }
 
-    fn scout(&self, node: usize, queries: &Aabb, reach: f64, left: &mut usize) -> Option<usize> {
-        if self.bvh.bounds(node).gap_squared(queries) > reach {
-            return None;
-        }
-        let Some(fewer) = left.checked_sub(1) else { return Some(node) };
-        *left = fewer;
-        if self.bvh.is_leaf(node) {
-            let is_near = |site: &Site| queries.distance_squared(site.position) <= reach;
-            return self.sites[self.bvh.places(node)].iter().any(is_near).then_some(node);
-        }
-        match [2 * node, 2 * node + 1].map(|child| self.scout(child, queries, reach, left)) {
-            [Some(_), Some(_)] => Some(node),
-            [one, other] => one.or(other),
-        }
-    }
-
-    /// Answers the [`OPEN`] queries from the points below `root`, and returns whether `allowed`
+    /// Answers the [`OPEN`] queries from the points below `roots`, and returns whether `allowed`
     /// steps were enough for all of them.
     pub fn settle<T: Copy + Into<f64>>(
         &self,
         isa: Isa,
-        (root, allowed): (usize, usize),
+        (roots, allowed): (&Roots, usize),
         (queries, limits): ([&[T]; 3], &[f64]),
         found: &mut [u32],
     ) -> bool {
@@ -90,7 +105,7 @@ impl PointTree {
             {
                 *best = select(found == OPEN, squared_limit(limit), *best);
             }
-            let nearest = self.search(isa, &packet, root, &mut steps);
+            let nearest = self.search(isa, &packet, roots, &mut steps);
             if steps.taken > steps.allowed {
                 return false;
             }
@@ -103,14 +118,18 @@ impl PointTree {
 
     /// Every lane meets the nodes in the order that it would alone, the nearer child first. So a
     /// packet that is spread out takes no more steps than its queries would one by one.
-    fn search(&self, isa: Isa, packet: &Packet, root: usize, steps: &mut Steps) -> [u32; LANES] {
+    fn search(&self, isa: Isa, packet: &Packet, roots: &Roots, steps: &mut Steps) -> [u32; LANES] {
         let (bvh, sites) = (&self.bvh, &*self.sites);
         isa.run(
             #[inline(always)]
             || {
                 let (mut packet, nodes) = (packet.without_strays(), bvh.nodes());
-                let (mut waiting, mut height) = ([(0_u32, 0_u32); MOST_WAITING], 1);
-                waiting[0] = (root as u32, u32::MAX);
+                let (mut waiting, mut height) = ([(0_u32, 0_u32); MOST_WAITING], 0);
+                for &root in roots {
+                    waiting[height] =
+                        (root, packet.gains(&packet.floors(nodes.get(root as usize))));
+                    height += usize::from(waiting[height].1 != 0);
+                }
                 while height > 0 && steps.taken <= steps.allowed {
                     height -= 1;
                     let (mut node, mut lanes) = (waiting[height].0 as usize, waiting[height].1);
@@ -132,10 +151,11 @@ impl PointTree {
                         steps.taken += 2;
                     }
                     if lanes != 0 {
-                        for site in &sites[bvh.places(node)] {
+                        let leaf = &sites[bvh.places(node)];
+                        for site in leaf {
                             packet.measure(site);
                         }
-                        steps.taken += LEAF;
+                        steps.taken += leaf.len();
                     }
                 }
                 // The low bits of a whole number plus 2^52 are that number.

@@ -17,6 +17,8 @@ use crate::{Exec, Fault, MORSEL, Result};
 
 /// With more points than this in the average point's cell, a tree is quicker than a grid.
 const CROWDED: f64 = 48.0;
+/// A cloud is not evenly spread if the average point's cell has this many times its share.
+const UNEVEN: f64 = 4.0;
 /// How many searches are tried to estimate the work of all of them.
 const SAMPLES: usize = 1024;
 /// What a refusal calls the steps of radius searches.
@@ -48,6 +50,21 @@ impl<'a> PointIndex<'a> {
         }
         drop((grid, points));
         Self::tree(exec, positions, len)
+    }
+
+    /// Sorts `len` points into a grid with about so many `each` cell, if they are f32 and spread evenly.
+    pub(super) fn even(
+        exec: &Exec,
+        positions: Vectors<'a>,
+        len: usize,
+        each: f64,
+    ) -> Result<Option<Self>> {
+        if !fits_f32(positions) {
+            return Ok(None);
+        }
+        let (grid, points) = Grid::sort(exec, positions, len, (len as f64 / each) as usize, 0.0)?;
+        let is_even = grid.crowding <= UNEVEN * each;
+        is_even.then(|| Self::of(exec, positions, Layout::Grid(grid, points))).transpose()
     }
 
     /// Sorts `len` points into a tree, however evenly they are spread.
@@ -226,9 +243,38 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// The grid's cells, if that is how the points are sorted.
+    /// The grid, if that is how the points are sorted and f32 holds them.
+    #[inline(always)]
+    pub(super) fn grid(&self) -> Option<&'a Grid> {
+        if let (Layout::Grid(grid, _), None) = (self.layout, self.exact) {
+            Some(grid)
+        } else {
+            None
+        }
+    }
+
+    /// The cells of the [`grid`](Self::grid).
+    #[inline(always)]
     pub(super) fn cells(&self) -> Option<&'a Cells> {
-        if let Layout::Grid(grid, _) = self.layout { Some(&grid.cells) } else { None }
+        self.grid().map(|grid| &grid.cells)
+    }
+
+    /// The x and z of each slot, if only those vary. Level ground is common enough for loops of its own.
+    #[inline(always)]
+    pub(super) fn level(&self) -> Option<[&'a [f32]; 2]> {
+        let [x, y, z] = self.axes;
+        let (xs, zs) = x.varying().zip(z.varying()).filter(|_| y.varying().is_none())?;
+        Some([xs, &zs[..xs.len()]])
+    }
+
+    /// Brings near what searches around some slots will read.
+    pub(super) fn warm(&self, slots: Range<usize>) {
+        let Some(cells) = self.cells().filter(|_| !slots.is_empty()) else { return };
+        let cell = |slot| cells.number(cells.places(self.position(slot))) as usize;
+        touch(self.starts[cell(slots.start)..cell(slots.end - 1)].iter().step_by(LANES).copied());
+        for values in self.axes.iter().filter_map(|axis| axis.varying()) {
+            touch(values[slots.clone()].iter().step_by(LANES).map(|value| value.to_bits()));
+        }
     }
 
     /// The tree over the points, if that is how they are sorted.
@@ -244,40 +290,9 @@ impl<'a> Search<'a> {
         Probe { search: self, centre, radius, sieve }
     }
 
-    /// Counts the points within one `radius` of each slot from `first` on, itself included, or leaves
-    /// that to `alone`. Sixteen slots of a grid's row share one search, a slot to a lane.
-    #[inline(always)]
-    pub(super) fn count_each(
-        &self,
-        first: usize,
-        radius: f64,
-        counts: &mut [u32],
-        alone: impl Fn(usize) -> u32,
-    ) {
-        let (Layout::Grid(Grid { cells, .. }, _), None) = (self.layout, self.exact) else {
-            return counts.iter_mut().zip(first..).for_each(|(count, slot)| *count = alone(slot));
-        };
-        let (sieve, mut done) = (Sieve::new(DVec3::ZERO, radius, true), 0);
-        while done < counts.len() {
-            let start = first + done;
-            let [_, row, layer] = cells.places(self.position(start));
-            let row_end = self.starts[cells.number([0, row + 1, layer]) as usize] as usize;
-            let len = LANES.min(row_end - start).min(counts.len() - done);
-            let [x, y, z] = self.axes;
-            let [x, y, z] = [x.extent(start, len), y.extent(start, len), z.extent(start, len)];
-            let bounds = Aabb { min: DVec3::new(x.0, y.0, z.0), max: DVec3::new(x.1, y.1, z.1) };
-            let runs = Rows::over(cells, self.starts, bounds.grown(with_slack(radius)));
-            let found = sieve.count_around(&self.axes, start, runs).zip(start..);
-            for (count, (found, slot)) in counts[done..done + len].iter_mut().zip(found) {
-                *count = found.unwrap_or_else(|| alone(slot));
-            }
-            done += len;
-        }
-    }
-
     /// Ascending runs of slots that hold every point within `radius` (not negative) of `centre`.
     #[inline(always)]
-    fn runs(&self, centre: DVec3, radius: f64) -> Runs<'a> {
+    pub(super) fn runs(&self, centre: DVec3, radius: f64) -> Runs<'a> {
         let radius = with_slack(radius);
         match self.layout {
             Layout::Grid(grid, _) => {
@@ -288,9 +303,15 @@ impl<'a> Search<'a> {
     }
 }
 
+/// Reads some words only to have them in the cache. Unlike prefetches, a burst of loads is not dropped.
+#[inline]
+pub(super) fn touch(words: impl Iterator<Item = u32>) {
+    std::hint::black_box(words.fold(0, |all, word| all ^ word));
+}
+
 /// A radius so much larger that rounding a distance cannot bring in a point from outside it.
 #[inline(always)]
-fn with_slack(radius: f64) -> f64 {
+pub(super) fn with_slack(radius: f64) -> f64 {
     radius * (1.0 + 1e-12) + 1e-150
 }
 

@@ -8,8 +8,9 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use super::agenda::Agenda;
 use super::flags::Flags;
-use super::maxima::unbeaten_by_trees;
+use super::maxima::{unbeaten_by_rows, unbeaten_by_trees};
 use super::neighbours::positive_range;
 use super::points::{PAIRS, windows};
 use super::sieve::set_bits;
@@ -82,10 +83,11 @@ pub(super) fn surviving_points(
     winners: &[u32],
 ) -> Result<Buffer<u32>> {
     let (sorted, mut survives) = (search.points(), Flags::new(exec, len)?);
-    winners.iter().for_each(|&slot| survives.set(sorted[slot as usize] as usize, 1));
+    let points = exec.collect(winners.len(), |place| sorted[winners[place] as usize])?;
+    points.iter().for_each(|&point| survives.insert(point as usize));
     if sorted.len() < len {
         let unplaced = (0..len).filter(|&point| !positions.get(point).is_finite());
-        unplaced.for_each(|point| survives.set(point, 1));
+        unplaced.for_each(|point| survives.insert(point));
     }
     survives.list(exec)
 }
@@ -143,7 +145,7 @@ impl RankedSlots<'_> {
     /// `radius` is every slot's, or the widest of their own `radii`.
     fn greedy(&self, radius: f64, radii: Option<&[f64]>) -> Result<Buffer<u32>> {
         let (exec, len) = (self.exec, self.keys.len());
-        let width = STRIPE.max(len.isqrt() * 48);
+        let width = STRIPE.max(len.isqrt() * 64);
         let (mut kept, mut pending) = (Vec::new(), exec.collect(len, |slot| slot as u32)?);
         let meter = Meter::work(exec, PAIRS);
         for first_cut in [width, width / 2, len] {
@@ -185,54 +187,64 @@ impl RankedSlots<'_> {
         let (queue, ends) = self.batches(entrants)?;
         let mut eliminated = Flags::new(exec, stripe.len())?;
         let mut swayed = Flags::new(exec, stripe.len())?;
-        let (mut kept, mut turns) = (Vec::new(), Vec::new());
+        let is_whole = entrants.len() == stripe.len();
+        if is_whole {
+            self.search.warm(stripe.clone());
+        }
+        let (mut kept, mut turns, mut agenda) = (Vec::new(), Vec::new(), Agenda::default());
         let (mut batch_start, mut scanned) = (0, 0);
         'batches: for &end in &ends {
             let entries = &queue[std::mem::replace(&mut batch_start, end as usize)..end as usize];
             tally.add(entries.len())?;
             self.line_up(entries, &mut turns, |slot| !eliminated.get(slot - first));
-            for &entry in &turns {
-                let slot = entry as u32 as usize;
-                if eliminated.get(slot - first) {
-                    continue;
-                }
-                // Points set aside eliminate nothing, so a dense cluster would cost its square.
-                if scanned > PATIENCE * stripe.len() {
-                    break 'batches;
-                }
-                let probe = self.search.probe(slot, radius);
-                let mut is_sure = !swayed.get(slot - first);
-                let (runs, mut compared) = (probe.runs(), 0);
-                for run in runs.clone() {
-                    compared += run.end - run.start;
-                    is_sure &= (run.start >= first) & (run.end <= stripe.end) | run.is_empty();
-                }
-                tally.add(if is_sure { compared } else { 0 })?;
-                let marks = if is_sure { &mut eliminated } else { &mut swayed };
-                for run in runs {
-                    let run = run.start.max(first)..run.end.min(stripe.end);
-                    scanned += if is_sure { 0 } else { 1 + run.len() / LANES };
-                    for (start, lanes) in windows(run) {
-                        let mut near = probe.closer(start, lanes);
-                        if let Some(radii) = radii {
-                            near = self.conflicts(
-                                slot,
-                                radii,
-                                start,
-                                near & !marks.window(start - first),
-                            );
-                        }
-                        marks.set(start - first, near);
+            let mut waiting = turns.iter().map(|&entry| entry as u32 as usize);
+            while agenda.draw_up(
+                &self.search,
+                waiting.by_ref().filter(|slot| !eliminated.get(slot - first)),
+                radius,
+            ) {
+                for (slot, runs) in agenda.searches() {
+                    if eliminated.get(slot - first) {
+                        continue;
                     }
-                }
-                if is_sure {
-                    kept.push(slot as u32);
+                    // Points set aside eliminate nothing, so a dense cluster would cost its square.
+                    if scanned > PATIENCE * stripe.len() {
+                        break 'batches;
+                    }
+                    let probe = self.search.probe(slot, radius);
+                    let mut is_sure = !swayed.get(slot - first);
+                    let mut compared = 0;
+                    for run in runs {
+                        compared += run.end - run.start;
+                        is_sure &= (run.start >= first) & (run.end <= stripe.end) | run.is_empty();
+                    }
+                    tally.add(if is_sure { compared } else { 0 })?;
+                    let marks = if is_sure { &mut eliminated } else { &mut swayed };
+                    for run in runs {
+                        let run = run.start.max(first)..run.end.min(stripe.end);
+                        scanned += if is_sure { 0 } else { 1 + run.len() / LANES };
+                        for (start, lanes) in windows(run) {
+                            let mut near = probe.closer(start, lanes);
+                            if let Some(radii) = radii {
+                                let unmarked = near & !marks.window(start - first);
+                                near = self.conflicts(slot, radii, start, unmarked);
+                            }
+                            marks.set(start - first, near);
+                        }
+                    }
+                    if is_sure {
+                        kept.push(slot as u32);
+                    }
                 }
             }
         }
         // A kept point is its own neighbour, and so is flagged as eliminated too.
-        let undecided = entrants.iter().filter(|&&slot| !eliminated.get(slot as usize - first));
-        Ok(Outcome { kept, undecided: undecided.copied().collect() })
+        let is_left = |&slot: &u32| !eliminated.get(slot as usize - first);
+        let undecided = match is_whole {
+            true => eliminated.unset_below(stripe.len()).map(|it| (first + it) as u32).collect(),
+            false => entrants.iter().copied().filter(is_left).collect(),
+        };
+        Ok(Outcome { kept, undecided })
     }
 
     /// Which of a window's `lanes` are closer to a slot than the larger of their two radii.
@@ -279,9 +291,14 @@ impl RankedSlots<'_> {
         }
     }
 
-    /// Every local maximum survives the greedy rule, and those survivors are far enough apart that
-    /// looking around all of them is cheap however dense the cloud.
+    /// A sparse cloud is swept. Otherwise the candidates are the survivors of the greedy rule: every
+    /// local maximum is one, and they are so far apart that looking around all of them is cheap.
     fn maxima(&self, radius: f64) -> Result<Buffer<u32>> {
+        let meter = Meter::work(self.exec, PAIRS);
+        if let Some(winners) = unbeaten_by_rows(self.exec, &meter, &self.search, self.keys, radius)?
+        {
+            return Ok(winners);
+        }
         let candidates = &*self.greedy(radius, None)?;
         let places = self.exec.select(candidates.len(), |place| {
             let (slot, mut is_best) = (candidates[place] as usize, true);
@@ -377,7 +394,7 @@ impl RankedSlots<'_> {
                 }
             }
         }
-        kept.flags.set(slot, 1);
+        kept.flags.insert(slot);
         kept.first.extend((kept.first.len() < FEW_SURVIVORS).then_some(slot));
         steps
     }

@@ -1,7 +1,5 @@
 //! Testing sixteen points against a sphere at once, in f32.
 
-use std::ops::Range;
-
 use glam::DVec3;
 
 use crate::isa::LANES;
@@ -28,6 +26,12 @@ impl<'a> Coordinates<'a> {
         self.values[slot & self.mask]
     }
 
+    /// Every slot's value, unless they all share one.
+    #[inline(always)]
+    pub fn varying(self) -> Option<&'a [f32]> {
+        (self.mask != 0).then_some(self.values)
+    }
+
     /// The least and greatest of the first `len` values of a window.
     #[inline(always)]
     pub fn extent(self, start: usize, len: usize) -> (f64, f64) {
@@ -43,8 +47,16 @@ impl<'a> Coordinates<'a> {
 
     #[inline(always)]
     pub fn window(self, start: usize) -> &'a [f32; LANES] {
-        self.values[start & self.mask..].first_chunk().expect("coordinates are padded")
+        window(self.values, start & self.mask)
     }
+}
+
+/// The window from a slot on, in values that are padded.
+#[inline(always)]
+pub(super) fn window(values: &[f32], start: usize) -> &[f32; LANES] {
+    // A slot fits u32, so the end cannot overflow and one comparison checks both ends.
+    let start = start as u32 as usize;
+    values[start..start + LANES].first_chunk().expect("a whole window")
 }
 
 /// Turns a float's bits into an integer that compares as it does, and back. Integer folds vectorise.
@@ -58,8 +70,8 @@ pub(super) fn ordered(bits: i32) -> i32 {
 pub(super) struct Sieve {
     centre: [f32; 3],
     /// Squared distances below this are inside, and those above `outer` are not.
-    inner: f32,
-    outer: f32,
+    pub inner: f32,
+    pub outer: f32,
 }
 
 impl Sieve {
@@ -71,32 +83,6 @@ impl Sieve {
         let outer = (radius * radius * (1.0 + DOUBT) + 1e-40) as f32;
         let (inner, outer) = if faithful { (inner, outer) } else { (0.0, f32::INFINITY) };
         Self { centre: centre.as_vec3().to_array(), inner, outer }
-    }
-
-    /// Moves the sphere to each of sixteen centres, and counts the points of `runs` that are surely
-    /// inside it there. A count is `None` if any point was in doubt.
-    #[inline(always)]
-    pub fn count_around(
-        &self,
-        axes: &[Coordinates; 3],
-        centres: usize,
-        runs: impl Iterator<Item = Range<usize>>,
-    ) -> impl Iterator<Item = Option<u32>> {
-        let (xs, ys, zs) =
-            (*axes[0].window(centres), *axes[1].window(centres), *axes[2].window(centres));
-        let (mut sure, mut possible) = ([0; LANES], [0; LANES]);
-        for run in runs {
-            for slot in run {
-                let (x, y, z) = (axes[0].get(slot), axes[1].get(slot), axes[2].get(slot));
-                for lane in 0..LANES {
-                    let (dx, dy, dz) = (xs[lane] - x, ys[lane] - y, zs[lane] - z);
-                    let squared = dx * dx + dy * dy + dz * dz;
-                    sure[lane] += u32::from(squared < self.inner);
-                    possible[lane] += u32::from(squared <= self.outer);
-                }
-            }
-        }
-        sure.into_iter().zip(possible).map(|(sure, possible)| (sure == possible).then_some(sure))
     }
 
     /// A bit for each point from `start` on that is surely inside, and one for each that may be.
@@ -112,6 +98,13 @@ impl Sieve {
         }
         (signs(sure), signs(possible))
     }
+}
+
+/// Ends a round of a loop whose body works on a window's lanes. The compiler would otherwise vectorise
+/// across rounds, with every lane spilled to a vector of its own.
+#[inline(always)]
+pub(super) fn keep_rounds_apart() {
+    std::hint::black_box(());
 }
 
 /// A bit for each negative lane.

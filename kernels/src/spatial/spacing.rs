@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::flags::Flags;
-use super::maxima::{those, unbeaten_by_trees};
+use super::maxima::{those, unbeaten_by_rows, unbeaten_by_trees};
 use super::neighbours::positive_range;
 use super::points::{PAIRS, windows};
 use super::prune::{WIDE, rank_keys, surviving_points};
@@ -82,8 +82,11 @@ impl Spacing<'_> {
         while kept.len() < self.rounds && !pending.is_empty() {
             let (winners, rest) = if is_wide {
                 contest.round_by_trees(&pending)?
+            } else if kept.is_empty() && self.distances.as_constant() == Some(widest) {
+                let winners = unbeaten_by_rows(exec, &contest.meter, &search, &keys, widest)?;
+                contest.round(&pending, winners.as_deref())?
             } else {
-                contest.round(&pending)?
+                contest.round(&pending, None)?
             };
             kept.push(winners);
             pending = rest;
@@ -164,10 +167,11 @@ impl Contest<'_> {
         signs(lanes)
     }
 
-    fn round(&self, pending: &[u32]) -> Result<Outcome> {
+    /// Plays a round, whose winners may be `known` already.
+    fn round(&self, pending: &[u32], known: Option<&[u32]>) -> Result<Outcome> {
         let (exec, len) = (self.exec, self.search.points().len());
         let mut is_pending = Flags::new(exec, len)?;
-        pending.iter().for_each(|&slot| is_pending.set(slot as usize, 1));
+        pending.iter().for_each(|&slot| is_pending.insert(slot as usize));
         exec.admit_bytes(len as f64)?;
         // Only the next round reads these, so the order of the threads cannot matter.
         let is_decided: Vec<_> = (0..len).map(|_| AtomicBool::new(false)).collect();
@@ -175,18 +179,24 @@ impl Contest<'_> {
             is_decided[slot].store(true, Ordering::Relaxed);
             false
         };
-        let winners = exec.workers.morsels(pending.len(), MORSEL / 4, |places| {
+        let entrants = known.unwrap_or(pending);
+        let winners = exec.workers.morsels(entrants.len(), MORSEL / 4, |places| {
             self.meter.run(|tally| {
                 exec.isa.run(
                     #[inline(always)]
                     || {
                         let mut winners = Vec::new();
-                        for slot in pending[places].iter().map(|&slot| slot as usize) {
-                            let (is_beaten, steps) = self.any_rival(
-                                slot,
-                                |start| is_pending.window(start) & self.contenders(slot, start),
-                                |other| self.rank(other) < self.rank(slot),
-                            );
+                        for slot in entrants[places].iter().map(|&slot| slot as usize) {
+                            let (is_beaten, steps) = if known.is_some() {
+                                (false, 0)
+                            } else {
+                                self.any_rival(
+                                    slot,
+                                    #[inline(always)]
+                                    |start| is_pending.window(start) & self.contenders(slot, start),
+                                    |other| self.rank(other) < self.rank(slot),
+                                )
+                            };
                             tally.add(steps)?;
                             if !is_beaten {
                                 winners.push(slot as u32);

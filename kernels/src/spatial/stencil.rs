@@ -1,11 +1,13 @@
 //! The nearest point in a grid: a fixed stencil of cells in f32, then a growing box in f64.
 
+use std::hint::select_unpredictable as select;
+
 use glam::DVec3;
 
 use super::cells::{Cells, Side, nearest_between};
 use super::grid::Rows;
 use super::nearest_points::{OPEN, squared_limit};
-use super::sieve::signs;
+use super::sieve::{keep_rounds_apart, window};
 use super::{Aabb, MISS, Search};
 use crate::isa::{BLOCK, Isa, LANES};
 
@@ -13,6 +15,10 @@ use crate::isa::{BLOCK, Isa, LANES};
 const PLACE: u32 = 0xFF;
 /// Candidates whose bits differ by more than this are in the same order in f64.
 const CLEAR_LEAD: u32 = 2 * (PLACE + 1);
+/// Stands for the key of a stencil that has more points than were measured. It leads no other.
+const UNKNOWN: u32 = u32::MAX - 1;
+/// So many queries' keys are reduced together, while they are in the L1 cache.
+const GROUP: usize = 32;
 /// The most rows and points that one query may look at in the grid.
 const GRID_STEPS: usize = 512;
 
@@ -75,19 +81,51 @@ impl<'a> Stencil<'a> {
         }
         let (xs, ys, zs, limits) =
             (&axes[0][..len], &axes[1][..len], &axes[2][..len], &limits[..len]);
-        let mut keys = [0; BLOCK];
-        for lane in 0..len {
-            (found[lane], keys[lane]) = self.best([xs[lane], ys[lane], zs[lane]], &runs[lane]);
+        let (mut keys, mut leads) = ([0; BLOCK], [0; BLOCK]);
+        let (mut lanes, level) = ([Contenders::NONE; GROUP], self.search.level());
+        for first in (0..len).step_by(GROUP) {
+            let queries = first..len.min(first + GROUP);
+            for (lanes, query) in lanes.iter_mut().zip(queries.clone()) {
+                let centre = [xs[query], ys[query], zs[query]];
+                *lanes = match level {
+                    Some(level) if ROWS == 3 => self.contenders(centre, &runs[query], Some(level)),
+                    _ => self.contenders(centre, &runs[query], None),
+                };
+            }
+            for (key, lanes) in keys[queries.clone()].iter_mut().zip(&lanes) {
+                *key = lanes.least.iter().fold(u32::MAX, |best, &key| best.min(key));
+                keep_rounds_apart();
+            }
+            for (lanes, query) in lanes.iter().zip(queries) {
+                leads[query] = lanes.lead_of(keys[query]);
+                keep_rounds_apart();
+            }
         }
-        let points = self.search.points();
+        let (points, found, mut slots) = (self.search.points(), &mut found[..len], [0; BLOCK]);
+        for ((slot, key), runs) in slots.iter_mut().zip(&mut keys).zip(&runs[..len]) {
+            let (row, lane) = ((*key & PLACE) as usize / LANES, *key % LANES as u32);
+            *slot = runs[row.min(ROWS - 1)][0] + lane;
+            let is_whole = runs.iter().fold(0, |longest, run| run[1].max(longest)) <= LANES as u32;
+            *key = select(is_whole, *key, UNKNOWN);
+        }
         for lane in 0..len {
             // A key is just under its distance, so the limit is given the same lead as a rival.
-            let limit = squared_limit(limits[lane]);
-            let ceiling = horizons[lane].min((limit as f32).to_bits());
-            let slot = found[lane] as usize;
-            found[lane] = match keys[lane].saturating_add(CLEAR_LEAD) < ceiling {
-                true => points[slot],
-                false => self.exact([xs[lane], ys[lane], zs[lane]], slot, limit),
+            let (key, horizon) = (keys[lane], horizons[lane]);
+            let limit = (squared_limit(limits[lane]) as f32).to_bits();
+            let hits =
+                (key.saturating_add(CLEAR_LEAD) < horizon.min(limit)) & (leads[lane] >= CLEAR_LEAD);
+            let misses = (limit + CLEAR_LEAD < horizon.min(key)) & (key != UNKNOWN);
+            found[lane] = select(hits, slots[lane], select(misses, MISS, OPEN));
+        }
+        for (lane, found) in found.iter_mut().enumerate() {
+            *found = match *found {
+                OPEN => {
+                    let (centre, guess) = ([xs[lane], ys[lane], zs[lane]], slots[lane] as usize);
+                    self.exact(centre, guess, squared_limit(limits[lane]))
+                }
+                slot => {
+                    select(slot == MISS, MISS, points[slot.min(points.len() as u32 - 1) as usize])
+                }
             };
         }
     }
@@ -113,36 +151,31 @@ impl<'a> Stencil<'a> {
         }
     }
 
-    /// The best slot in some runs, each a start and a length, and its key. The key is all ones unless
-    /// that slot surely beats every other.
+    /// The keys of the first window of some runs, each a start and a length. `level` is the cloud's.
     #[inline(always)]
-    fn best<const ROWS: usize>(&self, [x, y, z]: [f32; 3], runs: &[[u32; 2]; ROWS]) -> (u32, u32) {
-        let (axes, mut keys, mut longest) = (&self.search.axes, [[0; LANES]; ROWS], 0);
-        let mut least = [u32::MAX; LANES];
+    fn contenders<const ROWS: usize>(
+        &self,
+        [x, y, z]: [f32; 3],
+        runs: &[[u32; 2]; ROWS],
+        level: Option<[&[f32]; 2]>,
+    ) -> Contenders {
+        let Contenders { mut least, mut second } = Contenders::NONE;
+        let [across, up, along] = self.search.axes;
         for (row, &[start, len]) in runs.iter().enumerate() {
             let (start, tag) = (start as usize, (row * LANES) as u32 | self.repeats[row]);
-            let (xs, ys, zs) =
-                (axes[0].window(start), axes[1].window(start), axes[2].window(start));
+            let (xs, ys, zs) = match level {
+                Some([xs, zs]) => (*window(xs, start), *up.window(0), *window(zs, start)),
+                None => (*across.window(start), *up.window(start), *along.window(start)),
+            };
             for lane in 0..LANES {
                 let (dx, dy, dz) = (xs[lane] - x, ys[lane] - y, zs[lane] - z);
                 let key = (dx * dx + dy * dy + dz * dz).to_bits() & !PLACE | tag | lane as u32;
-                keys[row][lane] = if (lane as u32) < len { key } else { u32::MAX };
-                least[lane] = least[lane].min(keys[row][lane]);
+                let key = select((lane as u32) < len, key, u32::MAX);
+                second[lane] = second[lane].min(least[lane].max(key));
+                least[lane] = least[lane].min(key);
             }
-            longest = longest.max(len as usize);
         }
-        let key = least.into_iter().fold(u32::MAX, u32::min);
-        let (threshold, mut contenders) = (key.saturating_add(CLEAR_LEAD), 0);
-        for keys in &keys {
-            let mut close = [0; LANES];
-            for lane in 0..LANES {
-                close[lane] = -i8::from(keys[lane] <= threshold);
-            }
-            contenders += signs(close).count_ones();
-        }
-        let (row, lane) = ((key & PLACE) as usize / LANES, key % LANES as u32);
-        let is_clear = (longest <= LANES) & (contenders == 1);
-        (runs[row.min(ROWS - 1)][0] + lane, if is_clear { key } else { u32::MAX })
+        Contenders { least, second }
     }
 
     /// Measures every point that could beat the one in slot `guess`, unless they are too many.
@@ -186,6 +219,26 @@ impl<'a> Stencil<'a> {
             }
             margin *= 2.0;
         }
+    }
+}
+
+/// The two least keys in each lane of a stencil's rows.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Contenders {
+    least: [u32; LANES],
+    second: [u32; LANES],
+}
+
+impl Contenders {
+    const NONE: Self = Self { least: [u32::MAX; LANES], second: [u32::MAX; LANES] };
+
+    /// How many numbers lie between the least key and the next. Its own gap wraps round.
+    #[inline(always)]
+    fn lead_of(&self, best: u32) -> u32 {
+        let gap = |key: u32| key.wrapping_sub(best.wrapping_add(1));
+        let lanes = self.least.iter().zip(&self.second);
+        lanes.fold(u32::MAX, |lead, (&least, &second)| lead.min(gap(least).min(gap(second))))
     }
 }
 

@@ -115,14 +115,17 @@ fn queries_equally_far_from_every_source_meet_the_work_limit() {
 }
 
 #[test]
-fn a_few_queries_scan_a_cloud_of_any_size() {
-    for len in [crate::MORSEL, crate::MORSEL + 1] {
-        let sources = cloud(len, |point| DVec3::ONE * point as f64);
-        for count in [1, 16, 17] {
-            let queries = cloud(count, |query| DVec3::X * 30.0 * (query + 1) as f64);
-            let found = run(&Exec::inline(), &sources, &queries, Numbers::Constant(0.0));
-            assert_eq!(found.unwrap(), Vec::from_iter((1..=count as u32).map(|query| 10 * query)));
-        }
+fn queries_in_a_gap_are_answered_however_few_they_are() {
+    // An even cloud has only a grid at first, and a wide gap in it is too much for that.
+    let place = |point| scatter(10, point) * DVec3::new(200.0, 0.0, 200.0);
+    let is_gap = |point| place(point).distance(DVec3::new(100.0, 0.0, 100.0)) < 40.0;
+    let sources = cloud(20_000, |point| if is_gap(point) { DVec3::INFINITY } else { place(point) });
+    let sites = positions(&sources);
+    for count in [1, 16, 17] {
+        let queries = cloud(count, |query| DVec3::new(95.0 + query as f64, 0.0, 100.0));
+        let expected = positions(&queries).into_iter().map(|at| brute_force(&sites, at, 0.0));
+        let found = run(&Exec::inline(), &sources, &queries, Numbers::Constant(0.0));
+        assert_eq!(found.unwrap(), Vec::from_iter(expected));
     }
 }
 

@@ -81,6 +81,32 @@ fn counts_and_means_match_brute_force() {
 }
 
 #[test]
+fn the_nearest_few_match_brute_force_where_density_varies() {
+    const LEN: usize = 600;
+    let wide = |point| [((draw(9, point, 0) - 0.5) * libm::exp2(draw(9, point, 1) * 80.0)) as f32];
+    let values = Column::from_fn(&Exec::inline(), "value", LEN, wide).unwrap();
+    let thinning = |point| scatter(6, point) * (scatter(6, point) + 0.3) * 20.0;
+    let clouds = [
+        cloud(LEN, |point| thinning(point).with_y(3.0)),
+        cloud(LEN, |point| thinning(point).with_y(0.0).round()),
+        cloud(LEN, |point| thinning(point) * 0.4),
+    ];
+    for (case, points) in clouds.iter().enumerate() {
+        for (radius, most, include_self) in [(1.5, 6, false), (3.0, 1, true), (9.0, 23, false)] {
+            let rule =
+                Neighbourhood { radii: Numbers::Constant(radius), most: Some(most), include_self };
+            let found = rule.gather(&Exec::inline(), points, Some(&values)).unwrap();
+            let found = (0..LEN)
+                .map(|p| [&found.counts, &found.means[0]].map(|plane| plane.words().get(p)));
+            assert!(
+                found.eq(brute_force(points, &rule, values.numbers(0))),
+                "{most} in cloud {case}"
+            );
+        }
+    }
+}
+
+#[test]
 fn too_many_pairs_are_refused_unless_only_the_nearest_are_wanted() {
     let points = cloud(20_000, |point| scatter(3, point));
     let all = Neighbourhood { radii: Numbers::Constant(5.0), most: None, include_self: false };
