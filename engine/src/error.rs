@@ -103,8 +103,12 @@ impl Error {
         name: &str,
         choices: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Self {
+        Self::unknown_among(what, name, &mut choices.into_iter().map(|it| it.as_ref().to_owned()))
+    }
+
+    fn unknown_among(what: &str, name: &str, choices: &mut dyn Iterator<Item = String>) -> Self {
         const MOST_LISTED: usize = 100;
-        let choices: Vec<String> = choices.into_iter().map(|it| it.as_ref().to_owned()).collect();
+        let choices = Vec::from_iter(choices);
         let name = shortened(name);
         let suggestion = nearest(&name, &choices).cloned();
         let hint = suggestion.as_ref().map(|it| format!(" (did you mean {it:?}?)"));

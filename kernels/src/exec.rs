@@ -1,5 +1,7 @@
 //! What every kernel runs with: threads, limits and an instruction set.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use glam::DVec3;
 use pcg_scheduler::Workers;
@@ -105,24 +107,39 @@ impl Exec<'_> {
         Ok(buffer)
     }
 
+    /// `N` buffers, of which `write` fills a morsel of `size` at a time, given its first index. It is
+    /// compiled once for all the loops that share its types.
+    #[inline(never)]
+    pub(crate) fn written<T: Pod + Send, const N: usize>(
+        &self,
+        len: usize,
+        size: usize,
+        write: &(dyn Fn(usize, [&mut [T]; N]) + Sync),
+    ) -> Result<[Buffer<T>; N]> {
+        let mut buffers: [Buffer<T>; N] = self.buffers(len)?;
+        let mut parts = buffers.each_mut().map(|buffer| buffer.chunks_mut(size));
+        let starts = (0..len).step_by(size);
+        let morsels =
+            starts.map(|start| (start, parts.each_mut().map(|p| p.next().unwrap_or(&mut []))));
+        self.workers.map(morsels, |(start, parts)| {
+            write(start, parts);
+            Ok::<_, Fault>(())
+        })?;
+        Ok(buffers)
+    }
+
     /// One plane for each component of `element(index)`, computed in parallel.
     pub fn planes<T: Word, const N: usize>(
         &self,
         len: usize,
         element: impl Fn(usize) -> [T; N] + Sync,
     ) -> Result<[Plane; N]> {
-        let mut buffers: [Buffer<T>; N] = self.buffers(len)?;
-        let mut parts = buffers.each_mut().map(|buffer| buffer.chunks_mut(MORSEL));
-        let starts = (0..len).step_by(MORSEL);
-        let morsels =
-            starts.map(|start| (start, parts.each_mut().map(|p| p.next().unwrap_or(&mut []))));
-        self.workers.map(morsels, |(start, mut parts)| {
+        let buffers = self.written(len, MORSEL, &|start, mut parts: [&mut [T]; N]| {
             for offset in 0..MORSEL.min(len - start) {
                 for (part, value) in parts.iter_mut().zip(element(start + offset)) {
                     part[offset] = value;
                 }
             }
-            Ok::<_, Fault>(())
         })?;
         Ok(buffers.map(Plane::from))
     }
@@ -138,12 +155,25 @@ impl Exec<'_> {
 
     /// The indices below `len` that pass `keep`, ascending.
     pub fn select(&self, len: usize, keep: impl Fn(usize) -> bool + Sync) -> Result<Buffer<u32>> {
-        let parts = self.workers.morsels(len, MORSEL, |range| {
-            let (mut kept, mut count) = (vec![0; range.len()], 0);
+        self.selected(len, &|range, kept| {
+            let mut count = 0;
             for index in range {
                 kept[count] = index as u32;
                 count += usize::from(keep(index));
             }
+            count
+        })
+    }
+
+    /// `sift` lists those of a range that pass, and returns how many do.
+    fn selected(
+        &self,
+        len: usize,
+        sift: &(dyn Fn(Range<usize>, &mut [u32]) -> usize + Sync),
+    ) -> Result<Buffer<u32>> {
+        let parts = self.workers.morsels(len, MORSEL, |range| {
+            let mut kept = vec![0; range.len()];
+            let count = sift(range, &mut kept);
             kept.truncate(count);
             Ok::<_, Fault>(kept)
         })?;

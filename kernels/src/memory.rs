@@ -4,6 +4,8 @@
 //! allocator hands large blocks straight back. So while any [`BufferCacheGuard`] is alive, large buffers
 //! return to a cache.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -25,55 +27,77 @@ const UNIT: usize = size_of::<Unit>();
 
 /// A fixed-length array of plain data.
 pub struct Buffer<T> {
+    block: Block,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+/// A buffer's memory. It has no element type, so its code is compiled once.
+#[derive(Default)]
+struct Block {
     units: Allocation,
     /// Units skipped so that a large buffer starts on a cache line.
     skip: usize,
-    len: usize,
     charge: Charge,
-    element: PhantomData<T>,
+}
+
+impl Block {
+    #[inline(never)]
+    fn allocate(bytes: usize, exec: Option<&Exec>) -> Result<Self> {
+        let exec = exec.filter(|_| bytes >= LARGE_BYTES);
+        let charge = exec.map(|exec| exec.charge(bytes)).transpose()?.unwrap_or_default();
+        let fresh =
+            |units| bytemuck::try_zeroed_slice_box(units).or(Err(Fault::OutOfMemory(bytes)));
+        if !(LARGE_BYTES..usize::MAX / 4).contains(&bytes) {
+            return Ok(Self { units: fresh(bytes.div_ceil(UNIT))?, skip: 0, charge });
+        }
+        let padded = (bytes + CACHE_LINE).next_multiple_of(UNIT);
+        let may_idle = |idle: usize| {
+            exec.is_none_or(|it| it.limits.has_memory_for(it.held().saturating_add(idle as u64)))
+        };
+        // What the cache evicts is freed here, after its lock is released.
+        let (cached, _) = CACHE.lock().take(padded, &may_idle);
+        let units: Allocation = match cached {
+            Some(units) => units,
+            None => fresh(padded / UNIT).inspect(|_| CACHE.lock().lend(padded))?,
+        };
+        let skip = units.as_ptr().addr().wrapping_neg() % CACHE_LINE / UNIT;
+        Ok(Self { units, skip, charge })
+    }
+}
+
+impl Drop for Block {
+    #[inline(never)]
+    fn drop(&mut self) {
+        if size_of_val(&*self.units) > LARGE_BYTES {
+            let _unwanted = CACHE.lock().put(std::mem::take(&mut self.units));
+        }
+    }
 }
 
 impl<T: Pod> Buffer<T> {
     /// A buffer whose contents are arbitrary, to be overwritten whole. Kernels get one from
     /// [`Exec::buffer`], which applies the limits and the budget.
     pub fn new(len: usize) -> Result<Self> {
-        Self::allocate(len, Charge::default(), |_| true)
+        Self::allocate(len, None)
     }
 
     /// [`new`](Self::new), on the budget of `exec`. A small one is charged only if a result keeps it.
     pub(crate) fn within(exec: &Exec, len: usize) -> Result<Self> {
-        match len.saturating_mul(size_of::<T>()) {
-            ..LARGE_BYTES => Self::new(len),
-            bytes => Self::allocate(len, exec.charge(bytes)?, |idle| {
-                exec.limits.has_memory_for(exec.held().saturating_add(idle as u64))
-            }),
-        }
+        Self::allocate(len, Some(exec))
     }
 
-    /// `may_idle` says whether so many bytes may stay in the cache beside it.
-    fn allocate(len: usize, charge: Charge, may_idle: impl Fn(usize) -> bool) -> Result<Self> {
+    fn allocate(len: usize, exec: Option<&Exec>) -> Result<Self> {
         const { assert!(align_of::<T>() <= align_of::<Unit>()) };
-        let bytes = len.saturating_mul(size_of::<T>());
-        let fresh =
-            |units| bytemuck::try_zeroed_slice_box(units).or(Err(Fault::OutOfMemory(bytes)));
-        if !(LARGE_BYTES..usize::MAX / 4).contains(&bytes) {
-            let units = fresh(bytes.div_ceil(UNIT))?;
-            return Ok(Self { units, skip: 0, len, charge, element: PhantomData });
-        }
-        let padded = (bytes + CACHE_LINE).next_multiple_of(UNIT);
-        // What the cache evicts is freed here, after its lock is released.
-        let (cached, _) = CACHE.lock().take(padded, may_idle);
-        let units = cached.map_or_else(|| fresh(padded / UNIT), Ok)?;
-        CACHE.lock().lend(size_of_val(&*units));
-        let skip = units.as_ptr().addr().wrapping_neg() % CACHE_LINE / UNIT;
-        Ok(Self { units, skip, len, charge, element: PhantomData })
+        let block = Block::allocate(len.saturating_mul(size_of::<T>()), exec)?;
+        Ok(Self { block, len, element: PhantomData })
     }
 
     /// Puts it on the budget of `exec`. One too small to be worth that returns its bytes instead.
     pub(crate) fn charge(&self, exec: &Exec) -> Result<usize> {
-        match size_of_val(&*self.units) {
+        match size_of_val(&*self.block.units) {
             bytes @ ..CHARGED_BYTES => Ok(bytes),
-            bytes => self.charge.set(exec, || Ok(bytes)).map(|()| 0),
+            bytes => self.block.charge.set(exec, || Ok(bytes)).map(|()| 0),
         }
     }
 
@@ -85,15 +109,9 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// The same bytes as another type whose size divides them.
-    pub fn cast<U: Pod>(mut self) -> Buffer<U> {
+    pub fn cast<U: Pod>(self) -> Buffer<U> {
         let len = bytemuck::cast_slice::<T, U>(&self).len();
-        Buffer {
-            units: std::mem::take(&mut self.units),
-            skip: self.skip,
-            len,
-            charge: std::mem::take(&mut self.charge),
-            element: PhantomData,
-        }
+        Buffer { block: self.block, len, element: PhantomData }
     }
 
     /// Drops the elements from `len` on. The memory stays.
@@ -104,13 +122,7 @@ impl<T: Pod> Buffer<T> {
 
 impl<T> Default for Buffer<T> {
     fn default() -> Self {
-        Self {
-            units: Box::default(),
-            skip: 0,
-            len: 0,
-            charge: Charge::default(),
-            element: PhantomData,
-        }
+        Self { block: Block::default(), len: 0, element: PhantomData }
     }
 }
 
@@ -119,7 +131,7 @@ impl<T: Pod> Deref for Buffer<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        let bytes: &[u8] = bytemuck::cast_slice(&self.units[self.skip..]);
+        let bytes: &[u8] = bytemuck::cast_slice(&self.block.units[self.block.skip..]);
         bytemuck::cast_slice(&bytes[..self.len * size_of::<T>()])
     }
 }
@@ -127,7 +139,7 @@ impl<T: Pod> Deref for Buffer<T> {
 impl<T: Pod> DerefMut for Buffer<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.units[self.skip..]);
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.block.units[self.block.skip..]);
         bytemuck::cast_slice_mut(&mut bytes[..self.len * size_of::<T>()])
     }
 }
@@ -135,14 +147,6 @@ impl<T: Pod> DerefMut for Buffer<T> {
 impl<T> std::fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Buffer({} elements)", self.len)
-    }
-}
-
-impl<T> Drop for Buffer<T> {
-    fn drop(&mut self) {
-        if size_of_val(&*self.units) > LARGE_BYTES {
-            let _unwanted = CACHE.lock().put(std::mem::take(&mut self.units));
-        }
     }
 }
 
@@ -158,12 +162,14 @@ pub(crate) fn prefetch<T>(_value: &T) {
     }
 }
 
-static CACHE: Mutex<BufferCache> =
-    Mutex::new(BufferCache { idle: Vec::new(), idle_bytes: 0, lent: 0, most_lent: 0, holders: 0 });
+static CACHE: Mutex<BufferCache> = Mutex::new(BufferCache::new());
 
 struct BufferCache {
-    /// Oldest first.
-    idle: Vec<Allocation>,
+    /// By size, and then the newest first. A world's cells can leave tens of thousands.
+    idle: BTreeMap<(usize, Reverse<u64>), Allocation>,
+    /// The size of each, by when it was put back.
+    ages: BTreeMap<u64, usize>,
+    clock: u64,
     idle_bytes: usize,
     lent: usize,
     most_lent: usize,
@@ -171,29 +177,47 @@ struct BufferCache {
 }
 
 impl BufferCache {
-    /// The idle buffer that fits best, if it is at most an eighth too large. Or else the idle ones to
-    /// free first: with them gone, all buffers together stay within a quarter above the most that
+    const fn new() -> Self {
+        Self {
+            idle: BTreeMap::new(),
+            ages: BTreeMap::new(),
+            clock: 0,
+            idle_bytes: 0,
+            lent: 0,
+            most_lent: 0,
+            holders: 0,
+        }
+    }
+
+    /// Lends the idle buffer that fits best, if it is at most an eighth too large. Or else gives the
+    /// oldest to free: with them gone, all buffers together stay within a quarter above the most that
     /// were ever in use at once, and the idle ones within what `may_idle` allows.
     fn take(
         &mut self,
         bytes: usize,
-        may_idle: impl Fn(usize) -> bool,
+        may_idle: &dyn Fn(usize) -> bool,
     ) -> (Option<Allocation>, Vec<Allocation>) {
-        let sizes = self.idle.iter().map(|units| size_of_val(&**units)).enumerate().rev();
-        let fitting = sizes.filter(|(_, size)| (bytes..=bytes + bytes / 8).contains(size));
-        if let Some((found, size)) = fitting.min_by_key(|&(_, size)| size) {
-            self.idle_bytes -= size;
-            return (Some(self.idle.remove(found)), Vec::new());
+        let fitting = (bytes, Reverse(u64::MAX))..=(bytes + bytes / 8, Reverse(0));
+        if let Some((&(size, Reverse(age)), _)) = self.idle.range(fitting).next() {
+            self.lend(size);
+            return (self.remove(age, size), Vec::new());
         }
         let lent = self.lent.saturating_add(bytes);
         let most = self.most_lent.max(lent);
         let room = most - lent + most / 4;
-        let mut evicted = 0;
-        while self.idle_bytes > room || (self.idle_bytes > 0 && !may_idle(self.idle_bytes)) {
-            self.idle_bytes -= size_of_val(&*self.idle[evicted]);
-            evicted += 1;
+        let mut evicted = Vec::new();
+        while let Some((&age, &size)) = self.ages.first_key_value()
+            && (self.idle_bytes > room || !may_idle(self.idle_bytes))
+        {
+            evicted.extend(self.remove(age, size));
         }
-        (None, self.idle.drain(..evicted).collect())
+        (None, evicted)
+    }
+
+    fn remove(&mut self, age: u64, size: usize) -> Option<Allocation> {
+        self.ages.remove(&age);
+        self.idle_bytes -= size;
+        self.idle.remove(&(size, Reverse(age)))
     }
 
     fn lend(&mut self, bytes: usize) {
@@ -203,12 +227,15 @@ impl BufferCache {
 
     /// Keeps a buffer, or hands it back to be freed.
     fn put(&mut self, units: Allocation) -> Option<Allocation> {
-        self.lent -= size_of_val(&*units);
+        let size = size_of_val(&*units);
+        self.lent -= size;
         if self.holders == 0 {
             return Some(units);
         }
-        self.idle_bytes += size_of_val(&*units);
-        self.idle.push(units);
+        self.clock += 1;
+        self.idle_bytes += size;
+        self.ages.insert(self.clock, size);
+        self.idle.insert((size, Reverse(self.clock)), units);
         None
     }
 }
@@ -227,7 +254,8 @@ impl BufferCacheGuard {
     /// Frees the buffers that are not in use.
     pub fn release(&self) {
         let mut cache = CACHE.lock();
-        (cache.idle, cache.idle_bytes, cache.most_lent) = (Vec::new(), 0, cache.lent);
+        let (lent, holders) = (cache.lent, cache.holders);
+        *cache = BufferCache { lent, most_lent: lent, holders, ..BufferCache::new() };
     }
 }
 
@@ -255,13 +283,14 @@ mod tests {
 
     #[test]
     fn the_cache_reuses_by_size_and_stays_near_the_peak() {
-        let mut cache =
-            BufferCache { idle: vec![], idle_bytes: 0, lent: 0, most_lent: 0, holders: 1 };
+        let mut cache = BufferCache { holders: 1, ..BufferCache::new() };
         let cycle = |cache: &mut BufferCache, units: usize| {
-            let (found, evicted) = cache.take(units * UNIT, |_| true);
+            let (found, evicted) = cache.take(units * UNIT, &|_| true);
             let reused = found.is_some();
-            let buffer = found.unwrap_or_else(|| vec![0; units].into());
-            cache.lend(size_of_val(&*buffer));
+            let buffer = found.unwrap_or_else(|| {
+                cache.lend(units * UNIT);
+                vec![0; units].into()
+            });
             cache.put(buffer);
             (reused, evicted.len())
         };

@@ -14,6 +14,8 @@ use crate::{Cancel, Cancelled, FloatMode, Inside, Pool};
 /// A sort shorter than this is over before another thread could help.
 const PARALLEL_SORT: usize = 1 << 15;
 
+type ChunkTask<'a, T, E> = dyn Fn(usize, &mut [T]) -> Result<(), E> + Sync + 'a;
+
 /// A job's access to the pool and to its cancellation.
 ///
 /// Morsel bounds depend on the data's size alone, and results join in morsel order. A loop of one
@@ -73,6 +75,13 @@ impl<'a> Workers<'a> {
         }
     }
 
+    /// Does one piece of the pool's other work, if this is a thread of the pool and there is any. It
+    /// is for a job that waits on a device, and holds no lock or once-cell.
+    pub fn help(&self) -> bool {
+        let pool = self.pool.filter(|pool| pool.is_started()).and_then(Pool::start);
+        pool.is_some_and(|pool| pool.yield_now() == Some(rayon::Yield::Executed))
+    }
+
     /// Runs `task` on every piece and returns the results in order.
     ///
     /// If several fail, the error is that of the first piece, at any thread count.
@@ -81,11 +90,23 @@ impl<'a> Workers<'a> {
         pieces: impl IntoIterator<Item = P>,
         task: impl Fn(P) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        let slots: Vec<_> =
-            pieces.into_iter().map(|piece| Mutex::new((Some(piece), None))).collect();
+        self.map_dyn(&mut pieces.into_iter(), &task)
+    }
+
+    /// This is compiled once for all the loops that share its types.
+    #[inline(never)]
+    fn map_dyn<P: Send, T: Send, E: Send + From<Cancelled>>(
+        &self,
+        pieces: &mut dyn Iterator<Item = P>,
+        task: &(dyn Fn(P) -> Result<T, E> + Sync),
+    ) -> Result<Vec<T>, E> {
+        let mut slots = Vec::with_capacity(pieces.size_hint().0);
+        for piece in pieces {
+            slots.push(Mutex::new((Some(piece), None)));
+        }
         self.spread(slots.len(), &|index| {
             let piece = slots[index].lock().0.take();
-            let result = piece.map(&task);
+            let result = piece.map(task);
             let succeeded = matches!(result, Some(Ok(_)));
             slots[index].lock().1 = result;
             succeeded
@@ -158,7 +179,7 @@ impl<'a> Workers<'a> {
         size: usize,
         task: impl Fn(Range<usize>) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        self.map((0..len).step_by(size).map(|start| start..len.min(start + size)), task)
+        self.map_dyn(&mut ranges(len, size), &task)
     }
 
     /// Runs `task` on consecutive parts of `data`, each with the index of its first element.
@@ -167,6 +188,16 @@ impl<'a> Workers<'a> {
         data: &mut [T],
         size: usize,
         task: impl Fn(usize, &mut [T]) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        self.chunks_dyn(data, size, &task)
+    }
+
+    #[inline(never)]
+    fn chunks_dyn<T: Send, E: Send + From<Cancelled>>(
+        &self,
+        data: &mut [T],
+        size: usize,
+        task: &ChunkTask<T, E>,
     ) -> Result<(), E> {
         self.map(data.chunks_mut(size).enumerate(), |(i, part)| task(i * size, part)).map(drop)
     }
@@ -179,6 +210,10 @@ impl<'a> Workers<'a> {
             None => data.sort_unstable_by(order),
         }
     }
+}
+
+fn ranges(len: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len).step_by(size).map(move |start| start..len.min(start + size))
 }
 
 #[cfg(test)]

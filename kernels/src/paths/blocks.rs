@@ -11,6 +11,9 @@ use crate::{Exec, Fault, MORSEL, Result, split_by};
 /// Elements in a morsel of a loop that takes a square root or two for each.
 const HEAVY_MORSEL: usize = MORSEL / 2;
 
+/// Writes the sizes of the blocks from one on, and returns their sum.
+type Sizes<'a> = dyn Fn(usize, &mut [u32]) -> Result<f64> + Sync + 'a;
+
 /// Consecutive blocks of elements, some of which may be empty. An element's place within its block
 /// is its *rank*.
 #[derive(Debug)]
@@ -29,17 +32,26 @@ impl Blocks {
         what: &str,
         size: impl Fn(usize) -> Result<f64> + Sync,
     ) -> Result<Self> {
-        let mut bounds: Buffer<u32> = exec.buffer(len + 1)?;
-        let morsels = bounds[..len].chunks_mut(MORSEL).zip((0..).step_by(MORSEL));
-        let totals = exec.workers.map(morsels, |(part, start)| {
+        Self::sized(exec, len, (bytes_each, what), &|start, part| {
             let mut total = 0.0;
-            for (slot, block) in part.iter_mut().zip(start..) {
-                let size = size(block)?;
+            for (offset, slot) in part.iter_mut().enumerate() {
+                let size = size(start + offset)?;
                 *slot = size as u32;
                 total += size;
             }
-            Ok::<_, Fault>(total)
-        })?;
+            Ok(total)
+        })
+    }
+
+    fn sized(
+        exec: &Exec,
+        len: usize,
+        (bytes_each, what): (usize, &str),
+        sizes: &Sizes,
+    ) -> Result<Self> {
+        let mut bounds: Buffer<u32> = exec.buffer(len + 1)?;
+        let morsels = bounds[..len].chunks_mut(MORSEL).zip((0..).step_by(MORSEL));
+        let totals = exec.workers.map(morsels, |(part, start)| sizes(start, part))?;
         exec.admit(totals.iter().sum(), bytes_each, what)?;
         bounds[len] = 0;
         let mut next = 0;
@@ -117,12 +129,7 @@ impl Blocks {
         block: impl Fn(usize) -> F + Sync,
     ) -> Result<[Buffer<T>; N]> {
         let total = self.total();
-        let mut buffers: [Buffer<T>; N] = exec.buffers(total)?;
-        let mut parts = buffers.each_mut().map(|buffer| buffer.chunks_mut(HEAVY_MORSEL));
-        let morsels = (0..total)
-            .step_by(HEAVY_MORSEL)
-            .map(|start| (start, parts.each_mut().map(|part| part.next().unwrap_or(&mut []))));
-        exec.workers.map(morsels, |(start, parts)| {
+        exec.written(total, HEAVY_MORSEL, &|start, parts: [&mut [T]; N]| {
             let mut offset = 0;
             for (index, ranks) in self.spans(start..total.min(start + HEAVY_MORSEL)) {
                 let mut element = block(index);
@@ -134,9 +141,7 @@ impl Blocks {
                     offset += 1;
                 }
             }
-            Ok::<_, Fault>(())
-        })?;
-        Ok(buffers)
+        })
     }
 
     /// `value(block, rank)` for each element.

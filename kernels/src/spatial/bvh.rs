@@ -80,7 +80,7 @@ impl Bvh {
         len: usize,
         bounds: impl Fn(usize) -> Option<Aabb> + Sync,
     ) -> Result<Self> {
-        Self::weighted(exec, leaf, DVec3::ONE, len, bounds)
+        Self::weighted(exec, leaf, DVec3::ONE, len, &bounds)
     }
 
     /// A tree that chooses where to split as if each axis were scaled by its weight.
@@ -89,7 +89,7 @@ impl Bvh {
         leaf: usize,
         weights: DVec3,
         len: usize,
-        bounds: impl Fn(usize) -> Option<Aabb> + Sync,
+        bounds: &(dyn Fn(usize) -> Option<Aabb> + Sync),
     ) -> Result<Self> {
         let mut items = exec.select(len, |item| bounds(item).is_some())?;
         let bounds = |item: u32| {

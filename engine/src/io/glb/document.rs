@@ -265,6 +265,12 @@ impl Document {
         check_size(self.size() + byte_length)?;
         self.binary.resize(start + byte_length.div_ceil(4), 0);
         fill(&mut self.binary[start..])?;
+        Ok(self.list_view(view, start, stream))
+    }
+
+    /// Lists a view of the words from `start` on, and compresses those if the file is compressed.
+    fn list_view(&mut self, mut view: View, start: usize, stream: Option<Stream>) -> usize {
+        let byte_length = view.byte_length;
         if let Some((unpacked, stream)) = self.unpacked.as_mut().zip(stream) {
             let Packed { bytes, stride, mode, filter } = stream.pack(&mut self.binary[start..]);
             self.binary.truncate(start);
@@ -278,7 +284,7 @@ impl Document {
             (view.buffer, view.byte_offset) = (1, *unpacked);
             *unpacked += byte_length;
         }
-        Ok(self.views.push(&view))
+        self.views.push(&view)
     }
 
     /// Not quite all of the file's bytes so far.

@@ -64,7 +64,7 @@ impl Index {
             let reach = sum / count + query_size;
             let reach = reach + reach.max_element() / MOST_BIAS + f64::MIN_POSITIVE;
             let of_shape = |target: usize| (shapes[target] == shape).then(|| all[target]);
-            let bvh = Bvh::weighted(exec, LEAF, reach.min_element() / reach, all.len(), of_shape)?;
+            let bvh = Bvh::weighted(exec, LEAF, reach.min_element() / reach, all.len(), &of_shape)?;
             let mut tree = Tree::new(exec, bvh, all)?;
             let hull_of = |&item: &u32| hull(&targets[item as usize]);
             if tree.bvh.items().iter().any(|item| is_slanted(&hull_of(item))) {
