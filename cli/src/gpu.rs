@@ -21,12 +21,17 @@ mod present {
     pub fn shaders(engine: &Engine, graph: &Graph, json: bool) -> Result<String> {
         let shaders = engine.shaders(graph)?;
         if json {
-            let entry = |it: &GpuShader| json!({ "nodes": names(it.nodes()), "wgsl": it.source() });
+            let entry = |it: &GpuShader| json!({ "nodes": names(it.nodes()), "wgsl": it.source(), "f64Operations": it.f64_operations() });
             return Ok(pretty(&json!({ "shaders": Value::from_iter(shaders.iter().map(entry)) })));
         }
         // Quoting keeps an id with a line break inside the comment.
-        let listing =
-            |it: &GpuShader| format!("// nodes {:?}\n{}\n", names(it.nodes()), it.source());
+        let listing = |it: &GpuShader| {
+            let (nodes, counts) = (names(it.nodes()), it.f64_operations());
+            format!(
+                "// nodes {nodes:?}\n// f64 operations for an element, by stage: {counts:?}\n{}\n",
+                it.source()
+            )
+        };
         Ok(shaders.iter().map(listing).collect())
     }
 
@@ -40,6 +45,7 @@ mod present {
                     "software": it.is_software(),
                     "fit": it.problem().is_none(),
                     "problem": it.problem(),
+                    "mended": Vec::from_iter(it.mended()),
                 })
             };
             let adapters = Value::from_iter(adapters.iter().map(entry));
@@ -53,7 +59,10 @@ mod present {
                 }
                 None => "passed the self-test".to_owned(),
             };
-            format!("{} ({})\n  {verdict}\n", it.name(), it.driver())
+            let mended = it.mended().map(|what| {
+                format!("  shaders bring their own {what}, as the driver is not exact\n")
+            });
+            format!("{} ({})\n  {verdict}\n{}", it.name(), it.driver(), String::from_iter(mended))
         };
         Ok(match adapters.is_empty() {
             true => "no Vulkan adapter was found\n".to_owned(),

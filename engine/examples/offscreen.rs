@@ -9,6 +9,8 @@ use pcg_engine::{Backend, Engine, GPU_FEATURES, Graph, InstanceBuffer, wgpu};
 use pollster::block_on;
 
 const SIZE: wgpu::Extent3d = wgpu::Extent3d { width: 1280, height: 720, depth_or_array_layers: 1 };
+const VERTICES: u32 = 12;
+const DRAW_BYTES: u64 = size_of::<wgpu::util::DrawIndirectArgs>() as u64;
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -118,6 +120,24 @@ fn draw(
     });
     let (store, ground) = (wgpu::StoreOp::Store, wgpu::Color { r: 0.75, g: 0.7, b: 0.55, a: 1.0 });
     let mut encoder = device.create_command_encoder(&Default::default());
+    // Each draw is four words, of which the device fills in the second: the number of instances.
+    let draws = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: buffers.len() as u64 * DRAW_BYTES,
+        usage: wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    });
+    for (buffer, place) in buffers.iter().zip(0..) {
+        let (count, start) = (buffer.count(), place * DRAW_BYTES);
+        queue.write_buffer(&draws, start, &VERTICES.to_ne_bytes());
+        encoder.copy_buffer_to_buffer(
+            count.buffer(),
+            count.offset(),
+            &draws,
+            start + 4,
+            count.size(),
+        );
+    }
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
             view: &color.create_view(&Default::default()),
@@ -133,9 +153,9 @@ fn draw(
         ..Default::default()
     });
     pass.set_pipeline(&pipeline(device));
-    for buffer in buffers {
+    for (buffer, place) in buffers.iter().zip(0..) {
         pass.set_vertex_buffer(0, buffer.slice());
-        pass.draw(0..12, 0..buffer.instances());
+        pass.draw_indirect(&draws, place * DRAW_BYTES);
     }
     drop(pass);
 

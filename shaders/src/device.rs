@@ -2,15 +2,23 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+use pcg_kernels::Exec;
 use pollster::block_on;
-use wgpu::{BufferAsyncError, ErrorFilter, MapMode, PollType, SubmissionIndex};
+use wgpu::{BufferAsyncError, ErrorFilter, MapMode, PollType};
 
 use crate::pipelines::{Parse, Pipelines};
 use crate::pool::{Lease, Pool};
+use crate::resident::WORD;
+use crate::shelf::Shelf;
 use crate::{Error, FEATURES, Mended, Result, Shader, fence, self_test};
+
+/// A short dispatch is over before a sleeping thread would wake.
+const SPINNING: Duration = Duration::from_micros(300);
 
 /// A device that gives the CPU's results, with its pipelines and buffers.
 #[derive(Debug)]
@@ -21,6 +29,7 @@ pub struct Gpu {
     pub(crate) limits: wgpu::Limits,
     pub(crate) pipelines: Pipelines,
     pub(crate) pool: Arc<Pool>,
+    pub(crate) shelf: Mutex<Shelf>,
 }
 
 /// What some work asked of the device.
@@ -53,7 +62,8 @@ impl Gpu {
         let pipelines = guarded(&device, || Ok(Pipelines::new(&device)))?;
         let pool = Arc::new(Pool::new(device.clone()));
         let (name, limits) = (device.adapter_info().name, device.limits());
-        let mut gpu = Self { name, limits, device, queue, pipelines, pool };
+        let mut gpu =
+            Self { name, limits, device, queue, pipelines, pool, shelf: Mutex::default() };
         gpu.pipelines.parse = parse;
         self_test::run(&mut gpu)?;
         Ok(gpu)
@@ -74,6 +84,11 @@ impl Gpu {
         self.pipelines.contains(shader)
     }
 
+    /// How many shaders it has begun to compile.
+    pub fn compiled(&self) -> usize {
+        self.pipelines.compiled.load(Ordering::Relaxed)
+    }
+
     /// The bytes of the buffers that hold results or are being worked on.
     pub fn bytes_in_use(&self) -> u64 {
         self.pool.bytes_lent()
@@ -82,23 +97,27 @@ impl Gpu {
     /// Frees the buffers that are not in use.
     pub fn release_memory(&self) {
         self.pool.release();
+        *self.shelf.lock() = Shelf::default();
+    }
+
+    /// The most words of one binding.
+    pub(crate) fn binding_words(&self) -> usize {
+        (self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size) / WORD)
+            as usize
     }
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("pcg") })
     }
 
-    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<SubmissionIndex> {
-        guarded(&self.device, || Ok(self.queue.submit([encoder.finish()])))
+    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        guarded(&self.device, || Ok(self.queue.submit([encoder.finish()]))).map(drop)
     }
 
-    pub(crate) fn wait(&self, submission: &SubmissionIndex) -> Result<()> {
-        self.poll(PollType::Wait { submission_index: Some(submission.clone()), timeout: None })
-    }
-
-    fn poll(&self, how: PollType) -> Result<()> {
+    /// It never waits inside wgpu, which would hold up other threads' submissions.
+    fn poll(&self) -> Result<()> {
         // wgpu has no error for a device that is lost while it is polled, and panics.
-        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(how)));
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(PollType::Poll)));
         polled.map_err(|_| lost())?.map(drop).map_err(Error::device)
     }
 }
@@ -135,12 +154,15 @@ impl Mapping {
     }
 
     /// Waits until it is mapped. A lost device maps nothing, which is how its loss is always seen.
-    pub fn finish(&self, gpu: &Gpu) -> Result<wgpu::BufferSlice<'_>> {
+    /// A thread of the pool does other work meanwhile.
+    pub fn finish(&self, gpu: &Gpu, exec: &Exec) -> Result<wgpu::BufferSlice<'_>> {
+        let began = Instant::now();
         loop {
-            gpu.poll(PollType::Poll)?;
+            gpu.poll()?;
             match self.done.try_recv() {
                 Ok(Ok(())) => return Ok(self.lease.slice(..self.bytes)),
-                // Another thread's poll has taken the callback and is about to call it.
+                Err(TryRecvError::Empty) if exec.workers.help() => {}
+                Err(TryRecvError::Empty) if began.elapsed() < SPINNING => std::thread::yield_now(),
                 Err(TryRecvError::Empty) => std::thread::sleep(Duration::from_micros(20)),
                 Ok(Err(_)) | Err(TryRecvError::Disconnected) => return Err(lost()),
             }

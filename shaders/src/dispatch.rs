@@ -1,377 +1,181 @@
-//! Running a shader over any number of elements, a chunk at a time.
+//! Running a shader for any number of tasks, of any length.
 //!
-//! A chunk's planes are the rows of one slab, so a shader has the same seven bindings however many
-//! planes it touches. Each chunk is compacted by itself and becomes one piece of each result.
+//! Tasks are cut into segments that fit the device, and as many segments as fit make one batch. Each
+//! segment is compacted by itself, and becomes one piece of each of its task's results.
 
 use std::collections::VecDeque;
-use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use pcg_kernels::Exec;
-use pcg_kernels::tape::{Bindings, Tape};
-use wgpu::{BufferBinding, CommandEncoder, ComputePipeline};
 
+use crate::batch::{Batch, Binding, MATRIX_WORDS, Segment, WORKGROUP};
 use crate::device::guarded;
-use crate::generate::{SCRATCH_HEADER, Source};
-use crate::pool::{Lease, Purpose};
-use crate::resident::WORD;
+use crate::pool::Purpose;
+use crate::resident::{GAP, WORD};
+use crate::shader::Source;
 use crate::transfer::pop_beyond;
-use crate::{Error, Gpu, Resident, Result, Shader, Traffic};
+use crate::{Error, Gpu, Outcome, Output, Resident, Result, Shader, Stored, Task, Traffic};
 
-/// As in `job.wgsl`. Chunks are multiples of it, which also aligns their bindings.
-const WORKGROUP: usize = 256;
-const MATRIX_WORDS: usize = 16;
-/// The flags `UNMET` and `HANDED_BACK` come before the counts in the status buffer.
-const FLAGS: usize = 2;
-const LARGEST_CHUNK: usize = 1 << 22;
-/// A chunk is at most this much work for one CPU thread, which keeps even a slow device far from
+const LARGEST_BATCH: usize = 1 << 23;
+/// A batch is at most this much work for one CPU thread, which keeps even a slow device far from
 /// the two seconds after which some systems reset it.
-const CHUNK_NANOSECONDS: f64 = 6e8;
-const CHUNKS_IN_FLIGHT: usize = 3;
-
-/// Where the words of a plane of the bindings are.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub enum Input<'a> {
-    Host(&'a [u32]),
-    Device(&'a Resident),
-}
-
-/// How a run ended.
-#[derive(Debug)]
-pub enum Outcome {
-    /// With what the tape stored.
-    Done(Output),
-    /// An `Op::Require` was not met.
-    Unmet,
-    /// It met an angle so large that only the CPU reduces it exactly.
-    HandedBack,
-}
-
-/// What a tape stored: the device's counterpart of [`Results`](pcg_kernels::tape::Results).
-#[derive(Debug)]
-pub struct Output {
-    /// How many elements reached each stage.
-    pub counts: Vec<usize>,
-    /// The plane of each `Op::Store`.
-    pub planes: Vec<Stored>,
-    /// The matrices, 16 words each, in as few buffers as the device allows.
-    pub transforms: Resident,
-}
-
-/// A stored plane.
-#[derive(Debug)]
-pub enum Stored {
-    /// The same word for every element.
-    Uniform(u32),
-    /// A word for each element.
-    Dense(Resident),
-}
-
-/// As in `job.wgsl`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct Job {
-    zeros: [u32; 2],
-    first: u32,
-    len: u32,
-    stride: u32,
-    stage: u32,
-    rows: u32,
-    scratch_row: u32,
-    output_row: u32,
-    count_slot: u32,
-    padding: [u32; 2],
-}
-
-/// A run in progress.
-struct Run<'a> {
-    gpu: &'a Gpu,
-    shader: &'a Shader,
-    pipeline: ComputePipeline,
-    len: usize,
-    /// The elements of a full chunk, and so the words of a slab's row.
-    stride: usize,
-    jobs: Arc<Lease>,
-    numbers: Binding,
-    inputs: Binding,
-    scratch: Binding,
-    status: Binding,
-    /// Each chunk's output slab.
-    slabs: Vec<Arc<Lease>>,
-    transforms: Resident,
-    /// The rest of the buffer that the last chunk's matrices went to.
-    room_for_transforms: Option<Binding>,
-}
-
-/// A range of a buffer's words.
-struct Binding {
-    buffer: Arc<Lease>,
-    words: Range<usize>,
-}
-
-impl Binding {
-    /// A binding cannot be empty, so one that is not used has room for one vector.
-    fn new(gpu: &Gpu, words: usize) -> Result<Self> {
-        let words = words.max(4);
-        Ok(Self { buffer: gpu.pool.take(Purpose::Storage, words as u64 * WORD)?, words: 0..words })
-    }
-
-    fn resource(&self) -> BufferBinding<'_> {
-        let [offset, size] = [self.words.start, self.words.len()].map(|words| words as u64 * WORD);
-        BufferBinding { buffer: &self.buffer, offset, size: NonZeroU64::new(size) }
-    }
-}
+const BATCH_NANOSECONDS: f64 = 6e8;
+const BATCHES_IN_FLIGHT: usize = 3;
 
 impl Gpu {
-    /// Runs the shader of a tape over `len` elements, and waits for it. `input` says where a plane of
-    /// the bindings is.
-    pub fn run<'a>(
+    /// Runs a shader for each task, and waits. A thread of the pool does other work meanwhile.
+    pub fn run(
         &self,
         exec: &Exec,
-        (tape, shader): (&Tape, &Shader),
-        len: usize,
-        bindings: &Bindings,
-        input: impl Fn(usize) -> Input<'a>,
+        shader: &Shader,
+        tasks: &[&Task],
         traffic: &mut Traffic,
-    ) -> Result<Outcome> {
+    ) -> Result<Vec<Outcome>> {
         let matrix = if shader.stores_transforms { MATRIX_WORDS } else { 0 };
-        exec.admit_bytes((len * (shader.unfiltered_rows() + matrix)) as f64 * WORD as f64)?;
-        let mut numbers = tape.uniform_bits(exec.isa, bindings, &shader.uniforms);
-        numbers.extend(bindings.tables.iter().map(|entry| entry.to_bits()));
-        let inputs: Vec<_> = shader.inputs.iter().map(|&plane| input(plane)).collect();
-
+        let bytes =
+            |task: &&Task| (task.len * (shader.rows_of(0).len() + matrix)) as f64 * WORD as f64;
+        exec.admit_bytes(tasks.iter().map(bytes).fold(0.0, f64::max))?;
+        let mut outcomes = Vec::from_iter(tasks.iter().map(|task| nothing_yet(shader, task)));
+        let batches = self.batches(shader, tasks, &mut outcomes)?;
         guarded(&self.device, || {
-            let mut run = Run::new(self, shader, len, &numbers)?;
+            let pipelines = self.pipelines.get(&self.device, shader)?;
+            let transforms = self.place_transforms(shader, &batches, &mut outcomes)?;
             let mut flying = VecDeque::new();
-            for chunk in 0..run.chunks() {
+            for (segments, transforms) in batches.iter().zip(transforms) {
                 exec.check()?;
-                let mut encoder = self.encoder();
-                let staging = run.load(exec, &mut encoder, chunk, &inputs, traffic)?;
-                let _unused_binding = run.dispatch(&mut encoder, chunk, traffic)?;
-                flying.push_back((self.submit(encoder)?, staging));
-                if let Some((oldest, _staging)) = pop_beyond(&mut flying, CHUNKS_IN_FLIGHT) {
-                    self.wait(&oldest)?;
+                let batch = (shader, tasks, &segments[..]);
+                match Batch::submit(self, exec, &pipelines, batch, transforms, traffic)? {
+                    Some(batch) => flying.push_back(batch),
+                    None => segments.iter().for_each(|segment| {
+                        outcomes[segment.task] =
+                            Outcome::HandedBack("its images and indices do not fit the device");
+                    }),
+                }
+                if let Some(oldest) = pop_beyond(&mut flying, BATCHES_IN_FLIGHT - 1) {
+                    oldest.finish(exec, &mut outcomes, traffic)?;
                 }
             }
-            run.finish(exec, &numbers)
-        })
+            flying.into_iter().try_for_each(|batch| batch.finish(exec, &mut outcomes, traffic))
+        })?;
+        Ok(outcomes)
     }
 
-    /// The most elements of a chunk, by the device's limits and by the time that they take.
-    fn chunk_capacity(&self, shader: &Shader) -> Result<usize> {
-        let limits = &self.limits;
-        let words = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / WORD;
+    /// The most elements of a batch, by the device's limits and by the time that they take.
+    fn capacity(&self, shader: &Shader) -> Result<usize> {
         let matrix = if shader.stores_transforms { MATRIX_WORDS } else { 0 };
-        let rows = shader.inputs.len().max(shader.rows.len() + SCRATCH_HEADER).max(matrix);
-        let brief = (CHUNK_NANOSECONDS / shader.cpu_nanoseconds) as usize;
-        let groups = (words as usize / rows).min(brief.clamp(WORKGROUP, LARGEST_CHUNK)) / WORKGROUP;
-        match groups.min(limits.max_compute_workgroups_per_dimension as usize) {
-            0 => Err(Error::device(format!("{rows} planes are too many for one binding"))),
+        // One more row has room for the sums of compaction, or the records before a grid.
+        let rows =
+            shader.inputs.len().max(shader.rows.len().max(shader.scratch_rows) + 2).max(matrix);
+        let brief = (BATCH_NANOSECONDS / shader.cpu_nanoseconds) as usize;
+        match (self.binding_words() / rows).min(brief.clamp(2 * WORKGROUP, LARGEST_BATCH))
+            / WORKGROUP
+        {
+            0 | 1 => Err(Error::device(format!("{rows} planes are too many for one binding"))),
             groups => Ok(groups * WORKGROUP),
         }
     }
-}
 
-impl<'a> Run<'a> {
-    fn new(gpu: &'a Gpu, shader: &'a Shader, len: usize, numbers: &[u64]) -> Result<Self> {
-        let chunks = len.div_ceil(gpu.chunk_capacity(shader)?).max(1);
-        let stride = len.div_ceil(chunks).max(1).next_multiple_of(WORKGROUP);
-        let filtered = shader.rows.len() - shader.unfiltered_rows();
-        let scratch_rows = if shader.stages > 1 { SCRATCH_HEADER + filtered } else { 0 };
-        let job_bytes = chunks * shader.stages * job_pitch(gpu);
-        let run = Self {
-            gpu,
-            shader,
-            pipeline: gpu.pipelines.get(&gpu.device, shader)?,
-            len,
-            stride,
-            jobs: gpu.pool.take(Purpose::Parameters, job_bytes as u64)?,
-            numbers: Binding::new(gpu, 2 * numbers.len())?,
-            inputs: Binding::new(gpu, shader.inputs.len() * stride)?,
-            scratch: Binding::new(gpu, scratch_rows * stride)?,
-            status: Binding::new(gpu, FLAGS + chunks * shader.stages)?,
-            slabs: Vec::new(),
-            transforms: Resident::default(),
-            room_for_transforms: None,
-        };
-        let mut jobs = vec![0; job_bytes];
-        let slots = jobs.chunks_mut(job_pitch(gpu)).take(run.chunks() * shader.stages);
-        for (slot, bytes) in slots.enumerate() {
-            let job = run.job(slot / shader.stages, slot % shader.stages);
-            bytes[..size_of::<Job>()].copy_from_slice(bytemuck::bytes_of(&job));
-        }
-        gpu.queue.write_buffer(&run.jobs, 0, &jobs);
-        gpu.queue.write_buffer(&run.numbers.buffer, 0, bytemuck::cast_slice(numbers));
-        gpu.queue.write_buffer(&run.status.buffer, 0, &[0; FLAGS * WORD as usize]);
-        Ok(run)
-    }
-
-    fn chunks(&self) -> usize {
-        self.len.div_ceil(self.stride)
-    }
-
-    fn elements(&self, chunk: usize) -> Range<usize> {
-        chunk * self.stride..self.len.min((chunk + 1) * self.stride)
-    }
-
-    /// The place of a chunk's stage among the jobs and among the counts.
-    fn slot(&self, chunk: usize, stage: usize) -> usize {
-        chunk * self.shader.stages + stage
-    }
-
-    fn job(&self, chunk: usize, stage: usize) -> Job {
-        let (elements, rows) = (self.elements(chunk), &self.shader.rows);
-        let output_row = rows.partition_point(|&row| row < stage);
-        let filtered_row = output_row.saturating_sub(self.shader.unfiltered_rows());
-        Job {
-            first: elements.start as u32,
-            len: elements.len() as u32,
-            stride: self.stride as u32,
-            stage: stage as u32,
-            rows: rows.iter().filter(|&&row| row == stage).count() as u32,
-            scratch_row: (SCRATCH_HEADER + filtered_row) as u32,
-            output_row: output_row as u32,
-            count_slot: (FLAGS + self.slot(chunk, stage)) as u32,
-            ..Job::default()
-        }
-    }
-
-    /// Fills the input slab. The staging that it returns is in use until the submission is done.
-    fn load(
+    fn batches(
         &self,
-        exec: &Exec,
-        encoder: &mut CommandEncoder,
-        chunk: usize,
-        inputs: &[Input],
-        traffic: &mut Traffic,
-    ) -> Result<Option<Arc<Lease>>> {
-        let (elements, slab) = (self.elements(chunk), &self.inputs.buffer);
-        let (mut starts, mut sources) = (Vec::new(), Vec::new());
-        for (input, start) in inputs.iter().zip((0..).step_by(self.stride)) {
-            match input {
-                Input::Device(words) => words.copy(encoder, elements.clone(), slab, start),
-                Input::Host(words) => {
-                    starts.push(start as u64 * WORD);
-                    sources.push(&words[elements.clone()]);
+        shader: &Shader,
+        tasks: &[&Task],
+        outcomes: &mut [Outcome],
+    ) -> Result<Vec<Vec<Segment>>> {
+        let (capacity, most_groups) =
+            (self.capacity(shader)?, self.limits.max_compute_workgroups_per_dimension as usize);
+        let longest = (capacity - WORKGROUP).min(most_groups * WORKGROUP);
+        let (mut batches, mut filled, mut widest) = (Vec::<Vec<Segment>>::new(), capacity, 0);
+        for (place, task) in tasks.iter().enumerate() {
+            if shader.is_crowd && task.len > longest {
+                outcomes[place] = Outcome::HandedBack("it has too many points for one dispatch");
+                continue;
+            }
+            let size = task.len.div_ceil(task.len.div_ceil(longest).max(1)).max(1);
+            let size = size.next_multiple_of(WORKGROUP);
+            for first in (0..task.len).step_by(size) {
+                let elements = first..task.len.min(first + size);
+                let segment = Segment { task: place, elements, start: 0 };
+                let (room, count) =
+                    (segment.padded() + GAP, batches.last().map_or(0, Vec::len) + 1);
+                // Every segment is given the workgroups of the longest, and the record of the largest.
+                let record = 2 * task.tables.len() + 2 * task.uniforms.len() + 256;
+                widest = widest.max(room);
+                if filled + room > capacity
+                    || count > most_groups
+                    || count * widest > 4 * capacity
+                    || count * record > self.binding_words() / 2
+                {
+                    (filled, widest) = (0, room);
+                    batches.push(Vec::new());
+                }
+                filled += room;
+                if let Some(batch) = batches.last_mut() {
+                    batch.push(Segment { start: Segment::stride(batch), ..segment });
                 }
             }
         }
-        if sources.is_empty() {
-            return Ok(None);
-        }
-        let (staging, bytes) = (self.gpu.stage(exec, &sources)?, elements.len() as u64 * WORD);
-        for (place, start) in (0..).zip(starts) {
-            encoder.copy_buffer_to_buffer(&staging, place * bytes, slab, start, bytes);
-            traffic.uploaded += bytes;
-        }
-        Ok(Some(staging))
+        Ok(batches)
     }
 
-    /// Where a chunk's matrices go: after the last chunk's, for as long as one buffer can grow.
-    fn place_transforms(&mut self, elements: Range<usize>) -> Result<Binding> {
-        if !self.shader.stores_transforms {
-            return Binding::new(self.gpu, 0);
+    /// Where each batch's matrices go: after the last batch's, for as long as one buffer can grow. The
+    /// number of matrices in each piece follows them, for indirect draws.
+    fn place_transforms(
+        &self,
+        shader: &Shader,
+        batches: &[Vec<Segment>],
+        outcomes: &mut [Outcome],
+    ) -> Result<Vec<Binding>> {
+        if !shader.stores_transforms {
+            return batches.iter().map(|_| Binding::new(self, 0)).collect();
         }
-        let room = match self.room_for_transforms.take().filter(|room| !room.words.is_empty()) {
-            Some(room) => room,
-            None => {
-                let most = (self.gpu.limits.max_buffer_size / WORD) as usize / MATRIX_WORDS;
-                let matrices = (self.len - elements.start).min(most / self.stride * self.stride);
-                let room = Binding::new(self.gpu, matrices * MATRIX_WORDS)?;
-                self.transforms.push(&room.buffer, 0, room.words.len());
-                room
-            }
-        };
-        let Binding { buffer, words } = room;
-        let end = words.start + elements.len() * MATRIX_WORDS;
-        self.room_for_transforms =
-            Some(Binding { buffer: Arc::clone(&buffer), words: end..words.end });
-        Ok(Binding { buffer, words: words.start..end })
-    }
-
-    /// Records a chunk's dispatches. What it returns must live until they are submitted.
-    fn dispatch(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        chunk: usize,
-        traffic: &mut Traffic,
-    ) -> Result<Binding> {
-        let (gpu, elements) = (self.gpu, self.elements(chunk));
-        let groups = elements.len().div_ceil(WORKGROUP) as u32;
-        let outputs = Binding::new(gpu, self.shader.rows.len() * self.stride)?;
-        let transforms = self.place_transforms(elements)?;
-        let size = NonZeroU64::new(size_of::<Job>() as u64);
-        let storage =
-            [&self.numbers, &self.inputs, &outputs, &transforms, &self.scratch, &self.status];
-        let resources = std::iter::once(BufferBinding { buffer: &self.jobs, offset: 0, size })
-            .chain(storage.map(Binding::resource));
-        let entries = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry {
-            binding,
-            resource: wgpu::BindingResource::Buffer(resource),
-        });
-        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("pcg"),
-            layout: &gpu.pipelines.bindings,
-            entries: &entries.collect::<Vec<_>>(),
-        });
-
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        let mut dispatch = |pipeline, stage, groups| {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &group, &[(self.slot(chunk, stage) * job_pitch(gpu)) as u32]);
-            pass.dispatch_workgroups(groups, 1, 1);
-            traffic.dispatches += 1;
-        };
-        dispatch(&self.pipeline, 0, groups);
-        let [count, scan, gather] = &gpu.pipelines.compaction;
-        for stage in 1..self.shader.stages {
-            dispatch(count, stage, groups);
-            dispatch(scan, stage, 1);
-            if self.shader.rows.contains(&stage) {
-                dispatch(gather, stage, groups);
-            }
-        }
-        self.slabs.push(outputs.buffer);
-        Ok(transforms)
-    }
-
-    /// Waits for the flags and the counts, and cuts the slabs into planes.
-    fn finish(self, exec: &Exec, numbers: &[u64]) -> Result<Outcome> {
-        let mut status = Resident::default();
-        status.push(&self.status.buffer, 0, self.status.words.len());
-        let status = self.gpu.download(exec, &[&status], &mut Traffic::default())?.remove(0);
-        // After a wrong angle a guard may fail that the CPU would pass, so that flag comes first.
-        match status[..FLAGS] {
-            [0, 0] => {}
-            [_, 0] => return Ok(Outcome::Unmet),
-            _ => return Ok(Outcome::HandedBack),
-        }
-        let count = |chunk, stage| match stage {
-            0 => self.elements(chunk).len(),
-            _ => status[FLAGS + self.slot(chunk, stage)] as usize,
-        };
-        let total = |stage| (0..self.chunks()).map(|chunk| count(chunk, stage)).sum();
-        let counts: Vec<usize> = (0..self.shader.stages).map(total).collect();
-        let planes = self.shader.stores.iter().map(|&source| match source {
-            Source::Uniform(slot) => Ok(Stored::Uniform(numbers[slot] as u32)),
-            Source::Row(row) => {
-                let (stage, mut plane) = (self.shader.rows[row], Resident::default());
-                exec.admit_bytes(counts[stage] as f64 * WORD as f64)?;
-                for (chunk, slab) in self.slabs.iter().enumerate() {
-                    plane.push(slab, row * self.stride, count(chunk, stage));
+        let words = |batch: &Vec<Segment>| Segment::stride(batch) * MATRIX_WORDS;
+        let (mut bindings, mut rest) = (Vec::new(), batches);
+        while !rest.is_empty() {
+            let mut room = (self.limits.max_buffer_size / WORD) as usize;
+            let fits =
+                |it: &&Vec<_>| room.checked_sub(words(it) + it.len()).map(|it| room = it).is_some();
+            let sharing;
+            (sharing, rest) = rest.split_at(rest.iter().take_while(fits).count().max(1));
+            let (mut pieces, mut ranges, mut end) =
+                (Vec::<(usize, Range<usize>)>::new(), Vec::new(), 0);
+            for batch in sharing {
+                for Segment { task, elements, start } in batch {
+                    let start = end + start * MATRIX_WORDS;
+                    let own = start..start + elements.len() * MATRIX_WORDS;
+                    match pieces.last_mut() {
+                        Some((last, words)) if last == task => words.end = own.end,
+                        _ => pieces.push((*task, own)),
+                    }
                 }
-                Ok(Stored::Dense(plane))
+                ranges.push(end..end + words(batch));
+                end += words(batch);
             }
-        });
-        let planes = planes.collect::<Result<_>>()?;
-        Ok(Outcome::Done(Output { counts, planes, transforms: self.transforms }))
+            let buffer = self.pool.take(Purpose::Storage, (end + pieces.len()) as u64 * WORD)?;
+            let counts = Vec::from_iter(pieces.iter().map(|it| (it.1.len() / MATRIX_WORDS) as u32));
+            self.queue.write_buffer(&buffer, end as u64 * WORD, bytemuck::cast_slice(&counts));
+            for ((task, words), count) in pieces.into_iter().zip(end..) {
+                if let Outcome::Done(Output { transforms: Some(all), .. }) = &mut outcomes[task] {
+                    all.push_counted(&buffer, words, count);
+                }
+            }
+            let bind = |words| Binding { buffer: Arc::clone(&buffer), words };
+            bindings.extend(ranges.into_iter().map(bind));
+        }
+        Ok(bindings)
     }
 }
 
-/// How far apart the jobs lie in their buffer.
-fn job_pitch(gpu: &Gpu) -> usize {
-    size_of::<Job>().next_multiple_of(gpu.limits.min_uniform_buffer_offset_alignment as usize)
+/// The outcome of no elements, which each segment then adds to.
+fn nothing_yet(shader: &Shader, task: &Task) -> Outcome {
+    let planes = shader.stores.iter().map(|&source| match source {
+        Source::Uniform(slot) => Stored::Uniform(task.uniforms[slot] as u32),
+        Source::Row(_) => Stored::Dense(Resident::default()),
+    });
+    Outcome::Done(Output {
+        counts: vec![0; shader.stages],
+        planes: planes.collect(),
+        transforms: shader.stores_transforms.then(Resident::default),
+        tallies: vec![0; shader.tallies.len()],
+    })
 }

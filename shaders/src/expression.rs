@@ -71,7 +71,6 @@ pub fn expression(op: Op, operands: &[String]) -> String {
             format!("hash_finish({state})")
         }
         Op::Unit => format!("unit_word({a})"),
-        Op::Index => "job.first + element".to_owned(),
 
         Op::Ramp(stops) => format!("ramp({})", table(stops)),
         Op::Entry(entries) => format!("table_entry({})", table(entries)),
@@ -102,7 +101,14 @@ pub fn expression(op: Op, operands: &[String]) -> String {
         }
 
         Op::Literal(..) | Op::Uniform(..) => unreachable!("the host works out {op:?}"),
-        Op::Load(_) | Op::Require | Op::Keep | Op::Store(_) | Op::StoreTransform => {
+        Op::Index
+        | Op::Load(_)
+        | Op::Lookup(..)
+        | Op::Tally(..)
+        | Op::Require
+        | Op::Keep
+        | Op::Store(_)
+        | Op::StoreTransform => {
             unreachable!("{op:?} is a statement")
         }
     }

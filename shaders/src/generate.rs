@@ -4,104 +4,73 @@
 //! Whatever is the same for every element, literals included, is worked out by the host and read
 //! from a buffer. So the text depends on the tape's structure alone.
 
-use pcg_kernels::tape::{Class, Op, Scheduled, Tape, ValueId};
+use pcg_kernels::tape::{Class, Fold, Op, Question, Scheduled, Tape, ValueId};
 use rustc_hash::FxHashMap;
 
 use crate::expression::expression;
-use crate::{Cost, library};
-
-/// The rows of the scratch slab that come before its planes. See `job.wgsl`.
-pub(crate) const SCRATCH_HEADER: usize = 2;
-
-/// A tape as WGSL, and where its operands and results lie.
-#[derive(Clone, Debug)]
-pub struct Shader {
-    pub(crate) entry_point: String,
-    files: Vec<&'static str>,
-    /// The values at the front of the `numbers` buffer.
-    pub(crate) uniforms: Vec<ValueId>,
-    /// The plane of the bindings that fills each row of the input slab.
-    pub(crate) inputs: Vec<usize>,
-    /// The stage of each row of the output slab, ascending.
-    pub(crate) rows: Vec<usize>,
-    /// Where each stored plane comes from.
-    pub(crate) stores: Vec<Source>,
-    pub(crate) stages: usize,
-    pub(crate) stores_transforms: bool,
-    pub(crate) cpu_nanoseconds: f64,
-}
-
-/// Where a stored plane comes from.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Source {
-    /// This one of the uniforms.
-    Uniform(usize),
-    /// This row of the output slab.
-    Row(usize),
-}
+use crate::shader::{FLAGS, Source};
+use crate::{Cost, Shader, library};
 
 impl Shader {
     /// Writes the shader of a tape.
     pub fn new(tape: &Tape) -> Self {
+        Self::of_tape(tape, true)
+    }
+
+    /// The same without any matrices, which the host makes faster than it can read them back.
+    pub fn without_transforms(tape: &Tape) -> Self {
+        Self::of_tape(tape, false)
+    }
+
+    fn of_tape(tape: &Tape, wants_transforms: bool) -> Self {
         let schedule = tape.schedule();
-        let mut shader = Self {
-            entry_point: String::new(),
-            files: library::CORE.to_vec(),
-            uniforms: Vec::new(),
-            inputs: Vec::new(),
-            rows: Vec::new(),
-            stores: Vec::new(),
-            stages: 1 + schedule.iter().filter(|s| s.instruction.op == Op::Keep).count(),
-            stores_transforms: false,
+        let stages = 1 + schedule.iter().filter(|s| s.instruction.op == Op::Keep).count();
+        let shader = Self {
+            stages,
             cpu_nanoseconds: Cost::of(tape).cpu_nanoseconds,
+            ..Self::empty(vec!["main"])
         };
         let prologue = schedule.partition_point(|scheduled| scheduled.stage.is_none());
-        let mut writer = Writer { schedule, prologue, slots: FxHashMap::default() };
+        let mut writer = Writer { shader, schedule, prologue, slots: FxHashMap::default() };
         let mut lines = Vec::new();
         for (place, Scheduled { instruction, stage }) in schedule.iter().enumerate() {
             match (stage, instruction.op) {
-                (Some(stage), _) => lines.push(writer.statement(&mut shader, place, *stage)),
+                (_, Op::Matrix | Op::StoreTransform) if !wants_transforms => {}
+                (Some(stage), _) => lines.push(writer.statement(place, *stage)),
                 (None, Op::Store(plane)) => {
-                    let slot = writer.slot(&mut shader, instruction.operands[0]);
-                    shader.store(plane, Source::Uniform(slot));
+                    let slot = writer.slot(instruction.operands[0]);
+                    writer.store(plane, Source::Uniform(slot));
                 }
                 (None, _) => {}
             }
         }
-        if shader.stages > 1 {
-            lines.push(format!("scratch[element] = {}u;", shader.stages - 1));
+        if stages > 1 {
+            lines.push(format!("scratch[at] = {}u;", stages - 1));
         }
+        let mut shader = writer.shader;
+        shader.scratch_rows = usize::from(stages > 1) + shader.rows.len() - shader.rows_of(0).end;
         shader.entry_point = format!(
-            "const TABLES = {}u;\n\n\
+            "const INPUTS = {}u;\n\
+             const LOOKUPS = INPUTS + {}u;\n\
+             const TABLES = LOOKUPS + {}u;\n\n\
              @compute @workgroup_size(WORKGROUP)\n\
              fn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n    \
+             let segment = enter(id.y);\n    \
              let element = id.x;\n    \
-             if element >= job.len {{ return; }}\n    \
+             if element >= segment.len {{ return; }}\n    \
+             let at = segment.start + element;\n    \
              {}\n}}\n",
             shader.uniforms.len(),
+            shader.inputs.len(),
+            shader.lookups.len(),
             lines.join("\n    ")
         );
         shader
     }
-
-    /// The whole shader: the library files that it needs, then its entry point.
-    pub fn source(&self) -> String {
-        format!("{}\n{}", self.files.join("\n"), self.entry_point)
-    }
-
-    /// How many rows of the output slab are written before any filter.
-    pub(crate) fn unfiltered_rows(&self) -> usize {
-        self.rows.partition_point(|&stage| stage == 0)
-    }
-
-    fn store(&mut self, plane: u32, source: Source) {
-        let plane = plane as usize;
-        self.stores.resize(self.stores.len().max(plane + 1), source);
-        self.stores[plane] = source;
-    }
 }
 
 struct Writer<'a> {
+    shader: Shader,
     schedule: &'a [Scheduled],
     /// How many instructions at the front are the same for every element.
     prologue: usize,
@@ -109,61 +78,94 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn slot(&mut self, shader: &mut Shader, value: ValueId) -> usize {
-        *self.slots.entry(value).or_insert_with(|| {
-            shader.uniforms.push(value);
-            shader.uniforms.len() - 1
-        })
+    fn slot(&mut self, value: ValueId) -> usize {
+        *self.slots.entry(value).or_insert_with(|| push(&mut self.shader.uniforms, value))
     }
 
-    fn name(&mut self, shader: &mut Shader, value: ValueId) -> String {
+    fn store(&mut self, plane: u32, source: Source) {
+        let (stores, plane) = (&mut self.shader.stores, plane as usize);
+        stores.resize(stores.len().max(plane + 1), source);
+        stores[plane] = source;
+    }
+
+    fn name(&mut self, value: ValueId) -> String {
         let results = self.schedule[value.instruction()].instruction.op.results();
         match (value.instruction().checked_sub(self.prologue), results) {
-            (None, (Class::Word, _)) => format!("u32(numbers[{}])", self.slot(shader, value)),
-            (None, (Class::Wide, _)) => format!("number({}u)", self.slot(shader, value)),
+            (None, (Class::Word, _)) => format!("u32(slot({}u))", self.slot(value)),
+            (None, (Class::Wide, _)) => format!("number({}u)", self.slot(value)),
             (Some(place), (_, 1)) => format!("v{place}"),
             (Some(place), _) => format!("v{place}[{}]", value.result()),
         }
     }
 
-    fn statement(&mut self, shader: &mut Shader, place: usize, stage: usize) -> String {
+    fn statement(&mut self, place: usize, stage: usize) -> String {
         let instruction = &self.schedule[place].instruction;
         let (op, name) = (instruction.op, place - self.prologue);
-        let operands: Vec<_> = instruction.operands.iter().map(|&v| self.name(shader, v)).collect();
+        let operands: Vec<_> = instruction.operands.iter().map(|&it| self.name(it)).collect();
+        let (shader, first) = (&mut self.shader, operands.first().map_or("", String::as_str));
         for file in library::files(op) {
             if !shader.files.contains(file) {
                 shader.files.push(file);
             }
         }
         match op {
+            Op::Index => format!("let v{name} = segment.first + element;"),
             Op::Load(plane) => {
-                let row = shader.inputs.len();
-                shader.inputs.push(plane as usize);
-                format!("let v{name} = inputs[{row}u * job.stride + element];")
+                let input = push(&mut shader.inputs, plane as usize);
+                format!("let v{name} = inputs[u32(slot(INPUTS + {input}u)) + element];")
             }
-            Op::Require => format!("if {} == 0u {{ flag(UNMET); }}", operands[0]),
-            Op::Keep => {
-                format!("if {} == 0u {{ scratch[element] = {stage}u; return; }}", operands[0])
+            Op::Lookup(question, lookup) => {
+                let (table, operands) =
+                    (push(&mut shader.lookups, lookup as usize), operands.join(", "));
+                let function = answering(question);
+                format!("let v{name} = {function}(u32(slot(LOOKUPS + {table}u)), {operands});")
             }
+            Op::Tally(fold, _) => {
+                let place = FLAGS + shader.stages - 1 + push(&mut shader.tallies, fold);
+                match fold {
+                    Fold::Least => format!("tally_greatest({place}u, ~sort_key({first}));"),
+                    Fold::Greatest => format!("tally_greatest({place}u, sort_key({first}));"),
+                    Fold::First => format!("tally_greatest({place}u, ~{first});"),
+                    Fold::Union => format!("tally_union({place}u, {first});"),
+                }
+            }
+            Op::Require => format!("if {first} == 0u {{ flag(UNMET); }}"),
+            Op::Keep => format!("if {first} == 0u {{ scratch[at] = {stage}u; return; }}"),
             Op::Store(plane) => {
-                let row = shader.rows.len();
-                shader.store(plane, Source::Row(row));
-                shader.rows.push(stage);
-                let (slab, row) = match stage {
+                let row = push(&mut shader.rows, stage);
+                let (slab, place) = match stage {
                     0 => ("outputs", row),
-                    _ => ("scratch", SCRATCH_HEADER + row - shader.unfiltered_rows()),
+                    _ => ("scratch", shader.scratch_row(row)),
                 };
-                format!("{slab}[{row}u * job.stride + element] = {};", operands[0])
+                self.store(plane, Source::Row(row));
+                format!("{slab}[{place}u * job.stride + at] = {first};")
             }
             Op::StoreTransform => {
                 shader.stores_transforms = true;
                 let columns = operands.chunks(3).enumerate().map(|(column, entries)| {
                     let (entries, last) = (entries.join(", "), f32::from(column == 3).to_bits());
-                    format!("transforms[4u * element + {column}u] = vec4({entries}, {last:#X}u);")
+                    format!("transforms[4u * at + {column}u] = vec4({entries}, {last:#X}u);")
                 });
                 columns.collect::<Vec<_>>().join("\n    ")
             }
             _ => format!("let v{name} = {};", expression(op, &operands)),
         }
+    }
+}
+
+fn push<T>(list: &mut Vec<T>, item: T) -> usize {
+    list.push(item);
+    list.len() - 1
+}
+
+fn answering(question: Question) -> &'static str {
+    match question {
+        Question::Word => "listed_word",
+        Question::Id => "place_of_id",
+        Question::Pixels => "pixels",
+        Question::Path => "nearest_path",
+        Question::Area => "area_around",
+        Question::Press => "press_target",
+        Question::Point | Question::Ray => unreachable!("only the CPU answers {question:?}"),
     }
 }

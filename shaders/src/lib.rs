@@ -4,10 +4,12 @@
 //!
 //! `generate` writes a tape's entry point over the hand-written files in `wgsl/`, and `fence` stops
 //! the driver from rewriting its arithmetic. `adapter` finds a device, and `self_test` decides
-//! whether to trust it, and what `mend` must stand in for. `dispatch` splits a run into chunks that fit the device, on buffers from
-//! `pool`. The results stay there as [`Resident`] words until `transfer` reads them back.
+//! whether to trust it, and what `mend` must stand in for. `dispatch` runs a [`Shader`] for many a
+//! [`Task`] at once, a `batch` at a time, on buffers from `pool` and with the tables on the `shelf`.
+//! The results stay there as [`Resident`] words until `transfer` reads them back.
 
 mod adapter;
+mod batch;
 mod census;
 mod cost;
 mod device;
@@ -23,6 +25,9 @@ mod pipelines;
 mod pool;
 mod resident;
 mod self_test;
+mod shader;
+mod shelf;
+mod task;
 pub mod testing;
 #[cfg(test)]
 mod tests;
@@ -31,9 +36,9 @@ mod transfer;
 pub use adapter::{FEATURES, Software, survey};
 pub use cost::Cost;
 pub use device::{Gpu, Traffic};
-pub use dispatch::{Input, Outcome, Output, Stored};
 pub use error::{Error, Result};
-pub use generate::Shader;
 pub use mend::Mended;
 pub use resident::Resident;
+pub use shader::Shader;
+pub use task::{Input, Outcome, Output, Stored, Task};
 pub use wgpu;

@@ -1,11 +1,16 @@
 //! The hand-written WGSL, and which files an instruction needs.
 
 use pcg_kernels::noise::Noise;
-use pcg_kernels::tape::{Op, Transcendental};
+use pcg_kernels::tape::{Op, Question, Transcendental};
 
 const JOB: &str = include_str!("wgsl/job.wgsl");
 const CONSTANTS: &str = include_str!("wgsl/constants.wgsl");
 const FIXED: &str = include_str!("wgsl/fixed.wgsl");
+
+const SEARCH: &str = include_str!("wgsl/search.wgsl");
+
+/// The searches of a cloud among itself.
+pub const CROWD: &str = include_str!("wgsl/crowd.wgsl");
 
 /// The shader that compacts the survivors of a filter.
 pub const COMPACTION: [&str; 2] = [JOB, include_str!("wgsl/compact.wgsl")];
@@ -41,6 +46,11 @@ pub fn files(op: Op) -> &'static [&'static str] {
         Op::Euler | Op::Rotate | Op::Product | Op::Orient(_) | Op::Matrix => {
             &[include_str!("wgsl/rotation.wgsl")]
         }
+        Op::Lookup(Question::Path | Question::Area, _) => {
+            &[SEARCH, include_str!("wgsl/proximity.wgsl")]
+        }
+        Op::Lookup(Question::Press, _) => &[SEARCH, include_str!("wgsl/press.wgsl")],
+        Op::Lookup(..) => &[include_str!("wgsl/list.wgsl")],
         _ => &[],
     }
 }

@@ -1,6 +1,7 @@
 //! Compiled shaders, kept by their text.
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -14,14 +15,15 @@ use crate::{Mended, Result, Shader, fence, library};
 const MOST_PIPELINES: usize = 512;
 
 /// The bindings of `job.wgsl`, in order.
-const BINDINGS: [BufferBindingType; 7] = {
+const BINDINGS: [BufferBindingType; 8] = {
     let (read, write) = (
         BufferBindingType::Storage { read_only: true },
         BufferBindingType::Storage { read_only: false },
     );
-    [BufferBindingType::Uniform, read, read, write, write, write, write]
+    [BufferBindingType::Uniform, read, read, write, write, write, write, read]
 };
 
+type Passes = Vec<ComputePipeline>;
 pub type Parse = fn(&str, Mended) -> Result<naga::Module>;
 
 #[derive(Debug)]
@@ -33,8 +35,9 @@ pub struct Pipelines {
     /// [`fence::parse`], except in tests that imitate another driver.
     pub parse: Parse,
     pub mended: Mended,
+    pub compiled: AtomicUsize,
     /// Compiling starts no parallel work, so a thread that waits in one of these cannot deadlock.
-    tapes: Mutex<FxHashMap<String, Arc<OnceLock<Result<ComputePipeline>>>>>,
+    tapes: Mutex<FxHashMap<String, Arc<OnceLock<Result<Passes>>>>>,
 }
 
 impl Pipelines {
@@ -67,6 +70,7 @@ impl Pipelines {
             compaction,
             parse: fence::parse,
             mended: Mended::default(),
+            compiled: AtomicUsize::new(0),
             tapes: Mutex::default(),
         }
     }
@@ -81,7 +85,8 @@ impl Pipelines {
         self.tapes.lock().contains_key(&shader.entry_point)
     }
 
-    pub fn get(&self, device: &Device, shader: &Shader) -> Result<ComputePipeline> {
+    /// One for each of its passes.
+    pub fn get(&self, device: &Device, shader: &Shader) -> Result<Passes> {
         let mut tapes = self.tapes.lock();
         if tapes.len() >= MOST_PIPELINES && !tapes.contains_key(&shader.entry_point) {
             tapes.clear();
@@ -89,9 +94,19 @@ impl Pipelines {
         let slot = Arc::clone(tapes.entry(shader.entry_point.clone()).or_default());
         drop(tapes);
         let compiled = slot.get_or_init(|| {
+            self.compiled.fetch_add(1, Ordering::Relaxed);
             let source =
                 ShaderSource::Naga(Cow::Owned((self.parse)(&shader.source(), self.mended)?));
-            guarded(device, || Ok(compile(device, &self.layout, &module(device, source), "main")))
+            guarded(device, || {
+                let (module, mut known) = (module(device, source), FxHashMap::default());
+                let pass = |&entry| {
+                    known
+                        .entry(entry)
+                        .or_insert_with(|| compile(device, &self.layout, &module, entry))
+                        .clone()
+                };
+                Ok(shader.passes.iter().map(pass).collect())
+            })
         });
         // The cause may pass, as a lack of memory does.
         compiled.clone().inspect_err(|_| _ = self.tapes.lock().remove(&shader.entry_point))

@@ -71,7 +71,7 @@ impl Pool {
         let found = self.state.lock().find(size, usage);
         let buffer = match found {
             Some(buffer) => buffer,
-            None => self.allocate(size, usage).inspect_err(|_| self.release())?,
+            None => self.allocate(purpose, size).inspect_err(|_| self.release())?,
         };
         let mut state = self.state.lock();
         state.lent += size;
@@ -79,7 +79,9 @@ impl Pool {
         Ok(Arc::new(Lease { buffer, pool: Arc::downgrade(self) }))
     }
 
-    fn allocate(&self, size: u64, usage: Usage) -> Result<Buffer> {
+    /// A buffer that is not lent, and never comes back.
+    pub fn allocate(&self, purpose: Purpose, size: u64) -> Result<Buffer> {
+        let usage = purpose.usage();
         let descriptor =
             wgpu::BufferDescriptor { label: Some("pcg"), size, usage, mapped_at_creation: false };
         guarded(&self.device, || Ok(self.device.create_buffer(&descriptor)))

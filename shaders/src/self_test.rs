@@ -8,7 +8,9 @@ use pcg_kernels::geometry::Plane;
 use pcg_kernels::tape::{Arithmetic, Bindings, F32, F64, Results, Tape, Trace};
 use pcg_kernels::{Exec, hash};
 
-use crate::{Error, Gpu, Input, Mended, Outcome, Result, Shader, Stored, Traffic, hard_cases};
+use crate::{
+    Error, Gpu, Input, Mended, Outcome, Result, Shader, Stored, Task, Traffic, hard_cases,
+};
 
 /// Numbers at the edges of f64 and f32.
 pub(crate) const AWKWARD: [f64; 20] = [
@@ -60,23 +62,24 @@ pub(crate) fn results(
     traffic: &mut Traffic,
 ) -> Result<Option<Results>> {
     let (exec, shader) = (Exec::inline(), Shader::new(tape));
-    let input = |plane: usize| Input::Host(bindings.planes[plane].words().dense().unwrap_or(&[]));
-    let Outcome::Done(output) = gpu.run(&exec, (tape, &shader), len, bindings, input, traffic)?
-    else {
+    let task =
+        Task::new(exec.isa, (Some(tape), &shader), len, bindings, |it| Input::Host(it.clone()));
+    let Some(Outcome::Done(output)) = gpu.run(&exec, &shader, &[&task], traffic)?.pop() else {
         return Ok(None);
     };
-    let mut dense = vec![&output.transforms];
+    let mut dense = Vec::from_iter(&output.transforms);
     dense.extend(output.planes.iter().filter_map(|plane| match plane {
         Stored::Uniform(_) => None,
         Stored::Dense(words) => Some(words),
     }));
     let mut buffers = gpu.download(&exec, &dense, traffic)?.into_iter();
-    let transforms = buffers.next().unwrap_or_default().into();
+    let transforms = output.transforms.as_ref().and_then(|_| buffers.next()).map(Plane::from);
     let planes = output.planes.iter().map(|plane| match plane {
         Stored::Uniform(word) => Plane::Uniform(*word),
         Stored::Dense(_) => buffers.next().unwrap_or_default().into(),
     });
-    Ok(Some(Results { planes: planes.collect(), counts: output.counts, transforms }))
+    let (counts, tallies) = (output.counts.clone(), output.tallies.clone());
+    Ok(Some(Results { planes: planes.collect(), counts, transforms, tallies }))
 }
 
 const LOOSE_QUOTIENTS: &str = "divides loosely";

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use pcg_kernels::memory::Buffer;
 use pcg_kernels::{Exec, Fault};
-use wgpu::{MapMode, SubmissionIndex, WriteOnly};
+use wgpu::{MapMode, WriteOnly};
 
 use crate::device::{Mapping, guarded};
 use crate::pool::{Lease, Purpose};
-use crate::resident::WORD;
+use crate::resident::{GAP, Packing, WORD};
 use crate::{Error, Gpu, Resident, Result, Traffic};
 
 /// The words of one download: enough to keep every thread copying, and a short submission.
@@ -21,9 +21,9 @@ const SHARE: usize = 64 << 10;
 
 /// A download on its way, and the places that its words go to.
 struct Batch<'a> {
-    submission: SubmissionIndex,
     staging: Mapping,
-    targets: Vec<&'a mut [u32]>,
+    /// Each with its start in the staging.
+    targets: Vec<(usize, &'a mut [u32])>,
 }
 
 impl Gpu {
@@ -34,9 +34,13 @@ impl Gpu {
         sources: &[&Resident],
         traffic: &mut Traffic,
     ) -> Result<Vec<Buffer<u32>>> {
-        let buffers = sources.iter().map(|source| Buffer::new(source.words()));
-        let mut buffers = buffers.collect::<Result<Vec<Buffer<u32>>, _>>()?;
-        let capacity = BATCH.min((self.limits.max_buffer_size / WORD) as usize);
+        let buffers = exec.workers.morsels(sources.len(), 256, |places| {
+            let buffers = sources[places].iter().map(|source| Buffer::new(source.words()));
+            buffers.collect::<Result<Vec<Buffer<u32>>, Fault>>()
+        })?;
+        let mut buffers = Vec::from_iter(buffers.into_iter().flatten());
+        let room = BATCH.min((self.limits.max_buffer_size / WORD) as usize);
+        let capacity = room - GAP;
         let mut parts = Vec::new();
         for (&source, buffer) in sources.iter().zip(&mut buffers) {
             traffic.downloaded += buffer.len() as u64 * WORD;
@@ -48,10 +52,10 @@ impl Gpu {
             while parts.peek().is_some() {
                 let (mut batch, mut words) = (Vec::new(), 0);
                 while let Some(part) = parts.next_if(|part| words + part.2.len() <= capacity) {
-                    words += part.2.len();
+                    words += part.2.len() + GAP;
                     batch.push(part);
                 }
-                flying.push_back(self.request(batch, words)?);
+                flying.push_back(self.request(batch)?);
                 if let Some(oldest) = pop_beyond(&mut flying, BATCHES_IN_FLIGHT - 1) {
                     self.receive(exec, oldest)?;
                 }
@@ -61,34 +65,31 @@ impl Gpu {
         Ok(buffers)
     }
 
-    fn request<'a>(
-        &self,
-        parts: Vec<(&Resident, usize, &'a mut [u32])>,
-        words: usize,
-    ) -> Result<Batch<'a>> {
-        let bytes = words as u64 * WORD;
+    fn request<'a>(&self, parts: Vec<(&Resident, usize, &'a mut [u32])>) -> Result<Batch<'a>> {
+        let packing = Packing::of(parts.iter().map(|(from, at, to)| (*from, *at..at + to.len())));
+        let (bytes, mut encoder) = (packing.words as u64 * WORD, self.encoder());
         let staging = self.pool.take(Purpose::Download, bytes)?;
-        let (mut encoder, mut filled, mut targets) = (self.encoder(), 0, Vec::new());
-        for (source, start, target) in parts {
-            source.copy(&mut encoder, start..start + target.len(), &staging, filled);
-            filled += target.len();
-            targets.push(target);
-        }
-        let submission = self.submit(encoder)?;
-        Ok(Batch { submission, staging: Mapping::start(staging, MapMode::Read, bytes), targets })
+        packing.record(&mut encoder, &staging);
+        self.submit(encoder)?;
+        let targets =
+            packing.starts.iter().copied().zip(parts.into_iter().map(|it| it.2)).collect();
+        Ok(Batch { staging: Mapping::start(staging, MapMode::Read, bytes), targets })
     }
 
-    fn receive(&self, exec: &Exec, Batch { submission, staging, targets }: Batch) -> Result<()> {
-        self.wait(&submission)?;
-        let view = staging.finish(self)?.get_mapped_range().map_err(Error::device)?;
-        let mut bytes: &[u8] = &view;
-        let shares = targets.into_iter().flat_map(|target| target.chunks_mut(SHARE)).map(|share| {
-            let (source, rest) = bytes.split_at(size_of_val(share));
-            bytes = rest;
-            (source, share)
-        });
-        exec.workers.map(shares, |(source, share)| {
-            bytemuck::cast_slice_mut(share).copy_from_slice(source);
+    fn receive(&self, exec: &Exec, Batch { staging, targets }: Batch) -> Result<()> {
+        let view = staging.finish(self, exec)?.get_mapped_range().map_err(Error::device)?;
+        let bytes: &[u8] = &view;
+        let shares = targets
+            .into_iter()
+            .flat_map(|(start, target)| (start..).step_by(SHARE).zip(target.chunks_mut(SHARE)));
+        let mut shares = Vec::from_iter(shares);
+        // A cell's planes are short, so a thread takes several.
+        let each = (shares.len() * SHARE).div_ceil(bytes.len() / WORD as usize);
+        exec.workers.chunks(&mut shares, each, |_, shares| {
+            for (start, share) in shares {
+                let source = &bytes[*start * WORD as usize..][..size_of_val(*share)];
+                bytemuck::cast_slice_mut(share).copy_from_slice(source);
+            }
             Ok::<_, Fault>(())
         })?;
         Ok(())
@@ -99,7 +100,7 @@ impl Gpu {
         let bytes = sources.iter().map(|source| size_of_val(*source) as u64).sum();
         let staging = self.pool.take(Purpose::Upload, bytes)?;
         let mapping = Mapping::start(Arc::clone(&staging), MapMode::Write, bytes);
-        let mut view = mapping.finish(self)?.get_mapped_range_mut().map_err(Error::device)?;
+        let mut view = mapping.finish(self, exec)?.get_mapped_range_mut().map_err(Error::device)?;
         let (mut rest, mut shares) = (view.slice(..), Vec::new());
         for source in sources {
             let source: &[u8] = bytemuck::cast_slice(source);

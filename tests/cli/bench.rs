@@ -12,7 +12,7 @@ fn a_lone_case_has_its_figures_at_the_top() {
     let report = WorkDir::new().json("bench g.json --runs 3 --threads 2");
     assert_eq!([&report["runs"], &report["threads"], &report["points"]], [3, 2, 1038]);
     assert!(report["minMs"].as_f64().unwrap() <= report["medianMs"].as_f64().unwrap());
-    assert_eq!(column(&report["jobs"], "name"), json!(["scatter -> density -> keep", "spawn"]));
+    assert_eq!(column(&report["jobs"], "name"), json!(["scatter -> density -> keep -> spawn"]));
 }
 
 #[test]

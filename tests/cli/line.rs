@@ -119,8 +119,7 @@ fn a_trace_names_each_job_within_the_cook() {
         let start = event["ts"].as_f64().unwrap();
         (start, start + event["dur"].as_f64().unwrap())
     };
-    let [cook, first, second] =
-        ["cook", "scatter -> density -> keep", "spawn"].map(|it| ends(named(it)));
-    assert!([cook.0, first.0, first.1, second.0, second.1, cook.1].is_sorted());
+    let [cook, job] = ["cook", "scatter -> density -> keep -> spawn"].map(|it| ends(named(it)));
+    assert!([cook.0, job.0, job.1, cook.1].is_sorted());
     assert_eq!((&named("morsel")["ph"], &named("thread_name")["ph"]), (&json!("X"), &json!("M")));
 }

@@ -105,7 +105,10 @@ fn assert_holds(now: &Value, then: &Value, same_values: bool, place: &str) {
             members.iter().for_each(|(key, it)| member(now.get(key), it, key))
         }
         Value::Array(items) => {
-            for (index, it) in items.iter().enumerate() {
+            // Nodes may fuse into fewer jobs.
+            let is_jobs = !same_values && place.ends_with("/jobs");
+            let kept = now.as_array().filter(|_| is_jobs).map_or(usize::MAX, |it| it.len().max(1));
+            for (index, it) in items.iter().enumerate().take(kept) {
                 // A list of params may gain some in its middle.
                 let listed = |key| now.as_array()?.iter().find(|it| it.get("key") == Some(key));
                 member(it.get("key").map_or(now.get(index), listed), it, &index);

@@ -11,6 +11,7 @@ use super::record::{Content, Record, Span, Stored};
 use super::walk::{Visit, Walk};
 use super::warnings::{CellWarnings, Tallies};
 use crate::ceilings::deeper;
+use crate::gpu::{Leg, Pausing};
 use crate::io::SharedFile;
 use crate::world::{Basis, Blueprint, CellContext, CellCooker, CellMode};
 use crate::{Cancel, Cooked, Engine, Error, Result, Warning};
@@ -89,19 +90,43 @@ impl<'a> CellEncoder<'a> {
 
     pub fn cook<'v>(&self, visit: &'v Visit) -> Result<&'v Cooked> {
         let cook = || {
-            let sources = visit.sources.iter().map(|source| deeper(|| self.cook(source)));
-            let sources = sources.collect::<Result<Vec<_>>>()?;
-            let mut cooked = self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel)?;
-            self.tallies.lock().take(visit.level, &mut cooked.warnings);
-            cooked.scene().map(drop).map_err(|error| self.blame(visit, error))?;
-            cooked.warnings.extend(self.export_warnings(visit, &cooked)?);
-            if self.denies_warnings {
-                Warning::deny(cooked.warnings())?;
-            }
-            self.warnings.add(visit, cooked.warnings());
-            Ok(cooked)
+            let (sources, early) = (self.sources(visit)?, visit.early.lock().take());
+            let cook = || self.cooker(visit.level)?.cook(visit.coord, &sources, self.cancel);
+            self.admit(visit, early.map_or_else(cook, Ok)?)
         };
         visit.cooked.get_or_init(cook).as_ref().map_err(Error::clone)
+    }
+
+    fn sources<'v>(&self, visit: &'v Visit) -> Result<Vec<&'v Cooked>> {
+        visit.sources.iter().map(|source| deeper(|| self.cook(source))).collect()
+    }
+
+    /// Cooks cells of one level in cohorts, ahead of their turns. Whatever fails is left for its turn.
+    pub fn cook_ahead(&self, leg: &Leg, visits: &[&Visit]) {
+        let Some(Ok(cooker)) = visits.first().map(|it| self.cooker(it.level)) else { return };
+        let ready = visits.iter().filter_map(|&it| Some((it, self.sources(it).ok()?)));
+        let (ready, cooker) = (&Vec::from_iter(ready), &cooker.on_pool_of(self.engine));
+        let cook = |place: usize, seat| -> Pausing<_> {
+            Box::pin(cooker.cook_seated(ready[place].0.coord, &ready[place].1, self.cancel, seat))
+        };
+        let may_start = |_| !self.cancel.is_cancelled();
+        let made =
+            cooker.cook_in_cohorts(&leg.part(cooker.key(), ready.len()), false, may_start, cook);
+        for ((visit, _), cooked) in ready.iter().zip(made) {
+            *visit.early.lock() = cooked.ok();
+        }
+    }
+
+    /// Gathers a cell's warnings, and refuses one that cannot be written.
+    fn admit(&self, visit: &Visit, mut cooked: Cooked) -> Result<Cooked> {
+        self.tallies.lock().take(visit.level, &mut cooked.warnings);
+        cooked.scene().map(drop).map_err(|error| self.blame(visit, error))?;
+        cooked.warnings.extend(self.export_warnings(visit, &cooked)?);
+        if self.denies_warnings {
+            Warning::deny(cooked.warnings())?;
+        }
+        self.warnings.add(visit, cooked.warnings());
+        Ok(cooked)
     }
 
     /// What its files would get wrong of a cell.

@@ -22,6 +22,7 @@
 // there; where damage has left `gaps` in them, a bake's files are known by their `signature`.
 // A finished bake uses both to `prune`, and writes a `root` file. A `review` holds a record, and the `lineage` of footprints in
 // it, against the world as it is; a `forecast` says what came of that.
+mod ahead;
 mod block;
 mod disk;
 mod earlier;

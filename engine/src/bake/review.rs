@@ -61,6 +61,11 @@ impl Reviewer<'_> {
         if is_updated { self.review(visit) } else { self.leave(visit) }
     }
 
+    /// Whether the folder has no record of a cell.
+    pub fn is_new(&self, visit: &Visit) -> bool {
+        self.records(visit).is_ok_and(|records| records.is_empty())
+    }
+
     /// A stopped bake leaves several records of a cell. Any of them may be the one whose files are there.
     fn review(&self, visit: &Visit) -> Result<Standing> {
         let (ancestry, mut reason, mut untraced) = (Ancestry::of(self.encoder, visit), None, None);

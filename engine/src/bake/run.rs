@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashMap;
 
+use super::ahead::Ahead;
 use super::block::{Block, place};
 use super::earlier::Earlier;
 use super::encoder::{CellEncoder, Encoded};
@@ -171,7 +172,9 @@ impl<'a> Bake<'a> {
             folder.keep(&record).map(|()| count_cell()).map(|()| None)
         };
         let write = |encoded| folder.store(&encoded).map(|()| count_cell());
-        stages::run(engine, &self.cancel, self.cells(&walk), make, write)?;
+        let is_new = |visit: &Visit| reviewer.is_new(visit);
+        let cells = self.cells_ahead(&encoder, &walk, self.format.extension(), is_new);
+        stages::run(engine, &self.cancel, cells, make, write)?;
         warnings.extend(encoder.into_warnings()?);
         let mut report = folder.finish(&header)?;
         Warning::deny(report.warnings.iter().filter(|_| self.denies_warnings))?;
@@ -222,7 +225,13 @@ impl<'a> Bake<'a> {
             count_cell();
             Ok(None)
         };
-        stages::run(engine, &self.cancel, self.cells(&walk), make, Ok)?;
+        stages::run(
+            engine,
+            &self.cancel,
+            self.cells_ahead(&encoder, &walk, "", |_| true),
+            make,
+            Ok,
+        )?;
         encoder.into_warnings()
     }
 
@@ -262,6 +271,18 @@ impl<'a> Bake<'a> {
     ) -> impl Iterator<Item = Arc<Visit>> + Send + use<'w> {
         let share = self.shard.share(walk.len());
         walk.cells().skip(share.start).take(share.len())
+    }
+
+    /// [`cells`](Self::cells), of which a device may cook those that are sure to be due.
+    fn cells_ahead<'w>(
+        &self,
+        encoder: &'w CellEncoder<'w>,
+        walk: &'w Walk<'w>,
+        purpose: &str,
+        is_due: impl Fn(&Visit) -> bool + Send + 'w,
+    ) -> Box<dyn Iterator<Item = Arc<Visit>> + Send + 'w> {
+        let cells = (self.cells(walk), self.shard.share(walk.len()).len());
+        Box::new(Ahead::new(encoder, cells, purpose, is_due))
     }
 
     /// Reports the start, and returns what to call after each cell.

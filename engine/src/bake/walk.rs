@@ -3,6 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::Region;
@@ -17,6 +18,8 @@ pub(super) struct Visit {
     pub coord: Coord,
     pub sources: Vec<Arc<Visit>>,
     pub cooked: OnceLock<Result<Cooked>>,
+    /// What a cohort has made of it, until its turn comes.
+    pub early: Mutex<Option<Cooked>>,
 }
 
 /// A level's place, and a cell's in it.
@@ -99,7 +102,8 @@ impl<'a> Walk<'a> {
                 let blocks = self.reached[reader.index()].iter();
                 blocks.map(move |&block| self.held_by(cell, reader.index(), block).len())
             });
-            let visit = Visit { level, coord, sources, cooked: OnceLock::new() };
+            let visit =
+                Visit { level, coord, sources, cooked: OnceLock::new(), early: Mutex::default() };
             (Arc::new(visit), 1 + readers.sum::<usize>())
         });
         if meetings > 1 {

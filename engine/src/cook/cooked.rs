@@ -24,7 +24,7 @@ pub struct Cooked {
     pub(crate) footprint: Option<Arc<Footprint>>,
     pub(crate) nodes: Vec<NodeReport>,
     pub(crate) elapsed: Duration,
-    pub(crate) gpu: GpuReport,
+    pub(crate) gpu: Arc<GpuReport>,
     pub(crate) warnings: Vec<Warning>,
     /// What it takes beside its items, where there may be millions, as of a world's cells.
     pub(crate) _charge: Option<Arc<Charge>>,
@@ -40,7 +40,7 @@ impl Cooked {
             footprint: None,
             nodes: Vec::new(),
             elapsed: Duration::ZERO,
-            gpu: GpuReport::default(),
+            gpu: Arc::default(),
             warnings: Vec::new(),
             _charge: None,
         }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use pcg_kernels::isa::Isa;
@@ -15,7 +15,7 @@ use super::memo::Memo;
 use super::reports::NodeReports;
 use super::{CookOptions, Cooked, Run, Session};
 use crate::gpu::{self, Accelerator, Log, Offload};
-use crate::lower::Runner;
+use crate::lower::{Reruns, Runner};
 use crate::nodes::no_geometry;
 use crate::plan::{Explanation, Plan, Request};
 use crate::{Backend, GpuReport, Graph, Result, Warning};
@@ -29,7 +29,7 @@ pub struct Engine {
     pub(crate) pool: Arc<Pool>,
     limits: Limits,
     pub(crate) budget: Budget,
-    reruns: Arc<AtomicU64>,
+    reruns: Arc<Reruns>,
     buffer_cache: Arc<BufferCacheGuard>,
     pub(crate) accelerator: Arc<Accelerator>,
     isa: Isa,
@@ -113,7 +113,7 @@ impl Engine {
     /// succeeds never adds to it; if one did, it would have lost its fusion unseen.
     #[doc(hidden)]
     pub fn pipeline_reruns(&self) -> u64 {
-        self.reruns.load(Ordering::Relaxed)
+        self.reruns.by_nodes.load(Ordering::Relaxed)
     }
 
     /// Cooks every declared output.
@@ -151,7 +151,13 @@ impl Engine {
 
     pub(crate) fn runner<'a>(&'a self, cancel: &'a Cancel, tapes: &'a TapeCache) -> Runner<'a> {
         let exec = Exec { workers: Workers::new(&self.pool, cancel), ..self.inline() };
-        let gpu = Offload { accelerator: &self.accelerator, log: None, nodes: None };
+        let gpu = Offload {
+            accelerator: &self.accelerator,
+            share: self.accelerator.share(),
+            mailbox: None,
+            log: None,
+            nodes: None,
+        };
         Runner { exec, tapes, gpu, reruns: &self.reruns, frames: None }
     }
 
@@ -194,7 +200,7 @@ impl Engine {
                 .collect(),
             nodes: reports.into_reports(),
             elapsed: began.elapsed(),
-            gpu: log.report(),
+            gpu: log.take(),
             ..Cooked::of(outputs)
         };
         cooked.move_to_origin(graph, &runner.exec)?;
@@ -208,6 +214,11 @@ impl Engine {
 impl Engine {
     pub(crate) fn with_isa(self, isa: Isa) -> Self {
         Self { isa, ..self }
+    }
+
+    /// How often a pipeline has had to leave its lookups to their kernels.
+    pub(crate) fn lookup_reruns(&self) -> u64 {
+        self.reruns.by_kernels.load(Ordering::Relaxed)
     }
 
     pub(crate) fn unfused(self) -> Self {

@@ -2,7 +2,7 @@
 //!
 //! An [`Engine`] owns the threads and limits, and cooks a graph once. A [`Session`] cooks one graph
 //! again and again, with a `memo` of each node's last result. Both hand a plan to `run`, which gives
-//! its jobs to the scheduler: `pipeline` for per-point chains, and `for_each`, `repeat_until` and
+//! each `job` to the scheduler: `pipeline` for per-point chains, and `for_each`, `repeat_until` and
 //! `apply_rules` for loops, and `with_normals`. `reports` turns finished steps into reports on the
 //! authored nodes, `assets` gives batches their meshes, `native` stores results as bytes, and `gpu`
 //! is what that feature adds to an engine.
@@ -16,6 +16,7 @@ mod for_each;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod iteration_keys;
+mod job;
 mod memo;
 pub(crate) mod native;
 mod options;
@@ -30,7 +31,7 @@ mod shutdown;
 mod space;
 pub(crate) mod stale_normals;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod with_normals;
 
 pub use cooked::Cooked;

@@ -1,7 +1,7 @@
 //! Adapters, shaders and device buffers, as the public API shows them.
 
 use glam::Mat4;
-use pcg_shaders::{Resident, wgpu};
+use pcg_shaders::{Mended, Resident, Shader, wgpu};
 
 use super::remote::DevicePlane;
 use crate::{Attribute, AttributeType, Batch};
@@ -22,6 +22,18 @@ impl InstanceBuffer {
     /// The matrices, to bind as a vertex or storage buffer or to copy from. Do not write to them.
     pub fn slice(&self) -> wgpu::BufferSlice<'_> {
         self.transforms.slices().next().expect("an instance buffer is one piece")
+    }
+
+    /// One `u32` on the device that holds [`instances`](Self::instances), to copy into the arguments of
+    /// an indirect draw or to read in a shader that writes them.
+    pub fn count(&self) -> wgpu::BufferSlice<'_> {
+        self.transforms.count().expect("an instance buffer has a count")
+    }
+
+    /// How many matrices come before it in its slice's whole buffer. Cells that cooked together share
+    /// one, so a renderer can bind that once and draw each from its own first instance.
+    pub fn first_instance(&self) -> u32 {
+        (self.slice().offset() / size_of::<Mat4>() as u64) as u32
     }
 
     /// How many instances it holds. It is never 0.
@@ -77,13 +89,15 @@ impl Attribute<'_> {
 pub struct GpuAdapter {
     info: wgpu::AdapterInfo,
     problem: Option<String>,
+    mended: Vec<&'static str>,
 }
 
 impl GpuAdapter {
     /// Opens and self-tests every adapter, which can take seconds. The preferred one comes first.
     pub fn all() -> Vec<Self> {
-        let adapter = |(info, verdict): (_, pcg_shaders::Result<_>)| Self {
+        let adapter = |(info, verdict): (_, pcg_shaders::Result<Mended>)| Self {
             info,
+            mended: verdict.as_ref().map(|it| it.names()).unwrap_or_default(),
             problem: verdict.err().map(|error| error.to_string()),
         };
         pcg_shaders::survey().into_iter().map(adapter).collect()
@@ -104,6 +118,11 @@ impl GpuAdapter {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
+    /// The operations, in words, that its driver rounds loosely, and that shaders do by exact steps instead.
+    pub fn mended(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.mended.iter().copied()
+    }
+
     /// Why it cannot be used, or `None` if it passed the self-test.
     pub fn problem(&self) -> Option<&str> {
         self.problem.as_deref()
@@ -113,11 +132,26 @@ impl GpuAdapter {
 /// The shader of one job, to read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct GpuShader {
-    pub(super) nodes: Vec<Vec<String>>,
-    pub(super) source: String,
+    nodes: Vec<Vec<String>>,
+    source: String,
+    f64_operations: Vec<u32>,
 }
 
 impl GpuShader {
+    pub(super) fn of(nodes: Vec<Vec<String>>, shader: &Shader) -> Self {
+        Self {
+            nodes,
+            source: shader.source(),
+            f64_operations: shader.f64_operations().unwrap_or_default(),
+        }
+    }
+
+    /// About how many f64 operations an element takes before the first filter, and then after each. A
+    /// search counts as one turn of each of its loops.
+    pub fn f64_operations(&self) -> &[u32] {
+        &self.f64_operations
+    }
+
     /// The fused nodes, as [`GpuJob::nodes`](crate::GpuJob::nodes) gives them.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = &[String]> {
         self.nodes.iter().map(Vec::as_slice)

@@ -1,14 +1,14 @@
-//! When `auto` uses the GPU. The figures, in seconds, are those of `docs/performance.md`.
+//! When `auto` uses the GPU. The figures are in seconds, on the machine of `docs/performance.md`.
 
 /// Fewer elements than this never repay a submission.
 pub(super) const FEWEST_ELEMENTS: usize = 1 << 15;
 
-const OPENING: f64 = 0.3;
-const COMPILING: f64 = 0.8;
+pub(super) const OPENING: f64 = 0.3;
+pub(super) const COMPILING: f64 = 0.8;
 /// Submitting a job, waiting for it and starting to read it back.
-const ROUND_TRIP: f64 = 7e-4;
+const ROUND_TRIP: f64 = 4e-4;
 /// Bytes a second between host and device, for each thread that copies, and at most.
-const BANDWIDTH: [f64; 2] = [4e9, 22e9];
+const BANDWIDTH: [f64; 2] = [4e9, 25e9];
 /// How many CPU threads a device is taken to be worth, until it has been timed.
 const ASSUMED_SPEED: f64 = 160.0;
 /// What each CPU thread after the first adds: 16 are worth about 10.
@@ -29,6 +29,8 @@ pub(super) struct Estimate {
     pub bytes_if_gpu: f64,
     /// The bytes of its input that are only on the device.
     pub bytes_if_cpu: f64,
+    /// The bytes of its results, which the CPU writes about twice as fast as it reads them back.
+    pub bytes_stored: f64,
 }
 
 /// How much of the start-up is behind a job.
@@ -61,9 +63,9 @@ impl Policy {
     pub fn saving(&self, job: &Estimate) -> Option<f64> {
         let speed = if self.timed_runs < RUNS_TO_JUDGE { ASSUMED_SPEED } else { self.best_speed };
         let threads = 1.0 + FURTHER_THREAD * (job.threads as f64 - 1.0);
-        let cpu = job.work / threads + job.moving(job.bytes_if_cpu);
+        let cpu = job.work / threads + job.moving(job.bytes_if_cpu + job.bytes_stored / 2.0);
         let gpu = ROUND_TRIP + job.work / speed + job.moving(job.bytes_if_gpu);
-        (gpu < cpu && self.failures < MOST_FAILURES).then_some(cpu - gpu)
+        (gpu < cpu && !self.has_given_up()).then_some(cpu - gpu)
     }
 
     /// Whether to take a saving. Opening and compiling are paid for once the jobs that went without
@@ -89,6 +91,10 @@ impl Policy {
         }
     }
 
+    pub fn has_given_up(&self) -> bool {
+        self.failures >= MOST_FAILURES
+    }
+
     pub fn failed(&mut self) {
         self.failures = self.failures.saturating_add(1);
     }
@@ -99,7 +105,7 @@ mod tests {
     use super::*;
 
     fn job(work: f64) -> Estimate {
-        Estimate { work, threads: 8, bytes_if_gpu: 1e6, bytes_if_cpu: 0.0 }
+        Estimate { work, threads: 8, bytes_if_gpu: 1e6, bytes_if_cpu: 0.0, bytes_stored: 0.0 }
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Planes that are on the device.
 //!
-//! Each remembers the tape that made it. So even if the device is lost, whoever holds one can still
+//! Each remembers the work that made it. So even if the device is lost, whoever holds one can still
 //! read the right words: the CPU makes them again.
 
 use std::any::Any;
@@ -8,19 +8,20 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use pcg_kernels::geometry::{Plane, Remote};
-use pcg_kernels::tape::{Bindings, Results, Tape};
+use pcg_kernels::tape::Results;
 use pcg_kernels::{Exec, Fault, Limits, Result};
 use pcg_shaders::{Error, Gpu, Output, Resident, Stored, Traffic};
 
-/// One run of a tape on the device.
+use super::Work;
+
+/// One run on the device.
 #[derive(Debug)]
 pub(super) struct Origin {
     gpu: Arc<Gpu>,
-    tape: Arc<Tape>,
-    len: usize,
-    bindings: Bindings,
+    /// Those of its inputs that were on the device hold none of that memory.
+    work: Work,
     limits: Limits,
-    /// How many runs before it are kept alive through its bindings.
+    /// How many runs before it are remembered through its inputs.
     pub depth: usize,
     remade: OnceLock<Results>,
 }
@@ -35,57 +36,64 @@ pub(super) struct DevicePlane {
 
 #[derive(Clone, Debug)]
 struct Backing {
-    words: Resident,
+    /// The input of an [`Origin`] has none.
+    words: Option<Resident>,
     origin: Arc<Origin>,
     /// Its place among the results' planes, or `None` for the matrices.
     place: Option<usize>,
 }
 
 impl Origin {
-    pub fn new(
-        gpu: &Arc<Gpu>,
-        exec: &Exec,
-        tape: Arc<Tape>,
-        len: usize,
-        bindings: Bindings,
-    ) -> Self {
-        let inputs = bindings.planes.iter().filter_map(DevicePlane::of);
-        let depths = inputs.filter_map(|input| Some(input.backing()?.origin.depth + 1));
-        let (gpu, depth) = (Arc::clone(gpu), depths.max().unwrap_or(0));
-        Self { gpu, tape, len, bindings, limits: exec.limits, depth, remade: OnceLock::new() }
+    pub fn new(gpu: &Arc<Gpu>, exec: &Exec, mut work: Work) -> Self {
+        let mut depth = 0;
+        for plane in &mut work.bindings.planes {
+            if let Some(backing) = DevicePlane::of(plane).and_then(DevicePlane::backing) {
+                depth = depth.max(backing.origin.depth + 1);
+                *plane = Backing { words: None, ..backing }.into();
+            }
+        }
+        Self { gpu: Arc::clone(gpu), work, limits: exec.limits, depth, remade: OnceLock::new() }
     }
 
     /// What the run stored, still on the device.
-    pub fn results(self, output: Output) -> Results {
+    pub fn results(self, Output { counts, planes, transforms, tallies }: Output) -> Results {
         let origin = Arc::new(self);
         let remote = |words, place| {
-            let backing = Mutex::new(Some(Backing { words, origin: Arc::clone(&origin), place }));
-            Plane::Remote(Arc::new(DevicePlane { backing, host: OnceLock::new() }))
+            Backing { words: Some(words), origin: Arc::clone(&origin), place }.into()
         };
-        let planes = output.planes.into_iter().enumerate().map(|(place, stored)| match stored {
+        let planes = planes.into_iter().enumerate().map(|(place, stored)| match stored {
             Stored::Uniform(word) => Plane::Uniform(word),
             Stored::Dense(words) => remote(words, Some(place)),
         });
-        let planes = planes.collect();
-        Results { counts: output.counts, planes, transforms: remote(output.transforms, None) }
+        let transforms = transforms.map(|words| remote(words, None));
+        Results { counts, planes: planes.collect(), transforms, tallies }
+    }
+}
+
+impl From<Backing> for Plane {
+    fn from(backing: Backing) -> Self {
+        Self::Remote(Arc::new(DevicePlane {
+            backing: Mutex::new(Some(backing)),
+            host: OnceLock::new(),
+        }))
     }
 }
 
 impl Backing {
     fn remake(&self, exec: &Exec) -> Result<Plane> {
-        let Origin { tape, len, bindings, limits, remade, .. } = &*self.origin;
+        let Origin { work, limits, remade, .. } = &*self.origin;
+        let disagreed = || Fault::Gpu("the CPU and the GPU disagreed".to_owned());
         let results = match remade.get() {
             Some(results) => results,
             None => {
                 let exec = Exec { limits: *limits, ..*exec };
-                let inputs: Vec<_> = bindings.planes.iter().filter_map(DevicePlane::of).collect();
-                DevicePlane::remake_all(&exec, &inputs)?;
-                let disagreed = || Fault::Gpu("the CPU and the GPU disagreed".to_owned());
-                let results = tape.run(&exec, *len, bindings)?.ok_or_else(disagreed)?;
+                DevicePlane::remake_all(&exec, &work.bindings.planes)?;
+                let results = work.run(&exec)?.ok_or_else(disagreed)?;
                 remade.get_or_init(|| results)
             }
         };
-        Ok(self.place.map_or(&results.transforms, |place| &results.planes[place]).clone())
+        let plane = self.place.map_or(results.transforms.as_ref(), |it| results.planes.get(it));
+        plane.cloned().ok_or_else(disagreed)
     }
 }
 
@@ -99,17 +107,21 @@ impl DevicePlane {
         self.backing.lock().clone()
     }
 
-    fn unread(&self) -> Option<Backing> {
-        self.backing().filter(|_| !self.is_on_host())
-    }
-
     pub fn is_on_host(&self) -> bool {
         self.host.get().is_some()
     }
 
     /// Its words, if they are still on a device, and that device.
     pub fn resident(&self) -> Option<(Resident, Arc<Gpu>)> {
-        self.backing().map(|Backing { words, origin, .. }| (words, Arc::clone(&origin.gpu)))
+        let backing = self.backing.lock();
+        backing.as_ref().and_then(|it| Some((it.words.clone()?, Arc::clone(&it.origin.gpu))))
+    }
+
+    /// How much of a device's memory it is.
+    pub fn bytes(&self) -> u64 {
+        let words =
+            self.backing.lock().as_ref().and_then(|it| it.words.as_ref().map(Resident::words));
+        (words.unwrap_or(0) * size_of::<u32>()) as u64
     }
 
     /// Frees its device memory, if it has been read back.
@@ -120,11 +132,13 @@ impl DevicePlane {
     }
 
     /// Reads planes back, on all threads.
-    pub fn read_all(exec: &Exec, planes: &[&Self], traffic: &mut Traffic) -> Result<(), Error> {
-        let unread: Vec<_> = planes.iter().filter_map(|&it| Some((it, it.unread()?))).collect();
-        for group in unread.chunk_by(|a, b| Arc::ptr_eq(&a.1.origin.gpu, &b.1.origin.gpu)) {
-            let words: Vec<_> = group.iter().map(|(_, backing)| &backing.words).collect();
-            let buffers = group[0].1.origin.gpu.download(exec, &words, traffic)?;
+    pub fn read_all(exec: &Exec, planes: &[Plane]) -> Result<(), Error> {
+        let unread = planes.iter().filter_map(Self::of).filter(|it| !it.is_on_host());
+        let unread = Vec::from_iter(unread.filter_map(|it| Some((it, it.resident()?))));
+        for group in unread.chunk_by(|a, b| Arc::ptr_eq(&a.1.1, &b.1.1)) {
+            let _span = tracing::debug_span!("reading back").entered();
+            let words = Vec::from_iter(group.iter().map(|(_, (words, _))| words));
+            let buffers = group[0].1.1.download(exec, &words, &mut Traffic::default())?;
             for ((plane, _), buffer) in group.iter().zip(buffers) {
                 plane.host.get_or_init(|| buffer.into());
             }
@@ -133,9 +147,9 @@ impl DevicePlane {
     }
 
     /// Makes planes again on the CPU, from a device that cannot be read.
-    pub fn remake_all(exec: &Exec, planes: &[&Self]) -> Result<()> {
-        for plane in planes {
-            if let Some(backing) = plane.unread() {
+    pub fn remake_all(exec: &Exec, planes: &[Plane]) -> Result<()> {
+        for plane in planes.iter().filter_map(Self::of) {
+            if let Some(backing) = plane.backing().filter(|_| !plane.is_on_host()) {
                 let remade = backing.remake(exec)?;
                 plane.host.get_or_init(|| remade);
             }
@@ -145,9 +159,11 @@ impl DevicePlane {
 
     fn read_alone(&self) -> Option<Plane> {
         let (exec, backing) = (Exec::inline(), self.backing()?);
-        match backing.origin.gpu.download(&exec, &[&backing.words], &mut Traffic::default()) {
-            Ok(mut buffers) => buffers.pop().map(Plane::from),
-            Err(_) => backing.remake(&exec).ok(),
+        let read =
+            |words| backing.origin.gpu.download(&exec, &[words], &mut Traffic::default()).ok();
+        match backing.words.as_ref().and_then(read) {
+            Some(mut buffers) => buffers.pop().map(Plane::from),
+            None => backing.remake(&exec).ok(),
         }
     }
 }

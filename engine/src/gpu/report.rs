@@ -1,5 +1,7 @@
 //! What ran on the GPU.
 
+use std::sync::Arc;
+
 use parking_lot::Mutex;
 
 /// What was asked of the GPU. Whatever it does not list ran on the CPU.
@@ -14,7 +16,7 @@ pub struct GpuReport {
 /// Nodes that ran as one shader, or were meant to. A loop's repeats are added together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GpuJob {
-    pub(super) nodes: Vec<Vec<String>>,
+    pub(super) nodes: Arc<[Vec<String>]>,
     pub(super) elements: u64,
     pub(super) dispatches: u64,
     pub(super) fallback: Option<String>,
@@ -58,7 +60,7 @@ impl GpuJob {
         self.elements
     }
 
-    /// How many compute dispatches it took.
+    /// How many compute dispatches it took. Cells that cook together share theirs, and each counts them.
     pub fn dispatches(&self) -> u64 {
         self.dispatches
     }
@@ -79,6 +81,12 @@ pub(crate) struct Log {
 }
 
 impl Log {
+    /// Ends a cook's log.
+    pub fn take(&self) -> Arc<GpuReport> {
+        Arc::new(std::mem::take(&mut self.report.lock()))
+    }
+
+    #[cfg(feature = "gpu")]
     pub fn report(&self) -> GpuReport {
         self.report.lock().clone()
     }
@@ -94,19 +102,26 @@ impl Log {
     }
 
     #[cfg(feature = "gpu")]
-    pub(super) fn add(&self, more: &GpuReport) {
+    pub(super) fn add<'a>(
+        &self,
+        adapter: Option<&str>,
+        more: impl IntoIterator<Item = &'a GpuReport>,
+    ) {
         let mut report = self.report.lock();
-        report.adapter = report.adapter.take().or_else(|| more.adapter.clone());
-        report.uploaded += more.uploaded;
-        report.downloaded += more.downloaded;
-        for job in &more.jobs {
-            let same = |it: &&mut GpuJob| (&it.nodes, &it.fallback) == (&job.nodes, &job.fallback);
-            match report.jobs.iter_mut().find(same) {
-                Some(known) => {
-                    known.elements += job.elements;
-                    known.dispatches += job.dispatches;
+        for more in more {
+            report.adapter = report.adapter.take().or_else(|| adapter.map(str::to_owned));
+            report.uploaded += more.uploaded;
+            report.downloaded += more.downloaded;
+            for job in &more.jobs {
+                let same =
+                    |it: &&mut GpuJob| (&it.nodes, &it.fallback) == (&job.nodes, &job.fallback);
+                match report.jobs.iter_mut().find(same) {
+                    Some(known) => {
+                        known.elements += job.elements;
+                        known.dispatches += job.dispatches;
+                    }
+                    None => report.jobs.push(job.clone()),
                 }
-                None => report.jobs.push(job.clone()),
             }
         }
     }

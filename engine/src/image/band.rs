@@ -1,6 +1,7 @@
 //! One channel of a raster, as the values that a node asks for.
 
 use bytemuck::cast_slice;
+use pcg_kernels::isa::Isa;
 use pcg_kernels::raster::Pixel;
 
 use super::Raster;
@@ -155,6 +156,30 @@ impl<'a> Band<'a> {
             Slice::F32(all) => f64::from(all[index]),
             Slice::Opaque => 1.0,
         }
+    }
+
+    /// [`at`](Self::at), for each column with its row.
+    pub(super) fn read(&self, isa: Isa, columns: &[u32], rows: &[u32], values: &mut [f64]) {
+        let places = values.iter_mut().zip(columns.iter().zip(rows));
+        let places = places.map(|(value, (&column, &row))| (value, column as usize, row as usize));
+        let (width, bands, divisor) = (self.raster.size[0], self.raster.bands, self.divisor);
+        let index = |column, row| (row * width + column) * bands + self.offset;
+        match Some(self.samples).filter(|_| self.is_direct) {
+            Some(Slice::U8(all)) => places.for_each(|(it, x, y)| *it = all[index(x, y)].into()),
+            Some(Slice::U16(all)) => places.for_each(|(it, x, y)| *it = all[index(x, y)].into()),
+            Some(Slice::F32(all)) => {
+                return places.for_each(|(it, x, y)| *it = all[index(x, y)].into());
+            }
+            _ => return places.for_each(|(it, x, y)| *it = self.at(x, y)),
+        }
+        isa.run(
+            #[inline(always)]
+            || values.iter_mut().for_each(|value| *value /= divisor),
+        );
+    }
+
+    pub(super) fn is_cut_out(&self) -> bool {
+        self.is_cut_out
     }
 
     #[inline(always)]

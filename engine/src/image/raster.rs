@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use pcg_kernels::Exec;
+use pcg_kernels::geometry::Derived;
 use pcg_kernels::memory::Buffer;
 
 use super::Georeference;
@@ -45,6 +46,7 @@ pub(crate) struct Raster {
     /// The least and the greatest sample that is data, where a decoder has looked for them. They
     /// are the file's, whatever is patched.
     pub extremes: Option<[f32; 2]>,
+    pub(super) derived: Derived,
 }
 
 /// What a file says about its samples.
@@ -114,7 +116,15 @@ impl Samples {
 
 impl Raster {
     pub(super) fn new(size: [usize; 2], bands: usize, samples: Samples) -> Self {
-        Self { size, bands, samples, tiles: None, declared: Declared::default(), extremes: None }
+        Self {
+            size,
+            bands,
+            samples,
+            tiles: None,
+            declared: Declared::default(),
+            extremes: None,
+            derived: Derived::default(),
+        }
     }
 
     /// Grey or RGB, with or without alpha, if the samples make that at this size.

@@ -157,6 +157,74 @@ impl<'t> Cloud<'t> {
         cells.iter_mut().zip(words).for_each(|(cell, word)| *cell = Cell::Written(word));
     }
 
+    /// Stores a word in one component of an attribute that exists, and is not the ids.
+    pub fn write_word(&mut self, name: &str, component: usize, word: U32<'t>) {
+        let width = self.attributes.get(name).map_or(0, Column::width);
+        let cells =
+            self.cells.entry(name.into()).or_insert_with(|| smallvec![Cell::Untouched; width]);
+        cells[component] = Cell::Written(word);
+    }
+
+    /// Adds or replaces an attribute, as [`Attributes::set_slot`] does, with these words.
+    pub fn set_slot(
+        &mut self,
+        column: Column,
+        words: impl IntoIterator<Item = U32<'t>>,
+    ) -> Result<()> {
+        self.attributes.check_slot(column.name(), column.shape())?;
+        self.replace(column, words);
+        Ok(())
+    }
+
+    /// [`set`](Self::set), with these words.
+    pub fn replace(&mut self, column: Column, words: impl IntoIterator<Item = U32<'t>>) {
+        let name = SmolStr::new(column.name());
+        self.set(column);
+        self.write_words(&name, words);
+    }
+
+    /// Writes the words of a copy of `source` where there is a hit. Elsewhere an attribute of its shape
+    /// keeps its value, and any other, or none, gives way to its default.
+    pub fn overlay(
+        &mut self,
+        name: &str,
+        source: &Column,
+        is_hit: Mask<'t>,
+        words: impl IntoIterator<Item = U32<'t>>,
+    ) -> Result<()> {
+        if self.attributes.shaped(name, source.shape()).is_none() {
+            self.set(source.at_default().renamed(name));
+        }
+        let merge = |(k, word): (usize, U32<'t>)| Ok(word.when(is_hit, self.word(name, k)?));
+        let words =
+            words.into_iter().enumerate().map(merge).collect::<Result<SmallVec<[_; 4]>>>()?;
+        let own = self.attributes.require(name)?;
+        self.replace(own.with_planes(own.planes().to_vec()), words);
+        Ok(())
+    }
+
+    /// [`Attributes::set_missed`].
+    pub fn set_missed(&mut self, name: &str, original: &str, column: Option<&Column>) {
+        let shape = self.attributes.get(name).map(Column::shape);
+        self.attributes.set_missed(name, original, column);
+        if self.attributes.get(name).map(Column::shape) != shape {
+            self.cells.remove(name);
+        }
+    }
+
+    /// Whether the points have primitives, or anything on their vertices.
+    pub fn has_topology(&self) -> bool {
+        !self.surroundings.topology().counts.is_empty()
+            || !self.surroundings[Domain::Vertex].columns().is_empty()
+    }
+
+    /// Removes the attributes that are not `wanted`.
+    pub fn retain(&mut self, wanted: impl Fn(&str) -> bool) {
+        let names = self.attributes.columns().iter().map(Column::name);
+        let unwanted = Vec::from_iter(names.filter(|name| !wanted(name)).map(SmolStr::new));
+        self.remove_all(&unwanted.iter().map(SmolStr::as_str).collect());
+    }
+
     /// Gives the points the ids that have these low and high words.
     pub fn write_ids(&mut self, words: [U32<'t>; 2]) {
         self.set(Column::zeroed(ID, ids::SHAPE));

@@ -25,5 +25,6 @@ pub(crate) use cloud::Cloud;
 pub(crate) use evaluated::Evaluated;
 pub(crate) use frame::Frames;
 pub(crate) use number::{Number, Tuple, dot};
-pub(crate) use runner::Runner;
+pub(crate) use runner::{Reruns, Runner};
+pub(crate) use snapshot::Snapshot;
 pub(crate) use topology::PointTopology;

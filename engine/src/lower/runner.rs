@@ -10,8 +10,16 @@ use smallvec::SmallVec;
 use super::cloud::check_width;
 use super::{Cloud, Evaluated, Frames, Number};
 use crate::Item;
-use crate::gpu::{Log, Offload, Reader};
+use crate::gpu::{Code, Log, Offload, Reader, Work, at_once, remote_planes};
 use crate::param::{Source, Varying};
+
+/// An engine's counts of pipelines that failed and were run again.
+#[derive(Debug, Default)]
+pub(crate) struct Reruns {
+    /// With their lookups left to their kernels.
+    pub by_kernels: AtomicU64,
+    pub by_nodes: AtomicU64,
+}
 
 /// A job's means of running tapes and kernels.
 #[derive(Clone, Copy)]
@@ -19,8 +27,7 @@ pub(crate) struct Runner<'a> {
     pub exec: Exec<'a>,
     pub tapes: &'a TapeCache,
     pub gpu: Offload<'a>,
-    /// The engine's count of pipelines that were run again node by node.
-    pub reruns: &'a AtomicU64,
+    pub reruns: &'a Reruns,
     /// In cell space.
     pub frames: Option<Frames<'a>>,
 }
@@ -33,18 +40,24 @@ impl<'a> Runner<'a> {
 
     /// Runs a trace over `len` elements. It is `None` if a guard was not met.
     pub fn run(&self, trace: &Trace, len: usize) -> Result<Option<Results>> {
-        self.run_for(Reader::ThisJob, trace, len)
+        at_once(self.gpu.unpausing().run(&self.exec, self.work(trace, len), Reader::ThisJob))
     }
 
-    /// [`run`](Self::run), for planes that the job itself may not need on the host.
-    pub fn run_for(&self, reader: Reader, trace: &Trace, len: usize) -> Result<Option<Results>> {
+    /// Finishes a trace over `len` elements, and finds its tape.
+    pub fn work(&self, trace: &Trace, len: usize) -> Work {
         let (program, bindings) = trace.finish();
-        self.gpu.run(&self.exec, self.tapes.get(program), len, bindings, reader)
+        Work { code: Code::Tape(self.tapes.get(program)), len, bindings }
     }
 
     /// Brings to the host whatever part of a node's inputs is only on a GPU.
+    pub async fn await_inputs(&self, inputs: &[Vec<Item>]) -> Result<()> {
+        let planes = remote_planes(inputs.iter().flatten());
+        self.gpu.fetch(&self.exec, &planes).await
+    }
+
+    /// The same, for code that cannot pause.
     pub fn fetch(&self, inputs: &[Vec<Item>]) -> Result<()> {
-        self.gpu.fetch(&self.exec, inputs.iter().flatten().flat_map(Item::planes))
+        at_once(Self { gpu: self.gpu.unpausing(), ..*self }.await_inputs(inputs))
     }
 
     /// Runs a trace whose guards have been checked already, or that has none.

@@ -65,6 +65,10 @@ impl NamedFiles {
         }
     }
 
+    pub fn notes_reads(&self) -> bool {
+        self.log.is_some()
+    }
+
     /// `pixels` is called only if reads are being noted.
     pub fn note_pixels(
         &self,

@@ -2,15 +2,17 @@
 //!
 //! A node is one [`declare!`] and one of two traits. A [`Pointwise`] node lowers to the tape, and so
 //! gets vector lanes, fusion and the GPU. A [`Kernel`] node sees whole geometries through a
-//! [`Context`]. Adding one touches its own file and one line of its family's list.
+//! [`Context`], and one that [`LooksUp`] can join a pipeline too. Adding one touches its own file and one line of its family's list.
 
 mod attributes;
 mod boxes;
 mod bricks;
 mod context;
+mod crowd;
 mod declare;
 mod filters;
 mod ids;
+mod lookup;
 mod node_type;
 mod operator;
 mod paths;
@@ -31,9 +33,10 @@ pub(crate) use crate::lower::PointTopology;
 use context::file_fault;
 pub(crate) use context::{Context, Outputs, no_geometry, one};
 pub(crate) use declare::declare;
+pub(crate) use lookup::{LooksUp, Lowered, Sequel};
 pub(crate) use node_type::PinSet;
 pub use node_type::{Category, NodeType, Pin, PinKind};
-pub(crate) use operator::{Either, Fusion, Kernel, Operator, Pointwise};
+pub(crate) use operator::{Either, Fusion, Kernel, Operator, Pointwise, Spawns};
 pub(crate) use placing::{Apart, Placing};
 pub(crate) use proximity::QUAD_SPAN;
 pub(crate) use reach::{PartUse, Reach, Sight, Unbounded, Width};

@@ -3,7 +3,8 @@
 use pcg_kernels::Result;
 use pcg_kernels::geometry::Domain;
 
-use super::{Context, Outputs, Placing, PointTopology, Reach};
+use super::{Context, LooksUp, Outputs, Placing, PointTopology, Reach};
+use crate::gpu::Pausing;
 use crate::lower::Cloud;
 
 /// A node with its params read into their Rust types.
@@ -73,7 +74,7 @@ pub(crate) enum Fusion {
     Map(Domain),
     /// Drops some points.
     Filter(PointTopology),
-    /// A [`Kernel`] that ends a pipeline, which writes its [transforms](Kernel::spawns_in_order).
+    /// A [`Kernel`] that [`Spawns`], and so ends a pipeline.
     Spawn,
 }
 
@@ -90,15 +91,30 @@ pub(crate) trait Kernel: Send + Sync {
 
     fn cook(&self, cx: &Context) -> Result<Outputs>;
 
-    /// Whether it makes one transform for each point of `in`, in order. The pipeline before it then
-    /// writes them while the points are still in registers, and passes them in its context.
-    fn spawns_in_order(&self) -> bool {
-        false
+    /// Tries to cook with its input's planes where they are, which may be on a device. If it gives
+    /// nothing, they are read back for [`cook`](Self::cook).
+    fn cook_in_place<'a>(
+        &'a self,
+        _cx: &'a Context<'a>,
+    ) -> Option<Pausing<'a, Result<Option<Outputs>>>> {
+        None
     }
 
-    /// Whether it reads its input's planes other than through tapes, so that any on a GPU must be
-    /// read back first.
-    fn reads_planes(&self) -> bool {
-        true
+    fn as_lookup(&self) -> Option<&dyn LooksUp> {
+        None
     }
+
+    fn as_spawner(&self) -> Option<&dyn Spawns> {
+        None
+    }
+}
+
+/// What the pipeline before a spawner needs to know of it.
+pub(crate) trait Spawns: Send + Sync {
+    /// Whether it makes one transform for each point of `in`, in order. A pipeline without a filter then
+    /// writes them while the points are still in registers, and passes them in its context.
+    fn is_in_order(&self) -> bool;
+
+    /// Whether its instances depend on the point attribute of this name.
+    fn reads(&self, attribute: &str) -> bool;
 }

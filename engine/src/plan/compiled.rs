@@ -25,7 +25,7 @@ pub(crate) struct Request<'a> {
     pub varying_nodes: &'a [usize],
     /// The exposed inputs that differ from run to run, in a loop's body.
     pub varying_inputs: &'a [usize],
-    /// Give every node a job of its own. Tests compare this with the fused plan.
+    /// Give every node a job of its own, and every lookup to its kernel. Tests compare this with the fused plan.
     pub unfused: bool,
 }
 
@@ -54,6 +54,7 @@ pub(crate) struct Layout {
     mistakes: Vec<(usize, Warning)>,
     scopes: Vec<Scope>,
     roles: Vec<Option<Role>>,
+    unfused: bool,
 }
 
 impl Plan {
@@ -91,21 +92,18 @@ impl Plan {
         let Flattener { mut steps, tasks, scopes, visited, mistakes, .. } = flat;
         outputs.iter().filter_map(|wire| wire.step()).for_each(|step| steps[step].retained = true);
         let roles: Vec<_> = tasks.iter().zip(&steps).map(|(task, step)| task.role(step)).collect();
-        let (groups, group_of) = fuse(&steps, &roles, request.unfused);
-        let job = |group: &Group| {
-            let first = group.steps[0];
-            let cost = if tasks[first].pointwise().is_some() {
-                group.steps.len() as u64
-            } else {
-                KERNEL_COST
-            };
+        let (groups, group_of) = fuse(&steps, &roles, request);
+        let job = |(place, group): (usize, &Group)| {
+            let cost =
+                |&step: &usize| if tasks[step].pointwise().is_some() { 1 } else { KERNEL_COST };
+            let sources = group.steps.iter().flat_map(|&step| steps[step].sources());
             Job {
-                after: steps[first].sources().map(|source| group_of[source]).collect(),
-                rank: first,
-                cost,
+                after: sources.map(|source| group_of[source]).filter(|&it| it != place).collect(),
+                rank: group.steps[0],
+                cost: group.steps.iter().map(cost).sum(),
             }
         };
-        let jobs = JobGraph::new(groups.iter().map(job).collect());
+        let jobs = JobGraph::new(groups.iter().enumerate().map(job).collect());
         let visited = visited.into_iter().map(|index| (index, Arc::clone(&nodes[index]))).collect();
         Self {
             layout: Arc::new(Layout {
@@ -117,6 +115,7 @@ impl Plan {
                 mistakes,
                 scopes,
                 roles,
+                unfused: request.unfused,
             }),
             tasks,
             files: Arc::default(),
@@ -150,6 +149,11 @@ impl Plan {
         let (files, space) = (Arc::clone(&graph.files), graph.space.clone());
         let short_reaches = Arc::clone(&graph.short_reaches);
         Some(Self { layout: Arc::clone(&self.layout), tasks, files, space, short_reaches })
+    }
+
+    /// Whether a step is tried on the tape before it is left to its kernel.
+    pub fn looks_up(&self, step: usize) -> bool {
+        !self.layout.unfused && self.layout.roles[step].is_some_and(|role| role.looks_up)
     }
 
     /// Each step with a required input that has no connection, and that input's name.

@@ -37,7 +37,7 @@ impl Explanation {
                     .map(|&step| plan.path(step).into_iter().map(String::from).collect())
                     .collect(),
                 after,
-                is_pipeline: first.pointwise().is_some()
+                is_pipeline: (first.pointwise().is_some() || first.lookup().is_some())
                     && !plan.layout.steps[group.steps[0]].read.goes_past_first(),
                 cut: group.cut.map(|cut| cut.to_string()),
                 body: body.map(|body| crate::ceilings::deeper(|| Self::of(body))),

@@ -4,6 +4,7 @@ use std::fmt;
 
 use pcg_kernels::geometry::Domain;
 
+use super::Request;
 use super::step::{Role, Step, Wire};
 use crate::nodes::{Fusion, PointTopology};
 
@@ -28,6 +29,7 @@ pub(crate) enum Cut {
     KeepsTopology,
     NeedsCount,
     Invariant,
+    Cached,
     TooLong,
     Disabled,
 }
@@ -39,10 +41,9 @@ impl fmt::Display for Cut {
             Self::Shared => "its input feeds other nodes too",
             Self::OtherDomain => "it, or the node before it, works on another domain than points",
             Self::KeepsTopology => "it, or the node before it, is a filter that keeps topology",
-            Self::NeedsCount => {
-                "it follows a filter, and needs the count: for index, fraction or instances"
-            }
+            Self::NeedsCount => "it follows a filter, and needs the count for index or fraction",
             Self::Invariant => "its input is the same in every run, and is cooked once",
+            Self::Cached => "it, or the node before it, is a lookup, whose source a cache keys on",
             Self::TooLong => "the pipeline before it is full",
             Self::Disabled => "fusion is off",
         })
@@ -65,12 +66,12 @@ impl Role {
 
 /// The jobs, each after all that it reads, and the job of each step.
 ///
-/// Only a job's last step is read by other jobs. So when a pipeline fails partway, no job that is
-/// earlier in visit order is left waiting on it, and the earliest failure is always found.
+/// Only a job's last step is read by other jobs, so they are in the order of those. When a pipeline
+/// fails partway, every job that ends earlier in visit order can still run.
 pub(super) fn fuse(
     steps: &[Step],
     roles: &[Option<Role>],
-    unfused: bool,
+    request: &Request,
 ) -> (Vec<Group>, Vec<usize>) {
     let (mut groups, mut group_of) =
         (Vec::<Group>::new(), Vec::<usize>::with_capacity(steps.len()));
@@ -78,17 +79,17 @@ pub(super) fn fuse(
         let continued = |role: Role, wires: &[Wire]| {
             role.stands_alone()?;
             let &[Wire::Step { step: before, .. }] = wires else { return Err(Cut::WholeInput) };
-            roles[before]
-                .filter(|role| role.fusion != Fusion::Spawn)
-                .ok_or(Cut::WholeInput)?
-                .stands_alone()?;
+            let earlier =
+                roles[before].filter(|it| it.fusion != Fusion::Spawn).ok_or(Cut::WholeInput)?;
+            earlier.stands_alone()?;
             let group = &groups[group_of[before]];
             let cuts = [
                 (steps[before].readers > 1, Cut::Shared),
                 (role.counts && group.filtered, Cut::NeedsCount),
                 (step.varying && !steps[before].varying, Cut::Invariant),
+                (request.retain_all && (role.looks_up || earlier.looks_up), Cut::Cached),
                 (group.steps.len() == LONGEST_PIPELINE, Cut::TooLong),
-                (unfused, Cut::Disabled),
+                (request.unfused, Cut::Disabled),
             ];
             cuts.into_iter()
                 .find(|(applies, _)| *applies)
@@ -110,6 +111,10 @@ pub(super) fn fuse(
         groups[group].steps.push(index);
         groups[group].filtered |= roles[index].is_some_and(Role::filters);
         group_of.push(group);
+    }
+    groups.sort_unstable_by_key(|group| group.steps.last().copied());
+    for (place, group) in groups.iter().enumerate() {
+        group.steps.iter().for_each(|&step| group_of[step] = place);
     }
     (groups, group_of)
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use pcg_kernels::geometry::Domain;
+
 use super::Plan;
 use crate::graph::{Node, Wrapper};
-use crate::nodes::{Fusion, Operator, PinSet, Pointwise};
+use crate::nodes::{Fusion, Kernel, LooksUp, Operator, PinSet, PointTopology, Pointwise, Spawns};
 use crate::{Error, Param};
 
 /// Where a collection comes from.
@@ -83,8 +85,9 @@ pub(crate) struct Loop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Role {
     pub fusion: Fusion,
-    /// It must know how many points there are: it reads `index` or `fraction`, or writes in place.
+    /// It must know how many points there are: it reads `index` or `fraction`.
     pub counts: bool,
+    pub looks_up: bool,
 }
 
 impl Task {
@@ -92,29 +95,37 @@ impl Task {
         if let Action::Run(Operator::Pointwise(node)) = &self.action { Some(&**node) } else { None }
     }
 
-    /// Whether a pipeline can go on with it.
-    pub fn fuses(&self) -> bool {
-        self.pointwise().is_some()
-            || matches!(&self.action, Action::Run(Operator::Kernel(node)) if node.spawns_in_order())
+    fn kernel(&self) -> Option<&dyn Kernel> {
+        if let Action::Run(Operator::Kernel(node)) = &self.action { Some(&**node) } else { None }
     }
 
-    /// Whether the CPU reads its input's planes other than through tapes.
-    pub fn reads_planes(&self) -> bool {
-        match &self.action {
-            Action::Run(Operator::Kernel(node)) => node.reads_planes(),
-            Action::Loop(_) => true,
-            Action::Run(Operator::Pointwise(_)) | Action::Boundary | Action::Fail(_) => false,
-        }
+    pub fn lookup(&self) -> Option<&dyn LooksUp> {
+        self.kernel()?.as_lookup()
+    }
+
+    pub fn spawner(&self) -> Option<&dyn Spawns> {
+        self.kernel()?.as_spawner()
+    }
+
+    /// Whether, in cell space, it goes on in the frame of a per-point node before it.
+    pub fn keeps_frame(&self) -> bool {
+        self.pointwise().is_some() || self.spawner().is_some_and(Spawns::is_in_order)
     }
 
     pub(super) fn role(&self, step: &Step) -> Option<Role> {
-        if matches!(&self.action, Action::Run(Operator::Kernel(node)) if node.spawns_in_order()) {
-            return Some(Role { fusion: Fusion::Spawn, counts: true });
-        }
-        // A pipeline writes only a node's first output.
-        let fusion = self.pointwise().filter(|_| !step.read.goes_past_first())?.fusion();
+        let fusion = match self.lookup() {
+            _ if self.spawner().is_some() => Fusion::Spawn,
+            Some(node) if node.filters() => Fusion::Filter(PointTopology::Drop),
+            Some(_) => Fusion::Map(Domain::Point),
+            // A pipeline writes only a node's first output.
+            None => self.pointwise().filter(|_| !step.read.goes_past_first())?.fusion(),
+        };
         let counts =
             |value: &Param| matches!(value, Param::Field(field) if field.counts_elements());
-        Some(Role { fusion, counts: self.node.values.iter().any(counts) })
+        Some(Role {
+            fusion,
+            counts: self.node.values.iter().any(counts),
+            looks_up: self.lookup().is_some(),
+        })
     }
 }

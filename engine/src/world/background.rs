@@ -29,17 +29,21 @@ impl<T: Send + 'static> BackgroundJob<T> {
         priority: Priority,
         work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
     ) -> Self {
-        let state = State { has_started: AtomicBool::new(false), result: Mutex::new(None) };
-        let job = Self { cancel: Cancel::new(), state: Arc::new(state) };
-        let (cancel, state) = (job.cancel.clone(), Arc::clone(&job.state));
+        let (job, promise) = Self::promised();
         queue.submit(priority, move || {
-            if !cancel.is_cancelled() {
-                state.has_started.store(true, Ordering::Relaxed);
-                let outcome = contain(|| work(&cancel)).unwrap_or_else(|panic| Err(panic.into()));
-                *state.result.lock() = Some(outcome);
+            if promise.begin() {
+                promise.keep(contain(|| work(&promise.cancel)).unwrap_or_else(|it| Err(it.into())));
             }
         });
         job
+    }
+
+    /// A job, and the end of it that whoever does the work holds.
+    pub fn promised() -> (Self, Promise<T>) {
+        let state = State { has_started: AtomicBool::new(false), result: Mutex::new(None) };
+        let job = Self { cancel: Cancel::new(), state: Arc::new(state) };
+        let promise = Promise { cancel: job.cancel.clone(), state: Arc::clone(&job.state) };
+        (job, promise)
     }
 
     /// Whether a thread has taken it up, so that dropping it would lose work.
@@ -50,6 +54,24 @@ impl<T: Send + 'static> BackgroundJob<T> {
     /// The result, once. An error waits until one `may_fail`.
     pub fn take_result(&mut self, may_fail: bool) -> Option<Result<T>> {
         self.state.result.try_lock()?.take_if(|it| it.is_ok() || may_fail)
+    }
+}
+
+pub(super) struct Promise<T> {
+    pub cancel: Cancel,
+    state: Arc<State<T>>,
+}
+
+impl<T> Promise<T> {
+    /// Takes the job up, unless it has been cancelled.
+    pub fn begin(&self) -> bool {
+        let is_wanted = !self.cancel.is_cancelled();
+        self.state.has_started.store(is_wanted, Ordering::Relaxed);
+        is_wanted
+    }
+
+    pub fn keep(&self, result: Result<T>) {
+        *self.state.result.lock() = Some(result);
     }
 }
 

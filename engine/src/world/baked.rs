@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pcg_scheduler::{Cancel, FloatMode};
 
+use super::cooker::Seat;
 use super::paths::{cell_prefix, level_folder};
 use super::store::Made;
 use super::{CellCooker, Coord, World, refusal};
@@ -56,18 +57,19 @@ impl World {
 
 impl CellCooker {
     /// Loads a cell if the bake has it as it would be cooked now, and cooks it otherwise.
-    pub(super) fn make(
+    pub(super) async fn make(
         &self,
         coord: Coord,
         sources: &[&Cooked],
         baked: Option<&BakedCells>,
         cancel: &Cancel,
+        seat: Option<Seat>,
     ) -> Result<Made> {
         let loaded = baked.map_or(Ok(None), |baked| self.load(coord, sources, baked));
         if let Ok(Some(cooked)) = loaded {
             return Ok(Made::new(cooked, true));
         }
-        let mut cooked = self.cook(coord, sources, cancel)?;
+        let mut cooked = self.cook_seated(coord, sources, cancel, seat).await?;
         cooked.warnings.extend(loaded.err());
         Ok(Made::new(cooked, false))
     }

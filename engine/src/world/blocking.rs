@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use pcg_scheduler::{Cancel, FloatMode, Workers};
+use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashMap;
 
 use super::store::Made;
 use super::{CellCooker, Coord, Update, View, World};
-use crate::{Cooked, Error, ErrorKind, Result};
+use crate::gpu::Pausing;
+use crate::{Cooked, ErrorKind, Result};
 
 impl World {
     /// Cooks the wanted cells that are missing or stale, and then evicts.
@@ -119,20 +120,14 @@ impl World {
             unprepared => unprepared.insert(Arc::new(prepare()?)),
         };
         // The first cell was admitted before preparing, so a slow start still makes progress.
-        let make = |place: usize| {
-            let read = blueprint.source_cells(&blueprint.levels()[index], cells[place]);
-            let read = Vec::from_iter(read.map(|cell| &sources[&cell]));
-            cooker.make(cells[place], &read, baked.as_ref(), &view.cancel)
+        let (cooker, baked) = (&**cooker, baked.as_ref());
+        let make = |place: usize, seat| -> Pausing<_> {
+            Box::pin(async move {
+                let read = blueprint.source_cells(&blueprint.levels()[index], cells[place]);
+                let read = Vec::from_iter(read.map(|cell| &sources[&cell]));
+                cooker.make(cells[place], &read, baked, &view.cancel, seat).await
+            })
         };
-        let (may_start, never) = (|place| place == 0 || view.has_time(began), Cancel::new());
-        let workers = Workers::new(&self.engine.pool, &never);
-        Ok(match view.keeps_going {
-            true => {
-                let results =
-                    workers.in_order(cells.len(), may_start, |it| Ok::<_, Error>(make(it)))?;
-                results.into_iter().map(Result::flatten).collect()
-            }
-            false => workers.in_order(cells.len(), may_start, make)?,
-        })
+        cooker.cook_all(cells.len(), view.keeps_going, |it| it == 0 || view.has_time(began), make)
     }
 }

@@ -1,5 +1,6 @@
 //! Cooking any one cell of a level.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -7,10 +8,12 @@ use pcg_kernels::Charge;
 use pcg_kernels::edits::Window;
 use pcg_kernels::tape::TapeCache;
 use pcg_scheduler::{Cancel, FloatMode};
+use rustc_hash::FxBuildHasher;
 
 use super::{Basis, Blueprint, CellContext, CellMode, Coord, Level};
 use crate::cook::{Footprint, Pass, Retained, Run};
-use crate::gpu::Log;
+use crate::gpu::{LevelKey, Log, Mailbox, Offload, Share, at_once};
+use crate::lower::Runner;
 use crate::named_files::Reads;
 use crate::plan::{Plan, Request};
 use crate::{Cooked, Engine, Graph, Result, Warning};
@@ -23,6 +26,9 @@ const OUTPUT_BYTES: usize = 128;
 const MOST_RECTANGLES: usize = 64;
 /// The same for an unbounded level, which has only one footprint to keep.
 const MOST_UNBOUNDED_RECTANGLES: usize = 4096;
+
+/// A cell's place in a cohort, and which of its work goes to the device.
+pub(crate) type Seat = (Arc<Mailbox>, Share);
 
 /// What all the cells of a level share: one plan, its tapes, and the results that no bind reaches.
 /// Any number of threads may cook cells with one at once.
@@ -107,6 +113,12 @@ impl CellCooker {
         self
     }
 
+    /// The same cooker, on all of an engine's threads.
+    #[cfg(feature = "io")]
+    pub fn on_pool_of(&self, engine: &Engine) -> Self {
+        Self { engine: engine.clone(), ..self.clone() }
+    }
+
     /// The same cooker, but a cell's warnings include its tallies of edits, to be judged with others'.
     #[cfg(feature = "io")]
     pub fn leaving_tallies(self) -> Self {
@@ -119,10 +131,39 @@ impl CellCooker {
 
     pub(super) fn cook_in(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
         let _entry = self.engine.enter()?;
-        cell.contain(|| self.bind_and_run(cell, cancel))
+        cell.contain(|| at_once(self.bind_and_run(cell, cancel, None)))
     }
 
-    fn bind_and_run(&self, cell: &CellContext, cancel: &Cancel) -> Result<Cooked> {
+    /// [`cook`](Self::cook), in a cohort if it has a seat in one. There an error is only a sign to cook
+    /// the cell again without.
+    pub async fn cook_seated(
+        &self,
+        coord: Coord,
+        sources: &[&Cooked],
+        cancel: &Cancel,
+        seat: Option<Seat>,
+    ) -> Result<Cooked> {
+        match seat {
+            Some(seat) => {
+                self.bind_and_run(&self.context(coord, sources), cancel, Some(&seat)).await
+            }
+            None => self.cook(coord, sources, cancel),
+        }
+    }
+
+    /// What the engine knows its level by.
+    pub fn key(&self) -> LevelKey {
+        let level = &self.basis.level;
+        let hash = FxBuildHasher.hash_one((level.name(), level.cell_size().to_bits()));
+        LevelKey { hash, nodes: self.plan.tasks.len() }
+    }
+
+    async fn bind_and_run(
+        &self,
+        cell: &CellContext<'_>,
+        cancel: &Cancel,
+        seat: Option<&Seat>,
+    ) -> Result<Cooked> {
         let (began, mut graph) = (Instant::now(), self.graph.clone());
         let inputs = cell.bind(&mut graph, &self.engine.inline())?;
         let replan = || plan(&self.engine, &self.basis.level, &graph, &self.varying_nodes);
@@ -134,7 +175,19 @@ impl CellCooker {
         let (files, log) = (self.basis.files().logging(), Log::default());
         let run = Run::new(&plan, graph.seed).with_pass(pass).with_files(&files);
         let runner = self.engine.runner(cancel, &self.tapes).logging(&log);
-        let retained = run.execute(&runner)?;
+        let retained = match seat {
+            Some((mailbox, share)) => {
+                let gpu = Offload { mailbox: Some(mailbox), share: *share, ..runner.gpu };
+                run.execute_in_cohort(&Runner { gpu, ..runner }).await?
+            }
+            // Under `auto`, a level's pace says where its cells go. A lone cell has none.
+            None if runner.gpu.share == Share::WhatPays
+                && self.basis.level.mode() != CellMode::Unbounded =>
+            {
+                run.execute(&Runner { gpu: runner.gpu.sharing_nothing(), ..runner })?
+            }
+            None => run.execute(&runner)?,
+        };
         let mut reads = files.take_reads(most_rectangles(&self.basis.level), &runner.exec)?;
         invariant.inspect(|(_, shared)| reads.extend(shared));
         let footprint = self.basis.footprint(cell.coord(), inputs, reads);
@@ -144,7 +197,7 @@ impl CellCooker {
             warnings: [self.warnings.clone(), plan.reach_warnings(), run.warnings(&retained)]
                 .concat(),
             elapsed: began.elapsed(),
-            gpu: log.report(),
+            gpu: log.take(),
             ..Cooked::of(
                 self.basis.level.outputs.0.iter().cloned().zip(run.outputs(&retained)).collect(),
             )

@@ -29,7 +29,7 @@
 //! ```
 
 // `grid` and `sectors` are the arithmetic of cells, and `cooker` cooks any one of them; neither knows
-// a viewpoint. `settings` makes the graph that a level's binds write to, and `sources` says which
+// a viewpoint. `together` cooks many, and a `convoy` does that for a poll. `settings` makes the graph that a level's binds write to, and `sources` says which
 // levels they read. `demand` says which cells a view wants, and `store` holds the entities, which
 // `blocking` and `polling` fill, from the `work` under way or a `baked` folder. After `editing` or a
 // change to `images`, `staleness` holds each cell's footprint against its level's new `basis`.
@@ -47,6 +47,7 @@ mod builder;
 mod cell_set;
 mod coarse;
 mod context;
+mod convoy;
 mod cooker;
 mod coord;
 mod crop;
@@ -80,6 +81,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod thinning;
+mod together;
 mod view;
 mod work;
 

@@ -6,10 +6,12 @@ use std::time::Instant;
 use pcg_scheduler::FloatMode;
 
 use super::background::BackgroundJob;
-use super::readers::{Reader, effects};
+use super::convoy::Errand;
+use super::readers::Reader;
 use super::store::Made;
 use super::work::Doubt;
 use super::{CellCooker, CellMode, Coord, Update, View, World};
+use crate::gpu::Leg;
 use crate::{Error, Result};
 
 /// The most cells of a level that wait for a thread. A job takes memory before it has made anything.
@@ -47,6 +49,7 @@ impl World {
         (0..self.work.len()).for_each(|index| self.poll_level(index, &mut poll));
         let update = self.finish(view, began, poll.progress);
         self.queue.release();
+        self.convoy.release();
         poll.failure.map_or(Ok(Update { elapsed: began.elapsed(), ..update }), Err)
     }
 
@@ -54,7 +57,7 @@ impl World {
         let queued = self.store.queue(index, std::mem::take(&mut self.demands[index].wanted));
         self.work[index].keep_to(&queued);
         let cooker = if queued.is_empty() { None } else { self.poll_cooker(index, poll) };
-        let (mut finished, mut fresh, mut readers) = (Vec::new(), 0, None);
+        let (mut finished, mut fresh, mut readers, mut leg) = (Vec::new(), 0, None, None);
         for &(rank, coord) in &queued {
             if self.work[index].failed.contains(&coord)
                 || !self.sources_ready(index, coord, poll.view)
@@ -81,7 +84,8 @@ impl World {
                 let is_recook = self.store.entity(index, coord).is_some();
                 let readers = is_recook.then(|| readers.get_or_insert_with(|| self.readers(index)));
                 let readers = readers.and_then(|all| all.remove(&coord)).unwrap_or_default();
-                let job = self.start(Arc::clone(cooker), (rank, coord), readers);
+                let leg = leg.get_or_insert_with(|| cooker.next_leg(queued.len(), false));
+                let job = self.start(Arc::clone(cooker), leg, (rank, coord), readers);
                 self.work[index].jobs.insert(coord, (job, *doubt));
             }
         }
@@ -93,6 +97,7 @@ impl World {
     fn start(
         &mut self,
         cooker: Arc<CellCooker>,
+        leg: &Leg,
         (rank, coord): (f64, Coord),
         readers: Vec<Reader>,
     ) -> BackgroundJob<Made> {
@@ -101,11 +106,14 @@ impl World {
             && level.mode() != CellMode::Unbounded
             && !self.blueprint.is_replaced(level);
         let (sources, baked) = (self.sources_of(index, coord), self.baked_for(index));
-        BackgroundJob::start(&mut self.queue, (!is_watched, index, rank.to_bits()), move |cancel| {
-            let made = cooker.make(coord, &Vec::from_iter(&sources), baked.as_ref(), cancel)?;
-            let effects = effects(readers, index, &made.cooked, &cooker.engine.inline());
-            Ok(Made { effects, ..made })
-        })
+        let (priority, way) = ((!is_watched, index, rank.to_bits()), leg.part(cooker.key(), 1));
+        let errand = Errand { cooker, coord, sources, baked, readers };
+        if leg.cohorts.is_none() {
+            return BackgroundJob::start(&mut self.queue, priority, |cancel| errand.run(cancel));
+        }
+        let (job, promise) = BackgroundJob::promised();
+        self.convoy.submit(priority, errand, promise, way);
+        job
     }
 
     /// A cell's result, if its job has one that is worth storing.

@@ -8,7 +8,6 @@ use crate::{Cooked, Error};
 /// Something that happened to a cell.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "hosts match on `Ready` as it is")]
 pub enum Event {
     /// It was cooked, recooked or loaded, or has lost an instance, and now has these outputs. The same
     /// update may have evicted it since.

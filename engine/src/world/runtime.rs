@@ -11,6 +11,7 @@ use pcg_scheduler::Queue;
 use super::background::Priority;
 use super::baked::BakedCells;
 use super::budget::Budget;
+use super::convoy::Convoy;
 use super::demand::Demand;
 use super::images::SetImages;
 use super::store::Store;
@@ -30,6 +31,7 @@ pub struct World {
     pub(super) demands: Vec<Demand>,
     pub(super) budget: Option<Budget>,
     pub(super) queue: Queue<Priority>,
+    pub(super) convoy: Convoy,
     pub(super) baked: Option<BakedCells>,
     pub(super) images: SetImages,
 }
@@ -50,6 +52,7 @@ impl World {
             demands: blueprint.levels().iter().map(|it| Demand::new(&blueprint, it)).collect(),
             blueprint: Arc::new(blueprint),
             budget: None,
+            convoy: Convoy::default(),
             queue: Queue::new(Arc::clone(&engine.pool)),
         }
     }

@@ -35,6 +35,8 @@ pub struct Cell {
 /// A cell's outputs, on their way into the store.
 pub(super) struct Made {
     pub cooked: Cooked,
+    /// Counted by whoever made it, since cells are stored on one thread.
+    pub size: usize,
     pub is_loaded: bool,
     pub is_overtaken: bool,
     pub effects: Effects,
@@ -42,7 +44,8 @@ pub(super) struct Made {
 
 impl Made {
     pub fn new(cooked: Cooked, is_loaded: bool) -> Self {
-        Self { cooked, is_loaded, is_overtaken: false, effects: Effects::default() }
+        let size = cooked.size_in_bytes();
+        Self { cooked, size, is_loaded, is_overtaken: false, effects: Effects::default() }
     }
 }
 
@@ -202,7 +205,7 @@ impl Store {
         exec: &Exec,
     ) -> Result<()> {
         let (level, above) = (&blueprint.levels()[index], blueprint.above(index));
-        for (coord, Made { mut cooked, is_loaded, is_overtaken, .. }) in cells {
+        for (coord, Made { mut cooked, size, is_loaded, is_overtaken, .. }) in cells {
             let mut cell = Cell {
                 entity: Entity::DANGLING,
                 level: level.options.name.clone(),
@@ -211,7 +214,7 @@ impl Store {
                 parent: above.map(|above| level.parent_of(coord, above)),
                 origin: cooked.origin().map(f64::to_bits),
                 cooked_at: self.total_stored + 1,
-                size: cooked.size_in_bytes(),
+                size,
                 stale: is_overtaken,
                 is_overtaken,
             };

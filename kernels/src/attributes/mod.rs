@@ -3,6 +3,7 @@
 
 mod bundle;
 mod fold;
+mod lookups;
 mod mesh_search;
 mod overlay;
 mod parallel_rays;
@@ -17,6 +18,7 @@ mod tests;
 mod triangles;
 
 pub use fold::Totals;
+pub use lookups::{PointLookup, corner_lists};
 pub use overlay::{hit_flags, misses, overlay};
 pub use parallel_rays::ParallelRays;
 pub use promote::{Combine, promote};

@@ -27,7 +27,7 @@ impl Window {
         (0..3).all(|axis| self.is_open(axis))
     }
 
-    fn is_open(&self, axis: usize) -> bool {
+    pub(super) fn is_open(&self, axis: usize) -> bool {
         self.min[axis] == f64::NEG_INFINITY && self.max[axis] == f64::INFINITY
     }
 
@@ -162,7 +162,7 @@ impl Edits<'_> {
     }
 
     /// For each thing, whether it is pinned inside the window.
-    fn pinned_within(&self, window: Window) -> Result<Vec<bool>> {
+    pub(super) fn pinned_within(&self, window: Window) -> Result<Vec<bool>> {
         let is_inside = |fate| match fate {
             Fate::Pinned(row, to) => window.holds(to.as_dvec3()).ok_or_else(|| {
                 let cause = "it needs a y, since the box has a top or a bottom".to_owned();

@@ -1,21 +1,26 @@
 //! What is worked out from a geometry once, and kept with it.
 
 use std::any::Any;
-use std::sync::Arc;
-
-use parking_lot::Mutex;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::Result;
 
 /// A source that is searched in more ways than this forgets the oldest.
-const MOST_KEPT: usize = 8;
+const MOST_KEPT: usize = 32;
 
 type Kept = Arc<dyn Any + Send + Sync>;
+type Entry = (Box<dyn Any + Send + Sync>, Kept);
 
 /// Indices over some immutable data, each under a key. Every cell, loop round and recook that is
-/// handed the same data finds them again, and they go when it does.
+/// handed the same data finds them again, and they go when it does. A copy starts with none.
 #[derive(Debug, Default)]
-pub struct Derived(Mutex<Vec<(Box<dyn Any + Send + Sync>, Kept)>>);
+pub struct Derived(RwLock<Vec<Entry>>);
+
+impl Clone for Derived {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
 
 impl Derived {
     /// The `T` that is kept under `key`, which must hold all else that `make` depends on.
@@ -27,14 +32,15 @@ impl Derived {
         K: PartialEq + Send + Sync + 'static,
         T: Send + Sync + 'static,
     {
-        let find = |all: &[(Box<dyn Any + Send + Sync>, Kept)], key: &K| {
-            let mut under = all.iter().filter(|(own, _)| own.downcast_ref() == Some(key));
-            under.find_map(|(_, kept)| Arc::clone(kept).downcast().ok())
+        let find = |all: &[Entry], key: &K| {
+            let is_it = |(own, kept): &&Entry| own.downcast_ref() == Some(key) && kept.is::<T>();
+            Arc::clone(&all.iter().find(is_it)?.1).downcast().ok()
         };
-        if let Some(kept) = find(&self.0.lock(), &key) {
+        if let Some(kept) = find(&self.0.read().unwrap_or_else(PoisonError::into_inner), &key) {
             return Ok(kept);
         }
-        let (made, mut all) = (Arc::new(make()?), self.0.lock());
+        let made = Arc::new(make()?);
+        let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
         if let Some(first) = find(&all, &key) {
             return Ok(first);
         }
@@ -45,8 +51,19 @@ impl Derived {
         Ok(made)
     }
 
+    /// Whether this has been called before with an equal key.
+    pub fn recurs(&self, key: impl PartialEq + Send + Sync + 'static) -> bool {
+        let mut is_new = false;
+        _ = self.get(key, || {
+            is_new = true;
+            Ok(())
+        });
+        !is_new
+    }
+
+    /// The standard library's lock, so that what holds one stays unwind-safe.
     pub(super) fn clear(&mut self) {
-        self.0.get_mut().clear();
+        *self = Self::default();
     }
 }
 

@@ -38,6 +38,7 @@ impl<'a> HoleMarks<'a> {
 }
 
 /// The holes of each outline. Rings are numbered by their place in a list of primitives.
+#[derive(Debug)]
 pub(crate) struct Holes {
     /// For each ring, its outline, which an outline is itself.
     outlines: Buffer<u32>,

@@ -29,16 +29,17 @@ fn widen(ring: &Ring) -> Vec<DVec2> {
 
 impl Region<'_> {
     /// Rings with the area on their left. Polygons that touch, directly or through others, are left
-    /// out together if no box of theirs `is_wanted`, which changes no bit of the rest.
+    /// out together if no box of theirs `is_wanted`, which changes no bit of the rest. It also says
+    /// whether every such group has given a ring.
     pub fn boundary(
         &self,
         exec: &Exec,
         is_wanted: impl Fn(&Aabb) -> bool + Sync,
-    ) -> Result<Vec<Vec<DVec2>>> {
+    ) -> Result<(Vec<Vec<DVec2>>, bool)> {
         let reach = |ring: usize| bounds(self.rings[ring]).grown(2.0 * crack(self.rings[ring]));
         let boxes = exec.collect(self.rings.len(), reach)?;
         if !boxes.iter().any(&is_wanted) {
-            return Ok(Vec::new());
+            return Ok((Vec::new(), boxes.is_empty()));
         }
         let clusters = clusters(exec, &boxes)?;
         let parts = each(exec, clusters.len(), |cluster| {
@@ -48,7 +49,8 @@ impl Region<'_> {
                 false => Ok(Vec::new()),
             }
         })?;
-        Ok(parts.iter().flatten().flat_map(Piece::rings).map(widen).collect())
+        let rings = parts.iter().flatten().flat_map(Piece::rings).map(widen).collect();
+        Ok((rings, parts.iter().all(|pieces| !pieces.is_empty())))
     }
 
     fn merge(&self, exec: &Exec, members: &[u32]) -> Result<Vec<Piece>> {

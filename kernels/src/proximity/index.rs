@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use glam::DVec3;
@@ -17,7 +18,7 @@ use crate::{Exec, Result};
 pub(super) const ZONE_STEPS: Steps = Steps { taken: 0, allowed: 256 };
 
 /// Numbered shapes.
-pub(super) trait Shapes: Sync {
+pub(super) trait Shapes: Send + Sync {
     fn count(&self) -> usize;
 
     /// Points whose convex hull holds a shape.
@@ -30,21 +31,22 @@ pub(super) trait Shapes: Sync {
 }
 
 /// Shapes in a tree of boxes.
-pub(super) struct Index<'a, S> {
-    pub shapes: &'a S,
-    tree: Bvh,
+#[derive(Debug)]
+pub(super) struct Index<S> {
+    pub shapes: Arc<S>,
+    pub tree: Bvh,
     /// A closer box for each node, once searches have proved long.
     fitted: Option<Buffer<OrientedBox>>,
 }
 
-impl<'a, S: Shapes> Index<'a, S> {
-    pub fn new(exec: &Exec, shapes: &'a S) -> Result<Self> {
-        Self::of_some(exec, shapes, |_| true)
+impl<S: Shapes> Index<S> {
+    pub fn new(exec: &Exec, shapes: S) -> Result<Self> {
+        Self::of_some(exec, Arc::new(shapes), |_| true)
     }
 
-    fn of_some(exec: &Exec, shapes: &'a S, keeps: impl Fn(usize) -> bool + Sync) -> Result<Self> {
+    fn of_some(exec: &Exec, shapes: Arc<S>, keeps: impl Fn(usize) -> bool + Sync) -> Result<Self> {
         let bounds = |shape| keeps(shape).then(|| Aabb::around(shapes.hull(shape)));
-        Ok(Self { shapes, tree: Bvh::new(exec, shapes.count(), bounds)?, fitted: None })
+        Ok(Self { tree: Bvh::new(exec, shapes.count(), bounds)?, shapes, fitted: None })
     }
 
     #[inline(always)]
@@ -105,29 +107,29 @@ impl<'a, S: Shapes> Index<'a, S> {
     }
 }
 
-struct Asking<'a, 'b, S, F> {
-    index: &'b Index<'a, S>,
-    queries: &'b Queries<'b>,
+struct Asking<'a, S, F> {
+    index: &'a Index<S>,
+    queries: &'a Queries<'a>,
     find: F,
 }
 
-impl<'a, S: Shapes, A, F> Searches for Asking<'a, '_, S, F>
+impl<S: Shapes, A, F> Searches for Asking<'_, S, F>
 where
     A: Pod + Send + Sync,
-    F: Fn(&Index<'a, S>, DVec3, f64, &mut Steps) -> A + Sync,
+    F: Fn(&Index<S>, DVec3, f64, &mut Steps) -> A + Sync,
 {
     type Answer = A;
-    type Fitted = Index<'a, S>;
+    type Fitted = Index<S>;
 
     fn items(&self) -> usize {
         self.index.shapes.count()
     }
 
     fn fit(&self, exec: &Exec) -> Result<Self::Fitted> {
-        let shapes = self.index.shapes;
+        let shapes = &self.index.shapes;
         let firsts = shapes.first_alike(exec)?;
         let is_first = |shape: usize| firsts.as_ref().is_none_or(|it| it[shape] as usize == shape);
-        let index = Index::of_some(exec, shapes, is_first)?;
+        let index = Index::of_some(exec, Arc::clone(shapes), is_first)?;
         let around = |below: &[u32]| {
             OrientedBox::around(below.iter().flat_map(|&shape| shapes.hull(shape as usize)))
         };

@@ -6,19 +6,30 @@
 //!
 //! On these stand [`NearestPaths`], [`Areas`] and [`Press`]. Whatever is left out of an index could
 //! not have changed an answer, so a point gets the same bits in any company.
+//!
+//! A tape asks about one block of points at a time, and so needs an index over the whole source:
+//! [`PathIndex`], [`AreaIndex`] or [`PressIndex`]. These are kept with the source, answer in `runs`,
+//! and go to a device as a `table`.
 
+mod area_index;
 mod areas;
 mod index;
+mod outlined;
+mod path_index;
 mod paths;
 mod press;
 mod queries;
 mod rings;
+mod runs;
 mod segments;
 mod source;
+mod table;
 mod zones;
 
+pub use area_index::AreaIndex;
 pub use areas::{Areas, Nesting};
+pub use path_index::PathIndex;
 pub use paths::NearestPaths;
 pub(crate) use press::STUB;
-pub use press::{ClosedAs, Press};
+pub use press::{ClosedAs, Press, PressIndex};
 pub use queries::Measure;

@@ -36,7 +36,7 @@ impl<'a> NearestPaths<'a> {
         let edges = source.edges(exec, measure, None, |_| true)?;
         let ends = |edge: usize| source.ends(edges[edge]).map(|end| measure.flatten(end));
         let segments = Segments::near(exec, &queries, edges.len(), ends)?;
-        let hits = Index::new(exec, &segments)?.nearest(exec, &queries, |_| true)?;
+        let hits = Index::new(exec, segments)?.nearest(exec, &queries, |_| true)?;
         Ok(Self { source, measure, queries, edges, hits })
     }
 

@@ -22,8 +22,11 @@ pub(super) fn lift(place: DVec2) -> DVec3 {
 
 /// Rings in plan, each halved again and again into chains of edges. Chain 1 is a whole ring, and
 /// chain `k` has the halves `2k` and `2k + 1`.
-pub(super) struct Rings<'a> {
-    pub corners: Vec<&'a [DVec2]>,
+#[derive(Debug)]
+pub(super) struct Rings {
+    /// The corners of each.
+    pub blocks: Blocks,
+    corners: Buffer<DVec2>,
     chains: Blocks,
     boxes: Buffer<OrientedBox>,
 }
@@ -45,8 +48,9 @@ fn crossing(from: DVec2, to: DVec2, point: DVec2) -> i32 {
     }
 }
 
-impl<'a> Rings<'a> {
-    pub fn new(exec: &Exec, corners: Vec<&'a [DVec2]>) -> Result<Self> {
+impl Rings {
+    pub fn new(exec: &Exec, corners: &[impl AsRef<[DVec2]> + Sync]) -> Result<Self> {
+        let corners = Vec::from_iter(corners.iter().map(AsRef::as_ref));
         let count = |ring: usize| {
             let leaves = corners[ring].len().div_ceil(LEAF).next_power_of_two();
             Ok((2 * leaves - 2) as f64)
@@ -57,13 +61,20 @@ impl<'a> Rings<'a> {
             let last = ring[edges.end % ring.len()];
             OrientedBox::around(ring[edges].iter().copied().chain([last]).map(lift))
         })?;
-        Ok(Self { corners, chains, boxes })
+        let count = |ring: usize| Ok(corners[ring].len() as f64);
+        let blocks = Blocks::new(exec, corners.len(), size_of::<[DVec2; 2]>(), "edges", count)?;
+        Ok(Self { blocks, corners: exec.concat(&corners)?, chains, boxes })
+    }
+
+    #[inline]
+    pub fn corners(&self, ring: usize) -> &[DVec2] {
+        &self.corners[self.blocks.range(ring)]
     }
 
     /// The exact winding number. A point on an edge counts as just to its +X or +Z side.
     pub fn winding(&self, ring: usize, point: DVec2, steps: &mut Steps) -> i32 {
         let boxes = &self.boxes[self.chains.range(ring)];
-        winding(self.corners[ring], boxes, 1, point, steps)
+        winding(self.corners(ring), boxes, 1, point, steps)
     }
 }
 
@@ -89,12 +100,12 @@ fn winding(
     }
 }
 
-impl Shapes for Rings<'_> {
+impl Shapes for Rings {
     fn count(&self) -> usize {
-        self.corners.len()
+        self.blocks.len()
     }
 
     fn hull(&self, ring: usize) -> impl Iterator<Item = DVec3> + Clone {
-        self.corners[ring].iter().copied().map(lift)
+        self.corners(ring).iter().copied().map(lift)
     }
 }

@@ -8,7 +8,7 @@ use super::queries::Queries;
 use super::zones::Zones;
 use crate::memory::Buffer;
 use crate::spatial::effort::first_alike;
-use crate::spatial::{Aabb, MISS};
+use crate::spatial::{Aabb, MISS, Steps};
 use crate::{Exec, Result};
 
 /// How far along a segment its nearest place to a point is, from 0 to 1.
@@ -38,6 +38,7 @@ pub(super) struct Hit {
 }
 
 /// Those of some segments that can be the nearest to a query, or pass among the queries.
+#[derive(Debug)]
 pub(super) struct Segments {
     numbers: Buffer<u32>,
     ends: Buffer<[DVec3; 2]>,
@@ -64,6 +65,16 @@ impl Segments {
         Ok(Self { numbers, ends, furthest })
     }
 
+    /// All of them, for any queries.
+    pub fn all(exec: &Exec, len: usize, ends: impl Fn(usize) -> [DVec3; 2] + Sync) -> Result<Self> {
+        let numbers = exec.collect(len, |segment| segment as u32)?;
+        Ok(Self { numbers, ends: exec.collect(len, ends)?, furthest: f64::INFINITY })
+    }
+
+    pub fn ends(&self, segment: usize) -> [DVec3; 2] {
+        self.ends[segment]
+    }
+
     #[inline]
     fn distance_squared(&self, segment: usize, point: DVec3) -> f64 {
         let ends = self.ends[segment];
@@ -86,13 +97,22 @@ impl Shapes for Segments {
     }
 }
 
-impl Index<'_, Segments> {
+impl Index<Segments> {
     /// Whether a ball is known to hold no part of a segment.
     pub fn is_clear(&self, centre: DVec3, radius: f64) -> bool {
         let within = radius * radius * (1.0 + 1e-9);
         !self.any(centre, radius, &mut { ZONE_STEPS }, |segment, _| {
             self.shapes.distance_squared(segment, centre) <= within
         })
+    }
+
+    /// The number of the nearest segment within a limit above 0, and the distance to it.
+    #[inline]
+    pub fn nearest_to(&self, point: DVec3, limit: f64, steps: &mut Steps) -> Option<(u32, f64)> {
+        let limit = if limit > 0.0 { limit * limit } else { f64::INFINITY };
+        let cost = |segment| Some(self.shapes.distance_squared(segment, point));
+        let (segment, cost) = self.cheapest(point, limit, steps, cost)?;
+        Some((self.shapes.numbers[segment as usize], cost.sqrt()))
     }
 
     /// The hits of the `wanted` queries, in order. The lowest segment wins a tie.
@@ -102,18 +122,13 @@ impl Index<'_, Segments> {
         queries: &Queries,
         wanted: impl Fn(usize) -> bool + Sync,
     ) -> Result<Buffer<Hit>> {
-        let segments = self.shapes;
+        let segments = &self.shapes;
         let settle =
             |centre, radius| self.is_clear(centre, radius + segments.furthest).then_some(MISS);
         let open = Zones::new(exec, queries, settle)?.open(exec, wanted)?;
         let mut hits = self.answer(exec, queries, &open, |index, point, limit, steps| {
-            let limit = if limit > 0.0 { limit * limit } else { f64::INFINITY };
-            let cost = |segment| Some(segments.distance_squared(segment, point));
-            let (segment, cost) = match index.cheapest(point, limit, steps, cost) {
-                Some((segment, cost)) => (segments.numbers[segment as usize], cost),
-                None => (MISS, 0.0),
-            };
-            Hit { query: 0, segment, distance: cost.sqrt() }
+            let (segment, distance) = index.nearest_to(point, limit, steps).unwrap_or((MISS, 0.0));
+            Hit { query: 0, segment, distance }
         })?;
         let (slots, mut len) = (&mut *hits, 0);
         for (place, &query) in open.iter().enumerate() {

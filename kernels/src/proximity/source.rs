@@ -3,11 +3,12 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::areas::Nesting;
 use super::queries::{Measure, positions};
 use crate::geometry::{Geometry, Numbers, POLY, POLYLINE, Topology, Vectors};
 use crate::memory::Buffer;
 use crate::paths::Blocks;
-use crate::polygons::Holes;
+use crate::polygons::{Holes, Region};
 use crate::spatial::Aabb;
 use crate::{Exec, Fault, MORSEL, Result, refuse};
 
@@ -140,6 +141,7 @@ impl<'a> Source<'a> {
 
 /// Faces and closed polylines in plan, without the corner that closes them. A *ring* is a place in
 /// this list.
+#[derive(Debug)]
 pub(super) struct SourceOutlines {
     /// The primitive of each, ascending.
     pub primitives: Buffer<u32>,
@@ -173,6 +175,25 @@ impl SourceOutlines {
 
     pub fn corners(&self, ring: usize) -> &[DVec2] {
         &self.corners[self.blocks.range(ring)]
+    }
+
+    /// Whether any is more than a line in plan.
+    pub fn has_area(&self) -> bool {
+        (0..self.len()).map(|ring| self.corners(ring)).any(|ring| {
+            ring.windows(2).any(|edge| (edge[0] - ring[0]).perp_dot(edge[1] - ring[0]) != 0.0)
+        })
+    }
+
+    /// [`Region::boundary`] of all that they cover.
+    pub fn boundary(
+        &self,
+        exec: &Exec,
+        nesting: Nesting,
+        is_wanted: impl Fn(&Aabb) -> bool + Sync,
+    ) -> Result<(Vec<Vec<DVec2>>, bool)> {
+        let rings: Vec<_> = (0..self.len()).map(|ring| self.corners(ring)).collect();
+        let (holes, is_even_odd) = (self.holes.as_ref(), nesting == Nesting::Holes);
+        Region { rings: &rings, holes, is_even_odd }.boundary(exec, is_wanted)
     }
 
     /// The outline of a hole. An outline is its own.

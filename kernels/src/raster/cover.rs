@@ -26,14 +26,24 @@ impl Sampler {
     ) -> Vec<Rectangle> {
         let places = || (0..len).map(|it| point(it).with_y(0.0)).filter(|it| it.is_finite());
         let bounds = Aabb::around(places());
+        self.cover_within(bounds, len, has_slopes).unwrap_or_else(|| {
+            let hull = self.pixels_under(bounds.min, bounds.max, has_slopes);
+            tiled(places().map(|place| self.pixels_under(place, place, has_slopes)), hull, TILE)
+        })
+    }
+
+    /// The [`cover`](Self::cover) of points that have these bounds in plan, unless they are spread thinly.
+    pub fn cover_within(
+        &self,
+        bounds: Aabb,
+        len: usize,
+        has_slopes: bool,
+    ) -> Option<Vec<Rectangle>> {
         if bounds == Aabb::EMPTY {
-            return Vec::new();
+            return Some(Vec::new());
         }
         let hull = self.pixels_under(bounds.min, bounds.max, has_slopes);
-        if area(hull) <= FEW_PIXELS + 4 * len {
-            return vec![hull];
-        }
-        tiled(places().map(|place| self.pixels_under(place, place, has_slopes)), hull, TILE)
+        (area(hull) <= FEW_PIXELS + 4 * len).then(|| vec![hull])
     }
 
     /// A rectangle around the pixels that any point in a finite box reads. Locating is monotonic, so

@@ -3,9 +3,11 @@
 //! A sample depends on the point's position alone, so cells that meet agree along their seam.
 
 mod cover;
+mod traced;
 
 pub use cover::{Rectangle, area, overlap, simplified};
 use glam::{DVec2, DVec3};
+pub use traced::TracedSampler;
 
 /// One channel of an image: the value at a column and a row. Where there is no data it is not finite.
 pub trait Pixel: Fn(usize, usize) -> f64 {}

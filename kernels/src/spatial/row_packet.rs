@@ -8,9 +8,10 @@ use glam::DVec3;
 use super::cells::Cells;
 use super::grid::Rows;
 use super::points::with_slack;
-use super::sieve::{Sieve, keep_rounds_apart, signs};
+use super::sieve::{Sieve, signs};
 use super::{Aabb, Search};
 use crate::isa::LANES;
+use crate::isa::one_group_at_a_time;
 
 /// Consecutive slots of one row, which share the points that they are compared with.
 pub(super) struct RowPacket<'s, 'a> {
@@ -56,7 +57,7 @@ impl<'s, 'a> RowPacket<'s, 'a> {
                         squared[lane] = dx * dx + dz * dz;
                     }
                     visit(slot, squared);
-                    keep_rounds_apart();
+                    one_group_at_a_time();
                 }
                 continue;
             }
@@ -67,7 +68,7 @@ impl<'s, 'a> RowPacket<'s, 'a> {
                     squared[lane] = dx * dx + dy * dy + dz * dz;
                 }
                 visit(slot, squared);
-                keep_rounds_apart();
+                one_group_at_a_time();
             }
         }
     }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::row_packet::RowPacket;
-use super::sieve::keep_rounds_apart;
 use super::{PointIndex, Search};
 use crate::geometry::Vectors;
+use crate::isa::one_group_at_a_time;
 use crate::isa::{Isa, LANES};
 use crate::{Exec, Result};
 
@@ -150,7 +150,7 @@ fn select_least(keys: &[[u32; LANES]], least: &mut [[u32; LANES]]) {
             for lane in 0..LANES {
                 rise[lane] = rise[lane].min(keys[lane].wrapping_sub(floor[lane]));
             }
-            keep_rounds_apart();
+            one_group_at_a_time();
         }
         let rise = std::hint::black_box(rise);
         for lane in 0..LANES {

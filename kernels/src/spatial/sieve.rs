@@ -100,13 +100,6 @@ impl Sieve {
     }
 }
 
-/// Ends a round of a loop whose body works on a window's lanes. The compiler would otherwise vectorise
-/// across rounds, with every lane spilled to a vector of its own.
-#[inline(always)]
-pub(super) fn keep_rounds_apart() {
-    std::hint::black_box(());
-}
-
 /// A bit for each negative lane.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]

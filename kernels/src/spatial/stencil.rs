@@ -7,8 +7,9 @@ use glam::DVec3;
 use super::cells::{Cells, Side, nearest_between};
 use super::grid::Rows;
 use super::nearest_points::{OPEN, squared_limit};
-use super::sieve::{keep_rounds_apart, window};
+use super::sieve::window;
 use super::{Aabb, MISS, Search};
+use crate::isa::one_group_at_a_time;
 use crate::isa::{BLOCK, Isa, LANES};
 
 /// The low bits of a candidate's squared distance give way to its row and lane in the stencil.
@@ -94,11 +95,11 @@ impl<'a> Stencil<'a> {
             }
             for (key, lanes) in keys[queries.clone()].iter_mut().zip(&lanes) {
                 *key = lanes.least.iter().fold(u32::MAX, |best, &key| best.min(key));
-                keep_rounds_apart();
+                one_group_at_a_time();
             }
             for (lanes, query) in lanes.iter().zip(queries) {
                 leads[query] = lanes.lead_of(keys[query]);
-                keep_rounds_apart();
+                one_group_at_a_time();
             }
         }
         let (points, found, mut slots) = (self.search.points(), &mut found[..len], [0; BLOCK]);

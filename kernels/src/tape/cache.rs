@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::alloc::{Step, allocate};
 use super::schedule::schedule;
-use super::{Op, Program, Scheduled};
+use super::{Fold, Op, Program, Scheduled};
+use crate::geometry::Derived;
 
 /// An editor makes a new program for every keystroke. Past either of these, the cache starts afresh.
 const MOST_TAPES: usize = 4096;
@@ -27,6 +28,9 @@ pub struct Tape {
     pub(super) stores: Vec<Option<usize>>,
     pub(super) stages: usize,
     pub(super) stores_transforms: bool,
+    /// How each tally is summed up.
+    pub(super) folds: Vec<Fold>,
+    derived: Derived,
 }
 
 impl Tape {
@@ -44,7 +48,25 @@ impl Tape {
         let count = |op| steps.iter().filter(|step| step.op == op).count();
         let (stages, stores_transforms) = (count(Op::Keep) + 1, count(Op::StoreTransform) > 0);
         let prologue = schedule.partition_point(|scheduled| scheduled.stage.is_none());
-        Self { schedule, steps, prologue, chunks, stores, stages, stores_transforms }
+        // Effects keep their order, which is that of their slots.
+        let fold = |step: &Step| if let Op::Tally(fold, _) = step.op { Some(fold) } else { None };
+        let (folds, derived) = (steps.iter().filter_map(fold).collect(), Derived::default());
+        Self {
+            schedule,
+            steps,
+            prologue,
+            chunks,
+            stores,
+            stages,
+            stores_transforms,
+            folds,
+            derived,
+        }
+    }
+
+    /// What other back ends have made of it.
+    pub fn derived(&self) -> &Derived {
+        &self.derived
     }
 
     /// The live instructions, in the order they run.

@@ -164,7 +164,14 @@ pub(super) fn compute(
             ]
         }),
 
-        Op::Load(_) | Op::Index | Op::Require | Op::Keep | Op::Store(_) | Op::StoreTransform => {
+        Op::Load(_)
+        | Op::Index
+        | Op::Lookup(..)
+        | Op::Tally(..)
+        | Op::Require
+        | Op::Keep
+        | Op::Store(_)
+        | Op::StoreTransform => {
             unreachable!("{:?} needs to know its block", step.op)
         }
     }

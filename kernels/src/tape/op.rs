@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::{Fold, Question};
 use crate::noise::Noise;
 use crate::rotation::LocalAxis;
 
@@ -164,6 +165,11 @@ pub enum Op {
     /// A quaternion and a scale (7 f32) to 9 f32, by [`rotation::matrix`](crate::rotation::matrix).
     Matrix,
 
+    /// Asks the one in this slot of [`Bindings::lookups`](super::Bindings::lookups).
+    Lookup(Question, u32),
+
+    /// Sums a word up in this slot of [`Results::tallies`](super::Results::tallies).
+    Tally(Fold, u32),
     /// Fails the run unless the mask is set for every element that reaches it.
     Require,
     /// Ends a stage: only the elements whose mask is set go on, in order.
@@ -194,7 +200,8 @@ impl Op {
             Rotate => (Class::Wide, 3),
             Euler | Product | Orient(_) => (Class::Wide, 4),
             Matrix => (Class::Word, 9),
-            Require | Keep | Store(_) | StoreTransform => (Class::Word, 0),
+            Lookup(question, _) => question.results(),
+            Tally(..) | Require | Keep | Store(_) | StoreTransform => (Class::Word, 0),
         }
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::Mat4;
 
+use super::lookup::{self, Operands};
 use super::registers::{Arena, Register, Registers, lanes, lanes_mut};
 use super::sink::Sink;
 use super::survivors::{self, PartialPlane, Survivors};
@@ -22,7 +23,9 @@ pub struct Results {
     /// The plane of each [`Op::Store`], as long as its stage's count.
     pub planes: Vec<Plane>,
     /// The matrices of [`Op::StoreTransform`], if there is one, as 16 words each.
-    pub transforms: Plane,
+    pub transforms: Option<Plane>,
+    /// The key of each [`Op::Tally`].
+    pub tallies: Vec<u32>,
 }
 
 /// Why a morsel stopped.
@@ -49,6 +52,7 @@ struct Morsel<'a> {
 struct Scratch {
     arena: Arena,
     staged: Vec<Vec<u32>>,
+    operands: Box<Operands>,
 }
 
 thread_local! {
@@ -57,7 +61,8 @@ thread_local! {
 }
 
 impl Tape {
-    /// Runs the tape over `len` elements. It is `None` if an [`Op::Require`] was not met.
+    /// Runs the tape over `len` elements. It is `None` if an [`Op::Require`] was not met, or a
+    /// lookup gave up.
     pub fn run(&self, exec: &Exec, len: usize, bindings: &Bindings) -> Result<Option<Results>> {
         let len_if = |wanted| if wanted { len } else { 0 };
         let words = self.stores.iter().filter(|&&stage| stage == Some(0)).count();
@@ -82,16 +87,20 @@ impl Tape {
         let run = |morsel| {
             SCRATCH.with_borrow_mut(|scratch| self.morsel(exec.isa, bindings, morsel, scratch))
         };
-        let mut counts = vec![0; self.stages];
+        let (mut counts, mut tallies) = (vec![0; self.stages], vec![0; self.folds.len()]);
         let mut filtered: Vec<PartialPlane> =
             self.stores.iter().map(|_| PartialPlane::default()).collect();
         let wave = if self.stages > 1 { survivors::wave(exec) } else { usize::MAX };
         let last = loop {
-            let mut parts = match exec.workers.map(morsels.by_ref().take(wave), run) {
+            let parts = match exec.workers.map(morsels.by_ref().take(wave), run) {
                 Ok(parts) => parts,
                 Err(Stop::Unmet) => return Ok(None),
                 Err(Stop::Fault(fault)) => return Err(fault),
             };
+            let (mut parts, keys): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+            for (slot, (tally, fold)) in tallies.iter_mut().zip(&self.folds).enumerate() {
+                *tally = keys.iter().fold(*tally, |all, keys| fold.join(all, keys[slot]));
+            }
             for part in &parts {
                 counts.iter_mut().zip(&part.counts).for_each(|(count, more)| *count += more);
             }
@@ -113,8 +122,8 @@ impl Tape {
             Some(_) => filtered.finish(exec).map(Plane::from),
         });
         let planes = planes.collect::<Result<_>>()?;
-        let transforms = transforms.cast::<u32>().into();
-        Ok(Some(Results { counts, planes, transforms }))
+        let transforms = self.stores_transforms.then(|| transforms.cast::<u32>().into());
+        Ok(Some(Results { counts, planes, transforms, tallies }))
     }
 
     /// The bits of values that are the same for every element, for a back end that runs the rest.
@@ -157,14 +166,14 @@ impl Tape {
         bindings: &Bindings,
         mut morsel: Morsel,
         scratch: &mut Scratch,
-    ) -> Result<Survivors, Stop> {
+    ) -> Result<(Survivors, Vec<u32>), Stop> {
         scratch.staged.resize_with(scratch.staged.len().max(self.stores.len()), Vec::new);
         let staged = &mut scratch.staged[..self.stores.len()];
         staged.iter_mut().for_each(Vec::clear);
         let registers = &mut scratch.arena.registers(self.chunks);
         self.run_prologue(isa, bindings, registers, |plane, word| staged[plane].push(word));
 
-        let mut counts = vec![0; self.stages];
+        let (mut counts, mut tallies) = (vec![0; self.stages], vec![0; self.folds.len()]);
         counts[0] = morsel.range.len();
         for start in morsel.range.clone().step_by(BLOCK) {
             let (offset, mut stage) = (start - morsel.range.start, 0);
@@ -192,6 +201,22 @@ impl Tape {
                         lanes_mut(registers.words, step.results[0], chunks),
                         start as u32,
                     ),
+                    Op::Lookup(_, slot) => {
+                        let asked = &*bindings.lookups[slot as usize];
+                        if !lookup::answer(
+                            isa,
+                            asked,
+                            (registers, &mut scratch.operands),
+                            step,
+                            len,
+                        ) {
+                            return Err(Stop::Unmet);
+                        }
+                    }
+                    Op::Tally(fold, slot) => {
+                        let key = fold.key(isa, distinct_lanes(registers, step.words[0], len));
+                        tallies[slot as usize] = fold.join(tallies[slot as usize], key);
+                    }
                     Op::Require if all_set(isa, registers, step.words[0], len) => {}
                     Op::Require => return Err(Stop::Unmet),
                     Op::Keep => {
@@ -221,7 +246,7 @@ impl Tape {
                 }
             }
         }
-        Ok(Survivors::new(counts, staged)?)
+        Ok((Survivors::new(counts, staged)?, tallies))
     }
 }
 
@@ -232,9 +257,14 @@ fn number(isa: Isa, lanes: &mut [u32], first: u32) {
     );
 }
 
+/// The first `len` words of a register, or one if it is uniform.
+fn distinct_lanes<'a>(registers: &'a Registers, register: Register, len: usize) -> &'a [u32] {
+    let len = if register.is_uniform() { 1 } else { len };
+    &lanes(registers.words, register, len.div_ceil(LANES))[..len]
+}
+
 fn all_set(isa: Isa, registers: &Registers, mask: Register, len: usize) -> bool {
-    let len = if mask.is_uniform() { 1 } else { len };
-    let lanes = &lanes(registers.words, mask, len.div_ceil(LANES))[..len];
+    let lanes = distinct_lanes(registers, mask, len);
     isa.run(
         #[inline(always)]
         || lanes.iter().fold(u32::MAX, |all, &set| all & set) != 0,

@@ -23,7 +23,9 @@ pub(super) fn schedule(program: &Program) -> Vec<Scheduled> {
     let mut stage = 0;
     for Instruction { op, operands } in instructions {
         // A guard on a uniform value must still pass when no element reaches it.
-        let per_element = op.reads_input() || (op.is_effect() && !matches!(op, Op::Store(_)));
+        let per_element = op.reads_input()
+            || matches!(op, Op::Lookup(..))
+            || (op.is_effect() && !matches!(op, Op::Store(_)));
         uniform.push(!per_element && operands.iter().all(|value| uniform[value.instruction()]));
         needed.push(if op.is_effect() { stage } else { DEAD });
         stage += usize::from(*op == Op::Keep);

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Class, F32, F64, Instruction, Mask, Op, Table, U32, ValueId};
+use super::{Class, F32, F64, Instruction, Lookup, Mask, Op, Table, U32, ValueId};
 use crate::geometry::Plane;
 
 /// The structure of a trace. Cooks that differ only in their [`Bindings`] have equal programs.
@@ -31,6 +32,8 @@ pub struct Bindings {
     pub tables: Vec<f64>,
     /// The dense plane of each [`Op::Load`].
     pub planes: Vec<Plane>,
+    /// What each [`Op::Lookup`] asks.
+    pub lookups: Vec<Arc<dyn Lookup>>,
 }
 
 /// Records what is computed from its values. An instruction that repeats an earlier one, operands
@@ -48,6 +51,7 @@ struct State {
     /// The values stored since the last filter, with their planes.
     stored: FxHashMap<ValueId, u32>,
     stores: u32,
+    tallies: u32,
     stage: usize,
     literals_vary: bool,
 }
@@ -74,7 +78,7 @@ impl Trace {
         let State { program: Program { digest, instructions }, known, .. } =
             &mut *self.0.borrow_mut();
         let (hash, next) = (FxBuildHasher.hash_one((op, operands)), instructions.len());
-        if !matches!(op, Op::Keep | Op::Store(_) | Op::Uniform(..) | Op::Load(_)) {
+        if !matches!(op, Op::Keep | Op::Store(_) | Op::Uniform(..) | Op::Load(_) | Op::Lookup(..)) {
             // Where two instructions have one hash, the second merely goes unshared.
             let first = *known.entry(hash).or_insert(next);
             if instructions.get(first).is_some_and(|it| it.op == op && *it.operands == *operands) {
@@ -94,6 +98,15 @@ impl Trace {
 
     pub(super) fn op(&self, value: ValueId) -> Op {
         self.0.borrow().program.instructions[value.instruction()].op
+    }
+
+    pub(super) fn bind_lookup(&self, lookup: Arc<dyn Lookup>) -> u32 {
+        push(&mut self.0.borrow_mut().bindings.lookups, lookup)
+    }
+
+    pub(super) fn next_tally(&self) -> u32 {
+        let tallies = &mut self.0.borrow_mut().tallies;
+        std::mem::replace(tallies, *tallies + 1)
     }
 
     fn leaf(&self, op: Op) -> ValueId {

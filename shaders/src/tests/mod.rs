@@ -32,6 +32,7 @@ fn assert_same(
     let expected = tape.run(&Exec::inline(), len, &bindings).unwrap().unwrap();
     let found = self_test::results(gpu, &tape, len, &bindings, &mut traffic).unwrap().unwrap();
     assert_eq!(found.counts, expected.counts);
+    assert_eq!(found.tallies, expected.tallies);
     assert_eq!(found.planes.len(), expected.planes.len());
     let mut differences = Vec::new();
     for (plane, (found, expected)) in found.planes.iter().zip(&expected.planes).enumerate() {
@@ -47,7 +48,9 @@ fn assert_same(
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
     let [found, expected] = [&found, &expected].map(|results| {
-        let entries: &[f32] = bytemuck::cast_slice(results.transforms.words().dense().unwrap());
+        let entries: &[f32] = bytemuck::cast_slice(
+            results.transforms.as_ref().map_or(&[][..], |it| it.words().dense().unwrap()),
+        );
         entries.iter().map(|&entry| pcg_kernels::hash::bits(entry)).collect::<Vec<_>>()
     });
     assert!(found == expected, "the transforms differ");

@@ -1,12 +1,14 @@
 //! Chunks, filters, residency and failures.
 
 use pcg_kernels::geometry::Plane;
-use pcg_kernels::tape::{F64, Tape, Trace, Transcendental, U32};
+use pcg_kernels::tape::{F64, Fold, Tape, Trace, Transcendental, U32};
 use pcg_kernels::{Exec, hash};
 
 use super::{assert_same, gpu, limited};
 use crate::pipelines::Pipelines;
-use crate::{Error, Gpu, Input, Outcome, Resident, Result, Shader, Stored, Traffic, self_test};
+use crate::{
+    Error, Gpu, Input, Outcome, Resident, Result, Shader, Stored, Task, Traffic, self_test,
+};
 
 fn place(plane: usize, index: usize) -> String {
     format!("plane {plane} at {index}")
@@ -25,6 +27,9 @@ fn record_pipeline(trace: &Trace, len: usize, share: f32) {
     trace.store_transform([1, 2, 3].map(draw), [4, 5, 6, 7].map(draw), [8, 9, 10].map(draw));
     trace.keep(draw(11).lt(trace.uniform(share.into()).narrow()));
     trace.store(trace.index());
+    for fold in [Fold::Least, Fold::Greatest, Fold::First, Fold::Union] {
+        trace.tally(fold, (draw(2) - 0.5).as_word());
+    }
     trace.keep(draw(0).lt(draw(1)));
     loaded.iter().for_each(|&word| _ = trace.store(word));
 }
@@ -33,7 +38,9 @@ fn run(gpu: &Gpu, trace: &Trace, len: usize, input: &Resident) -> Result<Outcome
     let (program, bindings) = trace.finish();
     let tape = Tape::compile(&program);
     let (shader, traffic) = (Shader::new(&tape), &mut Traffic::default());
-    gpu.run(&Exec::inline(), (&tape, &shader), len, &bindings, |_| Input::Device(input), traffic)
+    let (exec, input) = (Exec::inline(), |_: &Plane| Input::Device(input.clone()));
+    let task = Task::new(exec.isa, (Some(&tape), &shader), len, &bindings, input);
+    Ok(gpu.run(&exec, &shader, &[&task], traffic)?.remove(0))
 }
 
 fn first_plane(outcome: Result<Outcome>) -> Resident {
@@ -53,7 +60,7 @@ fn odd_numbers(gpu: &Gpu, len: usize) -> Result<Outcome> {
 fn small_buffers(limits: &mut wgpu::Limits) {
     limits.max_storage_buffer_binding_size = 1 << 18;
     limits.max_buffer_size = 1 << 20;
-    limits.max_storage_buffers_per_shader_stage = 6;
+    limits.max_storage_buffers_per_shader_stage = 7;
     limits.max_compute_workgroups_per_dimension = 12;
 }
 
@@ -73,7 +80,7 @@ fn a_job_larger_than_a_binding_and_a_buffer_is_split() {
     let (trace, len) = (Trace::new(), 70_003);
     record_pipeline(&trace, len, 0.6);
     let traffic = assert_same(&gpu, &trace, len, place);
-    assert!(traffic.dispatches > 20 * 7, "{traffic:?}");
+    assert!(traffic.dispatches > 20 * 5, "{traffic:?}");
     assert_eq!(traffic.uploaded, 12 * 4 * len as u64);
 }
 
@@ -90,6 +97,36 @@ fn a_plane_in_pieces_feeds_the_next_run_and_is_freed_when_dropped() {
     assert!(gpu.bytes_in_use() > 0);
     drop((odd, sums));
     assert_eq!(gpu.bytes_in_use(), 0);
+}
+
+#[test]
+fn many_tasks_share_their_dispatches_and_each_ends_by_itself() {
+    let Some(gpu) = gpu() else { return };
+    let (exec, traffic, mut shaders) = (Exec::inline(), &mut Traffic::default(), Vec::new());
+    let task = |cell: usize| {
+        let (trace, len) = (Trace::new(), cell * cell * 7 % 1500);
+        let index = trace.index().unsigned();
+        trace.require(!trace.uniform(cell as f64).eq(trace.literal(9.0)));
+        trace.keep(trace.uniform(cell as f64).le(index));
+        trace.store(trace.load(&random_plane(len, cell as u32)));
+        let (program, bindings) = trace.finish();
+        let tape = Tape::compile(&program);
+        let expected = tape.run(&exec, len, &bindings).unwrap();
+        shaders.push(Shader::new(&tape));
+        let code = (Some(&tape), &shaders[0]);
+        (Task::new(exec.isa, code, len, &bindings, |it| Input::Host(it.clone())), expected)
+    };
+    let (tasks, expected): (Vec<_>, Vec<_>) = (0..60).map(task).unzip();
+    let outcomes = gpu.run(&exec, &shaders[0], &Vec::from_iter(&tasks), traffic).unwrap();
+    assert_eq!(traffic.dispatches, 4);
+    assert!(matches!(outcomes[9], Outcome::Unmet));
+    let done = outcomes.into_iter().zip(expected).filter_map(|(it, results)| Some((it, results?)));
+    let (found, expected): (Vec<_>, Vec<_>) = done.map(|it| (first_plane(Ok(it.0)), it.1)).unzip();
+    let found = gpu.download(&exec, &Vec::from_iter(&found), traffic).unwrap();
+    assert_eq!(found.len(), 59);
+    for (found, expected) in found.iter().zip(expected) {
+        assert_eq!(Some(&**found), expected.planes[0].words().dense());
+    }
 }
 
 #[test]
@@ -129,7 +166,7 @@ fn a_huge_angle_is_handed_back() {
     let trace = Trace::new();
     let angle = trace.index().unsigned() * 1e5;
     trace.store(F64::transcendental(Transcendental::Sin, &[angle]).narrow().as_word());
-    assert!(matches!(run(&gpu, &trace, 100, &Resident::default()), Ok(Outcome::HandedBack)));
+    assert!(matches!(run(&gpu, &trace, 100, &Resident::default()), Ok(Outcome::HandedBack(_))));
 }
 
 #[test]

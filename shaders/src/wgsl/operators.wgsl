@@ -96,5 +96,5 @@ fn divide(a: f64, b: f64) -> f64 {
 }
 
 fn number(place: u32) -> f64 {
-    return bitcast<f64>(numbers[place]);
+    return bitcast<f64>(slot(place));
 }

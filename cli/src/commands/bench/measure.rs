@@ -54,11 +54,13 @@ pub struct JobTime {
 enum Subject {
     Graph(Graph),
     World(Blueprint),
+    /// A world whose window is full, and the name of one of its levels.
+    Level(Box<World>, String),
 }
 
 impl Subject {
     /// Compiles and cooks with an empty cache. Dropping the results is not timed.
-    fn cook(&self, engine: &Engine) -> Result<(Duration, Vec<Cooked>, Vec<Warning>)> {
+    fn cook(&mut self, engine: &Engine) -> Result<(Duration, Vec<Cooked>, Vec<Warning>)> {
         let began = Instant::now();
         match self {
             Self::Graph(graph) => {
@@ -68,7 +70,7 @@ impl Subject {
             }
             Self::World(blueprint) => {
                 let mut world = World::new(engine, blueprint.clone());
-                world.update(&View::at([0.0; 3]).along(0.0))?;
+                world.update(&at_origin())?;
                 let (elapsed, warnings) = (began.elapsed(), world.take_warnings());
                 Ok((
                     elapsed,
@@ -76,19 +78,33 @@ impl Subject {
                     warnings,
                 ))
             }
+            Self::Level(world, level) => {
+                let cells = |world: &World| Ok(Vec::from_iter(world.cells(level)?.map(|it| it.1)));
+                let _replaced: Result<_> = cells(world);
+                world.invalidate_level(level)?;
+                world.take_events();
+                let began = Instant::now();
+                world.update(&at_origin())?;
+                Ok((began.elapsed(), cells(world)?, world.take_warnings()))
+            }
         }
     }
+}
+
+fn at_origin() -> View {
+    View::at([0.0; 3]).along(0.0)
 }
 
 impl Bench {
     pub(super) fn measure(&self, case: &Case) -> Result<Measurement> {
         let engine = self.engine_for(case)?;
-        let subject = self.subject(case, &engine)?;
+        let mut subject = self.subject(case, &engine)?;
         let (_, first, warnings) = subject.cook(&engine)?;
         let warnings = self.engine.warnings.heed(&warnings)?;
         let on_gpu = first.into_iter().any(|cooked| cooked.gpu_report().dispatches() > 0);
-        let warming = Instant::now();
-        while on_gpu && warming.elapsed() < GPU_WARM_UP {
+        let usual = if on_gpu { GPU_WARM_UP } else { Duration::ZERO };
+        let (warming, warm_up) = (Instant::now(), self.warm_up.map_or(usual, Duration::from_secs));
+        while warming.elapsed() < warm_up {
             subject.cook(&engine)?;
         }
         let milliseconds = |time: Duration| time.as_nanos() as f64 / 1e6;
@@ -128,9 +144,19 @@ impl Bench {
             let sweep = |world: Blueprint, (address, value): (&String, &String)| {
                 world.with_setting(address, value).with_context(|| format!("--sweep {address}"))
             };
-            return addresses
-                .try_fold(self.edits.load_world(&case.path, engine)?, sweep)
-                .map(Subject::World);
+            let blueprint =
+                addresses.try_fold(self.edits.load_world(&case.path, engine)?, sweep)?;
+            let Some(level) = self.level.clone() else { return Ok(Subject::World(blueprint)) };
+            let mut world = World::new(engine, blueprint);
+            world.invalidate_level(&level)?;
+            world.update(&at_origin())?;
+            return Ok(Subject::Level(world.into(), level));
+        }
+        if self.level.is_some() {
+            return Err(misuse(format!(
+                "--level needs a world, but {} is a graph",
+                case.path.display()
+            )));
         }
         let mut graph = self.edits.load(&case.path, engine)?;
         require_outputs(&graph)?;

@@ -30,6 +30,12 @@ pub struct Bench {
     /// How many cooks to time, after one that warms up.
     #[arg(long, value_name = "N", default_value_t = 15, value_parser = whole::<u32>(1..=1_000_000))]
     runs: u32,
+    /// Cook for this long before timing, so that `auto` can find the faster back end.
+    #[arg(long, value_name = "SECONDS", value_parser = whole::<u64>(0..=3600))]
+    warm_up: Option<u64>,
+    /// Time only this level of a world, cooking its cells again once the window is full.
+    #[arg(long, value_name = "NAME")]
+    level: Option<String>,
     /// Try each value of `threads`, `backend` or an address, as in `scatter.count=1e4,1e5`. May be repeated.
     #[arg(long = "sweep", value_name = "NAME=A,B,…")]
     sweeps: Vec<Sweep>,

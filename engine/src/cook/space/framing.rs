@@ -5,6 +5,7 @@ use pcg_kernels::geometry::{Domain, Frame};
 use pcg_kernels::{Exec, Result};
 
 use super::{checks, input, main_input, placing};
+use crate::cook::run::Made;
 use crate::data::extent;
 use crate::lower::{Frames, Runner};
 use crate::nodes::{Apart, Outputs};
@@ -15,7 +16,7 @@ use crate::{Item, ItemKind, Warning};
 const MOST_TRIES: usize = 4;
 
 /// One step's frames, and its inputs in them.
-pub(super) struct Framing<'a> {
+pub(in crate::cook) struct Framing<'a> {
     task: &'a Task,
     home: &'a Frame,
     given: &'a [Vec<Item>],
@@ -27,7 +28,7 @@ pub(super) struct Framing<'a> {
     tries: usize,
     pub inputs: Vec<Vec<Item>>,
     /// What to say if they were rounded coarsely on the way.
-    pub loss: Option<Warning>,
+    loss: Option<Warning>,
 }
 
 impl<'a> Framing<'a> {
@@ -41,7 +42,7 @@ impl<'a> Framing<'a> {
     ) -> Result<Self> {
         let task = &*plan.tasks[step];
         // Where two steps could have been fused, the second goes on in the frame of the first.
-        let continues = task.fuses()
+        let continues = task.keeps_frame()
             && matches!(plan.layout.steps[step].inputs.first().map(Vec::as_slice),
                 Some(&[Wire::Step { step: before, .. }])
                     if plan.tasks[before].pointwise().is_some() && home(before) == home(step));
@@ -111,14 +112,17 @@ impl<'a> Framing<'a> {
 
     /// How many of a job's `steps`, of which this is the first, share its frame and so can fuse.
     pub fn chain(&self, plan: &Plan, steps: &[usize], home: impl Fn(usize) -> &'a Frame) -> usize {
-        let shares = |&&step: &&usize| {
-            let task = &plan.tasks[step];
+        // Any other step chooses its own frame, which is its home if its points are there.
+        let is_home = self.home.snaps && self.frame == *self.home;
+        let shares = |pair: &&[usize]| {
+            let (step, task) = (pair[1], &plan.tasks[pair[1]]);
             !self.leaps
+                && (is_home || (task.keeps_frame() && plan.tasks[pair[0]].pointwise().is_some()))
                 && home(step) == self.home
                 && !may_leap(task, &self.frame)
                 && checks::admit(task, &self.frame).is_ok()
         };
-        1 + steps[1..].iter().take_while(shares).count()
+        1 + steps.windows(2).take_while(shares).count()
     }
 
     pub fn runner<'r>(&'r self, runner: &Runner<'r>) -> Runner<'r> {
@@ -130,8 +134,27 @@ impl<'a> Framing<'a> {
         }
     }
 
+    /// Whether what a chain made can stand, in which case it gets its warnings. If not, the chain must run again.
+    pub fn settles(
+        &mut self,
+        runner: &Runner,
+        plan: &Plan,
+        steps: &[usize],
+        made: &mut [Made],
+    ) -> Result<bool> {
+        if made[0].outputs.as_ref().map_or(Ok(false), |it| self.follow(runner, it))? {
+            return Ok(false);
+        }
+        made[0].warnings.extend(self.loss.take());
+        for (made, &step) in made.iter_mut().zip(steps) {
+            made.warnings
+                .extend(checks::coarseness(&plan.tasks[step], [self.home, &self.destination]));
+        }
+        Ok(true)
+    }
+
     /// Whether the step must run again, as it has put its points where its frame does not suit them.
-    pub fn follow(&mut self, runner: &Runner, outputs: &Outputs) -> Result<bool> {
+    fn follow(&mut self, runner: &Runner, outputs: &Outputs) -> Result<bool> {
         if !self.leaps || self.tries == MOST_TRIES {
             return Ok(false);
         }
@@ -146,11 +169,6 @@ impl<'a> Framing<'a> {
             self.move_inputs(runner)?;
         }
         Ok(true)
-    }
-
-    /// What to say of a step of its [chain](Self::chain).
-    pub fn warning(&self, task: &Task) -> Option<Warning> {
-        checks::coarseness(task, [self.home, &self.destination])
     }
 }
 

@@ -19,7 +19,6 @@ pub(crate) use checks::coarse_offsets;
 use framing::Framing;
 pub(super) use framing::mark;
 
-use super::run::Made;
 use crate::graph::Wrapper;
 use crate::lower::Runner;
 use crate::nodes::Placing;
@@ -38,32 +37,21 @@ pub(super) fn homes(plan: &Plan) -> Vec<&Frame> {
     homes
 }
 
-/// Calls `chain`, which runs one or all of the steps that it is given. In cell space it gets those that share
-/// the frame of the first, and their inputs in that.
-pub(super) fn run_framed(
-    runner: &Runner,
-    plan: &Plan,
-    homes: &[&Frame],
-    steps: &[usize],
-    inputs: &[Vec<Item>],
-    mut chain: impl FnMut(&Runner, &[usize], &[Vec<Item>]) -> Result<Vec<Made>>,
-) -> Result<Vec<Made>> {
+/// In cell space, the frame of a job's first step, and those of its steps that share that.
+pub(super) fn frame<'a>(
+    runner: &Runner<'a>,
+    plan: &'a Plan,
+    homes: &[&'a Frame],
+    steps: &'a [usize],
+    inputs: &'a [Vec<Item>],
+) -> Result<Option<(Framing<'a>, &'a [usize])>> {
     if runner.frames.is_none() && homes.is_empty() {
-        return chain(runner, steps, inputs);
+        return Ok(None);
     }
     let home = |step: usize| runner.frames.map_or_else(|| homes[step], |it| it.home);
-    let mut framing = Framing::of(runner, plan, steps[0], home, inputs)?;
-    let steps = &steps[..framing.chain(plan, steps, home)];
-    loop {
-        let mut made = chain(&framing.runner(runner), steps, &framing.inputs)?;
-        if !made[0].outputs.as_ref().map_or(Ok(false), |it| framing.follow(runner, it))? {
-            made[0].warnings.extend(framing.loss.take());
-            for (made, &step) in made.iter_mut().zip(steps) {
-                made.warnings.extend(framing.warning(&plan.tasks[step]));
-            }
-            return Ok(made);
-        }
-    }
+    let framing = Framing::of(runner, plan, steps[0], home, inputs)?;
+    let shared = framing.chain(plan, steps, home);
+    Ok(Some((framing, &steps[..shared])))
 }
 
 fn placing(task: &Task) -> Placing<'_> {

@@ -52,11 +52,7 @@ fn the_chain_fuses_through_filters_and_is_cut_only_for_the_count() {
     let jobs: Vec<_> = plan.jobs().iter().map(|job| (job.nodes().len(), job.cut())).collect();
     assert_eq!(
         jobs,
-        [
-            (8, None),
-            (6, Some("it follows a filter, and needs the count: for index, fraction or instances")),
-            (1, None)
-        ]
+        [(8, None), (7, Some("it follows a filter, and needs the count for index or fraction")),]
     );
 }
 
@@ -81,14 +77,20 @@ fn a_spawner_ends_the_pipeline_when_the_count_is_known() {
 #[test]
 fn a_cancelled_cook_resumes_to_the_same_bytes() {
     let (engine, cancel) = (Engine::new(), Cancel::new());
-    let mut session = engine.session(rocks(2000));
+    let nodes = json!([
+        ["scatter", "pointScatterInBounds", { "count": 2000, "boundsMax": [100, 0, 100] }],
+        ["keep", "filterByDensity", {}],
+        ["prune", "selfPrune", { "minDistance": 2 }],
+    ]);
+    let graph = chain(nodes, &["prune.out"]);
+    let mut session = engine.session(graph.clone());
     let options = CookOptions::new().cancel(&cancel).on_progress(|_| cancel.cancel());
     let error = session.cook_with(&options).unwrap_err();
     assert_eq!((error.kind(), error.node()), (ErrorKind::Cancelled, None));
 
     let resumed = session.cook().unwrap();
-    assert_eq!((resumed.nodes_cooked(), resumed.nodes_cached()), (1, 3));
-    assert_eq!(resumed.digest(), engine.cook(&rocks(2000)).unwrap().digest());
+    assert_eq!((resumed.nodes_cooked(), resumed.nodes_cached()), (1, 2));
+    assert_eq!(resumed.digest(), engine.cook(&graph).unwrap().digest());
 }
 
 #[test]

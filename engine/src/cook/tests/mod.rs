@@ -4,6 +4,7 @@ mod caching;
 mod determinism;
 mod drawing;
 mod failures;
+pub(crate) mod lookups;
 mod native;
 mod normals;
 mod outputs;

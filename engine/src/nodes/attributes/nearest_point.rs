@@ -1,12 +1,17 @@
 //! `sampleNearestPoint`: what each point can learn from the nearest point of another cloud.
 
-use pcg_kernels::attributes::overlay;
+use pcg_kernels::attributes::{PointLookup, overlay};
 use pcg_kernels::geometry::{Column, Domain, Shape, Type};
-use pcg_kernels::spatial::{distances, nearest};
+use pcg_kernels::spatial::{MISS, distances, nearest};
+use pcg_kernels::tape::Question;
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{check_report, name_or, on_source};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, Width, declare, one};
+use crate::lower::Cloud;
+use crate::nodes::lookup::lists;
+use crate::nodes::{
+    Context, Kernel, LooksUp, Lowered, Outputs, Pin, Placing, Reach, Width, declare, one,
+};
 use crate::param::Scalar;
 
 declare! {
@@ -38,6 +43,11 @@ impl Kernel for SampleNearestPoint {
         Reach::near("source", "maxDistance", Width::cap(&self.max_distance))
             .numbering("indexAttr", &self.index_attr)
             .of_consulted(&["indexAttr"])
+    }
+
+    fn as_lookup(&self) -> Option<&dyn LooksUp> {
+        let names = [&self.distance_attr, &self.index_attr, &self.attribute];
+        names.iter().any(|name| !name.is_empty()).then_some(self)
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
@@ -76,5 +86,38 @@ impl Kernel for SampleNearestPoint {
             written.set_missed(name, &self.attribute, None);
         }
         one(output)
+    }
+}
+
+impl LooksUp for SampleNearestPoint {
+    fn lower<'a>(&'a self, cx: &Context<'a>, cloud: &mut Cloud) -> Result<Lowered<'a>> {
+        let source = cx.searched_points(cloud)?.filter(|it| !it.points().is_empty());
+        let Some(source) = source else { return Ok(Lowered::Declined) };
+        let (trace, name) = (cloud.trace, name_or(&self.out_attribute, &self.attribute));
+        let copied = (!self.attribute.is_empty()).then(|| source.points().require(&self.attribute));
+        let copied = copied.transpose()?;
+        if copied.is_some_and(|column| !cloud.may_copy(column, name)) {
+            return Ok(Lowered::Declined);
+        }
+        check_report(cloud.attributes(), &self.distance_attr, Shape::f32(1))?;
+        check_report(cloud.attributes(), &self.index_attr, Shape::I32)?;
+        let (place, limit) = cloud.query(false, &self.max_distance)?;
+        let question = (Question::Point, PointLookup::of(cx.exec, source)? as _);
+        let [pick, distance] = trace.ask_words(question, &place, &[limit]);
+        if !self.distance_attr.is_empty() {
+            cloud.replace(Column::zeroed(&self.distance_attr, Shape::f32(1)), [distance]);
+        }
+        if !self.index_attr.is_empty() {
+            cloud.replace(
+                Column::zeroed(&self.index_attr, Shape::I32).with_default(&[-1.0]),
+                [pick],
+            );
+        }
+        if let Some(column) = copied {
+            let words =
+                lists(source, Domain::Point, column)?.into_iter().map(|it| pick.word_of(it));
+            cloud.overlay(name, column, !pick.eq(trace.literal_word(MISS)), words)?;
+        }
+        Ok(Lowered::Done)
     }
 }

@@ -1,10 +1,11 @@
 //! `pointNeighborhood`: how many points are near each one, and their mean.
 
 use pcg_kernels::geometry::{Column, Domain, Shape, Type};
-use pcg_kernels::spatial::Neighbourhood;
+use pcg_kernels::spatial::{Crowd, Neighbourhood};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{check_report, require_tuple};
+use crate::gpu::Pausing;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, Width, declare, one};
 use crate::param::Scalar;
 
@@ -34,6 +35,26 @@ impl Kernel for PointNeighborhood {
 
     fn reach(&self) -> Reach {
         Reach::near("in", "radius", Width::radius(&self.radius))
+    }
+
+    fn cook_in_place<'a>(
+        &'a self,
+        cx: &'a Context<'a>,
+    ) -> Option<Pausing<'a, Result<Option<Outputs>>>> {
+        let only_counts =
+            self.max_count == 0 && self.average_attr.is_empty() && !self.count_attr.is_empty();
+        let input = cx.crowd().filter(|_| only_counts)?;
+        Some(Box::pin(async move {
+            check_report(input.points(), &self.count_attr, Shape::U32)?;
+            let (crowd, radius) =
+                (Crowd::Count { include_self: self.include_self }, self.radius.unguarded());
+            let Some(found) = cx.search(crowd, input, &radius, None).await? else {
+                return Ok(None);
+            };
+            let mut output = input.clone();
+            output.points_mut().set(Column::new(&self.count_attr, Type::U32, found.planes));
+            one(output).map(Some)
+        }))
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

@@ -1,15 +1,21 @@
 //! `applyEdits`: a designer's changes to single things.
 
+use std::sync::LazyLock;
+
 use glam::DVec3;
 use pcg_kernels::crop::set_columns;
 use pcg_kernels::edits::{ASSET, DistantMove, Edits, Window};
-use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry};
+use pcg_kernels::geometry::ids::ID;
+use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Shape};
+use pcg_kernels::tape::{Results, Tally};
 use pcg_kernels::{Result, choices};
 
 use crate::Warning;
 use crate::error::near_miss;
+use crate::lower::Cloud;
 use crate::nodes::{
-    Context, Kernel, Outputs, PartUse, Pin, Reach, Sight, Unbounded, Width, declare, one,
+    Context, Kernel, LooksUp, Lowered, Outputs, PartUse, Pin, PointTopology, Reach, Sequel, Sight,
+    Unbounded, Width, declare, one,
 };
 
 /// A graph file cannot hold an infinity, so this much stands for one.
@@ -58,23 +64,19 @@ impl Kernel for ApplyEdits {
             .on_parts(parts)
     }
 
+    fn as_lookup(&self) -> Option<&dyn LooksUp> {
+        (!self.attributes_only).then_some(self)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (exec, input) = (cx.exec, cx.geometry_or_empty("in")?);
-        let no_rows = Attributes::new(Domain::Point, 0);
-        let rows = cx.optional_geometry("edits")?;
-        let table = rows.map_or(&no_rows, Geometry::points);
-        let edits = Edits::new(exec, table).map_err(|fault| fault.on_input("edits"))?;
-        let edits = edits.also_setting(rows.map(set_columns).unwrap_or_default());
-        self.check_spelling(cx, &edits, table, input.points())?;
+        let edits = self.edits(cx, input.points())?;
         if self.attributes_only {
             let mut output = input.clone();
             edits.set_attributes(exec, output.points_mut(), &self.asset_attr)?;
             return one(output);
         }
-        let window =
-            Window { min: self.bounds_min.map(or_infinity), max: self.bounds_max.map(or_infinity) };
-        let within = or_infinity(self.inherit_distance);
-        let offsets = Window { min: window.min - exec.origin(), max: window.max - exec.origin() };
+        let ([window, offsets], within) = (self.windows(cx), or_infinity(self.inherit_distance));
         let edited = edits.apply(exec, input.points(), &self.asset_attr, offsets, within)?;
         cx.warn(Warning::tally(edited.unmatched, exec.origin(), window));
         // A distance of 0 says that nothing is meant to be inherited.
@@ -100,7 +102,79 @@ impl Kernel for ApplyEdits {
     }
 }
 
+impl LooksUp for ApplyEdits {
+    fn filters(&self) -> bool {
+        true
+    }
+
+    fn lower<'a>(&'a self, cx: &Context<'a>, cloud: &mut Cloud) -> Result<Lowered<'a>> {
+        // Adding things sorts out the columns' marks, even where there are none to add.
+        let is_marked =
+            |it: &Column| it.is_links() || it.marks().is_untyped || it.moves().is_some();
+        let points = cloud.attributes();
+        if !points.has_ids()
+            || points.shaped("P", Shape::f32(3)).is_none()
+            || points.columns().iter().any(is_marked)
+        {
+            return Ok(Lowered::Declined);
+        }
+        let (trace, edits, [window, offsets]) =
+            (cloud.trace, self.edits(cx, points)?, self.windows(cx));
+        let id = [cloud.word(ID, 0)?, cloud.word(ID, 1)?];
+        let traced =
+            edits.trace(cx.exec, trace, (cloud.attributes(), id), &self.asset_attr, offsets)?;
+        let Some(traced) = traced else { return Ok(Lowered::Declined) };
+        if (f64::MIN_POSITIVE..ENDLESS).contains(&self.inherit_distance) {
+            // The kernel says if it was moved too far.
+            trace.require(!traced.is_pinned);
+        }
+        let is_inside = offsets.holds_each(trace, cloud.offsets()?);
+        cloud.keep(traced.stays & is_inside, PointTopology::Drop);
+        for (column, components) in traced.settings {
+            let is_new = cloud.attributes().get(column.name()).is_none();
+            let words = components.into_iter().enumerate().map(|(k, (is_set, word))| {
+                let old =
+                    if is_new { trace.literal_word(0) } else { cloud.word(column.name(), k)? };
+                Ok(word.when(is_set, old))
+            });
+            let words = words.collect::<Result<Vec<_>>>()?;
+            cloud.replace(column.with_planes(column.planes().to_vec()), words);
+        }
+        Ok(Lowered::Then(Box::new(Unmatched { edits, made: traced.made, window })))
+    }
+}
+
+/// Tallies the rows that found nothing.
+struct Unmatched<'a> {
+    edits: Edits<'a>,
+    made: Vec<Tally>,
+    window: Window,
+}
+
+impl Sequel for Unmatched<'_> {
+    fn finish(&self, cx: &Context, results: &Results) {
+        let rows = self.edits.unmatched_by(&self.made, &results.tallies);
+        cx.warn(Warning::tally(rows, cx.exec.origin(), self.window));
+    }
+}
+
 impl ApplyEdits {
+    /// Reads the table, and warns of its spelling.
+    fn edits<'a>(&self, cx: &Context<'a>, points: &Attributes) -> Result<Edits<'a>> {
+        static NO_ROWS: LazyLock<Attributes> = LazyLock::new(|| Attributes::new(Domain::Point, 0));
+        let rows = cx.optional_geometry("edits")?;
+        let table = rows.map_or(&*NO_ROWS, Geometry::points);
+        let edits = Edits::new(cx.exec, table).map_err(|fault| fault.on_input("edits"))?;
+        let edits = edits.also_setting(rows.map(set_columns).unwrap_or_default());
+        self.check_spelling(cx, &edits, table, points).map(|()| edits)
+    }
+
+    /// Its box in the world, and as offsets.
+    fn windows(&self, cx: &Context) -> [Window; 2] {
+        let (min, max) = (self.bounds_min.map(or_infinity), self.bounds_max.map(or_infinity));
+        [Window { min, max }, Window { min: min - cx.exec.origin(), max: max - cx.exec.origin() }]
+    }
+
     /// Warns of each column that makes a new attribute, and is nearly the name of one that no column sets.
     fn check_spelling(
         &self,

@@ -2,9 +2,11 @@
 
 use pcg_kernels::attributes::overlay;
 use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry};
+use pcg_kernels::tape::{Mask, U32};
 use pcg_kernels::{Exec, Result, choices, ensure, refuse};
 use rustc_hash::FxHashSet;
 
+use crate::lower::Cloud;
 use crate::nodes::Reach;
 
 pub(super) struct Copies<'a> {
@@ -44,6 +46,33 @@ impl Copies<'_> {
         Ok(())
     }
 
+    /// Whether [`lower`](Self::lower) gives what [`write`](Self::write) does.
+    pub fn may_lower(&self, cloud: &Cloud, source: &Geometry, domains: &[Domain]) -> bool {
+        self.names().all(|(name, copy)| match find(source, domains, name) {
+            Some((column, _)) => cloud.may_copy(column, &copy),
+            None => source.topology().counts.is_empty(),
+        })
+    }
+
+    /// The same on the tape. `read` gives the words of a column where there is a hit.
+    pub fn lower<'t>(
+        &self,
+        cloud: &mut Cloud<'t>,
+        (source, domains): (&Geometry, &[Domain]),
+        is_hit: Mask<'t>,
+        read: impl Fn(&Column, Domain) -> Result<Vec<U32<'t>>>,
+    ) -> Result<()> {
+        for (name, copy) in self.names() {
+            match find(source, domains, name) {
+                Some((column, domain)) => {
+                    cloud.overlay(&copy, column, is_hit, read(column, domain)?)?
+                }
+                None => cloud.set_missed(&copy, name, None),
+            }
+        }
+        Ok(())
+    }
+
     /// Copies each attribute from the first of the `domains` that has it. `read` gives the column
     /// that `picks` are of. A point that misses keeps what it had, or gets the default.
     pub fn write(
@@ -55,8 +84,7 @@ impl Copies<'_> {
         read: impl Fn(&Column, Domain) -> Result<Column>,
     ) -> Result<()> {
         for (name, copy) in self.names() {
-            let found = domains.iter().find_map(|&it| Some((source[it].get(name)?, it)));
-            match (found, picks) {
+            match (find(source, domains, name), picks) {
                 (Some((column, domain)), Some(picks)) => {
                     let column = column.to_copy_as(exec, &copy, source[domain].len())?;
                     points.set(overlay(exec, points, &copy, &read(&column, domain)?, picks)?);
@@ -77,4 +105,8 @@ impl Copies<'_> {
         }
         Ok(())
     }
+}
+
+fn find<'a>(source: &'a Geometry, domains: &[Domain], name: &str) -> Option<(&'a Column, Domain)> {
+    domains.iter().find_map(|&domain| Some((source[domain].get(name)?, domain)))
 }

@@ -1,13 +1,20 @@
 //! `sampleNearestPath`: what each point can learn from the nearest place on some paths.
 
+use std::sync::Arc;
+
 use pcg_kernels::Result;
 use pcg_kernels::attributes::overlay;
-use pcg_kernels::geometry::{Attributes, Column, Domain, Shape, Type};
-use pcg_kernels::proximity::{Measure, NearestPaths};
+use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Shape, Type};
+use pcg_kernels::proximity::{Measure, NearestPaths, PathIndex};
+use pcg_kernels::tape::{Question, WordList};
 
 use super::copies::Copies;
+use crate::lower::Cloud;
+use crate::nodes::lookup::lists;
 use crate::nodes::paths::require_distinct;
-use crate::nodes::{Context, Kernel, Outputs, PartUse, Pin, Placing, Reach, Width, declare, one};
+use crate::nodes::{
+    Context, Kernel, LooksUp, Lowered, Outputs, PartUse, Pin, Placing, Reach, Width, declare, one,
+};
 use crate::param::{Scalar, choice};
 
 choice!(impl Measure { Xz = "xz", Xyz = "xyz" });
@@ -42,6 +49,13 @@ declare! {
     }
 }
 
+/// Where a copy is looked for.
+const DOMAINS: [Domain; 3] = [Domain::Point, Domain::Vertex, Domain::Primitive];
+
+fn warn_of_no_paths(cx: &Context, source: &Geometry) {
+    super::warn_unusable(cx, source, "has no line of two points", "give its paths more");
+}
+
 impl SampleNearestPath {
     fn copies(&self) -> Copies<'_> {
         Copies { attributes: &self.attributes, prefix: &self.prefix }
@@ -70,6 +84,11 @@ impl Kernel for SampleNearestPath {
             .on_parts(PartUse { arcs: Some("arcAttr"), ..PartUse::NONE })
     }
 
+    fn as_lookup(&self) -> Option<&dyn LooksUp> {
+        let others = [&self.side_attr, &self.arc_attr, &self.tangent_attr, &self.position_attr];
+        others.iter().all(|name| name.is_empty()).then_some(self)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, source) = (cx.geometry_or_empty("in")?, cx.geometry_or_empty("source")?);
         let reports = [
@@ -85,7 +104,7 @@ impl Kernel for SampleNearestPath {
         let paths =
             NearestPaths::find(exec, input.points(), source, self.measure, limits.numbers())?;
         if !paths.has_paths() {
-            super::warn_unusable(cx, source, "has no line of two points", "give its paths more");
+            warn_of_no_paths(cx, source);
         }
 
         let (picks, mut output) = (paths.picks(exec)?, input.clone());
@@ -113,9 +132,43 @@ impl Kernel for SampleNearestPath {
         report(zeros(&self.arc_attr, 1), &|| paths.arcs(exec).map(Vec::from))?;
         report(zeros(&self.tangent_attr, 3), &|| paths.tangents(exec).map(Vec::from))?;
         report(as_named(&own)?.renamed(&self.position_attr), &nearest)?;
-        let domains = [Domain::Point, Domain::Vertex, Domain::Primitive];
         let read = |column: &Column, domain| paths.read(exec, column, domain);
-        self.copies().write(exec, points, (source, &domains), picks.as_deref(), read)?;
+        self.copies().write(exec, points, (source, &DOMAINS), picks.as_deref(), read)?;
         one(output)
+    }
+}
+
+impl LooksUp for SampleNearestPath {
+    fn lower<'a>(&'a self, cx: &Context<'a>, cloud: &mut Cloud) -> Result<Lowered<'a>> {
+        let source =
+            cx.searched_shapes(cloud)?.filter(|it| self.copies().may_lower(cloud, it, &DOMAINS));
+        let Some(source) = source else { return Ok(Lowered::Declined) };
+        self.copies().check(&[("distanceAttr", &self.distance_attr)])?;
+        let (trace, index) = (cloud.trace, PathIndex::of(cx.exec, source, self.measure)?);
+        if !index.has_paths() {
+            warn_of_no_paths(cx, source);
+        }
+        let (place, limit) = cloud.query(self.measure == Measure::Xz, &self.max_distance)?;
+        let [edge, share, distance] =
+            trace.ask_numbers((Question::Path, index.clone()), &place, &[limit]);
+        if !self.distance_attr.is_empty() {
+            let far = Column::filled(&self.distance_attr, Type::F32, &[f64::INFINITY]);
+            cloud.set_slot(far, [distance.narrow().as_word()])?;
+        }
+        let [zero, half, one] = [0.0, 0.5, 1.0].map(|it| trace.literal(it));
+        let read = |column: &Column, domain| {
+            let [start, end] = index.ends_on(domain).map(|list| edge.wrap().word_of(list));
+            let read = |list: Arc<WordList>| {
+                if column.ty() != Type::F32 {
+                    return end.when(half.lt(share), start).word_of(list);
+                }
+                let [from, to] = [start, end].map(|it| it.word_of(list.clone()).as_f32());
+                let between = (from.widen() * (one - share) + to.widen() * share).narrow();
+                from.when(share.eq(zero) | from.eq(to), to.when(share.eq(one), between)).as_word()
+            };
+            Ok(lists(source, domain, column)?.into_iter().map(read).collect())
+        };
+        self.copies().lower(cloud, (source, &DOMAINS), zero.le(edge), read)?;
+        Ok(Lowered::Done)
     }
 }

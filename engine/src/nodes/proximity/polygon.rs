@@ -1,11 +1,17 @@
 //! `samplePolygon`: how far each point is inside or outside an area.
 
 use pcg_kernels::Result;
-use pcg_kernels::geometry::{Column, Domain, Type};
-use pcg_kernels::proximity::{Areas, Nesting};
+use pcg_kernels::geometry::{Column, Domain, Geometry, Type};
+use pcg_kernels::proximity::{AreaIndex, Areas, Nesting};
+use pcg_kernels::spatial::MISS;
+use pcg_kernels::tape::Question;
 
 use super::copies::Copies;
-use crate::nodes::{Context, Kernel, Outputs, PartUse, Pin, Placing, Reach, Width, declare, one};
+use crate::lower::Cloud;
+use crate::nodes::lookup::lists;
+use crate::nodes::{
+    Context, Kernel, LooksUp, Lowered, Outputs, PartUse, Pin, Placing, Reach, Width, declare, one,
+};
 use crate::param::{Scalar, choice};
 
 choice!(impl Nesting { Union = "union", Holes = "holes" });
@@ -32,6 +38,11 @@ declare! {
     }
 }
 
+fn warn_of_no_area(cx: &Context, source: &Geometry) {
+    let cause = "has no face or closed polyline with an area in XZ";
+    super::warn_unusable(cx, source, cause, "close its polylines, and lay them on the ground");
+}
+
 impl SamplePolygon {
     fn copies(&self) -> Copies<'_> {
         Copies { attributes: &self.attributes, prefix: &self.prefix }
@@ -52,19 +63,17 @@ impl Kernel for SamplePolygon {
             .on_parts(PartUse { width, unites: true, fills_loops: true, ..PartUse::NONE })
     }
 
+    fn as_lookup(&self) -> Option<&dyn LooksUp> {
+        Some(self)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, source) = (cx.geometry_or_empty("in")?, cx.geometry_or_empty("source")?);
         self.copies().check(&[("distanceAttr", &self.distance_attr)])?;
         let (exec, limits) = (cx.exec, cx.scalar(&self.max_distance, input, Domain::Point)?);
         let areas = Areas::find(exec, input.points(), source, self.nested, limits.numbers())?;
         if !areas.has_outlines() {
-            let cause = "has no face or closed polyline with an area in XZ";
-            super::warn_unusable(
-                cx,
-                source,
-                cause,
-                "close its polylines, and lay them on the ground",
-            );
+            warn_of_no_area(cx, source);
         }
 
         let mut output = input.clone();
@@ -79,5 +88,40 @@ impl Kernel for SamplePolygon {
             self.copies().write(exec, points, (source, &domains), picks.as_deref(), read)?;
         }
         one(output)
+    }
+}
+
+impl LooksUp for SamplePolygon {
+    fn lower<'a>(&'a self, cx: &Context<'a>, cloud: &mut Cloud) -> Result<Lowered<'a>> {
+        let domains = &[Domain::Primitive];
+        let source =
+            cx.searched_shapes(cloud)?.filter(|it| self.copies().may_lower(cloud, it, domains));
+        let Some(source) = source else { return Ok(Lowered::Declined) };
+        self.copies().check(&[("distanceAttr", &self.distance_attr)])?;
+        let index = AreaIndex::of(cx.exec, source, self.nested, !self.attributes.is_empty())?;
+        if !index.is_exact() {
+            return Ok(Lowered::Declined);
+        }
+        if !index.has_outlines() {
+            warn_of_no_area(cx, source);
+        }
+        let (trace, (place, limit)) = (cloud.trace, cloud.query(true, &self.max_distance)?);
+        let [distance, primitive] = trace.ask_words((Question::Area, index), &place, &[limit]);
+        if !self.distance_attr.is_empty() {
+            cloud.set_slot(
+                Column::filled(&self.distance_attr, Type::F32, &[f64::INFINITY]),
+                [distance],
+            )?;
+        }
+        let read = |column: &Column, domain| {
+            Ok(lists(source, domain, column)?.into_iter().map(|it| primitive.word_of(it)).collect())
+        };
+        self.copies().lower(
+            cloud,
+            (source, domains),
+            !primitive.eq(trace.literal_word(MISS)),
+            read,
+        )?;
+        Ok(Lowered::Done)
     }
 }

@@ -1,11 +1,15 @@
 //! `pressGround`: ground that is cut and filled to fit roads and pads.
 
-use pcg_kernels::geometry::{Domain, Numbers, Shape};
-use pcg_kernels::proximity::{ClosedAs, Press};
+use pcg_kernels::geometry::{Column, Domain, Geometry, NORMAL, Numbers, Shape};
+use pcg_kernels::proximity::{ClosedAs, Press, PressIndex};
 use pcg_kernels::surfaces::QUAD_SIZE;
+use pcg_kernels::tape::Question;
 use pcg_kernels::{Result, ensure};
 
-use crate::nodes::{Context, Kernel, Outputs, PartUse, Pin, Reach, Width, declare, one};
+use crate::lower::{Cloud, Evaluated};
+use crate::nodes::{
+    Context, Kernel, LooksUp, Lowered, Outputs, PartUse, Pin, Reach, Width, declare, one,
+};
 use crate::param::{Scalar, choice};
 
 choice!(impl ClosedAs { Road = "road", Pad = "pad" });
@@ -36,6 +40,21 @@ declare! {
     }
 }
 
+impl PressGround {
+    /// Checks its params and its source, and reads the widths there.
+    fn widths(&self, cx: &Context, source: &Geometry) -> Result<Evaluated> {
+        ensure!(
+            !["P", NORMAL].contains(&&*self.weight_attr),
+            "\"weightAttr\" cannot be {:?}; choose another name",
+            self.weight_attr
+        );
+        if source.topology().counts.iter().all(|&count| count < 2) {
+            super::warn_unusable(cx, source, "has no line of two points", "give its paths more");
+        }
+        cx.on_consulted(&self.width, source).map_err(|it| it.on_input("source"))
+    }
+}
+
 impl Kernel for PressGround {
     fn reach(&self) -> Reach {
         let (road, margin) = (Width::radius(&self.width), Width::cap(&self.margin));
@@ -52,17 +71,13 @@ impl Kernel for PressGround {
             })
     }
 
+    fn as_lookup(&self) -> Option<&dyn LooksUp> {
+        Some(self)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, source) = (cx.geometry_or_empty("in")?, cx.geometry_or_empty("source")?);
-        ensure!(
-            !["P", "normal"].contains(&&*self.weight_attr),
-            "\"weightAttr\" cannot be {:?}; choose another name",
-            self.weight_attr
-        );
-        if source.topology().counts.iter().all(|&count| count < 2) {
-            super::warn_unusable(cx, source, "has no line of two points", "give its paths more");
-        }
-        let widths = cx.on_consulted(&self.width, source).map_err(|it| it.on_input("source"))?;
+        let widths = self.widths(cx, source)?;
         let margins = cx.scalar(&self.margin, input, Domain::Point)?;
         // Tiles of different spacings agree on their borders' `quadSize`, but not on their longest edge.
         let quads = input.points().shaped(QUAD_SIZE, Shape::f32(1)).map(|it| it.numbers(0));
@@ -84,5 +99,47 @@ impl Kernel for PressGround {
             weight: &self.weight_attr,
         };
         one(press.apply(cx.exec, input, source)?)
+    }
+}
+
+/// For bare points. A mesh may need its polygons measured, and has normals on its vertices.
+impl LooksUp for PressGround {
+    fn lower<'a>(&'a self, cx: &Context<'a>, cloud: &mut Cloud) -> Result<Lowered<'a>> {
+        if cloud.has_topology() || cloud.attributes().get(QUAD_SIZE).is_some() {
+            return Ok(Lowered::Declined);
+        }
+        let Some(source) = cx.searched_shapes(cloud)? else { return Ok(Lowered::Declined) };
+        let index =
+            PressIndex::of(cx.exec, source, self.closed_as, self.widths(cx, source)?.numbers())?;
+        let (trace, (place, margin)) = (cloud.trace, cloud.query(true, &self.margin)?);
+        let [zero, one] = [0.0, 1.0].map(|it| trace.literal(it));
+        trace.require(zero.le(margin));
+        let reach = [margin, trace.uniform(self.shoulder)];
+        let [target, weight, slopes @ ..] =
+            trace.ask_numbers::<6>((Question::Press, index), &place, &reach);
+        let (target, own) = (target - trace.uniform(self.depth), cloud.offsets()?[1]);
+        let (is_pressed, height) = (own.is_finite() & zero.lt(weight), own.widen());
+
+        if !self.weight_attr.is_empty() {
+            let weight = weight.when(is_pressed, zero).narrow().as_word();
+            cloud.set_slot(Column::zeroed(&self.weight_attr, Shape::f32(1)), [weight])?;
+        }
+        let pressed = (target + (one - weight) * (height - target)).narrow();
+        cloud.write_word("P", 1, pressed.when(is_pressed, own).as_word());
+        if let Some(old) = cloud.floats::<3>(NORMAL) {
+            let [x, y, z] = old.map(|it| it.widen());
+            let lean = |own, k: usize| {
+                (one - weight) * own - y * (weight * slopes[k] + (target - height) * slopes[2 + k])
+            };
+            let [x, z] = [lean(x, 0), lean(z, 1)];
+            let scale = one / (x * x + y * y + z * z).sqrt();
+            let is_turned = is_pressed & zero.lt(scale) & scale.lt(trace.literal(f64::INFINITY));
+            let turned = [x, y, z].into_iter().zip(old);
+            cloud.write_words(
+                NORMAL,
+                turned.map(|(it, old)| (it * scale).narrow().when(is_turned, old).as_word()),
+            );
+        }
+        Ok(Lowered::Done)
     }
 }

@@ -99,7 +99,7 @@ fn claims(
     shoulder: f64,
     steps: &mut Steps,
 ) -> SmallVec<[Claim; 24]> {
-    let (Pieces { all, rings }, place, reach) = (index.shapes, point.xz(), margin + shoulder);
+    let (Pieces { all, rings }, place, reach) = (&*index.shapes, point.xz(), margin + shoulder);
     let (mut claims, mut holed) = (SmallVec::<[Claim; 24]>::new(), SmallVec::<[usize; 4]>::new());
     index.any(point, reach, steps, |piece, steps| {
         let (across, across_slope) = match all[piece].shape {

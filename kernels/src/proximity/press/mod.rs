@@ -6,6 +6,7 @@
 //! under that piece's plane, and so cannot poke through it.
 
 mod blend;
+mod index;
 mod margin;
 mod pads;
 mod pieces;
@@ -14,12 +15,13 @@ mod roads;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use self::blend::Target;
+pub use self::index::PressIndex;
 use self::pieces::Pieces;
 pub(crate) use self::roads::STUB;
 use super::index::Index;
 use super::queries::{Measure, Queries, extent};
 use super::rings::Rings;
-use super::source::{Source, SourceOutlines};
+use super::source::{Edge, Source, SourceOutlines};
 use super::zones::Zones;
 use crate::geometry::{Column, Domain, Geometry, Numbers, Plane, Type};
 use crate::memory::Buffer;
@@ -104,10 +106,6 @@ impl Press<'_> {
             return Ok(Default::default());
         }
         let queries = Queries::new(exec, ground.points(), Measure::Xz, self.margins)?;
-        let is_face = source.face_test();
-        let is_pad = |primitive: usize| {
-            is_face(primitive) || (self.closed_as == ClosedAs::Pad && source.returns(primitive))
-        };
         let widest = extent(exec, self.widths, source.geometry.points().len())?[1].max(0.0);
         let [least, most] = extent(exec, self.margins, queries.len)?;
         let is_measured = least <= 0.0 && !ground.topology().counts.is_empty();
@@ -116,8 +114,8 @@ impl Press<'_> {
         // With room to spare, since a very short segment takes its grade from those beside it.
         let room = DVec3::splat(utmost + self.shoulder + widest + 1.0);
         let near = Aabb { min: queries.bounds.min - room, max: queries.bounds.max + room };
-        let edges = source.edges(exec, Measure::Xz, Some(near), |it| !is_pad(it))?;
-        let outlines = SourceOutlines::of(exec, source, is_pad)?;
+        let layout = Layout::of(exec, source, self.closed_as, Some(near))?;
+        let Layout { edges, outlines } = &layout;
         let shapes_within = |margin: f64| {
             let reach = margin + self.shoulder + 2.0 * blend::TOUCHING;
             let is_near = |bounds: &Aabb, radius: f64| queries.may_reach(bounds, reach + radius);
@@ -143,11 +141,7 @@ impl Press<'_> {
         let most = most.max(own_margin);
         let Some((roads, pads)) = shapes_within(most)? else { return Ok(Default::default()) };
 
-        let (mut all, mut rings) = (Vec::new(), Vec::new());
-        roads::add(exec, source, (&edges, &roads), self.widths, &mut all)?;
-        pads::add(exec, source, (&outlines, &pads), &mut rings, &mut all)?;
-        let pieces = Pieces { all, rings: Rings::new(exec, rings)? };
-        let index = Index::new(exec, &pieces)?;
+        let index = layout.pieces(exec, source, self.widths, [&roads, &pads])?;
         let reach = most + self.shoulder + blend::TOUCHING;
         let settle = |centre, radius| index.is_clear(centre, radius + reach).then_some(MISS);
         let points = Zones::new(exec, &queries, settle)?.open(exec, |_| true)?;
@@ -157,6 +151,38 @@ impl Press<'_> {
             Target { height: target.height - self.depth, ..target }
         })?;
         Ok((points, targets))
+    }
+}
+
+/// A source as the edges of its roads and the outlines of its pads.
+struct Layout {
+    edges: Buffer<Edge>,
+    outlines: SourceOutlines,
+}
+
+impl Layout {
+    /// Most of the edges that miss the box `near` are left out.
+    fn of(exec: &Exec, source: &Source, closed_as: ClosedAs, near: Option<Aabb>) -> Result<Self> {
+        let is_face = source.face_test();
+        let is_pad = |primitive: usize| {
+            is_face(primitive) || (closed_as == ClosedAs::Pad && source.returns(primitive))
+        };
+        let edges = source.edges(exec, Measure::Xz, near, |it| !is_pad(it))?;
+        Ok(Self { edges, outlines: SourceOutlines::of(exec, source, is_pad)? })
+    }
+
+    /// The pieces of the listed edges and outlines.
+    fn pieces(
+        &self,
+        exec: &Exec,
+        source: &Source,
+        widths: Numbers,
+        [roads, pads]: [&[u32]; 2],
+    ) -> Result<Index<Pieces>> {
+        let (mut all, mut rings) = (Vec::new(), Vec::new());
+        roads::add(exec, source, (&self.edges, roads), widths, &mut all)?;
+        pads::add(exec, source, (&self.outlines, pads), &mut rings, &mut all)?;
+        Index::new(exec, Pieces { all, rings: Rings::new(exec, &rings)? })
     }
 }
 

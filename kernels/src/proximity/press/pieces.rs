@@ -7,7 +7,7 @@ use crate::proximity::index::{Index, Shapes, ZONE_STEPS};
 use crate::proximity::rings::{Rings, lift};
 
 /// A plane that is not upright.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Incline {
     pub through: DVec3,
     /// Its rise for each unit along X and along Z.
@@ -22,7 +22,7 @@ impl Incline {
 }
 
 /// A shape in plan.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Shape {
     /// A trapezoid about a segment, cut square at its ends.
     Strip { from: DVec2, heading: DVec2, length: f64, radii: [f64; 2] },
@@ -33,7 +33,7 @@ pub(super) enum Shape {
     Ring { ring: usize, outline: usize },
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
     pub shape: Shape,
     pub incline: Incline,
@@ -79,12 +79,13 @@ fn trapezoid_offset(place: DVec2, length: f64, [near, far]: [f64; 2]) -> DVec2 {
     ends.into_iter().fold(from_corner - side * share, shorter)
 }
 
-pub(super) struct Pieces<'a> {
+#[derive(Debug)]
+pub(super) struct Pieces {
     pub all: Vec<Piece>,
-    pub rings: Rings<'a>,
+    pub rings: Rings,
 }
 
-impl Shapes for Pieces<'_> {
+impl Shapes for Pieces {
     fn count(&self) -> usize {
         self.all.len()
     }
@@ -104,16 +105,16 @@ impl Shapes for Pieces<'_> {
                 let ways = [DVec2::ZERO, one, one - first * mitre, other - second * mitre, other];
                 corners.extend(ways.map(|way| apex + way * radius));
             }
-            Shape::Ring { ring, .. } => whole = self.rings.corners[ring],
+            Shape::Ring { ring, .. } => whole = self.rings.corners(ring),
         }
         corners.into_iter().chain(whole.iter().copied()).map(lift)
     }
 }
 
-impl Index<'_, Pieces<'_>> {
+impl Index<Pieces> {
     /// Whether a disc is known to hold no part of a piece.
     pub(super) fn is_clear(&self, centre: DVec3, radius: f64) -> bool {
-        let (Pieces { all, rings }, within) = (self.shapes, radius * radius * (1.0 + 1e-9));
+        let (Pieces { all, rings }, within) = (&*self.shapes, radius * radius * (1.0 + 1e-9));
         !self.any(centre, radius, &mut { ZONE_STEPS }, |piece, steps| match all[piece].shape {
             Shape::Ring { ring, .. } => rings.winding(ring, centre.xz(), steps) != 0,
             shape => shape.offset(centre.xz()).length_squared() <= within,

@@ -103,19 +103,21 @@ impl SampleImage {
         })
     }
 
-    /// A point that reads a far outlier of a kind that stands for no data.
+    /// A far outlier among the samples, of a kind that stands for no data.
+    pub(super) fn suspected_hole(&self, extremes: Option<[f32; 2]>) -> Option<f32> {
+        let is_hole = |&it: &f32| USUAL_HOLES.contains(&it) || it.abs() > NEARLY_EXTREME;
+        let suspect = extremes.into_iter().flatten().find(is_hole);
+        suspect.filter(|it| it.is_finite() && self.no_data_values.is_empty())
+    }
+
+    /// A point that reads such a sample.
     fn undeclared_holes(
         &self,
         cx: &Context,
         Read { picture, probe, .. }: &Read,
         extremes: Option<[f32; 2]>,
     ) -> Result<Option<Warning>> {
-        let is_hole = |&it: &f32| USUAL_HOLES.contains(&it) || it.abs() > NEARLY_EXTREME;
-        let suspect = extremes.into_iter().flatten().find(is_hole);
-        let Some(suspect) = suspect.filter(|it| it.is_finite() && self.no_data_values.is_empty())
-        else {
-            return Ok(None);
-        };
+        let Some(suspect) = self.suspected_hole(extremes) else { return Ok(None) };
         let holes = [f64::from(suspect)];
         let [with, without] = [&holes[..], &[]].map(|no_data| Probe {
             reading: Reading { no_data, fill: None, ..probe.reading },

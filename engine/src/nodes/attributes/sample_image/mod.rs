@@ -1,6 +1,7 @@
 //! `sampleImage`: heights and masks from a picture.
 
 mod doubts;
+mod lowering;
 mod placed;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,7 +17,7 @@ use crate::image::{
     Band, ByteOrder, Channel, Decoding, Direct, Picture, Places, Probe, RawFormat, Reading,
     Sampled, TileBorders, TileRows, Values,
 };
-use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, declare, file_fault, one};
+use crate::nodes::{Context, Kernel, LooksUp, Outputs, Pin, Reach, declare, file_fault, one};
 use crate::param::choice;
 
 choice!(
@@ -115,6 +116,10 @@ declare! {
 impl Kernel for SampleImage {
     fn reach(&self) -> Reach {
         Reach::OWN.moving([0.0, if self.set_height { f64::INFINITY } else { 0.0 }, 0.0])
+    }
+
+    fn as_lookup(&self) -> Option<&dyn LooksUp> {
+        Some(self)
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {

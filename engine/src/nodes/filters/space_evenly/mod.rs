@@ -2,10 +2,13 @@
 
 use pcg_kernels::Result;
 use pcg_kernels::geometry::Domain;
-use pcg_kernels::spatial::{PairDistance, Spaced, Spacing};
+use pcg_kernels::spatial::{Crowd, PairDistance, Spaced, Spacing};
+use pcg_kernels::tape::Trace;
 
 use super::PointTopology;
 use crate::Warning;
+use crate::gpu::{Pausing, Reader};
+use crate::lower::Cloud;
 use crate::nodes::{Context, Kernel, Outputs, Pin, Reach, Width, declare, one};
 use crate::param::{Scalar, choice};
 
@@ -47,6 +50,35 @@ impl Kernel for SpaceEvenly {
         Reach::near("in", "minDistance", width)
     }
 
+    fn cook_in_place<'a>(
+        &'a self,
+        cx: &'a Context<'a>,
+    ) -> Option<Pausing<'a, Result<Option<Outputs>>>> {
+        let input = cx.crowd().filter(|_| self.topology == PointTopology::Drop)?;
+        Some(Box::pin(async move {
+            let (crowd, len) = (
+                Crowd::Space { pairs: self.pairs, rounds: self.rounds as usize },
+                input.points().len(),
+            );
+            let found = cx.search(crowd, input, &self.min_distance, Some(&self.priority)).await?;
+            let Some(found) = found else { return Ok(None) };
+            self.warn_of_gaps(cx, found.tallies[0] as usize, len);
+            let (work, snapshot) = {
+                let trace = Trace::new();
+                let mut cloud = Cloud::new(&trace, cx.runner, input, Domain::Point);
+                cloud.begin_node(cx.seed);
+                cloud.keep(
+                    trace.load(&found.planes[0]).eq(trace.literal_word(1)),
+                    PointTopology::Drop,
+                );
+                let snapshot = cloud.snapshot()?;
+                (cx.runner.work(&trace, len), snapshot)
+            };
+            let results = cx.runner.gpu.run(cx.exec, work, Reader::Later).await?;
+            results.map(|it| one(snapshot.assemble(cx.exec, &it)?)).transpose()
+        }))
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let input = cx.geometry_or_empty("in")?;
         let distances = cx.scalar(&self.min_distance, input, Domain::Point)?;
@@ -58,7 +90,13 @@ impl Kernel for SpaceEvenly {
             rounds: self.rounds as usize,
         };
         let Spaced { survivors, undecided } = spacing.apply(cx.exec, input.points())?;
-        let len = input.points().len();
+        self.warn_of_gaps(cx, undecided, input.points().len());
+        one(self.topology.filter(cx.exec, input, &survivors)?)
+    }
+}
+
+impl SpaceEvenly {
+    fn warn_of_gaps(&self, cx: &Context, undecided: usize, len: usize) {
         if self.rounds >= FULL_ROUNDS && undecided > FEW_UNDECIDED.max(len / 3) {
             cx.warn(Warning::new(
                 "spacing-cut-off",
@@ -70,7 +108,6 @@ impl Kernel for SpaceEvenly {
                 r#"round "priority" to a few levels with floor, or raise "rounds""#,
             ));
         }
-        one(self.topology.filter(cx.exec, input, &survivors)?)
     }
 }
 

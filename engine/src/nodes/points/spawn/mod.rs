@@ -1,15 +1,18 @@
 //! `spawnInstances`: points to batches of transforms.
 
+mod sorting;
+
 use glam::Mat4;
 use pcg_kernels::geometry::ids::ID;
 use pcg_kernels::geometry::{Attributes, Column, Domain, Geometry, Plane, Shape, Type};
-use pcg_kernels::groups::Groups;
 use pcg_kernels::tape::Trace;
-use pcg_kernels::{Result, ensure};
+use pcg_kernels::{Fault, Result, ensure};
 use rustc_hash::FxHashSet;
 
+use self::sorting::Members;
+use crate::gpu::{Pausing, Reader, at_once};
 use crate::lower::Cloud;
-use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, declare};
+use crate::nodes::{Context, Kernel, Outputs, Pin, PinKind, Reach, Spawns, declare};
 use crate::{Batch, Item, ItemKind, Warning};
 
 /// The channel that `colorAttr` fills.
@@ -33,73 +36,66 @@ declare! {
 }
 
 impl Kernel for SpawnInstances {
-    fn reads_planes(&self) -> bool {
-        named(&self.asset_attr).is_some()
-    }
-
     fn reach(&self) -> Reach {
         Reach::OWN
     }
 
-    fn spawns_in_order(&self) -> bool {
-        self.asset_attr.is_empty()
+    fn as_spawner(&self) -> Option<&dyn Spawns> {
+        Some(self)
+    }
+
+    fn cook_in_place<'a>(
+        &'a self,
+        cx: &'a Context<'a>,
+    ) -> Option<Pausing<'a, Result<Option<Outputs>>>> {
+        Some(Box::pin(async move { self.spawn(cx).await.map(Some) }))
     }
 
     fn cook(&self, cx: &Context) -> Result<Outputs> {
+        at_once(self.spawn(cx))
+    }
+}
+
+impl Spawns for SpawnInstances {
+    fn is_in_order(&self) -> bool {
+        self.asset_attr.is_empty()
+    }
+
+    fn reads(&self, attribute: &str) -> bool {
+        let named = self.instance_attrs.iter().chain([&self.asset_attr, &self.color_attr]);
+        ["P", "rot", "scale", ID]
+            .into_iter()
+            .chain(named.map(String::as_str))
+            .any(|it| it == attribute)
+    }
+}
+
+impl SpawnInstances {
+    async fn spawn(&self, cx: &Context<'_>) -> Result<Outputs> {
         let (item, geometry) = cx.item("in")?;
         let points = geometry.points();
         let pose = pose(cx, points)?;
         cx.exec.admit(points.len() as f64, size_of::<Mat4>(), "instances")?;
         let assets = named(&self.asset_attr).map(|name| points.require_text(name)).transpose()?;
-        let channels = self.channels(points)?;
+        let all = Members { asset: "", pose, channels: self.channels(points)? };
+        let groups = all.by_asset(cx, assets, &self.asset_id).await?;
 
-        let batch = |first: usize, pose: Attributes, channels: Attributes| {
-            let asset_id =
-                assets.and_then(|assets| named(assets.text(first, 0))).unwrap_or(&self.asset_id);
-            Ok(Batch {
-                asset_id: asset_id.to_owned(),
-                transforms: transforms(cx, &pose)?,
-                pose,
-                channels,
-                mesh: None,
-                origin: cx.exec.origin(),
-            })
+        let transforms = match cx.transforms {
+            Some(written) => vec![written.clone()],
+            None => transforms(cx, &groups).await?,
         };
-        let batches = match assets.filter(|assets| assets.planes()[0].as_uniform().is_none()) {
-            _ if points.is_empty() => Vec::new(),
-            None => vec![batch(0, pose, channels)?],
-            Some(assets) => {
-                // A point that names no asset joins those that spell the default out.
-                let number = |text| assets.strings().and_then(|table| table.find(text));
-                let (unnamed, spelt) = (number(""), number(&self.asset_id));
-                let words = assets.planes()[0].words();
-                let key = |point| {
-                    Some(words.get(point))
-                        .filter(|&word| Some(word) != unnamed)
-                        .or(spelt)
-                        .unwrap_or(u32::MAX)
-                };
-                let groups = Groups::by_key(cx.exec, points.len(), key)?;
-                let each = pose.bytes_when_empty() + channels.bytes_when_empty();
-                let _batches = cx.exec.charge(groups.len() * each)?;
-                let mut groups: Vec<_> =
-                    (0..groups.len()).map(|group| groups.members(group)).collect();
-                groups.sort_unstable_by_key(|members| members[0]);
-                let gather = |members: &[u32]| {
-                    batch(
-                        members[0] as usize,
-                        pose.gather(cx.exec, members)?,
-                        channels.subset(cx.exec, members)?,
-                    )
-                };
-                groups.into_iter().map(gather).collect::<Result<_>>()?
-            }
+        let batch = |(Members { asset, pose, channels }, transforms): (Members, Plane)| Batch {
+            asset_id: named(asset).unwrap_or(&self.asset_id).to_owned(),
+            transforms,
+            pose,
+            channels,
+            mesh: None,
+            origin: cx.exec.origin(),
         };
+        let batches = groups.into_iter().zip(transforms).map(batch).collect();
         Ok(vec![vec![Item::new(ItemKind::Instances(batches), item.tags())], vec![item.clone()]])
     }
-}
 
-impl SpawnInstances {
     fn channels(&self, points: &Attributes) -> Result<Attributes> {
         let color = named(&self.color_attr).map(|name| points.require_f32(name, 3)).transpose()?;
         let (mut listed, mut seen) = (Vec::<&Column>::new(), FxHashSet::default());
@@ -147,11 +143,22 @@ fn pose(cx: &Context, points: &Attributes) -> Result<Attributes> {
     Ok(pose)
 }
 
-fn transforms(cx: &Context, pose: &Attributes) -> Result<Plane> {
-    if let Some(written) = cx.transforms {
-        return Ok(written.clone());
+/// The matrices of each group. Unless they are to stay on a device, the host makes them faster than it
+/// could read them back.
+async fn transforms(cx: &Context<'_>, groups: &[Members<'_>]) -> Result<Vec<Plane>> {
+    let mut gpu = cx.runner.gpu;
+    if !gpu.keeps_transforms() {
+        gpu.fetch(cx.exec, &Vec::from_iter(groups.iter().flat_map(Members::planes).cloned()))
+            .await?;
+        gpu = gpu.sharing_nothing();
     }
-    let (trace, points) = (Trace::new(), Geometry::cloud(pose.clone()));
-    Cloud::new(&trace, cx.runner, &points, Domain::Point).store_transforms()?;
-    Ok(cx.runner.run_unguarded(&trace, pose.len())?.transforms)
+    let work = |Members { pose, .. }: &Members| {
+        let (trace, points) = (Trace::new(), Geometry::cloud(pose.clone()));
+        Cloud::new(&trace, cx.runner, &points, Domain::Point).store_transforms()?;
+        Ok(cx.runner.work(&trace, pose.len()))
+    };
+    let work = groups.iter().map(work).collect::<Result<_>>()?;
+    let results = gpu.run_all(cx.exec, work, Reader::Later).await?.into_iter();
+    let transforms = results.map(|it| it?.transforms).collect::<Option<_>>();
+    transforms.ok_or_else(|| Fault::Refused("a tape stored no matrices".to_owned()))
 }

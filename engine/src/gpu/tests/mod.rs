@@ -1,12 +1,14 @@
 //! Whole cooks on a device, against the CPU.
 
+mod cells;
+mod searches;
+
 use std::sync::Arc;
 
 use pcg_shaders::{Gpu, testing, wgpu};
 
 use super::{Accelerator, Settings};
 use crate::lower::tests::{evaluate, random};
-use crate::world::{Bind, Blueprint, Level, View, World};
 use crate::{Backend, Cooked, Engine, EngineBuilder, ErrorKind, Field, GpuJob, Graph};
 
 const POINTS: u64 = 20_000;
@@ -68,6 +70,30 @@ fn eager_auto(resident: bool) -> Option<(Engine, wgpu::Device)> {
 
 fn fallbacks(cooked: &Cooked) -> Vec<&str> {
     cooked.gpu_report().jobs().iter().filter_map(GpuJob::fallback).collect()
+}
+
+/// The bytes of some slices end to end, as a host would read them.
+fn read_back<'a>(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    slices: impl IntoIterator<Item = wgpu::BufferSlice<'a>>,
+) -> Vec<u8> {
+    let slices = Vec::from_iter(slices);
+    let host = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: slices.iter().map(|it| it.size()).sum(),
+        usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+        mapped_at_creation: false,
+    });
+    let (mut encoder, mut at) = (device.create_command_encoder(&Default::default()), 0);
+    for slice in slices {
+        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), &host, at, slice.size());
+        at += slice.size();
+    }
+    queue.submit([encoder.finish()]);
+    host.map_async(wgpu::MapMode::Read, .., drop);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    host.get_mapped_range(..).unwrap().to_vec()
 }
 
 #[track_caller]
@@ -160,11 +186,11 @@ fn planes_stay_on_the_device_between_jobs() {
     let report = cooked.gpu_report();
     let nodes = |job: &GpuJob| job.nodes().map(<[_]>::concat).collect::<Vec<_>>().join(" ");
     let jobs: Vec<_> = report.jobs().iter().map(|job| (nodes(job), job.dispatches())).collect();
-    assert_eq!(jobs, [("scatter density keep".to_owned(), 4), ("spawn".to_owned(), 1)]);
+    assert_eq!(jobs, [("scatter density keep spawn".to_owned(), 4)]);
 
-    // Only the matrices and their positions come back, and nothing goes up.
+    // Only the positions come back, since the host makes the matrices, and nothing goes up.
     let batch = cooked.instances("trees").unwrap().next().unwrap();
-    assert_eq!(report.bytes_downloaded(), batch.len() as u64 * (64 + 12));
+    assert_eq!(report.bytes_downloaded(), batch.len() as u64 * 12);
     assert_eq!(report.bytes_uploaded(), 0);
     assert!(batch.buffers().is_none());
     assert_eq!(engine.accelerator.opened().unwrap().bytes_in_use(), 0);
@@ -186,7 +212,7 @@ fn a_cpu_kernel_and_a_session_mix_with_the_device() {
 #[test]
 fn resident_batches_are_buffers_however_large_until_dropped() {
     let small = |limits: &mut wgpu::Limits| {
-        (limits.max_storage_buffer_binding_size, limits.max_buffer_size) = (1 << 17, 1 << 18);
+        (limits.max_storage_buffer_binding_size, limits.max_buffer_size) = (1 << 18, 1 << 19);
     };
     let Some((builder, _)) = on_device(small) else { return };
     let engine = builder.resident(true).build();
@@ -210,7 +236,7 @@ fn resident_batches_are_buffers_however_large_until_dropped() {
 
 #[test]
 fn a_resident_channel_is_on_the_device_with_the_words_of_the_cpu() {
-    let Some((device, queue)) = testing::device(|it| it.max_storage_buffer_binding_size = 1 << 17)
+    let Some((device, queue)) = testing::device(|it| it.max_storage_buffer_binding_size = 1 << 18)
     else {
         return;
     };
@@ -223,43 +249,9 @@ fn a_resident_channel_is_on_the_device_with_the_words_of_the_cpu() {
     let [found, expected] = [&found, &expected].map(|it| it.channels().get("density").unwrap());
     assert!(expected.buffer(0).is_none() && found.buffer(1).is_none());
 
-    let host = device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: found.len() as u64 * 4,
-        usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-        mapped_at_creation: false,
-    });
-    let (mut encoder, mut at) = (device.create_command_encoder(&Default::default()), 0);
-    for slice in found.buffer(0).unwrap().slices() {
-        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), &host, at, slice.size());
-        at += slice.size();
-    }
-    queue.submit([encoder.finish()]);
-    host.map_async(wgpu::MapMode::Read, .., drop);
-    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    let words = read_back(&device, &queue, found.buffer(0).unwrap().slices());
     let expected: Vec<f32> = expected.iter().unwrap().collect();
-    assert_eq!(host.get_mapped_range(..).unwrap()[..], *bytemuck::cast_slice::<_, u8>(&expected));
-}
-
-#[test]
-fn the_cells_of_a_world_can_be_resident() {
-    let Some((builder, _)) = on_device(|_| ()) else { return };
-    let cells = |engine: &Engine| {
-        let level = Level::xz("forest", forest(), 16.0).generation_radius(12.0);
-        let level = level.bind("scatter.seed", Bind::cell_seed(1));
-        let mut world = World::new(engine, Blueprint::new(5, [level]).unwrap());
-        world.update(&View::at([0.0; 3])).unwrap();
-        let mut cells: Vec<_> = world.cells("forest").unwrap().collect();
-        cells.sort_by_key(|(cell, _)| cell.coord());
-        cells.into_iter().map(|(_, cooked)| cooked).collect::<Vec<_>>()
-    };
-    let (found, expected) = (cells(&builder.threads(4).resident(true).build()), cells(&cpu()));
-    assert_eq!(found.len(), 4);
-    for (found, expected) in found.iter().zip(&expected) {
-        assert_eq!(found.gpu_report().dispatches(), 5);
-        assert!(found.instances("trees").unwrap().all(|batch| batch.buffers().is_some()));
-        assert_eq!(found.digest(), expected.digest());
-    }
+    assert_eq!(words, bytemuck::cast_slice::<_, u8>(&expected));
 }
 
 #[test]
@@ -343,7 +335,7 @@ fn small_cooks_never_open_a_device() {
 fn shaders_are_listed_without_a_device() {
     let engine = Engine::builder().backend(Backend::Gpu).build();
     let shaders = engine.shaders(&forest()).unwrap();
-    assert_eq!(shaders.iter().map(|it| it.nodes().len()).collect::<Vec<_>>(), [3, 1]);
-    assert!(shaders[0].source().contains("narrow(perlin_noise("));
+    assert_eq!(shaders.iter().map(|it| it.nodes().len()).collect::<Vec<_>>(), [4, 4]);
+    assert!(shaders[0].source().contains("perlin_noise("));
     assert!(engine.accelerator.opened().is_none());
 }

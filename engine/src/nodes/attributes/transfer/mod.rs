@@ -1,5 +1,7 @@
 //! `transferAttribute`: an attribute from another geometry, by nearest point, UV or ray.
 
+mod lowering;
+
 use pcg_kernels::attributes::{SurfaceHits, Triangles, overlay};
 use pcg_kernels::geometry::{Column, Domain, Geometry, Numbers};
 use pcg_kernels::memory::Buffer;
@@ -8,7 +10,7 @@ use pcg_kernels::spatial::{MISS, nearest};
 use pcg_kernels::{Result, ensure};
 
 use super::columns::{HitReports, on_source};
-use crate::nodes::{Context, Kernel, Outputs, Pin, Placing, Reach, Width, declare, one};
+use crate::nodes::{Context, Kernel, LooksUp, Outputs, Pin, Placing, Reach, Width, declare, one};
 use crate::param::{Scalar, Vector, choice};
 
 choice!(
@@ -82,6 +84,12 @@ impl Kernel for TransferAttribute {
         reach.moving(moves).numbering("missCountAttr", &self.miss_count_attr)
     }
 
+    fn as_lookup(&self) -> Option<&dyn LooksUp> {
+        let is_parallel = self.direction.plain().is_some() && self.direction_attr.is_empty();
+        let is_local = self.miss_count_attr.is_empty() && self.hit_attr != self.name;
+        (self.mapping == Mapping::Raycast && is_parallel && is_local).then_some(self)
+    }
+
     fn cook(&self, cx: &Context) -> Result<Outputs> {
         let (input, source) = (cx.geometry("in")?, cx.geometry_or_empty("source")?);
         ensure!(
@@ -91,11 +99,7 @@ impl Kernel for TransferAttribute {
         );
         let reports = HitReports { hit: &self.hit_attr, miss_count: &self.miss_count_attr };
         reports.check(input)?;
-        let domain = match self.attr_domain {
-            SourceDomain::Point => Domain::Point,
-            SourceDomain::Vertex => Domain::Vertex,
-            SourceDomain::Primitive => Domain::Primitive,
-        };
+        let domain = self.domain();
         ensure!(
             self.mapping != Mapping::Nearest || domain == Domain::Point,
             "mapping \"nearest\" reads points, but \"attrDomain\" is \"{domain}\"; \
@@ -149,6 +153,14 @@ fn nearest_picks(cx: &Context, input: &Geometry, source: &Geometry) -> Result<Bu
 }
 
 impl TransferAttribute {
+    fn domain(&self) -> Domain {
+        match self.attr_domain {
+            SourceDomain::Point => Domain::Point,
+            SourceDomain::Vertex => Domain::Vertex,
+            SourceDomain::Primitive => Domain::Primitive,
+        }
+    }
+
     fn uv_hits<'a>(
         &self,
         cx: &Context,
