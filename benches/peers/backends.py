@@ -7,6 +7,7 @@ radius, and WORLD::RADIUS the whole world with that radius on its last level.
 import argparse
 import json
 import shutil
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -37,11 +38,15 @@ def row(args: argparse.Namespace, workload: str, scratch: Path) -> str:
     path = widened(Path(name), level, float(radius), scratch) if radius else Path(name)
     command = [args.pcg, "bench", path, "--json", "--runs", str(args.runs)]
     command += ["--level", level] if level else []
-    times = []
-    for column, flags in COLUMNS.items():
+
+    def median(column: str) -> float:
         warm_up = ["--warm-up", str(args.learning if column == "`auto`" else 1)]
-        done = subprocess.run([*command, *flags, *warm_up], check=True, stdout=subprocess.PIPE)
-        times.append(json.loads(done.stdout)["medianMs"])
+        line = [*command, *COLUMNS[column], *warm_up]
+        done = subprocess.run(line, check=True, stdout=subprocess.PIPE)
+        return float(json.loads(done.stdout)["medianMs"])
+
+    rounds = [[median(column) for column in COLUMNS] for _ in range(args.rounds)]
+    times = [statistics.median(column) for column in zip(*rounds, strict=True)]
     title = " ".join(filter(None, [Path(name).name.split(".")[0], level, radius]))
     figures = [f"{ms:.3g}" if ms < 100 else f"{ms:.0f}" for ms in times]
     return f"| {title} | {' | '.join(figures)} | {times[3] / min(times[:2]):.2f} |"
@@ -52,6 +57,7 @@ def main() -> None:
     parser.add_argument("workloads", nargs="+")
     parser.add_argument("--pcg", default="target/release/pcg", help="our binary")
     parser.add_argument("--runs", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=1, help="how often the back ends take turns")
     parser.add_argument(
         "--learning", type=int, default=8, help="the seconds that auto warms up for"
     )
