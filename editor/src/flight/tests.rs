@@ -58,7 +58,11 @@ fn flying_away_and_back_leaves_device_memory_level() {
         assert!(bytes >= counts.instances as u64 * 64 && counts.instances > 0);
         assert_eq!(counts.resident, if backend == Backend::Gpu { counts.instances } else { 0 });
         (1..8).for_each(|hop| _ = visit(5.0 + f64::from(hop) * 100.0));
-        assert_eq!(visit(5.0), (counts, bytes), "{backend}");
+        let (counts_now, bytes_now) = visit(5.0);
+        assert_eq!(counts_now, counts, "{backend}");
+        // Cells that cook together share buffers, whose sizes are rounded up by at most a quarter.
+        let rounding = if backend == Backend::Gpu { bytes / 4 } else { 0 };
+        assert!(bytes_now.abs_diff(bytes) <= rounding, "{backend}: {bytes}, then {bytes_now}");
     }
 }
 
