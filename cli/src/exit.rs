@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result};
 
@@ -28,18 +27,18 @@ pub fn failed_check(report: String) -> Error {
     Error::msg(FailedCheck(report))
 }
 
-/// Prints a command's report or its error.
-pub fn with(outcome: Result<String>) -> ExitCode {
+/// Prints a command's report or its error, and gives the exit code.
+pub fn with(outcome: Result<String>) -> u8 {
     let printed = match outcome {
-        Ok(report) => print(&report).map(|()| ExitCode::SUCCESS),
+        Ok(report) => print(&report).map(|()| 0),
         Err(error) => error.downcast().and_then(|FailedCheck(report)| {
             print(&report)?;
-            Ok(ExitCode::FAILURE)
+            Ok(1)
         }),
     };
     printed.unwrap_or_else(|error| {
         say(&format!("error: {error:#}"));
-        ExitCode::from(if is_misuse(&error) { 2 } else { 1 })
+        if is_misuse(&error) { 2 } else { 1 }
     })
 }
 

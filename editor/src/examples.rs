@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use include_dir::{Dir, File, include_dir};
+use pcg_graphs::{Dir, File, GRAPHS};
 use serde_json::Value;
 use tempfile::TempDir;
-
-static GRAPHS: Dir = include_dir!("$PCG_GRAPHS");
 
 pub struct Example {
     pub path: &'static Path,

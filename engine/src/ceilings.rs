@@ -1,5 +1,7 @@
 //! How large a document may be. [`Limits`](crate::Limits) bounds what cooking one may make.
 
+pub(crate) use pcg_scheduler::deeper;
+
 use crate::{Error, ErrorKind, Result};
 
 /// The most of something that a document may have.
@@ -42,9 +44,4 @@ impl Ceiling {
     pub fn exceeded(self) -> Error {
         Error::new(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
     }
-}
-
-/// Runs one level of a recursion that a ceiling bounds, however small the caller's stack is.
-pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 2 << 20, level)
 }

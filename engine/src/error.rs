@@ -42,6 +42,26 @@ pub enum ErrorKind {
     ShutDown,
 }
 
+impl ErrorKind {
+    /// Its name as other languages give it, such as `"out-of-memory"`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Io => "io",
+            Self::Invalid => "invalid",
+            Self::Refused => "refused",
+            Self::Limit => "limit",
+            Self::OutOfMemory => "out-of-memory",
+            Self::Gpu => "gpu",
+            Self::Cancelled => "cancelled",
+            Self::Panic => "panic",
+            Self::World => "world",
+            Self::Warning => "warning",
+            Self::Host => "host",
+            Self::ShutDown => "shut-down",
+        }
+    }
+}
+
 /// What went wrong, and where. Its text names the cause and lists the valid choices.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error(Box<Details>);

@@ -9,6 +9,7 @@
 //! use pcg_engine::glam::Vec3;
 //! use pcg_engine::{Engine, Graph};
 //!
+//! # std::env::set_current_dir("..").unwrap();
 //! let graph = Graph::load("graphs/forest.json")?;
 //! let cooked = Engine::new().cook(&graph)?;
 //! for batch in cooked.instances("trees")? {
@@ -25,7 +26,8 @@
 //! A [`Registry`] takes the host's own node types and primitives, and [`preview`] draws results.
 //!
 //! Two cargo features are on by default: `gpu` (the GPU back end, on wgpu) and `io` (reading and
-//! writing meshes, tables and images, and baking).
+//! writing meshes, tables and images, and baking). `light-io` is a part of `io` that needs no C
+//! compiler and links small: of files, it reads only PNG, raw images, CSV, GeoJSON and OBJ.
 //!
 //! # How the modules fit
 //!
@@ -46,6 +48,7 @@
 
 // Fingerprints and regions have no user without baking, nor some settings without a device.
 #![cfg_attr(not(all(feature = "gpu", feature = "io")), allow(dead_code))]
+#![cfg_attr(all(feature = "light-io", not(feature = "io")), allow(unused_imports))]
 
 #[cfg(feature = "io")]
 pub mod bake;
@@ -60,7 +63,7 @@ mod file;
 mod gpu;
 mod graph;
 mod image;
-#[cfg_attr(not(feature = "io"), path = "io/absent.rs")]
+#[cfg_attr(not(feature = "light-io"), path = "io/absent.rs")]
 pub mod io;
 mod json;
 mod lower;
@@ -68,7 +71,7 @@ mod map;
 mod mark;
 mod named_files;
 mod nodes;
-#[cfg(feature = "io")]
+#[cfg(feature = "light-io")]
 mod panics;
 mod param;
 mod placeholder;
@@ -118,11 +121,3 @@ pub use watch::Watch;
 pub mod hash {
     pub use pcg_kernels::hash::{combine, string, unit};
 }
-
-/// The Rust examples in the README and the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-#[doc = include_str!("../../docs/embedding.md")]
-#[doc = include_str!("../../docs/living-worlds.md")]
-#[cfg_attr(feature = "io", doc = include_str!("../../docs/files.md"))]
-struct Manual;

@@ -8,6 +8,7 @@
 //! - [`Queue`] runs detached jobs by priority, for callers that must not wait.
 //! - [`Gate`] counts a pool's work, so that shutting down can wait for it.
 //! - [`FloatMode`] sets the floating-point mode around every job and morsel, on whichever thread.
+//! - [`deeper`] keeps a bounded recursion from overflowing the stack.
 //!
 //! A job never blocks, and never holds a lock or a once-cell across parallel work: a waiting worker
 //! steals other jobs and would re-enter it. Everything finishes on one thread.
@@ -19,6 +20,7 @@ mod graph;
 mod panic;
 mod pool;
 mod queue;
+mod stack;
 mod workers;
 
 pub use cancel::{Cancel, Cancelled};
@@ -28,4 +30,5 @@ pub use graph::{Failure, Job, JobGraph, Start};
 pub use panic::{Panic, contain};
 pub use pool::Pool;
 pub use queue::Queue;
+pub use stack::{cooking_thread, deeper};
 pub use workers::Workers;

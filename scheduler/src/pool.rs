@@ -3,15 +3,12 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
 use parking_lot::Mutex;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-use crate::{FloatMode, Gate};
-
-/// Waiting workers steal jobs onto their own stacks, and loops nest. The pages are only reserved.
-const STACK_BYTES: usize = 64 << 20;
+use crate::{FloatMode, Gate, cooking_thread};
 
 /// A rayon pool whose threads start when work first needs them.
 #[derive(Debug)]
@@ -100,13 +97,23 @@ impl Pool {
     }
 
     fn spawn(&self, worker: ThreadBuilder) -> std::io::Result<()> {
-        let builder = thread::Builder::new().name(format!("pcg-{}", worker.index()));
         let gate = Arc::clone(&self.gate);
-        let handle = builder.stack_size(STACK_BYTES).spawn(move || {
+        self.run_apart(&format!("pcg-{}", worker.index()), move || {
             let _inside = gate.inside();
             worker.run();
-        })?;
-        self.handles.lock().push(handle);
+        })
+    }
+
+    /// Runs `work` on a thread of its own, which [`shut_down`](Self::shut_down) waits for.
+    pub fn run_apart(
+        &self,
+        name: &str,
+        work: impl FnOnce() + Send + 'static,
+    ) -> std::io::Result<()> {
+        let handle = cooking_thread(name).spawn(work)?;
+        let mut handles = self.handles.lock();
+        handles.extract_if(.., |it| it.is_finished()).for_each(|ended| _ = ended.join());
+        handles.push(handle);
         Ok(())
     }
 

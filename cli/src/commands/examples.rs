@@ -4,15 +4,13 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use include_dir::{Dir, File, include_dir};
 use indexmap::IndexMap;
+use pcg_graphs::{Dir, File, GRAPHS};
 use serde_json::{Value, json};
 
 use crate::exit::misuse;
 use crate::files;
 use crate::report::{self, count, quoted, table};
-
-static GRAPHS: Dir = include_dir!("$PCG_GRAPHS");
 
 #[derive(Args)]
 pub struct Examples {

@@ -8,9 +8,6 @@ use pcg_scheduler::{Cancelled, contain};
 
 use crate::{Cancel, Engine, Error, ErrorKind, Result};
 
-/// As much as the pool's threads have, since small cooks run where they are called.
-const STACK_BYTES: usize = 64 << 20;
-
 /// Writing a cell takes a fraction of the time that making it does.
 const MAKERS_PER_WRITER: usize = 2;
 
@@ -46,7 +43,7 @@ pub(super) fn run<Task, Made: Send>(
         }
     };
     let started = thread::scope(|scope| {
-        let builder = || thread::Builder::new().name("pcg-bake".into()).stack_size(STACK_BYTES);
+        let builder = || pcg_scheduler::cooking_thread("pcg-bake");
         for _ in 0..makers.div_ceil(MAKERS_PER_WRITER) {
             builder().spawn_scoped(scope, writer)?;
         }

@@ -3,13 +3,13 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
 use pcg_kernels::isa::Isa;
 use pcg_kernels::memory::BufferCacheGuard;
 use pcg_kernels::tape::TapeCache;
 use pcg_kernels::{Budget, Exec, Limits};
 use pcg_scheduler::{Cancel, FloatMode, Pool, Workers};
+use web_time::Instant;
 
 use super::memo::Memo;
 use super::reports::NodeReports;

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use pcg_kernels::geometry::{Frame, Plane};
 use pcg_kernels::{Exec, Fault};
+use web_time::Instant;
 
 use super::pipeline::{self, Link, Spawner, Stage};
 use super::run::{Made, Pass, Retained, Run};

@@ -30,6 +30,7 @@ impl Cooked {
     ///
     /// ```
     /// # use pcg_engine::{Cooked, Engine, Graph};
+    /// # std::env::set_current_dir("..").unwrap();
     /// let cooked = Engine::new().cook(&Graph::load("graphs/forest.json")?)?;
     /// assert_eq!(Cooked::from_bytes(&cooked.to_bytes())?.digest(), cooked.digest());
     /// # Ok::<(), pcg_engine::Error>(())

@@ -50,6 +50,13 @@ impl Batch {
         bytemuck::cast_slice(self.transforms())
     }
 
+    /// The [`transforms`](Self::transforms) as 3 × 4 matrices, row by row, with the translation last
+    /// in each row. Godot's `MultiMesh`, Vulkan and Direct3D take instances so.
+    pub fn transform_rows(&self) -> impl ExactSizeIterator<Item = [f32; 12]> + use<'_> {
+        let rows = |columns: &[f32; 16]| std::array::from_fn(|it| columns[it % 4 * 4 + it / 4]);
+        self.transform_arrays().iter().map(rows)
+    }
+
     /// What the transforms were made from: the attributes `P`, `rot` and `scale`. The rotations are
     /// as the graph left them, not normalised.
     pub fn pose(&self) -> Attributes<'_> {

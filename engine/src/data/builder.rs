@@ -14,6 +14,9 @@ use super::precise::PrecisePositions;
 use super::{Element, Geometry};
 use crate::{Error, Result};
 
+/// Each component is a plane of its own, so a table that was passed on its side is refused.
+const MOST_COMPONENTS: usize = 256;
+
 /// Builds a [`Geometry`] to bind to a `dataInput` node. Start with [`Geometry::builder`].
 ///
 /// Set primitives before their attributes, as setting them drops vertex and primitive attributes.
@@ -79,6 +82,45 @@ impl GeometryBuilder {
         let planes = (0..T::SHAPE.width).map(|k| plane(values.iter().map(|value| value.word(k))));
         let planes: Result<Vec<_>, _> = planes.collect();
         self.set(domain, values.len(), planes.map(|planes| Column::new(name, T::SHAPE.ty, planes)))
+    }
+
+    /// [`attribute`](Self::attribute), for a tuple size that is known only at run time. `values` has
+    /// all the components of each element in turn.
+    ///
+    /// ```
+    /// use pcg_engine::{Domain, Geometry};
+    ///
+    /// let two = || Geometry::slice_builder(&[[0.0; 3]; 2]);
+    /// let made = two().flat_attribute(Domain::Point, "pair", 2, &[1, 2, 3, 4]).build()?;
+    /// assert!(made.points().iter::<[i32; 2]>("pair")?.eq([[1, 2], [3, 4]]));
+    /// assert!(two().flat_attribute(Domain::Point, "pair", 2, &[1, 2, 3, 4, 5]).build().is_err());
+    /// # Ok::<(), pcg_engine::Error>(())
+    /// ```
+    pub fn flat_attribute<T: Element>(
+        self,
+        domain: Domain,
+        name: &str,
+        tuple_size: usize,
+        values: &[T],
+    ) -> Self {
+        let (len, width) = (values.len(), T::SHAPE.width);
+        let column = || {
+            ensure!(
+                tuple_size <= MOST_COMPONENTS,
+                "{domain} attribute {name:?} has {tuple_size} components, and the most is \
+                 {MOST_COMPONENTS}"
+            );
+            let words = len * width;
+            ensure!(
+                words.is_multiple_of(tuple_size),
+                "{domain} attribute {name:?} has {words} numbers, which do not make tuples of \
+                 {tuple_size}"
+            );
+            let word = |place: usize| values[place / width].word(place % width);
+            let planes = (0..tuple_size).map(|k| plane((k..words).step_by(tuple_size).map(word)));
+            Ok(Column::new(name, T::SHAPE.ty, planes.collect::<Result<Vec<_>, _>>()?))
+        };
+        self.set(domain, (len * width).checked_div(tuple_size).unwrap_or(0), column())
     }
 
     /// Sets a string attribute, with one value for each element of the domain.

@@ -123,7 +123,7 @@ pub(crate) fn open_regular(path: &Path) -> Result<File> {
 }
 
 /// The bytes of a regular file.
-#[cfg(feature = "io")]
+#[cfg(feature = "light-io")]
 pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>> {
     FileSource::default().read(path)
 }

@@ -21,9 +21,6 @@ use super::orders::{self, Order, Served};
 use super::remote::DevicePlane;
 use super::{Accelerator, GpuReport, Leg, Pausing};
 
-/// As much as the pool's threads have, since a lone cell runs where it is polled.
-const STACK_BYTES: usize = 64 << 20;
-
 /// What a cell is waiting for, or has been given.
 #[derive(Default)]
 pub(crate) struct Mailbox {
@@ -125,7 +122,7 @@ impl Accelerator {
         }
         thread::scope(|scope| {
             for _ in 1..crew.drivers {
-                let builder = thread::Builder::new().name("pcg-gpu".into()).stack_size(STACK_BYTES);
+                let builder = pcg_scheduler::cooking_thread("pcg-gpu");
                 // Without it, the others do its share.
                 _ = builder.spawn_scoped(scope, || {
                     let _inside = gate.inside();

@@ -1,6 +1,6 @@
 //! A stretch of a level's cells that all go one way.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::Share;
 

@@ -1,12 +1,12 @@
 //! Running work on whichever processor, and bringing planes back.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use pcg_kernels::geometry::Plane;
 use pcg_kernels::tape::Results;
 use pcg_kernels::{Exec, Result};
 use pcg_shaders::{Error, Gpu, Input, Outcome, Shader, Task};
+use web_time::Instant;
 
 use super::accelerator::Choice;
 use super::orders::{self, Order, Served};

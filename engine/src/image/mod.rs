@@ -9,7 +9,7 @@
 
 mod band;
 mod content;
-#[cfg_attr(not(feature = "io"), path = "absent.rs")]
+#[cfg_attr(not(feature = "light-io"), path = "absent.rs")]
 mod decode;
 mod decoding;
 mod digest;
@@ -30,7 +30,7 @@ mod tests;
 mod tiles;
 
 pub(crate) use band::{Band, Channel, Reading, Values};
-#[cfg(feature = "io")]
+#[cfg(feature = "light-io")]
 pub(crate) use decode::decode;
 pub(crate) use decoding::{ByteOrder, Decoding, RawFormat, RawSize, TileBorders, TileRows};
 pub(crate) use files::ImageFiles;

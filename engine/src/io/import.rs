@@ -51,6 +51,7 @@ impl Image {
 pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<(Geometry, Vec<PathBuf>)> {
     let (folder, map) = (ModelFolder::new(path, importer), importer.map.as_ref());
     let geometry = match &*extension_of(path) {
+        "glb" | "gltf" if cfg!(not(feature = "io")) => Err(without_gltf()),
         "glb" | "gltf" => checked(flatten(gltf::read(&folder, Wanted::Shape)?.parts())?, map),
         "obj" => checked(obj::read_geometry(&folder)?, map),
         "csv" | "tsv" => table::read_csv(&importer.read_whole(path)?, importer),
@@ -62,6 +63,10 @@ pub(super) fn read_geometry(path: &Path, importer: &Importer) -> Result<(Geometr
         }
     };
     Ok((geometry?, folder.named.into_inner()))
+}
+
+fn without_gltf() -> Error {
+    Error::invalid("this build does not read glTF; use OBJ, or bind the geometry")
 }
 
 impl Model {
@@ -89,6 +94,7 @@ impl Importer {
         let (path, _mode) = (path.as_ref(), FloatMode::standard());
         let folder = ModelFolder::new(path, self);
         let model = match &*extension_of(path) {
+            "glb" | "gltf" if cfg!(not(feature = "io")) => Err(without_gltf()),
             "glb" | "gltf" => gltf::read(&folder, Wanted::Materials),
             "obj" => obj::read_model(&folder),
             other => Err(Error::unknown("file extension", other, ["glb", "gltf", "obj"])),

@@ -162,7 +162,7 @@ impl Importer {
     }
 
     /// The bytes of a regular file.
-    #[cfg(feature = "io")]
+    #[cfg(feature = "light-io")]
     pub(super) fn read_whole(&self, path: &Path) -> Result<Vec<u8>> {
         let file = self.source.open(path)?;
         self.admit_bytes(file.len as f64)?;

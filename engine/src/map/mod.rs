@@ -12,7 +12,7 @@ mod crs;
 mod datum;
 mod description;
 mod geo_keys;
-#[cfg(feature = "io")]
+#[cfg(feature = "light-io")]
 mod geo_tags;
 mod inputs;
 mod origin;
@@ -26,9 +26,9 @@ mod tests;
 mod wkt;
 
 pub(crate) use crs::Crs;
-#[cfg(feature = "io")]
+#[cfg(feature = "light-io")]
 pub(crate) use crs::{FOOT, US_FOOT};
-#[cfg(feature = "io")]
+#[cfg(feature = "light-io")]
 pub(crate) use geo_tags::GeoTags;
 pub(crate) use inputs::MapInput;
 pub use origin::MapOrigin;

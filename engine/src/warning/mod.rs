@@ -59,7 +59,7 @@ impl Warning {
     }
 
     /// Says that it is only about how f32 rounds a far place, which cell space does not do.
-    #[cfg(feature = "io")]
+    #[cfg(feature = "light-io")]
     pub(crate) fn about_rounding(self, is_so: bool) -> Self {
         if is_so { self.about(ROUNDING) } else { self }
     }

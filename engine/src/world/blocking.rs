@@ -1,10 +1,10 @@
 //! The update that waits for its cells.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashMap;
+use web_time::Instant;
 
 use super::store::Made;
 use super::{CellCooker, Coord, Update, View, World};

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::thread;
 
 use parking_lot::Mutex;
-use pcg_scheduler::{FloatMode, contain};
+use pcg_scheduler::{FloatMode, Pool, contain};
 
 use super::background::{Priority, Promise};
 use super::baked::BakedCells;
@@ -18,7 +17,6 @@ use crate::{Cancel, Cooked, Result};
 
 /// The cells of a leg all arrive at its end, so the nearest should not wait for too many.
 const MOST_CELLS: usize = 256;
-const STACK_BYTES: usize = 64 << 20;
 
 /// All that making a cell takes, apart from the world.
 pub(super) struct Errand {
@@ -72,7 +70,7 @@ impl Convoy {
         self.held.push((priority, (errand, promise, way)));
     }
 
-    pub fn release(&mut self) {
+    pub fn release(&mut self, pool: &Pool) {
         if self.held.is_empty() {
             return;
         }
@@ -84,9 +82,8 @@ impl Convoy {
         }
         if !std::mem::replace(&mut state.is_driven, true) {
             drop(state);
-            let (state, builder) = (Arc::clone(&self.state), thread::Builder::new());
-            let builder = builder.name("pcg-gpu".into()).stack_size(STACK_BYTES);
-            if builder.spawn(move || drive(&state)).is_err() {
+            let state = Arc::clone(&self.state);
+            if pool.run_apart("pcg-gpu", move || drive(&state)).is_err() {
                 drive(&self.state);
             }
         }

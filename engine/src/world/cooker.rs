@@ -2,13 +2,13 @@
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
-use std::time::Instant;
 
 use pcg_kernels::Charge;
 use pcg_kernels::edits::Window;
 use pcg_kernels::tape::TapeCache;
 use pcg_scheduler::{Cancel, FloatMode};
 use rustc_hash::FxBuildHasher;
+use web_time::Instant;
 
 use super::{Basis, Blueprint, CellContext, CellMode, Coord, Level};
 use crate::cook::{Footprint, Pass, Retained, Run};

@@ -46,7 +46,9 @@ impl World {
             None => self.want_for_each(view),
         }
         let over_cap: usize = self.demands.iter().map(|demand| demand.left_out.len()).sum();
-        over_cap + self.want_within_budget(view)
+        let over_budget = self.want_within_budget(view);
+        self.want_only_share();
+        over_cap + over_budget
     }
 
     /// Each viewer gets what it would get alone, so none can use up another's cap.

@@ -30,7 +30,7 @@
 
 // `grid` and `sectors` are the arithmetic of cells, and `cooker` cooks any one of them; neither knows
 // a viewpoint. `together` cooks many, and a `convoy` does that for a poll. `settings` makes the graph that a level's binds write to, and `sources` says which
-// levels they read. `demand` says which cells a view wants, and `store` holds the entities, which
+// levels they read. `demand` says which cells a view wants, `share` which of those fall to this copy, and `store` holds the entities, which
 // `blocking` and `polling` fill, from the `work` under way or a `baked` folder. After `editing` or a
 // change to `images`, `staleness` holds each cell's footprint against its level's new `basis`.
 // `budget` holds the cells to a size, in the order of `precedence`, and `search` finds their instances.
@@ -72,6 +72,7 @@ mod seams;
 mod search;
 mod sectors;
 mod settings;
+mod share;
 mod shortfalls;
 mod slips;
 mod sources;

@@ -1,9 +1,9 @@
 //! The update that never waits.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use pcg_scheduler::FloatMode;
+use web_time::Instant;
 
 use super::background::BackgroundJob;
 use super::convoy::Errand;
@@ -49,7 +49,7 @@ impl World {
         (0..self.work.len()).for_each(|index| self.poll_level(index, &mut poll));
         let update = self.finish(view, began, poll.progress);
         self.queue.release();
-        self.convoy.release();
+        self.convoy.release(&self.engine.pool);
         poll.failure.map_or(Ok(Update { elapsed: began.elapsed(), ..update }), Err)
     }
 

@@ -3,10 +3,10 @@
 use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
-use std::time::Instant;
 
 use hecs::{Component, Entity};
 use pcg_scheduler::Queue;
+use web_time::Instant;
 
 use super::background::Priority;
 use super::baked::BakedCells;
@@ -14,6 +14,7 @@ use super::budget::Budget;
 use super::convoy::Convoy;
 use super::demand::Demand;
 use super::images::SetImages;
+use super::share::Share;
 use super::store::Store;
 use super::work::LevelWork;
 use super::{Basis, Blueprint, Cell, Coord, Event, Failure, Update, View, refusal};
@@ -30,6 +31,7 @@ pub struct World {
     pub(super) work: Vec<LevelWork>,
     pub(super) demands: Vec<Demand>,
     pub(super) budget: Option<Budget>,
+    pub(super) share: Share,
     pub(super) queue: Queue<Priority>,
     pub(super) convoy: Convoy,
     pub(super) baked: Option<BakedCells>,
@@ -52,6 +54,7 @@ impl World {
             demands: blueprint.levels().iter().map(|it| Demand::new(&blueprint, it)).collect(),
             blueprint: Arc::new(blueprint),
             budget: None,
+            share: Share::WHOLE,
             convoy: Convoy::default(),
             queue: Queue::new(Arc::clone(&engine.pool)),
         }

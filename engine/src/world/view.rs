@@ -1,10 +1,11 @@
 //! What one update is asked for.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::DVec3;
 use pcg_scheduler::{Cancel, Cancelled};
 use smol_str::SmolStr;
+use web_time::Instant;
 
 use super::level::Layout;
 use super::{Blueprint, CellMode, refusal};

@@ -55,14 +55,15 @@ pub struct Case {
 }
 
 impl Case {
-    /// What reports call it, and baselines match it by.
+    /// What reports call it, and baselines match it by, on any system.
     pub fn name(&self) -> String {
         let settings = self.settings.iter().map(|setting| match setting {
             Setting::Threads(threads) => format!(" threads={threads}"),
             Setting::Backend(backend) => format!(" backend={backend}"),
             Setting::Address(address, value) => format!(" {address}={value}"),
         });
-        self.path.display().to_string() + &settings.collect::<String>()
+        self.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+            + &settings.collect::<String>()
     }
 }
 

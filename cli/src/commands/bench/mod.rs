@@ -103,10 +103,13 @@ impl Bench {
 
 /// Runs this same command line again, for one case.
 fn measure_apart(number: usize) -> Result<Measurement> {
-    let mut words: Vec<_> = std::env::args_os().skip(1).collect();
+    let crate::Invocation { program, arguments: mut words } = crate::INVOCATION.wait().clone();
+    let Some((executable, first_words)) = program.split_first() else {
+        anyhow::bail!("cannot find this program's file, to run it again");
+    };
     let end_of_flags = words.iter().position(|word| word == "--").unwrap_or(words.len());
     words.insert(end_of_flags, format!("--case={number}").into());
-    let output = Command::new(std::env::current_exe()?).args(words).output()?;
+    let output = Command::new(executable).args(first_words).args(words).output()?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     let complaint = complaint.trim().trim_start_matches("error: ");
     if output.status.code() == Some(2) {

@@ -35,7 +35,7 @@ fn check_saves(folder: &Path) {
 
 #[test]
 fn shipped_graphs_open_and_save_with_their_digests() {
-    check_saves(Path::new(env!("PCG_GRAPHS")));
+    check_saves(Path::new("../graphs"));
 }
 
 #[test]

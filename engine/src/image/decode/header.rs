@@ -5,7 +5,9 @@ use std::io::{Read, Seek};
 use pcg_kernels::Exec;
 
 use super::words::SampleType;
-use super::{Raw, Source, Tiff, contained, exr, format, jpeg, measured, png, whole};
+use super::{
+    IS_LIGHT, Raw, Source, Tiff, contained, exr, format, jpeg, measured, only_png, png, whole,
+};
 use crate::Result;
 use crate::image::format::Format;
 use crate::image::raster::Window;
@@ -42,12 +44,13 @@ impl Header {
                 let raw = Raw::new(decoding, len)?;
                 Ok(Self { access: Access::Raw(raw), ..Self::of_channels(raw.size, raw.ty, 1)? })
             }
+            Some(Format::Png) => png::header(source, decoding.keeps_codes),
+            Some(_) if IS_LIGHT => Err(only_png()),
             Some(Format::Tiff) => {
                 let tiff = Tiff::read(&mut source)?;
                 let (size, specimen) = (tiff.size(), tiff.specimen());
                 Ok(Self { size, specimen, access: Access::Tiff(tiff.into()) })
             }
-            Some(Format::Png) => png::header(source, decoding.keeps_codes),
             Some(Format::Exr) => exr::header(source),
             Some(Format::Jpeg) => jpeg::header(source),
         })
@@ -82,6 +85,7 @@ impl Header {
         match &self.access {
             Access::Whole => whole(source, decoding, exec),
             Access::Raw(raw) => measured(contained(exec, || raw.decode(source, window, exec))),
+            Access::Tiff(_) if IS_LIGHT => Err(only_png()),
             Access::Tiff(tiff) => measured(contained(exec, || tiff.decode(source, window, exec))),
         }
     }

@@ -31,6 +31,13 @@ use crate::{Error, Result};
 /// The most bytes that one byte of a Deflate stream can stand for.
 const DEFLATE_RATIO: u64 = 1032;
 
+/// The arms that test this keep the larger decoders from being linked.
+const IS_LIGHT: bool = cfg!(not(feature = "io"));
+
+fn only_png() -> Error {
+    Error::invalid("this build reads only PNG and raw images; convert it, or supply its pixels")
+}
+
 /// Decodes on the calling thread alone.
 pub(crate) fn decode(file: OpenFile, decoding: Decoding, exec: &Exec) -> Result<Raster> {
     let len = file.len;
@@ -44,6 +51,7 @@ fn whole(mut source: Source, decoding: Decoding, exec: &Exec) -> Result<Raster> 
             raw.decode(source, raw.size.map(|len| 0..len), exec)
         }
         Some(Format::Png) => png::decode(source, decoding.keeps_codes, exec),
+        Some(_) if IS_LIGHT => Err(only_png()),
         Some(Format::Tiff) => {
             let tiff = Tiff::read(&mut source)?;
             tiff.decode(source, tiff.size().map(|len| 0..len), exec)

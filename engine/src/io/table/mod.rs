@@ -4,6 +4,7 @@ mod cell;
 mod guard;
 mod read;
 mod write_csv;
+#[cfg(feature = "io")]
 mod write_parquet;
 
 use std::borrow::Cow;

@@ -145,9 +145,9 @@ mod formats {
 
     #[test]
     fn the_packed_island_is_the_one_on_disk_and_each_file_is_read_once() {
-        let file = "graphs/worlds/landscape.world.json";
+        let file = "../graphs/worlds/landscape.world.json";
         let mut pack = Pack::default().with("pak/island.json", std::fs::read(file).unwrap());
-        for entry in std::fs::read_dir("graphs/worlds/landscape").unwrap().map(Result::unwrap) {
+        for entry in std::fs::read_dir("../graphs/worlds/landscape").unwrap().map(Result::unwrap) {
             let name = format!("pak/landscape/{}", entry.file_name().display());
             pack = pack.with(&name, std::fs::read(entry.path()).unwrap_or_default());
         }
@@ -200,10 +200,10 @@ mod formats {
             assert_eq!(key(read.unwrap()), key(Geometry::load(&path).unwrap()), "{format}");
             assert!(Geometry::from_bytes(&format!("a.{format}"), b"v \xFF\0").is_err(), "{format}");
         }
-        let path = "graphs/worlds/landscape/height.png";
+        let path = "../graphs/worlds/landscape/height.png";
         let image = Image::from_bytes(&std::fs::read(path).unwrap()).unwrap();
         assert!(image.has_pixels_of(&Importer::new().image(path).unwrap()));
-        let relief = Graph::load("graphs/worlds/landscape/relief.json").unwrap();
+        let relief = Graph::load("../graphs/worlds/landscape/relief.json").unwrap();
         assert!(image.has_pixels_of(&relief.image("height.png").unwrap()));
         assert!(Image::from_bytes(b"\x89PNG").is_err());
     }

@@ -47,3 +47,31 @@ fn cells_go_by_their_nearest_viewer_and_stay_while_any_retains_them() {
     let error = world.update(&both.and(at(f64::NAN, 0.0))).unwrap_err().to_string();
     assert!(error.starts_with("viewer 3: the viewpoint must be finite"), "{error}");
 }
+
+#[test]
+fn shares_together_own_the_worlds_cells_once_and_each_cooks_fewer() {
+    let read = children("c", 10.0, 25.0).bind("above.items", Bind::level("a", "points"));
+    let levels = blueprint([Level::xz("a", dots(), 20.0), tiles("b", 20.0, 50.0), read]);
+    let view = at(3.0, -14.0).and(at(90.0, 5.0));
+    let mut whole = World::new(&engine(1), levels.clone());
+    whole.update(&view).unwrap();
+    for count in [2, 3] {
+        let mut owned = Vec::new();
+        for index in 0..count {
+            let mut share =
+                World::new(&engine(2), levels.clone()).with_share(index, count).unwrap();
+            match index {
+                0 => assert!(share.update(&view).unwrap().settled),
+                _ => _ = settle(&mut share, &view),
+            }
+            assert!(share.total_cooked() < whole.total_cooked() * 3 / 4);
+            let cells = ["a", "b", "c"].into_iter().flat_map(|it| share.cells(it).unwrap());
+            let own = cells.filter(|(cell, _)| share.owns(cell));
+            owned.extend(own.map(|(cell, it)| ((cell.level_index(), cell.coord()), it.digest())));
+        }
+        owned.sort_by_key(|it| it.0);
+        assert_eq!(owned, Vec::from_iter(digests(&whole)));
+    }
+    let error = whole.with_share(2, 2).unwrap_err().to_string();
+    assert_eq!(error, "there is no share 2 among 2; they count from 0");
+}

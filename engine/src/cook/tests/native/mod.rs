@@ -142,7 +142,7 @@ fn equal_content_has_equal_bytes_and_keys_however_it_is_held() {
 #[test]
 fn bytes_do_not_depend_on_threads_fusion_or_the_cache() {
     let shipped = ["asset-output", "copies", "fence", "plots", "roadside"];
-    let load = |name| Graph::load(format!("graphs/{name}.json")).unwrap();
+    let load = |name| Graph::load(format!("../graphs/{name}.json")).unwrap();
     for graph in shipped.map(load).into_iter().chain([medley()]) {
         let cooked = Engine::builder().threads(1).build().cook(&graph).unwrap();
         let others = [Engine::new().unfused().cook(&graph), Engine::new().session(graph).cook()];

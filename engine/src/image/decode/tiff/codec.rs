@@ -72,7 +72,10 @@ impl Codec {
                 Box::new(Lzw { input, decoder })
             }
             Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(input)),
+            #[cfg(feature = "io")]
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?.single_frame()),
+            #[cfg(not(feature = "io"))]
+            Self::Zstd => Err(io::ErrorKind::Unsupported)?,
             Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(input, false, MOST_XZ_KIB)),
         })
     }

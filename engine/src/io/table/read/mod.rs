@@ -10,6 +10,7 @@ mod geojson;
 mod map;
 mod map_columns;
 mod names;
+#[cfg_attr(not(feature = "io"), path = "without_parquet.rs")]
 mod parquet;
 mod points;
 mod precise;
