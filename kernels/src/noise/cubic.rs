@@ -5,7 +5,7 @@
 use super::Noise;
 use super::gradient::Gradients;
 use super::patch::Patch;
-use super::points::{Cell, Groups, Lanes, Points, Remoteness, store};
+use super::points::{Groups, Lanes, Points, Remoteness, store};
 use crate::hash::{absorb, finish, scramble, start, unit};
 use crate::isa::{BLOCK, Isa, LANES, one_group_at_a_time};
 
@@ -21,6 +21,15 @@ pub trait Corners: Default {
     fn value<const FLAT: bool>(&self, lane: usize, corner: usize, offset: [f64; 3]) -> f64;
 
     fn finish(blend: f64) -> f64;
+
+    #[inline(always)]
+    fn blend_group<const FLAT: bool>(&self, cubes: &Cubes, out: &mut Lanes<f32>) {
+        store(
+            out,
+            #[inline(always)]
+            |lane| blend::<Self, FLAT>(cubes, self, lane),
+        );
+    }
 
     /// Finds every group's corners without hashing each, if that is possible and cheaper.
     #[inline(always)]
@@ -77,6 +86,12 @@ impl Corners for Perlin {
     #[inline(always)]
     fn finish(blend: f64) -> f64 {
         PERLIN_SCALE * (blend + 0.0)
+    }
+
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    #[inline(always)]
+    fn blend_group<const FLAT: bool>(&self, cubes: &Cubes, out: &mut Lanes<f32>) {
+        super::simd128::perlin::<FLAT>(&cubes.fraction, &self.0, out);
     }
 
     #[inline(always)]
@@ -159,11 +174,7 @@ fn blend_cubes<C: Corners, const FLAT: bool>(
                 }
             }
             for ((cubes, corners), out) in cubes.iter().zip(&corners).zip(out) {
-                store(
-                    out,
-                    #[inline(always)]
-                    |lane| blend::<C, FLAT>(cubes, corners, lane),
-                );
+                corners.blend_group::<FLAT>(cubes, out);
             }
             remoteness.any()
         },
@@ -185,11 +196,18 @@ pub struct Span {
 }
 
 impl Span {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    #[inline(always)]
+    pub fn new(points: &Points, group: usize, axis: usize, remoteness: &mut Remoteness) -> Self {
+        super::simd128::span(points, group, axis, remoteness)
+    }
+
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
     #[inline(always)]
     pub fn new(points: &Points, group: usize, axis: usize, remoteness: &mut Remoteness) -> Self {
         let mut span = Self::default();
         for (lane, coordinate) in points.coordinates(group, axis).into_iter().enumerate() {
-            let cell = Cell::of(coordinate);
+            let cell = super::points::Cell::of(coordinate);
             remoteness.note(lane, cell);
             span.cell[lane] = cell.index();
             span.fraction[lane] = coordinate - cell.floor;

@@ -16,6 +16,8 @@ mod perlin_avx2;
 mod points;
 #[doc(hidden)]
 pub mod reference;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod simd128;
 mod simplex;
 #[cfg(test)]
 mod tests;

@@ -50,8 +50,9 @@ impl Points<'_> {
         kernel(&Points { axes, sampling: *sampling });
     }
 
+    /// A group's positions along one axis of the world.
     #[inline(always)]
-    fn positions(&self, group: usize, axis: usize) -> &Lanes<f64> {
+    pub fn positions(&self, group: usize, axis: usize) -> &Lanes<f64> {
         self.axes[axis].get(group).unwrap_or(&self.axes[axis][0])
     }
 
@@ -115,7 +116,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    const BIAS: f64 = 3.0 * REACH;
+    pub const BIAS: f64 = 3.0 * REACH;
 
     #[inline(always)]
     pub fn of(coordinate: f64) -> Self {
@@ -137,7 +138,13 @@ pub struct Remoteness(Lanes<u64>);
 impl Remoteness {
     #[inline(always)]
     pub fn note(&mut self, lane: usize, cell: Cell) {
-        self.0[lane] |= cell.biased ^ Cell::BIAS.to_bits();
+        self.note_bits(lane, cell.biased ^ Cell::BIAS.to_bits());
+    }
+
+    /// Notes the bits in which a biased floor differs from the bias.
+    #[inline(always)]
+    pub fn note_bits(&mut self, lane: usize, bits: u64) {
+        self.0[lane] |= bits;
     }
 
     #[inline(always)]
