@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.20)
+project(pcg_tests LANGUAGES C)
+find_package(pcg 0.1 REQUIRED)
+
+foreach(name api digests)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE pcg::shared)
+endforeach()
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_executable(unload unload.c)
+  target_include_directories(unload PRIVATE $<TARGET_PROPERTY:pcg::shared,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(unload PRIVATE dl pthread)
+endif()
