@@ -1,0 +1,15 @@
+export { BackgroundSession } from "./background.js";
+export type { CookOptions, Extras, Limits, NodeReport, Session } from "./engine.js";
+export { Engine } from "./engine.js";
+export type { ErrorReport, Warning } from "./errors.js";
+export { PcgError } from "./errors.js";
+export type { Files, LoadOptions } from "./files.js";
+export type { Address, GraphDescription, Pin } from "./graph.js";
+export { Graph } from "./graph.js";
+export type { AttributeInput, GeometryInput, ImageInput, Value } from "./inputs.js";
+export type { ModuleSource } from "./module.js";
+export { init } from "./module.js";
+export type { Attribute, Batch, Geometry, Item, MeshPart, Output, Table } from "./results.js";
+export { Cooked, numbers, strings } from "./results.js";
+export type { Cell, Viewer, WorldDescription, WorldEvent, WorldOptions } from "./world.js";
+export { World } from "./world.js";
