@@ -7,7 +7,8 @@ use std::process::{Command, Output};
 
 /// A file of this repository.
 pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+    // Built on Linux for Windows, the folder has no drive.
+    std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap().join("..").join(path)
 }
 
 /// Runs `pcg` in `folder`.

@@ -5,7 +5,7 @@ use pcg_engine::world::{Bind, Blueprint, Level, View, World};
 use pcg_engine::{Domain, Engine, Error, ErrorKind, Geometry, Graph, Item, Limits};
 use serde_json::{Value, json};
 
-use crate::documents::{body, chain, field, graph};
+use crate::documents::{body, field, graph};
 
 const MEGABYTE: u64 = 1_000_000;
 
@@ -141,8 +141,8 @@ fn files_that_each_fit_do_not_fit_together() {
 #[cfg(target_os = "linux")]
 fn a_small_address_space_ends_in_an_error_and_never_an_abort() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("g.json"), chain(json!([scatter(120_000_000)])).to_string())
-        .unwrap();
+    let huge = crate::documents::chain(json!([scatter(120_000_000)]));
+    std::fs::write(folder.path().join("g.json"), huge.to_string()).unwrap();
     for (flags, cause) in
         [("", "over the budget of 536870912"), ("--max-memory 1e12", "out of memory")]
     {

@@ -7,6 +7,8 @@ mod mangled;
 mod portable;
 mod random;
 
+use std::path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR};
+
 use pcg_engine::{Digest, Engine, Graph, Result};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -34,7 +36,8 @@ impl Folder {
     #[track_caller]
     fn error(&self, name: &str) -> String {
         let error = self.load(name).and_then(|graph| Engine::new().cook(&graph)).unwrap_err();
-        error.to_string().replace(&format!("{}/", self.0.path().display()), "")
+        let folder = format!("{}{MAIN_SEPARATOR}", self.0.path().display());
+        error.to_string().replace(&folder, "").replace(MAIN_SEPARATOR_STR, "/")
     }
 }
 
