@@ -1,5 +1,6 @@
 import _thread
 import os
+import signal
 import threading
 
 import pytest
@@ -36,6 +37,8 @@ def test_another_thread_runs_meanwhile_and_can_cancel(engine, endless, camp):
 
 
 def test_ctrl_c_stops_a_session_which_keeps_what_it_finished(engine, endless):
+    # A shell starts its background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     session = engine.session(endless)
     with pytest.raises(KeyboardInterrupt):
         session.cook(progress=lambda node: node.id == "first" and soon(_thread.interrupt_main))
