@@ -12,12 +12,12 @@ export function say(id, text) {
 
 /** @param {Knob} knob @param {(value: number) => void} turn */
 export function addKnob({ label, value, min, max, step, about = "" }, turn) {
-  const output = Object.assign(document.createElement("output"), { value: String(value) });
+  const output = Object.assign(document.createElement("span"), { textContent: value });
   const input = Object.assign(document.createElement("input"), { type: "range" });
   Object.assign(input, { min, max, step: step ?? "any", value });
   input.oninput = () => {
     const turned = step ? input.valueAsNumber : Number(input.valueAsNumber.toPrecision(3));
-    output.value = String(turned);
+    output.textContent = String(turned);
     turn(Math.min(max, Math.max(min, turned)));
   };
   const row = Object.assign(document.createElement("label"), { title: about });
