@@ -12,7 +12,7 @@ export function say(id, text) {
 
 /** @param {Knob} knob @param {(value: number) => void} turn */
 export function addKnob({ label, value, min, max, step, about = "" }, turn) {
-  const output = Object.assign(document.createElement("span"), { textContent: value });
+  const output = Object.assign(document.createElement("span"), { textContent: `${value}` });
   const input = Object.assign(document.createElement("input"), { type: "range" });
   Object.assign(input, { min, max, step: step ?? "any", value });
   input.oninput = () => {
