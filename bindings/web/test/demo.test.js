@@ -27,7 +27,8 @@ test("the demo shows every graph, and a knob recooks a part of one", () =>
       await page.locator("#status").evaluate((it) => it.replaceChildren());
       await page.selectOption("select", name);
       await cooked(page);
-      assert.equal(await page.locator("#trouble").textContent(), "", name);
+      // A graph that is meant for a host's data says that it has none.
+      assert.match(await page.locator("#trouble").textContent(), /^$|nothing is bound to it/, name);
       await look(page, name);
     }
     assert.equal(await page.evaluate("crossOriginIsolated"), false);
