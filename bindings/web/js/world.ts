@@ -104,8 +104,10 @@ export class World {
   static async #start(source: Source, options: WorldOptions): Promise<World> {
     known("the options", options, ["workers", "set", ...EXTRA_KEYS, ...LIMIT_KEYS, ...LOAD_KEYS]);
     const cores = globalThis.navigator?.hardwareConcurrency ?? 3;
-    const { workers = Math.max(1, Math.min(4, cores - 1)), set = {} } = options;
+    const { workers = Math.max(1, Math.min(4, cores - 1)) } = options;
     if (!whole("workers", workers) || workers > 64) throw invalid("a world has 1 to 64 workers");
+    const given = Object.entries(options.set ?? {});
+    const set = Object.fromEntries(given.map(([address, value]) => [address, plain(value)]));
     const { meshes, digest, maxElements, maxMemory } = options;
     const setup = { source, set, meshes, digest, maxElements, maxMemory };
     const world = new World(source, set, workers);

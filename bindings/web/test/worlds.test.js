@@ -40,6 +40,18 @@ test("a world follows two viewers, and recooks only what an edit reaches", async
   assert.throws(() => world.poll(...PLAYERS), { message: /disposed/ });
 });
 
+test("a world starts with vectors and typed arrays, as its edits take them", async () => {
+  const set = {
+    "grow.value": new THREE.Vector3(2, 3, 4),
+    "camps:ground.boundsMax": Float32Array.of(64, 510, 64),
+  };
+  const world = await World.load(fixture("camp.world.json"), { workers: 1, set });
+  await world.setInput("camps", "fires", fires(1, 0, 1));
+  const [{ transforms }] = tents(await world.update([[0, 0, 0]])).filter((it) => it.count);
+  assert.deepEqual([transforms[0], transforms[5], transforms[10], transforms[13]], [2, 3, 4, 128]);
+  world.dispose();
+});
+
 test("any number of workers gives each cell once, with the same bytes", async () => {
   const cells = async (workers) => {
     const path = new URL("graphs/worlds/highlands.world.json", ROOT);
