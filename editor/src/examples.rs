@@ -1,11 +1,13 @@
 //! The graphs and worlds that are built in.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use pcg_graphs::{Dir, File, GRAPHS};
 use serde_json::Value;
 use tempfile::TempDir;
+
+use crate::document::Document;
 
 pub struct Example {
     pub path: &'static Path,
@@ -28,8 +30,7 @@ impl Examples {
         Self { all, copy: None }
     }
 
-    /// Where an example's path can be opened.
-    pub fn file(&mut self, path: &Path) -> Result<PathBuf> {
+    pub fn open(&mut self, path: &Path) -> Result<Document> {
         let copy = match &self.copy {
             Some(copy) => copy,
             None => {
@@ -37,7 +38,7 @@ impl Examples {
                 self.copy.insert(copy.context("cannot unpack the examples")?)
             }
         };
-        Ok(copy.path().join(path))
+        Ok(Document::open(&copy.path().join(path))?.detached())
     }
 }
 

@@ -28,6 +28,17 @@ pub fn engine(gpu: Option<&Gpu>, backend: Backend, threads: usize) -> Engine {
 }
 
 impl Gpu {
+    /// One with no window, on the best adapter that the engine can cook on, and that adapter's name.
+    pub fn headless() -> Option<(Self, String)> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
+        let fit = adapters.iter().filter(|it| it.features().contains(GPU_FEATURES));
+        let adapter = fit.min_by_key(|it| it.get_info().device_type == wgpu::DeviceType::Cpu)?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor(adapter))).ok()?;
+        Some((Self { device, queue }, adapter.get_info().name))
+    }
+
     /// The bytes of every buffer on the device, the engine's included.
     pub fn buffer_bytes(&self) -> u64 {
         self.device.get_internal_counters().hal.buffer_memory.read().max(0) as u64
@@ -50,7 +61,7 @@ impl Gpu {
         self.guarded(|| self.device.create_buffer(&descriptor))
     }
 
-    fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+    pub fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];
         let [outer, inner] = filters.map(|filter| self.device.push_error_scope(filter));
         let made = work();

@@ -1,9 +1,11 @@
-//! `pcg-editor`: a node editor over a live 3D view, and a fly-through for worlds.
+//! `pcg-editor`: a node editor over a live 3D view, for graphs and worlds.
 //!
-//! `document`, `cooking`, `flight` and `scene` do the work, and know nothing of a window. `ui` has
+//! `document`, `cooking`, `flight`, `baking` and `scene` do the work, and know nothing of a window. `ui` has
 //! the widgets, and `app` puts them together. All of it uses only the engine's public API.
 
+mod advice;
 mod app;
+mod baking;
 mod cooking;
 mod document;
 mod examples;
@@ -11,6 +13,7 @@ mod flight;
 mod gpu;
 mod importing;
 mod json;
+mod measuring;
 mod scene;
 #[cfg(test)]
 mod testing;
@@ -26,13 +29,14 @@ use eframe::egui::ViewportBuilder;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 use pcg_engine::Backend;
 
-use app::{App, Settings, Subject};
+use app::{App, Settings};
+use document::Document;
 use examples::Examples;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Edits a graph over a live 3D view, or flies through a world.
+/// Edits a graph or a world over a live 3D view.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -51,6 +55,9 @@ struct Arguments {
     /// How many threads cook [default: one for each core].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Open no window. Time a world's frames, and the drag of each point of its roads.
+    #[arg(long, hide = true)]
+    measure: bool,
 }
 
 fn named_file(text: &str) -> Result<(String, PathBuf)> {
@@ -68,14 +75,15 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Arguments { file, assets, allow_outside_files, backend, threads }: Arguments) -> Result<()> {
+fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { file, assets, allow_outside_files, backend, threads, measure } = arguments;
     if allow_outside_files {
         importing::allow_outside_files();
     }
     let mut examples = Examples::new();
-    let subject = match file {
-        Some(file) => Subject::open(&file)?,
-        None => Subject::example(&mut examples, "forest.json".as_ref())?,
+    let document = match file {
+        Some(file) => Document::open(&file)?,
+        None => examples.open("forest.json".as_ref())?,
     };
     let model = |(id, file): (String, PathBuf)| {
         Ok((
@@ -85,6 +93,9 @@ fn run(Arguments { file, assets, allow_outside_files, backend, threads }: Argume
     };
     let assets = Arc::new(assets.into_iter().map(model).collect::<Result<_>>()?);
     let settings = Settings { assets, backend, threads: threads.unwrap_or(0).into() };
+    if measure {
+        return measuring::run(document, &settings);
+    }
 
     let window = ViewportBuilder::default().with_app_id("pcg-editor");
     let mut options = eframe::NativeOptions {
@@ -97,7 +108,7 @@ fn run(Arguments { file, assets, allow_outside_files, backend, threads }: Argume
     });
     let start = |window: &eframe::CreationContext| {
         let state = window.wgpu_render_state.clone();
-        Ok(Box::new(App::new(&window.egui_ctx, state, settings, examples, subject)) as _)
+        Ok(Box::new(App::new(&window.egui_ctx, state, settings, examples, document)) as _)
     };
     eframe::run_native("pcg-editor", options, Box::new(start))
         .map_err(|error| anyhow!("cannot open a window: {error}"))

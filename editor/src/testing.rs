@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use pcg_engine::{Digest, Engine, GPU_FEATURES, Graph};
+use pcg_engine::{Digest, Engine, Graph};
 use tempfile::TempDir;
 
-use crate::gpu::{self, Gpu};
+use crate::gpu::Gpu;
 
 /// Fifty points, with a weight that a graph param gives.
 pub const GRAPH: &str = r#"{ "formatVersion": 1, "seed": 3,
@@ -78,16 +78,12 @@ pub fn until(mut is_done: impl FnMut() -> bool) {
 /// A device that the engine can cook on. Without one the test is skipped, unless `PCG_REQUIRE_GPU`
 /// is set.
 pub fn gpu() -> Option<Gpu> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::VULKAN));
-    let Some(adapter) = adapters.iter().find(|it| it.features().contains(GPU_FEATURES)) else {
+    let Some((gpu, _)) = Gpu::headless() else {
         assert!(std::env::var_os("PCG_REQUIRE_GPU").is_none(), "no adapter is fit");
         // Unlike `eprintln!`, this is not captured by the test harness.
         let name = std::thread::current().name().unwrap().to_owned();
         writeln!(std::io::stderr(), "skipped {name}: no adapter is fit").unwrap();
         return None;
     };
-    let request = adapter.request_device(&gpu::descriptor(adapter));
-    let (device, queue) = pollster::block_on(request).unwrap();
-    Some(Gpu { device, queue })
+    Some(gpu)
 }

@@ -6,32 +6,50 @@ use std::sync::Arc;
 use eframe::egui::{self, Grid, Id, Modal, RichText, ScrollArea, TextEdit, Ui};
 use pcg_engine::{Graph, Item};
 
+use super::App;
 use super::actions::{Action, Next};
+use super::bake_form::BakeForm;
 use super::path_box::{PathBox, Purpose};
-use super::{App, Workspace};
+use crate::document::Command;
+use crate::document::paths::name_of;
+use crate::json;
 use crate::ui::theme;
+use crate::ui::value::entered;
 
-const GRAPH_CONTROLS: &[[&str; 2]] = &[
-    ["Space, Shift+Space", "Scene, scene with graph, graph"],
-    ["Tab", "Add a node at the pointer"],
-    ["Drag from a pin", "Wire it"],
-    ["Click a wire", "Cut it"],
-    ["Delete", "Remove the selected nodes"],
-    ["P, or double-click a node", "Preview it, or stop"],
-    ["Drag, right-drag, wheel", "Orbit, pan and zoom whichever layer is under the pointer"],
-    ["Hold Ctrl", "Give the pointer to the graph: select, pan and zoom"],
-    ["F, G, L", "Frame the scene, fit the graph, lay it out"],
-    ["Ctrl+0", "The graph at 100%"],
-    ["T", "The spreadsheet"],
-];
-
-const WORLD_CONTROLS: &[[&str; 2]] = &[
-    ["Drag", "Look round"],
-    ["W A S D, Q E", "Fly, and sink or rise. Shift is faster"],
-    ["Wheel", "Change speed"],
-    ["Space", "Cruise, or stop"],
-    ["G", "The cell grid"],
-    ["F", "Back to the start"],
+/// Those that no menu lists.
+const CONTROLS: &[(&str, &[[&str; 2]])] = &[
+    (
+        "The canvas",
+        &[
+            ["Space, Shift+Space", "Scene, scene with graph, graph"],
+            ["Drag from a pin", "Wire it, or on nothing, add a node there"],
+            ["Drag a loose node onto a wire", "Insert it"],
+            ["Double-click a node", "Go into a wrapper, or preview any other"],
+            ["Right-click", "The menu of a node, a pin, a wire or a param's name"],
+            ["Hold Ctrl", "Give the pointer to the graph: select, pan and zoom"],
+        ],
+    ),
+    (
+        "The 3D view",
+        &[
+            [
+                "Drag, right-drag, wheel",
+                "Orbit or look round, pan, and zoom. With Alt, whatever the tool",
+            ],
+            ["1, 2, 3, 4", "Select, add, draw, paint"],
+            ["Delete", "The selected instance or point"],
+        ],
+    ),
+    (
+        "A world",
+        &[
+            [
+                "W A S D, Q E",
+                "Fly, and sink or rise. Shift is faster, and the wheel then sets the speed",
+            ],
+            ["Space, G", "With no level open: cruise, and the cell grid"],
+        ],
+    ),
 ];
 
 pub enum Dialog {
@@ -39,6 +57,9 @@ pub enum Dialog {
     Path(PathBox),
     /// The text so far, and what is wrong with it.
     Import(String, Option<String>),
+    Bake(BakeForm),
+    /// The map so far, and what is wrong with it.
+    Map(serde_json::Value, Option<String>),
     Models,
     Help,
 }
@@ -53,6 +74,8 @@ impl App {
                 Dialog::Unsaved(next) => self.unsaved(ui, next),
                 Dialog::Path(path_box) => self.path(ui, path_box),
                 Dialog::Import(text, error) => self.import(ui, text, error),
+                Dialog::Bake(form) => self.bake_form(ui, form),
+                Dialog::Map(map, error) => self.map(ui, map, error),
                 Dialog::Models => self.models(ui),
                 Dialog::Help => self.help(ui),
             }
@@ -64,8 +87,9 @@ impl App {
     }
 
     fn unsaved(&mut self, ui: &mut Ui, next: &Next) {
-        let name = self.editing().map_or("", |editing| editing.document.name());
-        ui.heading(format!("Save the changes to {name}?"));
+        let document = &self.editing.document;
+        ui.heading(format!("Save the changes to {}?", document.name()));
+        ui.weak(Vec::from_iter(document.unsaved_files().map(|it| name_of(it))).join(", "));
         ui.horizontal(|ui| {
             let [save, discard, cancel] =
                 ["Save", "Discard", "Cancel"].map(|it| ui.button(it).clicked());
@@ -116,11 +140,48 @@ impl App {
         });
     }
 
+    fn map(&mut self, ui: &mut Ui, map: &mut serde_json::Value, error: &mut Option<String>) {
+        ui.set_width(420.0);
+        ui.heading("Map origin");
+        ui.weak("With an origin, tables and images are read as places on the map about it.");
+        Grid::new("map").show(ui, |ui| {
+            ui.label("east, north");
+            let origin =
+                Vec::from_iter(json::items(&map["origin"]).iter().map(ToString::to_string));
+            if let Some(text) = entered(ui, "Origin", &origin.join(", "), 280.0) {
+                let numbers =
+                    json::parse(format!("[{text}]").as_bytes()).unwrap_or(text.as_str().into());
+                json::put(map, &["origin"], Some(numbers).filter(|_| !text.trim().is_empty()));
+            }
+            ui.end_row();
+            ui.label("system");
+            if let Some(text) =
+                entered(ui, "Reference system", map["crs"].as_str().unwrap_or_default(), 280.0)
+            {
+                json::put(
+                    map,
+                    &["crs"],
+                    Some(text.trim().into()).filter(|_| !text.trim().is_empty()),
+                );
+            }
+        });
+        error.iter().for_each(|error| _ = ui.colored_label(theme::FAULT, error));
+        ui.horizontal(|ui| {
+            if ui.button("Set").clicked() {
+                let command = Command::SetMap(json::members(map).next().map(|_| map.clone()));
+                match self.editing.apply(&command, &mut self.host) {
+                    Ok(()) => ui.close(),
+                    Err(refusal) => *error = Some(format!("{refusal:#}")),
+                }
+            }
+            if ui.button("Cancel").clicked() {
+                ui.close();
+            }
+        });
+    }
+
     fn models(&mut self, ui: &mut Ui) {
-        let items = match &self.workspace {
-            Workspace::Graph(editing) => editing.items(),
-            Workspace::World(flying) => flying.items(),
-        };
+        let items = self.editing.items();
         let batches = items.iter().filter_map(Item::as_instances).flatten();
         let mut ids: BTreeSet<_> = batches.map(|batch| batch.asset_id().to_owned()).collect();
         ids.extend(self.host.settings.assets.keys().cloned());
@@ -143,7 +204,7 @@ impl App {
                 }
                 if has_model && ui.button("Clear").clicked() {
                     Arc::make_mut(&mut self.host.settings.assets).remove(&id);
-                    self.restart();
+                    self.editing.restart(&self.host);
                 }
                 ui.end_row();
             }
@@ -157,14 +218,17 @@ impl App {
     fn help(&mut self, ui: &mut Ui) {
         ui.heading("Controls");
         Grid::new("controls").spacing([20.0, 6.0]).show(ui, |ui| {
-            for [keys, effect] in
-                if self.editing().is_some() { GRAPH_CONTROLS } else { WORLD_CONTROLS }
-            {
-                ui.strong(*keys);
-                ui.label(*effect);
+            for (heading, controls) in CONTROLS {
+                ui.colored_label(theme::ACCENT, *heading);
                 ui.end_row();
+                for [keys, effect] in *controls {
+                    ui.strong(*keys);
+                    ui.label(*effect);
+                    ui.end_row();
+                }
             }
         });
+        ui.weak("The menus Edit and View list the other keys.");
         if ui.button("Done").clicked() {
             ui.close();
         }

@@ -62,15 +62,16 @@ impl Host {
     }
 
     pub fn warn(&mut self, text: String) {
-        self.notice = Some(Notice { text, is_fault: true, first_shown: None });
+        self.notice =
+            Some(Notice { text: crate::advice::of_text(&text), is_fault: true, first_shown: None });
         (self.wake)();
     }
 
-    pub fn report_edit(&mut self, outcome: Result<()>) {
+    pub fn report_edit<T>(&mut self, outcome: Result<T>) -> Option<T> {
         // A refusal is out of date once the next thing has been done.
         self.notice.take_if(|notice| notice.is_fault);
-        self.check(outcome);
         (self.wake)();
+        self.check(outcome)
     }
 
     /// Shows an error, if there is one.

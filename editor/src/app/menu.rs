@@ -4,17 +4,20 @@ use eframe::egui::{self, Button, Key, KeyboardShortcut, MenuBar, Modifiers, Scro
 use pcg_engine::Backend;
 use pcg_engine::io::Format;
 
+use super::App;
 use super::actions::{Action, Next};
 use super::path_box::Purpose;
-use super::{App, Workspace};
 use crate::examples::Examples;
+use crate::ui::Control;
 
 const CONTROL: Modifiers = Modifiers::COMMAND;
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 struct Entry(&'static str, Modifiers, Key, Action);
 
-const NEW: Entry = Entry("New", CONTROL, Key::N, Action::Leave(Next::Empty));
+const NEW: Entry = Entry("New graph", CONTROL, Key::N, Action::Leave(Next::Empty));
+const NEW_WORLD: Entry = Entry("New world", SHIFTED, Key::N, Action::Leave(Next::EmptyWorld));
+const BAKE: Entry = Entry("Bake…", CONTROL, Key::B, Action::Bake);
 const OPEN: Entry = Entry("Open…", CONTROL, Key::O, Action::Ask(Purpose::Open));
 const SAVE: Entry = Entry("Save", CONTROL, Key::S, Action::Save { then: None });
 const SAVE_AS: Entry =
@@ -28,7 +31,7 @@ const HELP: Entry = Entry("Controls", Modifiers::NONE, Key::F1, Action::Help);
 /// Typing is part of the document's history, so undo is the document's even in a text box.
 pub fn shortcut(context: &egui::Context) -> Option<Action> {
     // A shortcut also matches with Shift held, so those that need Shift come first.
-    let entries = [SAVE_AS, REDO, NEW, OPEN, SAVE, QUIT, UNDO, REDO_TOO, HELP];
+    let entries = [SAVE_AS, REDO, NEW_WORLD, BAKE, NEW, OPEN, SAVE, QUIT, UNDO, REDO_TOO, HELP];
     let is_pressed = |entry: &Entry| context.input_mut(|input| input.consume_key(entry.1, entry.2));
     entries.into_iter().find(is_pressed).map(|entry| entry.3)
 }
@@ -52,9 +55,10 @@ impl Chosen {
 
     fn file(&mut self, ui: &mut Ui, is_graph: bool) {
         self.entry(ui, NEW, true);
+        self.entry(ui, NEW_WORLD, true);
         self.entry(ui, OPEN, true);
-        self.entry(ui, SAVE, is_graph);
-        self.entry(ui, SAVE_AS, is_graph);
+        self.entry(ui, SAVE, true);
+        self.entry(ui, SAVE_AS, true);
         ui.separator();
         self.when(ui.button("Paste JSON…").clicked(), Action::Import);
         self.when(ui.add_enabled(is_graph, Button::new("Copy JSON")).clicked(), Action::CopyJson);
@@ -71,6 +75,8 @@ impl Chosen {
                 self.when(button.clicked(), Action::Ask(Purpose::Portable));
             });
         }
+        self.entry(ui, BAKE, !is_graph);
+        self.when(ui.button("Map origin…").clicked(), Action::Map);
         self.when(ui.button("Models…").clicked(), Action::Models);
         ui.separator();
         self.entry(ui, QUIT, true);
@@ -90,16 +96,17 @@ impl Chosen {
 pub fn bar(ui: &mut Ui, app: &mut App) -> Option<Action> {
     let mut chosen = Chosen::default();
     MenuBar::new().ui(ui, |ui| {
-        ui.menu_button("File", |ui| chosen.file(ui, app.editing().is_some()));
-        if let Workspace::Graph(editing) = &mut app.workspace {
-            ui.menu_button("Edit", |ui| {
-                chosen.entry(ui, UNDO, editing.document.can_undo());
-                chosen.entry(ui, REDO, editing.document.can_redo());
+        let editing = &mut app.editing;
+        ui.menu_button("File", |ui| chosen.file(ui, !editing.document.content().is_world()));
+        ui.menu_button("Edit", |ui| {
+            chosen.entry(ui, UNDO, editing.document.can_undo());
+            chosen.entry(ui, REDO, editing.document.can_redo());
+            for groups in [Control::OF_CANVAS, Control::OF_NODES] {
                 ui.separator();
-                editing.edit_menu(ui);
-            });
-            ui.menu_button("View", |ui| editing.view_menu(ui));
-        }
+                Control::menu(ui, groups, &mut editing.requests);
+            }
+        });
+        ui.menu_button("View", |ui| Control::menu(ui, Control::OF_VIEW, &mut editing.requests));
         ui.menu_button("Examples", |ui| {
             let list =
                 ScrollArea::vertical().min_scrolled_height(ui.ctx().content_rect().height() - 80.0);
@@ -107,10 +114,7 @@ pub fn bar(ui: &mut Ui, app: &mut App) -> Option<Action> {
         });
         ui.menu_button("Help", |ui| chosen.entry(ui, HELP, true));
         ui.separator();
-        match &mut app.workspace {
-            Workspace::Graph(editing) => editing.toolbar(ui),
-            Workspace::World(flying) => flying.toolbar(ui),
-        }
+        app.editing.toolbar(ui);
         ui.separator();
         ui.weak("cook on");
         for (backend, name) in

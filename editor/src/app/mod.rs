@@ -1,9 +1,9 @@
-//! The window: a menu bar, a status line, and either a graph or a world between them.
+//! The window: a menu bar, a status line, and the workspace between them.
 
 mod actions;
+mod bake_form;
 mod dialogs;
 mod editing;
-mod flying;
 mod host;
 mod menu;
 mod path_box;
@@ -11,7 +11,6 @@ mod status;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -20,72 +19,37 @@ use anyhow::Result;
 use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
 use eframe::egui_wgpu::RenderState;
 use parking_lot::Mutex;
-use pcg_engine::world::Blueprint;
 
 use actions::{Action, Next};
 use dialogs::Dialog;
 use editing::Editing;
-use flying::Flying;
 use host::Host;
 pub use host::Settings;
 
+use crate::baking::Baking;
 use crate::document::Document;
 use crate::examples::Examples;
-use crate::flight::WorldFile;
 use crate::ui::theme;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 /// A few failed frames are usually a resize that raced a cook, which mends itself.
 const FAILED_FRAMES_TO_REPORT: u32 = 60;
 
-/// Something that has been opened.
-pub enum Subject {
-    Graph(Box<Document>),
-    World(Box<WorldFile>),
-}
-
-enum Workspace {
-    Graph(Box<Editing>),
-    World(Box<Flying>),
-}
-
 pub struct App {
     host: Host,
-    workspace: Workspace,
+    editing: Editing,
     examples: Examples,
     dialog: Option<Dialog>,
     /// Each gives what to tell the user.
     exports: Vec<JoinHandle<Result<String>>>,
+    bake: Option<Baking>,
+    /// The bake that was last asked for.
+    bake_form: Option<bake_form::BakeForm>,
     files_seen_at: f64,
     title: String,
     is_closing: bool,
     device_error: Arc<Mutex<Option<String>>>,
     failed_frames: u32,
-}
-
-impl Subject {
-    pub fn open(path: &Path) -> Result<Self> {
-        Ok(match Blueprint::is_world_file(path) {
-            true => Self::World(WorldFile::open(path)?.into()),
-            false => Self::Graph(Document::open(path)?.into()),
-        })
-    }
-
-    pub fn example(examples: &mut Examples, path: &Path) -> Result<Self> {
-        Ok(match Self::open(&examples.file(path)?)? {
-            Self::Graph(document) => Self::Graph(document.detached().into()),
-            world => world,
-        })
-    }
-}
-
-impl Workspace {
-    fn new(subject: Subject, host: &Host) -> Self {
-        match subject {
-            Subject::Graph(document) => Self::Graph(Editing::new(*document, host).into()),
-            Subject::World(file) => Self::World(Flying::new(*file, host).into()),
-        }
-    }
 }
 
 impl App {
@@ -95,7 +59,7 @@ impl App {
         state: Option<RenderState>,
         settings: Settings,
         examples: Examples,
-        subject: Subject,
+        document: Document,
     ) -> Self {
         theme::install(context);
         let device_error = Arc::<Mutex<_>>::default();
@@ -109,23 +73,18 @@ impl App {
         }
         let host = Host::new(context, state, settings);
         Self {
-            workspace: Workspace::new(subject, &host),
+            editing: Editing::new(document, &host),
             host,
             examples,
             dialog: None,
             exports: Vec::new(),
+            bake: None,
+            bake_form: None,
             files_seen_at: 0.0,
             title: String::new(),
             is_closing: false,
             device_error,
             failed_frames: 0,
-        }
-    }
-
-    fn editing(&mut self) -> Option<&mut Editing> {
-        match &mut self.workspace {
-            Workspace::Graph(editing) => Some(editing),
-            Workspace::World(_) => None,
         }
     }
 
@@ -145,12 +104,14 @@ impl App {
                 self.host.tell(message);
             }
         }
+        if let Some(outcome) = self.bake.take_if(|bake| bake.is_finished()).map(Baking::finish)
+            && let Some(message) = self.host.check(outcome)
+        {
+            self.host.tell(message);
+        }
         if context.time() - self.files_seen_at >= WATCH_INTERVAL.as_secs_f64() * 0.9 {
             self.files_seen_at = context.time();
-            match &mut self.workspace {
-                Workspace::Graph(editing) => editing.follow_files(&mut self.host),
-                Workspace::World(flying) => flying.follow_files(&mut self.host),
-            }
+            self.editing.follow_files(&mut self.host);
         }
         context.request_repaint_after(WATCH_INTERVAL);
     }
@@ -170,14 +131,8 @@ impl App {
         Panel::bottom("status").frame(bar).show(ui, |ui| status::line(ui, self));
         let has_keys = self.dialog.is_none();
         let central = CentralPanel::default().frame(Frame::new().fill(theme::CANVAS));
-        let asked = central.show(ui, |ui| match &mut self.workspace {
-            Workspace::Graph(editing) => editing.show(ui, &mut self.host, has_keys),
-            Workspace::World(flying) => {
-                flying.show(ui, &mut self.host, has_keys);
-                None
-            }
-        });
-        let answered = status::strip(context, self, asked.response.rect);
+        let asked = central.show(ui, |ui| self.editing.show(ui, &mut self.host, has_keys));
+        let answered = status::strip(context, self);
         if let Some(action) = asked.inner.or(answered) {
             self.act(context, action);
         }
@@ -186,13 +141,9 @@ impl App {
     }
 
     fn name_window(&mut self, context: &egui::Context) {
-        let title = match &self.workspace {
-            Workspace::Graph(editing) if editing.document.has_unsaved_work() => {
-                format!("{}* - pcg-editor", editing.document.name())
-            }
-            Workspace::Graph(editing) => format!("{} - pcg-editor", editing.document.name()),
-            Workspace::World(flying) => format!("{} - pcg-editor", flying.title()),
-        };
+        let document = &self.editing.document;
+        let mark = if document.has_unsaved_work() { "*" } else { "" };
+        let title = format!("{}{mark} - pcg-editor", document.name());
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
@@ -231,6 +182,7 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self) {
+        self.bake.take().inspect(|bake| bake.cancel()).map(Baking::finish);
         self.exports.drain(..).for_each(|export| drop(export.join()));
     }
 }

@@ -2,13 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::{Duration, Instant};
 
 use eframe::egui::{Button, Key, RichText, TextEdit, Ui};
-use pcg_engine::glam::Vec2;
 use pcg_engine::io::Format;
 
 use super::actions::Next;
-use crate::ui::theme;
+use crate::ui::{Choice, theme};
+
+/// The system's chooser gives the same answer when it cannot open as when it is cancelled, but nobody
+/// cancels it this soon.
+const SOONEST_CANCEL: Duration = Duration::from_millis(600);
 
 #[derive(Clone)]
 pub enum Purpose {
@@ -18,13 +22,7 @@ pub enum Purpose {
     },
     Export(Format),
     Portable,
-    /// For a node that runs the file, at this place on the canvas.
-    Node(Vec2),
-    /// For a param that names a file. That of a `dataInput` is known to be a mesh or a table.
-    Param {
-        address: String,
-        is_input: bool,
-    },
+    Edit(Choice),
     /// For this asset id.
     Model(String),
 }
@@ -36,7 +34,7 @@ pub struct PathBox {
     is_new: bool,
     /// Whether the user has been told that the typed file exists.
     is_warned: bool,
-    chooser: Option<Receiver<Option<PathBuf>>>,
+    chooser: Option<Receiver<(Option<PathBuf>, Duration)>>,
 }
 
 impl Purpose {
@@ -44,13 +42,21 @@ impl Purpose {
     fn words(&self) -> (String, &'static str, Vec<&'static str>) {
         match self {
             Self::Open => ("Open a graph or a world".into(), "Open", vec!["json"]),
-            Self::Save { .. } => ("Save the graph as".into(), "Save", vec!["json"]),
+            Self::Save { .. } => ("Save as".into(), "Save", vec!["json"]),
             Self::Export(format) => {
                 ("Export what is shown".into(), "Export", vec![format.extension()])
             }
             Self::Portable => ("Export the graph for pcg-ts".into(), "Export", vec!["json"]),
-            Self::Node(_) => ("Add a graph file as a node".into(), "Add", vec!["json"]),
-            Self::Param { address, is_input } => {
+            Self::Edit(Choice::Body(_)) => {
+                ("Collapse the nodes into a new graph file".into(), "Collapse", vec!["json"])
+            }
+            Self::Edit(Choice::Level(_)) => {
+                ("A graph for the new level".into(), "Add", vec!["json"])
+            }
+            Self::Edit(Choice::Node(..)) => {
+                ("Add a graph file as a node".into(), "Add", vec!["json"])
+            }
+            Self::Edit(Choice::Param { address, is_input }) => {
                 let extensions = vec!["glb", "gltf", "obj", "csv", "tsv", "parquet", "geojson"];
                 let extensions = if *is_input { extensions } else { Vec::new() };
                 (format!("A file for {address}"), "Choose", extensions)
@@ -60,7 +66,10 @@ impl Purpose {
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save { .. } | Self::Export(_) | Self::Portable)
+        matches!(
+            self,
+            Self::Save { .. } | Self::Export(_) | Self::Portable | Self::Edit(Choice::Body(_))
+        )
     }
 }
 
@@ -74,6 +83,7 @@ impl PathBox {
             Purpose::Portable => format!("{name}.portable.json"),
             Purpose::Export(Format::Json) => format!("{name}.dump.json"),
             Purpose::Export(format) => format!("{name}.{}", format.extension()),
+            Purpose::Edit(Choice::Body(_)) => "part.json".to_owned(),
             _ => String::new(),
         };
         let text = folder.join(file).to_string_lossy().into_owned();
@@ -116,8 +126,13 @@ impl PathBox {
         }
         let chosen = self.chooser.as_ref()?.try_recv();
         self.chooser.take_if(|_| chosen != Err(TryRecvError::Empty));
+        let (path, waited) = chosen.ok()?;
+        if path.is_none() && waited < SOONEST_CANCEL {
+            let remedy = "type the path, or install xdg-desktop-portal or zenity";
+            self.error = Some(format!("This desktop has no file dialog; {remedy}."));
+        }
         // The system's chooser has asked about replacing the file itself.
-        let path = chosen.ok()??;
+        let path = path?;
         self.text = path.to_string_lossy().into_owned();
         Some(path)
     }
@@ -154,7 +169,9 @@ impl PathBox {
                 }
                 None => dialog.set_directory(&path),
             };
-            _ = sender.send(if writes { dialog.save_file() } else { dialog.pick_file() });
+            let asked = Instant::now();
+            let chosen = if writes { dialog.save_file() } else { dialog.pick_file() };
+            _ = sender.send((chosen, asked.elapsed()));
             context.request_repaint();
         });
     }

@@ -1,9 +1,12 @@
 //! The status line, and the strip of messages above it.
 
-use eframe::egui::{self, Align2, Area, Id, Label, Order, Rect, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{
+    self, Align2, Area, Id, Label, Order, ProgressBar, RichText, ScrollArea, Sense, Ui, vec2,
+};
 
+use super::App;
 use super::actions::Action;
-use super::{App, Workspace};
+use crate::document::paths::name_of;
 use crate::scene::DrawCounts;
 use crate::ui::text::{counted, duration, grouped};
 use crate::ui::theme;
@@ -14,35 +17,39 @@ const NOTICE_SECONDS: f64 = 6.0;
 pub fn line(ui: &mut Ui, app: &App) {
     let rate = app.host.viewport.as_ref().and_then(|viewport| viewport.frames_per_second());
     let mut parts: Vec<_> = rate.map(|rate| format!("{rate:.0} fps")).into_iter().collect();
-    let (backend, mut digest) = (app.host.settings.backend, None);
-    let is_busy = match &app.workspace {
-        Workspace::Graph(editing) => {
-            let outcome = editing.outcome.as_ref();
-            if let Some(summary) = outcome.and_then(|outcome| outcome.summary.as_ref()) {
-                let device = if summary.dispatches > 0 { "GPU" } else { "CPU" };
-                let outputs = outcome.map_or(0, |outcome| outcome.outputs.len());
-                parts.extend([
-                    format!("{} on the {device}", duration(summary.elapsed)),
-                    format!("{} cooked, {} cached", summary.cooked, summary.cached),
-                    [
-                        (outputs, "output"),
-                        (summary.points, "point"),
-                        (summary.instances, "instance"),
-                    ]
-                    .map(|(number, noun)| counted(number, noun))
-                    .join(", "),
-                ]);
-                digest = Some(summary.digest);
-            }
-            parts.extend(editing.drawing.as_ref().map(|drawing| drawn(drawing.counts)));
-            editing.is_cooking()
-        }
-        Workspace::World(flying) => {
-            parts.extend([format!("back end: {backend}"), drawn(flying.counts())]);
-            flying.is_streaming()
-        }
-    };
+    let (editing, mut digest) = (&app.editing, None);
+    let outcome = editing.outcome.as_ref();
+    if let Some((outcome, summary)) = outcome.and_then(|it| Some((it, it.summary.as_ref()?))) {
+        let device = if summary.dispatches > 0 { "GPU" } else { "CPU" };
+        let counts = [
+            (outcome.outputs.len(), "output"),
+            (summary.points, "point"),
+            (summary.instances, "instance"),
+        ];
+        let subject = if editing.flying.is_some() { "the cell: " } else { "" };
+        parts.extend([
+            format!("{subject}{} on the {device}", duration(summary.elapsed)),
+            format!("{} cooked, {} cached", summary.cooked, summary.cached),
+            counts.map(|(number, noun)| counted(number, noun)).join(", "),
+        ]);
+        digest = Some(summary.digest);
+    }
+    parts.push(drawn(editing.drawings().iter().map(|it| it.counts).sum()));
+    if let Some((cells, time)) = editing.flying.as_ref().and_then(|it| it.last_edit) {
+        parts.push(format!("last edit: {} in {}", counted(cells, "cell"), duration(time)));
+    }
     ui.horizontal(|ui| {
+        if let Some(bake) = &app.bake {
+            let [done, total] = bake.progress();
+            let text = format!("baking: {} of {}", grouped(done), counted(total, "cell"));
+            ui.add(
+                ProgressBar::new(done as f32 / total.max(1) as f32).text(text).desired_width(240.0),
+            );
+            if ui.button("Cancel the bake").clicked() {
+                bake.cancel();
+            }
+            ui.separator();
+        }
         for part in parts {
             ui.label(part);
             ui.separator();
@@ -57,7 +64,7 @@ pub fn line(ui: &mut Ui, app: &App) {
                 ui.ctx().copy_text(digest);
             }
         }
-        if is_busy {
+        if editing.is_cooking() {
             ui.colored_label(theme::ACCENT, "cooking…");
         }
     });
@@ -74,28 +81,14 @@ fn drawn(counts: DrawCounts) -> String {
     text
 }
 
-/// It floats at the foot of `area`, so that the view does not jump when a message comes.
-pub fn strip(context: &egui::Context, app: &mut App, area: Rect) -> Option<Action> {
+/// It floats at the foot of the view, so that the view does not jump when a message comes.
+pub fn strip(context: &egui::Context, app: &mut App) -> Option<Action> {
     let now = context.time();
     let notice = &mut app.host.notice;
     notice.take_if(|it| !it.is_fault && now - *it.first_shown.get_or_insert(now) > NOTICE_SECONDS);
-    let warnings = match &app.workspace {
-        Workspace::Graph(editing) => {
-            let summary = editing.outcome.as_ref().and_then(|it| it.summary.as_ref());
-            summary.map_or(&[][..], |summary| &summary.warnings)
-        }
-        Workspace::World(flying) => flying.warnings(),
-    };
-    let warnings =
-        warnings.iter().map(|it| format!("Warning: {it}")).reduce(|all, one| all + "\n" + &one);
-    let mut editing = match &mut app.workspace {
-        Workspace::Graph(editing) => Some(editing),
-        Workspace::World(_) => None,
-    };
-    let failure =
-        editing.as_ref().and_then(|it| Some(it.outcome.as_ref()?.error.as_ref()?.message.clone()));
-    let conflict = editing.as_mut().map(|editing| &mut editing.has_conflict).filter(|has| **has);
-    if notice.is_none() && failure.is_none() && warnings.is_none() && conflict.is_none() {
+    let (area, editing) = (app.editing.area, &mut app.editing);
+    let conflicts = Vec::from_iter(editing.document.conflicts().iter().map(|it| name_of(it)));
+    if notice.is_none() && editing.problems.is_empty() && conflicts.is_empty() {
         return None;
     }
     let mut action = None;
@@ -103,36 +96,52 @@ pub fn strip(context: &egui::Context, app: &mut App, area: Rect) -> Option<Actio
     strip.fixed_pos(area.left_bottom() + vec2(10.0, -8.0)).fade_in(false).show(context, |ui| {
         ui.set_max_width(area.width() - 20.0);
         theme::card().inner_margin([10, 6]).show(ui, |ui| {
-            if let Some(has_conflict) = conflict {
+            if !conflicts.is_empty() {
                 ui.horizontal(|ui| {
-                    ui.colored_label(
-                        theme::OUTPUT,
-                        "The file has changed on disk, and so has the graph here.",
+                    let text = format!(
+                        "{} has changed on disk, and has unsaved edits here.",
+                        conflicts.join(", ")
                     );
+                    ui.colored_label(theme::OUTPUT, text);
                     action = ui.button("Load the file").clicked().then_some(Action::Reload);
-                    *has_conflict = !ui.button("Keep mine").clicked();
+                    if ui.button("Keep mine").clicked() {
+                        editing.document.keep_edits();
+                    }
                 });
             }
-            if let Some(failure) = failure {
-                message(ui, "failure", RichText::new(failure).color(theme::FAULT));
-            }
-            if let Some(warnings) = warnings {
-                message(ui, "warnings", RichText::new(warnings).color(theme::OUTPUT));
-            }
+            let problems = ScrollArea::vertical().id_salt("problems").max_height(56.0);
+            let clicked = (!editing.problems.is_empty()).then(|| {
+                problems.show(ui, |ui| {
+                    let rows = editing.problems.iter().map(|problem| {
+                        let (kind, colour) = if problem.is_error {
+                            ("", theme::FAULT)
+                        } else {
+                            ("Warning: ", theme::OUTPUT)
+                        };
+                        let text = RichText::new(format!("{kind}{}", problem.text)).color(colour);
+                        ui.add(Label::new(text).wrap().sense(Sense::CLICK))
+                            .on_hover_cursor(egui::CursorIcon::PointingHand)
+                    });
+                    rows.enumerate().fold(None, |clicked, (place, row)| {
+                        clicked.or(row.clicked().then_some(place))
+                    })
+                })
+            });
+            clicked.and_then(|it| it.inner).inspect(|&problem| editing.jump_to(problem));
             let Some(shown) = notice else { return };
             let colour = if shown.is_fault { theme::FAULT } else { theme::TEXT };
             let row = ui.horizontal_top(|ui| {
                 let is_dismissed = ui.small_button("×").accessible_name("Dismiss").clicked();
-                message(ui, "notice", RichText::new(&shown.text).color(colour));
+                let text =
+                    Label::new(RichText::new(&shown.text).color(colour)).wrap().selectable(true);
+                ScrollArea::vertical()
+                    .id_salt("notice")
+                    .max_height(72.0)
+                    .show(ui, |ui| ui.add(text));
                 is_dismissed
             });
             notice.take_if(|_| row.inner);
         });
     });
     action
-}
-
-fn message(ui: &mut Ui, id: &str, text: RichText) {
-    let area = ScrollArea::vertical().id_salt(id).max_height(72.0);
-    area.show(ui, |ui| ui.add(Label::new(text).wrap().selectable(true)));
 }

@@ -6,45 +6,48 @@
 use std::collections::HashMap;
 
 use pcg_engine::glam::{Vec2, vec2};
-use pcg_engine::{Graph, NodeView};
+
+use super::{Node, Wire};
 
 pub const NODE_WIDTH: f32 = 132.0;
 pub const TITLE_HEIGHT: f32 = 38.0;
 pub const PIN_PITCH: f32 = 16.0;
-pub(super) const ROW_GAP: f32 = 16.0;
+pub(super) const ROW_GAP: f32 = 22.0;
 const COLUMN_PITCH: f32 = NODE_WIDTH + 34.0;
 const BAND_GAP: f32 = 8.0;
 /// The width of a layout over its height, which suits the lower part of a window.
 const ASPECT: f32 = 3.4;
+const WINDOW_ASPECT: f32 = 1.8;
+pub(super) const MOST_BELOW_SCENE: usize = 60;
 /// Shorter chains are easier to read in one line.
 const LEAST_WRAP: usize = 8;
 
-pub fn node_size(node: NodeView) -> Vec2 {
-    vec2(NODE_WIDTH, height(node.inputs().len().max(node.outputs().len())))
+/// Of a node with so many pins on its longer side.
+pub(super) fn node_size(pins: usize) -> Vec2 {
+    vec2(NODE_WIDTH, TITLE_HEIGHT + pins as f32 * PIN_PITCH + 6.0)
 }
 
-fn height(pins: usize) -> f32 {
-    TITLE_HEIGHT + pins as f32 * PIN_PITCH + 6.0
-}
-
-/// A position for each node, in the graph's order.
-pub(super) fn arrange(graph: &Graph) -> Vec<Vec2> {
-    let places: HashMap<_, _> = graph.nodes().map(NodeView::id).zip(0..).collect();
+/// A position for each node. Wires to other nodes do not count.
+pub(super) fn arrange(nodes: &[&Node], wires: &[Wire]) -> Vec<Vec2> {
+    let places: HashMap<_, usize> = nodes.iter().map(|node| &node.id).zip(0..).collect();
     let mut sources = vec![Vec::new(); places.len()];
     let mut targets = sources.clone();
-    for ((from, _), (to, _)) in graph.connections() {
-        sources[places[to]].push(places[from]);
-        targets[places[from]].push(places[to]);
+    let ends = |wire: &Wire| Some((*places.get(&wire.from.node)?, *places.get(&wire.to.node)?));
+    for (from, to) in wires.iter().filter_map(ends) {
+        sources[to].push(from);
+        targets[from].push(to);
     }
     // Nearly every node has one or two pins a side. Giving them equal room keeps rows straight.
-    let room = |node| node_size(node).y.max(height(2)) + ROW_GAP;
-    let heights: Vec<_> = graph.nodes().map(room).collect();
+    let heights = nodes.iter().map(|node| node.size().y.max(node_size(2).y) + ROW_GAP);
+    let heights: Vec<_> = heights.collect();
+    // A large graph is read with the whole window to itself.
+    let aspect = if nodes.len() > MOST_BELOW_SCENE { WINDOW_ASPECT } else { ASPECT };
     let columns = columns(&sources, &targets);
     let size = |wrap| {
         let positions = stack(&columns, wrap, &sources, &heights);
         let corners = positions.iter().zip(&heights).map(|(at, &it)| *at + vec2(COLUMN_PITCH, it));
         let size = corners.fold(Vec2::ZERO, Vec2::max);
-        (size.x.max(size.y * ASPECT), positions)
+        (size.x.max(size.y * aspect), positions)
     };
     // Doubling the bands beyond a few keeps huge graphs quick.
     let bands = (1..8).chain((3..10).map(|power| 1 << power));

@@ -1,70 +1,93 @@
-//! Everything that can be done to a document.
-//!
-//! An output pin that an edit leaves without a wire becomes an output named `node.pin`, and stops
-//! being one when it is wired. An output under any other name was chosen, and stays.
+//! Everything that can be done to a document. `edits` and `drawn` carry it out.
 
-use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use pcg_engine::Param;
 use pcg_engine::glam::Vec2;
-use pcg_engine::{Graph, NodePin, Param, Scope};
+use serde_json::Value;
 
-use super::{Positions, knobs, paths};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Pin {
-    pub node: String,
-    pub name: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Wire {
-    pub from: Pin,
-    pub to: Pin,
-}
+use super::{
+    Brush, Clip, Draft, EditTable, Frame, HandEdit, LineEdit, LineTable, Mask, Pin, Starter, Wire,
+};
 
 /// What a new node is made from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Template {
     Type(String),
     Primitive(String),
     /// Another graph's file, as a wrapper's body.
     File(PathBuf),
+    Starter(&'static Starter),
 }
 
+/// How a node is wired as it is added.
+#[derive(Clone, Debug)]
+pub enum Join {
+    After(Pin),
+    Before(Pin),
+    Into(Wire),
+}
+
+/// What some nodes are collapsed into.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Wrapping {
+    Subgraph,
+    File(PathBuf),
+    ForEachItem,
+    ForEachPoint,
+    Repeat,
+}
+
+/// Nodes, pins and addresses are those of the sheet on the canvas.
 #[derive(Clone, Debug)]
 pub enum Command {
     Add {
         template: Template,
         at: Vec2,
+        join: Option<Join>,
     },
+    /// What the nodes fed is then fed by what fed them.
     Remove(Vec<String>),
-    Connect(Wire),
-    Cut(Wire),
-    /// Gives each address the same value.
-    Set {
-        addresses: Vec<String>,
-        value: Param,
+    Paste {
+        clip: Clip,
+        at: Vec2,
     },
-    /// Sets a value as it was typed. An expression is saved in that spelling.
-    SetText {
-        address: String,
-        text: String,
+    /// The copies are fed as the nodes are.
+    Duplicate(Vec<String>),
+    /// If they all are already, they stop being bypassed.
+    Bypass(Vec<String>),
+    Collapse {
+        nodes: Vec<String>,
+        into: Wrapping,
+    },
+    /// An empty label is none.
+    SetLabel {
+        node: String,
+        label: String,
+    },
+    SetId {
+        node: String,
+        id: String,
     },
     /// An empty note is none.
     SetNote {
         node: String,
         note: String,
     },
-    /// Makes a param name a file, from the graph's folder.
-    SetPath {
-        address: String,
-        file: PathBuf,
+
+    /// It takes the place of the wire that an input has, unless that takes many.
+    Connect(Wire),
+    Cut(Wire),
+    Insert {
+        node: String,
+        wire: Wire,
     },
+    /// Makes a pin an input of the wrapper that runs this sheet.
+    Expose(Pin),
+    /// Makes a pin an output. One that has the name already moves there. With no name it gets its node's.
     Declare {
         pin: Pin,
-        name: String,
+        name: Option<String>,
     },
     /// Whether an output is the mesh of the asset that it is named after.
     SetAsset {
@@ -76,151 +99,119 @@ pub enum Command {
         name: String,
     },
     Undeclare(String),
+
+    /// Gives each address the same value.
+    Set {
+        addresses: Vec<String>,
+        value: Param,
+    },
+    /// Sets a value as it was typed. An expression is saved in that spelling.
+    SetText {
+        address: String,
+        text: String,
+    },
+    /// Keeps text that was refused, or gives it up.
+    SetDraft {
+        address: String,
+        draft: Option<Draft>,
+    },
+    SetPath {
+        address: String,
+        file: PathBuf,
+    },
+    MakeKnob(String),
+    /// These two take a knob's name, without the `$`.
+    RemoveKnob(String),
+    SetRange {
+        knob: String,
+        range: [Option<f64>; 2],
+    },
+    ResetKnobs,
+
     Move {
         nodes: Vec<String>,
+        frames: Vec<usize>,
         by: Vec2,
     },
+    /// Replaces or removes a frame, or adds one after the last.
+    SetFrame {
+        place: usize,
+        frame: Option<Frame>,
+    },
     Arrange,
-    ResetKnobs,
+
+    /// Sets or removes the `map` of the graph or the world.
+    SetMap(Option<Value>),
+    World(WorldEdit),
+    Line(LineTable, LineEdit),
+    Hand(EditTable, HandEdit),
+    /// Gives the instances of an output ids, and an `applyEdits` with an empty table.
+    AllowEdits {
+        level: Option<usize>,
+        output: String,
+    },
+    Paint(Mask, Brush),
+}
+
+#[derive(Clone, Debug)]
+pub enum WorldEdit {
+    /// Sets `seed`, or a world param as `$name`.
+    Turn {
+        address: String,
+        value: Param,
+    },
+    AddParam(String),
+    RemoveParam(String),
+    SetRange {
+        param: String,
+        range: [Option<f64>; 2],
+    },
+    /// Sets or removes what some keys of a level lead to.
+    Put {
+        level: usize,
+        keys: Vec<String>,
+        value: Option<Value>,
+    },
+    /// Adds a level of cells or an unbounded one, and opens it. With no graph it gets a new one.
+    AddLevel {
+        name: String,
+        is_unbounded: bool,
+        graph: Option<PathBuf>,
+    },
+    RenameLevel {
+        level: usize,
+        name: String,
+    },
+    /// Swaps it with the one before.
+    RaiseLevel(usize),
+    RemoveLevel(usize),
+    Reset,
 }
 
 impl Command {
-    pub(super) fn apply(
-        &self,
-        graph: &mut Graph,
-        positions: &mut Positions,
-        loaded: &Graph,
-    ) -> Result<()> {
-        match self {
-            Self::Add { template, at } => positions.set(&add(graph, template)?, at.round()),
-            Self::Remove(nodes) => {
-                remove(graph, nodes)?;
-                positions.fit(graph);
-            }
-            Self::Connect(Wire { from, to }) => {
-                graph.connect(from.as_pair(), to.as_pair())?;
-                let name = from.to_string();
-                if graph.outputs().any(|output| output == (&name, from.as_pair())) {
-                    graph.remove_output(&name)?;
-                }
-            }
-            Self::Cut(Wire { from, to }) => {
-                graph.disconnect(from.as_pair(), to.as_pair())?;
-                declare_if_loose(graph, from)?;
-            }
-            Self::Set { addresses, value } => {
-                for address in addresses {
-                    if graph.get(address)? != *value {
-                        graph.set(address, value.clone())?;
-                    }
-                }
-            }
-            Self::SetText { address, text } => set_text(graph, address, text)?,
-            Self::SetNote { node, note } => {
-                graph.set_note(node, Some(note.as_str()).filter(|it| !it.is_empty()))?
-            }
-            Self::SetPath { address, file } => graph.set(address, paths::relative(graph, file)?)?,
-            Self::Declare { pin, name } => graph.add_output(name, pin.as_pair())?,
-            Self::SetAsset { output, is_asset } => graph.set_asset_output(output, *is_asset)?,
-            Self::Rename { output, name } => rename(graph, output, name)?,
-            Self::Undeclare(output) => graph.remove_output(output)?,
-            Self::Move { nodes, by } => {
-                nodes.iter().for_each(|node| positions.set(node, positions.of(node) + *by));
-            }
-            Self::Arrange => *positions = Positions::arranged(graph),
-            Self::ResetKnobs => knobs::reset(loaded, graph)?,
-        }
-        Ok(())
-    }
-
     /// Commands in a row that have the same gesture are undone together.
     pub(super) fn gesture(&self) -> Option<String> {
-        match self {
-            Self::Set { addresses, .. } => Some(format!("set {}", addresses.first()?)),
-            Self::SetText { address, .. } => Some(format!("set {address}")),
-            Self::SetNote { node, .. } => Some(format!("note {node}")),
-            Self::Move { .. } => Some("move".to_owned()),
-            _ => None,
-        }
+        Some(match self {
+            Self::Set { addresses, .. } => format!("set {}", addresses.first()?),
+            Self::SetText { address, .. } | Self::SetDraft { address, draft: Some(_) } => {
+                format!("set {address}")
+            }
+            Self::SetNote { node, .. } => format!("note {node}"),
+            Self::SetRange { knob: name, .. }
+            | Self::World(WorldEdit::SetRange { param: name, .. }) => format!("range {name}"),
+            // Dropping a node on a wire ends the drag that brought it there.
+            Self::Move { .. } | Self::Insert { .. } => "move".to_owned(),
+            Self::SetFrame { place, frame: Some(_) } => format!("frame {place}"),
+            Self::World(WorldEdit::Turn { address, .. }) => format!("turn {address}"),
+            Self::World(WorldEdit::Put { level, keys, .. }) => format!("level {level} {keys:?}"),
+            Self::Line(_, LineEdit::Move { .. } | LineEdit::Insert { .. })
+            | Self::Hand(_, HandEdit::Move(..))
+            | Self::Paint(..) => "drag".to_owned(),
+            _ => return None,
+        })
     }
-}
 
-fn set_text(graph: &mut Graph, address: &str, text: &str) -> pcg_engine::Result<()> {
-    let takes_field = graph.addresses().iter().any(|it| {
-        it.key == address && matches!(it.scope, Scope::Node { .. }) && it.schema.accepts_field()
-    });
-    // `Graph::set_text` would save an expression in its JSON form.
-    if takes_field { graph.set(address, text) } else { graph.set_text(address, text) }
-}
-
-/// Returns the new node's id.
-fn add(graph: &mut Graph, template: &Template) -> Result<String> {
-    let id = graph.fresh_id(&match template {
-        Template::Type(name) | Template::Primitive(name) => {
-            name.rsplit('/').next().unwrap_or(name).into()
-        }
-        Template::File(file) => file.file_stem().unwrap_or_default().to_string_lossy(),
-    });
-    match template {
-        Template::Type(name) => graph.add_node(&id, name)?,
-        Template::Primitive(name) => graph.add_primitive(&id, name)?,
-        Template::File(file) => graph.add_file(&id, &paths::relative(graph, file)?)?,
-    }
-    let pins: Vec<_> =
-        graph.node(&id)?.outputs().iter().map(|pin| Pin::from((&*id, pin.name()))).collect();
-    pins.iter().try_for_each(|pin| declare_if_loose(graph, pin))?;
-    Ok(id)
-}
-
-fn remove(graph: &mut Graph, nodes: &[String]) -> Result<()> {
-    let goes = |(node, _): NodePin| nodes.iter().any(|it| it == node);
-    let feeds = graph.connections().filter(|&(from, to)| goes(to) && !goes(from));
-    let feeds: Vec<_> = feeds.map(|(from, _)| Pin::from(from)).collect();
-    nodes.iter().try_for_each(|node| graph.remove_node(node))?;
-    feeds.iter().try_for_each(|pin| declare_if_loose(graph, pin))
-}
-
-fn declare_if_loose(graph: &mut Graph, pin: &Pin) -> Result<()> {
-    let name = pin.to_string();
-    let is_used = graph.connections().any(|(from, _)| from == pin.as_pair())
-        || graph.outputs().any(|(known, from)| known == name || from == pin.as_pair());
-    if !is_used {
-        graph.add_output(&name, pin.as_pair())?;
-    }
-    Ok(())
-}
-
-/// Outputs keep their order, since it shows in files and in the digest.
-fn rename(graph: &mut Graph, output: &str, name: &str) -> Result<()> {
-    ensure!(!name.trim().is_empty(), "an output needs a name");
-    let later = graph.outputs().skip_while(|&(known, _)| known != output);
-    let later: Vec<_> = later.map(|(known, pin)| (known.to_owned(), Pin::from(pin))).collect();
-    let assets: Vec<_> = graph.asset_outputs().map(str::to_owned).collect();
-    later.iter().try_for_each(|(known, _)| graph.remove_output(known))?;
-    for (known, pin) in &later {
-        let name = if known == output { name } else { known };
-        graph.add_output(name, pin.as_pair())?;
-        if assets.contains(known) {
-            graph.set_asset_output(name, true)?;
-        }
-    }
-    Ok(())
-}
-
-impl Pin {
-    pub fn as_pair(&self) -> NodePin<'_> {
-        (&self.node, &self.name)
-    }
-}
-
-impl From<NodePin<'_>> for Pin {
-    fn from((node, name): NodePin) -> Self {
-        Self { node: node.to_owned(), name: name.to_owned() }
-    }
-}
-
-impl fmt::Display for Pin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.node, self.name)
+    pub(super) fn can_change_result(&self) -> bool {
+        !matches!(self, Self::SetNote { .. })
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use pcg_engine::world::{Blueprint, WorldParam};
 use pcg_engine::{Address, Graph, Param, ParamType, Scope};
 
 use super::panel::{Control, Panel};
@@ -77,10 +78,8 @@ fn driver(address: &Address) -> Option<&str> {
     }
 }
 
-pub fn has_widget(address: &Address) -> bool {
-    let is_list =
-        matches!(address.schema.param_type(), ParamType::StringList | ParamType::NumberList);
-    !is_list && !matches!(address.value, Param::Field(_))
+fn is_plain(address: &Address) -> bool {
+    !matches!(address.value, Param::Field(_))
 }
 
 impl Card {
@@ -91,7 +90,7 @@ impl Card {
     ) -> Self {
         let mut card = Self { is_tabbed: panel.is_some(), changes, ..Self::default() };
         let Some(panel) = panel else {
-            let offered = |it: &&Address| it.exposed && has_widget(it) && driver(it).is_none();
+            let offered = |it: &&Address| it.exposed && is_plain(it) && driver(it).is_none();
             for address in addresses.iter().filter(offered) {
                 let title = match &address.scope {
                     Scope::Node { node, .. } | Scope::Inline { node, .. } => node,
@@ -117,7 +116,7 @@ impl Card {
             let ty = |address: &Address| address.schema.param_type();
             let problem = match by_key.get(key) {
                 None => "is not in the graph",
-                Some(it) if !has_widget(it) => "holds a field or a list",
+                Some(it) if !is_plain(it) => "holds a field",
                 Some(it) if like.is_some_and(|like| ty(like) != ty(it)) => "is of another type",
                 Some(it) if like.is_some() && driver(it).is_some() => "is set by a graph param",
                 Some(&address) => return Some(address),
@@ -173,9 +172,30 @@ pub(super) fn changes(from: &Graph, to: &Graph) -> Vec<(String, Param)> {
     changes
 }
 
-pub(super) fn reset(loaded: &Graph, graph: &mut Graph) -> Result<()> {
-    for (address, value) in changes(graph, loaded) {
-        graph.set(&address, value)?;
+/// A world's params as knobs, and how it differs from the world as it was opened.
+pub(super) fn of_world(opened: &Blueprint, world: &Blueprint) -> Card {
+    let addresses: Vec<_> = world.levels().iter().flat_map(|it| it.graph().addresses()).collect();
+    let key_of = |param: &WorldParam| format!("${}", param.name());
+    // Only a graph knows whether a param is an integer or an enum. One that none has does nothing.
+    let knob = |param: &WorldParam| {
+        let key = key_of(param);
+        let mut knob = Knob::new(addresses.iter().find(|it| it.key == key && is_plain(it))?);
+        knob.address.value = param.value().clone();
+        knob.min = knob.min.into_iter().chain(param.min()).reduce(f64::max);
+        knob.max = knob.max.into_iter().chain(param.max()).reduce(f64::min);
+        knob.description = param.description().map_or(knob.description, str::to_owned);
+        knob.note = param.note().map(str::to_owned).or(knob.note);
+        Some(knob)
+    };
+    let seed = (opened.seed() != world.seed()).then(|| ("seed".to_owned(), world.seed().into()));
+    let is_turned = |param: &&WorldParam| {
+        opened.params().iter().any(|it| it.name() == param.name() && it.value() != param.value())
+    };
+    let turned = world.params().iter().filter(is_turned);
+    let turned = turned.map(|param| (key_of(param), param.value().clone()));
+    Card {
+        sections: vec![(String::new(), world.params().iter().filter_map(knob).collect())],
+        changes: seed.into_iter().chain(turned).collect(),
+        ..Card::default()
     }
-    Ok(())
 }

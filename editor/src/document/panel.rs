@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::files::{Bytes, Files};
 use crate::json;
 
 #[derive(Debug, Deserialize)]
@@ -43,10 +44,10 @@ impl Panel {
         graph_file.with_file_name("panels").join(graph_file.file_name().unwrap_or_default())
     }
 
-    pub(super) fn load(path: &Path) -> Result<Option<Self>> {
-        let panel: Option<Self> = json::read_if_present(path)?;
-        panel.as_ref().map(Self::check).transpose().with_context(|| path.display().to_string())?;
-        Ok(panel)
+    pub(super) fn read(files: &mut Files, graph_file: &Path) -> Result<Option<Self>> {
+        let path = Self::path(graph_file);
+        let read = |bytes: Bytes| json::parse(&bytes).and_then(|it: Self| it.check().map(|()| it));
+        files.read(&path)?.map(read).transpose().with_context(|| path.display().to_string())
     }
 
     fn check(&self) -> Result<()> {

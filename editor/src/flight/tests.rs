@@ -5,12 +5,11 @@ use std::sync::Arc;
 use pcg_engine::glam::{Vec3, dvec3};
 use pcg_engine::world::{Blueprint, View};
 use pcg_engine::{Backend, Engine};
-use tempfile::TempDir;
 
-use super::{Pilot, Resident, Stream, WorldFile};
+use super::{Pilot, Resident, Stream};
 use crate::gpu;
 use crate::scene::{Assets, DrawCounts};
-use crate::testing::{self, GRAPH, layered_world, until};
+use crate::testing::{self, layered_world, until};
 
 const WORLD: &str = r#"{ "formatVersion": 1, "seed": 5, "levels": [{
   "name": "rocks", "graph": "cell.json", "cellSize": 10, "generationRadius": 16,
@@ -25,12 +24,9 @@ const CELL: &str = r#"{ "formatVersion": 1, "seed": 1,
   "outputs": [{ "id": "spawn", "pin": "instances", "name": "rocks" }]
 }"#;
 
-fn world_file() -> (TempDir, WorldFile) {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("rocks.world.json"), WORLD).unwrap();
-    fs::write(folder.path().join("cell.json"), CELL).unwrap();
-    let file = WorldFile::open(&folder.path().join("rocks.world.json")).unwrap();
-    (folder, file)
+fn blueprint() -> Blueprint {
+    let files = |name: &str| Ok(if name == "cell.json" { CELL } else { WORLD });
+    Blueprint::load_from("rocks.world.json", files).unwrap()
 }
 
 #[test]
@@ -38,7 +34,7 @@ fn flying_away_and_back_leaves_device_memory_level() {
     let Some(device) = testing::gpu() else { return };
     for backend in [Backend::Cpu, Backend::Gpu] {
         let engine = gpu::engine(Some(&device), backend, 0);
-        let (blueprint, wake) = (world_file().1.blueprint, Arc::new(|| ()));
+        let (blueprint, wake) = (blueprint(), Arc::new(|| ()));
         let mut stream =
             Stream::new(&engine, blueprint, Some(device.clone()), Assets::default(), wake);
         let mut visit = |x: f64| {
@@ -66,33 +62,6 @@ fn flying_away_and_back_leaves_device_memory_level() {
     }
 }
 
-#[test]
-fn a_world_follows_its_graphs_and_outlasts_a_broken_one() {
-    let (folder, mut file) = world_file();
-    assert!(!file.follow_files().unwrap());
-    fs::write(folder.path().join("cell.json"), "{").unwrap();
-    assert!(file.follow_files().unwrap_err().to_string().contains("cell.json"));
-    assert_eq!(file.blueprint.levels().len(), 1);
-    fs::write(folder.path().join("cell.json"), CELL).unwrap();
-    assert!(file.follow_files().unwrap());
-}
-
-#[test]
-fn a_world_follows_the_files_that_its_graphs_name() {
-    let (folder, mut file) = world_file();
-    let outer = r#"{ "formatVersion": 1, "seed": 1,
-      "nodes": [{ "id": "scatter", "type": "pointScatterInBounds" },
-        { "id": "inner", "type": "subgraph", "ref": { "file": "inner.json" } }],
-      "outputs": [{ "id": "inner", "pin": "points", "name": "points" }] }"#;
-    fs::write(folder.path().join("inner.json"), GRAPH).unwrap();
-    fs::write(folder.path().join("cell.json"), outer).unwrap();
-    assert!(file.follow_files().unwrap() && !file.follow_files().unwrap());
-    fs::write(folder.path().join("inner.json"), "{").unwrap();
-    assert!(file.follow_files().unwrap_err().to_string().contains("inner.json"));
-    fs::write(folder.path().join("inner.json"), GRAPH).unwrap();
-    assert!(file.follow_files().unwrap());
-}
-
 /// The cells that a viewer is given, if there is a device to draw on.
 fn residents(blueprint: &Blueprint, view: &View) -> Option<Vec<Resident>> {
     let (device, wake) = (Some(testing::gpu()?), Arc::new(|| ()));
@@ -107,7 +76,7 @@ fn residents(blueprint: &Blueprint, view: &View) -> Option<Vec<Resident>> {
 
 #[test]
 fn an_output_that_is_only_handed_down_is_not_drawn() {
-    let blueprint = WorldFile::open(&layered_world().1).unwrap().blueprint;
+    let blueprint = Blueprint::load(&layered_world().1).unwrap();
     let Some(cells) = residents(&blueprint, &View::at(dvec3(5.0, 0.0, 5.0))) else { return };
     let drawn: BTreeSet<_> = cells.iter().map(|it| (it.level, it.drawing.counts.strokes)).collect();
     assert_eq!(drawn, [(0, 0), (1, 50), (2, 50)].into());
@@ -123,7 +92,7 @@ fn a_path_is_ridden_though_its_first_level_is_cooked_only_where_it_is_read() {
         "path": { "length": 1000, "closed": false }, "aheadArc": 40, "behindArc": 10,
         "bind": { "sites.items": { "from": "level", "level": "plan", "output": "points" } } }] }"#;
     fs::write(&path, world).unwrap();
-    let blueprint = WorldFile::open(&path).unwrap().blueprint;
+    let blueprint = Blueprint::load(&path).unwrap();
     let mut pilot = Pilot::new(&blueprint);
     let (start, Some(cells)) = (pilot.camera, residents(&blueprint, &pilot.view())) else { return };
     pilot.advance(&blueprint, &cells, 0.1);
@@ -132,7 +101,7 @@ fn a_path_is_ridden_though_its_first_level_is_cooked_only_where_it_is_read() {
 
 #[test]
 fn flying_forward_over_ground_keeps_its_height() {
-    let mut pilot = Pilot::new(&world_file().1.blueprint);
+    let mut pilot = Pilot::new(&blueprint());
     let start = pilot.camera.eye;
     pilot.fly(Vec3::Z, 2.0);
     assert_eq!(pilot.camera.eye.y, start.y);

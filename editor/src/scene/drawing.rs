@@ -34,6 +34,7 @@ pub(super) struct Solid {
     pub is_instances: bool,
 }
 
+#[derive(Clone)]
 pub(super) enum Transforms {
     Uploaded(wgpu::Buffer),
     Resident(InstanceBuffer),
@@ -46,6 +47,8 @@ pub(super) struct Shape {
     pub bounds: Bounds,
     /// The tint of a copy that has none of its own.
     pub tint: Vec3,
+    /// Its vertices' [uvs](super::mesh::Mesh::uvs), and the image that those lay on it.
+    pub texture: Option<(wgpu::Buffer, wgpu::BindGroup)>,
 }
 
 /// What a drawing holds.
@@ -61,6 +64,15 @@ pub struct DrawCounts {
 }
 
 impl Drawing {
+    pub const EMPTY: Self = Self {
+        origin: DVec3::ZERO,
+        solids: Vec::new(),
+        strokes: Vec::new(),
+        bounds: Bounds::EMPTY,
+        is_bounded: true,
+        counts: DrawCounts { triangles: 0, strokes: 0, instances: 0, resident: 0, left_out: 0 },
+    };
+
     /// Its bounds, as offsets from the eye.
     pub fn bounds_from(&self, camera: &Camera) -> Bounds {
         self.bounds.moved(camera.offset_to(self.origin))

@@ -40,6 +40,8 @@ pub(super) struct Mesh {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
     pub strokes: Vec<Stroke>,
+    /// If it has a texture, each vertex's place on that, with v down, and the alpha under which it is cut.
+    pub uvs: Vec<Vec3>,
 }
 
 impl Mesh {
@@ -61,14 +63,25 @@ impl Mesh {
         mesh
     }
 
-    /// The tint multiplies its colours, or takes their place if `is_plain`.
-    pub fn model(model: &Model, is_plain: bool) -> Self {
+    /// Some parts of a model. The tint multiplies their colours, or takes their place if `is_plain`.
+    pub fn parts<'a>(parts: impl IntoIterator<Item = &'a Part>, is_plain: bool) -> Self {
         let mut mesh = Self::default();
-        for part in model.parts() {
-            let own = |vertex| part.base_color().truncate() * vertex_colour(part, vertex);
-            mesh.add(part, false, |vertex| if is_plain { Vec3::ONE } else { own(vertex) });
-        }
+        parts.into_iter().for_each(|part| mesh.add_part(part, is_plain));
         mesh
+    }
+
+    /// A part of a model that has an image.
+    pub fn textured(part: &Part, cutoff: Option<f32>, is_plain: bool) -> Self {
+        let cutoff = cutoff.map_or(0.0, |it| it / part.base_color().w.max(1e-6));
+        let uvs = part.uvs().iter().map(|uv| vec3(uv.x, 1.0 - uv.y, cutoff)).collect();
+        let mut mesh = Self { uvs, ..Self::default() };
+        mesh.add_part(part, is_plain);
+        mesh
+    }
+
+    fn add_part(&mut self, part: &Part, is_plain: bool) {
+        let own = |vertex| part.base_color().truncate() * vertex_colour(part, vertex);
+        self.add(part, false, |vertex| if is_plain { Vec3::ONE } else { own(vertex) });
     }
 
     /// An asset output's polygons, and the tint of a copy that has none. The tint multiplies its
@@ -143,6 +156,7 @@ impl Mesh {
                 let is_sharp = vertex.normal.dot(face).abs() < crease;
                 self.indices.push(if is_sharp { self.vertices.len() as u32 } else { at });
                 self.vertices.extend(is_sharp.then_some(Vertex { normal: face, ..vertex }));
+                self.uvs.extend(self.uvs.get(at as usize).copied().filter(|_| is_sharp));
             }
         }
     }

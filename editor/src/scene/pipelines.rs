@@ -17,8 +17,9 @@ const SOURCE: &str = concat!(
 );
 
 pub struct Pipelines {
-    pub shadow: wgpu::RenderPipeline,
-    pub solid: wgpu::RenderPipeline,
+    /// These two are for shapes without a texture, and then for those with one.
+    pub shadow: [wgpu::RenderPipeline; 2],
+    pub solid: [wgpu::RenderPipeline; 2],
     pub backdrop: wgpu::RenderPipeline,
     pub stroke: wgpu::RenderPipeline,
     pub glow: wgpu::RenderPipeline,
@@ -36,8 +37,8 @@ const fn buffer(
 const EYE: Option<VertexBufferLayout> =
     buffer(0, VertexStepMode::Instance, &vertex_attr_array![10 => Float32x3, 11 => Float32x3]);
 
-/// The eye, a copy's matrix, the planes of its tint, and then the shape's vertices.
-const SOLID: [Option<VertexBufferLayout>; 6] = [
+/// The eye, a copy's matrix, the planes of its tint, and then the shape's vertices and any uvs.
+const SOLID: [Option<VertexBufferLayout>; 7] = [
     EYE,
     buffer(
         64,
@@ -52,6 +53,7 @@ const SOLID: [Option<VertexBufferLayout>; 6] = [
         VertexStepMode::Vertex,
         &vertex_attr_array![7 => Float32x3, 8 => Float32x3, 9 => Float32x4],
     ),
+    buffer(12, VertexStepMode::Vertex, &vertex_attr_array![12 => Float32x3]),
 ];
 
 const STROKE: [Option<VertexBufferLayout>; 2] = [
@@ -80,10 +82,13 @@ impl Pipelines {
             label: Some("scene"),
             source: wgpu::ShaderSource::Wgsl(SOURCE.into()),
         });
-        let pipeline = |name: &str, buffers, writes_depth, blend| {
-            let is_shadow = name == "shadow";
+        let texture = super::texture::layout(device);
+        let pipeline = |name: &str, buffers: &[_], writes_depth, blend| {
+            let (is_shadow, is_textured) = (name.ends_with("shadow"), name.starts_with("textured"));
+            let groups =
+                [Some(layouts[0]), Some(layouts[1]).filter(|_| !is_shadow), Some(&texture)];
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &layouts.map(Some)[..if is_shadow { 1 } else { 2 }],
+                bind_group_layouts: &groups[..if is_textured { 3 } else { 2 }],
                 ..Default::default()
             });
             let [vertex, fragment] = ["vertex", "fragment"].map(|stage| format!("{name}_{stage}"));
@@ -97,11 +102,11 @@ impl Pipelines {
                     compilation_options: Default::default(),
                     buffers,
                 },
-                fragment: (!is_shadow).then(|| wgpu::FragmentState {
+                fragment: (!is_shadow || is_textured).then(|| wgpu::FragmentState {
                     module,
                     entry_point: Some(&fragment),
                     compilation_options: Default::default(),
-                    targets: &targets,
+                    targets: if is_shadow { &[] } else { &targets },
                 }),
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH,
@@ -119,9 +124,10 @@ impl Pipelines {
                 cache: None,
             })
         };
+        let solid = |(name, buffers): (&str, usize)| pipeline(name, &SOLID[..buffers], true, None);
         Self {
-            shadow: pipeline("shadow", &SOLID[..], true, None),
-            solid: pipeline("solid", &SOLID, true, None),
+            shadow: [("shadow", 6), ("textured_shadow", 7)].map(solid),
+            solid: [("solid", 6), ("textured", 7)].map(solid),
             backdrop: pipeline("backdrop", &[], false, None),
             stroke: pipeline("stroke", &STROKE, true, Some(wgpu::BlendState::ALPHA_BLENDING)),
             glow: pipeline("glow", &SOLID[..5], false, Some(SCREEN)),

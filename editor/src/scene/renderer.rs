@@ -57,6 +57,8 @@ pub struct RenderSettings {
     pub haze: Option<f32>,
     /// At most four are drawn.
     pub grids: Vec<Grid>,
+    /// Whether the plane Y = 0 shows a grid and the axes, where nothing hides it.
+    pub shows_ground: bool,
     pub shows_strokes: bool,
 }
 
@@ -75,8 +77,7 @@ struct Uniforms {
     near: f32,
     shading: u32,
     sky: u32,
-    height: f32,
-    padding: Vec3,
+    eye: Vec4,
 }
 
 struct Targets {
@@ -170,24 +171,30 @@ impl Renderer {
             }
         };
         let glows = |solid: &&Solid| solid.is_instances && settings.shading == Shading::Glow;
-        let solids = |pass: &mut wgpu::RenderPass, drawing: &Drawing| {
-            drawing.solids.iter().filter(|it| !glows(it)).for_each(|solid| solid.draw(pass));
+        let solids = |pass: &mut wgpu::RenderPass,
+                      pipelines: &[wgpu::RenderPipeline; 2],
+                      to_clip| {
+            for (pipeline, is_textured) in pipelines.iter().zip([false, true]) {
+                let is_its = |it: &&Solid| !glows(it) && it.shape.texture.is_some() == is_textured;
+                pass.set_pipeline(pipeline);
+                each(pass, to_clip, &|pass, drawing| {
+                    drawing.solids.iter().filter(is_its).for_each(|solid| solid.draw(pass));
+                });
+            }
         };
         let mut encoder = device.create_command_encoder(&Default::default());
 
         let mut pass = begin(&mut encoder, None, &self.shadow_map);
         pass.set_bind_group(0, &self.groups[0], &[]);
         if settings.shading != Shading::Normals {
-            pass.set_pipeline(&self.pipelines.shadow);
-            each(&mut pass, uniforms.to_shadow, &solids);
+            solids(&mut pass, &self.pipelines.shadow, uniforms.to_shadow);
         }
         drop(pass);
 
         let mut pass = begin(&mut encoder, Some(&self.targets), &self.targets.depth);
         pass.set_bind_group(0, &self.groups[0], &[]);
         pass.set_bind_group(1, &self.groups[1], &[]);
-        pass.set_pipeline(&self.pipelines.solid);
-        each(&mut pass, uniforms.to_clip, &solids);
+        solids(&mut pass, &self.pipelines.solid, uniforms.to_clip);
         pass.set_pipeline(&self.pipelines.backdrop);
         pass.draw(0..3, 0..1);
         pass.set_pipeline(&self.pipelines.stroke);
@@ -222,6 +229,10 @@ impl Solid {
     fn draw(&self, pass: &mut wgpu::RenderPass) {
         self.bind_copies(pass);
         pass.set_vertex_buffer(5, self.shape.vertices.slice(..));
+        if let Some((uvs, texture)) = &self.shape.texture {
+            pass.set_vertex_buffer(6, uvs.slice(..));
+            pass.set_bind_group(2, texture, &[]);
+        }
         pass.set_index_buffer(self.shape.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(0..self.shape.index_count, 0, 0..self.copies.len() as u32);
     }
@@ -265,8 +276,10 @@ impl RenderSettings {
             near: camera.near(),
             shading: self.shading as u32,
             sky: self.sky as u32,
-            height: camera.eye.y as f32,
-            padding: Vec3::ZERO,
+            eye: camera.eye.as_vec3().extend(match self.shows_ground {
+                true => camera.distance.max(camera.eye.y.abs() as f32),
+                false => 0.0,
+            }),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Putting cooked items on the device.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use anyhow::Result;
-use pcg_engine::glam::{DVec3, Mat4, Vec3};
+use anyhow::{Context, Result};
+use pcg_engine::glam::{Mat4, Vec3};
 use pcg_engine::io::Model;
 use pcg_engine::preview::Placeholder;
 use pcg_engine::{Attribute, Batch, Geometry, Item};
@@ -13,7 +14,7 @@ use wgpu::BufferUsages as Usage;
 use super::colouring::{ABSENT, of_batch};
 use super::drawing::{Shape, Solid, Transforms};
 use super::mesh::Mesh;
-use super::{Bounds, Colouring, DrawCounts, Drawing};
+use super::{Bounds, Colouring, Drawing, texture};
 use crate::gpu::Gpu;
 
 /// The most points and instances of one drawing. An item that would pass it is left out, since a
@@ -37,7 +38,7 @@ pub struct Uploader {
 struct Uploaded {
     /// The mesh that the batch had.
     mesh: Option<Geometry>,
-    shape: Option<Arc<Shape>>,
+    shapes: Vec<Arc<Shape>>,
 }
 
 impl Uploader {
@@ -57,14 +58,7 @@ impl Uploader {
         items: impl Iterator<Item = &'a Item>,
         colouring: Option<&Colouring>,
     ) -> Result<Drawing> {
-        let mut drawing = Drawing {
-            origin: DVec3::ZERO,
-            solids: Vec::new(),
-            strokes: Vec::new(),
-            bounds: Bounds::EMPTY,
-            is_bounded: true,
-            counts: DrawCounts::default(),
-        };
+        let mut drawing = Drawing::EMPTY;
         let mut room = MOST_ELEMENTS;
         let mut admits = |drawing: &mut Drawing, elements| {
             let fits = elements <= room;
@@ -99,7 +93,7 @@ impl Uploader {
         let mut bounds = drawing.bounds;
         let batches = items.filter_map(Item::as_instances).flatten();
         for batch in batches.filter(|batch| batch.buffers().is_some()) {
-            if let Some(shape) = self.shape(batch, false)? {
+            for shape in self.shapes(batch, false)? {
                 bounds = bounds.union(shape.bounds.instanced(batch.transforms()));
             }
         }
@@ -119,7 +113,7 @@ impl Uploader {
                 drawing.bounds.union(Bounds::of(strokes.iter().flat_map(|it| it.ends)));
             drawing.counts.strokes += strokes.len();
         }
-        if let Some(shape) = self.upload_shape(&mesh, Vec3::ONE)? {
+        if let Some(shape) = self.upload_shape(&mesh, Vec3::ONE, None)? {
             drawing.bounds = drawing.bounds.union(shape.bounds);
             drawing.counts.triangles += shape.index_count as usize / 3;
             let white = self.gpu.upload(&[1.0_f32], Usage::VERTEX)?;
@@ -142,7 +136,9 @@ impl Uploader {
         batch: &Batch,
         colouring: Option<&Colouring>,
     ) -> Result<()> {
-        let Some(shape) = self.shape(batch, colouring.is_some())? else { return Ok(()) };
+        let shapes = self.shapes(batch, colouring.is_some())?;
+        let Some(tint) = shapes.first().map(|shape| shape.tint) else { return Ok(()) };
+        let bounds = shapes.iter().fold(Bounds::EMPTY, |all, shape| all.union(shape.bounds));
         let mut pieces = Vec::new();
         if let Some(buffers) = batch.buffers() {
             pieces.extend(buffers.into_iter().map(|it| (it.instances(), Transforms::Resident(it))));
@@ -152,17 +148,23 @@ impl Uploader {
             for transforms in batch.transforms().chunks(CHUNK) {
                 let buffer = self.gpu.upload(transforms, Usage::VERTEX)?;
                 pieces.push((transforms.len() as u32, Transforms::Uploaded(buffer)));
-                drawing.bounds = drawing.bounds.union(shape.bounds.instanced(transforms));
+                drawing.bounds = drawing.bounds.union(bounds.instanced(transforms));
             }
         }
         drawing.counts.instances += batch.len();
-        drawing.counts.triangles += batch.len() * (shape.index_count as usize / 3);
-        let (tints, mut next) = (self.tints(batch, shape.tint, colouring)?, 0);
-        drawing.solids.extend(pieces.into_iter().map(|(count, transforms)| {
+        let corners: usize = shapes.iter().map(|shape| shape.index_count as usize).sum();
+        drawing.counts.triangles += batch.len() * (corners / 3);
+        let (tints, mut next) = (self.tints(batch, tint, colouring)?, 0);
+        for (count, transforms) in pieces {
             next += count;
-            let (shape, tints) = (Arc::clone(&shape), tints.clone());
-            Solid { shape, transforms, tints, copies: next - count..next, is_instances: true }
-        }));
+            drawing.solids.extend(shapes.iter().map(|shape| Solid {
+                shape: Arc::clone(shape),
+                transforms: transforms.clone(),
+                tints: tints.clone(),
+                copies: next - count..next,
+                is_instances: true,
+            }));
+        }
         Ok(())
     }
 
@@ -211,8 +213,8 @@ impl Uploader {
         Ok(joined)
     }
 
-    /// It is `None` for a model with no triangles.
-    fn shape(&mut self, batch: &Batch, is_plain: bool) -> Result<Option<Arc<Shape>>> {
+    /// A model has one for each part with an image, and one for all the rest.
+    fn shapes(&mut self, batch: &Batch, is_plain: bool) -> Result<Vec<Arc<Shape>>> {
         let (asset_id, mesh) = (batch.asset_id(), batch.mesh());
         let key = (asset_id.to_owned(), is_plain);
         let is_current = |uploaded: &&Uploaded| match (&uploaded.mesh, mesh) {
@@ -220,27 +222,58 @@ impl Uploader {
             (old, new) => old.is_none() && new.is_none(),
         };
         if let Some(uploaded) = self.shapes.get(&key).filter(is_current) {
-            return Ok(uploaded.shape.clone());
+            return Ok(uploaded.shapes.clone());
         }
-        let shape = match (self.assets.get(asset_id), mesh) {
-            (Some(model), _) => self.upload_shape(&Mesh::model(model, is_plain), Vec3::ONE)?,
+        let shapes = match (self.assets.get(asset_id), mesh) {
+            (Some(model), _) => self.upload_model(model, is_plain).context(asset_id.to_owned())?,
             (None, Some(geometry)) => {
                 let (mesh, tint) = Mesh::asset(geometry, is_plain)?;
-                self.upload_shape(&mesh, tint)?
+                Vec::from_iter(self.upload_shape(&mesh, tint, None)?)
             }
             (None, None) => {
                 let placeholder = Placeholder::of(asset_id);
-                self.upload_shape(&Mesh::placeholder(&placeholder, is_plain), placeholder.color())?
+                let mesh = Mesh::placeholder(&placeholder, is_plain);
+                Vec::from_iter(self.upload_shape(&mesh, placeholder.color(), None)?)
             }
         };
         if self.shapes.len() == MOST_SHAPES_KEPT {
             self.shapes.clear();
         }
-        self.shapes.insert(key, Uploaded { mesh: mesh.cloned(), shape: shape.clone() });
-        Ok(shape)
+        self.shapes.insert(key, Uploaded { mesh: mesh.cloned(), shapes: shapes.clone() });
+        Ok(shapes)
     }
 
-    fn upload_shape(&self, mesh: &Mesh, tint: Vec3) -> Result<Option<Arc<Shape>>> {
+    fn upload_model(&self, model: &Model, is_plain: bool) -> Result<Vec<Arc<Shape>>> {
+        let (mut shapes, mut bare, mut textures) = (Vec::new(), Vec::new(), HashMap::new());
+        for part in model.parts() {
+            let Some(image) = model.base_color_image(part).filter(|_| !part.uvs().is_empty())
+            else {
+                bare.push(part);
+                continue;
+            };
+            let cutoff = model.alpha_cutoff(part);
+            let texture = match textures.entry((image.as_ptr(), cutoff.is_some())) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(texture::upload(&self.gpu, image, cutoff.is_some(), is_plain)?)
+                }
+            };
+            shapes.extend(self.upload_shape(
+                &Mesh::textured(part, cutoff, is_plain),
+                Vec3::ONE,
+                Some(texture),
+            )?);
+        }
+        shapes.extend(self.upload_shape(&Mesh::parts(bare, is_plain), Vec3::ONE, None)?);
+        Ok(shapes)
+    }
+
+    fn upload_shape(
+        &self,
+        mesh: &Mesh,
+        tint: Vec3,
+        texture: Option<&wgpu::BindGroup>,
+    ) -> Result<Option<Arc<Shape>>> {
         if mesh.indices.is_empty() {
             return Ok(None);
         }
@@ -250,6 +283,12 @@ impl Uploader {
             index_count: mesh.indices.len() as u32,
             bounds: Bounds::of(mesh.vertices.iter().map(|vertex| vertex.position)),
             tint,
+            texture: match texture {
+                Some(texture) => {
+                    Some((self.gpu.upload(&mesh.uvs, Usage::VERTEX)?, texture.clone()))
+                }
+                None => None,
+            },
         })))
     }
 }

@@ -1,129 +1,209 @@
-//! The selected node: its params, from their schemas, and its outputs.
+//! The selected node: its name, its params, from their schemas, and its outputs. Or the selected frame.
 
-use eframe::egui::{Id, RichText, TextEdit, Ui};
-use pcg_engine::{NodeView, Param, PinKind, Scope};
+use eframe::egui::{RichText, TextEdit, Ui};
+use pcg_engine::{Address, NodeView, Param, PinKind, Scope};
 
-use super::theme;
-use super::value::{Drafts, label};
-use crate::document::{Command, Document, Knob, Pin};
+use super::expression::Vocabulary;
+use super::level::LevelRows;
+use super::value::{Rows, box_id, entered, label};
+use super::{Choice, Request, theme};
+use crate::document::paths::{folder_of, real};
+use crate::document::{Command, Document, Frame, Knob, Pin, Socket, View};
 
-/// What the inspector cannot do by itself.
-pub enum InspectorRequest {
-    Apply(Command),
-    Preview(Pin),
-    Diagram(String),
-    ChooseFile { address: String, is_input: bool },
+pub const NAME_BOX: &str = "Name of the node";
+pub const FRAME_BOX: &str = "Text of the frame";
+
+pub struct Inspector<'a> {
+    pub document: &'a mut Document,
+    pub rows: &'a mut Rows,
+    pub vocabulary: &'a Vocabulary,
+    pub preview: Option<&'a Pin>,
+    pub requests: &'a mut Vec<Request>,
 }
 
-pub fn show(
-    ui: &mut Ui,
-    document: &mut Document,
-    drafts: &mut Drafts,
-    id: &str,
-    preview: Option<&Pin>,
-) -> Option<InspectorRequest> {
-    let graph = document.graph().clone();
-    let (node, registry, mut request) = (graph.node(id).ok()?, graph.registry(), None);
-    let description = match (node.primitive(), node.file()) {
-        (Some(name), _) => registry.primitive(name).ok().map(|it| it.description()),
-        (_, Some(_)) => node.body().and_then(|body| body.meta()?.description.as_deref()),
-        _ => registry.node_type(node.type_name()).ok().map(|it| it.description()),
-    };
-    ui.horizontal_wrapped(|ui| {
-        ui.label(RichText::new(id).heading().strong());
-        ui.weak(node.primitive().or(node.file()).unwrap_or(node.type_name()));
-    });
-    ui.label(RichText::new(description.unwrap_or_default()).small().weak());
-    let mut note = node.note().unwrap_or_default().to_owned();
-    let note_box = TextEdit::multiline(&mut note).hint_text("Add a note").text_color(theme::NOTE);
-    let note_box = ui.add(note_box.desired_rows(1).desired_width(f32::INFINITY));
-    if note_box.accessible_name(format!("Note on {id}")).changed() {
-        request = Some(InspectorRequest::Apply(Command::SetNote { node: id.to_owned(), note }));
-    }
-    ui.separator();
-
-    let is_input = node.type_name() == "dataInput";
-    for address in document.addresses().iter() {
-        match &address.scope {
-            Scope::Node { node, driver, .. } if node == id => {
-                drafts.row(ui, document, &Knob::new(address), true);
-                if matches!(address.value, Param::Field(_))
-                    && ui.link(RichText::new("Show as a diagram").small()).clicked()
-                {
-                    request = Some(InspectorRequest::Diagram(address.key.clone()));
-                }
-                if address.schema.is_path() && ui.button("Choose a file…").clicked() {
-                    let address =
-                        driver.as_ref().map_or(address.key.clone(), |it| format!("${it}"));
-                    request = Some(InspectorRequest::ChooseFile { address, is_input });
-                }
-            }
-            Scope::Inline { node, .. } if node == id => {
-                ui.indent(&address.key, |ui| drafts.row(ui, document, &Knob::new(address), false));
-            }
-            _ => {}
+impl Inspector<'_> {
+    pub fn node(&mut self, ui: &mut Ui, view: &View, id: &str) {
+        let name = ui.scope(|ui| {
+            ui.style_mut().override_font_id = Some(eframe::egui::FontId::proportional(16.0));
+            entered(ui, NAME_BOX, view.title(id), f32::INFINITY)
+        });
+        if let Some(label) = name.inner {
+            self.requests.push(Command::SetLabel { node: id.to_owned(), label }.into());
         }
-    }
-    ui.separator();
-    outputs(ui, document, node, preview).or(request)
-}
-
-fn outputs(
-    ui: &mut Ui,
-    document: &Document,
-    node: NodeView,
-    preview: Option<&Pin>,
-) -> Option<InspectorRequest> {
-    let mut request = None;
-    for declaration in node.outputs() {
-        let pin = Pin::from((node.id(), declaration.name()));
-        let declared = document.graph().outputs().find(|&(_, from)| from == pin.as_pair());
-        let declared = declared.map(|(name, _)| name.to_owned());
-        ui.horizontal(|ui| {
-            label(ui, &pin.name, "");
-            let button = ui.selectable_label(preview == Some(&pin), "Preview");
-            if button.accessible_name(format!("Preview {pin}")).clicked() {
-                request = Some(InspectorRequest::Preview(pin.clone()));
-            }
-            let tick =
-                ui.checkbox(&mut declared.is_some(), "").on_hover_text("An output of the graph");
-            if tick.accessible_name(format!("Output {pin}")).clicked() {
-                let declare = Command::Declare { pin: pin.clone(), name: pin.to_string() };
-                request = Some(InspectorRequest::Apply(
-                    declared.clone().map_or(declare, Command::Undeclare),
-                ));
-            }
-            match declared.clone() {
-                Some(output) => {
-                    let renamed = rename(ui, &pin, &output).filter(|name| *name != output);
-                    let command = renamed
-                        .map(|name| InspectorRequest::Apply(Command::Rename { output, name }));
-                    request = request.take().or(command);
+        let Ok(node) = view.graph.node(id) else {
+            ui.weak("An input of the wrapper that runs this graph.");
+            return;
+        };
+        self.heading(ui, view, node);
+        ui.separator();
+        let level = LevelRows::of(self.document).filter(|_| self.document.place().trail.is_empty());
+        if let Some(level) = level.as_ref().filter(|_| node.type_name() == "dataInput") {
+            level.input(ui, id, self.requests);
+        }
+        for address in view.addresses.iter() {
+            match &address.scope {
+                Scope::Node { node: owner, .. } if owner == id => {
+                    let is_given =
+                        level.as_ref().is_some_and(|it| it.param(ui, address, self.requests));
+                    if !is_given {
+                        self.param(ui, view, node, address, level.as_ref());
+                    }
                 }
-                None => _ = ui.weak("not an output"),
+                Scope::Inline { node, .. } if node == id => {
+                    ui.indent(&address.key, |ui| {
+                        self.rows.row(ui, self.document, &Knob::new(address), None)
+                    });
+                }
+                _ => {}
+            }
+        }
+        ui.separator();
+        view.node(id)
+            .into_iter()
+            .flat_map(|it| &it.outputs)
+            .for_each(|it| self.output(ui, view, it));
+    }
+
+    fn heading(&mut self, ui: &mut Ui, view: &View, node: NodeView) {
+        let (id, registry) = (node.id(), view.graph.registry());
+        ui.horizontal_wrapped(|ui| {
+            ui.weak(node.primitive().or(node.file()).unwrap_or(node.type_name()));
+            if node.body().is_some() && ui.small_button("Go in").clicked() {
+                self.requests.push(Request::Enter(id.to_owned()));
+            }
+            if view.title(id) != id {
+                ui.weak(format!("id: {id}"));
+                let button = ui.small_button("Use the name as its id");
+                if button.on_hover_text("Whatever the node draws at random will change").clicked() {
+                    let command =
+                        Command::SetId { node: id.to_owned(), id: view.title(id).to_owned() };
+                    self.requests.push(command.into());
+                }
             }
         });
-        let gives_geometry = matches!(declaration.kind(), PinKind::Geometry | PinKind::Any);
-        if let Some(output) = declared.filter(|_| gives_geometry) {
-            let mut is_asset = document.graph().asset_outputs().any(|asset| asset == output);
+        let description = match (node.primitive(), node.file()) {
+            (Some(name), _) => registry.primitive(name).ok().map(|it| it.description()),
+            (_, Some(_)) => node.body().and_then(|body| body.meta()?.description.as_deref()),
+            _ => registry.node_type(node.type_name()).ok().map(|it| it.description()),
+        };
+        ui.label(RichText::new(description.unwrap_or_default()).small().weak());
+        let mut note = node.note().unwrap_or_default().to_owned();
+        let note_box =
+            TextEdit::multiline(&mut note).hint_text("Add a note").text_color(theme::NOTE);
+        let note_box = ui.add(note_box.desired_rows(1).desired_width(f32::INFINITY));
+        if note_box.accessible_name(format!("Note on {id}")).changed() {
+            self.requests.push(Command::SetNote { node: id.to_owned(), note }.into());
+        }
+    }
+
+    fn param(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        node: NodeView,
+        address: &Address,
+        level: Option<&LevelRows>,
+    ) {
+        let (knob, key) = (Knob::new(address), &address.key);
+        let is_field = matches!(address.value, Param::Field(_));
+        let mut ask = |is_clicked: bool, request: Request| {
+            self.requests.extend(is_clicked.then_some(request))
+        };
+        let label = self.rows.row(ui, self.document, &knob, Some(self.vocabulary));
+        let mut binds = Vec::new();
+        label.context_menu(|ui| {
+            if let Some(name) = knob.driver() {
+                return ask(
+                    ui.button("Remove the knob").clicked(),
+                    Command::RemoveKnob(name.to_owned()).into(),
+                );
+            }
+            let name = if is_field { "Make a knob that scales it" } else { "Make a knob" };
+            ask(ui.button(name).clicked(), Command::MakeKnob(key.clone()).into());
+            let reset = Command::Set {
+                addresses: vec![key.clone()],
+                value: address.schema.default().clone(),
+            };
+            ask(ui.button("Back to the default").clicked(), reset.into());
+            ask(
+                is_field && ui.button("Show as a diagram").clicked(),
+                Request::Diagram(key.clone()),
+            );
+            level.inspect(|level| level.menu(ui, address, &mut binds));
+        });
+        if let (Param::Text(path), true) = (&address.value, address.schema.is_path()) {
+            ui.horizontal(|ui| {
+                let address = knob.driver().map_or(key.clone(), |it| format!("${it}"));
+                let choice = Choice::Param { address, is_input: node.type_name() == "dataInput" };
+                ask(ui.button("Choose a file…").clicked(), Request::Choose(choice));
+                let (file, inputs) =
+                    (real(&folder_of(&view.source.file).join(path)), self.document.inputs());
+                let is_drawn = inputs.lines.iter().any(|it| it.file == file);
+                if is_drawn || inputs.masks.iter().any(|it| it.file == file) {
+                    let button =
+                        ui.button(if is_drawn { "Draw in the view" } else { "Paint in the view" });
+                    ask(button.clicked(), Request::EditInView(file));
+                }
+            });
+        }
+        self.requests.append(&mut binds);
+    }
+
+    fn output(&mut self, ui: &mut Ui, view: &View, Socket { pin, kind, .. }: &Socket) {
+        let mut outputs = view.sheet.outputs.iter().filter(|it| it.pin == *pin);
+        let chosen = outputs.clone().find(|it| !view.sheet.is_passing(it));
+        let mut ask = |is_clicked: bool, request: Request| {
+            self.requests.extend(is_clicked.then_some(request))
+        };
+        ui.horizontal(|ui| {
+            label(ui, &pin.name, "");
+            let button = ui.selectable_label(self.preview == Some(pin), "Preview");
+            ask(
+                button.accessible_name(format!("Preview {pin}")).clicked(),
+                Request::Preview(pin.clone()),
+            );
+            let tick = ui
+                .checkbox(&mut chosen.is_some(), "")
+                .on_hover_text("An output, whatever is wired to it");
+            let declare = Command::Declare { pin: pin.clone(), name: None };
+            let command = chosen.map_or(declare, |it| Command::Undeclare(it.name.clone()));
+            ask(tick.accessible_name(format!("Output {pin}")).clicked(), command.into());
+            match (chosen, outputs.next()) {
+                (Some(output), _) => {
+                    if let Some(name) =
+                        entered(ui, &format!("Name of {pin}"), &output.name, f32::INFINITY)
+                    {
+                        ask(true, Command::Rename { output: output.name.clone(), name }.into());
+                    }
+                }
+                (None, Some(passing)) => {
+                    let hide =
+                        ui.small_button("shown until wired ×").on_hover_text("Stop showing it");
+                    ask(hide.clicked(), Command::Undeclare(passing.name.clone()).into());
+                }
+                (None, None) => _ = ui.weak("not an output"),
+            }
+        });
+        let can_be_mesh = matches!(kind, PinKind::Geometry | PinKind::Any) && !view.sheet.is_body;
+        if let Some(output) = chosen.filter(|_| can_be_mesh) {
+            let mut is_asset = output.is_asset;
             let tick = ui.checkbox(&mut is_asset, "Asset mesh");
             let tick =
                 tick.on_hover_text("Draws the instances whose asset id is the output's name");
-            if tick.accessible_name(format!("Asset {pin}")).clicked() {
-                request = Some(InspectorRequest::Apply(Command::SetAsset { output, is_asset }));
-            }
+            let is_clicked = tick.accessible_name(format!("Asset {pin}")).clicked();
+            ask(is_clicked, Command::SetAsset { output: output.name.clone(), is_asset }.into());
         }
     }
-    request
-}
 
-/// The new name, once it has been typed.
-fn rename(ui: &mut Ui, pin: &Pin, output: &str) -> Option<String> {
-    let id = Id::unique(("output name", pin));
-    let mut name = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| output.to_owned());
-    let response = ui.add(TextEdit::singleline(&mut name).id(id).desired_width(f32::INFINITY));
-    if response.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, name.clone()));
+    pub fn frame(&mut self, ui: &mut Ui, place: usize, mut frame: Frame) {
+        ui.label(RichText::new(if frame.is_note { "Note" } else { "Frame" }).heading().strong());
+        let text = match frame.is_note {
+            true => TextEdit::multiline(&mut frame.text),
+            false => TextEdit::singleline(&mut frame.text),
+        };
+        let text = ui.add(text.id(box_id(FRAME_BOX)).desired_width(f32::INFINITY));
+        if text.accessible_name(FRAME_BOX).changed() {
+            self.requests.push(Command::SetFrame { place, frame: Some(frame) }.into());
+        }
     }
-    response.accessible_name(format!("Name of {pin}")).lost_focus().then_some(name)
 }

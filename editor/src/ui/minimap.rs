@@ -1,12 +1,13 @@
 //! A world's live cells: as a plan round the viewer, and as boxes in the view.
 
-use eframe::egui::{Color32, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, Vec2, vec2};
-use pcg_engine::glam::{DVec3, Mat4, Vec3, dvec3};
+use eframe::egui::{Color32, Painter, Rect, Sense, Shape, Stroke, Ui, Vec2, vec2};
+use pcg_engine::glam::{DVec3, Vec3, dvec3};
 use pcg_engine::world::{CellMode, Level};
 
+use super::sight::{Sight, edges};
 use super::theme;
 use crate::flight::Resident;
-use crate::scene::{Bounds, Camera, Lens};
+use crate::scene::{Bounds, Camera};
 
 /// A cube of an `xyz` level, a square of an `xz` one, or a box round the centre of a sector, as
 /// offsets from the eye.
@@ -48,8 +49,8 @@ pub fn plan(ui: &mut Ui, levels: &[Level], cells: &[Resident], camera: &Camera, 
 }
 
 /// The cells that a grid on the ground cannot show: the cubes near the viewer, and the sectors.
-pub fn boxes(painter: &Painter, levels: &[Level], cells: &[Resident], camera: &Camera, lens: Lens) {
-    let to_clip = camera.to_clip(lens);
+pub fn boxes(painter: &Painter, levels: &[Level], cells: &[Resident], sight: &Sight) {
+    let camera = &sight.camera;
     for cell in cells {
         let level = &levels[cell.level];
         let Some(bounds) = extent(level, cell, camera).filter(|_| level.mode() != CellMode::Xz)
@@ -58,30 +59,13 @@ pub fn boxes(painter: &Painter, levels: &[Level], cells: &[Resident], camera: &C
         };
         let away = bounds.centre().length() / level.cell_size() as f32;
         let opacity = if level.mode() == CellMode::Path { 0.8 } else { 0.5 - away * 0.17 };
-        let colour = theme::linear(theme::level(cell.level)).gamma_multiply(opacity.max(0.0));
+        let colour = theme::linear(theme::level(cell.level)).gamma_multiply(opacity);
+        if opacity <= 0.0 {
+            continue;
+        }
         let corners = bounds.corners();
-        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|axis| [from, from | axis]));
-        for edge in edges.filter(|[from, to]| from != to && opacity > 0.0) {
-            let ends =
-                project(edge.map(|it| corners[it]), to_clip, camera.near(), painter.clip_rect());
-            if let Some(ends) = ends {
-                painter.line_segment(ends, Stroke::new(1.0, colour));
-            }
+        for ends in edges().filter_map(|edge| sight.segment(edge.map(|it| corners[it]))) {
+            painter.line_segment(ends, Stroke::new(1.0, colour));
         }
     }
-}
-
-/// The part of a segment that is in front of the eye.
-fn project(ends: [Vec3; 2], to_clip: Mat4, near: f32, view: Rect) -> Option<[Pos2; 2]> {
-    let [a, b] = ends.map(|end| to_clip * end.extend(1.0));
-    (a.w.max(b.w) > near).then(|| {
-        [(a, b), (b, a)].map(|(end, other)| {
-            let end = if end.w < near {
-                end.lerp(other, (near - end.w) / (other.w - end.w))
-            } else {
-                end
-            };
-            view.center() + vec2(end.x, -end.y) / end.w * view.size() * 0.5
-        })
-    })
 }

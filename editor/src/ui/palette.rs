@@ -1,63 +1,102 @@
-//! The searchable menu of nodes, primitives and graph files.
+//! The searchable menu of nodes to add, or of those on the canvas.
 
 use eframe::egui::{
     self, Area, Button, Id, Key, Modifiers, Order, Pos2, RichText, ScrollArea, TextEdit, Ui,
 };
-use pcg_engine::{Category, Registry};
+use pcg_engine::glam::Vec2;
+use pcg_engine::{Category, ParamSchema, Registry};
 
-use super::theme;
-use crate::document::Template;
+use super::{Choice, Request, theme};
+use crate::document::{Command, Join, STARTERS, Template, View};
 
 pub struct Palette {
-    /// Where it was opened, which is where the node goes.
-    pub at: Pos2,
+    at: Pos2,
+    hint: &'static str,
     entries: Vec<Entry>,
     query: String,
     chosen: usize,
 }
 
 struct Entry {
-    answer: Answer,
+    request: Request,
     name: String,
-    heading: &'static str,
+    heading: String,
     description: String,
+    /// More text that finds it.
+    details: String,
 }
 
-#[derive(Clone)]
 pub enum Answer {
     Open,
     Closed,
-    Add(Template),
-    /// The file is still to be chosen.
-    AddFile,
+    Chosen(Box<Request>),
 }
 
 impl Palette {
-    pub fn new(registry: &Registry, at: Pos2) -> Self {
-        // A wrapper needs a body, which a primitive brings.
+    /// It opens at a point of the screen, and the node goes to a place on the canvas.
+    pub fn of_new_nodes(
+        registry: &Registry,
+        (at, place): (Pos2, Vec2),
+        join: Option<Join>,
+    ) -> Self {
+        let entry =
+            |template, [name, heading, description]: [&str; 3], params: &[ParamSchema]| Entry {
+                request: Command::Add { template, at: place, join: join.clone() }.into(),
+                name: name.to_owned(),
+                heading: heading.to_owned(),
+                description: description.to_owned(),
+                details: params
+                    .iter()
+                    .flat_map(|it| [it.name(), " ", it.description(), " "])
+                    .collect(),
+            };
+        let starters = STARTERS.iter();
+        let starters = starters
+            .map(|it| entry(Template::Starter(it), [it.name, "start", it.description], &[]));
+        let file = Entry {
+            request: Request::Choose(Choice::Node(place, join.clone())),
+            name: "graph file…".to_owned(),
+            heading: "start".to_owned(),
+            description: "Runs another graph's file as one node.".to_owned(),
+            details: String::new(),
+        };
+        // A wrapper needs a body, which a starter or a primitive brings.
         let mut types: Vec<_> =
             registry.node_types().filter(|it| it.category() != Category::Composite).collect();
         types.sort_by_key(|it| (it.category() != Category::Source, it.category().name()));
-        let types = types.into_iter().map(|it| Entry {
-            answer: Answer::Add(Template::Type(it.name().to_owned())),
-            name: it.name().to_owned(),
-            heading: it.category().name(),
-            description: it.description().to_owned(),
+        let types = types.into_iter().map(|it| {
+            let words = [it.name(), it.category().name(), it.description()];
+            entry(Template::Type(it.name().to_owned()), words, it.params())
         });
-        let primitives = registry.primitive_names().into_iter().map(|name| Entry {
-            answer: Answer::Add(Template::Primitive(name.to_owned())),
-            name: name.to_owned(),
-            heading: "primitive",
-            description: registry.primitive(name).map_or("", |it| it.description()).to_owned(),
+        let primitives =
+            registry.primitive_names().into_iter().flat_map(|it| registry.primitive(it));
+        let primitives = primitives.map(|it| {
+            entry(
+                Template::Primitive(it.name().to_owned()),
+                [it.name(), "primitive", it.description()],
+                it.params(),
+            )
         });
-        let file = Entry {
-            answer: Answer::AddFile,
-            name: "graph file…".to_owned(),
-            heading: "file",
-            description: "Runs another graph's file as one node.".to_owned(),
+        let entries = starters.chain([file]).chain(types).chain(primitives).collect();
+        Self { at, hint: "Add a node", entries, query: String::new(), chosen: 0 }
+    }
+
+    /// Its nodes, which are also found by their notes and by what their params hold.
+    pub fn of_sheet(view: &View, at: Pos2) -> Self {
+        let entry = |node: &crate::document::Node| {
+            let params = view.graph.node(&node.id).into_iter().flat_map(|it| it.params());
+            let given = params.filter(|(schema, value)| schema.default() != *value);
+            Entry {
+                request: Request::Reveal(node.id.clone()),
+                name: view.title(&node.id).to_owned(),
+                heading: node.kind.clone(),
+                description: node.note.clone().unwrap_or_default(),
+                details: given.map(|(_, value)| value.to_json()).chain([node.id.clone()]).collect(),
+            }
         };
-        let entries = [file].into_iter().chain(types).chain(primitives).collect();
-        Self { at, entries, query: String::new(), chosen: 0 }
+        let mut entries = Vec::from_iter(view.nodes.iter().map(entry));
+        entries.sort_by(|a, b| a.heading.cmp(&b.heading));
+        Self { at, hint: "Find a node", entries, query: String::new(), chosen: 0 }
     }
 
     /// The entries that have every word of the query, those with them in their name first.
@@ -66,8 +105,15 @@ impl Palette {
         let rank = |entry: &Entry| {
             let has_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
             let name = entry.name.to_lowercase();
-            let all = format!("{name} {} {}", entry.heading, entry.description.to_lowercase());
-            let ranks = [name == query, name.starts_with(&query), has_all(&name), has_all(&all)];
+            let about = format!("{name} {} {}", entry.heading, entry.description).to_lowercase();
+            let all = format!("{about} {}", entry.details.to_lowercase());
+            let ranks = [
+                name == query,
+                name.starts_with(&query),
+                has_all(&name),
+                has_all(&about),
+                has_all(&all),
+            ];
             ranks.into_iter().position(|holds| holds)
         };
         let mut ranked: Vec<_> =
@@ -85,7 +131,7 @@ impl Palette {
         let shown = area.show(context, |ui| {
             let card = theme::card().show(ui, |ui| {
                 ui.set_width(280.0);
-                let search = TextEdit::singleline(&mut self.query).hint_text("Add a node");
+                let search = TextEdit::singleline(&mut self.query).hint_text(self.hint);
                 let search =
                     ui.add(search.desired_width(f32::INFINITY)).accessible_name("Search nodes");
                 search.request_focus();
@@ -111,7 +157,7 @@ impl Palette {
             ui.spacing_mut().item_spacing.y = 1.0;
             for (place, entry) in matches.iter().enumerate() {
                 let is_grouped = self.query.trim().is_empty();
-                let heading = RichText::new(entry.heading).small().weak();
+                let heading = RichText::new(&entry.heading).small().weak();
                 if is_grouped && (place == 0 || matches[place - 1].heading != entry.heading) {
                     ui.add_space(5.0);
                     ui.label(heading.clone());
@@ -130,6 +176,6 @@ impl Palette {
         ui.separator();
         let about = matches.get(self.chosen).map_or("Nothing matches.", |it| &it.description);
         ui.label(RichText::new(about).small().weak());
-        picked.map(|entry| entry.answer.clone())
+        picked.map(|entry| Answer::Chosen(entry.request.clone().into()))
     }
 }

@@ -71,6 +71,7 @@ pub fn category(category: Category) -> Color32 {
         Category::PointOp => [98, 72, 140],
         Category::Surface => [112, 104, 48],
         Category::Spawn => [142, 58, 84],
+        Category::Io => [38, 104, 150],
         _ => [78, 86, 104],
     };
     Color32::from_rgb(red, green, blue)

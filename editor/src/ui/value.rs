@@ -4,48 +4,53 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use eframe::egui::{
-    self, ComboBox, DragValue, Id, Response, RichText, Slider, SliderClamping, TextEdit, Ui,
+    self, ComboBox, DragValue, Id, Response, RichText, Sense, Slider, SliderClamping, TextEdit, Ui,
 };
-use pcg_engine::{Field, Param, ParamType};
+use pcg_engine::{Field, Param, ParamType, Scope};
 
-use super::theme;
-use crate::document::{Command, Document, Knob};
-use crate::flight::Stream;
+use super::expression::{self, Vocabulary};
+use super::{list, theme};
+use crate::document::{Command, Document, Draft, Knob, WorldEdit};
 
 const LABEL_WIDTH: f32 = 96.0;
 /// A slider over more than this, such as the whole of an integer type, could not be aimed.
 const WIDEST_SLIDER: f64 = 1e7;
 
-/// Text that is being typed or was refused, by address.
+/// The rows of one card, with what is being typed in each or was refused, by address.
 #[derive(Default)]
-pub struct Drafts(HashMap<String, Draft>);
+pub struct Rows(HashMap<String, Typing>);
 
-struct Draft {
+struct Typing {
     text: Option<String>,
     error: Option<String>,
-    /// The value that it was typed over, as text. If anything else changes that, the draft goes.
-    over: String,
+    /// The value and the draft that it left. If anything else changes those, it goes.
+    over: Option<(String, Option<Draft>)>,
 }
 
-impl Drafts {
-    /// A label and a widget. With `offers_field`, a param that takes a field can be switched to one.
-    pub fn row(&mut self, ui: &mut Ui, values: &mut impl Values, knob: &Knob, offers_field: bool) {
+impl Rows {
+    /// A label and a widget. Given a vocabulary, a param that takes a field can be switched to one.
+    /// Returns the label, for a menu.
+    pub fn row(
+        &mut self,
+        ui: &mut Ui,
+        values: &mut impl Values,
+        knob: &Knob,
+        vocabulary: Option<&Vocabulary>,
+    ) -> Response {
         let (key, value) = (&knob.address.key, &knob.address.value);
-        let is_over = |draft: &Draft| values.get(key).is_some_and(|it| spelled(&it) == draft.over);
-        if self.0.get(key).is_some_and(|draft| !is_over(draft)) {
+        if self.0.get(key).is_some_and(|typing| typing.over != held(values, key)) {
             self.0.remove(key);
         }
-        let typed = self.0.get(key).and_then(|draft| draft.text.clone());
+        let draft = values.draft(key);
+        let typed =
+            self.0.get(key).and_then(|it| it.text.clone()).or(draft.clone().map(|it| it.text));
         let takes_field = knob.address.schema.accepts_field();
-        // A plain list is typed as text too, and stays a list while it is.
-        let is_list = knob.address.schema.param_type() == ParamType::NumberList;
-        let is_expression =
-            matches!(value, Param::Field(_)) || takes_field && !is_list && typed.is_some();
-        let mut edit = None;
-        ui.add_enabled_ui(knob.driver().is_none(), |ui| {
-            ui.horizontal(|ui| {
-                label(ui, &knob.label, &knob.description);
-                if offers_field && takes_field {
+        let is_expression = matches!(value, Param::Field(_)) || takes_field && typed.is_some();
+        let (mut edit, is_free) = (None, knob.driver().is_none());
+        let row = ui.horizontal_top(|ui| {
+            let label = label(ui, &knob.label, &knob.description);
+            ui.add_enabled_ui(is_free, |ui| {
+                if vocabulary.is_some() && takes_field {
                     let switch = ui.selectable_label(is_expression, RichText::new("fx").italics());
                     let switch = switch.accessible_name(format!("{key} as an expression"));
                     if switch.on_hover_text("A constant, or an expression").clicked() {
@@ -56,31 +61,39 @@ impl Drafts {
                     edit = edit.take().or(self.plain(ui, knob, typed.as_ref()));
                 }
             });
-            if is_expression {
-                edit = edit.take().or(self.text(ui, knob, typed.as_ref()));
-            }
+            label.accessible_name(format!("Menu of {key}"))
         });
+        if is_expression {
+            let text = |ui: &mut Ui| self.text(ui, knob, typed.as_ref(), vocabulary);
+            edit = edit.take().or(ui.add_enabled_ui(is_free, text).inner);
+        }
         if let Some(name) = knob.driver() {
             ui.label(RichText::new(format!("set by ${name}")).small().weak());
         }
         if let Some(text) = &knob.note {
             note(ui, text);
         }
-        if let Some(edit) = edit {
-            self.commit(values, knob, edit);
-            ui.ctx().request_repaint();
-        }
-        if let Some(error) = self.0.get(key).and_then(|draft| draft.error.as_ref()) {
+        let error = self.0.get(key).and_then(|it| it.error.as_ref());
+        if let Some(error) = draft.as_ref().map(|it| &it.error).or(error) {
             ui.label(RichText::new(error).small().color(theme::FAULT));
         }
-    }
-
-    fn commit(&mut self, values: &mut impl Values, knob: &Knob, edit: Edit) {
-        let text = if let Edit::Text(text) = &edit { Some(text.clone()) } else { None };
-        let error = values.set(knob, edit).err().map(|error| format!("{error:#}"));
-        if let Some(over) = values.get(&knob.address.key) {
-            self.0.insert(knob.address.key.clone(), Draft { text, error, over: spelled(&over) });
+        if draft.is_some() {
+            ui.label(
+                RichText::new(format!("Until it is mended, this runs: {}", spelled(value)))
+                    .small()
+                    .weak(),
+            );
+            if ui.small_button("Go back to that").clicked() {
+                edit = Some(Edit::Value(value.clone()));
+            }
         }
+        if let Some(edit) = edit {
+            let text = if let Edit::Text(text) = &edit { Some(text.clone()) } else { None };
+            let error = values.set(knob, edit).err().map(|error| format!("{error:#}"));
+            self.0.insert(key.clone(), Typing { text, error, over: held(values, key) });
+            ui.ctx().request_repaint();
+        }
+        row.inner
     }
 
     fn plain(&mut self, ui: &mut Ui, knob: &Knob, typed: Option<&String>) -> Option<Edit> {
@@ -109,25 +122,64 @@ impl Drafts {
                 });
                 boxes.filter(Response::changed).count() > 0
             }
-            _ => return self.text(ui, knob, typed),
+            (_, Param::Text(path)) if schema.is_path() => {
+                // A path that is half typed names no file.
+                entered(ui, key, path, f32::INFINITY).map(|typed| *path = typed).is_some()
+            }
+            (ParamType::NumberList, Param::Numbers(all)) if all.len() <= list::MOST_ENTRIES => {
+                list::show(ui, key, all, |ui, it| ui.add_sized([70.0, 18.0], number_box(knob, it)))
+            }
+            (ParamType::StringList, Param::Texts(all)) if all.len() <= list::MOST_ENTRIES => {
+                list::show(ui, key, all, |ui, it| {
+                    ui.add(TextEdit::singleline(it).desired_width(120.0))
+                })
+            }
+            _ => return self.text(ui, knob, typed, None),
         };
         is_changed.then_some(Edit::Value(value))
     }
 
-    fn text(&mut self, ui: &mut Ui, knob: &Knob, typed: Option<&String>) -> Option<Edit> {
+    fn text(
+        &mut self,
+        ui: &mut Ui,
+        knob: &Knob,
+        typed: Option<&String>,
+        vocabulary: Option<&Vocabulary>,
+    ) -> Option<Edit> {
         let (key, value) = (&knob.address.key, &knob.address.value);
         let mut text = typed.cloned().unwrap_or_else(|| spelled(value));
-        let widget = match value {
-            Param::Text(_) => TextEdit::singleline(&mut text),
-            _ => TextEdit::multiline(&mut text).font(egui::TextStyle::Monospace).desired_rows(1),
-        };
         let id = Id::unique((ui.layer_id(), key));
-        let response = ui.add(widget.id(id).desired_width(f32::INFINITY)).accessible_name(key);
-        if response.lost_focus() && self.0.get(key).is_some_and(|draft| draft.error.is_none()) {
+        let response = match value {
+            Param::Text(_) => {
+                ui.add(TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY))
+            }
+            _ => expression::show(ui, id, &mut text, vocabulary.unwrap_or(&Vocabulary::default())),
+        };
+        if response.lost_focus() && self.0.get(key).is_some_and(|it| it.error.is_none()) {
             self.0.remove(key);
         }
-        response.changed().then_some(Edit::Text(text))
+        response.accessible_name(key).changed().then_some(Edit::Text(text))
     }
+}
+
+fn held(values: &impl Values, address: &str) -> Option<(String, Option<Draft>)> {
+    Some((spelled(&values.get(address)?), values.draft(address)))
+}
+
+/// A box whose text counts only once it is left. Returns that, if it is new.
+pub fn entered(ui: &mut Ui, name: &str, held: &str, width: f32) -> Option<String> {
+    let id = box_id(name);
+    let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| held.to_owned());
+    let response = ui.add(TextEdit::singleline(&mut text).id(id).desired_width(width));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text.clone()));
+    }
+    let is_given_up = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (response.accessible_name(name).lost_focus() && text != held && !is_given_up).then_some(text)
+}
+
+pub fn box_id(name: &str) -> Id {
+    Id::unique(("entered", name))
 }
 
 pub enum Edit {
@@ -135,43 +187,66 @@ pub enum Edit {
     Text(String),
 }
 
-/// What a row reads and changes: a document, or a running world.
+/// What a row reads and changes: the sheet on a document's canvas, or its world.
 pub trait Values {
     fn get(&self, address: &str) -> Option<Param>;
+    fn draft(&self, address: &str) -> Option<Draft>;
     fn set(&mut self, knob: &Knob, edit: Edit) -> Result<()>;
 }
 
 impl Values for Document {
     fn get(&self, address: &str) -> Option<Param> {
-        self.graph().get(address).ok()
+        self.view()?.graph.get(address).ok()
     }
 
+    fn draft(&self, address: &str) -> Option<Draft> {
+        self.view()?.sheet.layout.drafts.get(address).cloned()
+    }
+
+    /// Text that a node refuses is kept, as a draft.
     fn set(&mut self, knob: &Knob, edit: Edit) -> Result<()> {
         let address = knob.address.key.clone();
         let addresses = [address.clone()].into_iter().chain(knob.also.clone()).collect();
-        self.apply(&match edit {
-            Edit::Value(value) => Command::Set { addresses, value },
-            Edit::Text(text) if matches!(knob.address.value, Param::Text(_)) => {
-                Command::Set { addresses, value: Param::Text(text) }
+        let text = match edit {
+            Edit::Value(value) => return self.apply(&Command::Set { addresses, value }).map(drop),
+            Edit::Text(text) => text,
+        };
+        let outcome = self.apply(&match knob.address.value {
+            Param::Text(_) => Command::Set { addresses, value: text.as_str().into() },
+            _ => Command::SetText { address: address.clone(), text: text.clone() },
+        });
+        match outcome {
+            Err(error) if matches!(knob.address.scope, Scope::Node { .. }) => {
+                let draft = Some(Draft { text, error: format!("{error:#}") });
+                self.apply(&Command::SetDraft { address, draft }).map(drop)
             }
-            Edit::Text(text) => Command::SetText { address, text },
-        })
+            outcome => outcome.map(drop),
+        }
     }
 }
 
-impl Values for Stream {
+pub struct WorldParams<'a>(pub &'a mut Document);
+
+impl Values for WorldParams<'_> {
     fn get(&self, address: &str) -> Option<Param> {
-        let mut params = self.world().blueprint().params().iter();
-        params.find(|it| address.strip_prefix('$') == Some(it.name())).map(|it| it.value().clone())
+        let card = self.0.world_card();
+        let mut knobs = card.sections.iter().flat_map(|(_, knobs)| knobs);
+        Some(knobs.find(|it| it.address.key == address)?.address.value.clone())
     }
 
-    /// Only a string is typed, since a world's knobs hold neither fields nor lists.
+    fn draft(&self, _: &str) -> Option<Draft> {
+        None
+    }
+
     fn set(&mut self, knob: &Knob, edit: Edit) -> Result<()> {
-        let value = match edit {
-            Edit::Value(value) => value,
-            Edit::Text(text) => Param::Text(text),
+        let value = match (edit, &knob.address.value) {
+            (Edit::Value(value), _) => value,
+            (Edit::Text(text), Param::Text(_)) => Param::Text(text),
+            (Edit::Text(text), Param::Texts(_)) => Param::Texts(serde_json::from_str(&text)?),
+            (Edit::Text(text), _) => Param::Numbers(serde_json::from_str(&text)?),
         };
-        self.set_param(knob.address.schema.name(), value)
+        let address = knob.address.key.clone();
+        self.0.apply(&Command::World(WorldEdit::Turn { address, value })).map(drop)
     }
 }
 
@@ -188,15 +263,26 @@ pub fn note(ui: &mut Ui, text: &str) {
     ui.add(egui::Label::new(RichText::new(text).small().color(theme::NOTE)).wrap());
 }
 
-pub fn label(ui: &mut Ui, text: &str, description: &str) {
+pub fn label(ui: &mut Ui, text: &str, description: &str) -> Response {
     let size = egui::vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
-    ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
-        ui.set_min_size(size);
-        let response = ui.add(egui::Label::new(text).truncate());
-        if !description.is_empty() {
-            response.on_hover_text(description);
-        }
-    });
+    let cell =
+        ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            ui.set_min_size(size);
+            ui.add(egui::Label::new(text).truncate().sense(Sense::CLICK))
+        });
+    if description.is_empty() { cell.inner } else { cell.inner.on_hover_text(description) }
+}
+
+/// A number that may be absent. Returns the new one.
+pub fn optional(ui: &mut Ui, name: &str, held: Option<f64>, usual: f64) -> Option<Option<f64>> {
+    let (mut is_given, mut number) = (held.is_some(), held.unwrap_or(usual));
+    ui.checkbox(&mut is_given, "").accessible_name(format!("Give {name}"));
+    if is_given {
+        let speed = (number.abs() * 0.005).max(0.05);
+        ui.add(DragValue::new(&mut number).speed(speed).update_while_editing(false))
+            .accessible_name(name);
+    }
+    Some(is_given.then_some(number)).filter(|new| *new != held)
 }
 
 /// A constant as a field that gives it, or a field as the constant that it gives, or the default.

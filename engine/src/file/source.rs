@@ -7,15 +7,20 @@ use std::panic::AssertUnwindSafe;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Stamp, cannot_read, open_regular};
+use super::{Stamp, cannot_read, folder_of, open_regular};
 use crate::{Error, Result};
 
 type Callback = dyn Fn(&str) -> io::Result<SharedBytes> + Send + Sync;
+type Overlaid = (PathBuf, Arc<[u8]>);
 
 /// The disk, by default, or a callback. With a callback, nothing here touches the disk or the working
 /// directory. It remembers no file, and cloning shares it.
 #[derive(Clone, Default)]
-pub(crate) struct FileSource(Option<Arc<AssertUnwindSafe<Box<Callback>>>>);
+pub(crate) struct FileSource {
+    callback: Option<Arc<AssertUnwindSafe<Box<Callback>>>>,
+    /// Bytes that are read in place of these files, whether or not they exist.
+    overlay: Option<Arc<[Overlaid]>>,
+}
 
 impl FileSource {
     /// `read` gets a relative path with `/` between its names, none of which is `.` or `..`.
@@ -23,11 +28,40 @@ impl FileSource {
         read: impl Fn(&str) -> io::Result<B> + Send + Sync + 'static,
     ) -> Self {
         let shared = move |name: &str| read(name).map(|bytes| SharedBytes(Arc::new(bytes)));
-        Self(Some(Arc::new(AssertUnwindSafe(Box::new(shared)))))
+        Self { callback: Some(Arc::new(AssertUnwindSafe(Box::new(shared)))), overlay: None }
     }
 
+    /// The same source under another overlay.
+    pub fn overlaid(self, files: impl Iterator<Item = Overlaid>) -> Self {
+        let files = files.map(|(path, bytes)| (self.identity(&path), bytes)).collect();
+        Self { overlay: Some(files), ..self }
+    }
+
+    /// Whether what no overlay holds is on the disk.
     pub fn is_disk(&self) -> bool {
-        self.0.is_none()
+        self.callback.is_none()
+    }
+
+    pub fn is_only_disk(&self) -> bool {
+        self.is_disk() && self.overlay.is_none()
+    }
+
+    /// Whether this path is read from the disk.
+    pub fn is_on_disk(&self, path: &Path) -> bool {
+        self.is_disk() && self.in_overlay(path).is_none()
+    }
+
+    fn in_overlay(&self, path: &Path) -> Option<&Arc<[u8]>> {
+        let mut files = self.overlay.as_deref()?.iter().rev();
+        let is_it =
+            |file: &Path| file.file_name() == path.file_name() && file == self.identity(path);
+        files.find(|(file, _)| is_it(file)).map(|(_, bytes)| bytes)
+    }
+
+    /// What all the paths to a file come to, though it may not exist.
+    fn identity(&self, path: &Path) -> PathBuf {
+        let folder = self.canonical(&Path::new(".").join(folder_of(path)));
+        folder.map_or_else(|_| path.to_owned(), |it| it.join(path.file_name().unwrap_or_default()))
     }
 
     /// The bytes of a regular file. An error does not name it.
@@ -37,7 +71,10 @@ impl FileSource {
 
     /// Opens a regular file. A callback's error is of the kind `Host`, unless it finds no such file.
     pub fn open(&self, path: &Path) -> Result<OpenFile> {
-        let Some(callback) = &self.0 else {
+        if let Some(bytes) = self.in_overlay(path) {
+            return Ok(OpenFile::in_memory(Arc::clone(bytes)));
+        }
+        let Some(callback) = &self.callback else {
             let file = open_regular(path)?;
             let metadata = file.metadata().map_err(cannot_read)?;
             let (len, stamp) = (metadata.len(), Stamp::new(&metadata));
@@ -52,13 +89,16 @@ impl FileSource {
 
     /// Whether anything is there. A callback can only say so by giving the file.
     pub fn exists(&self, path: &Path) -> bool {
-        let Some(callback) = &self.0 else { return path.exists() };
+        if self.in_overlay(path).is_some() {
+            return true;
+        }
+        let Some(callback) = &self.callback else { return path.exists() };
         clean(path).is_ok_and(|name| !callback.0(&name).is_err_and(|it| it.kind() == NotFound))
     }
 
     /// A path that leads to the same place if the working directory changes.
     pub fn anchored(&self, path: &Path) -> Result<PathBuf> {
-        match self.0 {
+        match self.callback {
             None => std::path::absolute(path).map_err(cannot_read),
             Some(_) => self.canonical(path),
         }
@@ -66,7 +106,7 @@ impl FileSource {
 
     /// The one path of a file or a folder, without links or dots.
     pub fn canonical(&self, path: &Path) -> Result<PathBuf> {
-        match self.0 {
+        match self.callback {
             None => path.canonicalize().map_err(cannot_read),
             Some(_) => clean(path).map(PathBuf::from),
         }

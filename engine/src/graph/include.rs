@@ -56,7 +56,7 @@ impl Loader<'_> {
         let path = folder.join(name);
         // A pipe or a device might never end.
         let regular =
-            if included.source.is_disk() { open_regular(&path).map(drop) } else { Ok(()) };
+            if included.source.is_on_disk(&path) { open_regular(&path).map(drop) } else { Ok(()) };
         let identity = regular.and_then(|()| included.identity(&path));
         let key = (identity.map_err(|error| error.in_file(&path).named_here())?, wrapper);
         let known = included.read.borrow().get(&key).cloned();

@@ -69,6 +69,16 @@ impl Importer {
         Self { source: FileSource::callback(read), ..self }
     }
 
+    /// Reads these bytes in place of the files at their paths, as do the graphs and worlds that it
+    /// loads. It is how a tool cooks work that is not saved yet.
+    ///
+    /// A file need not exist, but its folder must. It replaces any earlier overlay, and goes after
+    /// [`files`](Self::files).
+    #[must_use]
+    pub fn overlay(self, files: impl IntoIterator<Item = (PathBuf, Arc<[u8]>)>) -> Self {
+        Self { source: self.source.overlaid(files.into_iter()), ..self }
+    }
+
     /// [`Geometry::load`], with these settings.
     pub fn geometry(&self, path: impl AsRef<Path>) -> Result<Geometry> {
         Ok(self.read(path.as_ref(), self.map.as_ref())?.0)
@@ -97,7 +107,7 @@ impl Importer {
     /// importer has [files](Self::files) of its own, the graph takes those, its images too.
     #[must_use]
     pub fn graph(&self, mut graph: Graph) -> Graph {
-        let source = if self.source.is_disk() { graph.files.source() } else { &self.source };
+        let source = if self.source.is_only_disk() { graph.files.source() } else { &self.source };
         let importer = Self { source: source.clone(), ..self.clone() };
         graph.read_files_with(importer.source.clone(), importer.reader());
         graph.set_map_origin(self.map_over(graph.map_origin()));

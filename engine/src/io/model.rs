@@ -9,7 +9,7 @@ use pcg_kernels::Charge;
 use pcg_scheduler::FloatMode;
 use rustc_hash::FxHashMap;
 
-use super::materials::{Material, Materials};
+use super::materials::{Material, Materials, Slot};
 use super::part::unit;
 use super::pieces::{self, Piece};
 use super::surface::Surface;
@@ -115,6 +115,19 @@ impl Model {
     pub fn parts(&self) -> &[Part] {
         let drawn = self.contents.pieces.iter().rfind(|piece| piece.is_drawn);
         &self.contents.parts[..drawn.map_or(0, |piece| piece.parts.end)]
+    }
+
+    /// The PNG or JPEG file that colours one of its [parts](Self::parts), laid on by that part's
+    /// [uvs](Part::uvs). It multiplies the [base colour](Part::base_color).
+    pub fn base_color_image(&self, part: &Part) -> Option<&[u8]> {
+        let reference = self.material(part)?.texture(Slot::BaseColor)?;
+        Some(&self.materials().images[self.materials().common_image(reference)?].bytes)
+    }
+
+    /// The alpha under which one of its parts has holes, as a leaf's card does. It is `None` for an
+    /// opaque part, and 0.5 for one that is blended.
+    pub fn alpha_cutoff(&self, part: &Part) -> Option<f32> {
+        self.material(part).filter(|it| it.has_opacity()).map(Material::cutoff)
     }
 
     /// Its body, levels of detail and colliders, each with its parts.

@@ -71,7 +71,7 @@ pub(crate) fn is_comment(text: &str) -> bool {
 
 fn file_text(files: &FileSource, path: &Path) -> Result<String> {
     // A document may come through a pipe.
-    let file: Box<dyn Read> = match files.is_disk() {
+    let file: Box<dyn Read> = match files.is_on_disk(path) {
         true => Box::new(File::open(path).map_err(cannot_read)?),
         false => Box::new(files.open(path)?),
     };

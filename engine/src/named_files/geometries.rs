@@ -65,7 +65,7 @@ impl Geometries {
         }
         // Taken first, so that a write during the reading shows as a change.
         let stamped =
-            |path: &PathBuf| self.source.is_disk().then(|| (path.clone(), Stamp::of(path)));
+            |path: &PathBuf| self.source.is_on_disk(path).then(|| (path.clone(), Stamp::of(path)));
         let own = stamped(&path);
         let (geometry, others) = self.reader.get_or_init(GeometryReader::default).0(&path, map)?;
         let stamps = others.iter().filter_map(stamped).chain(own).collect();

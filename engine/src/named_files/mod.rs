@@ -156,7 +156,7 @@ impl NamedFiles {
 
     /// Chooses where files come from, and how meshes and tables are read from there.
     pub fn read_with(&mut self, source: FileSource, reader: GeometryReader) {
-        if !(source.is_disk() && self.source.is_disk()) {
+        if !(source.is_only_disk() && self.source.is_only_disk()) {
             (self.images, self.found) = (Arc::new(ImageFiles::new(source.clone())), Arc::default());
         }
         self.geometries = Arc::new(Geometries::new(reader, source.clone()));

@@ -196,7 +196,7 @@ impl Reader<'_> {
     fn graph(&self, path: &Path) -> Result<Graph> {
         // On disk each level notices changes by itself. A callback's files are read once for all.
         let mut files = match self.files.source().is_disk() {
-            true => NamedFiles::new(FileSource::default(), self.input.clone()),
+            true => NamedFiles::new(self.files.source().clone(), self.input.clone()),
             false => self.files.clone(),
         };
         files.set_map(self.files.map().cloned());

@@ -1,107 +1,167 @@
-//! The middle of the window: the scene, the canvas over it, and the cards over both.
+//! The middle of the window: the scene, the tools' marks and the canvas over it, and the cards over all.
 
-use eframe::egui::{Align2, Id, PointerButton, Rect, Response, Sense, Ui, Window};
-use pcg_engine::Param;
-use pcg_engine::glam::vec2;
+use eframe::egui::{Align2, FontId, Id, PointerButton, Rect, Response, Sense, Ui};
+use pcg_engine::glam::{DVec3, Vec3, dvec3, vec2};
+use pcg_engine::world::CellMode;
 
+use super::tools::Stage;
 use super::{Editing, Mode};
-use crate::app::actions::Action;
 use crate::app::host::Host;
-use crate::app::path_box::Purpose;
-use crate::scene::{Lens, RenderSettings, Shading, Sky};
-use crate::ui::canvas::{Setting, is_panning};
-use crate::ui::inspector::{self, InspectorRequest};
+use crate::scene::{Bounds, Lens, RenderSettings, Scenery, Shading, Sky};
+use crate::ui::canvas::{Selection, Setting, is_panning};
 use crate::ui::palette::Answer;
+use crate::ui::sight::Sight;
 use crate::ui::viewport::{pixels, vector, wheel_zoom};
-use crate::ui::{card, diagram, legend, theme};
+use crate::ui::{card, minimap, theme};
 
-/// The tangent of half the view's height.
-const SPREAD: f32 = 0.36;
+/// The tangents of half the view's height, for a graph and for a world.
+const SPREADS: [f32; 2] = [0.36, 0.5];
 /// With both layers up, the share of the height that the scene is framed in. The graph has the rest.
-const SCENE_SHARE: f32 = 0.6;
+pub(super) const SCENE_SHARE: f32 = 0.6;
 
 impl Editing {
     pub(super) fn layers(
         &mut self,
         ui: &mut Ui,
         host: &mut Host,
+        scenery: &Scenery,
         has_keys: bool,
-    ) -> Option<Action> {
-        let area = ui.available_rect_before_wrap();
-        let pressed = has_keys.then(|| self.pressed(ui.ctx())).flatten();
-        if let Some(control) = pressed.or(self.pending.take()) {
-            self.control(control, ui, area, host);
+    ) {
+        let has_keys = has_keys && self.take_keys(ui);
+        let is_flying = has_keys && self.flying.as_mut().is_some_and(|flying| flying.fly(ui));
+        let ground = ui.interact(self.area, Id::unique("ground"), Sense::CLICK | Sense::DRAG);
+        // A box must see the click that leaves it before that selects another node.
+        self.cards(ui, host);
+        if self.mode() != Mode::Graph {
+            self.scene(ui, host, scenery);
         }
-        let ground = ui.interact(area, Id::unique("ground"), Sense::CLICK | Sense::DRAG);
-        let lens = self.lens(area);
-        if self.mode != Mode::Graph {
-            self.scene(ui, area, lens, host);
+        let has_pointer = self.mode() != Mode::Scene && self.canvas(ui, &ground);
+        if self.mode() != Mode::Graph {
+            let (sight, is_cooking) = (self.sight(), self.is_cooking());
+            let ground = Some(&ground).filter(|_| !has_pointer);
+            let stage = Stage { ui, sight: &sight, scenery, ground, has_keys, is_cooking };
+            let is_taken = self.tools.show(&stage, &mut self.document, &mut self.requests);
+            if let Some(ground) = ground.filter(|_| !is_taken) {
+                self.steer(ui, ground, (&sight, scenery), is_flying);
+                self.follow_click(ground, (&sight, scenery));
+            }
+            host.check(self.tools.take_fault());
         }
-        let has_pointer = self.mode != Mode::Scene && self.canvas(ui, &ground, host);
-        if self.mode != Mode::Graph && !has_pointer {
-            self.steer(ui, &ground, lens);
+        if let Some(mut palette) = self.palette.take() {
+            match palette.show(ui.ctx()) {
+                Answer::Open => self.palette = Some(palette),
+                Answer::Closed => {}
+                Answer::Chosen(request) => self.requests.push(*request),
+            }
         }
-        let action = self.palette(ui, host);
-        self.diagram(ui, area);
-        self.cards(ui, area, host).or(action)
     }
 
     /// Where the graph is fitted.
-    pub(super) fn graph_room(&self, area: Rect) -> Rect {
+    pub(super) fn graph_room(&self) -> Rect {
+        let is_large = self.document.view().is_some_and(|view| view.is_large());
         match self.mode {
-            Mode::Graph => area.with_min_y(area.top() + area.height() * 0.3),
-            _ => area.split_top_bottom_at_fraction(SCENE_SHARE).1,
+            Mode::Graph if is_large => self.area.with_min_x(self.area.left() + card::ROOM - 30.0),
+            Mode::Graph => self.area.with_min_y(self.area.top() + self.area.height() * 0.3),
+            _ => self.area.split_top_bottom_at_fraction(SCENE_SHARE).1,
         }
     }
 
     /// Where the scene is framed: clear of the cards on both sides, and of the graph.
-    fn scene_room(&self, area: Rect) -> Rect {
-        let room = area.shrink2([card::ROOM.min(area.width() * 0.22), 0.0].into());
+    fn scene_room(&self) -> Rect {
+        let room = self.area.shrink2([card::ROOM.min(self.area.width() * 0.22), 0.0].into());
         match self.mode {
             Mode::Both => room.split_top_bottom_at_fraction(SCENE_SHARE).0,
-            _ => room.with_max_x(area.right()).shrink(16.0),
+            _ => room.with_max_x(self.area.right()).shrink(16.0),
         }
     }
 
-    fn lens(&self, area: Rect) -> Lens {
-        let centre = (self.scene_room(area).center() - area.center()) / area.size() * 2.0;
-        Lens { centre: vec2(centre.x, -centre.y), ..Lens::new(area.aspect_ratio(), SPREAD) }
+    pub fn sight(&self) -> Sight {
+        let area = self.area;
+        let lens = Lens::new(area.aspect_ratio(), SPREADS[usize::from(self.flying.is_some())]);
+        let centre = (self.scene_room().center() - area.center()) / area.size() * 2.0;
+        match &self.flying {
+            Some(flying) => Sight { camera: flying.pilot.camera, lens, area },
+            None => Sight {
+                camera: self.camera,
+                lens: Lens { centre: vec2(centre.x, -centre.y), ..lens },
+                area,
+            },
+        }
     }
 
-    fn scene(&mut self, ui: &Ui, area: Rect, lens: Lens, host: &mut Host) {
+    fn scene(&mut self, ui: &Ui, host: &mut Host, scenery: &Scenery) {
+        let (area, bounds) = (self.area, self.drawing.as_ref().map_or(Bounds::EMPTY, |it| it.1));
+        // A view that followed the scene would slide from under a tool.
+        self.frames_itself &= !self.tools.is_in_use();
         if self.frames_itself {
-            let share = vector(self.scene_room(area).size() / area.size());
-            self.camera.frame(self.bounds, lens.spread * share);
+            self.camera.frame(
+                bounds,
+                self.sight().lens.spread * vector(self.scene_room().size() / area.size()),
+            );
         }
-        let Some(viewport) = host.viewport.as_mut().filter(|_| area.is_positive()) else { return };
+        let sight @ Sight { camera, lens, .. } = self.sight();
         // Close up, the shadows are spent on what is near.
-        let (all, near) = (self.bounds.radius(), self.camera.distance * 1.5);
-        let is_whole = !self.bounds.is_empty() && all > 0.0 && all < near;
+        let (all, near) = (bounds.radius(), camera.distance * 1.5);
         let settings = RenderSettings {
             size: pixels(ui, area),
             pixels_per_point: ui.pixels_per_point(),
-            camera: self.camera,
+            camera,
             lens,
             shading: self.shading,
             sky: if self.shading == Shading::Glow { Sky::Night } else { Sky::Studio },
-            shadows: match is_whole {
-                true => (self.bounds.centre().as_dvec3(), all * 1.12),
-                false => (self.camera.target(), near),
+            shadows: match !bounds.is_empty() && all > 0.0 && all < near {
+                true => (bounds.centre().as_dvec3(), all * 1.12),
+                false => (camera.target(), near),
             },
             haze: None,
             grids: Vec::new(),
+            shows_ground: self.shows_ground,
             shows_strokes: true,
         };
-        let brightness = if self.mode == Mode::Both { self.brightness } else { 1.0 };
-        viewport.paint(ui, area, settings, self.drawing.iter().cloned().collect(), brightness);
+        let mut settings = self.flying.iter().fold(settings, |settings, it| it.dress(settings));
+        settings.shows_strokes |= self.shows_one_cook();
+        let brightness = if self.mode() == Mode::Both { self.brightness } else { 1.0 };
+        if let Some(viewport) = host.viewport.as_mut().filter(|_| area.is_positive()) {
+            viewport.paint(ui, area, settings, self.drawings(), brightness);
+        }
+        let painter = ui.painter_at(area);
+        if let Some(flying) = self.flying.as_ref().filter(|it| it.shows_grid) {
+            minimap::boxes(&painter, flying.blueprint().levels(), &flying.cells, &sight);
+        }
+        if let Some(outline) = self.outline_of_cell() {
+            sight.line(
+                &painter,
+                &Vec::from_iter(outline.map(|it| scenery.draped(it))),
+                theme::ACCENT,
+            );
+        }
+        sight.axes(&painter, area.right_bottom() - eframe::egui::vec2(44.0, 44.0));
     }
 
-    fn steer(&mut self, ui: &Ui, ground: &Response, lens: Lens) {
+    /// Places round the square that is inspected.
+    fn outline_of_cell(&self) -> Option<impl Iterator<Item = DVec3>> {
+        const STEPS: usize = 24;
+        let level = self.flying.as_ref()?.blueprint().levels().get(self.place.level?)?;
+        let (&[x, z], CellMode::Xz) = (&self.cell?[..], level.mode()) else { return None };
+        let corners = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)];
+        let corners =
+            corners.map(|it| dvec3(x as f64 + it.0, 0.0, z as f64 + it.1) * level.cell_size());
+        let along = move |step: usize| {
+            corners[step / STEPS % 4]
+                .lerp(corners[(step / STEPS + 1) % 4], (step % STEPS) as f64 / STEPS as f64)
+        };
+        Some((0..=4 * STEPS).map(along))
+    }
+
+    fn steer(&mut self, ui: &Ui, ground: &Response, seen: (&Sight, &Scenery), is_flying: bool) {
+        if let Some(flying) = &mut self.flying {
+            return flying.steer(ui, ground, seen, is_flying);
+        }
         let (before, moved) = (self.camera, vector(ground.drag_delta()));
         if ground.dragged_by(PointerButton::Primary) {
             self.camera.orbit(moved);
         } else if is_panning(ground) {
-            self.camera.pan(moved / vector(ground.rect.size()), lens);
+            self.camera.pan(moved / vector(ground.rect.size()), seen.0.lens);
         }
         if ground.hovered() && wheel_zoom(ui) != 1.0 {
             self.camera.zoom(wheel_zoom(ui));
@@ -112,91 +172,55 @@ impl Editing {
         }
     }
 
-    /// Returns whether it took the pointer.
-    fn canvas(&mut self, ui: &Ui, ground: &Response, host: &mut Host) -> bool {
-        let room = self.graph_room(ground.rect);
-        if self
-            .fitted_to
-            .is_none_or(|fitted| fitted != room && self.canvas.is_fitted(&self.document))
+    /// A click that no tool has taken chooses the cell to inspect, and an instance's row.
+    fn follow_click(&mut self, ground: &Response, (sight, scenery): (&Sight, &Scenery)) {
+        let Some(ray) =
+            ground.interact_pointer_pos().filter(|_| ground.clicked()).map(|at| sight.ray(at))
+        else {
+            return;
+        };
+        let picked = self.tools.picked();
+        if let (Some(flying), Some(level)) = (&self.flying, self.place.level)
+            && let Some(place) = picked.map(|it| it.position).or_else(|| scenery.ground(ray))
         {
-            self.canvas.fit(&self.document, room);
+            self.cell = Some(flying.cell_at(&flying.blueprint().levels()[level], place));
+        }
+        if let (Some(spreadsheet), Some(outcome), Some(picked)) =
+            (&mut self.spreadsheet, &self.outcome, picked)
+        {
+            spreadsheet.select(&outcome.outputs, picked);
+        }
+    }
+
+    /// Selects in the view what a row of the spreadsheet stands for.
+    pub(super) fn select_row(&mut self, offset: Vec3, is_instance: bool, scenery: &Scenery) {
+        let cooked = self.outcome.as_ref().and_then(|it| it.pickable.as_ref());
+        let place = cooked.map_or(DVec3::ZERO, |it| it.cooked.origin().into()) + offset.as_dvec3();
+        self.tools
+            .mark(place, is_instance.then(|| scenery.instance_near(place, 1e-3, None)).flatten());
+        self.canvas.selection = Selection::default();
+    }
+
+    /// Returns whether it took the pointer.
+    fn canvas(&mut self, ui: &Ui, ground: &Response) -> bool {
+        let (room, Some(view)) = (self.graph_room(), self.document.view()) else { return false };
+        if self.fitted_to.is_none_or(|fitted| fitted != room && self.canvas.is_fitted(view)) {
+            self.canvas.fit(view, room);
             self.fitted_to = Some(room);
         }
-        let setting = Setting {
-            document: &self.document,
-            statuses: &self.statuses,
-            preview: self.preview.as_ref(),
-            is_alone: self.mode == Mode::Graph,
-        };
-        let asked = self.canvas.show(ui, ground, &setting);
-        if self.document.graph().nodes().len() == 0 && self.palette.is_none() {
-            let (hint, font) =
-                ("Press Tab to add a node", eframe::egui::FontId::proportional(18.0));
-            ui.painter().text(room.center(), Align2::CENTER_CENTER, hint, font, theme::FAINT);
+        if view.nodes.is_empty() && self.palette.is_none() {
+            let painter = ui.painter();
+            let hint = painter.layout_no_wrap(
+                "Press Tab to add a node".into(),
+                FontId::proportional(18.0),
+                theme::TEXT,
+            );
+            let rect = Align2::CENTER_CENTER.anchor_size(room.center(), hint.size());
+            painter.rect_filled(rect.expand(10.0), 8.0, theme::BAR.gamma_multiply(0.85));
+            painter.galley(rect.min, hint, theme::TEXT);
         }
-        if let Some(command) = asked.command {
-            self.apply(&command, host);
-        }
-        if let Some(pin) = asked.preview {
-            self.toggle_preview(pin);
-        }
-        asked.has_pointer
-    }
-
-    fn palette(&mut self, ui: &Ui, host: &mut Host) -> Option<Action> {
-        let mut palette = self.palette.take()?;
-        let at = self.canvas.position_at(palette.at);
-        match palette.show(ui.ctx()) {
-            Answer::Open => self.palette = Some(palette),
-            Answer::Closed => {}
-            Answer::Add(template) => host.report_edit(self.add(template, at)),
-            Answer::AddFile => return Some(Action::Ask(Purpose::Node(at))),
-        }
-        None
-    }
-
-    fn diagram(&mut self, ui: &Ui, area: Rect) {
-        let Some(address) = &self.diagram else { return };
-        let mut is_open = false;
-        if let Ok(Param::Field(field)) = self.document.graph().get(address) {
-            is_open = true;
-            let window = Window::new(address).id(Id::unique("diagram")).open(&mut is_open);
-            let window =
-                window.default_pos(area.min + [card::ROOM, 10.0].into()).collapsible(false);
-            window.default_size([760.0, 320.0]).show(ui.ctx(), |ui| diagram::show(ui, &field));
-        }
-        self.diagram.take_if(|_| !is_open);
-    }
-
-    fn cards(&mut self, ui: &Ui, area: Rect, host: &mut Host) -> Option<Action> {
-        let above_graph = area.split_top_bottom_at_fraction(SCENE_SHARE).0;
-        let clear = if self.mode == Mode::Both { above_graph } else { area };
-        let knobs = |ui: &mut Ui| self.knobs.show(ui, &mut self.document);
-        host.check(card::show(ui, "knobs", (Align2::LEFT_TOP, clear), knobs));
-
-        let selection = &self.canvas.selection;
-        let selected =
-            selection.first().filter(|_| selection.len() == 1 && self.mode != Mode::Scene);
-        let colouring = self.outcome.as_ref().and_then(|outcome| outcome.colouring.as_ref());
-        if let Some(colouring) = colouring.filter(|_| self.mode != Mode::Graph) {
-            let taken = if selected.is_some() { card::ROOM - 10.0 } else { 0.0 };
-            let place = (Align2::RIGHT_TOP, clear.with_max_x(clear.right() - taken));
-            card::show(ui, "legend", place, |ui| legend::show(ui, colouring));
-        }
-        let (id, preview) = (selected?, self.preview.as_ref());
-        let request = card::show(ui, "inspector", (Align2::RIGHT_TOP, clear), |ui| {
-            ui.push_id(id, |ui| {
-                inspector::show(ui, &mut self.document, &mut self.drafts, id, preview)
-            })
-        });
-        match request.inner? {
-            InspectorRequest::Apply(command) => self.apply(&command, host),
-            InspectorRequest::Preview(pin) => self.toggle_preview(pin),
-            InspectorRequest::Diagram(address) => self.diagram = Some(address),
-            InspectorRequest::ChooseFile { address, is_input } => {
-                return Some(Action::Ask(Purpose::Param { address, is_input }));
-            }
-        }
-        None
+        let (statuses, preview) = (&self.statuses, self.preview.as_ref());
+        let setting = Setting { view, statuses, preview, is_alone: self.mode == Mode::Graph };
+        self.canvas.show(ui, ground, &setting, &mut self.requests)
     }
 }

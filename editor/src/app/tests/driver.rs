@@ -5,9 +5,10 @@ use std::path::Path;
 use eframe::egui::{Event, Key, Modifiers, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use pcg_engine::Digest;
+use pcg_engine::glam::Vec3;
+use pcg_engine::{Digest, Item};
 
-use crate::app::{App, Settings, Subject, Workspace};
+use crate::app::{App, Settings};
 use crate::document::Document;
 use crate::examples::Examples;
 use crate::testing::until;
@@ -18,20 +19,20 @@ impl Driver {
     pub fn open(path: &Path) -> Self {
         let builder = Harness::builder().with_size([1400.0, 900.0]).with_step_dt(0.25);
         let mut driver = Self(builder.build_eframe(|window| {
-            let subject = Subject::open(path).unwrap();
-            App::new(&window.egui_ctx, None, Settings::default(), Examples::new(), subject)
+            let document = Document::open(path).unwrap();
+            App::new(&window.egui_ctx, None, Settings::default(), Examples::new(), document)
         }));
         driver.settle();
         driver
     }
 
-    pub fn document(&mut self) -> &Document {
-        &self.0.state_mut().editing().unwrap().document
+    pub fn document(&self) -> &Document {
+        &self.0.state().editing.document
     }
 
     /// The digest that the status line shows, once all edits have cooked.
     pub fn digest(&mut self) -> Digest {
-        let digest = self.0.state_mut().editing().unwrap().digest().unwrap();
+        let digest = self.0.state().editing.digest().unwrap();
         assert!(self.shows(&digest.to_string()));
         digest
     }
@@ -48,19 +49,52 @@ impl Driver {
         self.0.run_steps(2);
         until(|| {
             self.0.step();
-            let app = self.0.state_mut();
-            let is_busy = match &app.workspace {
-                Workspace::Graph(editing) => editing.is_cooking(),
-                Workspace::World(flying) => flying.is_streaming(),
-            };
-            app.exports.is_empty() && !is_busy
+            let App { editing, exports, bake, .. } = self.0.state();
+            exports.is_empty() && bake.is_none() && !editing.is_cooking() && !editing.is_surveying()
         });
         self.0.run_steps(2);
     }
 
     pub fn click(&mut self, label: &str) {
-        self.0.get_by_label(label).click();
+        self.reach(label).click();
         self.settle();
+    }
+
+    /// Chooses from the menu of a widget.
+    pub fn choose(&mut self, label: &str, entry: &str) {
+        self.reach(label).click_secondary();
+        self.settle();
+        self.click(entry);
+    }
+
+    /// Types over the text of a box, and leaves it.
+    pub fn fill(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.enter(text);
+    }
+
+    /// Scrolls a widget into sight.
+    fn reach<'a>(&'a mut self, label: &'a str) -> egui_kittest::Node<'a> {
+        self.0.get_by_label(label).scroll_to_me();
+        self.0.run_steps(3);
+        self.0.get_by_label(label)
+    }
+
+    /// Where the ground is on the screen, at an X and a Z.
+    pub fn ground(&self, x: f64, z: f64) -> Pos2 {
+        let App { editing, host, .. } = self.0.state();
+        editing.sight().point(editing.scenery(host).draped([x, 0.0, z].into())).unwrap()
+    }
+
+    pub fn click_at(&mut self, at: Pos2) {
+        self.drag(at, at);
+    }
+
+    /// The places of the instances that are drawn.
+    pub fn instances(&self) -> Vec<Vec3> {
+        let items = self.0.state().editing.items();
+        let batches = items.iter().filter_map(Item::as_instances).flatten();
+        batches.flat_map(|it| it.pose().iter::<Vec3>("P").unwrap()).collect()
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
@@ -87,6 +121,13 @@ impl Driver {
         self.enter(search);
     }
 
+    /// Drops a wire on nothing, to the right of its pin, and adds the palette's best match there.
+    pub fn add_after(&mut self, output: &str, search: &str) {
+        let pin = self.centre(&format!("output {output}"));
+        self.drag(pin, pin + [45.0, -45.0].into());
+        self.enter(search);
+    }
+
     pub fn export(&mut self, entry: &str) {
         self.click("File");
         self.0.get_by_label_contains("Export").click();
@@ -101,8 +142,10 @@ impl Driver {
     pub fn drag(&mut self, from: Pos2, to: Pos2) {
         self.0.hover_at(from);
         self.0.drag_at(from);
-        self.0.hover_at(from.lerp(to, 0.5));
-        self.0.hover_at(to);
+        if from != to {
+            self.0.hover_at(from.lerp(to, 0.5));
+            self.0.hover_at(to);
+        }
         self.0.drop_at(to);
         self.settle();
     }

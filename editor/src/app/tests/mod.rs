@@ -1,5 +1,8 @@
+mod canvas;
 mod driver;
 mod files;
+mod losses;
+mod tools;
 mod worlds;
 
 use std::fs;
@@ -40,7 +43,7 @@ fn a_graph_is_built_edited_undone_saved_and_reopened() {
 
     let mut again = Driver::open(&saved);
     assert_eq!(again.digest(), shown);
-    assert_eq!(again.document().positions(), editor.document().positions());
+    assert_eq!(again.document().layout(), editor.document().layout());
 }
 
 #[test]
@@ -48,23 +51,12 @@ fn a_wrong_wire_is_refused_with_the_engines_message() {
     let (_folder, path) = graph_file();
     let mut editor = Driver::open(&path);
     let mut graph = editor.document().graph().clone();
+    graph.disconnect(("scatter", "out"), ("weigh", "in")).unwrap();
     editor.wire("weigh.out", "weigh.in");
     assert!(
         editor.shows(&graph.connect(("weigh", "out"), ("weigh", "in")).unwrap_err().to_string())
     );
     assert!(!editor.document().has_unsaved_work());
-}
-
-#[test]
-fn a_click_cuts_a_wire_and_delete_removes_a_node() {
-    let (_folder, path) = graph_file();
-    let mut editor = Driver::open(&path);
-    let middle = editor.centre("output scatter.out").lerp(editor.centre("input weigh.in"), 0.5);
-    editor.drag(middle, middle);
-    assert_eq!(editor.document().graph().connections().count(), 0);
-    editor.click("node weigh");
-    editor.press(BARE, Key::Delete);
-    assert!(!editor.shows("node weigh") && editor.shows("50 points"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::document::{Command, Document, OnDisk, Template};
 use crate::testing::{GRAPH, digest, digest_of_file, graph_file};
 
 fn add(file: &Path) -> Command {
-    Command::Add { template: Template::File(file.to_owned()), at: Vec2::ZERO }
+    Command::Add { template: Template::File(file.to_owned()), at: Vec2::ZERO, join: None }
 }
 
 /// A saved document whose node `rocks_0` runs a second file, and that file.
@@ -44,7 +44,7 @@ fn a_file_is_named_from_the_documents_folder_wherever_that_is_saved() {
     document.save(&beside).unwrap();
     assert_eq!(file(&Document::open(&beside).unwrap()), "rocks.json");
 
-    let mut untitled = Document::empty();
+    let mut untitled = Document::empty().unwrap();
     untitled.apply(&add(&inner)).unwrap();
     untitled.save(&beside).unwrap();
     assert_eq!(file(&Document::open(&beside).unwrap()), "rocks.json");
@@ -54,11 +54,11 @@ fn a_file_is_named_from_the_documents_folder_wherever_that_is_saved() {
 fn a_changed_body_is_followed_and_leaves_nothing_to_save_or_undo() {
     let (_folder, document, inner) = split();
     let mut document = Document::open(document.path().unwrap()).unwrap();
-    let revision = document.graph_revision();
+    let revision = document.revision();
     lift(&inner, "3.5");
     assert_eq!(document.follow_files().unwrap(), OnDisk::Followed);
     assert_eq!(lift_of(&document), "3.5");
-    assert!(document.graph_revision() != revision);
+    assert!(document.revision() != revision);
     assert!(!document.has_unsaved_work() && !document.can_undo());
     assert_eq!(document.follow_files().unwrap(), OnDisk::Same);
 }
@@ -76,7 +76,7 @@ fn a_changed_body_keeps_unsaved_edits_and_their_history() {
     assert_eq!(document.card().changes, [("scatter.count".to_owned(), 9.into())]);
     assert_eq!(folder.path().read_dir().unwrap().count(), 3);
 
-    document.undo();
+    document.undo().unwrap();
     document.follow_files().unwrap();
     assert_eq!(digest(document.graph()), digest_of_file(path));
     assert!(!document.has_unsaved_work() && document.can_redo());
@@ -85,7 +85,7 @@ fn a_changed_body_keeps_unsaved_edits_and_their_history() {
 #[test]
 fn a_body_inside_a_body_is_followed() {
     let (folder, middle, inner) = split();
-    let mut document = Document::empty();
+    let mut document = Document::empty().unwrap();
     document.apply(&add(middle.path().unwrap())).unwrap();
     let outer = folder.path().join("outer.json");
     document.save(&outer).unwrap();

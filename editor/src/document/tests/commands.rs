@@ -1,17 +1,9 @@
-use pcg_engine::Graph;
 use pcg_engine::glam::{Vec2, vec2};
 
-use super::{count, document, json, set};
-use crate::document::{Command, Document, Template, Wire, node_size};
+use super::{add, count, document, ids, json, set, wire, wires};
+use crate::document::{Clip, Command, Document, Join, Node, Template};
 use crate::examples::Examples;
-
-fn add(name: &str) -> Command {
-    Command::Add { template: Template::Type(name.to_owned()), at: Vec2::ZERO }
-}
-
-fn wire(from: &str, to: &str) -> Wire {
-    Wire { from: from.split_once('.').unwrap().into(), to: to.split_once('.').unwrap().into() }
-}
+use crate::testing::digest;
 
 fn outputs(document: &Document) -> Vec<&str> {
     document.graph().outputs().map(|(name, _)| name).collect()
@@ -39,11 +31,102 @@ fn an_output_that_its_author_named_outlives_a_wire() {
 }
 
 #[test]
-fn removing_a_node_takes_its_wires_and_outputs_and_shows_what_fed_it() {
+fn removing_nodes_heals_their_chain_and_shows_what_fed_its_end() {
     let mut document = document();
-    document.apply(&Command::Remove(vec!["weigh".to_owned()])).unwrap();
-    assert_eq!(document.graph().connections().count(), 0);
+    let after = |name: &str, pin: &str| {
+        let join = Some(Join::After((pin, "out").into()));
+        Command::Add { template: Template::Type(name.into()), at: Vec2::ZERO, join }
+    };
+    document.run([after("jitterPoints", "weigh"), after("spawnInstances", "jitterPoints_0")]);
+    document.run([Command::Remove(ids(&["weigh", "jitterPoints_0"]))]);
+    assert_eq!(wires(&document), ["scatter > spawnInstances_0"]);
+    assert!(document.graph().outputs().next() == Some(("points", ("scatter", "out"))));
+    document
+        .run([Command::Undeclare("points".into()), Command::Remove(ids(&["spawnInstances_0"]))]);
     assert_eq!(outputs(&document), ["scatter.out"]);
+}
+
+#[test]
+fn a_wire_replaces_the_one_on_its_input_unless_that_takes_many() {
+    let mut document = document();
+    document.run([add("pointGrid"), Command::Connect(wire("pointGrid_0.out", "weigh.in"))]);
+    assert_eq!(wires(&document), ["pointGrid_0 > weigh"]);
+    assert_eq!(outputs(&document), ["points", "scatter.out"]);
+    document.run([add("mergePoints")]);
+    document
+        .run(["scatter.out", "weigh.out"].map(|it| Command::Connect(wire(it, "mergePoints_0.in"))));
+    document.run([add("jitterPoints")]);
+    document.run([Command::Insert {
+        node: "jitterPoints_0".into(),
+        wire: wire("scatter.out", "mergePoints_0.in"),
+    }]);
+    let expected =
+        ["jitterPoints_0 > mergePoints_0", "weigh > mergePoints_0", "scatter > jitterPoints_0"];
+    assert_eq!(wires(&document)[1..], expected);
+}
+
+#[test]
+fn a_bypassed_node_is_led_round_in_the_file_and_comes_back_after_a_save() {
+    let (_folder, path) = crate::testing::graph_file();
+    let mut document = Document::open(&path).unwrap();
+    let before = (json(&document), document.view().unwrap().sheet.wires.clone());
+    document.run([Command::Bypass(ids(&["weigh"]))]);
+    document.save(&path).unwrap();
+    let mut document = Document::open(&path).unwrap();
+    assert!(document.graph().outputs().eq([("points", ("scatter", "out"))]));
+    assert_eq!(document.view().unwrap().sheet.wires, before.1);
+    document.run([Command::Bypass(ids(&["weigh"]))]);
+    assert_eq!(json(&document), before.0);
+}
+
+#[test]
+fn a_label_changes_no_draw_and_an_id_says_that_it_does() {
+    let mut document = document();
+    let before = digest(document.graph());
+    document.run([Command::SetLabel { node: "scatter".into(), label: "stones".into() }]);
+    assert_eq!(
+        (document.view().unwrap().title("scatter"), digest(document.graph())),
+        ("stones", before)
+    );
+    let applied =
+        document.apply(&Command::SetId { node: "scatter".into(), id: "stones".into() }).unwrap();
+    assert!(applied.remark.unwrap().contains("at random") && digest(document.graph()) != before);
+    assert_eq!(wires(&document), ["stones > weigh"]);
+}
+
+#[test]
+fn a_copy_is_a_graph_that_another_document_takes_with_its_params_and_files() {
+    let (folder, path) = crate::testing::graph_file();
+    std::fs::write(folder.path().join("sites.csv"), "x,z\n1,2\n").unwrap();
+    let mut document = Document::open(&path).unwrap();
+    document.run([add("dataInput"), set("dataInput_0.path", "sites.csv")]);
+    document.run([
+        Command::Connect(wire("dataInput_0.out", "weigh.in")),
+        Command::Undeclare("scatter.out".into()),
+    ]);
+    let text = document.copy(&ids(&["weigh", "dataInput_0"])).unwrap().text;
+    assert_eq!(digest(&pcg_engine::Graph::from_json(&text).unwrap()), digest(document.graph()));
+
+    let mut other = Document::empty().unwrap();
+    let paste = Command::Paste { clip: Clip::from(text), at: Vec2::ZERO };
+    other.run([paste.clone()]);
+    other.save(&folder.path().join("other.json")).unwrap();
+    assert_eq!(other.graph().get("dataInput_0.path").unwrap(), "sites.csv".into());
+    assert_eq!(digest(other.graph()), digest(document.graph()));
+    assert_eq!(other.apply(&paste).unwrap().made, ["weigh2", "dataInput_1"]);
+    assert!(
+        other
+            .refusal(Command::Paste { clip: "a, b".to_owned().into(), at: Vec2::ZERO })
+            .contains("no graph")
+    );
+}
+
+#[test]
+fn a_duplicate_is_fed_as_its_original_is() {
+    let mut document = document();
+    document.run([Command::Duplicate(ids(&["weigh"]))]);
+    assert_eq!(wires(&document), ["scatter > weigh", "scatter > weigh2"]);
+    assert_eq!(outputs(&document), ["points", "weigh2.out"]);
 }
 
 #[test]
@@ -87,13 +170,13 @@ fn a_refused_command_changes_nothing_and_is_no_step() {
 #[test]
 fn every_step_is_undone_and_redone() {
     let mut document = document();
-    let state = |document: &Document| (json(document), document.positions().clone());
+    let state = |document: &Document| (json(document), document.layout().clone());
     let mut states = vec![state(&document)];
     let commands = [
         add("transformPoints"),
         Command::Connect(wire("weigh.out", "transformPoints_0.in")),
         set("scatter.count", 9),
-        Command::Move { nodes: vec!["scatter".to_owned()], by: vec2(5.0, 7.0) },
+        Command::Move { nodes: vec!["scatter".to_owned()], frames: Vec::new(), by: vec2(5.0, 7.0) },
         Command::Remove(vec!["weigh".to_owned()]),
         Command::Arrange,
     ];
@@ -102,12 +185,12 @@ fn every_step_is_undone_and_redone() {
         states.push(state(&document));
     }
     for earlier in states.iter().rev().skip(1) {
-        document.undo();
+        document.undo().unwrap();
         assert_eq!(&state(&document), earlier);
     }
     assert!(!document.can_undo() && !document.has_unsaved_work());
     for later in &states[1..] {
-        document.redo();
+        document.redo().unwrap();
         assert_eq!(&state(&document), later);
     }
     assert!(!document.can_redo() && document.has_unsaved_work());
@@ -116,12 +199,12 @@ fn every_step_is_undone_and_redone() {
 #[test]
 fn a_drag_is_one_step_and_an_edit_drops_what_was_undone() {
     let mut document = document();
-    [51, 52, 53].into_iter().for_each(|it| document.apply(&set("scatter.count", it)).unwrap());
+    [51, 52, 53].into_iter().for_each(|it| _ = document.apply(&set("scatter.count", it)).unwrap());
     document.end_gesture();
     document.apply(&set("scatter.count", 60)).unwrap();
-    document.undo();
+    document.undo().unwrap();
     assert_eq!(count(&document), 53.into());
-    document.undo();
+    document.undo().unwrap();
     assert_eq!(count(&document), 50.into());
     document.apply(&set("seed", 4)).unwrap();
     assert!(!document.can_redo());
@@ -130,9 +213,11 @@ fn a_drag_is_one_step_and_an_edit_drops_what_was_undone() {
 #[test]
 fn moving_a_node_asks_for_no_cook() {
     let mut document = document();
-    let revision = document.graph_revision();
-    document.apply(&Command::Move { nodes: vec!["weigh".to_owned()], by: Vec2::X }).unwrap();
-    assert_eq!(document.graph_revision(), revision);
+    let revision = document.revision();
+    document
+        .apply(&Command::Move { nodes: vec!["weigh".to_owned()], frames: Vec::new(), by: Vec2::X })
+        .unwrap();
+    assert_eq!(document.revision(), revision);
     assert!(document.has_unsaved_work());
 }
 
@@ -141,12 +226,12 @@ fn the_automatic_layout_of_every_example_keeps_its_nodes_apart() {
     let mut examples = Examples::new();
     let graphs = examples.all.iter().filter(|it| !it.is_world).map(|it| it.path);
     for path in graphs.collect::<Vec<_>>() {
-        let document = Document::new("", Graph::load(examples.file(path).unwrap()).unwrap());
-        let corners = |node: pcg_engine::NodeView| {
-            let at = document.positions().of(node.id());
-            (at, at + node_size(node))
+        let document = examples.open(path).unwrap();
+        let corners = |node: &Node| {
+            let at = document.layout().position(&node.id);
+            (at, at + node.size())
         };
-        let boxes: Vec<_> = document.graph().nodes().map(corners).collect();
+        let boxes: Vec<_> = document.view().unwrap().nodes.iter().map(corners).collect();
         for (place, a) in boxes.iter().enumerate() {
             let overlaps = |b: &(Vec2, Vec2)| a.0.cmplt(b.1).all() && b.0.cmplt(a.1).all();
             assert!(!boxes[..place].iter().any(overlaps), "{path:?}");

@@ -48,11 +48,17 @@ fn other_graphs_open_and_save_with_their_digests() {
 fn positions_go_beside_the_graph_and_leave_its_text_alone() {
     let (folder, path) = graph_file();
     let mut document = Document::open(&path).unwrap();
-    document.apply(&Command::Move { nodes: vec!["weigh".into()], by: vec2(40.0, 90.0) }).unwrap();
+    document
+        .apply(&Command::Move {
+            nodes: vec!["weigh".into()],
+            frames: Vec::new(),
+            by: vec2(40.0, 90.0),
+        })
+        .unwrap();
     document.save(&path).unwrap();
     assert!(!document.has_unsaved_work());
     assert_eq!(fs::read_to_string(&path).unwrap(), GRAPH);
-    assert_eq!(Document::open(&path).unwrap().positions(), document.positions());
+    assert_eq!(Document::open(&path).unwrap().layout(), document.layout());
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
 
@@ -62,8 +68,8 @@ fn a_layout_file_of_version_1_is_read_and_new_nodes_go_below_it() {
     let text = "\u{feff}{\"formatVersion\":1,\r\n\"nodes\":{\"scatter\":[7,300],\"gone\":[0,900]}}";
     fs::write(folder.path().join("graph.json.layout"), text).unwrap();
     let document = Document::open(&path).unwrap();
-    assert_eq!(document.positions().of("scatter"), vec2(7.0, 300.0));
-    assert!((300.0..900.0).contains(&document.positions().of("weigh").y));
+    assert_eq!(document.layout().position("scatter"), vec2(7.0, 300.0));
+    assert!((300.0..900.0).contains(&document.layout().position("weigh").y));
 }
 
 #[test]
@@ -71,7 +77,7 @@ fn a_layout_that_a_release_stored_opens_and_is_saved_unchanged() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/released/1cb014d/project");
     let mut document = Document::open(&project.join("named.json")).unwrap();
     assert_eq!(document.take_warnings(), [""; 0]);
-    assert_eq!(document.positions().of("thin"), vec2(-120.0, 340.0));
+    assert_eq!(document.layout().position("thin"), vec2(-120.0, 340.0));
     let scratch = tempfile::tempdir().unwrap();
     document.save(&scratch.path().join("named.json")).unwrap();
     let layout = |folder: &Path| fs::read(folder.join("named.json.layout")).unwrap();
@@ -105,7 +111,7 @@ fn a_change_on_disk_is_followed_and_can_be_undone() {
     rewrite_count(&path, 700);
     assert_eq!(document.follow_files().unwrap(), OnDisk::Followed);
     assert_eq!((count(&document), document.has_unsaved_work()), (700.into(), false));
-    document.undo();
+    document.undo().unwrap();
     assert_eq!((count(&document), document.has_unsaved_work()), (9.into(), true));
 }
 

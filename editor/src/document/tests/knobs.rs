@@ -11,7 +11,9 @@ fn with_controls(controls: &str) -> Document {
     let panel = format!(r#"{{ "sections": [{{ "title": "Main", "controls": [{controls}] }}] }}"#);
     fs::create_dir(folder.path().join("panels")).unwrap();
     fs::write(folder.path().join("panels/graph.json"), panel).unwrap();
-    Document::open(&path).unwrap()
+    let mut document = Document::open(&path).unwrap();
+    document.scratch = Some(folder.into());
+    document
 }
 
 #[test]
@@ -88,4 +90,28 @@ fn a_faulty_panel_is_refused_with_its_cause() {
         assert!(document.take_warnings().concat().contains(cause), "{controls}");
         assert!(!document.card().is_tabbed);
     }
+}
+
+#[test]
+fn any_param_becomes_a_knob_and_goes_back_with_its_value() {
+    let mut document = with_controls(r#"{ "param": "$lift" }"#);
+    let before = digest(document.graph());
+    document
+        .run(["scatter.count", "weigh.name", "weigh.value"].map(|it| Command::MakeKnob(it.into())));
+    assert_eq!(digest(document.graph()), before);
+    let card = document.card();
+    assert!(
+        card.sections[0]
+            .1
+            .iter()
+            .map(|it| &it.address.key)
+            .eq(["$lift", "$count", "$name", "$value"])
+    );
+    document.run([set("$count", 7), set("$value", 2), Command::RemoveKnob("count".into())]);
+    assert_eq!(super::count(&document), 7.into());
+    let cooked = pcg_engine::Engine::new().cook(document.graph()).unwrap();
+    assert!(
+        cooked.geometry("points").unwrap().points().iter::<f32>("weight").unwrap().eq([4.0; 7])
+    );
+    assert!(document.refusal(Command::RemoveKnob("value".into())).contains("an expression reads"));
 }

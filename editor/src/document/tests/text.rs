@@ -29,11 +29,11 @@ fn a_handwritten_file_keeps_its_text_and_notes_through_an_edit_and_a_save() {
 #[test]
 fn typing_a_note_is_one_step_of_unsaved_work_that_needs_no_cook() {
     let mut document = document();
-    let (before, revision) = (json(&document), document.graph_revision());
-    ["w", "wh", "why"].into_iter().for_each(|text| document.apply(&note(text)).unwrap());
+    let (before, revision) = (json(&document), document.revision());
+    ["w", "wh", "why"].into_iter().for_each(|text| _ = document.apply(&note(text)).unwrap());
     assert_eq!(document.graph().note("weigh").unwrap(), Some("why"));
-    assert_eq!((document.has_unsaved_work(), document.graph_revision()), (true, revision));
-    document.undo();
+    assert_eq!((document.has_unsaved_work(), document.revision()), (true, revision));
+    document.undo().unwrap();
     assert_eq!((json(&document), document.has_unsaved_work()), (before, false));
 }
 
@@ -41,6 +41,6 @@ fn typing_a_note_is_one_step_of_unsaved_work_that_needs_no_cook() {
 fn an_emptied_note_is_not_saved() {
     let mut document = document();
     let before = json(&document);
-    ["why", ""].into_iter().for_each(|text| document.apply(&note(text)).unwrap());
+    ["why", ""].into_iter().for_each(|text| _ = document.apply(&note(text)).unwrap());
     assert_eq!(json(&document), before);
 }

@@ -18,8 +18,8 @@ struct Frame {
     near: f32,
     shading: u32,
     sky: u32,
-    // The eye's, over the plane Y = 0.
-    height: f32,
+    // Where the eye is, and the distance that the ground's grid suits, or 0 for none.
+    eye: vec4f,
 }
 
 // The eye in a drawing's own frame, as the sum of two parts.
@@ -39,6 +39,8 @@ const NIGHT = 2u;
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(1) @binding(0) var shadow_map: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
+@group(2) @binding(0) var image: texture_2d<f32>;
+@group(2) @binding(1) var image_sampler: sampler;
 
 fn encoded(colour: vec3f) -> vec3f {
     let light = saturate(colour);

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use eframe::egui::emath::TSTransform;
 use eframe::egui::{Pos2, Rect, pos2, vec2};
-use pcg_engine::{NodePin, NodeView, PinKind};
+use pcg_engine::PinKind;
 
-use crate::document::{Document, NODE_WIDTH, PIN_PITCH, Pin, TITLE_HEIGHT, Wire, node_size};
+use crate::document::{self, Frame, NODE_WIDTH, PIN_PITCH, Pin, TITLE_HEIGHT, View, Wire};
 
 /// How near, in points, the pointer must be.
 const WIRE_REACH: f32 = 4.0;
@@ -15,11 +15,12 @@ const SOCKET_REACH: f32 = 18.0;
 pub struct Layout<'a> {
     pub nodes: Vec<Node<'a>>,
     pub wires: Vec<Link<'a>>,
+    pub frames: Vec<(&'a Frame, Rect)>,
     pub zoom: f32,
 }
 
 pub struct Node<'a> {
-    pub view: NodeView<'a>,
+    pub of: &'a document::Node,
     pub rect: Rect,
     pub sockets: Vec<Socket>,
 }
@@ -33,48 +34,62 @@ pub struct Socket {
 }
 
 pub struct Link<'a> {
-    pub from: NodePin<'a>,
-    pub to: NodePin<'a>,
+    pub wire: &'a Wire,
     pub kind: PinKind,
     pub path: Vec<Pos2>,
 }
 
+/// Before the zoom.
+pub fn node_rect(view: &View, node: &document::Node) -> Rect {
+    Rect::from_min_size(
+        view.sheet.layout.position(&node.id).to_array().into(),
+        node.size().to_array().into(),
+    )
+}
+
+pub fn frame_rect(frame: &Frame) -> Rect {
+    Rect::from_min_size(frame.at.into(), frame.size.into())
+}
+
 impl<'a> Layout<'a> {
-    pub fn new(document: &'a Document, to_screen: TSTransform) -> Self {
-        let node = |view: NodeView<'a>| {
-            let corner = Pos2::from(document.positions().of(view.id()).to_array());
-            let sides = [(false, view.inputs(), 0.0), (true, view.outputs(), NODE_WIDTH)];
-            let sockets = sides.into_iter().flat_map(|(is_output, pins, x)| {
-                pins.iter().enumerate().map(move |(row, pin)| Socket {
-                    pin: (view.id(), pin.name()).into(),
-                    kind: pin.kind(),
+    pub fn new(view: &'a View, to_screen: TSTransform) -> Self {
+        let node = |of: &'a document::Node| {
+            let rect = node_rect(view, of);
+            let sides = [(false, &of.inputs, 0.0), (true, &of.outputs, NODE_WIDTH)];
+            let sockets = sides.into_iter().flat_map(|(is_output, sockets, x)| {
+                sockets.iter().enumerate().map(move |(row, socket)| Socket {
+                    pin: socket.pin.clone(),
+                    kind: socket.kind,
                     is_output,
                     centre: to_screen
-                        * (corner + vec2(x, TITLE_HEIGHT + (row as f32 + 0.6) * PIN_PITCH)),
+                        * (rect.min + vec2(x, TITLE_HEIGHT + (row as f32 + 0.6) * PIN_PITCH)),
                 })
             });
-            let rect = Rect::from_min_size(corner, node_size(view).to_array().into());
-            Node { view, rect: to_screen * rect, sockets: sockets.collect() }
+            Node { of, rect: to_screen * rect, sockets: sockets.collect() }
         };
-        let nodes: Vec<_> = document.graph().nodes().map(node).collect();
+        let nodes: Vec<_> = view.nodes.iter().map(node).collect();
         let sockets = nodes.iter().flat_map(|node| node.sockets.iter().map(move |it| (node, it)));
-        let sockets: HashMap<_, _> =
-            sockets.map(|it| ((it.1.pin.as_pair(), it.1.is_output), it)).collect();
+        let sockets: HashMap<_, _> = sockets.map(|it| ((&it.1.pin, it.1.is_output), it)).collect();
         let zoom = to_screen.scaling;
-        let wires = document.graph().connections().filter_map(|(from, to)| {
+        let wires = view.sheet.wires.iter().filter_map(|wire @ Wire { from, to }| {
             let ((_, start), (target, end)) =
                 (sockets.get(&(from, true))?, sockets.get(&(to, false))?);
             let path = match end.centre.x < start.centre.x - NODE_WIDTH * zoom {
                 true => detour(start.centre, end.centre, target.rect.top() - 8.0 * zoom, zoom),
                 false => curve(start.centre, end.centre, zoom),
             };
-            Some(Link { from, to, kind: start.kind, path })
+            Some(Link { wire, kind: start.kind, path })
         });
-        Self { wires: wires.collect(), nodes, zoom }
+        let frames = view.sheet.layout.frames.iter().map(|it| (it, to_screen * frame_rect(it)));
+        Self { wires: wires.collect(), frames: frames.collect(), nodes, zoom }
     }
 
-    /// The place of the nearest wire in reach.
-    pub fn wire_at(&self, at: Pos2) -> Option<usize> {
+    pub fn wire_at(&self, at: Pos2) -> Option<&'a Wire> {
+        self.wire_within(at, WIRE_REACH)
+    }
+
+    /// The nearest wire in reach.
+    pub fn wire_within(&self, at: Pos2, reach: f32) -> Option<&'a Wire> {
         let distance = |link: &Link| {
             let distances = link.path.windows(2).map(|ends| {
                 let span = ends[1] - ends[0];
@@ -83,19 +98,27 @@ impl<'a> Layout<'a> {
             });
             distances.fold(f32::INFINITY, f32::min)
         };
-        nearest(self.wires.iter().map(distance).zip(0..), WIRE_REACH)
+        nearest(self.wires.iter().map(|link| (distance(link), link.wire)), reach)
     }
 
-    pub fn socket_at(&self, at: Pos2, is_output: bool) -> Option<&Socket> {
-        let sockets = self.nodes.iter().flat_map(|node| &node.sockets);
-        let sockets = sockets.filter(|socket| socket.is_output == is_output);
-        nearest(sockets.map(|socket| (socket.centre.distance(at), socket)), SOCKET_REACH)
+    /// Where a wire from a socket would end: at the nearest in reach on the other side, or else at the
+    /// first that fits on the node under the pointer.
+    pub fn end_for(&self, start: &Socket, at: Pos2) -> Option<&Socket> {
+        let is_across = |socket: &&Socket| socket.is_output != start.is_output;
+        let sockets = self.nodes.iter().flat_map(|node| &node.sockets).filter(is_across);
+        nearest(sockets.map(|socket| (socket.centre.distance(at), socket)), SOCKET_REACH).or_else(
+            || {
+                let node = self.node_at(at).filter(|node| node.of.id != start.pin.node)?;
+                let fits = |it: &&Socket| {
+                    it.kind == start.kind || [it.kind, start.kind].contains(&PinKind::Any)
+                };
+                node.sockets.iter().filter(is_across).find(fits)
+            },
+        )
     }
-}
 
-impl Link<'_> {
-    pub fn wire(&self) -> Wire {
-        Wire { from: self.from.into(), to: self.to.into() }
+    pub fn node_at(&self, at: Pos2) -> Option<&Node<'a>> {
+        self.nodes.iter().rfind(|node| node.rect.expand(8.0 * self.zoom).contains(at))
     }
 }
 

@@ -1,29 +1,46 @@
 //! Cooking a graph off the UI thread. A newer request cancels the one before.
 
+mod survey;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
+use pcg_engine::world::{Blueprint, Coord};
 use pcg_engine::{
     Cancel, CookOptions, Cooked, Digest, Engine, ErrorKind, Graph, Item, NodeReport, Session,
 };
 
-use crate::document::Pin;
+pub use survey::Survey;
+
+use crate::document::{Pin, View};
 use crate::gpu::Gpu;
-use crate::scene::{Assets, Bounds, Colouring, Drawing, Uploader, attribute_names};
+use crate::scene::{Assets, Bounds, Colouring, Drawing, Pickable, Uploader, attribute_names};
 
 /// Called from another thread when there is something new to show.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
+pub enum Subject {
+    Graph(Graph),
+    /// With the name of its level.
+    Cell(Blueprint, String, Coord),
+}
+
 pub struct Request {
-    pub graph: Graph,
-    /// The pin to cook in place of the outputs.
+    pub subject: Subject,
+    /// The sheet to survey afterwards, and the wrappers that lead to it.
+    pub sheet: (Arc<View>, Vec<String>),
+    /// A pin of that sheet, to cook in place of the outputs.
     pub preview: Option<Pin>,
     pub colour_by: Option<String>,
-    pub assets: Assets,
+    /// Without them, nothing is drawn.
+    pub assets: Option<Assets>,
 }
 
 /// What a request came to. If some outputs fail, it has those that do not.
+#[derive(Default)]
 pub struct Outcome {
     pub outputs: Vec<(String, Vec<Item>)>,
     pub error: Option<Failure>,
@@ -34,8 +51,14 @@ pub struct Outcome {
     pub fused: Vec<Vec<String>>,
     pub attributes: Vec<String>,
     pub colouring: Option<Colouring>,
-    pub drawing: Option<Arc<Drawing>>,
-    pub bounds: Bounds,
+    pub drawing: Option<(Arc<Drawing>, Bounds)>,
+    pub pickable: Option<Arc<Pickable>>,
+}
+
+/// A request is answered by an outcome, and then by a survey.
+pub enum Answer {
+    Cooked(Box<Outcome>),
+    Surveyed(Survey),
 }
 
 pub struct Failure {
@@ -57,10 +80,11 @@ pub struct Summary {
 /// A thread with a [`Session`], so that only what an edit reaches is cooked again.
 pub struct Cook {
     requests: Sender<(Request, Cancel, u64)>,
-    outcomes: Receiver<(Outcome, u64)>,
+    answers: Receiver<(Answer, u64)>,
     cancel: Cancel,
     asked: u64,
-    answered: u64,
+    /// The last requests that were cooked, and surveyed.
+    answered: [u64; 2],
 }
 
 struct Worker {
@@ -72,19 +96,19 @@ struct Worker {
 impl Cook {
     pub fn new(engine: Engine, gpu: Option<Gpu>, wake: Wake) -> Self {
         let (requests, inbox) = channel::<(Request, Cancel, u64)>();
-        let (outbox, outcomes) = channel();
+        let (outbox, answers) = channel();
         std::thread::spawn(move || {
             let uploader = gpu.map(|gpu| Uploader::new(gpu, Assets::default()));
             let mut worker = Worker { session: engine.session(Graph::new(0)), engine, uploader };
             while let Ok(oldest) = inbox.recv() {
                 let (request, cancel, number) = inbox.try_iter().last().unwrap_or(oldest);
-                if let Some(outcome) = worker.cook(request, &cancel) {
-                    _ = outbox.send((outcome, number));
+                worker.answer(&request, &cancel, |answer| {
+                    _ = outbox.send((answer, number));
                     wake();
-                }
+                });
             }
         });
-        Self { requests, outcomes, cancel: Cancel::new(), asked: 0, answered: 0 }
+        Self { requests, answers, cancel: Cancel::new(), asked: 0, answered: [0; 2] }
     }
 
     pub fn request(&mut self, request: Request) {
@@ -93,15 +117,19 @@ impl Cook {
         _ = self.requests.send((request, self.cancel.clone(), self.asked));
     }
 
-    /// The newest outcome since the last call. It never waits.
-    pub fn take(&mut self) -> Option<Outcome> {
-        let (outcome, number) = self.outcomes.try_iter().last()?;
-        self.answered = number;
-        Some(outcome)
+    /// The next answer that has come. It never waits.
+    pub fn take(&mut self) -> Option<Answer> {
+        let (answer, number) = self.answers.try_recv().ok()?;
+        self.answered[usize::from(matches!(answer, Answer::Surveyed(_)))] = number;
+        Some(answer)
     }
 
     pub fn is_busy(&self) -> bool {
-        self.answered != self.asked
+        self.answered[0] != self.asked
+    }
+
+    pub fn is_surveying(&self) -> bool {
+        self.answered[1] != self.asked
     }
 }
 
@@ -112,32 +140,45 @@ impl Drop for Cook {
 }
 
 impl Worker {
+    fn answer(&mut self, request: &Request, cancel: &Cancel, send: impl Fn(Answer)) {
+        let graph = match &request.subject {
+            Subject::Graph(graph) => Ok(graph.clone()),
+            Subject::Cell(world, level, coord) => world.cell_graph(&self.engine, level, *coord),
+        };
+        let (view, trail) = &request.sheet;
+        let shown = graph.clone().and_then(|graph| match &request.preview {
+            Some(pin) => probe(&graph, trail, pin),
+            None => Ok(graph),
+        });
+        let outcome = match shown {
+            Ok(shown) => self.cook(&shown, request, cancel),
+            Err(error) => Some(Outcome { error: Some(Failure::of(&error)), ..Outcome::default() }),
+        };
+        let Some(outcome) = outcome else { return };
+        send(Answer::Cooked(outcome.into()));
+        let survey = graph.map(|graph| survey::of(&self.engine, &graph, view, trail, cancel));
+        if !cancel.is_cancelled() {
+            send(Answer::Surveyed(survey.unwrap_or_default()));
+        }
+    }
+
     /// It is `None` if it was cancelled.
-    fn cook(&mut self, request: Request, cancel: &Cancel) -> Option<Outcome> {
-        let Request { graph, preview, colour_by, assets } = request;
+    fn cook(&mut self, graph: &Graph, request: &Request, cancel: &Cancel) -> Option<Outcome> {
         *self.session.graph_mut() = graph.clone();
         let options = || CookOptions::new().cancel(cancel);
-        let whole = self.session.cook_with(&match &preview {
-            Some(pin) => options().pin(&pin.node, &pin.name),
-            None => options(),
-        });
-        let (cooked, error) = match whole.and_then(drawable) {
+        let (cooked, error) = match self.session.cook_with(&options()).and_then(drawable) {
             Ok(cooked) => (Some(cooked), None),
             Err(error) if error.kind() == ErrorKind::Cancelled => return None,
             // A node that is not wired yet should not hide the rest of the picture.
             Err(error) => {
-                let names = graph.outputs().filter(|_| preview.is_none()).map(|(name, _)| name);
+                let names = graph.outputs().map(|(name, _)| name);
                 let mut cook = |names: &[&str]| {
                     let options = options().outputs(names.iter().copied());
                     self.session.cook_with(&options).and_then(drawable).ok()
                 };
                 // Together, so that instances get the meshes of the asset outputs among them.
                 let sound: Vec<_> = names.filter(|name| cook(&[name]).is_some()).collect();
-                let node = error.node().map(str::to_owned);
-                (
-                    if sound.is_empty() { None } else { cook(&sound) },
-                    Some(Failure { message: error.to_string(), node }),
-                )
+                (if sound.is_empty() { None } else { cook(&sound) }, Some(Failure::of(&error)))
             }
         };
         if error.is_some() && cancel.is_cancelled() {
@@ -151,17 +192,22 @@ impl Worker {
             summary: cooked.as_ref().filter(|_| error.is_none()).map(Summary::of),
             error,
             nodes: cooked.iter().flat_map(Cooked::nodes).cloned().collect(),
-            fused: self.fused(&graph),
+            fused: self.fused(graph),
             attributes: attribute_names(items()),
-            colouring: colour_by.and_then(|name| Colouring::new(&name, items())),
+            colouring: request.colour_by.as_ref().and_then(|name| Colouring::new(name, items())),
             drawing: None,
-            bounds: Bounds::EMPTY,
+            pickable: cooked.clone().map(|cooked| Pickable::new(cooked, None).into()),
         };
-        if let Some(uploader) = self.uploader.as_mut().filter(|_| cooked.is_some()) {
-            uploader.set_assets(&assets);
+        if let (Some(uploader), Some(assets), Some(cooked)) =
+            (&mut self.uploader, &request.assets, &cooked)
+        {
+            uploader.set_assets(assets);
             let drawing = uploader.draw(items(), outcome.colouring.as_ref());
             match drawing.and_then(|it| Ok((uploader.bounds(&it, items())?, it))) {
-                Ok((bounds, it)) => (outcome.bounds, outcome.drawing) = (bounds, Some(it.into())),
+                Ok((bounds, mut drawing)) => {
+                    drawing.origin = cooked.origin().into();
+                    outcome.drawing = Some((drawing.into(), bounds));
+                }
                 Err(error) => {
                     outcome
                         .error
@@ -180,6 +226,17 @@ impl Worker {
             nodes
         });
         chains.filter(|nodes| nodes.len() > 1).collect()
+    }
+}
+
+/// A graph whose one output is a pin of the sheet that some wrappers lead to.
+pub fn probe(graph: &Graph, trail: &[String], pin: &Pin) -> pcg_engine::Result<Graph> {
+    graph.probe(&[trail, std::slice::from_ref(&pin.node)].concat().join("/"), Some(&pin.name))
+}
+
+impl Failure {
+    fn of(error: &pcg_engine::Error) -> Self {
+        Self { message: error.to_string(), node: error.node().map(str::to_owned) }
     }
 }
 
@@ -202,78 +259,5 @@ impl Summary {
             dispatches: cooked.gpu_report().dispatches(),
             warnings: cooked.warnings().to_vec(),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::{GRAPH, digest, until};
-
-    fn request(graph: &Graph) -> Request {
-        Request { graph: graph.clone(), preview: None, colour_by: None, assets: Assets::default() }
-    }
-
-    fn last_outcome(cook: &mut Cook) -> Outcome {
-        let mut last = None;
-        until(|| {
-            last = cook.take();
-            !cook.is_busy()
-        });
-        last.unwrap()
-    }
-
-    fn start() -> (Cook, Graph) {
-        (Cook::new(Engine::new(), None, Arc::new(|| ())), Graph::from_json(GRAPH).unwrap())
-    }
-
-    #[test]
-    fn the_last_outcome_is_that_of_the_newest_request() {
-        let (mut cook, mut graph) = start();
-        for count in [3_000_000, 2_000_000, 7] {
-            graph.set("scatter.count", count).unwrap();
-            cook.request(request(&graph));
-        }
-        assert_eq!(last_outcome(&mut cook).summary.unwrap().digest, digest(&graph));
-    }
-
-    #[test]
-    fn a_branch_that_an_edit_does_not_reach_is_not_cooked_again() {
-        let (mut cook, mut graph) = start();
-        graph.add_node("grid", "pointGrid").unwrap();
-        graph.add_output("grid", ("grid", "out")).unwrap();
-        cook.request(request(&graph));
-        assert_eq!(last_outcome(&mut cook).summary.unwrap().cooked, 3);
-        graph.set("grid.countX", 3).unwrap();
-        cook.request(request(&graph));
-        assert_eq!(last_outcome(&mut cook).summary.unwrap().cooked, 1);
-    }
-
-    #[test]
-    fn instances_keep_their_mesh_when_another_asset_output_is_no_mesh() {
-        let (mut cook, mut graph) = start();
-        graph.add_node("spawn", "spawnInstances").unwrap();
-        graph.set("spawn.assetId", "slab").unwrap();
-        graph.connect(("weigh", "out"), ("spawn", "in")).unwrap();
-        graph.add_output("slabs", ("spawn", "instances")).unwrap();
-        graph.add_node("mesh", "meshPrimitive").unwrap();
-        graph.add_output("slab", ("mesh", "out")).unwrap();
-        ["points", "slab"].iter().for_each(|name| graph.set_asset_output(name, true).unwrap());
-        cook.request(request(&graph));
-        let outcome = last_outcome(&mut cook);
-        assert!(outcome.error.unwrap().message.contains("no polygon"));
-        assert!(outcome.outputs[0].1[0].as_instances().unwrap()[0].mesh().is_some());
-    }
-
-    #[test]
-    fn a_node_that_fails_is_named_and_the_other_outputs_are_still_shown() {
-        let (mut cook, mut graph) = start();
-        graph.add_node("loose", "selfPrune").unwrap();
-        graph.add_output("loose", ("loose", "out")).unwrap();
-        cook.request(request(&graph));
-        let outcome = last_outcome(&mut cook);
-        assert_eq!(outcome.error.unwrap().node.as_deref(), Some("loose"));
-        assert!(outcome.outputs.iter().map(|(name, _)| name).eq(["points"]));
-        assert!(outcome.summary.is_none());
     }
 }
