@@ -1,4 +1,4 @@
-//! The status line, and the strip of messages above it.
+//! The status line, and the strip of messages.
 
 use eframe::egui::{
     self, Align2, Area, Id, Label, Order, ProgressBar, RichText, ScrollArea, Sense, Ui, vec2,
@@ -9,7 +9,7 @@ use super::actions::Action;
 use crate::document::paths::name_of;
 use crate::scene::DrawCounts;
 use crate::ui::text::{counted, duration, grouped};
-use crate::ui::theme;
+use crate::ui::{card, theme};
 
 /// How long a message that is no fault stays.
 const NOTICE_SECONDS: f64 = 6.0;
@@ -81,7 +81,7 @@ fn drawn(counts: DrawCounts) -> String {
     text
 }
 
-/// It floats at the foot of the view, so that the view does not jump when a message comes.
+/// It floats at the top of the view, clear of the cards and the graph, so that the view does not jump when a message comes.
 pub fn strip(context: &egui::Context, app: &mut App) -> Option<Action> {
     let now = context.time();
     let notice = &mut app.host.notice;
@@ -92,9 +92,9 @@ pub fn strip(context: &egui::Context, app: &mut App) -> Option<Action> {
         return None;
     }
     let mut action = None;
-    let strip = Area::new(Id::unique("strip")).order(Order::Foreground).pivot(Align2::LEFT_BOTTOM);
-    strip.fixed_pos(area.left_bottom() + vec2(10.0, -8.0)).fade_in(false).show(context, |ui| {
-        ui.set_max_width(area.width() - 20.0);
+    let strip = Area::new(Id::unique("strip")).order(Order::Foreground).pivot(Align2::CENTER_TOP);
+    strip.fixed_pos(area.center_top() + vec2(0.0, 10.0)).fade_in(false).show(context, |ui| {
+        ui.set_max_width((area.width() - 2.0 * card::ROOM).max(card::WIDTH));
         theme::card().inner_margin([10, 6]).show(ui, |ui| {
             if !conflicts.is_empty() {
                 ui.horizontal(|ui| {
@@ -109,7 +109,7 @@ pub fn strip(context: &egui::Context, app: &mut App) -> Option<Action> {
                     }
                 });
             }
-            let problems = ScrollArea::vertical().id_salt("problems").max_height(56.0);
+            let problems = ScrollArea::vertical().id_salt("problems").max_height(84.0);
             let clicked = (!editing.problems.is_empty()).then(|| {
                 problems.show(ui, |ui| {
                     let rows = editing.problems.iter().map(|problem| {

@@ -198,13 +198,9 @@ impl Worker {
             drawing: None,
             pickable: cooked.clone().map(|cooked| Pickable::new(cooked, None).into()),
         };
-        if let (Some(uploader), Some(assets), Some(cooked)) =
-            (&mut self.uploader, &request.assets, &cooked)
-        {
-            uploader.set_assets(assets);
-            let drawing = uploader.draw(items(), outcome.colouring.as_ref());
-            match drawing.and_then(|it| Ok((uploader.bounds(&it, items())?, it))) {
-                Ok((bounds, mut drawing)) => {
+        if let Some((assets, cooked)) = request.assets.as_ref().zip(cooked.as_ref()) {
+            match self.draw(assets, items(), outcome.colouring.as_ref()) {
+                Ok((mut drawing, bounds)) => {
                     drawing.origin = cooked.origin().into();
                     outcome.drawing = Some((drawing.into(), bounds));
                 }
@@ -216,6 +212,22 @@ impl Worker {
             }
         }
         Some(outcome)
+    }
+
+    /// With no device it only finds the bounds, for the camera.
+    fn draw<'a>(
+        &mut self,
+        assets: &Assets,
+        items: impl Iterator<Item = &'a Item> + Clone,
+        colouring: Option<&Colouring>,
+    ) -> anyhow::Result<(Drawing, Bounds)> {
+        let Some(uploader) = &mut self.uploader else {
+            let corners = items.filter_map(|item| item.as_geometry()?.bounds()).flatten();
+            return Ok((Drawing::EMPTY, Bounds::of(corners.map(Into::into))));
+        };
+        uploader.set_assets(assets);
+        let drawing = uploader.draw(items.clone(), colouring)?;
+        uploader.bounds(&drawing, items).map(|bounds| (drawing, bounds))
     }
 
     fn fused(&self, graph: &Graph) -> Vec<Vec<String>> {

@@ -15,8 +15,8 @@ use crate::document::{Node, Pin, View};
 
 /// Every node's result is held until the end, so this bounds its memory too.
 const MOST_TIME: Duration = Duration::from_secs(3);
-/// An attribute counts as written if this many of its first elements differ.
-const COMPARED: usize = 512;
+/// An attribute counts as written if any differs of about this many of its elements.
+const COMPARED: usize = 2048;
 
 /// By node id. It lacks the nodes that a failure upstream kept from cooking, and those that it had no
 /// time for.
@@ -32,7 +32,7 @@ pub struct Finding {
     pub warnings: Vec<Warning>,
 }
 
-/// The length of each attribute, by its domain and name, and a hash of its first elements.
+/// The length of each attribute, by its domain and name, and a hash of some of its elements.
 type Columns = Vec<((Domain, String), (usize, u64))>;
 
 pub(super) fn of(
@@ -123,7 +123,7 @@ fn columns(cooked: &Cooked) -> Columns {
     let Some(geometry) = items(cooked).find_map(Item::as_geometry) else { return Columns::new() };
     let column = |domain, attribute: Attribute| {
         let mut hasher = DefaultHasher::new();
-        for element in 0..attribute.len().min(COMPARED) {
+        for element in (0..attribute.len()).step_by((attribute.len() / COMPARED) | 1) {
             for part in 0..attribute.tuple_size() {
                 let number = attribute.number(element, part).map(f64::to_bits);
                 (number, attribute.text(element, part)).hash(&mut hasher);

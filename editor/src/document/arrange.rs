@@ -16,7 +16,7 @@ pub(super) const ROW_GAP: f32 = 22.0;
 const COLUMN_PITCH: f32 = NODE_WIDTH + 34.0;
 const BAND_GAP: f32 = 8.0;
 /// The width of a layout over its height, which suits the lower part of a window.
-const ASPECT: f32 = 3.4;
+const ASPECT: f32 = 4.2;
 const WINDOW_ASPECT: f32 = 1.8;
 pub(super) const MOST_BELOW_SCENE: usize = 60;
 /// Shorter chains are easier to read in one line.
@@ -49,9 +49,9 @@ pub(super) fn arrange(nodes: &[&Node], wires: &[Wire]) -> Vec<Vec2> {
         let size = corners.fold(Vec2::ZERO, Vec2::max);
         (size.x.max(size.y * aspect), positions)
     };
-    // Doubling the bands beyond a few keeps huge graphs quick.
-    let bands = (1..8).chain((3..10).map(|power| 1 << power));
-    let wraps = bands.map(|bands| columns.len().div_ceil(bands).max(LEAST_WRAP));
+    // Steps of a tenth keep huge graphs quick.
+    let wider = |&wrap: &usize| (wrap < columns.len()).then_some(wrap + wrap.div_ceil(10));
+    let wraps = std::iter::successors(Some(LEAST_WRAP), wider);
     wraps.map(size).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
 }
 

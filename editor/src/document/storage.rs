@@ -194,9 +194,10 @@ impl Document {
             if old == old_root || graphs.contains(old) {
                 let (before, mut json) = (files.json(old)?, files.json(old)?);
                 rewrite_names(&mut json, (folder_of(old), &named), &|text, file| {
-                    let file = destination(file).unwrap_or(file.to_owned());
-                    let stays = real(&folder_of(&new).join(text)) == file;
-                    if stays { Ok(text.to_owned()) } else { relative(folder_of(&new), &file) }
+                    let from = |folder: &Path, file: &Path| relative(folder_of(folder), file);
+                    let moved = from(&new, &destination(file).unwrap_or(file.to_owned()))?;
+                    let stays = Path::new(text).is_absolute() || moved == from(old, file)?;
+                    Ok(if stays { text.to_owned() } else { moved })
                 })?;
                 if json != before {
                     bytes = json::print(&json).into_bytes().into();

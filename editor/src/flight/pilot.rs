@@ -26,19 +26,21 @@ pub struct Pilot {
     is_sent: bool,
     /// Whether the world is of cubes, and so has no ground.
     pub is_space: bool,
-    /// How far the finest level is drawn.
     pub reach: f32,
 }
 
 impl Pilot {
     pub fn new(blueprint: &Blueprint) -> Self {
         let levels = blueprint.levels();
-        let radii = drawn_levels(blueprint).filter(|it| it.mode() != CellMode::Path);
-        let reach = radii.filter_map(Level::generation_radius).reduce(f64::min);
-        let reach = reach.map_or(USUAL_REACH, |it| it as f32).max(1e-3);
+        let reach = Self::reach(blueprint);
         let path = Self::path(blueprint);
         let is_space = levels.iter().any(|level| level.mode() == CellMode::Xyz);
-        let eye = if is_space { dvec3(0.0, 1.1, 2.6) } else { dvec3(0.25, 0.16, 0.55) };
+        let eye = match drawn_levels(blueprint).next() {
+            _ if is_space => dvec3(0.0, 1.1, 2.6),
+            Some(_) => dvec3(0.25, 0.16, 0.55),
+            // A world that is still to be built is best seen from above.
+            None => dvec3(0.2, 0.4, 0.5),
+        };
         Self {
             camera: Camera::looking(eye * f64::from(reach), DVec3::ZERO),
             speed: path.map_or(reach * 0.25, |level| level.cell_size() as f32 * 0.5),
@@ -50,6 +52,14 @@ impl Pilot {
             is_space,
             reach,
         }
+    }
+
+    /// How far the finest level is drawn, or would be if it had anything to draw.
+    pub fn reach(blueprint: &Blueprint) -> f32 {
+        let radius = |it: &Level| it.generation_radius().filter(|_| it.mode() != CellMode::Path);
+        let reach = drawn_levels(blueprint).filter_map(radius).reduce(f64::min);
+        let reach = reach.or_else(|| blueprint.levels().iter().filter_map(radius).next_back());
+        reach.map_or(USUAL_REACH, |it| it as f32).max(1e-3)
     }
 
     /// The level that the camera rides, if it can.

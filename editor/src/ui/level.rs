@@ -101,7 +101,7 @@ impl LevelRows {
         let (level, json) = (self.level(), self.json());
         ui.horizontal(|ui| {
             label(ui, "cellSize", "The side of a cell. Levels go from coarse to fine.");
-            let size = entered(ui, "cellSize", &json["cellSize"].to_string(), 70.0);
+            let size = entered(ui, "cellSize of the level", &json["cellSize"].to_string(), 70.0);
             requests.extend(size.map(|it| self.put(&["cellSize"], Some(typed(&it)))));
         });
         let fits = |key: &str| match level.mode() {
@@ -111,7 +111,7 @@ impl LevelRows {
         for (key, description, usual) in NUMBERS.into_iter().filter(|it| fits(it.0)) {
             ui.horizontal(|ui| {
                 label(ui, key, description);
-                let new = optional(ui, key, json[key].as_f64(), usual);
+                let new = optional(ui, &format!("{key} of the level"), json[key].as_f64(), usual);
                 requests.extend(new.map(|it| self.put(&[key], it.map(json::number))));
             });
         }

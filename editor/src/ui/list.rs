@@ -23,7 +23,7 @@ pub fn show<T: Clone + Default>(
                 {
                     removed = Some(place);
                 }
-                if place > 0 && ui.small_button("⏶").on_hover_text("Move it up").clicked() {
+                if place > 0 && ui.small_button("↑").on_hover_text("Move it up").clicked() {
                     raised = Some(place);
                 }
             });

@@ -1,6 +1,8 @@
 //! The attributes of what is shown, an element to a row.
 
-use eframe::egui::{Align, ComboBox, DragValue, Layout, RichText, ScrollArea, Sense, Ui};
+use eframe::egui::{
+    Align, ComboBox, DragValue, Layout, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo,
+};
 use egui_extras::{Column, TableBuilder};
 use pcg_engine::glam::Vec3;
 use pcg_engine::{Attribute, AttributeType, Attributes, Batch, Domain, Item, ItemKind};
@@ -150,7 +152,7 @@ impl Spreadsheet {
             header.col(|ui| sort = sort.filter(|_| !ui.selectable_label(false, "#").clicked()));
             for (place, &(attribute, component)) in columns.iter().enumerate() {
                 let descends = sort.filter(|it| it.0 == place).map(|it| it.1);
-                let arrow = descends.map_or("", |it| if it { " ⏷" } else { " ⏶" });
+                let arrow = descends.map_or("", |it| if it { " ↓" } else { " ↑" });
                 let name = heading(attribute, component);
                 header.col(|ui| {
                     let button = ui.selectable_label(
@@ -169,7 +171,9 @@ impl Spreadsheet {
                 let element = self.order.get(place).map_or(place, |&it| it as usize);
                 row.set_selected(self.selected == Some(element));
                 row.col(|ui| {
-                    _ = ui.weak(element.to_string()).accessible_name(format!("Row {element}"))
+                    ui.weak(element.to_string()).widget_info(|| {
+                        WidgetInfo::labeled(Role::Button, true, format!("Row {element}"))
+                    })
                 });
                 for &(attribute, component) in &columns {
                     let text = RichText::new(cell(attribute, element, component));

@@ -17,6 +17,11 @@ pub const NOTE: Color32 = Color32::from_rgb(226, 216, 170);
 pub const FAULT: Color32 = Color32::from_rgb(255, 118, 108);
 
 pub fn install(context: &egui::Context) {
+    // The font for code has the arrows that the other lacks.
+    let mut fonts = egui::FontDefinitions::default();
+    let for_code = fonts.families.get(&egui::FontFamily::Monospace).cloned().unwrap_or_default();
+    fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(for_code);
+    context.set_fonts(fonts);
     context.set_theme(egui::Theme::Dark);
     context.global_style_mut(|style| {
         let visuals = &mut style.visuals;

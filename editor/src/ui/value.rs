@@ -61,7 +61,10 @@ impl Rows {
                     edit = edit.take().or(self.plain(ui, knob, typed.as_ref()));
                 }
             });
-            label.accessible_name(format!("Menu of {key}"))
+            label.widget_info(|| {
+                egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Menu of {key}"))
+            });
+            label
         });
         if is_expression {
             let text = |ui: &mut Ui| self.text(ui, knob, typed.as_ref(), vocabulary);

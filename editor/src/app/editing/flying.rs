@@ -71,6 +71,7 @@ impl Flying {
         if std::mem::replace(&mut self.revision, revision) != revision {
             self.edited = Some((Instant::now(), self.stream.world().total_cooked()));
             self.stream.reload(blueprint.clone());
+            self.pilot.reach = Pilot::reach(blueprint);
         }
     }
 

@@ -21,13 +21,12 @@ impl Editing {
     pub(super) fn list_problems(&mut self) {
         let (here, mut problems) = (self.document.place(), Vec::<Problem>::new());
         let mut add = |text: String, is_error: bool, place: &Place, node: Option<&str>, cell| {
-            // Several cooks may find the same fault, and word it differently.
+            // Several cooks may find the same fault, and word it differently. An error says it all.
             let code =
                 |text: &str| text.rsplit_once(" [").filter(|_| !is_error).map(|it| it.1.to_owned());
             let is_same = |it: &Problem| {
                 let is_on_it = it.place == *place && node.is_some() && it.node.as_deref() == node;
-                it.is_error == is_error
-                    && (it.text == text || is_on_it && code(&it.text) == code(&text))
+                it.text == text || is_on_it && (it.is_error || code(&it.text) == code(&text))
             };
             if !problems.iter().any(is_same) {
                 problems.push(Problem {

@@ -86,6 +86,10 @@ impl Driver {
         editing.sight().point(editing.scenery(host).draped([x, 0.0, z].into())).unwrap()
     }
 
+    pub fn problems(&self) -> Vec<&str> {
+        self.0.state().editing.problems.iter().map(|it| &*it.text).collect()
+    }
+
     pub fn click_at(&mut self, at: Pos2) {
         self.drag(at, at);
     }

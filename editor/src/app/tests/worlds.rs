@@ -135,7 +135,7 @@ fn a_world_is_built_from_nothing_and_bakes_as_the_command_line_does() {
     let (folder, path) = graph_file();
     let mut editor = Driver::open(&path);
     editor.press(CONTROL | Modifiers::SHIFT, Key::N);
-    editor.fill("generationRadius", "300");
+    editor.fill("generationRadius of the level", "300");
     let hills = |editor: &mut Driver| {
         editor.click("transformPoints_0.translate as an expression");
         editor.click("transformPoints_0.translate");
@@ -177,19 +177,20 @@ fn a_world_is_built_from_nothing_and_bakes_as_the_command_line_does() {
     hills(&mut editor);
     editor.add_after("transformPoints_0.out", "spawnInstances");
     editor.fill("spawnInstances_0.assetId", "pine");
+    assert_eq!(editor.problems(), [""; 0]);
     let trees = editor.instances();
     let is_by_road = |it: &Vec3| (-40.0..100.0).contains(&it.x) && (it.z - 100.0).abs() < 24.0;
-    assert!(trees.len() > 100 && !trees.iter().any(is_by_road));
+    assert!(trees.len() > 100 && !trees.iter().any(is_by_road), "{trees:?}");
 
     editor.click("Scene");
-    let gap = |it: &&Vec3| it.distance(Vec3::new(90.0, 0.0, 170.0)) as u32;
+    let gap = |it: &&Vec3| it.distance(Vec3::new(60.0, 0.0, 40.0)) as u32;
     let tree = *trees.iter().min_by_key(gap).unwrap();
     editor.click_at(editor.0.state().editing.sight().point((tree + Vec3::Y).as_dvec3()).unwrap());
     editor.click("Allow hand edits");
     assert!(editor.shows("id_") && editor.instances().len() == trees.len());
     editor.press(BARE, Key::Delete);
     assert!(editor.instances().len() == trees.len() - 1 && !editor.instances().contains(&tree));
-    assert_eq!(editor.0.state().editing.problems.len(), 0);
+    assert_eq!(editor.problems(), [""; 0]);
 
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     let world = folder.path().join("valley.world.json");

@@ -48,7 +48,7 @@ fn grounded(colour: vec3f, place: vec3f) -> vec3f {
     let distance = max(frame.eye.w, 1e-9);
     let spacing = pow(10.0, floor(log2(distance * 0.15) / log2(10.0)));
     let cover = 0.018 * lines(ground, spacing, pixel) + 0.05 * lines(ground, spacing * 10.0, pixel);
-    let axes = saturate(1.5 - abs(ground) / pixel) * 0.7;
+    let axes = saturate(1.5 - abs(ground) / pixel) * 0.35;
     var result = mix(colour, vec3(select(0.9, 0.0, frame.sky == DAY)), cover * select(1.0, 4.0, frame.sky == DAY));
     result = mix(mix(result, vec3(0.06, 0.2, 0.8), axes.x), vec3(0.7, 0.07, 0.06), axes.y);
     return mix(colour, result, select(0.0, 1.0 - smoothstep(0.8, 3.0, length(place) / distance), frame.eye.w > 0.0));

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use eframe::egui::epaint::RectShape;
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, vec2,
@@ -39,6 +40,17 @@ pub fn graph(
     let fused: HashSet<_> = chains.iter().flatten().collect();
     let seen =
         || layout.nodes.iter().filter(|it| painter.clip_rect().intersects(it.rect.expand(90.0)));
+    // A shade under the graph parts it from a busy scene.
+    if let Some(all) =
+        layout.nodes.iter().map(|it| it.rect).reduce(Rect::union).filter(|_| !setting.is_alone)
+    {
+        let shade = RectShape::filled(
+            all.expand(10.0 + 24.0 * zoom),
+            24.0,
+            theme::CANVAS.gamma_multiply(0.5),
+        );
+        painter.add(shade.with_blur_width(36.0));
+    }
     frames::paint(painter, layout, selection.frame);
 
     let band = theme::FUSED.gamma_multiply(0.42);
@@ -59,7 +71,7 @@ pub fn graph(
             _ if is_attached => (2.4, Color32::WHITE),
             _ => (1.8, theme::pin(link.kind)),
         };
-        let width = (width * zoom).max(width * 0.55);
+        let width = (width * zoom).max(width * 0.8);
         // A dark edge keeps it in sight over a light scene.
         painter
             .line(link.path.clone(), Stroke::new(width + 2.6, theme::CANVAS.gamma_multiply(0.85)));
