@@ -39,7 +39,7 @@ impl Pilot {
             _ if is_space => dvec3(0.0, 1.1, 2.6),
             Some(_) => dvec3(0.25, 0.16, 0.55),
             // A world that is still to be built is best seen from above.
-            None => dvec3(0.2, 0.4, 0.5),
+            None => dvec3(0.08, 0.2, 0.26),
         };
         Self {
             camera: Camera::looking(eye * f64::from(reach), DVec3::ZERO),

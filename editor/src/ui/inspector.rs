@@ -177,8 +177,9 @@ impl Inspector<'_> {
                     }
                 }
                 (None, Some(passing)) => {
-                    let hide =
-                        ui.small_button("shown until wired ×").on_hover_text("Stop showing it");
+                    let hide = ui
+                        .small_button("shown ×")
+                        .on_hover_text("It is shown until it is wired. Stop showing it");
                     ask(hide.clicked(), Command::Undeclare(passing.name.clone()).into());
                 }
                 (None, None) => _ = ui.weak("not an output"),

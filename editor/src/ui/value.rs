@@ -12,7 +12,7 @@ use super::expression::{self, Vocabulary};
 use super::{list, theme};
 use crate::document::{Command, Document, Draft, Knob, WorldEdit};
 
-const LABEL_WIDTH: f32 = 96.0;
+const LABEL_WIDTH: f32 = 104.0;
 /// A slider over more than this, such as the whole of an integer type, could not be aimed.
 const WIDEST_SLIDER: f64 = 1e7;
 
@@ -282,8 +282,13 @@ pub fn optional(ui: &mut Ui, name: &str, held: Option<f64>, usual: f64) -> Optio
     ui.checkbox(&mut is_given, "").accessible_name(format!("Give {name}"));
     if is_given {
         let speed = (number.abs() * 0.005).max(0.05);
-        ui.add(DragValue::new(&mut number).speed(speed).update_while_editing(false))
-            .accessible_name(name);
+        ui.add(
+            DragValue::new(&mut number)
+                .speed(speed)
+                .custom_formatter(|it, _| it.to_string())
+                .update_while_editing(false),
+        )
+        .accessible_name(name);
     }
     Some(is_given.then_some(number)).filter(|new| *new != held)
 }

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use eframe::egui::epaint::RectShape;
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, vec2,
@@ -17,6 +16,7 @@ use crate::ui::{text, theme};
 const LEAST_DETAILED_ZOOM: f32 = 0.62;
 /// That name is never smaller than this many points.
 const LEAST_TEXT: f32 = 8.0;
+const LEAST_SHADED_NODES: usize = 25;
 
 struct NodePainter<'a> {
     painter: &'a Painter,
@@ -40,16 +40,16 @@ pub fn graph(
     let fused: HashSet<_> = chains.iter().flatten().collect();
     let seen =
         || layout.nodes.iter().filter(|it| painter.clip_rect().intersects(it.rect.expand(90.0)));
-    // A shade under the graph parts it from a busy scene.
+    // A shade under a large graph parts it from the scene.
+    let is_shaded = !setting.is_alone && layout.nodes.len() >= LEAST_SHADED_NODES;
     if let Some(all) =
-        layout.nodes.iter().map(|it| it.rect).reduce(Rect::union).filter(|_| !setting.is_alone)
+        layout.nodes.iter().map(|it| it.rect).reduce(Rect::union).filter(|_| is_shaded)
     {
-        let shade = RectShape::filled(
-            all.expand(10.0 + 24.0 * zoom),
-            24.0,
-            theme::CANVAS.gamma_multiply(0.5),
+        painter.rect_filled(
+            all.expand(8.0 + 24.0 * zoom),
+            10.0,
+            theme::CANVAS.gamma_multiply(0.55),
         );
-        painter.add(shade.with_blur_width(36.0));
     }
     frames::paint(painter, layout, selection.frame);
 

@@ -241,3 +241,27 @@ mod formats {
         assert!(alone.to_string().contains("Importer::files"), "{alone}");
     }
 }
+
+#[test]
+fn an_overlay_is_read_in_place_of_the_disk_and_leaves_it_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let reading =
+        |name| one_node(&format!(r#""type": "dataInput", "params": {{"path": "{name}"}}"#));
+    std::fs::write(path("world.json"), world_of(r#""graph": "graph.json""#)).unwrap();
+    std::fs::write(path("graph.json"), reading("old.csv")).unwrap();
+    std::fs::write(path("old.csv"), "x,y,z\n1,0,0\n").unwrap();
+    let engine = Engine::new();
+    let count = |files: &[(&str, &str)]| {
+        let files = files.iter().map(|(name, text)| (path(name), text.as_bytes().into()));
+        let world =
+            Importer::new().overlay(files).world(&Registry::builtin(), path("world.json")).unwrap();
+        engine.cook(world.levels()[0].graph()).unwrap().geometry("out").unwrap().points().len()
+    };
+    assert_eq!(count(&[]), 1);
+    assert_eq!(count(&[("./old.csv", "x,y,z\n1,0,0\n2,0,0\n")]), 2);
+    let new = "x,y,z\n1,0,0\n2,0,0\n3,0,0\n";
+    assert_eq!(count(&[("graph.json", &reading("new.csv")), ("new.csv", new)]), 3);
+    assert_eq!(count(&[]), 1);
+    assert!(!path("new.csv").exists());
+}
