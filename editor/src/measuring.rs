@@ -1,15 +1,16 @@
 //! The editor's benchmark: a world's frames, and the drag of each point of its roads. It opens no window.
 
+use std::io::{Write, stdout};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use pcg_engine::glam::{DVec3, dvec3, uvec2};
-use pcg_engine::world::{Blueprint, View};
+use pcg_engine::glam::{DVec3, Vec3Swizzles, dvec3, uvec2};
+use pcg_engine::world::{Blueprint, CellMode, View};
 
 use crate::app::Settings;
 use crate::document::{Command, Content, Document, LineEdit};
-use crate::flight::Stream;
+use crate::flight::{Resident, Stream};
 use crate::gpu::{self, Gpu};
 use crate::scene::{Camera, DrawCounts, Lens, RenderSettings, Renderer, Shading, Sky};
 
@@ -19,6 +20,13 @@ const FRAME: Duration = Duration::from_micros(16_667);
 const DRAG: DVec3 = dvec3(60.0, 0.0, 0.0);
 const EYE: DVec3 = dvec3(-300.0, 400.0, 400.0);
 const FRAMES: usize = 60;
+const STAGES: [&str; 5] = [
+    "the frame's thread has edited and loaded",
+    "the road is drawn",
+    "the cells under the point are",
+    "every cell that shows is",
+    "hidden cells are too",
+];
 
 pub fn run(mut document: Document, settings: &Settings) -> Result<()> {
     let (gpu, adapter) = Gpu::headless().unzip();
@@ -28,33 +36,45 @@ pub fn run(mut document: Document, settings: &Settings) -> Result<()> {
     let roads =
         document.inputs().lines.first().cloned().context("the world has no table of lines")?;
     let points = roads.lines(&document.table(&roads.file)?).concat();
-    println!("adapter: {}", adapter.as_deref().unwrap_or("none, so nothing is uploaded"));
+    let adapter = adapter.as_deref().unwrap_or("none, so nothing is uploaded");
+    writeln!(stdout(), "adapter: {adapter}")?;
 
-    let (mut loads, mut firsts, mut lasts, mut cells) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut times, mut cells) = (Vec::new(), 0);
     for &(row, at) in &points {
         let view = View::at(at + EYE);
         settle(&mut stream, &view)?;
         let (began, before) = (Instant::now(), stream.world().total_cooked());
-        document.apply(&Command::Line(
-            roads.clone(),
-            LineEdit::Move { rows: vec![row], to: at + DRAG },
-        ))?;
+        let edit = LineEdit::Move { rows: vec![row], to: at + DRAG };
+        document.apply(&Command::Line(roads.clone(), edit))?;
         stream.reload(world(&document)?);
-        loads.push(milliseconds(began.elapsed()));
-        let first = settle(&mut stream, &view)?;
-        firsts.push(milliseconds(first - began));
-        lasts.push(milliseconds(began.elapsed()));
-        cells.push((stream.world().total_cooked() - before) as f64);
+        let loaded = Instant::now();
+        let arrivals = settle(&mut stream, &view)?;
+        let levels = stream.world().blueprint().levels();
+        let is_road = |cell: &Resident| levels[cell.level].mode() == CellMode::Unbounded;
+        let is_under = |cell: &Resident| {
+            let size = levels[cell.level].cell_size();
+            let holds =
+                |it: DVec3| cell.coord == (it.xz() / size).floor().as_i64vec2().to_array().into();
+            is_road(cell) || holds(at) || holds(at + DRAG)
+        };
+        let drawn = stream.to_draw(stream.residents().iter());
+        let is_drawn =
+            |cell: &Resident| drawn.iter().any(|it| Arc::ptr_eq(&it.drawing, &cell.drawing));
+        let last = |counts: &dyn Fn(&Resident) -> bool| {
+            arrivals.iter().rfind(|it| is_drawn(&it.0) && counts(&it.0)).map_or(loaded, |it| it.1)
+        };
+        let ends = [loaded, last(&is_road), last(&is_under), last(&|_| true), Instant::now()];
+        times.push(ends.map(|end| milliseconds(end - began)));
+        cells += stream.world().total_cooked() - before;
         document.undo()?;
         stream.reload(world(&document)?);
     }
-    let within = lasts.iter().filter(|&&it| it <= 250.0).count();
-    report("ms on the frame's thread, to edit and load", loads);
-    report("ms until the first cell is drawn again", firsts);
-    report("ms until every cell is", lasts);
-    report("cells cooked", cells);
-    println!("within 250 ms: {within} of {} points", points.len());
+    writeln!(stdout(), "{} points dragged, {cells} cells cooked", points.len())?;
+    for (stage, what) in STAGES.into_iter().enumerate() {
+        let times = Vec::from_iter(times.iter().map(|it| it[stage]));
+        let within = times.iter().filter(|&&it| it <= 250.0).count();
+        report(&format!("until {what} ({within} within 250 ms)"), times)?;
+    }
 
     let Some(gpu) = gpu else { return Ok(()) };
     let middle = points.iter().map(|it| it.1).sum::<DVec3>() / points.len() as f64;
@@ -69,9 +89,9 @@ fn world(document: &Document) -> Result<Blueprint> {
     Ok(world.clone())
 }
 
-/// Returns when the first cell was ready to draw.
-fn settle(stream: &mut Stream, view: &View) -> Result<Instant> {
-    let (before, mut first) = (stream.residents(), None);
+/// Returns each cell that got a new drawing, and when.
+fn settle(stream: &mut Stream, view: &View) -> Result<Vec<(Resident, Instant)>> {
+    let (mut known, mut arrivals) = (stream.residents(), Vec::new());
     loop {
         let began = Instant::now();
         if let Some(error) =
@@ -79,12 +99,12 @@ fn settle(stream: &mut Stream, view: &View) -> Result<Instant> {
         {
             return Err(error);
         }
-        let is_old = |drawing| before.iter().any(|it| Arc::ptr_eq(&it.drawing, drawing));
-        if first.is_none() && !stream.residents().iter().all(|it| is_old(&it.drawing)) {
-            first = Some(Instant::now());
-        }
+        let before = std::mem::replace(&mut known, stream.residents());
+        let is_new =
+            |cell: &&Resident| !before.iter().any(|it| Arc::ptr_eq(&it.drawing, &cell.drawing));
+        arrivals.extend(known.iter().filter(is_new).map(|cell| (cell.clone(), Instant::now())));
         if stream.is_settled() {
-            return Ok(first.unwrap_or_else(Instant::now));
+            return Ok(arrivals);
         }
         std::thread::sleep(FRAME.saturating_sub(began.elapsed()));
     }
@@ -95,12 +115,8 @@ fn frames(gpu: &Gpu, stream: &Stream, mut camera: Camera) -> Result<()> {
     let drawings =
         Vec::from_iter(stream.to_draw(stream.residents().iter()).into_iter().map(|it| it.drawing));
     let counts: DrawCounts = drawings.iter().map(|it| it.counts).sum();
-    println!(
-        "{} cells, {} instances, {} triangles",
-        drawings.len(),
-        counts.instances,
-        counts.triangles
-    );
+    let DrawCounts { instances, triangles, .. } = counts;
+    writeln!(stdout(), "{} cells, {instances} instances, {triangles} triangles", drawings.len())?;
     let (mut renderer, mut times) = (Renderer::new(gpu.clone()), Vec::new());
     for _ in 0..=FRAMES {
         camera.yaw += std::f32::consts::TAU / FRAMES as f32;
@@ -123,17 +139,15 @@ fn frames(gpu: &Gpu, stream: &Stream, mut camera: Camera) -> Result<()> {
         times.push(milliseconds(began.elapsed()));
     }
     // The first frame makes its targets.
-    report("ms a frame, at 1920 by 1080", times.split_off(1));
-    Ok(())
+    report("a frame of 1920 by 1080", times.split_off(1))
 }
 
 fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
-fn report(what: &str, mut figures: Vec<f64>) {
-    figures.sort_by(f64::total_cmp);
-    if let Some(worst) = figures.last() {
-        println!("{what}: median {:.1}, worst {worst:.1}", figures[figures.len() / 2]);
-    }
+fn report(what: &str, mut times: Vec<f64>) -> Result<()> {
+    times.sort_by(f64::total_cmp);
+    let worst = times.last().context("the world's first table of lines is empty")?;
+    Ok(writeln!(stdout(), "{what}: median {:.1} ms, worst {worst:.1}", times[times.len() / 2])?)
 }

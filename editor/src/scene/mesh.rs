@@ -101,6 +101,9 @@ impl Mesh {
                 .map(|(domain, it)| paint(geometry, domain, |at| colouring.colour(it, at))),
             None => chosen_colours(geometry).map(|(domain, it)| match domain {
                 Domain::Vertex => Ok(geometry.clone()),
+                Domain::Point if it.ty() == AttributeType::F32 && !has_corner_colours(geometry) => {
+                    Ok(geometry.clone())
+                }
                 _ => paint(geometry, domain, |element| triple(it, element)),
             }),
         };
@@ -147,13 +150,15 @@ impl Mesh {
             colour: colour(at),
             tinted: 1.0,
         }));
-        let crease = if creases { CREASE } else { 0.01 };
+        if !creases && !part.normals().is_empty() {
+            return self.indices.extend(part.indices().iter().map(|at| first + at));
+        }
         for triangle in part.indices().as_chunks::<3>().0 {
             let [a, b, c] = triangle.map(|at| part.positions()[at as usize]);
             let Some(face) = (b - a).cross(c - a).try_normalize() else { continue };
             for at in triangle.map(|at| first + at) {
                 let vertex = self.vertices[at as usize];
-                let is_sharp = vertex.normal.dot(face).abs() < crease;
+                let is_sharp = vertex.normal.dot(face).abs() < CREASE;
                 self.indices.push(if is_sharp { self.vertices.len() as u32 } else { at });
                 self.vertices.extend(is_sharp.then_some(Vertex { normal: face, ..vertex }));
                 self.uvs.extend(self.uvs.get(at as usize).copied().filter(|_| is_sharp));
@@ -170,6 +175,10 @@ fn triple(attribute: Attribute, element: usize) -> Vec3 {
     Vec3::from_array([0, 1, 2].map(|axis| attribute.number(element, axis).unwrap_or(0.0) as f32))
 }
 
+fn has_corner_colours(geometry: &Geometry) -> bool {
+    geometry.attributes(Domain::Vertex).get("color").is_ok()
+}
+
 /// Points start out white, so a `color` that is white throughout is one that nobody chose.
 fn chosen_colours(geometry: &Geometry) -> Option<(Domain, Attribute<'_>)> {
     let found =
@@ -183,8 +192,8 @@ fn chosen_colours(geometry: &Geometry) -> Option<(Domain, Attribute<'_>)> {
 /// The geometry with these colours of one domain's elements, on a domain that no other outranks.
 fn paint(geometry: &Geometry, domain: Domain, colour: impl Fn(usize) -> Vec3) -> Result<Geometry> {
     let (builder, points) = (geometry.to_builder(), geometry.vertex_points());
-    let is_split = matches!(domain, Domain::Vertex | Domain::Primitive)
-        || geometry.attributes(Domain::Vertex).get("color").is_ok();
+    let is_split =
+        matches!(domain, Domain::Vertex | Domain::Primitive) || has_corner_colours(geometry);
     if points.is_empty() || !is_split {
         let colours = (0..geometry.points().len()).map(|point| match domain {
             Domain::Point => colour(point),

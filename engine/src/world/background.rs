@@ -8,8 +8,9 @@ use pcg_scheduler::{Cancel, Queue, contain};
 
 use crate::Result;
 
-/// Cells that show a player's edit go first, then coarse levels, and then near cells. A rank is never
-/// negative, so its bits sort as it does.
+/// Cells that show a player's edit go first. Then come missing cells, coarse to fine, then stale ones of
+/// all levels together, and last the stale ones that finer cells replace. Within each, near cells go
+/// first. A rank is never negative, so its bits sort as it does.
 pub(super) type Priority = (bool, usize, u64);
 
 /// A job whose result can be picked up later. Dropping it cancels the job and discards the result.

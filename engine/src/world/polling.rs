@@ -5,12 +5,12 @@ use std::sync::Arc;
 use pcg_scheduler::FloatMode;
 use web_time::Instant;
 
-use super::background::BackgroundJob;
+use super::background::{BackgroundJob, Priority};
 use super::convoy::Errand;
 use super::readers::Reader;
 use super::store::Made;
 use super::work::Doubt;
-use super::{CellCooker, CellMode, Coord, Update, View, World};
+use super::{CellCooker, CellMode, Coord, Level, Update, View, World};
 use crate::gpu::Leg;
 use crate::{Error, Result};
 
@@ -102,11 +102,8 @@ impl World {
         readers: Vec<Reader>,
     ) -> BackgroundJob<Made> {
         let (level, index) = (&cooker.basis.level, cooker.basis.level.index);
-        let is_watched = self.work[index].edited.contains(&coord)
-            && level.mode() != CellMode::Unbounded
-            && !self.blueprint.is_replaced(level);
         let (sources, baked) = (self.sources_of(index, coord), self.baked_for(index));
-        let (priority, way) = ((!is_watched, index, rank.to_bits()), leg.part(cooker.key(), 1));
+        let (priority, way) = (self.priority(level, coord, rank), leg.part(cooker.key(), 1));
         let errand = Errand { cooker, coord, sources, baked, readers };
         if leg.cohorts.is_none() {
             return BackgroundJob::start(&mut self.queue, priority, |cancel| errand.run(cancel));
@@ -114,6 +111,18 @@ impl World {
         let (job, promise) = BackgroundJob::promised();
         self.convoy.submit(priority, errand, promise, way);
         job
+    }
+
+    fn priority(&self, level: &Level, coord: Coord, rank: f64) -> Priority {
+        let (index, is_replaced) = (level.index, self.blueprint.is_replaced(level));
+        let is_bounded = level.mode() != CellMode::Unbounded;
+        let is_watched = is_bounded && !is_replaced && self.work[index].edited.contains(&coord);
+        let has_stand_in = is_bounded && self.store.entity(index, coord).is_some();
+        let tier = match has_stand_in && !is_watched {
+            true => self.work.len() + usize::from(is_replaced),
+            false => index,
+        };
+        (!is_watched, tier, rank.to_bits())
     }
 
     /// A cell's result, if its job has one that is worth storing.
