@@ -42,13 +42,13 @@ pub fn run(mut document: Document, settings: &Settings) -> Result<()> {
     let (mut times, mut cells) = (Vec::new(), 0);
     for &(row, at) in &points {
         let view = View::at(at + EYE);
-        settle(&mut stream, &view)?;
+        settle(&mut stream, &view, gpu.as_ref())?;
         let (began, before) = (Instant::now(), stream.world().total_cooked());
         let edit = LineEdit::Move { rows: vec![row], to: at + DRAG };
         document.apply(&Command::Line(roads.clone(), edit))?;
         stream.reload(world(&document)?);
         let loaded = Instant::now();
-        let arrivals = settle(&mut stream, &view)?;
+        let arrivals = settle(&mut stream, &view, gpu.as_ref())?;
         let levels = stream.world().blueprint().levels();
         let is_road = |cell: &Resident| levels[cell.level].mode() == CellMode::Unbounded;
         let is_under = |cell: &Resident| {
@@ -78,7 +78,7 @@ pub fn run(mut document: Document, settings: &Settings) -> Result<()> {
 
     let Some(gpu) = gpu else { return Ok(()) };
     let middle = points.iter().map(|it| it.1).sum::<DVec3>() / points.len() as f64;
-    settle(&mut stream, &View::at(middle + EYE))?;
+    settle(&mut stream, &View::at(middle + EYE), Some(&gpu))?;
     frames(&gpu, &stream, Camera::looking(middle + EYE, middle))
 }
 
@@ -90,7 +90,7 @@ fn world(document: &Document) -> Result<Blueprint> {
 }
 
 /// Returns each cell that got a new drawing, and when.
-fn settle(stream: &mut Stream, view: &View) -> Result<Vec<(Resident, Instant)>> {
+fn settle(stream: &mut Stream, view: &View, gpu: Option<&Gpu>) -> Result<Vec<(Resident, Instant)>> {
     let (mut known, mut arrivals) = (stream.residents(), Vec::new());
     loop {
         let began = Instant::now();
@@ -99,6 +99,8 @@ fn settle(stream: &mut Stream, view: &View) -> Result<Vec<(Resident, Instant)>> 
         {
             return Err(error);
         }
+        // A window submits in each frame, which frees the memory that uploads passed through.
+        gpu.inspect(|gpu| _ = gpu.queue.submit([]));
         let before = std::mem::replace(&mut known, stream.residents());
         let is_new =
             |cell: &&Resident| !before.iter().any(|it| Arc::ptr_eq(&it.drawing, &cell.drawing));
