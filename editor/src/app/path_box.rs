@@ -130,6 +130,7 @@ impl PathBox {
         if path.is_none() && waited < SOONEST_CANCEL {
             let remedy = "type the path, or install xdg-desktop-portal or zenity";
             self.error = Some(format!("This desktop has no file dialog; {remedy}."));
+            typed.request_focus();
         }
         // The system's chooser has asked about replacing the file itself.
         let path = path?;

@@ -10,7 +10,7 @@ use pcg_engine::{Attribute, AttributeType, Domain, Geometry};
 use super::Colouring;
 use super::colouring::{ABSENT, DOMAINS, of_geometry};
 
-const POLYGON_COLOUR: Vec3 = vec3(0.46, 0.4, 0.31);
+const POLYGON_COLOUR: Vec3 = vec3(0.34, 0.3, 0.24);
 const LINE_COLOUR: Vec3 = vec3(0.3, 0.62, 1.0);
 const POINT_COLOUR: Vec3 = vec3(1.0, 0.42, 0.1);
 /// A corner is sharp if the cosine between its normal and its face's is below this.

@@ -154,8 +154,9 @@ impl LevelRows {
     ) {
         let given = &self.json()[key][address];
         let text = |key: &str| given[key].as_str();
-        ui.horizontal(|ui| {
-            label(ui, name, address);
+        ui.horizontal_wrapped(|ui| {
+            // In the level's own list, a row's name is a whole address.
+            _ = if name == address { ui.small(name) } else { label(ui, name, address) };
             let remove = ui.small_button("×").on_hover_text("Leave it to the graph");
             requests.extend(
                 remove

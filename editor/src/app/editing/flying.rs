@@ -31,9 +31,10 @@ pub struct Flying {
     /// How many cells the last edit cooked again, and in what time.
     pub last_edit: Option<(usize, Duration)>,
     pub(super) shows_grid: bool,
-    /// Unless the user says, points and lines show only where there is nothing solid, since they
-    /// are mostly what one level hands to the next.
+    /// Unless the user says, points and lines show only with a level open, or where there is nothing
+    /// solid, since they are mostly what one level hands to the next.
     shows_strokes: Option<bool>,
+    has_open_level: bool,
     pub(super) hidden_levels: Vec<String>,
     /// What is typed in the box that takes the viewer somewhere.
     pub(super) destination: String,
@@ -53,6 +54,7 @@ impl Flying {
             last_edit: None,
             shows_grid: false,
             shows_strokes: None,
+            has_open_level: false,
             hidden_levels: Vec::new(),
             destination: String::new(),
         }
@@ -80,8 +82,8 @@ impl Flying {
     }
 
     fn shows_strokes(&self) -> bool {
-        self.shows_strokes
-            .unwrap_or_else(|| !self.cells.iter().any(|cell| cell.drawing.has_solids()))
+        let has_solids = || self.cells.iter().any(|cell| cell.drawing.has_solids());
+        self.shows_strokes.unwrap_or_else(|| self.has_open_level || !has_solids())
     }
 
     pub fn toolbar(&mut self, ui: &mut Ui) {
@@ -93,7 +95,8 @@ impl Flying {
     }
 
     /// Moves on by one frame.
-    pub fn advance(&mut self, ui: &Ui, host: &mut Host) {
+    pub fn advance(&mut self, ui: &Ui, host: &mut Host, has_open_level: bool) {
+        self.has_open_level = has_open_level;
         let (before, was_streaming) = (self.pilot.camera, self.is_streaming());
         self.pilot.advance(self.stream.world().blueprint(), &self.cells, seconds(ui));
         let started = Instant::now();

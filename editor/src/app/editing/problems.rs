@@ -47,7 +47,7 @@ impl Editing {
             let is_its = |address: &str| address.rsplit_once('.').is_some_and(|it| it.0 == id);
             for (address, draft) in layout.drafts.iter().filter(|it| is_its(it.0)) {
                 add(
-                    format!("{address} is unfinished: {}", draft.error),
+                    format!("{address} is unfinished: {}", cause(&draft.error)),
                     true,
                     here,
                     Some(id),
@@ -119,4 +119,10 @@ impl Editing {
             );
         }
     }
+}
+
+/// An error without the node and the param that it is of.
+fn cause(error: &str) -> &str {
+    let named = error.split_once("param \"").and_then(|it| it.1.split_once("\": "));
+    named.map_or(error, |it| it.1)
 }

@@ -154,8 +154,8 @@ fn a_world_is_built_from_nothing_and_bakes_as_the_command_line_does() {
     editor.click("Output roadsCurves.out");
     editor.click("Scene");
     editor.click("Draw tool");
-    for x in [-40.0, 30.0, 100.0] {
-        editor.click_at(editor.ground(x, 100.0));
+    for x in [-40.0, 15.0, 70.0] {
+        editor.click_at(editor.ground(x, 5.0));
     }
     editor.press(BARE, Key::Enter);
     editor.click("Select tool");
@@ -179,11 +179,11 @@ fn a_world_is_built_from_nothing_and_bakes_as_the_command_line_does() {
     editor.fill("spawnInstances_0.assetId", "pine");
     assert_eq!(editor.problems(), [""; 0]);
     let trees = editor.instances();
-    let is_by_road = |it: &Vec3| (-40.0..100.0).contains(&it.x) && (it.z - 100.0).abs() < 24.0;
+    let is_by_road = |it: &Vec3| (-40.0..70.0).contains(&it.x) && (it.z - 5.0).abs() < 24.0;
     assert!(trees.len() > 100 && !trees.iter().any(is_by_road), "{trees:?}");
 
     editor.click("Scene");
-    let gap = |it: &&Vec3| it.distance(Vec3::new(60.0, 0.0, 40.0)) as u32;
+    let gap = |it: &&Vec3| it.distance(Vec3::new(35.0, 0.0, 40.0)) as u32;
     let tree = *trees.iter().min_by_key(gap).unwrap();
     editor.click_at(editor.0.state().editing.sight().point((tree + Vec3::Y).as_dvec3()).unwrap());
     editor.click("Allow hand edits");
@@ -191,6 +191,17 @@ fn a_world_is_built_from_nothing_and_bakes_as_the_command_line_does() {
     editor.press(BARE, Key::Delete);
     assert!(editor.instances().len() == trees.len() - 1 && !editor.instances().contains(&tree));
     assert_eq!(editor.problems(), [""; 0]);
+
+    // With the table's columns in place, an edit cooks only the cells that it touches.
+    let other = *editor.instances().iter().min_by_key(gap).unwrap();
+    let point = |editor: &Driver| {
+        editor.0.state().editing.sight().point((other + Vec3::Y).as_dvec3()).unwrap()
+    };
+    editor.click_at(point(&editor));
+    editor.press(BARE, Key::Delete);
+    assert!(editor.shows("last edit: 1 cell in") && !editor.instances().contains(&other));
+    editor.press(CONTROL, Key::Z);
+    assert!(editor.instances().contains(&other));
 
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     let world = folder.path().join("valley.world.json");

@@ -115,7 +115,7 @@ impl LineTable {
             }
             LineEdit::Move { rows, to } => {
                 for &row in rows {
-                    table.set_position(row, *to, has_heights && !is_level(line_of(row)?));
+                    table.set_position(row, *to, !is_level(line_of(row)?) && has_heights);
                 }
             }
             &LineEdit::Remove(row) if line_of(row)?.len() > self.shape.least_points() => {

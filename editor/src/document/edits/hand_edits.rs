@@ -52,15 +52,19 @@ impl Edit<'_> {
         let path = self.new_file("edits", "csv", b"op,id\n".to_vec())?;
         let below =
             |pin: &Pin, rows: f32| view.sheet.layout.position(&pin.node) + vec2(-83.0, 88.0 * rows);
-        let (apply, ids) = self.sheet(|sheet, _| {
+        let (apply, table, ids) = self.sheet(|sheet, _| {
             let apply = json!({ "type": "applyEdits", "params": params });
             let apply = sheet.add("handEdits", apply, below(&last.to, 1.0));
-            let table = json!({ "type": "dataInput", "params": { "path": path } });
+            let table = json!({ "type": "dataInput" });
             let table = sheet.add("edits", table, below(&last.to, 2.0) - vec2(166.0, 0.0));
             sheet.wires.push(Wire { from: (&*table, "out").into(), to: (&*apply, "edits").into() });
             let at = below(&head.to, if head == last { 1.0 } else { -1.0 })
                 - vec2(if head == last { 166.0 } else { 0.0 }, 0.0);
-            Ok((apply, (!has_ids).then(|| sheet.add("ids", json!({ "type": "assignId" }), at))))
+            Ok((
+                apply,
+                table,
+                (!has_ids).then(|| sheet.add("ids", json!({ "type": "assignId" }), at)),
+            ))
         })?;
         self.insert(&apply, last)?;
         if let Some(ids) = ids {
@@ -68,6 +72,7 @@ impl Edit<'_> {
             self.insert(&ids, &Wire { from: head.from.clone(), to })?;
         }
         self.bind_to_cells(&apply)?;
+        self.give_file(&table, &path)?;
         self.applied.remark =
             Some(format!("Hand edits now go to {path}, through the node {apply}."));
         self.present.place = place;

@@ -41,7 +41,7 @@ pub static STARTERS: [Starter; 8] = [
     },
     Starter {
         name: "painted mask",
-        description: "Sets the density of each point from a new image, to paint on the terrain with the Paint tool.",
+        description: "Sets the density of each point from a new image, to paint on the terrain with the Paint tool. A filterByDensity after it thins the points.",
         kind: Kind::Mask,
     },
     Starter {

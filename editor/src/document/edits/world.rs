@@ -165,7 +165,7 @@ impl Edit<'_> {
         for place in self.levels_of_sheet()? {
             self.world(|world| {
                 let level = level(world, place)?;
-                let has_box = level["cellSize"].is_number() && level["cellMode"] != "path";
+                let has_box = has_box(level);
                 for (param, from) in binds.into_iter().filter(|it| has_box && it.1.is_some()) {
                     put(
                         level,
@@ -178,6 +178,29 @@ impl Edit<'_> {
         }
         Ok(())
     }
+
+    /// Gives a `dataInput` a file beside the sheet's. A cell gets only its own part, so that an edit
+    /// to the file leaves the others alone.
+    pub(super) fn give_file(&mut self, node: &str, name: &str) -> Result<()> {
+        let (places, world) = (self.levels_of_sheet()?, self.world_json()?.unwrap_or_default());
+        if places.is_empty() || !places.iter().all(|&it| has_box(&world["levels"][it])) {
+            return self.set(&[format!("{node}.path")], &name.into());
+        }
+        let file = self.folder()?.join(name);
+        let file = relative(folder_of(&self.present.root), &file)?;
+        self.world(|world| {
+            places.into_iter().try_for_each(|place| {
+                let level = level(world, place)?;
+                let reach = level.get("halo").cloned().unwrap_or(0.into());
+                put(level, &["inputs", node], Some(json!({ "file": file, "reach": reach })));
+                Ok(())
+            })
+        })
+    }
+}
+
+fn has_box(level: &Value) -> bool {
+    level["cellSize"].is_number() && level["cellMode"] != "path"
 }
 
 /// A world's levels, if one has this place.

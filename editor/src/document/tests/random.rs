@@ -119,7 +119,10 @@ fn command(rng: &mut Rng, document: &Document, folder: &Path) -> Option<Command>
         },
         27 => Command::SetText { address: address?.key.clone(), text },
         28 => Command::SetDraft {
-            address: address?.key.clone(),
+            address: address
+                .filter(|it| matches!(it.scope, pcg_engine::Scope::Node { .. }))?
+                .key
+                .clone(),
             draft: Some(Draft { text, error: name }),
         },
         29 => Command::MakeKnob(address?.key.clone()),

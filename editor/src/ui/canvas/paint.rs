@@ -16,7 +16,7 @@ use crate::ui::{text, theme};
 const LEAST_DETAILED_ZOOM: f32 = 0.62;
 /// That name is never smaller than this many points.
 const LEAST_TEXT: f32 = 8.0;
-const LEAST_SHADED_NODES: usize = 25;
+const LEAST_SHADED_NODES: usize = 12;
 
 struct NodePainter<'a> {
     painter: &'a Painter,
