@@ -35,6 +35,8 @@ pub struct Flying {
     /// solid, since they are mostly what one level hands to the next.
     shows_strokes: Option<bool>,
     has_open_level: bool,
+    /// Whether the keys that are held were pressed with Ctrl, which may be let go before them.
+    is_in_shortcut: bool,
     pub(super) hidden_levels: Vec<String>,
     /// What is typed in the box that takes the viewer somewhere.
     pub(super) destination: String,
@@ -55,6 +57,7 @@ impl Flying {
             shows_grid: false,
             shows_strokes: None,
             has_open_level: false,
+            is_in_shortcut: false,
             hidden_levels: Vec::new(),
             destination: String::new(),
         }
@@ -125,8 +128,9 @@ impl Flying {
 
     /// Moves the viewer by the keys that are held, and says whether any are.
     pub fn fly(&mut self, ui: &Ui) -> bool {
-        let held =
-            |key| f32::from(ui.input(|input| input.key_down(key) && !input.modifiers.command));
+        self.is_in_shortcut =
+            ui.input(|it| it.modifiers.command || self.is_in_shortcut && !it.keys_down.is_empty());
+        let held = |key| f32::from(!self.is_in_shortcut && ui.input(|input| input.key_down(key)));
         let axis = |forward, back| held(forward) - held(back);
         let heading = vec3(axis(Key::D, Key::A), axis(Key::E, Key::Q), axis(Key::W, Key::S));
         let Some(heading) = heading.try_normalize() else { return false };
