@@ -242,6 +242,7 @@ mod formats {
     }
 }
 
+#[cfg(feature = "io")]
 #[test]
 fn an_overlay_is_read_in_place_of_the_disk_and_leaves_it_alone() {
     let folder = tempfile::tempdir().unwrap();
