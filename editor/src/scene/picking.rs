@@ -1,6 +1,6 @@
 //! Finding the ground, or an instance, along a ray.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use pcg_engine::glam::{DVec3, Mat4, Vec3};
 use pcg_engine::io::{Mode, Model};
@@ -57,6 +57,7 @@ pub struct Picked {
     pub position: DVec3,
     /// Those of its model's box, from its position.
     pub corners: [Vec3; 8],
+    source: Weak<Pickable>,
 }
 
 impl Ray {
@@ -155,7 +156,12 @@ impl Scenery {
         self.picked(pickable, &hit)
     }
 
-    fn picked(&self, pickable: &Pickable, hit: &Hit) -> Option<Picked> {
+    /// Whether the cook that gave an instance is still in view.
+    pub fn holds(&self, picked: &Picked) -> bool {
+        self.pickables.iter().any(|it| Arc::as_ptr(it) == picked.source.as_ptr())
+    }
+
+    fn picked(&self, pickable: &Arc<Pickable>, hit: &Hit) -> Option<Picked> {
         let batch = pickable.cooked.instances(hit.output()).ok()?.nth(hit.batch())?;
         let transform: Mat4 = batch.transforms()[hit.index()];
         Some(Picked {
@@ -166,6 +172,7 @@ impl Scenery {
             position: hit.position().into(),
             corners: self.bounds(batch).corners().map(|it| transform.transform_vector3(it)),
             batch: batch.clone(),
+            source: Arc::downgrade(pickable),
         })
     }
 

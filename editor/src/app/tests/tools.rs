@@ -98,6 +98,19 @@ fn an_instance_is_picked_moved_copied_and_deleted() {
 }
 
 #[test]
+fn the_selected_instance_follows_a_cook_that_its_tool_never_saw() {
+    let (_folder, _, mut editor) = orchard();
+    editor.click_at(tree(&editor, 20.0, 20.0));
+    editor.click("Allow hand edits");
+    editor.drag(editor.ground(20.0, 20.0), editor.ground(25.0, 35.0));
+    assert!(!editor.shows("20.00, 0.00, 20.00"));
+    editor.click("Graph");
+    editor.press(CONTROL, Key::Z);
+    editor.click("Scene");
+    assert!(editor.shows("20.00, 0.00, 20.00"));
+}
+
+#[test]
 fn a_painted_mask_thins_the_trees_under_the_brush() {
     let (_folder, path, mut editor) = orchard();
     editor.click("Both");

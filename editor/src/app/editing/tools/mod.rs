@@ -105,6 +105,7 @@ impl Tools {
         let is_pressed =
             |key| stage.has_keys && stage.ui.input_mut(|it| it.consume_key(Modifiers::NONE, key));
         self.tool = TOOLS.into_iter().find(|it| is_pressed(it.2)).map_or(self.tool, |it| it.0);
+        self.picker.keep_up(stage);
         let (inputs, mut commands) = (document.inputs(), Vec::<Command>::new());
         let outcome = match self.tool {
             Tool::Select => self.picker.select(stage, &inputs, &mut commands),

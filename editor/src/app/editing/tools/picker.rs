@@ -23,8 +23,6 @@ pub struct Picker {
     pub picked: Option<Picked>,
     /// The place of the spreadsheet's selected row.
     pub marked: Option<DVec3>,
-    /// Whether there has been a cook since it was picked.
-    is_stale: bool,
     /// The instance that is being dragged, as it was, and how far it stands from the ground under the pointer.
     dragged: Option<(Thing, DVec3)>,
     /// The asset of new instances. If it is empty, they have that of their like.
@@ -50,9 +48,6 @@ impl Picker {
         commands: &mut Vec<Command>,
     ) -> Result<bool> {
         self.paint(stage);
-        if !stage.ui.input(|input| input.pointer.any_down()) {
-            self.dragged = None;
-        }
         let (Some(response), Some(pointer)) = (stage.response(), stage.pointer()) else {
             return Ok(false);
         };
@@ -124,18 +119,18 @@ impl Picker {
     }
 
     /// Once a cook is over, it finds its instance again, which may have moved or gone.
-    fn paint(&mut self, stage: &Stage) {
-        self.is_stale |= stage.is_cooking;
-        if !stage.is_cooking && self.dragged.is_none() && std::mem::take(&mut self.is_stale) {
-            let again = |it: Picked| {
-                stage.scenery.instance_near(
-                    it.position,
-                    if it.id.is_some() { SEARCH } else { 1e-3 },
-                    it.id,
-                )
-            };
-            self.picked = self.picked.take().and_then(again);
+    pub fn keep_up(&mut self, stage: &Stage) {
+        if !stage.ui.input(|input| input.pointer.any_down()) {
+            self.dragged = None;
         }
+        let is_still = !stage.is_cooking && self.dragged.is_none();
+        if let Some(old) = self.picked.take_if(|it| is_still && !stage.scenery.holds(it)) {
+            let distance = if old.id.is_some() { SEARCH } else { 1e-3 };
+            self.picked = stage.scenery.instance_near(old.position, distance, old.id);
+        }
+    }
+
+    fn paint(&self, stage: &Stage) {
         let painter = stage.painter();
         if let Some(Picked { position, corners, .. }) = &self.picked {
             for edge in edges() {
