@@ -133,6 +133,7 @@ fn fields_far_out_match_f64_arithmetic() {
 
 #[test]
 fn fusion_the_back_end_and_the_cells_own_graph_change_no_byte() {
+    #[cfg_attr(not(feature = "gpu"), expect(unused_mut))]
     let mut engines = vec![engine(3), engine(1).unfused()];
     #[cfg(feature = "gpu")]
     engines.extend(pcg_shaders::testing::device(|_| ()).map(|(device, queue)| {
