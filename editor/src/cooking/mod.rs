@@ -91,6 +91,9 @@ struct Worker {
     engine: Engine,
     session: Session,
     uploader: Option<Uploader>,
+    /// The last graph that was cooked. Pixels are shared while any graph holds them, so this spares
+    /// the next, which an edit has loaded anew, from decoding its images again.
+    predecessor: Option<Graph>,
 }
 
 impl Cook {
@@ -99,7 +102,8 @@ impl Cook {
         let (outbox, answers) = channel();
         std::thread::spawn(move || {
             let uploader = gpu.map(|gpu| Uploader::new(gpu, Assets::default()));
-            let mut worker = Worker { session: engine.session(Graph::new(0)), engine, uploader };
+            let session = engine.session(Graph::new(0));
+            let mut worker = Worker { engine, session, uploader, predecessor: None };
             while let Ok(oldest) = inbox.recv() {
                 let (request, cancel, number) = inbox.try_iter().last().unwrap_or(oldest);
                 worker.answer(&request, &cancel, |answer| {
@@ -156,10 +160,11 @@ impl Worker {
         };
         let Some(outcome) = outcome else { return };
         send(Answer::Cooked(outcome.into()));
-        let survey = graph.map(|graph| survey::of(&self.engine, &graph, view, trail, cancel));
+        let survey = graph.as_ref().map(|it| survey::of(&self.engine, it, view, trail, cancel));
         if !cancel.is_cancelled() {
             send(Answer::Surveyed(survey.unwrap_or_default()));
         }
+        self.predecessor = graph.ok();
     }
 
     /// It is `None` if it was cancelled.
