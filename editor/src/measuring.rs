@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use pcg_engine::glam::{DVec3, Vec3Swizzles, dvec3, uvec2};
+use pcg_engine::glam::{DVec3, dvec3, uvec2};
 use pcg_engine::world::{Blueprint, CellMode, View};
 
 use crate::app::Settings;
 use crate::document::{Command, Content, Document, LineEdit};
-use crate::flight::{Resident, Stream};
+use crate::flight::{Resident, Stream, cell_holding};
 use crate::gpu::{self, Gpu};
 use crate::scene::{Camera, DrawCounts, Lens, RenderSettings, Renderer, Shading, Sky};
 
@@ -52,10 +52,7 @@ pub fn run(mut document: Document, settings: &Settings) -> Result<()> {
         let levels = stream.world().blueprint().levels();
         let is_road = |cell: &Resident| levels[cell.level].mode() == CellMode::Unbounded;
         let is_under = |cell: &Resident| {
-            let size = levels[cell.level].cell_size();
-            let holds =
-                |it: DVec3| cell.coord == (it.xz() / size).floor().as_i64vec2().to_array().into();
-            is_road(cell) || holds(at) || holds(at + DRAG)
+            [at, at + DRAG].iter().any(|&it| cell.coord == cell_holding(&levels[cell.level], it))
         };
         let drawn = stream.to_draw(stream.residents().iter());
         let is_drawn =

@@ -26,7 +26,7 @@ impl Editing {
         viewport::choose_shading(ui, &mut self.shading);
         ui.separator();
         ui.toggle_value(&mut self.shows_ground, "Ground grid");
-        self.flying.iter_mut().for_each(|flying| flying.toolbar(ui));
+        self.flying.iter_mut().for_each(|flying| flying.toolbar(ui, &self.place));
         let Some(outcome) = &self.outcome else { return };
         ui.separator();
         ui.weak("colour by");

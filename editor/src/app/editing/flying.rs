@@ -7,7 +7,8 @@ use pcg_engine::glam::{DVec3, vec3};
 use pcg_engine::world::{Blueprint, CellMode, Coord, Level};
 
 use crate::app::host::Host;
-use crate::flight::{Pilot, Resident, Stream, drawn_levels};
+use crate::document::Place;
+use crate::flight::{Pilot, Resident, Stream, cell_holding, drawn_levels};
 use crate::scene::{Grid, RenderSettings, Scenery, Shading, Sky};
 use crate::ui::canvas::is_panning;
 use crate::ui::sight::Sight;
@@ -34,7 +35,6 @@ pub struct Flying {
     /// Unless the user says, points and lines show only with a level open, or where there is nothing
     /// solid, since they are mostly what one level hands to the next.
     shows_strokes: Option<bool>,
-    has_open_level: bool,
     /// Whether the keys that are held were pressed with Ctrl, which may be let go before them.
     is_in_shortcut: bool,
     pub(super) hidden_levels: Vec<String>,
@@ -56,7 +56,6 @@ impl Flying {
             last_edit: None,
             shows_grid: false,
             shows_strokes: None,
-            has_open_level: false,
             is_in_shortcut: false,
             hidden_levels: Vec::new(),
             destination: String::new(),
@@ -84,22 +83,21 @@ impl Flying {
         !self.stream.is_settled()
     }
 
-    fn shows_strokes(&self) -> bool {
+    fn shows_strokes(&self, place: &Place) -> bool {
         let has_solids = || self.cells.iter().any(|cell| cell.drawing.has_solids());
-        self.shows_strokes.unwrap_or_else(|| self.has_open_level || !has_solids())
+        self.shows_strokes.unwrap_or_else(|| place.level.is_some() || !has_solids())
     }
 
-    pub fn toolbar(&mut self, ui: &mut Ui) {
+    pub fn toolbar(&mut self, ui: &mut Ui, place: &Place) {
         ui.toggle_value(&mut self.shows_grid, "Cell grid");
-        let mut shows_strokes = self.shows_strokes();
+        let mut shows_strokes = self.shows_strokes(place);
         if ui.toggle_value(&mut shows_strokes, "Points and lines").changed() {
             self.shows_strokes = Some(shows_strokes);
         }
     }
 
     /// Moves on by one frame.
-    pub fn advance(&mut self, ui: &Ui, host: &mut Host, has_open_level: bool) {
-        self.has_open_level = has_open_level;
+    pub fn advance(&mut self, ui: &Ui, host: &mut Host) {
         let (before, was_streaming) = (self.pilot.camera, self.is_streaming());
         self.pilot.advance(self.stream.world().blueprint(), &self.cells, seconds(ui));
         let started = Instant::now();
@@ -175,16 +173,9 @@ impl Flying {
 
     /// The cell of a level that holds a place, or for a path, the viewer's place on that.
     pub fn cell_at(&self, level: &Level, place: DVec3) -> Coord {
-        let [x, y, z] = (place / level.cell_size()).floor().as_i64vec3().to_array();
-        match (level.mode(), level.path_length()) {
-            (CellMode::Xz, _) => [x, z].into(),
-            (CellMode::Xyz, _) => [x, y, z].into(),
-            (_, Some(length)) => {
-                let sectors = (length / level.cell_size()).round().max(1.0);
-                [(self.pilot.arc / length * sectors).clamp(0.0, sectors - 1.0) as i64].into()
-            }
-            _ => [0, 0].into(),
-        }
+        let Some(length) = level.path_length() else { return cell_holding(level, place) };
+        let sectors = (length / level.cell_size()).round().max(1.0);
+        [(self.pilot.arc / length * sectors).clamp(0.0, sectors - 1.0) as i64].into()
     }
 
     /// How far the widest of the drawn levels that follow the viewer reaches.
@@ -194,7 +185,7 @@ impl Flying {
     }
 
     /// Gives a picture the sky, the shadows and the grids of a world.
-    pub fn dress(&self, settings: RenderSettings) -> RenderSettings {
+    pub fn dress(&self, settings: RenderSettings, place: &Place) -> RenderSettings {
         let camera = self.pilot.camera;
         // Haze hides where the outermost cells end, unless what is drawn covers everything.
         let outermost = drawn_levels(self.blueprint()).next();
@@ -206,7 +197,7 @@ impl Flying {
             shadows: (camera.ahead(radius * 0.6), radius),
             haze: haze.filter(|_| is_lit),
             grids: if self.shows_grid { grids(self.blueprint().levels()) } else { Vec::new() },
-            shows_strokes: self.shows_strokes(),
+            shows_strokes: self.shows_strokes(place),
             ..settings
         }
     }

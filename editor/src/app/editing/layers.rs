@@ -118,7 +118,8 @@ impl Editing {
             shows_ground: self.shows_ground,
             shows_strokes: true,
         };
-        let mut settings = self.flying.iter().fold(settings, |settings, it| it.dress(settings));
+        let mut settings =
+            self.flying.iter().fold(settings, |settings, it| it.dress(settings, &self.place));
         settings.shows_strokes |= self.shows_one_cook();
         let brightness = if self.mode() == Mode::Both { self.brightness } else { 1.0 };
         if let Some(viewport) = host.viewport.as_mut().filter(|_| area.is_positive()) {

@@ -154,8 +154,7 @@ impl Editing {
     pub fn show(&mut self, ui: &mut Ui, host: &mut Host, has_keys: bool) -> Option<Action> {
         self.keep_up(host);
         self.receive(ui, host);
-        let has_open_level = self.document.place().level.is_some();
-        self.flying.iter_mut().for_each(|flying| flying.advance(ui, host, has_open_level));
+        self.flying.iter_mut().for_each(|flying| flying.advance(ui, host));
         self.list_problems();
         let scenery = self.scenery(host);
         self.header(ui);
