@@ -35,7 +35,7 @@ pub fn run(mut document: Document, settings: &Settings) -> Result<()> {
     let mut stream = Stream::new(&engine, world(&document)?, gpu.clone(), assets, wake);
     let roads =
         document.inputs().lines.first().cloned().context("the world has no table of lines")?;
-    let points = roads.lines(&document.table(&roads.file)?).concat();
+    let points = roads.lines(&document.table(&roads)?).concat();
     let adapter = adapter.as_deref().unwrap_or("none, so nothing is uploaded");
     writeln!(stdout(), "adapter: {adapter}")?;
 

@@ -177,8 +177,8 @@ impl Document {
         Arc::clone(&self.inputs)
     }
 
-    pub fn table(&mut self, file: &Path) -> Result<Table> {
-        Table::read(&mut self.present.files, file)
+    pub fn table(&mut self, lines: &LineTable) -> Result<Table> {
+        lines.read(&mut self.present.files)
     }
 
     /// The `map` of the graph or the world, which is null if it has none.

@@ -111,6 +111,36 @@ fn the_selected_instance_follows_a_cook_that_its_tool_never_saw() {
 }
 
 #[test]
+fn a_world_on_a_map_takes_hand_edits_and_new_roads_but_spares_its_map_data() {
+    let (folder, _, mut editor) = orchard();
+    let survey = "name,x,y,z\nlane,691005,5334995,0\nlane,691045,5334995,0\n";
+    let world = r#"{ "formatVersion": 1, "seed": 1, "map": { "origin": [691000, 5335000] },
+      "levels": [{ "name": "all", "graph": "graph.json", "cellSize": "unbounded" }] }"#;
+    let path = folder.path().join("mapped.world.json");
+    fs::write(folder.path().join("roads.csv"), survey).unwrap();
+    fs::write(&path, world).unwrap();
+    editor.press(CONTROL, Key::O);
+    editor.enter(path.to_str().unwrap());
+    editor.click_at(tree(&editor, 20.0, 20.0));
+    editor.click("Allow hand edits");
+    editor.drag(editor.ground(20.0, 20.0), editor.ground(25.0, 35.0));
+    assert!(has_tree(&editor, 25.0, 35.0) && !has_tree(&editor, 20.0, 20.0));
+
+    editor.click("Draw tool");
+    assert!(editor.shows("roads.csv is in map coordinates"));
+    editor.drag(editor.ground(5.0, 5.0), editor.ground(5.0, 25.0));
+    editor.click("Open all");
+    editor.add("drawn points", [200.0, 780.0]);
+    editor.click("Draw in the view");
+    editor.click_at(editor.ground(15.0, 25.0));
+    editor.press(CONTROL, Key::S);
+    assert_eq!(fs::read_to_string(folder.path().join("roads.csv")).unwrap(), survey);
+    let items = editor.0.state().editing.items();
+    let points = items.iter().filter_map(|it| it.as_geometry()?.points().iter::<Vec3>("P").ok());
+    assert!(points.flatten().any(|it| it.xz().distance(vec2(15.0, 25.0)) < 0.5));
+}
+
+#[test]
 fn a_painted_mask_thins_the_trees_under_the_brush() {
     let (_folder, path, mut editor) = orchard();
     editor.click("Both");

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use pcg_engine::glam::DVec3;
+use pcg_engine::MapOrigin;
+use pcg_engine::glam::{DVec3, Vec3};
+use pcg_engine::io::Importer;
 
 use super::Table;
 use crate::document::paths::name_of;
@@ -28,6 +30,7 @@ pub struct LineTable {
     pub(super) group: Option<String>,
     /// The column that ascends along each line.
     pub(super) order: Option<String>,
+    pub(super) map: Option<MapOrigin>,
 }
 
 /// The row and the place of each of its points, in order.
@@ -86,8 +89,29 @@ impl LineTable {
         lines
     }
 
+    pub(in crate::document) fn read(&self, files: &mut Files) -> Result<Table> {
+        self.check_axes(files)?;
+        Table::read(files, &self.file)
+    }
+
+    /// Refuses a table whose rows the map origin moves, since the tools know only the world's axes.
+    fn check_axes(&self, files: &Files) -> Result<()> {
+        let Some(map) = &self.map else { return Ok(()) };
+        let places = |importer: Importer| {
+            let geometry = importer.geometry(&self.file).ok()?;
+            Some(Vec::from_iter(geometry.points().iter::<Vec3>("P").ok()?))
+        };
+        ensure!(
+            places(files.importer()) == places(files.importer().map_origin(map.clone())),
+            "{} is in map coordinates; edit it where it was made, or press Tab and add drawn \
+             roads, outlines or points beside it",
+            name_of(&self.file)
+        );
+        Ok(())
+    }
+
     pub(in crate::document) fn edit(&self, files: &mut Files, edit: &LineEdit) -> Result<()> {
-        let mut table = Table::read(files, &self.file)?;
+        let mut table = self.read(files)?;
         let lines = self.lines(&table);
         let line_of = |row: usize| {
             lines
@@ -136,7 +160,9 @@ impl LineTable {
                 line.iter().for_each(|&(row, _)| table.set(row, column, text));
             }
         }
-        table.write(files, &self.file)
+        table.write(files, &self.file)?;
+        // A header alone does not show how it is read.
+        if lines.is_empty() { self.check_axes(files) } else { Ok(()) }
     }
 
     fn start(

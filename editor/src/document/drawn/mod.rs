@@ -42,9 +42,6 @@ impl Inputs {
     pub(super) fn of(content: &Content, root: &Path) -> Self {
         let mut inputs = Self::default();
         match content {
-            // The tools know only the graph's own coordinates.
-            Content::Graph(graph) if graph.map_origin().is_some() => {}
-            Content::World(world, _) if world.map_origin().is_some() => {}
             Content::Graph(graph) => {
                 inputs.search(
                     graph,
@@ -95,7 +92,7 @@ impl Inputs {
     }
 
     fn table(&mut self, file: PathBuf, graph: &Graph, input: NodeView, scope: Scope) {
-        let mut is_known = false;
+        let (mut is_known, map) = (false, scope.top.0.map_origin().cloned());
         // Filters may stand between a table and the node that makes it what it is.
         let mut waiting = vec![(input, None)];
         while let Some((node, layer)) = waiting.pop() {
@@ -118,7 +115,8 @@ impl Inputs {
                         let is_closed = reader.param("closed") == Ok(&Param::Bool(true));
                         let shape = if is_closed { Shape::Closed } else { Shape::Open };
                         let [group, order] = ["groupAttr", "orderAttr"].map(|it| text(reader, it));
-                        self.add_lines(LineTable { file: file.clone(), shape, group, order });
+                        let (file, map) = (file.clone(), map.clone());
+                        self.add_lines(LineTable { file, shape, group, order, map });
                     }
                     ("filterByAttribute", _) => {
                         waiting.push((
@@ -131,7 +129,7 @@ impl Inputs {
             }
         }
         if !is_known {
-            self.add_lines(LineTable { file, shape: Shape::Points, group: None, order: None });
+            self.add_lines(LineTable { file, shape: Shape::Points, group: None, order: None, map });
         }
     }
 

@@ -70,7 +70,8 @@ impl Table {
                 _ => {
                     let mut writer =
                         WriterBuilder::new().delimiter(self.delimiter).from_writer(Vec::new());
-                    writer.write_record((0..self.header.cells.len()).map(|it| row.cell(it)))?;
+                    let columns = 0..self.header.cells.len().max(row.cells.len());
+                    writer.write_record(columns.map(|it| row.cell(it)))?;
                     text += str::from_utf8(&writer.into_inner()?)?.trim_end_matches('\n');
                 }
             }

@@ -18,6 +18,7 @@ pub struct Starter {
 #[derive(Debug)]
 enum Kind {
     /// The stem of its ids and its file, its table's header, and whether its lines close, if it has any.
+    /// Columns named `P_x` stay in the world's own axes under a map origin.
     Table(&'static str, &'static str, Option<bool>),
     Mask,
     Wrapper(Wrapping),
@@ -27,17 +28,17 @@ pub static STARTERS: [Starter; 8] = [
     Starter {
         name: "drawn roads",
         description: "Smooth lines with a width, to draw on the terrain with the Draw tool. They are kept in a new CSV file.",
-        kind: Kind::Table("roads", "name,width,x,y,z", Some(false)),
+        kind: Kind::Table("roads", "name,width,P_x,P_y,P_z", Some(false)),
     },
     Starter {
         name: "drawn outlines",
         description: "Closed areas, to draw on the terrain with the Draw tool. They are kept in a new CSV file.",
-        kind: Kind::Table("areas", "name,x,y,z", Some(true)),
+        kind: Kind::Table("areas", "name,P_x,P_y,P_z", Some(true)),
     },
     Starter {
         name: "drawn points",
         description: "Points to put on the terrain with the Draw tool. They are kept in a new CSV file.",
-        kind: Kind::Table("sites", "x,y,z", None),
+        kind: Kind::Table("sites", "P_x,P_y,P_z", None),
     },
     Starter {
         name: "painted mask",

@@ -56,7 +56,7 @@ impl Pen {
 
     fn follow(&mut self, document: &mut Document, table: &LineTable) {
         if self.read.as_ref().is_none_or(|(revision, _)| *revision != document.revision()) {
-            let read = document.table(&table.file).map_err(|error| format!("{error:#}"));
+            let read = document.table(table).map_err(|error| format!("{error:#}"));
             self.read = Some((document.revision(), read));
         }
     }
@@ -73,7 +73,7 @@ impl Pen {
     pub fn bar(&mut self, ui: &mut Ui, document: &mut Document, requests: &mut Vec<Request>) {
         let inputs = document.inputs();
         if inputs.lines.is_empty() {
-            ui.weak("Nothing here reads a CSV file, off the map, to draw in. Tab adds drawn roads, outlines or points.");
+            ui.weak("Nothing here reads a CSV file to draw in. Tab adds drawn roads, outlines or points.");
             return;
         }
         if choose(ui, &mut self.file, inputs.lines.iter().map(|it| &*it.file)) {
