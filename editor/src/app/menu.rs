@@ -114,16 +114,18 @@ pub fn bar(ui: &mut Ui, app: &mut App) -> Option<Action> {
         });
         ui.menu_button("Help", |ui| chosen.entry(ui, HELP, true));
         ui.separator();
-        app.editing.toolbar(ui);
-        ui.separator();
-        ui.weak("cook on");
-        for (backend, name) in
-            [(Backend::Auto, "Auto"), (Backend::Cpu, "CPU"), (Backend::Gpu, "GPU")]
-        {
-            let is_current = app.host.settings.backend == backend;
-            let is_clicked = ui.selectable_label(is_current, name).clicked();
-            chosen.when(is_clicked && !is_current, Action::Backend(backend));
-        }
+        ui.horizontal_wrapped(|ui| {
+            app.editing.toolbar(ui);
+            ui.separator();
+            ui.weak("cook on");
+            for (backend, name) in
+                [(Backend::Auto, "Auto"), (Backend::Cpu, "CPU"), (Backend::Gpu, "GPU")]
+            {
+                let is_current = app.host.settings.backend == backend;
+                let is_clicked = ui.selectable_label(is_current, name).clicked();
+                chosen.when(is_clicked && !is_current, Action::Backend(backend));
+            }
+        });
     });
     chosen.0
 }

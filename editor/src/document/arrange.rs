@@ -41,8 +41,15 @@ pub(super) fn arrange(nodes: &[&Node], wires: &[Wire]) -> Vec<Vec2> {
     let heights = nodes.iter().map(|node| node.size().y.max(node_size(2).y) + ROW_GAP);
     let heights: Vec<_> = heights.collect();
     // A large graph is read with the whole window to itself.
-    let aspect = if nodes.len() > MOST_BELOW_SCENE { WINDOW_ASPECT } else { ASPECT };
-    let columns = columns(&sources, &targets);
+    let is_large = nodes.len() > MOST_BELOW_SCENE;
+    let aspect = if is_large { WINDOW_ASPECT } else { ASPECT };
+    // Its unconnected parts follow one another, since side by side they would mix in every band.
+    let parts = if is_large { parts(&sources, &targets) } else { vec![(0..nodes.len()).collect()] };
+    let depths = depths(&sources, &targets);
+    let columns = Vec::from_iter(parts.into_iter().flat_map(|mut part| {
+        part.sort_by_key(|&node| (depths[node], node));
+        Vec::from_iter(part.chunk_by(|&a, &b| depths[a] == depths[b]).map(<[_]>::to_vec))
+    }));
     let size = |wrap| {
         let positions = stack(&columns, wrap, &sources, &heights);
         let corners = positions.iter().zip(&heights).map(|(at, &it)| *at + vec2(COLUMN_PITCH, it));
@@ -55,8 +62,23 @@ pub(super) fn arrange(nodes: &[&Node], wires: &[Wire]) -> Vec<Vec2> {
     wraps.map(size).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
 }
 
-/// The nodes of each column. A side branch is drawn up next to the node that it feeds.
-fn columns(sources: &[Vec<usize>], targets: &[Vec<usize>]) -> Vec<Vec<usize>> {
+/// The sets of nodes that wires join.
+fn parts(sources: &[Vec<usize>], targets: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut seen = vec![false; sources.len()];
+    let mut is_new = |node: usize| !std::mem::replace(&mut seen[node], true);
+    let part = |first: usize| {
+        let (mut part, mut next) = (vec![is_new(first).then_some(first)?], 0);
+        while let Some(&node) = part.get(next) {
+            next += 1;
+            part.extend(sources[node].iter().chain(&targets[node]).filter(|&&it| is_new(it)));
+        }
+        Some(part)
+    };
+    (0..sources.len()).filter_map(part).collect()
+}
+
+/// The column of each node. A side branch is drawn up next to the node that it feeds.
+fn depths(sources: &[Vec<usize>], targets: &[Vec<usize>]) -> Vec<usize> {
     let mut waiting: Vec<_> = sources.iter().map(Vec::len).collect();
     let mut order: Vec<_> = (0..sources.len()).filter(|&node| waiting[node] == 0).collect();
     let (mut column, mut next) = (vec![0; sources.len()], 0);
@@ -72,9 +94,7 @@ fn columns(sources: &[Vec<usize>], targets: &[Vec<usize>]) -> Vec<Vec<usize>> {
         let latest = targets[node].iter().map(|&target| column[target] - 1).min();
         column[node] = latest.unwrap_or(column[node]);
     }
-    let mut columns = vec![Vec::new(); column.iter().max().map_or(0, |last| last + 1)];
-    column.iter().enumerate().for_each(|(node, &column)| columns[column].push(node));
-    columns
+    column
 }
 
 /// Places each node as nearly level with its sources in the same band as the others leave room for.

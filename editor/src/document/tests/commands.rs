@@ -1,4 +1,5 @@
 use pcg_engine::glam::{Vec2, vec2};
+use serde_json::json;
 
 use super::{add, count, document, ids, json, set, wire, wires};
 use crate::document::{Clip, Command, Document, Join, Node, Template};
@@ -237,4 +238,19 @@ fn the_automatic_layout_of_every_example_keeps_its_nodes_apart() {
             assert!(!boxes[..place].iter().any(overlaps), "{path:?}");
         }
     }
+}
+
+#[test]
+fn the_unconnected_parts_of_a_large_graph_are_laid_out_one_after_another() {
+    let id = |chain: usize, step: usize| format!("n{chain}_{step}");
+    let steps = |from| (from..40).flat_map(|step| [(0, step), (1, step)]);
+    let nodes = steps(0).map(|it| json!({ "id": id(it.0, it.1), "type": "transformPoints" }));
+    let wires = steps(1)
+        .map(|it| json!({ "from": [id(it.0, it.1 - 1), "out"], "to": [id(it.0, it.1), "in"] }));
+    let (nodes, wires) = (Vec::from_iter(nodes), Vec::from_iter(wires));
+    let graph = json!({ "formatVersion": 1, "seed": 1, "nodes": nodes, "connections": wires });
+    let document = Document::pasted(&graph.to_string()).unwrap();
+    let place = |chain, step| document.layout().position(&id(chain, step));
+    let in_reading_order = [0, 1].into_iter().flat_map(|chain| (0..40).map(move |it| (chain, it)));
+    assert!(in_reading_order.map(|it| place(it.0, it.1)).is_sorted_by_key(|it| (it.y, it.x)));
 }
