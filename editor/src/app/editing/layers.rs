@@ -60,7 +60,7 @@ impl Editing {
     pub(super) fn graph_room(&self) -> Rect {
         let is_large = self.document.view().is_some_and(|view| view.is_large());
         match self.mode {
-            Mode::Graph if is_large => self.area.with_min_x(self.area.left() + card::ROOM - 30.0),
+            Mode::Graph if is_large => self.area.with_min_x(self.area.left() + card::ROOM),
             Mode::Graph => self.area.with_min_y(self.area.top() + self.area.height() * 0.3),
             _ => self.area.split_top_bottom_at_fraction(SCENE_SHARE).1,
         }
