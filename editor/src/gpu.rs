@@ -18,11 +18,13 @@ pub fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     }
 }
 
-/// An engine that leaves its results on the shared device.
+/// An engine on the shared device. Only `gpu` leaves its results there. Under `auto` a world's cells cook
+/// on the CPU, and uploading their matrices is quicker than a dispatch for each batch.
 pub fn engine(gpu: Option<&Gpu>, backend: Backend, threads: usize) -> Engine {
-    let builder = Engine::builder().backend(backend).threads(threads);
+    let builder =
+        Engine::builder().backend(backend).threads(threads).resident(backend == Backend::Gpu);
     match gpu {
-        Some(gpu) => builder.device(gpu.device.clone(), gpu.queue.clone()).resident(true).build(),
+        Some(gpu) => builder.device(gpu.device.clone(), gpu.queue.clone()).build(),
         None => builder.build(),
     }
 }
