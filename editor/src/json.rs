@@ -67,6 +67,12 @@ pub fn put(object: &mut Value, keys: &[impl AsRef<str>], value: Option<Value>) {
     }
 }
 
+/// What an object or a list holds, with the keys of an object's.
+fn entries(value: &Value) -> impl Iterator<Item = (Option<&String>, &Value)> {
+    let members = members(value).map(|(key, it)| (Some(key), it));
+    members.chain(items(value).iter().map(|it| (None, it)))
+}
+
 pub fn print(document: &Value) -> String {
     let mut text = String::new();
     write(document, 0, &mut text);
@@ -84,10 +90,8 @@ fn write(value: &Value, depth: usize, text: &mut String) {
         }
         text.truncate(start);
     }
-    let entries = members(value).map(|(key, it)| (Some(key), it));
-    let entries = entries.chain(items(value).iter().map(|it| (None, it)));
     text.push(if value.is_object() { '{' } else { '[' });
-    for (place, (key, entry)) in entries.enumerate() {
+    for (place, (key, entry)) in entries(value).enumerate() {
         *text += &format!("{}\n{}", if place > 0 { "," } else { "" }, "  ".repeat(depth + 1));
         text.extend(key.map(|key| format!("{}: ", of(key))));
         write(entry, depth + 1, text);
@@ -105,10 +109,8 @@ fn in_line(value: &Value, most: usize, text: &mut String) -> bool {
             return text.len() <= most;
         }
     };
-    let entries = members(value).map(|(key, it)| (Some(key), it));
-    let entries = entries.chain(items(value).iter().map(|it| (None, it)));
     *text += open;
-    let fits = entries.enumerate().all(|(place, (key, entry))| {
+    let fits = entries(value).enumerate().all(|(place, (key, entry))| {
         *text += if place > 0 { ", " } else { "" };
         text.extend(key.map(|key| format!("{}: ", of(key))));
         text.len() <= most && in_line(entry, most, text)

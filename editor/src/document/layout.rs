@@ -77,6 +77,11 @@ impl Layout {
         within_reach(self.nodes.get(node).copied().unwrap_or_default().into())
     }
 
+    /// The top left corner of all its nodes.
+    pub(super) fn corner(&self) -> Vec2 {
+        self.nodes.values().fold(Vec2::MAX, |all, it| all.min((*it).into()))
+    }
+
     pub(super) fn place(&mut self, node: &str, at: Vec2) {
         self.nodes.insert(node.to_owned(), within_reach(at).round().into());
     }

@@ -45,7 +45,7 @@ pub use layout::{Draft, Frame, Layout};
 pub use panel::Panel;
 pub use sheet::{Pin, Wire};
 use storage::Scratch;
-pub use view::{Node, Place, Socket, View};
+pub use view::{Node, Place, Socket, View, kinds_fit};
 
 pub struct Document {
     present: Present,

@@ -272,6 +272,13 @@ impl Sheet {
         part.layout = self.layout.renamed(|id| keeps(id).then(|| id.to_owned()));
         part
     }
+
+    /// What is left, frames and all, once some nodes go.
+    pub(super) fn without(&self, goes: impl Fn(&str) -> bool) -> Self {
+        let mut rest = self.part(|id| !goes(id));
+        rest.layout.frames.clone_from(&self.layout.frames);
+        rest
+    }
 }
 
 /// A graph's JSON, or the payload that some wrappers lead to. A primitive on the way is written out.

@@ -199,6 +199,10 @@ impl Node {
 
 impl Socket {
     pub fn fits(&self, other: &Self) -> bool {
-        self.kind == other.kind || [self.kind, other.kind].contains(&PinKind::Any)
+        kinds_fit(self.kind, other.kind)
     }
+}
+
+pub fn kinds_fit(a: PinKind, b: PinKind) -> bool {
+    a == b || [a, b].contains(&PinKind::Any)
 }

@@ -5,8 +5,8 @@ use pcg_engine::{Address, NodeView, Param, PinKind, Scope};
 
 use super::expression::Vocabulary;
 use super::level::LevelRows;
-use super::value::{Rows, box_id, entered, label};
-use super::{Choice, Request, theme};
+use super::value::{Rows, box_id, entered, label, note_box};
+use super::{Choice, Request};
 use crate::document::paths::{folder_of, real};
 use crate::document::{Command, Document, Frame, Knob, Pin, Socket, View};
 
@@ -88,10 +88,7 @@ impl Inspector<'_> {
         };
         ui.label(RichText::new(description.unwrap_or_default()).small().weak());
         let mut note = node.note().unwrap_or_default().to_owned();
-        let note_box =
-            TextEdit::multiline(&mut note).hint_text("Add a note").text_color(theme::NOTE);
-        let note_box = ui.add(note_box.desired_rows(1).desired_width(f32::INFINITY));
-        if note_box.accessible_name(format!("Note on {id}")).changed() {
+        if note_box(ui, &mut note).accessible_name(format!("Note on {id}")).changed() {
             self.requests.push(Command::SetNote { node: id.to_owned(), note }.into());
         }
     }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{ComboBox, RichText, TextEdit, Ui};
+use eframe::egui::{ComboBox, RichText, Ui};
 use pcg_engine::world::{Blueprint, CellMode, Level};
 use pcg_engine::{Address, ParamType};
 use serde_json::{Value, json};
 
-use super::value::{entered, label, optional};
+use super::value::{entered, label, note_box, optional};
 use super::{Request, theme};
 use crate::document::{Command, Content, Document, WorldEdit};
 use crate::json::{self, members};
@@ -56,9 +56,7 @@ impl LevelRows {
         });
         ui.weak(format!("runs {}", json["graph"].as_str().unwrap_or_default()));
         let mut note = level.note().unwrap_or_default().to_owned();
-        let note_box =
-            TextEdit::multiline(&mut note).hint_text("Add a note").text_color(theme::NOTE);
-        if ui.add(note_box.desired_rows(1).desired_width(f32::INFINITY)).changed() {
+        if note_box(ui, &mut note).changed() {
             requests
                 .push(self.put(&["note"], Some(note.as_str().into()).filter(|_| !note.is_empty())));
         }

@@ -266,6 +266,11 @@ pub fn note(ui: &mut Ui, text: &str) {
     ui.add(egui::Label::new(RichText::new(text).small().color(theme::NOTE)).wrap());
 }
 
+pub fn note_box(ui: &mut Ui, note: &mut String) -> Response {
+    let edit = TextEdit::multiline(note).hint_text("Add a note").text_color(theme::NOTE);
+    ui.add(edit.desired_rows(1).desired_width(f32::INFINITY))
+}
+
 pub fn label(ui: &mut Ui, text: &str, description: &str) -> Response {
     let size = egui::vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
     let cell =

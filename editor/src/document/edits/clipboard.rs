@@ -72,7 +72,7 @@ impl Edit<'_> {
             ids.push((old, new));
         }
         part.convert(view.sheet.is_body);
-        let corner = part.layout.nodes.values().fold(Vec2::MAX, |all, it| all.min((*it).into()));
+        let corner = part.layout.corner();
         for (_, id) in ids.iter().filter(|_| clip.layout.is_some()) {
             part.layout.place(id, part.layout.position(id) - corner + at);
         }

@@ -33,9 +33,8 @@ impl Edit<'_> {
         body.convert(!matches!(into, Wrapping::File(_)));
         self.declare_world_params(&mut body, &view, &goes)?;
 
-        let mut sheet = view.sheet.part(|id| !goes(id));
-        sheet.layout.frames.clone_from(&view.sheet.layout.frames);
-        let corner = body.layout.nodes.values().fold(Vec2::MAX, |all, it| all.min((*it).into()));
+        let mut sheet = view.sheet.without(goes);
+        let corner = body.layout.corner();
         let id = sheet.add(&stem, json!({ "type": kind }), corner);
         (sheet.wires, sheet.outputs) = (view.sheet.wires.clone(), view.sheet.outputs.clone());
         let mut wrapper = Wrapper { id: id.clone(), view: &view, sheet, body };
@@ -162,11 +161,7 @@ impl Wrapper<'_> {
                 || RESERVED.contains(&it)
         };
         let name = looped.map_or_else(|| fresh_name(like, is_taken), str::to_owned);
-        let from = match body.is_body {
-            true => Pin::input(&name),
-            false => (&*body.add(&name, json!({ "type": "dataInput" }), at), "out").into(),
-        };
-        body.layout.place(&from.node, at);
+        let from = body.add_input(&name, at);
         (name, from)
     }
 

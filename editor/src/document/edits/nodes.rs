@@ -74,9 +74,7 @@ impl Edit<'_> {
                 heal(&mut output.pin);
             }
             sheet.outputs.retain(|it| it.pin.input_name().is_none());
-            let frames = std::mem::take(&mut sheet.layout.frames);
-            *sheet = sheet.part(|node| !goes(node));
-            sheet.layout.frames = frames;
+            *sheet = sheet.without(goes);
             let read = view.names_read(|node| !goes(node));
             let lost_all = |param: &Value| {
                 let before = view.sheet.params.iter().find(|it| it["name"] == param["name"]);

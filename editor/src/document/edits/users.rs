@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde_json::{Map, Value};
 
 use super::Edit;
+use super::world::binds;
 use crate::document::View;
 use crate::document::content::level_file;
 use crate::document::paths::{folder_of, real};
@@ -201,8 +202,7 @@ fn each_output_name(world: &mut Value, level: usize, visit: &mut impl FnMut(&mut
         for key in ["cookOutputs", "bakeOutputs"].into_iter().filter(|_| place == level) {
             items_mut(other.get_mut(key)).for_each(&mut *visit);
         }
-        let binds = other.get_mut("bind").and_then(Value::as_object_mut).into_iter().flatten();
-        for (_, bind) in binds {
+        for bind in binds(other) {
             if bind["level"] == name || bind["from"] == "parent" && place == level + 1 {
                 visit(&mut bind["output"]);
             }

@@ -1,7 +1,7 @@
 //! Making and cutting wires.
 
 use anyhow::{Context, Result, ensure};
-use pcg_engine::glam::vec2;
+use pcg_engine::glam::{Vec2, vec2};
 use serde_json::json;
 
 use super::Edit;
@@ -53,15 +53,10 @@ impl Edit<'_> {
         })
     }
 
-    /// A file's inputs are its `dataInput` nodes.
     pub(super) fn expose(&mut self, pin: &Pin) -> Result<()> {
         self.sheet(|sheet, view| {
             let at = sheet.layout.position(&pin.node) - vec2(NODE_WIDTH + 40.0, 0.0);
-            let from = match sheet.is_body {
-                true => Pin::input(&fresh_name(&pin.name, |it| sheet.has(&Pin::input(it).node))),
-                false => (&*sheet.add(&pin.name, json!({ "type": "dataInput" }), at), "out").into(),
-            };
-            sheet.layout.place(&from.node, at);
+            let from = sheet.add_input(&pin.name, at);
             sheet.connect(Wire { from, to: pin.clone() }, view.input(pin)?.is_multi);
             Ok(())
         })
@@ -69,6 +64,16 @@ impl Edit<'_> {
 }
 
 impl Sheet {
+    /// Adds an input of this name, or one like it that is free. A file's is a `dataInput` node.
+    pub(super) fn add_input(&mut self, name: &str, at: Vec2) -> Pin {
+        if !self.is_body {
+            return (&*self.add(name, json!({ "type": "dataInput" }), at), "out").into();
+        }
+        let pin = Pin::input(&fresh_name(name, |it| self.has(&Pin::input(it).node)));
+        self.layout.place(&pin.node, at);
+        pin
+    }
+
     fn connect(&mut self, wire: Wire, is_multi: bool) {
         let replaced =
             self.wires.iter_mut().find(|it| **it == wire || it.to == wire.to && !is_multi);

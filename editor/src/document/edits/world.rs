@@ -227,7 +227,7 @@ fn turn(world: &mut Value, address: &str, value: &Param) -> Result<()> {
     Ok(())
 }
 
-fn binds(level: &mut Value) -> impl Iterator<Item = &mut Value> {
+pub(super) fn binds(level: &mut Value) -> impl Iterator<Item = &mut Value> {
     level.get_mut("bind").and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut())
 }
 

@@ -6,7 +6,9 @@ use eframe::egui::emath::TSTransform;
 use eframe::egui::{Pos2, Rect, pos2, vec2};
 use pcg_engine::PinKind;
 
-use crate::document::{self, Frame, NODE_WIDTH, PIN_PITCH, Pin, TITLE_HEIGHT, View, Wire};
+use crate::document::{
+    self, Frame, NODE_WIDTH, PIN_PITCH, Pin, TITLE_HEIGHT, View, Wire, kinds_fit,
+};
 
 /// How near, in points, the pointer must be.
 const WIRE_REACH: f32 = 4.0;
@@ -109,10 +111,7 @@ impl<'a> Layout<'a> {
         nearest(sockets.map(|socket| (socket.centre.distance(at), socket)), SOCKET_REACH).or_else(
             || {
                 let node = self.node_at(at).filter(|node| node.of.id != start.pin.node)?;
-                let fits = |it: &&Socket| {
-                    it.kind == start.kind || [it.kind, start.kind].contains(&PinKind::Any)
-                };
-                node.sockets.iter().filter(is_across).find(fits)
+                node.sockets.iter().filter(is_across).find(|it| kinds_fit(it.kind, start.kind))
             },
         )
     }
